@@ -1,0 +1,37 @@
+/* The clock of the hot path: the cycle counter where it is steady, else CLOCK_MONOTONIC. */
+#pragma once
+
+#include "core/compiler.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+extern __attribute__((visibility("hidden"))) bool clock_uses_counter;
+
+/* Chooses the clock. Call it once, before the first reading. */
+void clock_choose(void);
+
+uint64_t clock_nanoseconds(clockid_t clock);
+
+static ALWAYS_INLINE uint64_t clock_ticks(void)
+{
+#if defined(__x86_64__)
+    if (LIKELY(clock_uses_counter))
+        return __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+    if (LIKELY(clock_uses_counter)) {
+        uint64_t ticks;
+        __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+        return ticks;
+    }
+#endif
+    return clock_nanoseconds(CLOCK_MONOTONIC);
+}
+
+/* Never negative, though a thread may move to a core whose counter is slightly behind. */
+static ALWAYS_INLINE uint64_t ticks_between(uint64_t start, uint64_t end)
+{
+    int64_t ticks = (int64_t)(end - start);
+    return LIKELY(ticks >= 0) ? (uint64_t)ticks : 0;
+}

@@ -1,0 +1,16 @@
+/* Hashes for in-memory tables. They are never stored. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
+
+/* Folds `value` into `hash`. Every bit of the result is usable. */
+static inline uint64_t hash_add(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ value) * HASH_MULTIPLIER;
+    return hash ^ hash >> 32;
+}
+
+uint64_t hash_bytes(const void *bytes, size_t length);

@@ -1,0 +1,142 @@
+/* A live file: one process's call trees, as it records them. A header is followed by records,
+ * which are only ever appended, and which refer only to earlier ones. So the file can be read at
+ * any moment, and after any death. Numbers are in the host's byte order, and times in ticks. */
+#pragma once
+
+#include "core/profile/rank.h"
+
+#include <stdint.h>
+
+#define LIVE_MAGIC "pmpiprof-live\n"
+#define LIVE_SUFFIX ".live" /* a rank's file is JOB.RANK.live */
+
+enum {
+    LIVE_VERSION = 1,
+    LIVE_ALIGNMENT = 64, /* a cache line, so that threads never share one */
+    JOB_ID_SIZE = 40,
+    NAME_LIMIT = 4096,
+    DEPTH_LIMIT = 4096,
+};
+
+/* A distance in bytes from the start of the file; 0 for none. */
+typedef uint32_t live_ref;
+
+/* A moment, on the clock that ticks and on the one that gives ticks their length. */
+struct clock_pair {
+    uint64_t ticks, nanoseconds;
+};
+
+struct live_header {
+    char magic[16];
+    uint32_t version;
+    uint32_t used; /* bytes, header included; grows only once the new record is whole */
+
+    char job[JOB_ID_SIZE]; /* empty before MPI_Init */
+    char host[HOST_SIZE];
+    int32_t pid, rank, job_size;
+    live_ref main_thread;
+
+    struct clock_pair first, latest;
+    uint64_t first_date; /* nanoseconds since 1970, at `first` */
+
+    /* Each is 0 until it happens. The run's ends are on the main thread's clock. */
+    uint64_t run_start, run_end;
+    uint64_t mpi_before_run, mpi_by_run_end; /* the main thread's `mpi_ticks` at each */
+    uint64_t stopped_at;                     /* nothing was recorded after this */
+    uint64_t paused_at, paused_ticks;        /* the pause in progress; all earlier ones */
+    uint32_t finished;                       /* it recorded all of its MPI calls */
+};
+
+enum live_type {
+    LIVE_THREAD = 1,
+    LIVE_NODE,
+    LIVE_ANCHOR,
+    LIVE_MODULE,
+    LIVE_SITE,
+    LIVE_PEER,
+    LIVE_COMMUNICATOR,
+    LIVE_FACT,
+    LIVE_WARNING,
+};
+
+struct live_record {
+    uint32_t size; /* with padding, and any text that follows the record's struct */
+    uint32_t type;
+};
+
+/* A thread's clock is the process's less `lost_ticks`, so it stands still during a pause. When a
+ * thread ends, a later one takes over its record and its nodes. */
+struct live_thread {
+    struct live_record record;
+    live_ref current; /* the innermost open region, or an anchor */
+    live_ref call;    /* the MPI call in progress */
+    int32_t peer, tag;
+    uint64_t call_start, last_call_end;
+    uint64_t mpi_ticks;
+    uint64_t lost_ticks;
+    uint64_t pause_seen; /* how much of the process's pauses is in `lost_ticks` */
+    uint32_t number;
+    uint32_t ended;
+};
+
+/* As a LIVE_ANCHOR, where a thread's tree hangs from its creator's. That stands for its parent's
+ * path, and counts nothing. */
+struct live_node {
+    struct live_record record;
+    uint64_t calls, ticks, shortest, longest;
+    double squares; /* the sum of squared visits */
+    uint64_t entered;
+    live_ref parent, name;
+    const char *literal; /* for the writer alone: a name at this address needs no comparing */
+    live_ref thread, site;
+    uint32_t kind, depth;
+};
+
+enum live_bytes { BYTES_SENT, BYTES_RECEIVED, BYTES_WRITTEN, BYTES_READ, BYTES_KINDS };
+
+/* A node of kind NODE_MPI or NODE_OVERFLOW. */
+struct live_call {
+    struct live_node node;
+    uint64_t ticks_before;
+    uint64_t bytes[BYTES_KINDS];
+    uint64_t sizes[SIZE_CLASSES];
+};
+
+struct live_module {
+    struct live_record record;
+    char build_id[88];
+    char path[];
+};
+
+struct live_site {
+    struct live_record record;
+    live_ref module, caller;
+    uint64_t offset;
+};
+
+struct live_peer {
+    struct live_record record;
+    uint64_t count, bytes;
+    int32_t rank;
+};
+
+/* One thread's calls on all communicators of one name and size. */
+struct live_communicator {
+    struct live_record record;
+    uint64_t calls, ticks, bytes_sent, bytes_received;
+    uint32_t size;
+    char name[];
+};
+
+/* A later one replaces an earlier one of the same scope and key. */
+struct live_fact {
+    struct live_record record;
+    uint32_t scope, type;
+    uint64_t number;
+    char key[]; /* and after its end, the text */
+};
+
+struct live_warning {
+    struct live_record record;
+    char text[];
+};

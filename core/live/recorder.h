@@ -1,0 +1,49 @@
+/* The recording of this process, as a whole. It starts by itself at the first event. Any thread
+ * may call these functions; none of them changes errno unless it returns a status. */
+#pragma once
+
+#include "core/live/format.h"
+#include "core/settings.h"
+
+/* This process's settings, read from the environment on first use. What is wrong with them becomes
+ * warnings. */
+const struct settings *recorder_settings(void);
+
+/* Makes `settings` govern from now on, except for `live_dir`. If they turn recording off, the live
+ * file goes. */
+void recorder_adopt_settings(const struct settings *settings);
+
+/* Says which rank this is, and names the live file after it. Starts the run, and makes the calling
+ * thread the main one. */
+void recorder_start_run(const char *job, int rank, int job_size);
+
+/* Ends the run, at the start of MPI_Finalize. Calls are still recorded. */
+void recorder_end_run(void);
+
+/* Ends the recording for good. `finished` says that the rank made all of its MPI calls. */
+void recorder_stop(bool finished);
+
+/* Whether anything was recorded, and whether a region was. Both are false in a forked child. */
+bool recorder_started(void);
+bool recorder_has_regions(void);
+
+/* The profile so far. The caller owns `*profile` and clears `rank`. */
+enum status recorder_snapshot(struct profile **profile, struct rank *rank);
+
+/* The live file's path; empty if the trees are in anonymous memory. */
+const char *recorder_live_path(void);
+
+/* Writes a copy of the live data to `descriptor`, as of now. Safe in a signal handler. */
+bool recorder_write_copy(int descriptor);
+
+/* Removes the live file, once its data is safe elsewhere. Safe in a signal handler. */
+void recorder_remove_file(void);
+
+/* Pauses or resumes every thread. Pauses do not nest. */
+void recorder_set_paused(bool paused);
+
+/* Keeps a warning in the profile, once however often it is given. It should not name the rank. */
+void recorder_warn(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Keeps a fact in the profile. Its `rank` is ignored. */
+void recorder_set_fact(const struct fact *fact);

@@ -1,0 +1,89 @@
+/* One thread's call tree, and the table that finds its nodes.
+ *
+ * The hot path, here and in call.h and region.h, has no lock, atomic read-modify-write,
+ * allocation, system call or unwinding. All that is rare or optional hides behind `gate`. */
+#pragma once
+
+#include "core/clock.h"
+#include "core/hash.h"
+#include "core/live/format.h"
+
+#include <stdatomic.h>
+
+struct slot {
+    uint64_t key; /* 0 in an empty slot */
+    live_ref parent, value;
+};
+
+/* Lies in the live file, so one pointer reaches both what readers see and what is private. */
+struct thread {
+    struct live_thread live;
+    _Atomic uint32_t gate; /* not 0: take the slow path. Other threads may raise it. */
+    uint32_t mask;         /* the number of slots, less one */
+    struct slot *slots;
+    char *file;           /* the start of the live file */
+    uintptr_t call_frame; /* where on the stack the MPI call in progress is */
+    void *mpi_state;      /* the wrappers' own. It passes to the thread that takes over. */
+
+    uint32_t slots_used;
+    bool paused;
+    struct live_call *overflow;
+    struct hidden_regions *hidden; /* open regions that are past a limit */
+    uint32_t hidden_count;
+    struct thread *next, *next_spare;
+};
+
+/* Never null: until its first event a thread has a stand-in whose gate is shut. */
+extern __attribute__((visibility("hidden"))) THREAD_LOCAL struct thread *this_thread;
+
+static ALWAYS_INLINE bool thread_gate_is_open(const struct thread *thread)
+{
+    return atomic_load_explicit(&thread->gate, memory_order_relaxed) == 0;
+}
+
+static ALWAYS_INLINE uint64_t thread_now(const struct thread *thread)
+{
+    return clock_ticks() - thread->live.lost_ticks;
+}
+
+static ALWAYS_INLINE void *thread_at(const struct thread *thread, live_ref ref)
+{
+    return thread->file + ref;
+}
+
+static ALWAYS_INLINE live_ref thread_ref(const struct thread *thread, const void *record)
+{
+    return (live_ref)((const char *)record - thread->file);
+}
+
+/* The first slot in which to look. */
+static ALWAYS_INLINE struct slot *thread_slot(const struct thread *thread, live_ref parent,
+                                              uint64_t key)
+{
+    return &thread
+                ->slots[((key + ((uint64_t)parent << 16)) * HASH_MULTIPLIER >> 40) & thread->mask];
+}
+
+static ALWAYS_INLINE void node_count_visit(struct live_node *node, uint64_t ticks)
+{
+    double length = (double)(int64_t)ticks;
+    node->calls++;
+    node->ticks += ticks;
+    node->squares += length * length;
+    if (UNLIKELY(ticks < node->shortest))
+        node->shortest = ticks;
+    if (UNLIKELY(ticks > node->longest))
+        node->longest = ticks;
+}
+
+/* Keys that are not under a node. No record lies this near the start of the file. */
+enum { UNDER_PEERS = 1, UNDER_COMMUNICATORS, UNDER_ANCHORS, UNDER_CALLERS };
+
+/* The value under this parent and key, which is not 0; or 0. */
+live_ref thread_find(const struct thread *thread, live_ref parent, uint64_t key);
+
+/* Makes room for one more slot. False if memory is short. */
+bool thread_reserve_slot(struct thread *thread);
+
+/* Adds a key that is not there, into the room that was reserved. */
+void thread_remember(struct thread *thread, live_ref parent, uint64_t key, live_ref value);

@@ -1,0 +1,185 @@
+/* The profile of one rank, some ranks or a whole job: a tree, and statistics over those ranks.
+ * Each rank's own values are apart from it, in rank.h, so its size does not grow with ranks.
+ *
+ * Fields are there to be read. Whatever adds to an array goes through a function, because the
+ * profile owns all its text and keeps indexes. Nothing here is thread-safe. */
+#pragma once
+
+#include "core/profile/spread.h"
+#include "core/status.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* In place of an index: no parent, site, caller or module; or a failure to add one. */
+#define NONE UINT32_MAX
+
+/* Spools and live files store these numbers: add at the end. */
+enum node_kind {
+    NODE_REGION,
+    NODE_MPI,
+    NODE_OVERFLOW,
+    NODE_COMMUNICATOR, /* outside the tree; `number` is its size */
+    NODE_KIND_COUNT,
+};
+
+const char *node_kind_name(enum node_kind kind);
+
+/* False for the kinds that are rows of a flat table. Those have no parent and no children. */
+bool node_kind_in_tree(enum node_kind kind);
+
+/* Class 0 is an empty message; class n holds 2^(n-1) to 2^n - 1 bytes; the last has no top. */
+enum { SIZE_CLASSES = 36 };
+
+struct node {
+    /* These five are the node's identity. */
+    uint32_t parent; /* always an earlier node */
+    uint32_t site;
+    enum node_kind kind;
+    uint64_t number;
+    const char *name; /* the user's bytes: not always UTF-8 */
+
+    uint32_t ranks_present;
+    struct visits visits;
+    uint64_t *sizes; /* messages in each size class, over all ranks; or null */
+};
+
+struct module {
+    const char *path;
+    const char *build_id; /* in hexadecimal; empty if it has none */
+};
+
+struct site {
+    /* These three are the site's identity. */
+    uint32_t module;
+    uint32_t caller; /* with the setting `callers`, the next frame out: an earlier site */
+    uint64_t offset; /* the return address, as an address in the module's ELF file */
+
+    /* Empty or 0 until symbols are resolved, and where there are none. */
+    const char *function; /* as compiled, not one inlined into it; demangled */
+    const char *file;
+    uint32_t line;
+};
+
+enum unit { UNIT_COUNT, UNIT_NANOSECONDS, UNIT_BYTES };
+
+/* Every profile starts with these metrics, in this order. */
+enum {
+    METRIC_CALLS,
+    METRIC_TIME,
+    METRIC_MAIN_TIME,
+    METRIC_SELF_TIME,
+    METRIC_TIME_BEFORE,
+    METRIC_BYTES_SENT,
+    METRIC_BYTES_RECEIVED,
+    METRIC_BYTES_WRITTEN,
+    METRIC_BYTES_READ,
+    BUILT_IN_METRICS,
+};
+
+struct metric {
+    const char *name; /* its identity */
+    enum unit unit;
+    bool optional;          /* a rank that lacks it has no value; otherwise that rank has zeros */
+    uint32_t ranks;         /* how many ranks have a value: the population of each spread */
+    int32_t first_rank;     /* the lowest of them */
+    struct spread *spreads; /* by node; null while all is zero. Read with profile_spread(). */
+};
+
+/* What each rank adds up to. Times are in nanoseconds. */
+enum total {
+    TOTAL_RUN,        /* from the end of MPI_Init to the start of MPI_Finalize, less pauses */
+    TOTAL_MPI,        /* the main thread's MPI calls within the run */
+    TOTAL_USEFUL,     /* the run less TOTAL_MPI */
+    TOTAL_THREAD_MPI, /* MPI calls on all other threads */
+    TOTAL_MPI_CALLS,
+    TOTAL_BYTES_SENT,
+    TOTAL_BYTES_RECEIVED,
+    TOTAL_THREADS, /* the most that recorded at one time */
+    TOTAL_COUNT,
+};
+
+const char *total_name(enum total total);
+enum unit total_unit(enum total total);
+
+enum fact_scope { FACT_RUN, FACT_SETTING, FACT_PROGRAM };
+enum fact_type { FACT_TEXT, FACT_INTEGER, FACT_UNSIGNED, FACT_REAL };
+
+/* Metadata. Where ranks disagree, the lowest one's value stands. The keys of FACT_RUN are
+ * command, program, directory, user, date (ISO 8601, UTC), mpi_library, version, clock and job. */
+struct fact {
+    enum fact_scope scope; /* with the key, its identity */
+    const char *key;
+    enum fact_type type;
+    const char *text;
+    union {
+        int64_t integer;
+        uint64_t natural;
+        double real;
+    } number;
+    int32_t rank;
+};
+
+enum { WARNING_RANKS = 8 };
+
+struct warning {
+    const char *text;             /* its identity */
+    uint32_t rank_count;          /* 0 for one about the whole profile */
+    int32_t ranks[WARNING_RANKS]; /* the lowest, ascending */
+};
+
+struct profile {
+    uint32_t job_size;       /* ranks in the job, seen or not */
+    uint32_t rank_count;     /* ranks whose data is here */
+    uint32_t finished_count; /* those whose data runs to MPI_Finalize */
+    int32_t first_rank;      /* the lowest that is here */
+    struct spread totals[TOTAL_COUNT];
+
+    struct node *nodes;
+    struct site *sites;
+    struct module *modules;
+    struct metric *metrics;
+    struct fact *facts;
+    struct warning *warnings;
+    uint32_t node_count, site_count, module_count, metric_count, fact_count, warning_count;
+
+    struct profile_storage *storage; /* private: text, capacities and indexes */
+};
+
+/* A profile of no ranks, with the built-in metrics. Null if memory is short. */
+struct profile *profile_create(void);
+void profile_destroy(struct profile *profile);
+
+bool profile_is_complete(const struct profile *profile);
+
+/* Each finds the entry with this identity, or else adds it, in constant expected time. Only the
+ * identity is read, and its text is copied. Returns the index, or NONE if memory is short. */
+uint32_t profile_add_node(struct profile *profile, const struct node *identity);
+uint32_t profile_add_site(struct profile *profile, const struct site *identity);
+uint32_t profile_add_module(struct profile *profile, const char *path, const char *build_id);
+uint32_t profile_add_metric(struct profile *profile, const char *name, enum unit unit,
+                            bool optional);
+
+/* Adds the fact, or replaces one of the same identity from the same or a higher rank. */
+enum status profile_set_fact(struct profile *profile, const struct fact *fact);
+
+/* Adds the warning, or adds its ranks to the one with the same text. */
+enum status profile_add_warning(struct profile *profile, const struct warning *warning);
+
+/* Adds a warning about the whole profile. */
+enum status profile_warn(struct profile *profile, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* A copy of `text` that lives as long as the profile. Null if memory is short. */
+const char *profile_keep_text(struct profile *profile, const char *text);
+
+/* Make `metric.spreads` or `node.sizes` exist, zeroed, and return it. Null if memory is short. */
+struct spread *profile_open_spreads(struct profile *profile, uint32_t metric);
+uint64_t *profile_open_sizes(struct profile *profile, uint32_t node);
+
+struct spread profile_spread(const struct profile *profile, uint32_t metric, uint32_t node);
+
+/* NONE, or null, if there is none. */
+uint32_t profile_find_metric(const struct profile *profile, const char *name);
+const struct fact *profile_find_fact(const struct profile *profile, enum fact_scope scope,
+                                     const char *key);

@@ -1,0 +1,44 @@
+/* Settings: one table gives each its name, parser, default, flag, variable and help. */
+#pragma once
+
+#include "core/status.h"
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { SETTING_TEXT_SIZE = 1024 };
+
+/* Holds no pointer, so that rank 0 can send it to the others as bytes. */
+struct settings {
+    bool enable;
+    bool quiet;
+    char output[PATH_MAX];   /* empty: a name unique to the run */
+    char live_dir[PATH_MAX]; /* empty: TMPDIR, or another local folder */
+    uint64_t callers;        /* stack frames that key an MPI call; 1 is the call site alone */
+    uint64_t max_nodes;      /* per process */
+    uint64_t max_rows;       /* ranks times nodes above which only chosen ranks keep rows */
+    uint64_t helper_seconds; /* how long rank 0 waits for h5-report */
+    char report_ranks[SETTING_TEXT_SIZE]; /* such as "0-3,17"; empty: the first 1,024 */
+};
+
+/* What was wrong with the user's settings, one sentence each. */
+struct settings_problems {
+    int count;
+    char text[16][320];
+};
+
+/* Fills `settings` from the defaults, PMPIPROF_CONFIG and the PMPIPROF_* variables. */
+void settings_load(struct settings *settings, struct settings_problems *problems);
+
+/* Calls `visit` with each setting's name and its value as the user would write it. */
+void settings_each(const struct settings *settings,
+                   void (*visit)(const char *name, const char *value, void *context),
+                   void *context);
+
+/* Whether a value of `report_ranks` chooses `rank`. */
+bool settings_chooses_rank(const char *report_ranks, int rank);
+
+/* Whether `pmpiprof --alone` started this process or an ancestor of it. `*very_process` says
+ * whether it started this one. */
+bool settings_alone(bool *very_process);

@@ -1,0 +1,5 @@
+folder_sources(sources spool)
+if(sources)
+  add_library(spool STATIC ${sources})
+  target_link_libraries(spool PUBLIC core)
+endif()

@@ -1,0 +1,35 @@
+/* profile.h5. docs/file-format.md has the layout. */
+#pragma once
+
+#include "core/profile/rank.h"
+
+enum { PROFILE_FORMAT_VERSION = 1 };
+
+/* Writes by temporary name and rename. Memory does not grow with ranks times nodes. */
+enum status profile_file_write(const char *path, const struct profile *profile,
+                               struct rank_source ranks);
+
+/* Trusts nothing in the file: every index that it hands out is in range. Messages name the file.
+ * HDF5 itself can crash or spin on a damaged one, which the caller must be ready for. */
+struct profile_file;
+
+/* Reads what does not grow with the number of ranks. */
+enum status profile_file_open(const char *path, struct profile_file **file);
+void profile_file_close(struct profile_file *file);
+
+/* Lives as long as the file is open. */
+const struct profile *profile_file_profile(const struct profile_file *file);
+
+/* How many different hosts the ranks ran on. */
+uint32_t profile_file_host_count(const struct profile_file *file);
+
+/* The parts of a rank to read besides its id, host, flags and totals. */
+enum { RANK_ROWS = 1, RANK_MESSAGES = 2, RANK_POSITIONS = 4, RANK_ALL = 7 };
+
+/* Replaces the content of `rank`, which starts zeroed, with the `index`th of the profile's
+ * `rank_count` ranks. They ascend by id. Reading them in order is fast. */
+enum status profile_file_read_rank(struct profile_file *file, uint32_t index, unsigned parts,
+                                   struct rank *rank);
+
+/* Finds the index of a rank, or fails with a message that says which ranks there are. */
+enum status profile_file_find_rank(struct profile_file *file, int32_t id, uint32_t *index);

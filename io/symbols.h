@@ -1,0 +1,8 @@
+/* Turns module and offset into function, file and line. */
+#pragma once
+
+#include "core/profile/profile.h"
+
+/* Fills in the profile's sites from the binaries on this host. A module that is gone or was
+ * rebuilt leaves its sites as they are, and adds a warning. Uses no network. */
+enum status symbols_resolve(struct profile *profile);

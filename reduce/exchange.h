@@ -1,0 +1,24 @@
+/* Moves profiles over MPI, to rank 0. */
+#pragma once
+
+#include "core/profile/rank.h"
+#include "core/settings.h"
+
+#include <mpi.h>
+
+/* Where rank 0 puts the result: the encoded job profile, then each rank's encoded values, in
+ * order. After one call fails there are no more, and the exchange still runs to its end. */
+struct exchange_sink {
+    enum status (*put_profile)(void *context, const void *bytes, size_t size);
+    enum status (*put_rank)(void *context, const void *bytes, size_t size);
+    enum status (*commit)(void *context);
+    void *context;
+};
+
+/* Collective over `comm`, which must be private and return its errors. Takes over `profile` and
+ * `rank`; a rank that has no data passes null for both, and is missing from the result. Which
+ * messages are exchanged never depends on a failure. `sink` is used on rank 0 alone.
+ *
+ * Returns STATUS_OK, on every rank, only if all ranks' data was committed. */
+enum status exchange_reduce(MPI_Comm comm, struct profile *profile, struct rank *rank,
+                            const struct settings *settings, const struct exchange_sink *sink);

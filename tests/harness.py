@@ -1,0 +1,135 @@
+"""Builds MPI programs, runs them on real ranks, and reads their profiles as a user would."""
+
+import json
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parent
+ROOT = TESTS.parent
+
+
+class Build:
+    """A build tree of pmpiprof, and the MPI that it was built for."""
+
+    def __init__(self, prefix, programs):
+        facts = json.loads((prefix / "tests/build.json").read_text())
+        self.prefix = prefix
+        self.launcher = prefix / "bin/pmpiprof"
+        self.viewer = prefix / "bin/h5-report"
+        self.library = prefix / "lib/libpmpiprof.so"
+        self.mpicc = Path(facts["mpicc"])
+        self.mpiexec = facts["mpiexec"]
+        version = subprocess.run([self.mpiexec, "--version"], capture_output=True, text=True)
+        self.mpi = "mpich" if "HYDRA" in version.stdout else "openmpi"
+        self.programs = programs
+        self.compiled = {}
+
+    def compiler(self, source):
+        name = {".c": "mpicc", ".cpp": "mpicxx", ".f90": "mpif90"}[source.suffix.lower()]
+        return self.mpicc.with_name(self.mpicc.name.replace("mpicc", name))
+
+    def compile(self, source, *flags, link=False):
+        """Compiles a file, named from tests/, once. With `link`, it is linked to the profiler."""
+        key = (source, flags, link)
+        if key not in self.compiled:
+            path, lib = TESTS / source, self.library.parent
+            folder = self.programs / str(len(self.compiled))
+            folder.mkdir(exist_ok=True)
+            command = [self.compiler(path), "-O1", "-g", "-pthread", f"-I{ROOT}"]
+            command += [f"-I{self.prefix}/include", path, "-o", path.stem, *flags]
+            if link:
+                command += [f"-L{lib}", f"-Wl,-rpath,{lib}", "-lpmpiprof"]
+            subprocess.run(command, cwd=folder, check=True)
+            self.compiled[key] = folder / path.stem
+        return self.compiled[key]
+
+
+class Job:
+    """A scratch folder to run in, with a TMPDIR of its own."""
+
+    def __init__(self, build, folder):
+        self.build, self.folder = build, folder
+        self.tmp = folder / "tmp"
+        self.tmp.mkdir()
+        self.env = {key: value for key, value in os.environ.items() if "PMPIPROF" not in key}
+        self.env |= {
+            "TMPDIR": str(self.tmp),
+            "OMPI_ALLOW_RUN_AS_ROOT": "1",
+            "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+            "OMPI_MCA_rmaps_base_oversubscribe": "1",
+            "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+            "OMPI_MCA_hwloc_base_binding_policy": "none",
+            "OMPI_MCA_mpi_yield_when_idle": "1",
+            # Probing for fast networks takes most of the time of a small job.
+            "OMPI_MCA_pml": "ob1",
+            "OMPI_MCA_btl": "^openib,ofi,uct,usnic",
+        }
+
+    def start(self, *command, **env):
+        """Starts a command. A variable given as None is unset."""
+        return subprocess.Popen(
+            [word if isinstance(word, bytes) else str(word) for word in command],
+            cwd=self.folder,
+            env={key: str(value) for key, value in (self.env | env).items() if value is not None},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="surrogateescape",
+            start_new_session=True,
+        )
+
+    def run(self, *command, status=0, seconds=180, **env):
+        """Runs a command to its end. With `status=None`, any exit status will do."""
+        process = self.start(*command, **env)
+        try:
+            out, err = process.communicate(timeout=seconds)
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGTERM)
+            raise
+        assert status in (None, process.returncode), f"status {process.returncode}:\n{out}\n{err}"
+        return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+
+    def mpirun(self, ranks, *command, output="out", **options):
+        return self.run(
+            self.build.mpiexec, "-n", ranks, *command, PMPIPROF_OUTPUT=output, **options
+        )
+
+    def report(self, *arguments, **options):
+        return self.run(self.build.viewer, *arguments, **options)
+
+    def profile(self, output="out"):
+        return Profile(json.loads(self.report("export", "--format", "json", output).stdout))
+
+    def live_files(self):
+        return sorted(self.tmp.rglob("*.live"))
+
+
+class Profile(dict):
+    """The JSON export. Each node gains a `path`: the names down to it, joined by '/'."""
+
+    def __init__(self, exported):
+        super().__init__(exported)
+        prefixes = {None: ""}
+        for node in self["nodes"]:
+            node["path"] = prefixes[node["parent"]] + node["name"]
+            prefixes[node["id"]] = node["path"] + "/"
+
+    def paths(self):
+        return {node["path"] for node in self["nodes"]}
+
+    def nodes(self, path):
+        """An MPI function has one node for each call site."""
+        return [node for node in self["nodes"] if node["path"] == path]
+
+    def per_rank(self, path, metric="calls"):
+        """Summed over call sites. Fails on a path that is not there."""
+        nodes = self.nodes(path)
+        assert nodes, f"no {path} among {sorted(self.paths())}"
+        rows = [node["metrics"][metric]["per_rank"] for node in nodes if metric in node["metrics"]]
+        return [sum(row[index] for row in rows) for index in range(len(self["rank_ids"]))]
+
+    def matrix(self):
+        return {(row["from"], row["to"]): (row["count"], row["bytes"]) for row in self["messages"]}
