@@ -1,0 +1,27 @@
+/* What reports call sites, nodes, paths and ranks. Each function appends to `label`. Names stay
+ * the user's bytes: tables and pages make them safe. */
+#pragma once
+
+#include "core/profile/rank.h"
+
+#include <glib.h>
+
+/* "solve heat.c:42"; with less debug information "solve heat+0x1a2b" or "heat+0x1a2b". Callers
+ * follow, each after " < ". Appends nothing for NONE. */
+void label_site(GString *label, const struct profile *profile, uint32_t site);
+
+/* The name; for a node with a site, "MPI_Send at solve heat.c:42". */
+void label_node(GString *label, const struct profile *profile, uint32_t node);
+
+/* The names from the root down to `node`: "main/solve/MPI_Send". The middle of a very deep path
+ * is given as a count. Appends nothing for NONE. */
+void label_path(GString *label, const struct profile *profile, uint32_t node);
+
+/* Ascending ranks as "0-3,17", cut short with ",..." after a few ranges. */
+void label_rank_list(GString *label, const int32_t *ranks, size_t count);
+
+/* "rank 3", "ranks 0-3,17"; when the list is cut short, "500 ranks: 0,2,4,...". */
+void label_ranks(GString *label, const int32_t *ranks, size_t count);
+
+/* The text, then its ranks in parentheses if it has any. */
+void label_warning(GString *label, const struct warning *warning);

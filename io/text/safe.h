@@ -1,0 +1,19 @@
+/* The user's bytes as text that is safe to show. Results are freed with g_free(). */
+#pragma once
+
+#include <glib.h>
+
+/* Valid UTF-8 that cannot steer a terminal: invalid bytes become U+FFFD, and control characters
+ * become escapes such as \n, \x1b and \u202e. Text that is already safe is unchanged. */
+char *text_safe(const char *bytes);
+void text_append_safe(GString *text, const char *bytes);
+
+/* The terminal cells that safe text takes. */
+int text_width(const char *safe);
+
+/* The length in bytes of the longest start of safe text that takes at most `width` cells. */
+size_t text_prefix(const char *safe, int width);
+
+/* Safe text in at most `width` cells. The arguments of C++ templates and functions go first, then
+ * the middle; "..." marks each cut. */
+char *text_shorten(const char *safe, int width);

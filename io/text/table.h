@@ -1,0 +1,34 @@
+/* Aligned columns that fit the page. Cells are made safe as they are added. */
+#pragma once
+
+#include "io/text/page.h"
+
+enum table_align {
+    TABLE_NUMBER, /* to the right; never shortened */
+    TABLE_TEXT,   /* to the left; shortened when the page is narrow */
+};
+
+struct table;
+
+struct table *table_create(void);
+void table_destroy(struct table *table);
+
+/* Columns come before any cell. */
+void table_add_column(struct table *table, const char *heading, enum table_align align);
+
+/* The same, for a column that a narrow page may leave out: the highest `order` goes first. */
+void table_add_optional_column(struct table *table, const char *heading, enum table_align align,
+                               int order);
+
+/* Cells fill each row from the left. */
+void table_add(struct table *table, const char *bytes);
+void table_add_format(struct table *table, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* A cell `depth` levels down a tree. Depths too great to indent are written as a number. */
+void table_add_nested(struct table *table, unsigned depth, const char *bytes);
+
+/* Sets the style of the row that the next cell starts. */
+void table_style_row(struct table *table, enum style style);
+
+/* Prints the headings and the rows, and names any columns that had no room. */
+void table_print(const struct table *table, const struct page *page);

@@ -1,0 +1,26 @@
+/* Numbers as people read them. None depends on the locale, and NaN, for no value, reads "-". */
+#pragma once
+
+#include "core/profile/profile.h"
+
+/* Returned by value, so that a call can be an argument: printf("%s", units_time(t).text). */
+struct figure {
+    char text[56];
+};
+
+/* Three significant digits: "812 ns", "1.50 ms", "4200 s"; "96 B", "1.25 MiB"; "3.10 GiB/s". */
+struct figure units_time(double nanoseconds);
+struct figure units_bytes(double bytes);
+struct figure units_rate(double bytes, double nanoseconds);
+
+/* Exact, in groups of three digits: "1,234,567". */
+struct figure units_count(uint128 count);
+
+/* "12.5%", "<0.1%", or "-" if the whole is zero. */
+struct figure units_percent(double part, double whole);
+
+/* A value in any unit. A count that is a mean keeps one decimal. */
+struct figure units_value(enum unit unit, long double value);
+
+/* "1 rank", "1,024 ranks". */
+struct figure units_counted(uint64_t count, const char *noun);

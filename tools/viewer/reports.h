@@ -1,0 +1,13 @@
+/* The text reports that stand beside profile.h5 in an output folder. */
+#pragma once
+
+#include "core/status.h"
+
+#include <stdbool.h>
+
+/* From FOLDER/profile.h5, writes summary.txt and ranks/rank-N.txt, each by temporary name and
+ * rename. The profile's setting `report_ranks` chooses the ranks; reports of others are removed. */
+enum status reports_write(const char *folder);
+
+/* Prints the first screen of the summary to standard error; with `quiet`, only the warnings. */
+enum status reports_announce(const char *folder, bool quiet);
