@@ -3,6 +3,7 @@
 
 #include "core/live/format.h"
 #include "core/status.h"
+#include "io/spool/process.h"
 
 #include <limits.h>
 
@@ -17,9 +18,29 @@
 struct job_note {
     char job[JOB_ID_SIZE];
     int ranks;
-    char host[HOST_SIZE]; /* rank 0's */
+    bool alone; /* there is no reduction: each rank leaves its own file in FOLDER_LIVE */
+
+    /* The process that wrote the note: rank 0, or with `alone` the first rank to come. */
+    char host[HOST_SIZE];
     int pid;
-    char live_dir[PATH_MAX]; /* the private folder that holds rank 0's live file; may be empty */
+    struct process_mark mark;
+    char live_dir[PATH_MAX]; /* the private folder that holds its live file; may be empty */
 };
 
+/* Trusts nothing in the file. Messages name it. */
 enum status folder_read_note(const char *folder, struct job_note *note);
+
+/* Writes under a temporary name, so a note under its own name is whole. */
+enum status folder_write_note(const char *folder, const struct job_note *note);
+
+enum job_state {
+    JOB_ENDED,
+    JOB_RUNNING,  /* also while rank 0 waits for h5-report */
+    JOB_ELSEWHERE /* on another host or in another container, so there is no telling */
+};
+
+/* A job runs while the note's writer does, or any rank on this host still records. */
+enum job_state folder_job_state(const struct job_note *note);
+
+/* Joins a folder and a name. Fails if the result is too long. */
+enum status folder_path(char path[PATH_MAX], const char *folder, const char *name);

@@ -1,0 +1,24 @@
+/* The start and end of a profiled job. The wrappers of every language call these around the real
+ * call, whether or not it is recorded. None changes errno.
+ *
+ * One language's wrapper may run inside another's, so the hooks of MPI_Init, MPI_Finalize and
+ * MPI_Abort may be called twice, and nested. */
+#pragma once
+
+/* Around MPI_Init and MPI_Init_thread. The second is called only on success, after the call's node
+ * has ended, and is collective over MPI_COMM_WORLD. */
+void job_before_init(void);
+void job_after_init(void);
+
+/* Around MPI_Finalize, whatever it returns. Collective. */
+void job_before_finalize(void);
+void job_after_finalize(void);
+
+/* After the node of MPI_Abort has begun, so that the profile shows who aborted. */
+void job_before_abort(void);
+
+/* These count sessions, so only the outermost wrapper calls them, and the last two only on
+ * success. */
+void job_before_session_init(void);
+void job_after_session_init(void);
+void job_after_session_finalize(void);
