@@ -1,4 +1,6 @@
-/* Settings: one table gives each its name, parser, default, flag, variable and help. */
+/* Settings: one table gives each its name, parser, default, flag, variable and help.
+ * Nothing here depends on the locale or changes errno. A new setting is a field below and a row in
+ * settings_table.c. */
 #pragma once
 
 #include "core/status.h"
@@ -8,6 +10,9 @@
 #include <stdint.h>
 
 enum { SETTING_TEXT_SIZE = 1024 };
+
+/* How the launcher passes `--alone`: it holds the id of the process that was started. */
+#define SETTINGS_ALONE_VARIABLE "_PMPIPROF_ALONE"
 
 /* Holds no pointer, so that rank 0 can send it to the others as bytes. */
 struct settings {
@@ -28,8 +33,21 @@ struct settings_problems {
     char text[16][320];
 };
 
-/* Fills `settings` from the defaults, PMPIPROF_CONFIG and the PMPIPROF_* variables. */
+/* Fills `settings` from the defaults, PMPIPROF_CONFIG and the PMPIPROF_* variables, and `problems`
+ * with what it had to ignore. */
 void settings_load(struct settings *settings, struct settings_problems *problems);
+
+/* Gives every setting its default. */
+void settings_reset(struct settings *settings);
+
+/* Sets one setting; a null `value` turns a switch on. On failure `settings` is unchanged, and the
+ * message has the nearest valid spelling. */
+enum status settings_set(struct settings *settings, const char *name, const char *value);
+
+/* Applies a string such as `quiet, output="a b", callers=2`, left to right. Each item that has to
+ * be ignored adds a sentence to `problems`, which starts with `source`. */
+void settings_apply(struct settings *settings, const char *text, const char *source,
+                    struct settings_problems *problems);
 
 /* Calls `visit` with each setting's name and its value as the user would write it. */
 void settings_each(const struct settings *settings,

@@ -1,0 +1,215 @@
+/* Where settings come from: the defaults, a configuration string and the variables. */
+#include "core/settings.h"
+
+#include "core/settings_value.h"
+#include "core/spelling.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char PREFIX[] = "PMPIPROF_";
+static const char CONFIG[] = "PMPIPROF_CONFIG";
+static const char SEPARATORS[] = ",\r\n";
+static const struct phrase NO_VALUE = {NULL, 0};
+
+/* Adds this thread's latest failure to the list. */
+static void add_problem(struct settings_problems *problems, const char *source)
+{
+    char text[sizeof problems->text[0]] = {0};
+    snprintf(text, sizeof text, "%s is ignored: %s", source, status_message());
+    for (int i = 0; i < problems->count; i++)
+        if (strcmp(problems->text[i], text) == 0)
+            return;
+    if (problems->count == (int)COUNT_OF(problems->text)) {
+        snprintf(text, sizeof text, "more settings are ignored; pmpiprof --help lists valid ones");
+        problems->count--;
+    }
+    memcpy(problems->text[problems->count++], text, sizeof text);
+}
+
+static enum status set(struct settings *settings, struct phrase name, struct phrase value)
+{
+    name = phrase_trim(name);
+    const struct setting *setting = setting_find(name.start, name.length);
+    if (!setting) {
+        char shown[PHRASE_SHOWN_SIZE];
+        phrase_show(name, shown);
+        return status_fail(STATUS_BAD_INPUT, "there is no setting '%s' (did you mean '%s'?)", shown,
+                           setting_nearest(shown)->name);
+    }
+    if (!value.start && setting->kind != SETTING_SWITCH)
+        return status_fail(STATUS_BAD_INPUT, "%s needs a value, as in %s=VALUE", setting->name,
+                           setting->name);
+    enum status status = setting_parse(setting, value.start ? value : phrase_of("on"), settings);
+    return status ? status_fail(status, "%s %s", setting->name, status_message()) : STATUS_OK;
+}
+
+enum status settings_set(struct settings *settings, const char *name, const char *value)
+{
+    int saved_errno = errno;
+    enum status status = set(settings, phrase_of(name), value ? phrase_of(value) : NO_VALUE);
+    errno = saved_errno;
+    return status;
+}
+
+void settings_reset(struct settings *settings)
+{
+    memset(settings, 0, sizeof *settings);
+    for (size_t i = 0; i < settings_count; i++)
+        setting_parse(&settings_table[i], phrase_of(settings_table[i].fallback), settings);
+}
+
+static const char *skip_blanks(const char *text)
+{
+    return text + strspn(text, " \t");
+}
+
+/* No name starts with a digit, so a comma before one belongs to the value, as in 0-3,17. */
+static const char *end_of_plain_value(const char *text)
+{
+    for (;; text++) {
+        text += strcspn(text, SEPARATORS);
+        if (*text != ',' || !strspn(skip_blanks(text + 1), "0123456789"))
+            return text;
+    }
+}
+
+/* Reads the value at `*text`, and leaves that at the end of the item, on failure too. */
+static enum status take_value(const char **text, struct phrase *value)
+{
+    const char *start = skip_blanks(*text);
+    if (*start != '"' && *start != '\'') {
+        *text = end_of_plain_value(start);
+        *value = phrase_trim((struct phrase){start, (size_t)(*text - start)});
+        return STATUS_OK;
+    }
+    const char *quote = strchr(start + 1, *start);
+    const char *after = quote ? skip_blanks(quote + 1) : strchr(start, '\0');
+    *text = after + strcspn(after, SEPARATORS);
+    if (quote && *text == after) {
+        *value = (struct phrase){start + 1, (size_t)(quote - start - 1)};
+        return STATUS_OK;
+    }
+    char shown[PHRASE_SHOWN_SIZE];
+    return status_fail(STATUS_BAD_INPUT, "%s %s",
+                       phrase_show((struct phrase){start, (size_t)(*text - start)}, shown),
+                       quote ? "needs a comma after its closing quote" : "has no closing quote");
+}
+
+/* Applies the item at `*text`, and leaves that at its end. */
+static enum status apply_item(struct settings *settings, const char **text)
+{
+    struct phrase name = {*text, strcspn(*text, "=,\r\n")};
+    struct phrase value = NO_VALUE;
+    *text += name.length;
+    if (**text == '=') {
+        ++*text;
+        enum status status = take_value(text, &value);
+        if (status)
+            return status;
+    }
+    return value.start || phrase_trim(name).length ? set(settings, name, value) : STATUS_OK;
+}
+
+void settings_apply(struct settings *settings, const char *text, const char *source,
+                    struct settings_problems *problems)
+{
+    int saved_errno = errno;
+    char item_of_source[2 * PHRASE_SHOWN_SIZE];
+    snprintf(item_of_source, sizeof item_of_source, "an item of %s", source);
+    for (; *text; text += strspn(text, SEPARATORS))
+        if (apply_item(settings, &text))
+            add_problem(problems, item_of_source);
+    errno = saved_errno;
+}
+
+/* Module systems and CMake use such names to say where a package is installed. */
+static bool describes_install(struct phrase name)
+{
+    static const char *const names[] = {"root", "dir", "home", "prefix", "path",    "version",
+                                        "bin",  "lib", "inc",  "libdir", "include", "incdir"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (spelling_matches(name.start, name.length, names[i]))
+            return true;
+    return false;
+}
+
+static enum status refuse_variable(struct phrase name)
+{
+    char shown[PHRASE_SHOWN_SIZE];
+    char variable[SETTING_NAME_SIZE];
+    const struct setting *setting = setting_nearest(phrase_show(name, shown));
+    const char *const names[] = {setting->name, "config", "alone"};
+    const char *nearest = spelling_nearest(shown, names, COUNT_OF(names));
+    if (nearest == names[2])
+        return status_fail(STATUS_BAD_INPUT,
+                           "there is no such setting (did you mean the flag pmpiprof --alone?)");
+    return status_fail(STATUS_BAD_INPUT, "there is no such setting (did you mean %s?)",
+                       nearest == names[1] ? CONFIG : setting_variable(setting, variable));
+}
+
+/* Later sources win. The launcher writes capitals, so they beat any other spelling. */
+enum source { SOURCE_CONFIG, SOURCE_OTHER_SPELLING, SOURCE_CAPITALS, SOURCE_COUNT };
+
+static enum source source_of(struct phrase variable)
+{
+    if (spelling_matches(variable.start, variable.length, CONFIG))
+        return SOURCE_CONFIG;
+    bool capitals = strspn(variable.start, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == variable.length;
+    return capitals ? SOURCE_CAPITALS : SOURCE_OTHER_SPELLING;
+}
+
+/* Applies one NAME=VALUE of the environment if it comes from `source`. */
+static void apply_variable(struct settings *settings, const char *entry, enum source source,
+                           struct settings_problems *problems)
+{
+    const size_t prefix = sizeof PREFIX - 1;
+    struct phrase variable = {entry, strcspn(entry, "=")};
+    if (variable.length < prefix || !spelling_matches(entry, prefix, PREFIX) ||
+        !entry[variable.length] || source_of(variable) != source)
+        return;
+    struct phrase name = {entry + prefix, variable.length - prefix};
+    const char *value = entry + variable.length + 1;
+    if (!phrase_trim(phrase_of(value)).length || describes_install(name))
+        return;
+    char shown[PHRASE_SHOWN_SIZE];
+    if (source == SOURCE_CONFIG)
+        settings_apply(settings, value, CONFIG, problems);
+    else if (setting_find(name.start, name.length) ? set(settings, name, phrase_of(value))
+                                                   : refuse_variable(name))
+        add_problem(problems, phrase_show(variable, shown));
+}
+
+void settings_load(struct settings *settings, struct settings_problems *problems)
+{
+    int saved_errno = errno;
+    memset(problems, 0, sizeof *problems);
+    settings_reset(settings);
+    for (enum source source = SOURCE_CONFIG; source < SOURCE_COUNT; source++)
+        for (char **entry = environ; entry && *entry; entry++)
+            apply_variable(settings, *entry, source, problems);
+    errno = saved_errno;
+}
+
+void settings_each(const struct settings *settings,
+                   void (*visit)(const char *name, const char *value, void *context), void *context)
+{
+    for (size_t i = 0; i < settings_count; i++) {
+        char number[SETTING_NUMBER_SIZE];
+        const struct setting *setting = &settings_table[i];
+        visit(setting->name, setting_format(setting, settings, number), context);
+    }
+}
+
+bool settings_alone(bool *very_process)
+{
+    const char *started = getenv(SETTINGS_ALONE_VARIABLE);
+    char self[SETTING_NUMBER_SIZE];
+    snprintf(self, sizeof self, "%ld", (long)getpid());
+    if (very_process)
+        *very_process = started && strcmp(started, self) == 0;
+    return started && *started;
+}

@@ -1,0 +1,71 @@
+#include "core/settings_table.h"
+
+#include "core/spelling.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define FIELD(field) .name = #field, .offset = offsetof(struct settings, field)
+
+const struct setting settings_table[] = {
+    {FIELD(output), .kind = SETTING_PATH, .fallback = "", .unset = "a name unique to the run",
+     .help = "The folder for the profile and its reports."},
+    {FIELD(quiet), .kind = SETTING_SWITCH, .fallback = "off",
+     .help = "Print no summary when the job ends. Warnings are still printed."},
+    {FIELD(enable), .kind = SETTING_SWITCH, .fallback = "on",
+     .help = "Profile the job. When off, nothing is recorded or written."},
+    {FIELD(callers), .kind = SETTING_COUNT, .fallback = "1", .least = 1, .most = 16,
+     .help = "Stack frames that tell MPI calls apart. More than 1 needs libunwind, and costs more "
+             "per call."},
+    {FIELD(report_ranks), .kind = SETTING_RANKS, .fallback = "", .unset = "the first 1024",
+     .help = "The ranks that get a text report: all, none, or a list such as 0-3,17,64-4095:64."},
+    {FIELD(live_dir), .kind = SETTING_PATH, .fallback = "",
+     .unset = "TMPDIR, or another local folder",
+     .help = "The folder on each host for the data of a running job."},
+    {FIELD(max_nodes), .kind = SETTING_COUNT, .fallback = "2000000", .least = 1, .most = 100000000,
+     .help = "Paths that one process records. Visits to further paths go to one overflow node."},
+    {FIELD(max_rows), .kind = SETTING_COUNT, .fallback = "100000000", .least = 1,
+     .most = 1000000000000,
+     .help = "Ranks times paths up to which every rank's own values are kept. Statistics over "
+             "ranks stay exact beyond it."},
+    {FIELD(helper_seconds), .kind = SETTING_COUNT, .fallback = "1800", .least = 1, .most = 604800,
+     .help = "Seconds that rank 0 waits for h5-report to write the profile after MPI_Finalize."},
+};
+
+const size_t settings_count = COUNT_OF(settings_table);
+_Static_assert(COUNT_OF(settings_table) <= SETTINGS_MOST, "raise SETTINGS_MOST");
+
+const struct setting *setting_find(const char *name, size_t length)
+{
+    for (size_t i = 0; i < settings_count; i++)
+        if (spelling_matches(name, length, settings_table[i].name))
+            return &settings_table[i];
+    return NULL;
+}
+
+const struct setting *setting_nearest(const char *name)
+{
+    const char *names[COUNT_OF(settings_table)];
+    for (size_t i = 0; i < settings_count; i++)
+        names[i] = settings_table[i].name;
+    const char *nearest = spelling_nearest(name, names, settings_count);
+    return setting_find(nearest, strlen(nearest));
+}
+
+const char *setting_variable(const struct setting *setting, char text[SETTING_NAME_SIZE])
+{
+    snprintf(text, SETTING_NAME_SIZE, "PMPIPROF_%s", setting->name);
+    for (char *letter = text; *letter; letter++)
+        if (*letter >= 'a' && *letter <= 'z')
+            *letter = (char)(*letter - 'a' + 'A');
+    return text;
+}
+
+const char *setting_flag(const struct setting *setting, char text[SETTING_NAME_SIZE])
+{
+    snprintf(text, SETTING_NAME_SIZE, "%s", setting->name);
+    for (char *letter = text; *letter; letter++)
+        if (*letter == '_')
+            *letter = '-';
+    return text;
+}

@@ -1,0 +1,38 @@
+/* The table behind core/settings.h, for the code that parses settings or describes them. */
+#pragma once
+
+#include "core/settings.h"
+
+#include <stddef.h>
+
+enum setting_kind {
+    SETTING_SWITCH, /* bool */
+    SETTING_COUNT,  /* uint64_t, from `least` to `most` */
+    SETTING_PATH,   /* char[PATH_MAX], taken as written */
+    SETTING_RANKS,  /* char[SETTING_TEXT_SIZE] */
+};
+
+struct setting {
+    const char *name;
+    enum setting_kind kind;
+    size_t offset;        /* in struct settings */
+    const char *fallback; /* the default, as the user would write it */
+    const char *unset;    /* what an empty default means */
+    uint64_t least, most;
+    const char *help;
+};
+
+enum { SETTINGS_MOST = 64, SETTING_NAME_SIZE = 48 };
+
+extern const struct setting settings_table[];
+extern const size_t settings_count;
+
+/* The setting that the `length` bytes at `name` spell, or null. */
+const struct setting *setting_find(const char *name, size_t length);
+
+/* The setting whose name is closest to `name`. */
+const struct setting *setting_nearest(const char *name);
+
+/* Write PMPIPROF_LIVE_DIR and live-dir for live_dir, and return `text`. */
+const char *setting_variable(const struct setting *setting, char text[SETTING_NAME_SIZE]);
+const char *setting_flag(const struct setting *setting, char text[SETTING_NAME_SIZE]);
