@@ -45,9 +45,11 @@ struct node {
     uint64_t *sizes; /* messages in each size class, over all ranks; or null */
 };
 
+/* Its identity is its build ID, or its path if it has none. */
 struct module {
     const char *path;
     const char *build_id; /* in hexadecimal; empty if it has none */
+    int32_t rank;         /* the lowest that loaded it, whose path this is */
 };
 
 struct site {
@@ -121,7 +123,7 @@ struct fact {
     int32_t rank;
 };
 
-enum { WARNING_RANKS = 8 };
+enum { WARNING_RANKS = 8, WARNING_LIMIT = 256, ALIKE_WARNING_LIMIT = 32 };
 
 struct warning {
     const char *text;             /* its identity */
@@ -170,16 +172,25 @@ enum status profile_add_warning(struct profile *profile, const struct warning *w
 /* Adds a warning about the whole profile. */
 enum status profile_warn(struct profile *profile, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Keeps at most WARNING_LIMIT warnings, and ALIKE_WARNING_LIMIT that start with the same words, so
+ * that one flood hides no other warning. Adds one that says so if any went. Which ones stay does
+ * not depend on the order in which they came, or on earlier calls. */
+enum status profile_limit_warnings(struct profile *profile);
+
 /* A copy of `text` that lives as long as the profile. Null if memory is short. */
 const char *profile_keep_text(struct profile *profile, const char *text);
 
-/* Make `metric.spreads` or `node.sizes` exist, zeroed, and return it. Null if memory is short. */
+/* Make `metric.spreads` or `node.sizes` exist, zeroed, and return it. Null if memory is short.
+ * Adding a node may move the spreads. */
 struct spread *profile_open_spreads(struct profile *profile, uint32_t metric);
 uint64_t *profile_open_sizes(struct profile *profile, uint32_t node);
 
 struct spread profile_spread(const struct profile *profile, uint32_t metric, uint32_t node);
 
 /* NONE, or null, if there is none. */
+uint32_t profile_find_node(const struct profile *profile, const struct node *identity);
+uint32_t profile_find_site(const struct profile *profile, const struct site *identity);
+uint32_t profile_find_module(const struct profile *profile, const char *path, const char *build_id);
 uint32_t profile_find_metric(const struct profile *profile, const char *name);
 const struct fact *profile_find_fact(const struct profile *profile, enum fact_scope scope,
                                      const char *key);

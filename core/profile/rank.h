@@ -50,6 +50,9 @@ struct rank {
 /* Frees the arrays, which come from malloc, and zeroes `rank`. */
 void rank_clear(struct rank *rank);
 
+/* Frees the rows and columns, and keeps the rest. */
+void rank_drop_rows(struct rank *rank);
+
 static inline uint64_t rank_value(const struct rank *rank, uint32_t metric, uint32_t row)
 {
     const uint64_t *values = metric < rank->column_count ? rank->columns[metric].values : NULL;

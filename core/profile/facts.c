@@ -1,0 +1,59 @@
+/* A profile's metadata. */
+#include "core/array.h"
+#include "core/profile/storage.h"
+
+static uint64_t hash_fact(enum fact_scope scope, const char *key)
+{
+    return hash_add(hash_text(key), scope);
+}
+
+static struct fact *find_fact(const struct profile *profile, enum fact_scope scope, const char *key)
+{
+    struct index_search search =
+        index_search(&profile->storage->facts.index, hash_fact(scope, key));
+    while (index_next(&search)) {
+        struct fact *fact = &profile->facts[search.position];
+        if (fact->scope == scope && strcmp(fact->key, key) == 0)
+            return fact;
+    }
+    return NULL;
+}
+
+const struct fact *profile_find_fact(const struct profile *profile, enum fact_scope scope,
+                                     const char *key)
+{
+    return find_fact(profile, scope, key);
+}
+
+static enum status append_fact(struct profile *profile, struct fact fact)
+{
+    struct table *table = &profile->storage->facts;
+    uint32_t count = profile->fact_count;
+    struct fact *facts = array_reserve(profile->facts, &table->capacity, count + 1UL, sizeof fact);
+    if (!facts)
+        return status_no_memory();
+    profile->facts = facts;
+    fact.key = profile_keep_text(profile, fact.key);
+    if (!fact.key || !index_add(&table->index, hash_fact(fact.scope, fact.key), count))
+        return status_no_memory();
+    facts[profile->fact_count++] = fact;
+    return STATUS_OK;
+}
+
+enum status profile_set_fact(struct profile *profile, const struct fact *fact)
+{
+    struct fact *old = find_fact(profile, fact->scope, fact->key);
+    if (old && old->rank < fact->rank)
+        return STATUS_OK;
+
+    struct fact copy = *fact;
+    const char *text = fact->text ? fact->text : "";
+    copy.text = old && strcmp(old->text, text) == 0 ? old->text : profile_keep_text(profile, text);
+    if (!copy.text)
+        return status_no_memory();
+    if (!old)
+        return append_fact(profile, copy);
+    copy.key = old->key;
+    *old = copy;
+    return STATUS_OK;
+}

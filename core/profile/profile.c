@@ -1,0 +1,129 @@
+/* A profile's life and its text. */
+#include "core/profile/storage.h"
+
+#include <stdlib.h>
+
+enum { TEXT_BLOCK_SIZE = 16384 };
+
+struct text_block {
+    struct text_block *next;
+    size_t size, used;
+    char text[];
+};
+
+struct quantity {
+    const char *name;
+    enum unit unit;
+};
+
+static const struct quantity built_in_metrics[BUILT_IN_METRICS] = {
+    [METRIC_CALLS] = {"calls", UNIT_COUNT},
+    [METRIC_TIME] = {"time", UNIT_NANOSECONDS},
+    [METRIC_MAIN_TIME] = {"main_time", UNIT_NANOSECONDS},
+    [METRIC_SELF_TIME] = {"self_time", UNIT_NANOSECONDS},
+    [METRIC_TIME_BEFORE] = {"time_before", UNIT_NANOSECONDS},
+    [METRIC_BYTES_SENT] = {"bytes_sent", UNIT_BYTES},
+    [METRIC_BYTES_RECEIVED] = {"bytes_received", UNIT_BYTES},
+    [METRIC_BYTES_WRITTEN] = {"bytes_written", UNIT_BYTES},
+    [METRIC_BYTES_READ] = {"bytes_read", UNIT_BYTES},
+};
+
+static const struct quantity totals[TOTAL_COUNT] = {
+    [TOTAL_RUN] = {"run_time", UNIT_NANOSECONDS},
+    [TOTAL_MPI] = {"mpi_time", UNIT_NANOSECONDS},
+    [TOTAL_USEFUL] = {"useful_time", UNIT_NANOSECONDS},
+    [TOTAL_THREAD_MPI] = {"thread_mpi_time", UNIT_NANOSECONDS},
+    [TOTAL_MPI_CALLS] = {"mpi_calls", UNIT_COUNT},
+    [TOTAL_BYTES_SENT] = {"bytes_sent", UNIT_BYTES},
+    [TOTAL_BYTES_RECEIVED] = {"bytes_received", UNIT_BYTES},
+    [TOTAL_THREADS] = {"threads", UNIT_COUNT},
+};
+
+const char *total_name(enum total total)
+{
+    return totals[total].name;
+}
+
+enum unit total_unit(enum total total)
+{
+    return totals[total].unit;
+}
+
+struct profile *profile_create(void)
+{
+    struct profile *profile = calloc(1, sizeof *profile);
+    struct profile_storage *storage = calloc(1, sizeof *storage);
+    if (!profile || !storage) {
+        free(profile);
+        free(storage);
+        return NULL;
+    }
+    profile->storage = storage;
+    for (size_t i = 0; i < BUILT_IN_METRICS; i++) {
+        const struct quantity *metric = &built_in_metrics[i];
+        if (profile_add_metric(profile, metric->name, metric->unit, false) == NONE) {
+            profile_destroy(profile);
+            return NULL;
+        }
+    }
+    return profile;
+}
+
+static void free_table(struct table *table, void *items)
+{
+    index_clear(&table->index);
+    free(items);
+}
+
+void profile_destroy(struct profile *profile)
+{
+    if (!profile)
+        return;
+    for (uint32_t i = 0; i < profile->node_count; i++)
+        free(profile->nodes[i].sizes);
+    for (uint32_t i = 0; i < profile->metric_count; i++)
+        free(profile->metrics[i].spreads);
+    for (uint32_t i = 0; i < profile->warning_count; i++)
+        free((char *)profile->warnings[i].text);
+
+    struct profile_storage *storage = profile->storage;
+    free_table(&storage->nodes, profile->nodes);
+    free_table(&storage->sites, profile->sites);
+    free_table(&storage->modules, profile->modules);
+    free_table(&storage->metrics, profile->metrics);
+    free_table(&storage->facts, profile->facts);
+    free_table(&storage->warnings, profile->warnings);
+    while (storage->blocks) {
+        struct text_block *block = storage->blocks;
+        storage->blocks = block->next;
+        free(block);
+    }
+    free(storage);
+    free(profile);
+}
+
+bool profile_is_complete(const struct profile *profile)
+{
+    return profile->job_size > 0 && profile->finished_count == profile->job_size;
+}
+
+const char *profile_keep_text(struct profile *profile, const char *text)
+{
+    if (!*text)
+        return "";
+    size_t size = strlen(text) + 1;
+    struct text_block *block = profile->storage->blocks;
+    if (!block || block->size - block->used < size) {
+        size_t room = size > TEXT_BLOCK_SIZE ? size : TEXT_BLOCK_SIZE;
+        block = malloc(sizeof *block + room);
+        if (!block)
+            return NULL;
+        block->next = profile->storage->blocks;
+        block->size = room;
+        block->used = 0;
+        profile->storage->blocks = block;
+    }
+    char *copy = memcpy(block->text + block->used, text, size);
+    block->used += size;
+    return copy;
+}

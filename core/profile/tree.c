@@ -1,0 +1,159 @@
+/* A profile's nodes, and the sites and modules that they refer to. */
+#include "core/array.h"
+#include "core/profile/storage.h"
+
+static const struct {
+    const char *name;
+    bool in_tree;
+} kinds[NODE_KIND_COUNT] = {
+    [NODE_REGION] = {"region", true},
+    [NODE_MPI] = {"mpi", true},
+    [NODE_OVERFLOW] = {"overflow", true},
+    [NODE_COMMUNICATOR] = {"communicator", false},
+};
+
+const char *node_kind_name(enum node_kind kind)
+{
+    return kinds[kind].name;
+}
+
+bool node_kind_in_tree(enum node_kind kind)
+{
+    return kinds[kind].in_tree;
+}
+
+static uint64_t hash_node(const struct node *node)
+{
+    uint64_t hash = hash_add(hash_text(node->name), (uint64_t)node->parent << 32 | node->site);
+    return hash_add(hash_add(hash, node->number), node->kind);
+}
+
+static uint32_t find_node(const struct profile *profile, const struct node *identity, uint64_t hash)
+{
+    struct index_search search = index_search(&profile->storage->nodes.index, hash);
+    while (index_next(&search)) {
+        const struct node *node = &profile->nodes[search.position];
+        if (node->parent == identity->parent && node->site == identity->site &&
+            node->kind == identity->kind && node->number == identity->number &&
+            strcmp(node->name, identity->name) == 0)
+            return search.position;
+    }
+    return NONE;
+}
+
+uint32_t profile_find_node(const struct profile *profile, const struct node *identity)
+{
+    return find_node(profile, identity, hash_node(identity));
+}
+
+uint32_t profile_add_node(struct profile *profile, const struct node *identity)
+{
+    uint64_t hash = hash_node(identity);
+    uint32_t found = find_node(profile, identity, hash);
+    if (found != NONE)
+        return found;
+
+    struct node node = {.parent = identity->parent,
+                        .site = identity->site,
+                        .kind = identity->kind,
+                        .number = identity->number,
+                        .name = profile_keep_text(profile, identity->name)};
+    struct table *table = &profile->storage->nodes;
+    uint32_t count = profile->node_count;
+    struct node *nodes = array_reserve(profile->nodes, &table->capacity, count + 1UL, sizeof node);
+    if (!nodes)
+        return NONE;
+    profile->nodes = nodes;
+    if (!node.name || !profile_extend_spreads(profile) || !index_add(&table->index, hash, count))
+        return NONE;
+    nodes[count] = node;
+    return profile->node_count++;
+}
+
+uint64_t *profile_open_sizes(struct profile *profile, uint32_t node)
+{
+    if (!profile->nodes[node].sizes)
+        profile->nodes[node].sizes = array_create(SIZE_CLASSES, sizeof(uint64_t));
+    return profile->nodes[node].sizes;
+}
+
+static uint64_t hash_site(const struct site *site)
+{
+    return hash_add(hash_add(0, site->offset), (uint64_t)site->module << 32 | site->caller);
+}
+
+uint32_t profile_find_site(const struct profile *profile, const struct site *identity)
+{
+    struct index_search search = index_search(&profile->storage->sites.index, hash_site(identity));
+    while (index_next(&search)) {
+        const struct site *site = &profile->sites[search.position];
+        if (site->module == identity->module && site->caller == identity->caller &&
+            site->offset == identity->offset)
+            return search.position;
+    }
+    return NONE;
+}
+
+uint32_t profile_add_site(struct profile *profile, const struct site *identity)
+{
+    uint32_t found = profile_find_site(profile, identity);
+    if (found != NONE)
+        return found;
+
+    struct site site = {.module = identity->module,
+                        .caller = identity->caller,
+                        .offset = identity->offset,
+                        .function = "",
+                        .file = ""};
+    struct table *table = &profile->storage->sites;
+    uint32_t count = profile->site_count;
+    struct site *sites = array_reserve(profile->sites, &table->capacity, count + 1UL, sizeof site);
+    if (!sites)
+        return NONE;
+    profile->sites = sites;
+    if (!index_add(&table->index, hash_site(&site), count))
+        return NONE;
+    sites[count] = site;
+    return profile->site_count++;
+}
+
+static uint64_t hash_module(const char *path, const char *build_id)
+{
+    return hash_text(*build_id ? build_id : path);
+}
+
+uint32_t profile_find_module(const struct profile *profile, const char *path, const char *build_id)
+{
+    struct index_search search =
+        index_search(&profile->storage->modules.index, hash_module(path, build_id));
+    while (index_next(&search)) {
+        const struct module *module = &profile->modules[search.position];
+        if (strcmp(module->build_id, build_id) == 0 &&
+            (*build_id || strcmp(module->path, path) == 0))
+            return search.position;
+    }
+    return NONE;
+}
+
+uint32_t profile_add_module(struct profile *profile, const char *path, const char *build_id)
+{
+    uint32_t found = profile_find_module(profile, path, build_id);
+    if (found != NONE)
+        return found;
+
+    struct module module = {.path = profile_keep_text(profile, path),
+                            .build_id = profile_keep_text(profile, build_id),
+                            .rank = INT32_MAX};
+    struct table *table = &profile->storage->modules;
+    uint32_t count = profile->module_count;
+    struct module *modules =
+        array_reserve(profile->modules, &table->capacity, count + 1UL, sizeof module);
+    if (!modules)
+        return NONE;
+    profile->modules = modules;
+    if (!module.path || !module.build_id ||
+        !index_add(&table->index, hash_module(path, build_id), count))
+        return NONE;
+    modules[count] = module;
+    return profile->module_count++;
+}
