@@ -7,7 +7,7 @@
 #include <glib.h>
 
 /* "solve heat.c:42"; with less debug information "solve heat+0x1a2b" or "heat+0x1a2b". Callers
- * follow, each after " < ". Appends nothing for NONE. */
+ * follow, each after " <- ". Appends nothing for NONE. */
 void label_site(GString *label, const struct profile *profile, uint32_t site);
 
 /* The name; for a node with a site, "MPI_Send at solve heat.c:42". */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* Valid UTF-8 that cannot steer a terminal: invalid bytes become U+FFFD, and control characters
  * become escapes such as \n, \x1b and \u202e. Text that is already safe is unchanged. */
@@ -14,6 +15,9 @@ int text_width(const char *safe);
 /* The length in bytes of the longest start of safe text that takes at most `width` cells. */
 size_t text_prefix(const char *safe, int width);
 
-/* Safe text in at most `width` cells. The arguments of C++ templates and functions go first, then
- * the middle; "..." marks each cut. */
+/* Safe text in at most `width` cells. C++ arguments and scopes go first, then the name of a module
+ * before an offset, then the middle. */
 char *text_shorten(const char *safe, int width);
+
+/* Whether a character acts on a terminal, or reorders the text around it, instead of showing. */
+bool text_is_control(gunichar character);

@@ -30,5 +30,5 @@ void table_add_nested(struct table *table, unsigned depth, const char *bytes);
 /* Sets the style of the row that the next cell starts. */
 void table_style_row(struct table *table, enum style style);
 
-/* Prints the headings and the rows, and names any columns that had no room. */
+/* Prints the headings, unless all are empty, and the rows. Names any columns that had no room. */
 void table_print(const struct table *table, const struct page *page);

@@ -24,3 +24,6 @@ struct figure units_value(enum unit unit, long double value);
 
 /* "1 rank", "1,024 ranks". */
 struct figure units_counted(uint64_t count, const char *noun);
+
+/* `value` divided by ten to the power `decimals`, exactly: 1500 and 3 give "1.500". */
+struct figure units_fixed(uint128 value, int decimals);

@@ -1,0 +1,116 @@
+#include "io/text/labels.h"
+
+#include "io/text/units.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MOST_RANGES = 8, PATH_HEAD = 4, PATH_TAIL = 12 };
+
+static const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static void label_frame(GString *label, const struct profile *profile, const struct site *site)
+{
+    if (*site->function)
+        g_string_append_printf(label, "%s ", site->function);
+    if (*site->file && site->line)
+        g_string_append_printf(label, "%s:%" PRIu32, base_name(site->file), site->line);
+    else if (site->module != NONE)
+        g_string_append_printf(label, "%s+0x%" PRIx64,
+                               base_name(profile->modules[site->module].path), site->offset);
+    else
+        g_string_append_printf(label, "0x%" PRIx64, site->offset);
+}
+
+void label_site(GString *label, const struct profile *profile, uint32_t site)
+{
+    for (uint32_t frame = site; frame != NONE; frame = profile->sites[frame].caller) {
+        if (frame != site)
+            g_string_append(label, " <- ");
+        label_frame(label, profile, &profile->sites[frame]);
+    }
+}
+
+void label_node(GString *label, const struct profile *profile, uint32_t node)
+{
+    const char *name = profile->nodes[node].name;
+    g_string_append(label, *name ? name : "(unnamed)");
+    if (profile->nodes[node].site != NONE) {
+        g_string_append(label, " at ");
+        label_site(label, profile, profile->nodes[node].site);
+    }
+}
+
+void label_path(GString *label, const struct profile *profile, uint32_t node)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (; node != NONE; node = profile->nodes[node].parent)
+        g_ptr_array_add(names, (void *)profile->nodes[node].name);
+    for (unsigned left = names->len; left > 0; left--) {
+        if (names->len - left == PATH_HEAD && left > PATH_TAIL + 1) {
+            g_string_append_printf(label, "(%u more)/", left - PATH_TAIL);
+            left = PATH_TAIL;
+        }
+        g_string_append(label, names->pdata[left - 1]);
+        if (left > 1)
+            g_string_append_c(label, '/');
+    }
+    g_ptr_array_unref(names);
+}
+
+/* Returns whether the list is whole. */
+static bool append_ranges(GString *label, const int32_t *ranks, size_t count)
+{
+    for (size_t first = 0, ranges = 0; first < count; ranges++) {
+        if (ranges == MOST_RANGES) {
+            g_string_append(label, ",...");
+            return false;
+        }
+        size_t last = first;
+        while (last + 1 < count && ranks[last + 1] == (int64_t)ranks[last] + 1)
+            last++;
+        g_string_append_printf(label, "%s%" PRId32, first ? "," : "", ranks[first]);
+        if (last > first)
+            g_string_append_printf(label, "-%" PRId32, ranks[last]);
+        first = last + 1;
+    }
+    return true;
+}
+
+void label_rank_list(GString *label, const int32_t *ranks, size_t count)
+{
+    append_ranges(label, ranks, count);
+}
+
+/* Only the lowest `known` of the `count` ranks are in `ranks`. */
+static void label_some_ranks(GString *label, const int32_t *ranks, size_t known, size_t count)
+{
+    GString *list = g_string_new(NULL);
+    bool whole = append_ranges(list, ranks, known);
+    if (whole && known == count)
+        g_string_append_printf(label, "%s %s", count == 1 ? "rank" : "ranks", list->str);
+    else
+        g_string_append_printf(label, "%s: %s%s", units_counted(count, "rank").text, list->str,
+                               whole ? ",..." : "");
+    g_string_free(list, TRUE);
+}
+
+void label_ranks(GString *label, const int32_t *ranks, size_t count)
+{
+    label_some_ranks(label, ranks, count, count);
+}
+
+void label_warning(GString *label, const struct warning *warning)
+{
+    g_string_append(label, warning->text);
+    if (warning->rank_count == 0)
+        return;
+    g_string_append(label, " (");
+    label_some_ranks(label, warning->ranks, MIN(warning->rank_count, WARNING_RANKS),
+                     warning->rank_count);
+    g_string_append_c(label, ')');
+}
