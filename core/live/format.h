@@ -21,10 +21,10 @@ enum {
 /* A distance in bytes from the start of the file; 0 for none. */
 typedef uint32_t live_ref;
 
-/* A moment, on the clock that ticks and on the one that gives ticks their length. */
-struct clock_pair {
-    uint64_t ticks, nanoseconds;
-};
+static inline size_t live_aligned(size_t size)
+{
+    return (size + LIVE_ALIGNMENT - 1) / LIVE_ALIGNMENT * LIVE_ALIGNMENT;
+}
 
 struct live_header {
     char magic[16];
@@ -36,14 +36,16 @@ struct live_header {
     int32_t pid, rank, job_size;
     live_ref main_thread;
 
-    struct clock_pair first, latest;
-    uint64_t first_date; /* nanoseconds since 1970, at `first` */
+    double tick_length; /* in nanoseconds */
+    uint64_t first_ticks;
+    uint64_t first_date; /* nanoseconds since 1970, at `first_ticks` */
+    uint64_t seen_date;  /* a date at which the process was alive. Whoever copies it may set it. */
 
     /* Each is 0 until it happens. The run's ends are on the main thread's clock. */
     uint64_t run_start, run_end;
     uint64_t mpi_before_run, mpi_by_run_end; /* the main thread's `mpi_ticks` at each */
     uint64_t stopped_at;                     /* nothing was recorded after this */
-    uint64_t paused_at, paused_ticks;        /* the pause in progress; all earlier ones */
+    uint64_t pauses;                         /* see live_paused_ticks() */
     uint32_t finished;                       /* it recorded all of its MPI calls */
 };
 
@@ -74,10 +76,31 @@ struct live_thread {
     uint64_t call_start, last_call_end;
     uint64_t mpi_ticks;
     uint64_t lost_ticks;
-    uint64_t pause_seen; /* how much of the process's pauses is in `lost_ticks` */
+    uint64_t pause_seen;   /* how much of the process's pauses is in `lost_ticks` */
+    uint64_t frozen_at;    /* while this thread alone is paused, what its clock shows */
+    uint32_t hidden_count; /* open regions that are past a limit */
     uint32_t number;
     uint32_t ended;
 };
+
+/* In `last_call_end`: so far ahead that no time has passed since. */
+#define NO_CALL_YET ((uint64_t)INT64_MAX)
+
+/* `pauses` is one word, so that it is never seen half changed. Its lowest bit is set in a pause.
+ * The rest is the ticks spent paused; or, in a pause, the ticks spent otherwise. */
+static inline uint64_t live_paused_ticks(uint64_t pauses, uint64_t now)
+{
+    return pauses & 1 ? now - (pauses >> 1) : pauses >> 1;
+}
+
+/* What the thread's clock shows when the process's shows `now`. */
+static inline uint64_t live_thread_time(const struct live_thread *thread, uint64_t pauses,
+                                        uint64_t now)
+{
+    if (thread->frozen_at)
+        return thread->frozen_at;
+    return now - thread->lost_ticks - (live_paused_ticks(pauses, now) - thread->pause_seen);
+}
 
 /* As a LIVE_ANCHOR, where a thread's tree hangs from its creator's. That stands for its parent's
  * path, and counts nothing. */
@@ -87,7 +110,7 @@ struct live_node {
     double squares; /* the sum of squared visits */
     uint64_t entered;
     live_ref parent, name;
-    const char *literal; /* for the writer alone: a name at this address needs no comparing */
+    uint64_t address; /* for the writer alone: of a name that needs no comparing, or of the call */
     live_ref thread, site;
     uint32_t kind, depth;
 };
@@ -101,6 +124,12 @@ struct live_call {
     uint64_t bytes[BYTES_KINDS];
     uint64_t sizes[SIZE_CLASSES];
 };
+
+static inline size_t live_node_size(enum node_kind kind)
+{
+    return kind == NODE_MPI || kind == NODE_OVERFLOW ? sizeof(struct live_call)
+                                                     : sizeof(struct live_node);
+}
 
 struct live_module {
     struct live_record record;
@@ -124,6 +153,7 @@ struct live_peer {
 struct live_communicator {
     struct live_record record;
     uint64_t calls, ticks, bytes_sent, bytes_received;
+    live_ref thread;
     uint32_t size;
     char name[];
 };

@@ -25,11 +25,12 @@ struct thread {
     uintptr_t call_frame; /* where on the stack the MPI call in progress is */
     void *mpi_state;      /* the wrappers' own. It passes to the thread that takes over. */
 
-    uint32_t slots_used;
-    bool paused;
+    uint32_t slots_used, communicator_count;
+    uint64_t time;             /* its clock, when the slow path last looked */
+    bool paused;               /* by itself or with the process, as of then */
+    const char *changing_name; /* the latest name that proved not to be a literal */
     struct live_call *overflow;
-    struct hidden_regions *hidden; /* open regions that are past a limit */
-    uint32_t hidden_count;
+    struct hidden_region *hidden; /* open regions that are past a limit */
     struct thread *next, *next_spare;
 };
 
@@ -75,6 +76,9 @@ static ALWAYS_INLINE void node_count_visit(struct live_node *node, uint64_t tick
     if (UNLIKELY(ticks > node->longest))
         node->longest = ticks;
 }
+
+/* Set in a key that is a hash, and in none that is an address. */
+#define HASHED_KEY (UINT64_C(1) << 63)
 
 /* Keys that are not under a node. No record lies this near the start of the file. */
 enum { UNDER_PEERS = 1, UNDER_COMMUNICATORS, UNDER_ANCHORS, UNDER_CALLERS };

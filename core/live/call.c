@@ -1,0 +1,108 @@
+/* The slow paths of MPI calls: new sites, calls inside calls, and all that shuts the gate. */
+#include "core/live/call.h"
+
+#include "core/live/modules.h"
+#include "core/live/nodes.h"
+#include "core/live/recorder.h"
+#include "core/live/stack.h"
+#include "core/live/state.h"
+#include "core/live/store.h"
+#include "core/live/threads.h"
+
+#include <errno.h>
+
+enum { CALLER_IS_PROGRAM = 1, CALLER_IS_MPI };
+
+static bool is_internal(struct thread *thread, uintptr_t site)
+{
+    live_ref answer = thread_find(thread, UNDER_CALLERS, site);
+    if (!answer) {
+        int saved_errno = errno;
+        answer = modules_call_is_internal(site) ? CALLER_IS_MPI : CALLER_IS_PROGRAM;
+        if (thread_reserve_slot(thread))
+            thread_remember(thread, UNDER_CALLERS, site, answer);
+        errno = saved_errno;
+    }
+    return answer == CALLER_IS_MPI;
+}
+
+/* An error handler may throw or jump out of a call, which then never ends. Stacks grow down, so a
+ * later call that is no deeper than that one is not inside it. */
+static bool is_inside_call(struct thread *thread, struct caller caller)
+{
+    if (thread->live.call && caller.frame >= thread->call_frame)
+        thread->live.call = 0;
+    return thread->live.call != 0;
+}
+
+static struct live_call *add_node(struct thread *thread, uint64_t key, const char *name,
+                                  const struct stack *stack)
+{
+    if (!nodes_have_room(thread))
+        return thread->overflow;
+    int saved_errno = errno;
+    live_ref site = 0;
+    for (unsigned i = stack->count; i-- > 0;)
+        site = modules_add_site(stack->frames[i], site);
+    struct live_node *node = nodes_add(thread, key, NODE_MPI, name, site);
+    errno = saved_errno;
+    return node ? (struct live_call *)node : thread->overflow;
+}
+
+static struct live_call *find_node(struct thread *thread, unsigned function, const char *name,
+                                   uintptr_t site)
+{
+    if (thread->live.hidden_count)
+        return thread->overflow;
+    struct stack stack;
+    stack_of_callers(&stack, site, (unsigned)recorder_settings()->callers);
+    uint64_t key = call_key(function, site);
+    for (unsigned i = 1; i < stack.count; i++)
+        key = hash_add(key, stack.frames[i]) | HASHED_KEY;
+    live_ref node = thread_find(thread, thread->live.current, key);
+    return node ? thread_at(thread, node) : add_node(thread, key, name, &stack);
+}
+
+struct call call_begin_slowly(unsigned function, const char *name, struct caller caller)
+{
+    struct thread *thread = thread_mutes ? NULL : thread_get();
+    struct call call = {thread, NULL};
+    if (!thread || thread->paused || recorder_state != RECORDER_ON)
+        return call;
+    bool nested = is_inside_call(thread, caller);
+    if ((nested || store_header->run_end) && is_internal(thread, caller.site))
+        return call;
+
+    call.node = find_node(thread, function, name, caller.site);
+    if (nested) /* a clock that stands still during calls nested deeper yet */
+        call.node->node.entered = thread_now(thread) - thread->live.mpi_ticks;
+    else
+        call_enter(thread, thread_ref(thread, call.node), caller.frame);
+    return call;
+}
+
+uint64_t call_end_slowly(struct call call, uintptr_t frame, uint64_t now)
+{
+    (void)frame;
+    struct live_thread *live = &call.thread->live;
+    uint64_t ticks = ticks_between(call.node->node.entered, now - live->mpi_ticks);
+    node_count_visit(&call.node->node, ticks);
+    live->mpi_ticks += ticks;
+    /* The call around this one loses its time, and keeps its time before. */
+    live->call_start += ticks;
+    if (live->last_call_end != NO_CALL_YET)
+        live->last_call_end += ticks;
+    return ticks;
+}
+
+void call_mute(void)
+{
+    thread_mutes++;
+    thread_alert();
+}
+
+void call_unmute(void)
+{
+    thread_mutes--;
+    thread_alert();
+}

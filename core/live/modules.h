@@ -1,0 +1,14 @@
+/* The executable and libraries of this process, as the dynamic linker lists them. */
+#pragma once
+
+#include "core/live/format.h"
+
+/* A new record for the return address `address`, called from the site `caller` or 0. Returns 0 if
+ * there is no room. */
+live_ref modules_add_site(uintptr_t address, live_ref caller);
+
+/* Whether the call that returns to `address` is one that MPI, or the profiler, makes for itself. */
+bool modules_call_is_internal(uintptr_t address);
+
+/* Whether `text` is in read-only memory that stays mapped, as a string literal is. */
+bool modules_text_is_constant(const char *text);

@@ -1,0 +1,105 @@
+#include "core/live/nodes.h"
+
+#include "core/live/recorder.h"
+#include "core/live/store.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static _Atomic uint64_t node_count;
+static atomic_bool out_of_memory, has_regions;
+
+/* `model` has the type, kind, parent and site. */
+static struct live_node *new_node(struct thread *thread, struct live_node model, const char *name)
+{
+    size_t size = live_node_size(model.kind);
+    size_t length = strnlen(name, NAME_LIMIT);
+    if (!thread_reserve_slot(thread) || !store_lock())
+        return NULL;
+    struct live_node *node = store_new_record(model.record.type, size + length + 1);
+    if (node) {
+        char *text = memcpy((char *)node + size, name, length);
+        const struct live_node *parent = model.parent ? store_at(model.parent) : NULL;
+        model.record = node->record;
+        model.depth = (parent ? parent->depth : 0) + (model.record.type == LIVE_NODE);
+        model.thread = thread_ref(thread, thread);
+        model.name = thread_ref(thread, text);
+        model.address = (uintptr_t)text; /* which no caller has */
+        model.shortest = UINT64_MAX;
+        *node = model;
+        store_publish(node);
+    }
+    store_unlock();
+    return node;
+}
+
+bool nodes_plant(struct thread *thread, live_ref path)
+{
+    if (!thread->overflow) {
+        struct live_node model = {.record.type = LIVE_NODE, .kind = NODE_OVERFLOW};
+        thread->overflow = (struct live_call *)new_node(thread, model, "overflow");
+        if (!thread->overflow)
+            return false;
+    }
+    uint64_t key = (uint64_t)path + 1;
+    live_ref anchor = thread_find(thread, UNDER_ANCHORS, key);
+    if (!anchor) {
+        struct live_node model = {.record.type = LIVE_ANCHOR, .parent = path};
+        const struct live_node *node = new_node(thread, model, "");
+        if (!node)
+            return false;
+        anchor = thread_ref(thread, node);
+        thread_remember(thread, UNDER_ANCHORS, key, anchor);
+    }
+    thread->live.current = anchor;
+    return true;
+}
+
+static bool first_time(atomic_bool *seen)
+{
+    return !*seen && !atomic_exchange(seen, true);
+}
+
+bool nodes_have_room(struct thread *thread)
+{
+    static atomic_bool too_deep, too_many;
+    const struct live_node *current = thread_at(thread, thread->live.current);
+    if (thread->live.hidden_count || out_of_memory)
+        return false;
+    if (current->depth >= DEPTH_LIMIT) {
+        if (first_time(&too_deep))
+            recorder_warn("regions nest more than %d deep; deeper visits count as 'overflow'. "
+                          "Is a region begun and never ended?",
+                          DEPTH_LIMIT);
+        return false;
+    }
+    uint64_t most = recorder_settings()->max_nodes;
+    if (node_count >= most && first_time(&too_many))
+        recorder_warn("the call tree passed %" PRIu64 " nodes; new paths count as 'overflow'. "
+                      "Use fewer region names, or raise max_nodes",
+                      most);
+    return node_count < most;
+}
+
+struct live_node *nodes_add(struct thread *thread, uint64_t key, enum node_kind kind,
+                            const char *name, live_ref site)
+{
+    struct live_node model = {
+        .record.type = LIVE_NODE, .kind = kind, .parent = thread->live.current, .site = site};
+    struct live_node *node = new_node(thread, model, name);
+    if (!node) {
+        if (first_time(&out_of_memory))
+            recorder_warn("the call tree has no more memory; new paths count as 'overflow'");
+        return NULL;
+    }
+    node_count++;
+    if (kind != NODE_MPI)
+        has_regions = true;
+    thread_remember(thread, model.parent, key, thread_ref(thread, node));
+    return node;
+}
+
+bool nodes_include_regions(void)
+{
+    return has_regions;
+}

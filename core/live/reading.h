@@ -1,0 +1,61 @@
+/* The state of one live_read(), shared by its stages. Private to them. */
+#pragma once
+
+#include "core/live/format.h"
+
+/* A node of one thread, or a communicator's tally, on its way into the profile. */
+struct branch {
+    const struct live_record *record;
+    uint32_t parent; /* an earlier branch, or NONE */
+    uint32_t node;   /* in the profile; for an anchor, its parent's */
+    uint64_t open_ticks;
+    uint64_t children_nanoseconds; /* of those on the same thread */
+    bool open;                     /* a visit is in progress, and counts */
+    bool wanted;                   /* it was visited, or leads to one that was */
+};
+
+struct reading {
+    const char *bytes;
+    struct live_header header; /* a copy, since the process may still be running */
+    uint32_t size;             /* how much of the file is whole */
+    uint64_t now;              /* where the data ends, in ticks */
+    bool damaged;
+
+    /* For each place where a record can start: 0 if none does, or else its index plus one, among
+     * the branches or in the profile's sites or modules. */
+    uint32_t *indexes;
+    struct branch *branches;
+    uint32_t branch_count;
+
+    struct profile *profile;
+    struct rank *rank;
+};
+
+/* The whole record after `previous`, or the first if that is null. Null at the end. */
+const struct live_record *reading_next(const struct reading *reading,
+                                       const struct live_record *previous);
+
+/* The record at `ref`, if one of that type starts there and was indexed; else null. An anchor
+ * passes for a node. */
+const void *reading_record(const struct reading *reading, live_ref ref, enum live_type type);
+
+/* That record's index, or NONE. */
+uint32_t reading_index(const struct reading *reading, live_ref ref, enum live_type type);
+
+static inline live_ref reading_ref(const struct reading *reading, const void *record)
+{
+    return (live_ref)((const char *)record - reading->bytes);
+}
+
+/* `text`, if it starts and ends inside the record; else null. */
+const char *record_text(const struct live_record *record, const char *text);
+
+uint64_t reading_nanoseconds(const struct reading *reading, uint64_t ticks);
+
+/* What the thread's clock shows where the data ends. */
+uint64_t reading_thread_time(const struct reading *reading, const struct live_thread *thread);
+
+/* The stages, in order. */
+enum status read_records(struct reading *reading);
+enum status read_tree(struct reading *reading);
+enum status read_threads(struct reading *reading);

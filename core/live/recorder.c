@@ -1,0 +1,257 @@
+#include "core/live/recorder.h"
+
+#include "core/live/nodes.h"
+#include "core/live/read.h"
+#include "core/live/state.h"
+#include "core/live/store.h"
+#include "core/live/threads.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+_Atomic enum recorder_state recorder_state;
+
+static struct settings settings;
+static struct settings_problems problems;
+static atomic_bool has_settings;
+static uint64_t first_nanoseconds;
+
+static void load_settings(void)
+{
+    int saved_errno = errno;
+    settings_load(&settings, &problems);
+    has_settings = true;
+    errno = saved_errno;
+}
+
+const struct settings *recorder_settings(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!has_settings)
+        pthread_once(&once, load_settings);
+    return &settings;
+}
+
+/* Reads both clocks at one moment: the best of a few tries, since any one may be interrupted. */
+static uint64_t read_clocks(uint64_t *ticks)
+{
+    uint64_t nanoseconds = 0, shortest = UINT64_MAX;
+    for (int i = 0; i < 3; i++) {
+        uint64_t before = clock_ticks();
+        uint64_t now = clock_nanoseconds(CLOCK_MONOTONIC);
+        uint64_t span = ticks_between(before, clock_ticks());
+        if (span < shortest) {
+            shortest = span;
+            nanoseconds = now;
+            *ticks = before + span / 2;
+        }
+    }
+    return nanoseconds;
+}
+
+/* The longer the process has run, the better a tick's length is known. Nothing waits for it. */
+static void measure_tick(struct live_header *header)
+{
+    uint64_t ticks = 0;
+    uint64_t nanoseconds = read_clocks(&ticks) - first_nanoseconds;
+    ticks = ticks_between(header->first_ticks, ticks);
+    header->tick_length = clock_uses_counter && ticks ? (double)nanoseconds / (double)ticks : 1;
+}
+
+static void on_fork_in_child(void)
+{
+    int saved_errno = errno;
+    recorder_state = RECORDER_OFF;
+    thread_abandon();
+    store_abandon();
+    errno = saved_errno;
+}
+
+static bool open_store(void)
+{
+    uint64_t ticks = 0;
+    clock_choose();
+    first_nanoseconds = read_clocks(&ticks);
+    uint64_t date = clock_nanoseconds(CLOCK_REALTIME);
+    if (!store_open(settings.live_dir))
+        return false;
+    pthread_atfork(NULL, NULL, on_fork_in_child);
+    store_header->first_ticks = ticks;
+    store_header->first_date = date;
+    store_header->pid = getpid();
+    store_header->job_size = 1;
+    gethostname(store_header->host, sizeof store_header->host - 1);
+    measure_tick(store_header);
+    memcpy(store_header->magic, LIVE_MAGIC, sizeof LIVE_MAGIC);
+    return true;
+}
+
+static void warn_of_store(void)
+{
+    if (*store_problem())
+        recorder_warn("live data is kept in memory, and would not survive a crash: %s. "
+                      "Set live_dir to a local folder with free space",
+                      store_problem());
+}
+
+bool recorder_ensure_on(void)
+{
+    if (recorder_state != RECORDER_IDLE || !recorder_settings()->enable || !store_lock())
+        return recorder_state == RECORDER_ON;
+    int saved_errno = errno;
+    bool first = recorder_state == RECORDER_IDLE;
+    if (first)
+        recorder_state = open_store() ? RECORDER_ON : RECORDER_OFF;
+    store_unlock();
+    for (int i = 0; first && i < problems.count; i++)
+        recorder_warn("%s", problems.text[i]);
+    if (first)
+        warn_of_store();
+    errno = saved_errno;
+    return recorder_state == RECORDER_ON;
+}
+
+void recorder_adopt_settings(const struct settings *adopted)
+{
+    static struct settings next; /* too large for a small thread's stack */
+    next = *adopted;
+    memcpy(next.live_dir, recorder_settings()->live_dir, sizeof next.live_dir);
+    settings = next;
+    if (!settings.enable) {
+        recorder_state = RECORDER_OFF;
+        recorder_remove_file();
+    }
+    threads_alert();
+}
+
+static struct live_thread *main_thread(void)
+{
+    return store_at(store_header->main_thread);
+}
+
+static uint64_t main_thread_time(void)
+{
+    return live_thread_time(main_thread(), store_header->pauses, clock_ticks());
+}
+
+void recorder_start_run(const char *job, int rank, int job_size)
+{
+    struct thread *thread = thread_get();
+    if (!thread || recorder_state != RECORDER_ON || !store_lock())
+        return;
+    int saved_errno = errno;
+    char name[JOB_ID_SIZE + 32];
+    store_header->job_size = job_size;
+    store_header->rank = rank;
+    snprintf(store_header->job, sizeof store_header->job, "%s", job);
+    snprintf(name, sizeof name, "%s.%d" LIVE_SUFFIX, store_header->job, rank);
+    store_rename(name);
+    store_unlock();
+    measure_tick(store_header);
+    store_header->main_thread = thread_ref(thread, thread);
+    store_header->mpi_before_run = thread->live.mpi_ticks;
+    store_header->run_start = main_thread_time();
+    /* The profiler's own start is not time that the program spent before its next call. */
+    if (thread->live.last_call_end != NO_CALL_YET)
+        thread->live.last_call_end = store_header->run_start;
+    errno = saved_errno;
+}
+
+void recorder_end_run(void)
+{
+    struct thread *thread = recorder_state == RECORDER_ON ? thread_get() : NULL;
+    if (!thread || store_header->run_end)
+        return;
+    thread->live.call = 0; /* one that an error handler jumped out of */
+    store_header->mpi_by_run_end = main_thread()->mpi_ticks;
+    store_header->run_end = main_thread_time();
+}
+
+void recorder_stop(bool finished)
+{
+    if (recorder_state == RECORDER_IDLE)
+        recorder_state = RECORDER_OFF;
+    if (recorder_state != RECORDER_ON)
+        return;
+    warn_of_store();
+    recorder_state = RECORDER_STOPPED;
+    threads_alert();
+    store_header->stopped_at = clock_ticks();
+    measure_tick(store_header);
+    store_header->finished = finished;
+}
+
+bool recorder_started(void)
+{
+    return recorder_state == RECORDER_ON || recorder_state == RECORDER_STOPPED;
+}
+
+bool recorder_has_regions(void)
+{
+    return recorder_started() && nodes_include_regions();
+}
+
+enum status recorder_snapshot(struct profile **profile, struct rank *rank)
+{
+    if (!recorder_started())
+        return status_fail(STATUS_SYSTEM, "this process has recorded nothing");
+    measure_tick(store_header);
+    /* The header says how much there is, and other threads may be adding more. */
+    return live_read(store_header, SIZE_MAX, clock_nanoseconds(CLOCK_REALTIME), profile, rank);
+}
+
+const char *recorder_live_path(void)
+{
+    return store_path();
+}
+
+static bool write_all(int descriptor, const char *bytes, size_t size)
+{
+    while (size > 0) {
+        ssize_t written = write(descriptor, bytes, size);
+        if (written < 0 && errno == EINTR)
+            continue;
+        if (written <= 0)
+            return false;
+        bytes += written;
+        size -= (size_t)written;
+    }
+    return true;
+}
+
+bool recorder_write_copy(int descriptor)
+{
+    if (!recorder_started())
+        return false;
+    int saved_errno = errno;
+    measure_tick(store_header);
+    store_header->seen_date = clock_nanoseconds(CLOCK_REALTIME);
+    struct live_header header = *store_header;
+    bool written = write_all(descriptor, (const char *)&header, sizeof header) &&
+                   write_all(descriptor, store_at(sizeof header), header.used - sizeof header);
+    errno = saved_errno;
+    return written;
+}
+
+void recorder_remove_file(void)
+{
+    int saved_errno = errno;
+    store_remove_file();
+    errno = saved_errno;
+}
+
+void recorder_set_paused(bool paused)
+{
+    if (!recorder_ensure_on() || !store_lock())
+        return;
+    uint64_t pauses = store_header->pauses;
+    /* Ticks spent paused and ticks spent otherwise add up to the clock. */
+    if ((pauses & 1) != paused)
+        __atomic_store_n(&store_header->pauses, (clock_ticks() - (pauses >> 1)) << 1 | paused,
+                         __ATOMIC_SEQ_CST);
+    store_unlock();
+    threads_alert();
+}

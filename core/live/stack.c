@@ -1,0 +1,47 @@
+#include "core/live/stack.h"
+
+#include "core/live/recorder.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <string.h>
+
+enum { OWN_FRAMES = 8 }; /* at most this many lie between here and the program */
+
+static int (*unw_backtrace)(void **frames, int size);
+
+/* In local scope: libunwind's _Unwind_* would otherwise replace those of the C++ runtime. */
+static void load_libunwind(void)
+{
+    void *library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
+    void *function = library ? dlsym(library, "unw_backtrace") : NULL;
+    memcpy(&unw_backtrace, &function, sizeof function);
+    if (!function)
+        recorder_warn("callers needs libunwind, so MPI calls are keyed by call site alone: %s",
+                      dlerror());
+}
+
+static void add_outer_frames(struct stack *stack, unsigned wanted)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_libunwind);
+    void *frames[OWN_FRAMES + MOST_CALLERS];
+    int count = unw_backtrace ? unw_backtrace(frames, (int)(OWN_FRAMES + wanted)) : 0;
+    int at = 0;
+    while (at < count && (uintptr_t)frames[at] != stack->frames[0])
+        at++;
+    while (++at < count && stack->count < wanted && frames[at])
+        stack->frames[stack->count++] = (uintptr_t)frames[at];
+}
+
+void stack_of_callers(struct stack *stack, uintptr_t site, unsigned wanted)
+{
+    stack->frames[0] = site;
+    stack->count = 1;
+    if (wanted <= 1)
+        return;
+    int saved_errno = errno;
+    add_outer_frames(stack, wanted < MOST_CALLERS ? wanted : MOST_CALLERS);
+    errno = saved_errno;
+}

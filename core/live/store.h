@@ -1,0 +1,39 @@
+/* The memory that the trees live in: a mapped file where possible. It never moves and is never
+ * unmapped, so a thread that is late can do no harm. */
+#pragma once
+
+#include "core/live/format.h"
+
+/* Null until the store is open. */
+extern struct live_header *store_header;
+
+/* Guards the store and the recorder's lists. Fails rather than wait for the calling thread itself,
+ * which a signal handler may have interrupted. */
+bool store_lock(void);
+void store_unlock(void);
+
+/* Call it once. False if there is not even anonymous memory. */
+bool store_open(const char *live_dir);
+
+/* Why some or all of the data is not in the file; empty if all is. */
+const char *store_problem(void);
+
+/* With the lock held: a zeroed record of at least `size` bytes, or null. It becomes visible to
+ * readers when it is published, which must come before the next one is asked for. */
+void *store_new_record(enum live_type type, size_t size);
+live_ref store_publish(const void *record);
+
+static inline void *store_at(live_ref ref)
+{
+    return (char *)store_header + ref;
+}
+
+/* Empty if there is no file. */
+const char *store_path(void);
+void store_rename(const char *name);
+
+/* Safe in a signal handler. */
+void store_remove_file(void);
+
+/* In a forked child: cuts the tie to the parent's file. */
+void store_abandon(void);

@@ -1,0 +1,34 @@
+/* The threads of the process: how each gets a tree, hears of pauses, and hands its tree on. */
+#pragma once
+
+#include "core/live/thread.h"
+
+/* The calling thread, up to date with pauses; null if it has no tree and cannot get one. Every slow
+ * path starts here. Keeps errno. */
+struct thread *thread_get(void);
+
+/* Makes every thread take the slow path once, to see what has changed. */
+void threads_alert(void);
+
+/* The same for the calling thread alone. */
+void thread_alert(void);
+
+/* Whether the calling thread is between call_mute() and call_unmute(). */
+extern THREAD_LOCAL unsigned thread_mutes;
+
+/* What a new thread takes from its creator. */
+struct heritage {
+    live_ref path; /* the innermost open region; 0 for none */
+    bool paused;
+};
+
+struct heritage thread_heritage(void);
+
+/* Call it on the new thread, before its first event. */
+void thread_inherit(struct heritage heritage);
+
+/* Pauses or resumes the calling thread alone. */
+void thread_set_paused(bool paused);
+
+/* In a forked child: the calling thread records no more. */
+void thread_abandon(void);
