@@ -1,6 +1,12 @@
 find_package(Threads REQUIRED)
-find_package(MPI REQUIRED COMPONENTS C)
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+
+set(PMPIPROF_MPI AUTO CACHE STRING "Build the library and the launcher: ON, OFF or AUTO")
+if(PMPIPROF_MPI)
+  include(ChooseMpi)
+endif()
+if(MPI_C_FOUND OR BUILD_TESTING)
+  find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+endif()
 
 # For h5-report alone: none of these is loaded into the user's program.
 find_package(HDF5 REQUIRED COMPONENTS C)

@@ -2,6 +2,7 @@
 
 #include "core/spelling.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -67,5 +68,28 @@ const char *setting_flag(const struct setting *setting, char text[SETTING_NAME_S
     for (char *letter = text; *letter; letter++)
         if (*letter == '_')
             *letter = '-';
+    return text;
+}
+
+const char *setting_usage(const struct setting *setting, char text[SETTING_USAGE_SIZE])
+{
+    static const char *const values[] = {[SETTING_SWITCH] = "",
+                                         [SETTING_COUNT] = " N",
+                                         [SETTING_PATH] = " PATH",
+                                         [SETTING_RANKS] = " RANKS"};
+    char flag[SETTING_NAME_SIZE];
+    snprintf(text, SETTING_USAGE_SIZE, "--%s%s%s", setting->kind == SETTING_SWITCH ? "[no-]" : "",
+             setting_flag(setting, flag), values[setting->kind]);
+    return text;
+}
+
+const char *setting_describe(const struct setting *setting, char text[SETTING_DESCRIPTION_SIZE])
+{
+    char limits[64] = "";
+    if (setting->kind == SETTING_COUNT)
+        snprintf(limits, sizeof limits, " From %" PRIu64 " to %" PRIu64 ".", setting->least,
+                 setting->most);
+    snprintf(text, SETTING_DESCRIPTION_SIZE, "%s%s Default: %s.", setting->help, limits,
+             setting->unset ? setting->unset : setting->fallback);
     return text;
 }

@@ -22,7 +22,12 @@ struct setting {
     const char *help;
 };
 
-enum { SETTINGS_MOST = 64, SETTING_NAME_SIZE = 48 };
+enum {
+    SETTINGS_MOST = 64,
+    SETTING_NAME_SIZE = 48,
+    SETTING_USAGE_SIZE = 64,
+    SETTING_DESCRIPTION_SIZE = 512,
+};
 
 extern const struct setting settings_table[];
 extern const size_t settings_count;
@@ -36,3 +41,8 @@ const struct setting *setting_nearest(const char *name);
 /* Write PMPIPROF_LIVE_DIR and live-dir for live_dir, and return `text`. */
 const char *setting_variable(const struct setting *setting, char text[SETTING_NAME_SIZE]);
 const char *setting_flag(const struct setting *setting, char text[SETTING_NAME_SIZE]);
+
+/* For the help and the manual: the flag as in `--callers N`, and the help with the limits and the
+ * default. Both return `text`. */
+const char *setting_usage(const struct setting *setting, char text[SETTING_USAGE_SIZE]);
+const char *setting_describe(const struct setting *setting, char text[SETTING_DESCRIPTION_SIZE]);

@@ -1,0 +1,3 @@
+if(MPI_C_FOUND)
+  add_subdirectory(launcher)
+endif()

@@ -1,0 +1,102 @@
+/* pmpiprof: becomes the user's program, with the profiler preloaded. */
+#include "tools/launcher/environment.h"
+#include "tools/launcher/help.h"
+#include "tools/launcher/options.h"
+#include "tools/launcher/program.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The last two are those of a shell. */
+enum { EXIT_REFUSED = 2, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+
+#define OWN_MPI PMPIPROF_MPI_NAME " " PMPIPROF_MPI_VERSION
+
+/* Every rank says it: mpirun may kill the others as soon as the first one fails. */
+static int refuse(void)
+{
+    fprintf(stderr, "pmpiprof: %s\n", status_message());
+    return EXIT_REFUSED;
+}
+
+/* MPI's own variables come first: under mpirun inside a Slurm job, Slurm's counts hosts. */
+static bool speaks_for_job(void)
+{
+    static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
+                                            "PALS_RANKID", "SLURM_PROCID"};
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *rank = getenv(variables[i]);
+        if (rank)
+            return strcmp(rank, "0") == 0;
+    }
+    return true;
+}
+
+static enum status check_program(const char *name, const struct program *program)
+{
+    if (program->is_static)
+        return status_fail(STATUS_BAD_INPUT,
+                           "%s is statically linked, so it runs unprofiled. To profile it, link it "
+                           "dynamically to " OWN_MPI,
+                           name);
+    bool own_is_known = strcmp(PMPIPROF_MPI_NAME, "MPI") != 0;
+    if (own_is_known && program->mpi && strcmp(program->mpi, PMPIPROF_MPI_NAME) != 0)
+        return status_fail(STATUS_BAD_INPUT,
+                           "%s is built for %s (%s) and this pmpiprof for " OWN_MPI
+                           ", so it runs unprofiled. To profile it, use a pmpiprof built for %s",
+                           name, program->mpi, program->mpi_library, program->mpi);
+    return STATUS_OK;
+}
+
+static int explain_failed_start(const char *name, int error)
+{
+    bool exists = access(name, F_OK) == 0;
+    if (error == ENOENT && exists && strchr(name, '/'))
+        fprintf(stderr,
+                "pmpiprof: cannot run %s: its interpreter is missing. If it is a script, check its "
+                "#! line, and its line ends\n",
+                name);
+    else if (error == ENOENT && exists)
+        fprintf(stderr, "pmpiprof: cannot run %s: it is not on PATH. Try: ./%s\n", name, name);
+    else
+        fprintf(stderr, "pmpiprof: cannot run %s: %s\n", name, strerror(error));
+    return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+static int run(char **command)
+{
+    struct program program = program_examine(command[0]);
+    if (check_program(command[0], &program)) {
+        if (speaks_for_job())
+            fprintf(stderr, "pmpiprof: %s\n", status_message());
+    } else if (environment_preload() || (program.uses_asan && environment_allow_asan())) {
+        return refuse();
+    }
+    execvp(command[0], command);
+    return explain_failed_start(command[0], errno);
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    struct options options;
+    if (options_parse(argv, &options) || environment_pass_flags(&options))
+        return refuse();
+    switch (options.action) {
+    case ACTION_RUN:
+        return run(options.command);
+    case ACTION_HELP:
+        help_print();
+        break;
+    case ACTION_VERSION:
+        puts("pmpiprof " PMPIPROF_VERSION ", for " OWN_MPI);
+        break;
+    }
+    if (fflush(stdout) == 0)
+        return EXIT_SUCCESS;
+    status_fail(STATUS_SYSTEM, "cannot write to standard output: %s", strerror(errno));
+    return refuse();
+}

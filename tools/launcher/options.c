@@ -1,0 +1,164 @@
+#include "tools/launcher/options.h"
+
+#include "core/settings_value.h"
+#include "core/spelling.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum own_flag { FLAG_ALONE, FLAG_HELP, FLAG_VERSION, OWN_FLAGS };
+static const char *const own_flags[OWN_FLAGS] = {"alone", "help", "version"};
+
+/* One flag, and the words after it. */
+struct flag {
+    struct phrase typed; /* with its dashes */
+    struct phrase name;
+    const char *value; /* after `=`, or null */
+    char **rest;
+};
+
+static struct flag split_flag(char **words)
+{
+    const char *word = words[0];
+    size_t length = strcspn(word, "=");
+    size_t dashes = strspn(word, "-");
+    return (struct flag){.typed = {word, length},
+                         .name = phrase_trim((struct phrase){word + dashes, length - dashes}),
+                         .value = word[length] ? word + length + 1 : NULL,
+                         .rest = words + 1};
+}
+
+static bool is_named(const struct flag *flag, const char *name)
+{
+    return spelling_matches(flag->name.start, flag->name.length, name);
+}
+
+static bool is_negated(struct phrase name)
+{
+    return name.length > 3 && spelling_matches(name.start, 3, "no-");
+}
+
+static enum status refuse_unknown(const struct flag *flag)
+{
+    char typed[PHRASE_SHOWN_SIZE];
+    phrase_show(flag->typed, typed);
+    if (is_named(flag, "n") || is_named(flag, "np"))
+        return status_fail(STATUS_BAD_INPUT,
+                           "%s is for mpirun, which comes first: mpirun -n 2 pmpiprof ./app",
+                           typed);
+
+    char spellings[2 * SETTINGS_MOST][SETTING_NAME_SIZE + 3];
+    const char *names[2 * SETTINGS_MOST + OWN_FLAGS];
+    size_t count = 0;
+    for (size_t i = 0; i < settings_count; i++) {
+        const char *name = setting_flag(&settings_table[i], spellings[count]);
+        names[count++] = name;
+        if (settings_table[i].kind == SETTING_SWITCH && is_negated(flag->name)) {
+            stpcpy(stpcpy(spellings[count], "no-"), name);
+            names[count] = spellings[count];
+            count++;
+        }
+    }
+    memcpy(names + count, own_flags, sizeof own_flags);
+    char name[PHRASE_SHOWN_SIZE];
+    return status_fail(STATUS_BAD_INPUT, "there is no flag '%s' (did you mean --%s?)", typed,
+                       spelling_nearest(phrase_show(flag->name, name), names, count + OWN_FLAGS));
+}
+
+/* Takes the next word as the value, unless the flag has one. */
+static enum status need_value(struct flag *flag, const char *name)
+{
+    if (!flag->value && flag->rest[0] && strncmp(flag->rest[0], "--", 2) != 0)
+        flag->value = *flag->rest++;
+    if (flag->value && phrase_trim(phrase_of(flag->value)).length)
+        return STATUS_OK;
+    return status_fail(STATUS_BAD_INPUT, "--%s needs a value", name);
+}
+
+static enum status check_value(const struct setting *setting, const char *value)
+{
+    static struct settings scratch;
+    return setting_parse(setting, phrase_of(value), &scratch);
+}
+
+static enum status take_setting(struct flag *flag, const struct setting *setting,
+                                struct options *options)
+{
+    char name[SETTING_NAME_SIZE];
+    setting_flag(setting, name);
+    if (setting->kind == SETTING_SWITCH && !flag->value) {
+        /* The last word is the program, even one named `true`. */
+        bool given = flag->rest[0] && flag->rest[1] && !check_value(setting, flag->rest[0]);
+        flag->value = given ? *flag->rest++ : "on";
+    }
+    if (need_value(flag, name))
+        return STATUS_BAD_INPUT;
+    if (check_value(setting, flag->value))
+        return status_fail(STATUS_BAD_INPUT, "--%s %s", name, status_message());
+    options->values[setting - settings_table] = flag->value;
+    return STATUS_OK;
+}
+
+static enum status take_negation(const struct flag *flag, const struct setting *setting,
+                                 struct options *options)
+{
+    char name[SETTING_NAME_SIZE];
+    setting_flag(setting, name);
+    if (setting->kind != SETTING_SWITCH)
+        return status_fail(STATUS_BAD_INPUT, "--%s takes a value, so there is no --no-%s", name,
+                           name);
+    if (flag->value)
+        return status_fail(STATUS_BAD_INPUT, "--no-%s takes no value", name);
+    options->values[setting - settings_table] = "off";
+    return STATUS_OK;
+}
+
+static enum status take_own_flag(struct flag *flag, enum own_flag which, struct options *options)
+{
+    if (flag->value)
+        return status_fail(STATUS_BAD_INPUT, "--%s takes no value", own_flags[which]);
+    if (which == FLAG_ALONE)
+        options->alone = true;
+    else
+        options->action = which == FLAG_HELP ? ACTION_HELP : ACTION_VERSION;
+    return STATUS_OK;
+}
+
+static enum status take_flag(struct flag *flag, struct options *options)
+{
+    if (strcmp(flag->typed.start, "-h") == 0)
+        return take_own_flag(flag, FLAG_HELP, options);
+    if (flag->typed.start[1] != '-')
+        return refuse_unknown(flag);
+    for (enum own_flag which = 0; which < OWN_FLAGS; which++)
+        if (is_named(flag, own_flags[which]))
+            return take_own_flag(flag, which, options);
+    const struct setting *setting = setting_find(flag->name.start, flag->name.length);
+    if (setting)
+        return take_setting(flag, setting, options);
+    if (is_negated(flag->name))
+        setting = setting_find(flag->name.start + 3, flag->name.length - 3);
+    return setting ? take_negation(flag, setting, options) : refuse_unknown(flag);
+}
+
+enum status options_parse(char **argv, struct options *options)
+{
+    *options = (struct options){.action = ACTION_RUN};
+    char **words = argv[0] ? argv + 1 : argv;
+    while (words[0] && words[0][0] == '-') {
+        if (strcmp(words[0], "--") == 0) {
+            words++;
+            break;
+        }
+        struct flag flag = split_flag(words);
+        enum status status = take_flag(&flag, options);
+        if (status || options->action == ACTION_HELP || options->action == ACTION_VERSION)
+            return status;
+        words = flag.rest;
+    }
+    options->command = words;
+    if (options->action == ACTION_RUN && !words[0])
+        return status_fail(STATUS_BAD_INPUT,
+                           "no program is named. Try: mpirun -n 2 pmpiprof ./app");
+    return STATUS_OK;
+}

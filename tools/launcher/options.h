@@ -1,0 +1,16 @@
+/* The launcher's command line. */
+#pragma once
+
+#include "core/settings_table.h"
+
+enum action { ACTION_RUN, ACTION_HELP, ACTION_VERSION };
+
+/* The strings are those of argv, or constants. */
+struct options {
+    enum action action;
+    bool alone;
+    char **command;                    /* of ACTION_RUN: the program and its arguments */
+    const char *values[SETTINGS_MOST]; /* by row of the settings table: valid, or null */
+};
+
+enum status options_parse(char **argv, struct options *options);
