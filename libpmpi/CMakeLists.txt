@@ -1,0 +1,22 @@
+# The wrappers are generated from what this MPI declares and defines.
+set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
+include(generator/Generate.cmake)
+
+folder_sources(sources . *)
+add_library(pmpiprof SHARED ${sources} ${generated_sources})
+target_include_directories(pmpiprof PRIVATE "${PROJECT_BINARY_DIR}"
+                                    PUBLIC "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>")
+target_compile_options(pmpiprof PRIVATE -fno-plt)
+target_link_libraries(pmpiprof PRIVATE $<TARGET_NAME_IF_EXISTS:exchange>
+                      $<TARGET_NAME_IF_EXISTS:merge> spool core MPI::MPI_C ${CMAKE_DL_LIBS})
+set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+# Threads and exit handlers point into the library, so it is never unloaded.
+target_link_options(pmpiprof PRIVATE "LINKER:--version-script=${exports}" "LINKER:-z,nodelete"
+                    "LINKER:--as-needed")
+set_target_properties(pmpiprof PROPERTIES VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS "${exports}")
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" include/*)
+foreach(header IN LISTS headers)
+  configure_file("${header}" "${PROJECT_BINARY_DIR}/${header}" COPYONLY)
+endforeach()

@@ -1,0 +1,25 @@
+# Runs the generator into the folder `generated`, and lists its C files in `generated_sources`.
+
+# What the compiler sees in mpi.h, and a library whose dependencies are those of an MPI program.
+set(probe "${CMAKE_CURRENT_BINARY_DIR}/probe.c")
+file(CONFIGURE OUTPUT "${probe}" CONTENT "#include <mpi.h>\n")
+add_library(mpi_declarations OBJECT "${probe}")
+target_compile_options(mpi_declarations PRIVATE -E -P)
+target_link_libraries(mpi_declarations PRIVATE MPI::MPI_C)
+add_library(mpi_definitions MODULE "${probe}")
+target_link_options(mpi_definitions PRIVATE "LINKER:--no-as-needed")
+target_link_libraries(mpi_definitions PRIVATE MPI::MPI_C)
+set_target_properties(mpi_definitions PROPERTIES LIBRARY_OUTPUT_DIRECTORY .)
+set_target_properties(mpi_declarations mpi_definitions PROPERTIES EXPORT_COMPILE_COMMANDS OFF
+                      INTERPROCEDURAL_OPTIMIZATION OFF)
+
+set(generated_sources "${generated}/wrappers.c")
+file(GLOB generator CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/*.py")
+add_custom_command(
+  OUTPUT ${generated_sources}
+  COMMAND Python3::Interpreter -B -m generator --header $<TARGET_OBJECTS:mpi_declarations>
+          --probe $<TARGET_FILE:mpi_definitions> --nm "${CMAKE_NM}" --output "${generated}"
+  DEPENDS ${generator} mpi_declarations $<TARGET_OBJECTS:mpi_declarations> mpi_definitions
+  WORKING_DIRECTORY "${CMAKE_CURRENT_LIST_DIR}/.."
+  COMMENT "Generating the MPI wrappers"
+  VERBATIM)

@@ -1,0 +1,49 @@
+"""Reads the prototypes of a preprocessed mpi.h."""
+
+import re
+from dataclasses import dataclass
+
+ATTRIBUTE = re.compile(r'__attribute__\s*\(\((?:"(?:[^"\\]|\\.)*"|[^()"]|\((?:"(?:[^"\\]|\\.)*"|[^()"])*\))*\)\)')
+PROTOTYPE = re.compile(r"(\w+)\s+(MPI_\w+)\s*\(([^()]*)\)\s*;")
+PARAMETER = re.compile(r"(.*?[\s*])(\w+)\s*((?:\[\w*\])*)")
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    declaration: str
+    base: str  # the type without qualifiers, stars and brackets
+    depth: int  # the number of stars and brackets
+
+
+@dataclass(frozen=True)
+class Function:
+    name: str
+    result: str
+    parameters: tuple[Parameter, ...]
+    variadic: bool
+
+    @property
+    def stem(self) -> str:
+        """The name without MPI_, which the large-count form shares."""
+        return self.name.removeprefix("MPI_").removesuffix("_c")
+
+
+def read_parameter(position: int, text: str) -> Parameter:
+    """Names the parameter by its position, as headers differ and some give no name."""
+    named = PARAMETER.fullmatch(text)
+    kind, brackets = (named[1], named[3]) if named else (text, "")
+    base = " ".join(word for word in re.findall(r"\w+", kind) if word != "const")
+    name = f"a{position}"
+    depth = kind.count("*") + brackets.count("[")
+    return Parameter(name, f"{kind.strip()} {name}{brackets}", base, depth)
+
+
+def read_functions(header: str) -> dict[str, Function]:
+    functions = {}
+    for result, name, inside in PROTOTYPE.findall(ATTRIBUTE.sub("", header)):
+        texts = [" ".join(text.split()) for text in inside.split(",")]
+        fixed = [text for text in texts if text not in ("void", "...", "")]
+        parameters = tuple(read_parameter(position, text) for position, text in enumerate(fixed))
+        functions[name] = Function(name, result, parameters, "..." in texts)
+    return functions
