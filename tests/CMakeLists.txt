@@ -3,6 +3,7 @@
 
 pkg_check_modules(Cmocka REQUIRED IMPORTED_TARGET cmocka)
 
+add_custom_target(unit_tests)
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*/test_*.c)
 folder_sources(shared_sources unit)
 foreach(source IN LISTS unit_tests)
@@ -14,6 +15,7 @@ foreach(source IN LISTS unit_tests)
   add_executable(${stem} "${source}" ${helpers} ${shared_sources})
   set_target_properties(${stem} PROPERTIES RUNTIME_OUTPUT_DIRECTORY unit)
   target_link_libraries(${stem} PRIVATE ${target} PkgConfig::Cmocka)
+  add_dependencies(unit_tests ${stem})
   add_test(NAME unit/${stem} COMMAND ${stem})
   set_tests_properties(unit/${stem} PROPERTIES LABELS unit)
 endforeach()
