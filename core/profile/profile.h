@@ -21,6 +21,8 @@ enum node_kind {
     NODE_MPI,
     NODE_OVERFLOW,
     NODE_COMMUNICATOR, /* outside the tree; `number` is its size */
+    NODE_OTHER,        /* of a kind that only the newer writer of a file knows */
+    NODE_OTHER_FLAT,   /* the same, outside the tree */
     NODE_KIND_COUNT,
 };
 

@@ -10,6 +10,8 @@ static const struct {
     [NODE_MPI] = {"mpi", true},
     [NODE_OVERFLOW] = {"overflow", true},
     [NODE_COMMUNICATOR] = {"communicator", false},
+    [NODE_OTHER] = {"other", true},
+    [NODE_OTHER_FLAT] = {"other", false},
 };
 
 const char *node_kind_name(enum node_kind kind)

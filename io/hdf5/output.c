@@ -1,0 +1,277 @@
+#include "io/hdf5/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+struct output {
+    const char *path;
+    char *temporary;
+    int descriptor;
+    hid_t file;
+    enum status status;
+};
+
+struct output_column {
+    struct output *output;
+    char *path;
+    enum field_type type;
+    const char *unit;
+    hid_t dataset;   /* made at the first flush, when it is known whether one chunk will do */
+    hsize_t flushed; /* entries */
+    GArray *pending; /* at most a chunk; but all text, whose width depends on the longest */
+};
+
+struct output_table {
+    const struct table *table;
+    size_t column_count;
+    struct output_column *columns[];
+};
+
+bool output_ok(const struct output *output)
+{
+    return output->status == STATUS_OK;
+}
+
+void output_note(struct output *output, enum status status)
+{
+    if (output_ok(output))
+        output->status = status;
+}
+
+static void fail(struct output *output, const char *cause)
+{
+    if (output_ok(output))
+        output->status = status_fail(STATUS_SYSTEM, "cannot write %s: %s", output->path, cause);
+}
+
+/* Passes on what HDF5 returned. */
+static hid_t check(struct output *output, hid_t result)
+{
+    if (result < 0)
+        fail(output, hdf5_failure()->text);
+    return result;
+}
+
+struct output *output_create(const char *path)
+{
+    hdf5_start();
+    struct output *output = g_new0(struct output, 1);
+    output->path = path;
+    output->temporary = g_strconcat(path, ".XXXXXX.tmp", NULL);
+    output->descriptor = g_mkstemp_full(output->temporary, O_RDWR | O_CLOEXEC, 0666);
+    if (output->descriptor < 0) {
+        fail(output, strerror(errno));
+        return output;
+    }
+    SCOPED_ID access = H5Pcreate(H5P_FILE_ACCESS);
+    /* This format has checksums on its own structures, and no index for a single chunk. */
+    check(output, H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110));
+    /* Chunks are written whole and once, so a cache would only take memory. */
+    check(output, H5Pset_cache(access, 0, 0, 0, 0));
+    output->file = check(output, H5Fcreate(output->temporary, H5F_ACC_TRUNC, H5P_DEFAULT, access));
+    return output;
+}
+
+enum status output_commit(struct output *output)
+{
+    if (output->file > 0)
+        check(output, H5Fclose(output->file));
+    if (output_ok(output) && (fsync(output->descriptor) || rename(output->temporary, output->path)))
+        fail(output, strerror(errno));
+    if (output->descriptor >= 0) {
+        if (!output_ok(output))
+            unlink(output->temporary);
+        close(output->descriptor);
+    }
+    enum status status = output->status;
+    g_free(output->temporary);
+    g_free(output);
+    return status;
+}
+
+static void set_attribute(struct output *output, hid_t object, const char *name,
+                          enum field_type type, const void *value)
+{
+    if (!output_ok(output))
+        return;
+    SCOPED_ID stored = field_hdf5_type(type);
+    SCOPED_ID space = H5Screate(H5S_SCALAR);
+    SCOPED_ID attribute =
+        check(output, H5Acreate2(object, name, stored, space, H5P_DEFAULT, H5P_DEFAULT));
+    check(output, H5Awrite(attribute, stored, value));
+}
+
+void output_attribute(struct output *output, const char *name, enum field_type type,
+                      const void *value)
+{
+    set_attribute(output, output->file, name, type, value);
+}
+
+/* `length` may be H5S_UNLIMITED: the dataset then starts empty. */
+static void create_dataset(struct output_column *column, hid_t type, hsize_t length, hsize_t chunk)
+{
+    struct output *output = column->output;
+    SCOPED_ID link = H5Pcreate(H5P_LINK_CREATE);
+    check(output, H5Pset_create_intermediate_group(link, true));
+    check(output, H5Pset_char_encoding(link, H5T_CSET_UTF8));
+    SCOPED_ID storage = H5Pcreate(H5P_DATASET_CREATE);
+    check(output, H5Pset_obj_track_times(storage, false));
+    if (length > 0) {
+        check(output, H5Pset_chunk(storage, 1, &(hsize_t){MIN(chunk, length)}));
+        if (column->type != FIELD_TEXT)
+            check(output, H5Pset_shuffle(storage));
+        check(output, H5Pset_deflate(storage, 1));
+        /* HDF5 refuses a checksum on strings of variable length. */
+        if (H5Tis_variable_str(type) <= 0)
+            check(output, H5Pset_fletcher32(storage));
+    }
+    SCOPED_ID space =
+        H5Screate_simple(1, &(hsize_t){length == H5S_UNLIMITED ? 0 : length}, &length);
+    column->dataset = check(
+        output, H5Dcreate2(output->file, column->path, type, space, link, storage, H5P_DEFAULT));
+    if (column->unit)
+        set_attribute(output, column->dataset, "unit", FIELD_TEXT, &column->unit);
+}
+
+/* A chunk that is never written takes no space, and reads as zeros. */
+static void write_chunk(struct output_column *column, hid_t type, const void *values, hsize_t count)
+{
+    struct output *output = column->output;
+    hsize_t first = column->flushed;
+    column->flushed += count;
+    if (!output_ok(output) || bytes_are_zero(values, count * H5Tget_size(type)))
+        return;
+    SCOPED_ID in_memory = H5Screate_simple(1, &count, NULL);
+    SCOPED_ID in_file = check(output, H5Dget_space(column->dataset));
+    check(output, H5Sselect_hyperslab(in_file, H5S_SELECT_SET, &first, NULL, &count, NULL));
+    check(output, H5Dwrite(column->dataset, type, in_memory, in_file, H5P_DEFAULT, values));
+}
+
+static void flush_numbers(struct output_column *column, bool last)
+{
+    hsize_t count = column->pending->len;
+    SCOPED_ID type = field_hdf5_type(column->type);
+    if (!column->dataset)
+        create_dataset(column, type, last ? count : H5S_UNLIMITED, CHUNK_ENTRIES);
+    if (!last || column->flushed > 0)
+        check(column->output, H5Dset_extent(column->dataset, &(hsize_t){column->flushed + count}));
+    write_chunk(column, type, column->pending->data, count);
+}
+
+static void flush_padded_text(struct output_column *column, size_t width)
+{
+    size_t count = column->pending->len, chunk = MIN(CHUNK_ENTRIES, TEXT_CHUNK_BYTES / width);
+    SCOPED_ID type = text_hdf5_type(width);
+    check(column->output, H5Tset_strpad(type, H5T_STR_NULLPAD));
+    create_dataset(column, type, count, chunk);
+    g_autofree char *padded = g_malloc(MIN(chunk, count) * width);
+    for (size_t first = 0; first < count; first += chunk) {
+        size_t here = MIN(chunk, count - first);
+        for (size_t i = 0; i < here; i++)
+            strncpy(padded + i * width, g_array_index(column->pending, char *, first + i), width);
+        write_chunk(column, type, padded, here);
+    }
+}
+
+/* Only text of a fixed width is compressed and has a checksum. But one huge name must not
+ * multiply the cost of a million short ones: then the column has strings of variable length. */
+static void flush_text(struct output_column *column)
+{
+    enum { PADDING_FACTOR = 32, PADDING_ALLOWANCE = 16 << 20 };
+    size_t count = column->pending->len, width = 1, total = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t length = strlen(g_array_index(column->pending, char *, i));
+        width = MAX(width, length);
+        total += length + 1;
+    }
+    if (width <= TEXT_CHUNK_BYTES && width * count <= PADDING_FACTOR * total + PADDING_ALLOWANCE) {
+        flush_padded_text(column, width);
+        return;
+    }
+    SCOPED_ID type = field_hdf5_type(FIELD_TEXT);
+    create_dataset(column, type, count, CHUNK_ENTRIES);
+    write_chunk(column, type, column->pending->data, count);
+}
+
+static void flush(struct output_column *column, bool last)
+{
+    if (output_ok(column->output) && column->type == FIELD_TEXT)
+        flush_text(column);
+    else if (output_ok(column->output))
+        flush_numbers(column, last);
+    g_array_set_size(column->pending, 0);
+}
+
+struct output_column *output_column_open(struct output *output, const char *group, const char *name,
+                                         enum field_type type, const char *unit)
+{
+    struct output_column *column = g_new(struct output_column, 1);
+    *column = (struct output_column){
+        .output = output,
+        .path = g_strconcat(group, "/", name, NULL),
+        .type = type,
+        .unit = unit,
+        .pending = g_array_new(FALSE, FALSE, field_size(type)),
+    };
+    return column;
+}
+
+void output_column_append(struct output_column *column, const void *first, size_t step,
+                          size_t count)
+{
+    GArray *pending = column->pending;
+    size_t size = field_size(column->type);
+    size_t capacity = column->type == FIELD_TEXT ? SIZE_MAX : CHUNK_ENTRIES;
+    for (size_t done = 0; done < count;) {
+        if (pending->len == capacity)
+            flush(column, false);
+        size_t held = pending->len, here = MIN(count - done, capacity - held);
+        g_array_set_size(pending, held + here);
+        field_copy(column->type, here, pending->data + held * size, size,
+                   (const char *)first + done * step, step);
+        done += here;
+    }
+}
+
+void output_column_close(struct output_column *column)
+{
+    flush(column, true);
+    if (column->dataset > 0)
+        check(column->output, H5Dclose(column->dataset));
+    g_array_unref(column->pending);
+    g_free(column->path);
+    g_free(column);
+}
+
+struct output_table *output_table_open(struct output *output, const struct table *table,
+                                       const char *group, const char *unit)
+{
+    size_t count = table_width(table);
+    struct output_table *open = g_malloc(sizeof *open + count * sizeof(struct output_column *));
+    *open = (struct output_table){.table = table, .column_count = count};
+    for (size_t i = 0; i < count; i++) {
+        const struct field *field = &table->fields[i];
+        open->columns[i] = output_column_open(output, group, field->name, field->type,
+                                              field->unit == inherited_unit ? unit : field->unit);
+    }
+    return open;
+}
+
+void output_table_append(struct output_table *table, const void *records, size_t count)
+{
+    const struct table *layout = table->table;
+    for (size_t i = 0; count > 0 && i < table->column_count; i++)
+        output_column_append(table->columns[i], (const char *)records + layout->fields[i].offset,
+                             layout->record_size, count);
+}
+
+void output_table_close(struct output_table *table)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        output_column_close(table->columns[i]);
+    g_free(table);
+}

@@ -1,0 +1,42 @@
+/* Streams columns into a new HDF5 file. After a failure all further calls do nothing, and
+ * output_commit() reports it. */
+#pragma once
+
+#include "core/status.h"
+#include "io/hdf5/table.h"
+
+#include <stdint.h>
+
+struct output;
+struct output_column;
+struct output_table;
+
+/* The file has a temporary name beside `path` until it is committed. */
+struct output *output_create(const char *path);
+
+/* Gives the file its name, or removes it after a failure. Frees `output`. */
+enum status output_commit(struct output *output);
+
+bool output_ok(const struct output *output);
+
+/* Takes a failure from elsewhere, whose message is set, for the output's own. Accepts STATUS_OK. */
+void output_note(struct output *output, enum status status);
+
+/* Sets an attribute of the root to the field at `value`. */
+void output_attribute(struct output *output, const char *name, enum field_type type,
+                      const void *value);
+
+/* `unit` may be null. It, and any text appended, must last until the column is closed. */
+struct output_column *output_column_open(struct output *output, const char *group, const char *name,
+                                         enum field_type type, const char *unit);
+
+/* Appends `count` fields that lie `step` bytes apart; with a step of 0, the same one. */
+void output_column_append(struct output_column *column, const void *first, size_t step,
+                          size_t count);
+void output_column_close(struct output_column *column);
+
+/* The columns of `table` in `group`. `unit` is for the fields that inherit theirs. */
+struct output_table *output_table_open(struct output *output, const struct table *table,
+                                       const char *group, const char *unit);
+void output_table_append(struct output_table *table, const void *records, size_t count);
+void output_table_close(struct output_table *table);

@@ -1,0 +1,95 @@
+/* Reads modules, sites and nodes. Each keeps the index that it has in the file. */
+#include "io/hdf5/reader.h"
+
+#include <string.h>
+
+/* An entry that was there already gets an earlier index. */
+static bool require_new(struct input *input, uint32_t added, const struct table *table,
+                        uint64_t entry)
+{
+    return require_memory(input, added != NONE) &&
+           input_require(input, added == entry, table->group, entry);
+}
+
+static void read_modules(struct input *input, struct profile *profile)
+{
+    struct input_table *table =
+        input_table_open(input, &module_table, module_table.group, ANY_LENGTH);
+    struct module module;
+    for (uint64_t i = 0; input_table_entry(table, i, &module); i++)
+        if (require_new(input, profile_add_module(profile, module.path, module.build_id),
+                        &module_table, i))
+            profile->modules[i].rank = profile->first_rank;
+}
+
+static void read_sites(struct input *input, struct profile *profile)
+{
+    struct input_table *table = input_table_open(input, &site_table, site_table.group, ANY_LENGTH);
+    struct site site;
+    for (uint64_t i = 0; input_table_entry(table, i, &site); i++) {
+        bool valid = is_index_or_none(site.module, profile->module_count) &&
+                     is_index_or_none(site.caller, i);
+        if (!input_require(input, valid, site_table.group, i))
+            return;
+        site.function = profile_keep_text(profile, site.function);
+        site.file = profile_keep_text(profile, site.file);
+        if (require_memory(input, site.function && site.file) &&
+            require_new(input, profile_add_site(profile, &site), &site_table, i))
+            profile->sites[i] = site;
+    }
+}
+
+static enum node_kind kind_of(const struct node_record *record)
+{
+    for (enum node_kind kind = 0; kind < NODE_KIND_COUNT; kind++)
+        if (node_kind_in_tree(kind) == record->in_tree &&
+            strcmp(node_kind_name(kind), record->kind) == 0)
+            return kind;
+    return record->in_tree ? NODE_OTHER : NODE_OTHER_FLAT;
+}
+
+static bool is_valid_node(const struct profile *profile, const struct node *node)
+{
+    if (!is_index_or_none(node->site, profile->site_count) ||
+        node->ranks_present > profile->rank_count)
+        return false;
+    return node->parent == NONE ||
+           (node->parent < profile->node_count && node_kind_in_tree(node->kind) &&
+            node_kind_in_tree(profile->nodes[node->parent].kind));
+}
+
+static void read_nodes(struct input *input, struct profile *profile)
+{
+    struct input_table *table = input_table_open(input, &node_table, node_table.group, ANY_LENGTH);
+    struct node_record record;
+    for (uint64_t i = 0; input_table_entry(table, i, &record); i++) {
+        struct node *node = &record.node;
+        node->kind = kind_of(&record);
+        /* Nodes of two unknown kinds may have all else in common. */
+        if (node->kind == NODE_OTHER || node->kind == NODE_OTHER_FLAT)
+            node->number += (uint64_t)g_str_hash(record.kind) << 32;
+        if (input_require(input, is_valid_node(profile, node), node_table.group, i) &&
+            require_new(input, profile_add_node(profile, node), &node_table, i))
+            profile->nodes[i].ranks_present = node->ranks_present;
+    }
+}
+
+static void read_sizes(struct input *input, struct profile *profile)
+{
+    struct input_table *table = input_table_open(input, &size_table, size_table.group, ANY_LENGTH);
+    struct size_record record;
+    for (uint64_t i = 0; input_table_entry(table, i, &record); i++) {
+        bool valid = record.node < profile->node_count && record.size_class < SIZE_CLASSES;
+        if (input_require(input, valid, size_table.group, i) &&
+            require_memory(input, profile_open_sizes(profile, record.node)))
+            profile->nodes[record.node].sizes[record.size_class] = record.count;
+    }
+}
+
+void read_tree(struct profile_file *file)
+{
+    read_modules(file->input, file->profile);
+    read_sites(file->input, file->profile);
+    read_nodes(file->input, file->profile);
+    read_sizes(file->input, file->profile);
+}

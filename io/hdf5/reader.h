@@ -1,0 +1,47 @@
+/* An open profile.h5. For the files of this folder alone. */
+#pragma once
+
+#include "io/hdf5/input.h"
+#include "io/hdf5/layout.h"
+#include "io/profile_file.h"
+
+#include <glib.h>
+
+struct profile_file {
+    struct input *input;
+    struct profile *profile;
+    uint32_t host_count;
+    GPtrArray *metric_keys;      /* by metric of the profile; null for one that the file lacks */
+    bool has_total[TOTAL_COUNT]; /* an older file may lack one */
+
+    /* Each is opened when it is first needed, so a summary pays for none. */
+    struct input_table *ranks, *parts[PART_COUNT];
+    struct input_column *ids, *totals[TOTAL_COUNT];
+    struct input_column **values, **measured; /* by metric */
+    bool *node_seen;                          /* all false between reads */
+};
+
+static inline bool is_rank_of(const struct profile *profile, int32_t rank)
+{
+    return rank >= 0 && (uint32_t)rank < profile->job_size;
+}
+
+static inline bool is_index_or_none(uint32_t index, uint64_t count)
+{
+    return index == NONE || index < count;
+}
+
+/* Fails unless an allocation succeeded. Returns whether all is still well. */
+static inline bool require_memory(struct input *input, bool allocated)
+{
+    if (!allocated && input_ok(input))
+        input_note(input, status_fail(STATUS_NO_MEMORY, "cannot read %s: out of memory",
+                                      input_path(input)));
+    return allocated && input_ok(input);
+}
+
+/* Fills the profile's modules, sites and nodes. */
+void read_tree(struct profile_file *file);
+
+/* Fills the profile's metrics and totals, after its nodes. */
+void read_statistics(struct profile_file *file);
