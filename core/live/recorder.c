@@ -137,10 +137,9 @@ static uint64_t main_thread_time(void)
     return live_thread_time(main_thread(), store_header->pauses, clock_ticks());
 }
 
-void recorder_start_run(const char *job, int rank, int job_size)
+void recorder_set_rank(const char *job, int rank, int job_size)
 {
-    struct thread *thread = thread_get();
-    if (!thread || recorder_state != RECORDER_ON || !store_lock())
+    if (!recorder_ensure_on() || !store_lock())
         return;
     int saved_errno = errno;
     char name[JOB_ID_SIZE + 32];
@@ -150,6 +149,15 @@ void recorder_start_run(const char *job, int rank, int job_size)
     snprintf(name, sizeof name, "%s.%d" LIVE_SUFFIX, store_header->job, rank);
     store_rename(name);
     store_unlock();
+    errno = saved_errno;
+}
+
+void recorder_start_run(const char *job, int rank, int job_size)
+{
+    recorder_set_rank(job, rank, job_size);
+    struct thread *thread = thread_get();
+    if (!thread || recorder_state != RECORDER_ON)
+        return;
     measure_tick(store_header);
     store_header->main_thread = thread_ref(thread, thread);
     store_header->mpi_before_run = thread->live.mpi_ticks;
@@ -157,7 +165,6 @@ void recorder_start_run(const char *job, int rank, int job_size)
     /* The profiler's own start is not time that the program spent before its next call. */
     if (thread->live.last_call_end != NO_CALL_YET)
         thread->live.last_call_end = store_header->run_start;
-    errno = saved_errno;
 }
 
 void recorder_end_run(void)
@@ -182,6 +189,17 @@ void recorder_stop(bool finished)
     store_header->stopped_at = clock_ticks();
     measure_tick(store_header);
     store_header->finished = finished;
+}
+
+void recorder_resume(void)
+{
+    if (recorder_state != RECORDER_STOPPED)
+        return;
+    store_header->finished = false;
+    store_header->stopped_at = 0;
+    store_header->run_end = 0;
+    recorder_state = RECORDER_ON;
+    threads_alert();
 }
 
 bool recorder_started(void)

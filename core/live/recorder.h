@@ -13,15 +13,21 @@ const struct settings *recorder_settings(void);
  * file goes. */
 void recorder_adopt_settings(const struct settings *settings);
 
-/* Says which rank this is, and names the live file after it. Starts the run, and makes the calling
- * thread the main one. */
+/* Says which rank this is, and names the live file after it. */
+void recorder_set_rank(const char *job, int rank, int job_size);
+
+/* Does the same, starts the run, and makes the calling thread the main one. Without it the run
+ * starts at the first event. */
 void recorder_start_run(const char *job, int rank, int job_size);
 
 /* Ends the run, at the start of MPI_Finalize. Calls are still recorded. */
 void recorder_end_run(void);
 
-/* Ends the recording for good. `finished` says that the rank made all of its MPI calls. */
+/* Ends the recording. `finished` says that the rank made all of its MPI calls. */
 void recorder_stop(bool finished);
+
+/* Undoes the two above, for a program that starts MPI again after its last session ended. */
+void recorder_resume(void);
 
 /* Whether anything was recorded, and whether a region was. Both are false in a forked child. */
 bool recorder_started(void);

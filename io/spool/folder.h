@@ -12,7 +12,8 @@
 #define FOLDER_RANKS "ranks"
 #define FOLDER_SPOOL "profile.spool"
 #define FOLDER_NOTE "job.txt"
-#define FOLDER_LIVE "live" /* copies of live files, under their own names */
+#define FOLDER_SPAWN "spawn-" /* and a spawned job's id */
+#define FOLDER_LIVE "live"    /* copies of live files, under their own names */
 
 /* Lines of `key: value`. It stays until profile.h5 holds a complete profile. */
 struct job_note {

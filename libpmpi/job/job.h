@@ -5,6 +5,8 @@
  * MPI_Abort may be called twice, and nested. */
 #pragma once
 
+#include "core/status.h"
+
 /* Around MPI_Init and MPI_Init_thread. The second is called only on success, after the call's node
  * has ended, and is collective over MPI_COMM_WORLD. */
 void job_before_init(void);
@@ -22,3 +24,7 @@ void job_before_abort(void);
 void job_before_session_init(void);
 void job_after_session_init(void);
 void job_after_session_finalize(void);
+
+/* Writes this process's data so far to the output folder, where `h5-report recover` finds it. Sends
+ * no message. Any thread may call it. Does nothing while the profiler is off. */
+enum status job_flush(void);

@@ -1,0 +1,82 @@
+#include "libpmpi/job/facts.h"
+
+#include "core/clock.h"
+#include "core/live/recorder.h"
+#include "io/spool/process.h"
+#include "libpmpi/job/guest.h"
+
+#include <errno.h>
+#include <mpi.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { COMMAND_SIZE = 4096, VERSION_SIZE = 8192 /* MPICH's, the largest of any MPI */ };
+
+static void record(enum fact_scope scope, const char *key, const char *text)
+{
+    recorder_set_fact(&(struct fact){.scope = scope, .key = key, .type = FACT_TEXT, .text = text});
+}
+
+static void record_setting(const char *name, const char *value, void *context)
+{
+    (void)context;
+    record(FACT_SETTING, name, value);
+}
+
+static void record_command(void)
+{
+    char words[COMMAND_SIZE], command[COMMAND_SIZE] = "";
+    size_t size = process_read(getpid(), "cmdline", words, sizeof words), length = 0;
+    for (size_t at = 0; at < size && length + 1 < sizeof command; at += strlen(words + at) + 1) {
+        if (at)
+            command[length++] = ' ';
+        length += guest_quote(command + length, sizeof command - length, words + at);
+    }
+    record(FACT_RUN, "command", command);
+}
+
+static void record_user(void)
+{
+    char room[4096];
+    struct passwd entry, *found = NULL;
+    getpwuid_r(getuid(), &entry, room, sizeof room, &found);
+    if (found)
+        record(FACT_RUN, "user", found->pw_name);
+}
+
+void facts_mpi_library(int (*get_version)(char *, int *), char *text, size_t size)
+{
+    char version[VERSION_SIZE] = "";
+    get_version(version, &(int){0});
+    version[strcspn(version, ",\n")] = '\0';
+    size_t length = 0;
+    text[0] = '\0';
+    char *rest = version;
+    for (const char *word; length < size && (word = strtok_r(rest, " \t", &rest));)
+        if (strcmp(word, "Version:") != 0)
+            length += (size_t)snprintf(text + length, size - length, length ? " %s" : "%s", word);
+}
+
+void facts_record(const char *job, int rank, const struct settings *settings)
+{
+    char text[PATH_MAX];
+    record(FACT_RUN, "job", job);
+    record(FACT_RUN, "version", PMPIPROF_VERSION);
+    record(FACT_RUN, "program", program_invocation_short_name);
+    record_command();
+    if (getcwd(text, sizeof text))
+        record(FACT_RUN, "directory", text);
+    /* This may ask a directory server, which all ranks at once would flood. */
+    if (rank == 0)
+        record_user();
+    time_t now = time(NULL);
+    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &(struct tm){0}));
+    record(FACT_RUN, "date", text);
+    facts_mpi_library(PMPI_Get_library_version, text, sizeof text);
+    record(FACT_RUN, "mpi_library", text);
+    record(FACT_RUN, "clock", clock_uses_counter ? "cycle counter" : "CLOCK_MONOTONIC");
+    settings_each(settings, record_setting, NULL);
+}

@@ -1,0 +1,163 @@
+#include "libpmpi/job/helper.h"
+
+#include "core/clock.h"
+#include "core/live/recorder.h"
+#include "io/spool/folder.h"
+#include "libpmpi/job/guest.h"
+#include "libpmpi/job/install.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { PAUSE_NANOSECONDS = 2000000, SECONDS_TO_DIE = 2 };
+
+/* All that the helper inherits. With the rest, it would load the profiler or pass for a rank. */
+static const char *const inherited[] = {
+    "LD_LIBRARY_PATH=", "PATH=",     "HOME=", "TMPDIR=",   "TZ=",     "LANG=",
+    "LC_ALL=",          "LC_CTYPE=", "TERM=", "NO_COLOR=", "COLUMNS="};
+
+static void choose_variables(char *variables[COUNT_OF(inherited) + 1])
+{
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(inherited); i++)
+        for (char **entry = environ; entry && *entry; entry++)
+            if (strncmp(*entry, inherited[i], strlen(inherited[i])) == 0) {
+                variables[count++] = *entry;
+                break;
+            }
+    variables[count] = NULL;
+}
+
+static int leave_only_standard_error(posix_spawn_file_actions_t *actions)
+{
+    int error = posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (!error)
+        error = posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    /* Otherwise the first file that the helper opens would get its messages. */
+    if (!error && fcntl(STDERR_FILENO, F_GETFD) != 0)
+        error = posix_spawn_file_actions_adddup2(actions, STDOUT_FILENO, STDERR_FILENO);
+    return error ? error : posix_spawn_file_actions_addclosefrom_np(actions, STDERR_FILENO + 1);
+}
+
+static void reset_signals(posix_spawnattr_t *attributes)
+{
+    sigset_t signals;
+    sigfillset(&signals);
+    posix_spawnattr_setsigdefault(attributes, &signals);
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGPIPE);
+    sigaddset(&signals, SIGXFSZ);
+    posix_spawnattr_setsigmask(attributes, &signals);
+    posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+}
+
+static enum status start(const char *program, const char *folder, bool quiet, pid_t *pid)
+{
+    const char *words[] = {program, "recover", quiet ? "--quiet" : folder, quiet ? folder : NULL,
+                           NULL};
+    char *variables[COUNT_OF(inherited) + 1];
+    choose_variables(variables);
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawnattr_init(&attributes);
+    reset_signals(&attributes);
+    int error = leave_only_standard_error(&actions);
+    if (!error)
+        error = posix_spawn(pid, program, &actions, &attributes, (char **)words, variables);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return error ? status_fail(STATUS_SYSTEM, "cannot run %s: %s", program, strerror(error))
+                 : STATUS_OK;
+}
+
+/* Returns as waitpid does: 0 if time ran out, and -1 if the status went elsewhere, as it does when
+ * the program ignores SIGCHLD or waits for any child. */
+static pid_t wait_for(pid_t pid, uint64_t seconds, int *outcome)
+{
+    uint64_t began = clock_nanoseconds(CLOCK_MONOTONIC);
+    pid_t ended;
+    while ((ended = waitpid(pid, outcome, WNOHANG)) == 0 &&
+           (clock_nanoseconds(CLOCK_MONOTONIC) - began) / 1000000000 < seconds)
+        nanosleep(&(struct timespec){.tv_nsec = PAUSE_NANOSECONDS}, NULL);
+    return ended;
+}
+
+static bool left_a_profile(const char *folder)
+{
+    char path[PATH_MAX];
+    return folder_path(path, folder, FOLDER_SUMMARY) == STATUS_OK && access(path, F_OK) == 0;
+}
+
+static enum status run(const char *folder, const struct settings *settings)
+{
+    char program[PATH_MAX];
+    install_program("h5-report", program);
+    pid_t pid = 0;
+    enum status status = start(program, folder, settings->quiet, &pid);
+    if (status)
+        return status;
+    int outcome;
+    pid_t ended = wait_for(pid, settings->helper_seconds, &outcome);
+    if (ended == 0) {
+        kill(pid, SIGKILL);
+        wait_for(pid, SECONDS_TO_DIE, &outcome);
+        return status_fail(STATUS_SYSTEM, "%s was stopped after %" PRIu64 " s (helper_seconds)",
+                           program, settings->helper_seconds);
+    }
+    if (ended < 0 ? left_a_profile(folder) : outcome == 0)
+        return STATUS_OK;
+    return status_fail(STATUS_SYSTEM, "%s failed", program);
+}
+
+/* Takes back the signal for the helper's end, unless a child of the program has a share in it. */
+static void take_back(const sigset_t *child_signal)
+{
+    siginfo_t other = {0};
+    waitid(P_ALL, 0, &other, WEXITED | WSTOPPED | WNOHANG | WNOWAIT);
+    if (other.si_pid == 0)
+        sigtimedwait(child_signal, NULL, &(struct timespec){0});
+}
+
+void helper_run(const char *folder, const struct settings *settings)
+{
+    sigset_t child_signal, blocked;
+    sigemptyset(&child_signal);
+    sigaddset(&child_signal, SIGCHLD);
+    pthread_sigmask(SIG_BLOCK, &child_signal, &blocked);
+    enum status status = run(folder, settings);
+    take_back(&child_signal);
+    pthread_sigmask(SIG_SETMASK, &blocked, NULL);
+    if (status)
+        helper_advise(folder, status_message());
+}
+
+void helper_advise(const char *folder, const char *what)
+{
+    char quoted[PATH_MAX];
+    guest_quote(quoted, sizeof quoted, folder);
+    guest_say("%s. To make the profile, run: h5-report recover %s", what, quoted);
+}
+
+void helper_explain(const char *folder, const char *cause)
+{
+    const char *live = recorder_live_path(), *slash = strrchr(live, '/');
+    char what[2 * PATH_MAX];
+    if (!slash) {
+        guest_say("cannot write the profile: %s. The data was only in memory, and may be lost",
+                  cause);
+        return;
+    }
+    snprintf(what, sizeof what,
+             "cannot write the profile: %s. Each rank's data is kept in %s/" FOLDER_LIVE
+             ", or else in %.*s on its host",
+             cause, folder, (int)(slash - live), live);
+    helper_advise(folder, what);
+}

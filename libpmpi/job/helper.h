@@ -1,0 +1,14 @@
+/* Runs h5-report, which keeps HDF5 and libdw out of the program's process. */
+#pragma once
+
+#include "core/settings.h"
+
+/* Turns what is in `folder` into the profile and its reports, within `helper_seconds`. On failure
+ * the data stays, and one message gives the command to run later. */
+void helper_run(const char *folder, const struct settings *settings);
+
+/* Prints `what`, and then the command that makes the profile. */
+void helper_advise(const char *folder, const char *what);
+
+/* Says that the data did not reach `folder`, where it is kept instead, and what to run. */
+void helper_explain(const char *folder, const char *cause);

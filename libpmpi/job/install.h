@@ -1,0 +1,10 @@
+/* Where this copy of pmpiprof is installed. An install can be moved. */
+#pragma once
+
+#include <limits.h>
+
+/* Call it when the library is loaded: its name may be relative, and the program may chdir. */
+void install_locate(void);
+
+const char *install_library(void);
+void install_program(const char *name, char path[PATH_MAX]);

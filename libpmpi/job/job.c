@@ -1,0 +1,352 @@
+/* The life of a process in a job, from the loading of the library to exit. */
+#include "libpmpi/job/job.h"
+
+#include "core/live/call.h"
+#include "core/live/recorder.h"
+#include "libpmpi/job/facts.h"
+#include "libpmpi/job/guest.h"
+#include "libpmpi/job/helper.h"
+#include "libpmpi/job/install.h"
+#include "libpmpi/job/loading.h"
+#include "libpmpi/job/output.h"
+#include "libpmpi/job/rescue.h"
+#include "libpmpi/job/together.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static enum {
+    PHASE_NEW,      /* in no job yet */
+    PHASE_RUNNING,  /* recording, alone or together */
+    PHASE_RESTING,  /* its sessions have ended, but it may start MPI again */
+    PHASE_STOPPED,  /* all is recorded and reduced; h5-report has yet to run */
+    PHASE_FINISHED, /* or turned off */
+} phase;
+
+static struct job job;
+static enum reduction reduction;
+static bool has_world, bypassed;
+static int open_sessions;
+static pid_t owner; /* a forked child has another, and takes no part */
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+/* Runs one step of the profiler's own, unseen by the program and by the recorder. */
+static void take_step(void (*step)(void))
+{
+    if (getpid() != owner)
+        return;
+    struct guest guest;
+    guest_enter(&guest);
+    pthread_mutex_lock(&lock);
+    call_mute();
+    step();
+    call_unmute();
+    pthread_mutex_unlock(&lock);
+    guest_leave(&guest);
+}
+
+/* The settings and the folder are final here. Optional features start just before the run does. */
+static void start_recording(bool run_starts_now)
+{
+    recorder_set_rank(job.output.id, job.rank, job.size);
+    facts_record(job.output.id, job.rank, recorder_settings());
+    if (job.output.folder[0])
+        rescue_arm(job.output.folder, job.output.id, job.rank);
+    phase = PHASE_RUNNING;
+    if (run_starts_now)
+        recorder_start_run(job.output.id, job.rank, job.size);
+}
+
+/* Optional features finish first here. They may use `job.comm` if it is not null. */
+static void stop_recording(bool finished)
+{
+    recorder_end_run();
+    recorder_stop(finished);
+}
+
+static void start_alone(const struct launch *launch, bool run_starts_now)
+{
+    job.rank = launch->rank;
+    job.size = launch->size;
+    output_choose_alone(&job, launch);
+    start_recording(run_starts_now);
+}
+
+static void resume(void)
+{
+    if (phase == PHASE_RESTING) {
+        recorder_resume();
+        phase = PHASE_RUNNING;
+    }
+}
+
+static void reduce(void)
+{
+    if (phase != PHASE_RUNNING || job.comm == MPI_COMM_NULL)
+        return;
+    stop_recording(true);
+    phase = PHASE_STOPPED;
+    reduction = together_finish(&job);
+    if (reduction == REDUCTION_DONE) {
+        rescue_discard();
+        recorder_remove_file();
+    } else {
+        rescue_save();
+    }
+}
+
+static int on_self_freed(MPI_Comm comm, int key, void *value, void *context)
+{
+    (void)comm, (void)key, (void)value, (void)context;
+    take_step(reduce);
+    return MPI_SUCCESS;
+}
+
+/* MPI_Finalize deletes attributes in reverse order, so the program's own callbacks run first. */
+static void reduce_at_finalize(void)
+{
+    int key;
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_self_freed, &key, NULL);
+    PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    PMPI_Comm_free_keyval(&key);
+}
+
+static void start_world(void)
+{
+    if (has_world)
+        return;
+    has_world = true;
+    MPI_Comm parent;
+    PMPI_Comm_get_parent(&parent);
+    job.spawned = parent != MPI_COMM_NULL;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &job.rank);
+    PMPI_Comm_size(MPI_COMM_WORLD, &job.size);
+    if (!settings_alone(NULL))
+        together_start(&job);
+    if (!recorder_settings()->enable) {
+        rescue_release_signal();
+        phase = PHASE_FINISHED;
+    } else if (job.comm != MPI_COMM_NULL) {
+        reduce_at_finalize();
+        start_recording(true);
+    } else if (phase == PHASE_NEW) {
+        struct launch launch;
+        launch_find(&launch);
+        launch.rank = job.rank;
+        launch.size = job.size;
+        start_alone(&launch, true);
+    }
+}
+
+static void finish_alone(void)
+{
+    if (!job.output.folder[0])
+        return;
+    if (!rescue_save())
+        helper_explain(job.output.folder, strerror(errno));
+    else if (job.size == 1)
+        helper_run(job.output.folder, recorder_settings());
+    else if (job.wrote_note && !recorder_settings()->quiet)
+        helper_advise(job.output.folder, "each rank writes its own data when it ends");
+}
+
+static void finish(void)
+{
+    bool reduced = phase == PHASE_STOPPED;
+    phase = PHASE_FINISHED;
+    if (!reduced) {
+        stop_recording(true);
+        finish_alone();
+    }
+    rescue_release_signal();
+    if (reduced && job.rank == 0 && reduction != REDUCTION_FAILED)
+        helper_run(job.output.folder, recorder_settings());
+}
+
+static void prepare(void)
+{
+    if (phase == PHASE_NEW)
+        loading_check_late();
+    resume();
+}
+
+void job_before_init(void)
+{
+    take_step(prepare);
+}
+
+void job_after_init(void)
+{
+    take_step(start_world);
+}
+
+static void begin_finalize(void)
+{
+    if (phase != PHASE_RUNNING || !has_world)
+        return;
+    recorder_end_run();
+    /* While a session is open, MPICH skips the callbacks. */
+    if (open_sessions > 0)
+        reduce();
+}
+
+void job_before_finalize(void)
+{
+    take_step(begin_finalize);
+}
+
+static void end_finalize(void)
+{
+    if (has_world && (phase == PHASE_RUNNING || phase == PHASE_STOPPED))
+        finish();
+}
+
+void job_after_finalize(void)
+{
+    take_step(end_finalize);
+}
+
+static void save(void)
+{
+    if (phase == PHASE_RUNNING)
+        rescue_save();
+}
+
+void job_before_abort(void)
+{
+    take_step(save);
+}
+
+void job_before_session_init(void)
+{
+    take_step(prepare);
+}
+
+static void open_session(void)
+{
+    open_sessions++;
+    if (phase != PHASE_NEW || !recorder_settings()->enable)
+        return;
+    struct launch launch;
+    launch_find(&launch);
+    start_alone(&launch, true);
+}
+
+void job_after_session_init(void)
+{
+    take_step(open_session);
+}
+
+/* No one can tell that a session was the last before the process exits. */
+static void close_session(void)
+{
+    if (--open_sessions > 0 || has_world || phase != PHASE_RUNNING)
+        return;
+    recorder_end_run();
+    recorder_stop(true);
+    rescue_copy();
+    phase = PHASE_RESTING;
+}
+
+void job_after_session_finalize(void)
+{
+    take_step(close_session);
+}
+
+static THREAD_LOCAL enum status flush_status;
+
+static void flush(void)
+{
+    if (phase == PHASE_NEW && recorder_settings()->enable)
+        flush_status = status_fail(STATUS_BAD_INPUT, "there is no output folder before MPI_Init");
+    else if (phase == PHASE_RUNNING && !rescue_copy())
+        flush_status = status_fail(STATUS_SYSTEM, "%s: %s", job.output.folder, strerror(errno));
+}
+
+enum status job_flush(void)
+{
+    flush_status = STATUS_OK;
+    take_step(flush);
+    return flush_status;
+}
+
+static void leave_without_mpi(void)
+{
+    bool very_process;
+    settings_alone(&very_process);
+    bool has_data = recorder_has_regions() || (bypassed && recorder_started());
+    struct launch launch = {0};
+    if (has_data || very_process)
+        launch_find(&launch);
+    /* A shell that --alone started leaves the folder to the program that it ran. */
+    if (!recorder_settings()->enable ||
+        !(has_data || (very_process && !output_used_by_launch(&launch)))) {
+        recorder_remove_file();
+        return;
+    }
+    if (launch.has_recording_ancestor) {
+        launch.rank = 0;
+        launch.size = 1;
+    }
+    start_alone(&launch, false);
+    finish();
+}
+
+static void leave(void)
+{
+    if (phase == PHASE_NEW)
+        leave_without_mpi();
+    else if (phase == PHASE_RESTING)
+        finish();
+    else
+        save();
+}
+
+static void at_exit(int status, void *context)
+{
+    (void)status, (void)context;
+    take_step(leave);
+}
+
+static void notice_bypass(bool loaded_late)
+{
+    int started = 0;
+    if (phase != PHASE_NEW || bypassed || PMPI_Initialized(&started) != MPI_SUCCESS || !started)
+        return;
+    bypassed = true;
+    if (recorder_settings()->enable)
+        loading_explain_bypass(loaded_late);
+}
+
+static void notice_late_loading(void)
+{
+    notice_bypass(true);
+}
+
+static void notice_other_tool(void)
+{
+    notice_bypass(false);
+}
+
+__attribute__((constructor)) static void on_load(int count, char **arguments)
+{
+    (void)count;
+    int saved_errno = errno;
+    owner = getpid();
+    job.comm = MPI_COMM_NULL;
+    install_locate();
+    loading_check_early(arguments);
+    take_step(notice_late_loading);
+    /* Unlike atexit, this runs after the destructors of all libraries, which may still call MPI. */
+    on_exit(at_exit, NULL);
+    errno = saved_errno;
+}
+
+/* MPI's own destructors run later, so it can still be asked. */
+__attribute__((destructor)) static void on_unload(void)
+{
+    take_step(notice_other_tool);
+}

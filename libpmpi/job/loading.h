@@ -1,0 +1,15 @@
+/* Notices when the profiler was loaded in a way that cannot work, and says so. */
+#pragma once
+
+#include <stdbool.h>
+
+/* When the library is loaded. If the program was built for another MPI and the profiler is only
+ * preloaded, starts the program again without it, and does not return. */
+void loading_check_early(char **arguments);
+
+/* Before MPI starts. If another MPI is loaded, its handles would crash the wrappers, so this ends
+ * the process with status 1. */
+void loading_check_late(void);
+
+/* For a process whose MPI started without the profiler's hooks. Says why, once per job. */
+void loading_explain_bypass(bool loaded_late);

@@ -1,0 +1,230 @@
+#include "libpmpi/job/output.h"
+
+#include "core/clock.h"
+#include "core/hash.h"
+#include "core/live/place.h"
+#include "core/live/recorder.h"
+#include "io/spool/claim.h"
+#include "libpmpi/job/guest.h"
+#include "libpmpi/job/rescue.h"
+#include "libpmpi/job/spawn.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { MOST_NAMES = 1000, NAME_SIZE = 128 };
+
+#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_+-."
+
+struct search {
+    struct job *job;
+    bool alone;
+    uint64_t key;        /* the job's id comes from it */
+    uint64_t keep_since; /* see folder_claim() */
+    char wanted[PATH_MAX];
+    const char *refusal; /* why the job got another name than the wanted one */
+    struct claim claim;
+};
+
+static uint64_t random_key(void)
+{
+    uint64_t key = 0;
+    if (getrandom(&key, sizeof key, GRND_NONBLOCK) != sizeof key)
+        key = hash_add((uint64_t)getpid(), clock_nanoseconds(CLOCK_REALTIME));
+    return key;
+}
+
+static void set_id(struct job *job, uint64_t key, int attempt)
+{
+    snprintf(job->output.id, sizeof job->output.id, "%012" PRIx64,
+             hash_add(key, (uint64_t)attempt + 1) >> 16);
+}
+
+/* Ranks that are alone share neither a clock nor, always, a program. */
+static void name_default(const struct search *search, char name[NAME_SIZE])
+{
+    const char *program = program_invocation_short_name, *id = search->job->output.id;
+    char date[32];
+    time_t now = time(NULL);
+    strftime(date, sizeof date, "%Y%m%d-%H%M%S", localtime_r(&now, &(struct tm){0}));
+    if (search->alone && search->job->size > 1)
+        snprintf(name, NAME_SIZE, "pmpiprof-%s", id);
+    else
+        snprintf(name, NAME_SIZE, "pmpiprof-%.32s-%s-%.4s",
+                 program[strspn(program, NAME_LETTERS)] ? "job" : program, date, id);
+}
+
+/* The program may change its directory, and a sibling's name is made by adding to this one. */
+static enum status make_absolute(const char *name, char path[PATH_MAX])
+{
+    char here[PATH_MAX] = "";
+    if (realpath(name, path))
+        return STATUS_OK;
+    if (*name != '/' && !getcwd(here, sizeof here))
+        return status_fail(STATUS_SYSTEM, "%s: the working directory: %s", name, strerror(errno));
+    enum status status = folder_path(path, strcmp(here, "/") ? here : "", name + (*name == '/'));
+    for (size_t end = strlen(path); end > 1; path[--end] = '\0')
+        if (path[end - 1] != '/' && strcmp(path + end - 2, "/.") != 0)
+            break;
+    return status;
+}
+
+static struct job_note describe(const struct job *job, bool alone)
+{
+    struct job_note note = {.ranks = job->size, .alone = alone, .pid = getpid()};
+    struct process self;
+    process_find(note.pid, &self);
+    note.mark = self.mark;
+    memcpy(note.job, job->output.id, sizeof note.job);
+    gethostname(note.host, sizeof note.host - 1);
+    const char *live = recorder_live_path(), *slash = strrchr(live, '/');
+    snprintf(note.live_dir, sizeof note.live_dir, "%.*s", slash ? (int)(slash - live) : 0, live);
+    return note;
+}
+
+static enum status claim_name(struct search *search, int attempt)
+{
+    struct destination *output = &search->job->output;
+    if (attempt > 0 && search->alone)
+        set_id(search->job, search->key, attempt);
+    if (snprintf(output->folder, PATH_MAX, "%s%s%.*s", search->wanted, attempt ? "-" : "",
+                 attempt ? 5 + attempt : 0, output->id) >= PATH_MAX)
+        return status_fail(STATUS_SYSTEM, "%s: %s", search->wanted, strerror(ENAMETOOLONG));
+    struct job_note note = describe(search->job, search->alone);
+    enum status status = folder_claim(output->folder, &note, search->keep_since, &search->claim);
+    /* Another process of this rank has been here, such as the one before it in a script. */
+    if (search->claim.taken && rescue_exists(output->folder, output->id, search->job->rank))
+        search->claim = (struct claim){.refusal = CLAIM_SAME_LAUNCH};
+    return status;
+}
+
+static enum status claim_near(struct search *search, const char *name)
+{
+    search->refusal = NULL;
+    enum status status = make_absolute(name, search->wanted);
+    for (int attempt = 0; !status && attempt < MOST_NAMES; attempt++) {
+        status = claim_name(search, attempt);
+        if (search->claim.taken)
+            return STATUS_OK;
+        if (!search->refusal)
+            search->refusal = search->claim.refusal;
+    }
+    return status ? status : status_fail(STATUS_SYSTEM, "%s %s", search->wanted, search->refusal);
+}
+
+static enum status claim_wanted(struct search *search, const char *default_name)
+{
+    const char *output = recorder_settings()->output;
+    const char *parent = spawn_parent_folder() ? spawn_parent_folder() : output;
+    if (!search->job->spawned || !*parent)
+        return claim_near(search, *output ? output : default_name);
+    char name[NAME_SIZE], path[PATH_MAX];
+    snprintf(name, sizeof name, FOLDER_SPAWN "%s", search->job->output.id);
+    enum status status = folder_path(path, parent, name);
+    return status ? status : claim_near(search, path);
+}
+
+static enum status claim_fallback(struct search *search, const char *name)
+{
+    char place[PATH_MAX], path[PATH_MAX];
+    if (claim_near(search, name) == STATUS_OK)
+        return STATUS_OK;
+    if (live_place_make(recorder_settings()->live_dir, place) && live_place_make("", place))
+        return STATUS_SYSTEM;
+    enum status status = folder_path(path, place, name);
+    return status ? status : claim_near(search, path);
+}
+
+static void fall_back(struct search *search, const char *name)
+{
+    struct job *job = search->job;
+    char cause[PATH_MAX];
+    snprintf(cause, sizeof cause, "%s", status_message());
+    if (claim_fallback(search, name) != STATUS_OK) {
+        job->output.folder[0] = '\0';
+        if (job->rank == 0)
+            guest_say("cannot write to %s. No other folder can be written either, so there will "
+                      "be no profile",
+                      cause);
+    } else if (search->claim.first) {
+        guest_say("cannot write to %s. The profile goes to %s instead", cause, job->output.folder);
+    }
+}
+
+static void choose(struct search *search)
+{
+    char name[NAME_SIZE];
+    name_default(search, name);
+    if (claim_wanted(search, name) != STATUS_OK)
+        fall_back(search, name);
+    else if (search->refusal && search->claim.first)
+        guest_say("%s %s, so this profile goes to %s", search->wanted, search->refusal,
+                  search->job->output.folder);
+    if (search->claim.moved[0] && !recorder_settings()->quiet)
+        guest_say("the earlier profile moved to %s", search->claim.moved);
+    search->job->wrote_note = search->claim.first;
+}
+
+static bool note_is_ours(const struct job *job)
+{
+    struct job_note note;
+    return job->output.folder[0] && folder_read_note(job->output.folder, &note) == STATUS_OK &&
+           strcmp(note.job, job->output.id) == 0;
+}
+
+void output_choose(struct job *job)
+{
+    struct job_note note = describe(job, false);
+    if (note_is_ours(job) && folder_write_note(job->output.folder, &note) == STATUS_OK)
+        return;
+    struct search search = {.job = job, .key = random_key(), .keep_since = UINT64_MAX};
+    set_id(job, search.key, 0);
+    choose(&search);
+}
+
+void output_choose_alone(struct job *job, const struct launch *launch)
+{
+    struct search search = {.job = job,
+                            .alone = true,
+                            .key = job->size > 1 ? launch->key : random_key(),
+                            .keep_since = launch->began};
+    set_id(job, search.key, 0);
+    choose(&search);
+}
+
+bool output_used_by_launch(const struct launch *launch)
+{
+    const char *output = recorder_settings()->output;
+    return *output && folder_last_written(output) > launch->began;
+}
+
+void output_confirm(struct job *job)
+{
+    if (!job->output.folder[0] || note_is_ours(job))
+        return;
+    /* Whatever is there now is newer than this job, and stays. */
+    struct search search = {.job = job, .keep_since = 0};
+    char folder[PATH_MAX], name[NAME_SIZE];
+    memcpy(folder, job->output.folder, sizeof folder);
+    name_default(&search, name);
+    if (claim_near(&search, folder) != STATUS_OK)
+        fall_back(&search, name);
+    else if (search.refusal)
+        guest_say("%s was taken over while the job ran, so this profile goes to %s", folder,
+                  job->output.folder);
+}
+
+void output_withdraw(const struct job *job)
+{
+    char note[PATH_MAX];
+    if (job->wrote_note && folder_path(note, job->output.folder, FOLDER_NOTE) == STATUS_OK) {
+        unlink(note);
+        rmdir(job->output.folder);
+    }
+}

@@ -1,0 +1,138 @@
+#include "libpmpi/job/rescue.h"
+
+#include "core/live/recorder.h"
+#include "io/spool/folder.h"
+#include "libpmpi/job/guest.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MILLISECONDS_FOR_OTHER_THREAD = 5000 };
+
+/* Made beforehand, because a signal handler cannot format text. */
+static char copies[PATH_MAX], copy[PATH_MAX], draft[PATH_MAX];
+static _Atomic pid_t owner; /* 0 while disarmed; a forked child has another pid */
+static atomic_flag saving = ATOMIC_FLAG_INIT;
+static bool saved;
+
+static bool name_copy(char path[PATH_MAX], const char *folder, const char *job, int rank,
+                      const char *ending)
+{
+    return snprintf(path, PATH_MAX, "%s/" FOLDER_LIVE "/%s.%d" LIVE_SUFFIX "%s", folder, job, rank,
+                    ending) < PATH_MAX;
+}
+
+static bool write_copy(void)
+{
+    mkdir(copies, 0777);
+    unlink(draft);
+    int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (file < 0)
+        return false;
+    bool written = recorder_write_copy(file);
+    if (close(file) == 0 && written && rename(draft, copy) == 0) {
+        saved = true;
+        return true;
+    }
+    int cause = errno;
+    unlink(draft);
+    errno = cause;
+    return false;
+}
+
+static bool wait_for_other_thread(void)
+{
+    for (int waited = 0; waited < MILLISECONDS_FOR_OTHER_THREAD; waited++) {
+        if (!atomic_flag_test_and_set(&saving))
+            return true;
+        poll(NULL, 0, 1);
+    }
+    errno = EBUSY;
+    return false;
+}
+
+bool rescue_copy(void)
+{
+    errno = ENAMETOOLONG;
+    if (owner != getpid())
+        return false;
+    sigset_t term, blocked;
+    sigemptyset(&term);
+    sigaddset(&term, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &term, &blocked);
+    bool written = false;
+    if (wait_for_other_thread()) {
+        written = write_copy();
+        atomic_flag_clear(&saving);
+    }
+    pthread_sigmask(SIG_SETMASK, &blocked, NULL);
+    return written;
+}
+
+bool rescue_save(void)
+{
+    if (!rescue_copy())
+        return false;
+    recorder_remove_file();
+    return true;
+}
+
+static bool term_goes_to(void (*handler)(int))
+{
+    struct sigaction action;
+    return sigaction(SIGTERM, NULL, &action) == 0 && action.sa_handler == handler;
+}
+
+static void on_term(int number)
+{
+    /* A later handler may call the one it replaced. Then the program decides whether to end. */
+    if (!term_goes_to(on_term))
+        return;
+    struct guest guest;
+    guest_enter(&guest);
+    rescue_save();
+    sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    raise(number);
+    guest_leave(&guest);
+}
+
+void rescue_arm(const char *folder, const char *job, int rank)
+{
+    rescue_discard();
+    if (folder_path(copies, folder, FOLDER_LIVE) || !name_copy(copy, folder, job, rank, "") ||
+        !name_copy(draft, folder, job, rank, ".part"))
+        return;
+    owner = getpid();
+    struct sigaction action = {.sa_handler = on_term, .sa_flags = SA_RESTART};
+    sigfillset(&action.sa_mask);
+    if (term_goes_to(SIG_DFL))
+        sigaction(SIGTERM, &action, NULL);
+}
+
+void rescue_release_signal(void)
+{
+    if (term_goes_to(on_term))
+        sigaction(SIGTERM, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+}
+
+void rescue_discard(void)
+{
+    owner = 0;
+    if (saved) {
+        unlink(copy);
+        rmdir(copies);
+    }
+    saved = false;
+}
+
+bool rescue_exists(const char *folder, const char *job, int rank)
+{
+    char path[PATH_MAX];
+    return name_copy(path, folder, job, rank, "") && access(path, F_OK) == 0;
+}

@@ -1,0 +1,21 @@
+/* This process's part in a job. Private to this folder. */
+#pragma once
+
+#include "core/live/format.h"
+
+#include <limits.h>
+#include <mpi.h>
+
+/* What rank 0 decides for all. It holds no pointer, so that it can be sent as bytes. */
+struct destination {
+    char id[JOB_ID_SIZE];
+    char folder[PATH_MAX]; /* absolute; empty if none could be written */
+};
+
+struct job {
+    struct destination output;
+    int rank, size;
+    bool spawned;
+    bool wrote_note;
+    MPI_Comm comm; /* the profiler's own; MPI_COMM_NULL where it must send no message */
+};

@@ -1,0 +1,115 @@
+#include "libpmpi/job/together.h"
+
+#include "core/clock.h"
+#include "core/live/recorder.h"
+#include "io/spool/folder.h"
+#include "io/spool/spool.h"
+#include "libpmpi/job/guest.h"
+#include "libpmpi/job/helper.h"
+#include "libpmpi/job/output.h"
+#include "reduce/exchange.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { SECONDS_OF_PATIENCE = 10, PAUSE_NANOSECONDS = 1000000 };
+
+/* A rank without the profiler never joins in. A nonblocking call cannot be mistaken for one of that
+ * rank's own blocking ones, and leaves the others free to say why they wait. */
+static bool duplicate_world(struct job *job)
+{
+    MPI_Request request;
+    int done = 0, result = PMPI_Comm_idup(MPI_COMM_WORLD, &job->comm, &request);
+    uint64_t began = clock_nanoseconds(CLOCK_MONOTONIC);
+    for (bool said = false; result == MPI_SUCCESS && !done;) {
+        result = PMPI_Test(&request, &done, MPI_STATUS_IGNORE);
+        uint64_t seconds = (clock_nanoseconds(CLOCK_MONOTONIC) - began) / 1000000000;
+        if (seconds > 0)
+            nanosleep(&(struct timespec){.tv_nsec = PAUSE_NANOSECONDS}, NULL);
+        /* Any rank may be the lowest that waits, and they should not all speak at once. */
+        if (!said && seconds >= SECONDS_OF_PATIENCE * ((uint64_t)job->rank + 1)) {
+            guest_say("rank %d is still waiting in MPI_Init for other ranks. Every rank must load "
+                      "the profiler; to profile only some, use pmpiprof --alone",
+                      job->rank);
+            said = true;
+        }
+    }
+    if (result == MPI_SUCCESS)
+        PMPI_Comm_set_errhandler(job->comm, MPI_ERRORS_RETURN);
+    else
+        job->comm = MPI_COMM_NULL;
+    return result == MPI_SUCCESS;
+}
+
+void together_start(struct job *job)
+{
+    static struct {
+        struct settings settings;
+        struct destination output;
+    } shared;
+    if (!duplicate_world(job))
+        return;
+    if (job->rank == 0) {
+        shared.settings = *recorder_settings();
+        if (shared.settings.enable)
+            output_choose(job);
+        shared.output = job->output;
+    }
+    PMPI_Bcast(&shared, sizeof shared, MPI_BYTE, 0, job->comm);
+    recorder_adopt_settings(&shared.settings);
+    if (strcmp(job->output.id, shared.output.id) != 0)
+        output_withdraw(job);
+    job->output = shared.output;
+    if (!shared.settings.enable)
+        PMPI_Comm_free(&job->comm);
+}
+
+/* The spool is made at its first use, so that its failure is one of the exchange's. */
+struct lazy_spool {
+    const char *folder;
+    struct spool_writer *writer;
+    bool committed;
+};
+
+static enum status put_profile(void *context, const void *bytes, size_t size)
+{
+    struct lazy_spool *spool = context;
+    char path[PATH_MAX];
+    if (!*spool->folder)
+        return status_fail(STATUS_SYSTEM, "there is no output folder");
+    enum status status = folder_path(path, spool->folder, FOLDER_SPOOL);
+    if (!status)
+        status = spool_create(path, &spool->writer);
+    return status ? status : spool_put_profile(spool->writer, bytes, size);
+}
+
+static enum status put_rank(void *context, const void *bytes, size_t size)
+{
+    return spool_put_rank(((struct lazy_spool *)context)->writer, bytes, size);
+}
+
+static enum status commit(void *context)
+{
+    struct lazy_spool *spool = context;
+    enum status status = spool_commit(spool->writer);
+    spool->committed = !status;
+    return status;
+}
+
+enum reduction together_finish(struct job *job)
+{
+    struct lazy_spool spool = {.folder = job->output.folder};
+    const struct exchange_sink sink = {put_profile, put_rank, commit, &spool};
+    if (job->rank == 0)
+        output_confirm(job);
+    struct profile *profile = NULL;
+    struct rank rank = {0};
+    bool has_data = recorder_snapshot(&profile, &rank) == STATUS_OK;
+    enum status status = exchange_reduce(job->comm, has_data ? profile : NULL,
+                                         has_data ? &rank : NULL, recorder_settings(), &sink);
+    if (job->rank == 0 && !spool.committed && job->output.folder[0])
+        helper_explain(job->output.folder, status_message());
+    spool_writer_destroy(spool.writer);
+    PMPI_Comm_free(&job->comm);
+    return !status ? REDUCTION_DONE : spool.committed ? REDUCTION_PARTIAL : REDUCTION_FAILED;
+}
