@@ -67,12 +67,20 @@ static const char *skip_blanks(const char *text)
     return text + strspn(text, " \t");
 }
 
-/* No name starts with a digit, so a comma before one belongs to the value, as in 0-3,17. */
+/* No setting is named like a rank or a PAPI event. */
+static bool continues_list(const char *item)
+{
+    size_t length = strcspn(item, "=,\r\n");
+    return strspn(item, "0123456789") || memchr(item, ':', length) ||
+           (length > strlen("papi_") && spelling_matches(item, strlen("papi_"), "papi_"));
+}
+
+/* A comma may belong to the value, as in 0-3,17. */
 static const char *end_of_plain_value(const char *text)
 {
     for (;; text++) {
         text += strcspn(text, SEPARATORS);
-        if (*text != ',' || !strspn(skip_blanks(text + 1), "0123456789"))
+        if (*text != ',' || !continues_list(skip_blanks(text + 1)))
             return text;
     }
 }

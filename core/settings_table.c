@@ -15,6 +15,12 @@ const struct setting settings_table[] = {
      .help = "Print no summary when the job ends. Warnings are still printed."},
     {FIELD(enable), .kind = SETTING_SWITCH, .fallback = "on",
      .help = "Profile the job. When off, nothing is recorded or written."},
+    {FIELD(cpu), .kind = SETTING_SWITCH, .fallback = "off",
+     .help = "Measure each path's CPU time: in all, in the program and in the kernel."},
+    {FIELD(memory), .kind = SETTING_SWITCH, .fallback = "off",
+     .help = "Measure each path's page faults, and the peak resident size."},
+    {FIELD(papi), .kind = SETTING_NAMES, .fallback = "", .unset = "none",
+     .help = "PAPI events to count for each path, such as PAPI_TOT_INS,PAPI_TOT_CYC."},
     {FIELD(callers), .kind = SETTING_COUNT, .fallback = "1", .least = 1, .most = 16,
      .help = "Stack frames that tell MPI calls apart. More than 1 needs libunwind, and costs more "
              "per call."},
@@ -76,7 +82,8 @@ const char *setting_usage(const struct setting *setting, char text[SETTING_USAGE
     static const char *const values[] = {[SETTING_SWITCH] = "",
                                          [SETTING_COUNT] = " N",
                                          [SETTING_PATH] = " PATH",
-                                         [SETTING_RANKS] = " RANKS"};
+                                         [SETTING_RANKS] = " RANKS",
+                                         [SETTING_NAMES] = " NAMES"};
     char flag[SETTING_NAME_SIZE];
     snprintf(text, SETTING_USAGE_SIZE, "--%s%s%s", setting->kind == SETTING_SWITCH ? "[no-]" : "",
              setting_flag(setting, flag), values[setting->kind]);

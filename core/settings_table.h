@@ -10,6 +10,7 @@ enum setting_kind {
     SETTING_COUNT,  /* uint64_t, from `least` to `most` */
     SETTING_PATH,   /* char[PATH_MAX], taken as written */
     SETTING_RANKS,  /* char[SETTING_TEXT_SIZE] */
+    SETTING_NAMES,  /* char[SETTING_TEXT_SIZE] */
 };
 
 struct setting {

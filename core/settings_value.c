@@ -179,6 +179,8 @@ enum status setting_parse(const struct setting *setting, struct phrase value,
         return parse_count(setting, phrase_trim(value), field);
     case SETTING_RANKS:
         return parse_ranks(phrase_trim(value), field);
+    case SETTING_NAMES:
+        return store_text(phrase_trim(value), field, SETTING_TEXT_SIZE);
     case SETTING_PATH:
         break;
     }
@@ -197,6 +199,7 @@ const char *setting_format(const struct setting *setting, const struct settings 
         return number;
     case SETTING_PATH:
     case SETTING_RANKS:
+    case SETTING_NAMES:
         break;
     }
     return field;

@@ -9,10 +9,10 @@ _Static_assert((int)REGION_BAD_NAME == PMPIPROF_ERROR_NAME &&
 
 EXPORT int pmpiprof_region_begin(const char *name)
 {
-    return (int)region_begin(name);
+    return region_begin_quickly(name) ? 0 : (int)region_begin_slowly(name, NODE_REGION);
 }
 
 EXPORT int pmpiprof_region_end(const char *name)
 {
-    return (int)region_end(name);
+    return region_end_quickly(name) ? 0 : (int)region_end_slowly(name, NODE_REGION);
 }

@@ -1,6 +1,7 @@
 /* The slow paths of MPI calls: new sites, calls inside calls, and all that shuts the gate. */
 #include "core/live/call.h"
 
+#include "core/live/extras.h"
 #include "core/live/modules.h"
 #include "core/live/nodes.h"
 #include "core/live/recorder.h"
@@ -12,6 +13,9 @@
 #include <errno.h>
 
 enum { CALLER_IS_PROGRAM = 1, CALLER_IS_MPI };
+
+/* Set in `call_frame`, so that the call ends by the slow path. No frame's address is odd. */
+enum { WITH_EXTRAS = 1 };
 
 static bool is_internal(struct thread *thread, uintptr_t site)
 {
@@ -30,7 +34,7 @@ static bool is_internal(struct thread *thread, uintptr_t site)
  * later call that is no deeper than that one is not inside it. */
 static bool is_inside_call(struct thread *thread, struct caller caller)
 {
-    if (thread->live.call && caller.frame >= thread->call_frame)
+    if (thread->live.call && (caller.frame | WITH_EXTRAS) >= thread->call_frame)
         thread->live.call = 0;
     return thread->live.call != 0;
 }
@@ -74,16 +78,17 @@ struct call call_begin_slowly(unsigned function, const char *name, struct caller
         return call;
 
     call.node = find_node(thread, function, name, caller.site);
+    extras_enter(thread);
     if (nested) /* a clock that stands still during calls nested deeper yet */
         call.node->node.entered = thread_now(thread) - thread->live.mpi_ticks;
     else
-        call_enter(thread, thread_ref(thread, call.node), caller.frame);
+        call_enter(thread, thread_ref(thread, call.node),
+                   caller.frame | (extras_are_on(thread) ? WITH_EXTRAS : 0));
     return call;
 }
 
-uint64_t call_end_slowly(struct call call, uintptr_t frame, uint64_t now)
+static uint64_t end_nested(struct call call, uint64_t now)
 {
-    (void)frame;
     struct live_thread *live = &call.thread->live;
     uint64_t ticks = ticks_between(call.node->node.entered, now - live->mpi_ticks);
     node_count_visit(&call.node->node, ticks);
@@ -92,6 +97,20 @@ uint64_t call_end_slowly(struct call call, uintptr_t frame, uint64_t now)
     live->call_start += ticks;
     if (live->last_call_end != NO_CALL_YET)
         live->last_call_end += ticks;
+    return ticks;
+}
+
+uint64_t call_end_slowly(struct call call, uintptr_t frame, uint64_t now)
+{
+    struct thread *thread = call.thread;
+    uint64_t ticks;
+    if (thread->call_frame == (frame | WITH_EXTRAS)) {
+        thread->live.call = 0;
+        ticks = call_count(call, thread->live.call_start, now);
+    } else {
+        ticks = end_nested(call, now);
+    }
+    extras_leave(thread, &call.node->node, now - ticks, now);
     return ticks;
 }
 

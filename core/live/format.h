@@ -16,6 +16,7 @@ enum {
     JOB_ID_SIZE = 40,
     NAME_LIMIT = 4096,
     DEPTH_LIMIT = 4096,
+    METRIC_LIMIT = 256,
 };
 
 /* A distance in bytes from the start of the file; 0 for none. */
@@ -59,6 +60,8 @@ enum live_type {
     LIVE_COMMUNICATOR,
     LIVE_FACT,
     LIVE_WARNING,
+    LIVE_METRIC,
+    LIVE_VALUE,
 };
 
 struct live_record {
@@ -103,14 +106,17 @@ static inline uint64_t live_thread_time(const struct live_thread *thread, uint64
 }
 
 /* As a LIVE_ANCHOR, where a thread's tree hangs from its creator's. That stands for its parent's
- * path, and counts nothing. */
+ * path, and counts nothing. A row of a flat table is a node with no parent. */
 struct live_node {
     struct live_record record;
     uint64_t calls, ticks, shortest, longest;
     double squares; /* the sum of squared visits */
     uint64_t entered;
     live_ref parent, name;
-    uint64_t address; /* for the writer alone: of a name that needs no comparing, or of the call */
+    union {
+        uint64_t address; /* for the writer alone: of a name that needs no comparing */
+        uint64_t number;  /* of a row */
+    };
     live_ref thread, site;
     uint32_t kind, depth;
 };
@@ -130,6 +136,28 @@ static inline size_t live_node_size(enum node_kind kind)
     return kind == NODE_MPI || kind == NODE_OVERFLOW ? sizeof(struct live_call)
                                                      : sizeof(struct live_node);
 }
+
+/* How a node's value of a metric follows from what was recorded. */
+enum metric_rule {
+    RULE_OWN,           /* the sum over threads */
+    RULE_WITH_CHILDREN, /* the same, with the children on each thread */
+    RULE_PEAK,          /* the largest, among threads and children */
+};
+
+/* A metric beyond the built-in ones. */
+struct live_metric {
+    struct live_record record;
+    uint32_t unit, rule;
+    uint32_t optional; /* as in struct metric */
+    uint32_t failed;   /* some of it could not be measured, so the rank has no value */
+    char name[];
+};
+
+struct live_value {
+    struct live_record record;
+    uint64_t value;
+    live_ref node, metric;
+};
 
 struct live_module {
     struct live_record record;

@@ -3,6 +3,7 @@
 #include "core/live/recorder.h"
 #include "core/live/store.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -24,7 +25,8 @@ static struct live_node *new_node(struct thread *thread, struct live_node model,
         model.depth = (parent ? parent->depth : 0) + (model.record.type == LIVE_NODE);
         model.thread = thread_ref(thread, thread);
         model.name = thread_ref(thread, text);
-        model.address = (uintptr_t)text; /* which no caller has */
+        if (node_kind_in_tree(model.kind))
+            model.address = (uintptr_t)text; /* which no caller has */
         model.shortest = UINT64_MAX;
         *node = model;
         store_publish(node);
@@ -60,11 +62,22 @@ static bool first_time(atomic_bool *seen)
     return !*seen && !atomic_exchange(seen, true);
 }
 
+static bool is_below_node_limit(void)
+{
+    static atomic_bool too_many;
+    uint64_t most = recorder_settings()->max_nodes;
+    if (node_count >= most && first_time(&too_many))
+        recorder_warn("the call tree passed %" PRIu64 " nodes; new paths count as 'overflow'. "
+                      "Use fewer region names, or raise max_nodes",
+                      most);
+    return node_count < most && !out_of_memory;
+}
+
 bool nodes_have_room(struct thread *thread)
 {
-    static atomic_bool too_deep, too_many;
+    static atomic_bool too_deep;
     const struct live_node *current = thread_at(thread, thread->live.current);
-    if (thread->live.hidden_count || out_of_memory)
+    if (thread->live.hidden_count)
         return false;
     if (current->depth >= DEPTH_LIMIT) {
         if (first_time(&too_deep))
@@ -73,19 +86,12 @@ bool nodes_have_room(struct thread *thread)
                           DEPTH_LIMIT);
         return false;
     }
-    uint64_t most = recorder_settings()->max_nodes;
-    if (node_count >= most && first_time(&too_many))
-        recorder_warn("the call tree passed %" PRIu64 " nodes; new paths count as 'overflow'. "
-                      "Use fewer region names, or raise max_nodes",
-                      most);
-    return node_count < most;
+    return is_below_node_limit();
 }
 
-struct live_node *nodes_add(struct thread *thread, uint64_t key, enum node_kind kind,
-                            const char *name, live_ref site)
+static struct live_node *add_counted(struct thread *thread, struct slot slot,
+                                     struct live_node model, const char *name)
 {
-    struct live_node model = {
-        .record.type = LIVE_NODE, .kind = kind, .parent = thread->live.current, .site = site};
     struct live_node *node = new_node(thread, model, name);
     if (!node) {
         if (first_time(&out_of_memory))
@@ -93,10 +99,45 @@ struct live_node *nodes_add(struct thread *thread, uint64_t key, enum node_kind 
         return NULL;
     }
     node_count++;
-    if (kind != NODE_MPI)
+    if (model.kind != NODE_MPI && model.kind != NODE_TOTAL)
         has_regions = true;
-    thread_remember(thread, model.parent, key, thread_ref(thread, node));
+    thread_remember(thread, slot.parent, slot.key, thread_ref(thread, node));
     return node;
+}
+
+struct live_node *nodes_add(struct thread *thread, uint64_t key, enum node_kind kind,
+                            const char *name, live_ref site)
+{
+    struct live_node model = {
+        .record.type = LIVE_NODE, .kind = kind, .parent = thread->live.current, .site = site};
+    return add_counted(thread, (struct slot){.key = key, .parent = model.parent}, model, name);
+}
+
+uint64_t nodes_name_key(const char *name, enum node_kind kind)
+{
+    return hash_add(hash_bytes(name, strnlen(name, NAME_LIMIT)), kind) | HASHED_KEY;
+}
+
+bool node_has_name(const struct live_node *node, const char *name, enum node_kind kind)
+{
+    return node->kind == kind && strncmp(store_at(node->name), name, NAME_LIMIT) == 0;
+}
+
+struct live_node *nodes_find_row(struct thread *thread, enum node_kind kind, const char *name,
+                                 uint64_t number)
+{
+    struct slot slot = {.key = hash_add(nodes_name_key(name, kind), number), .parent = UNDER_ROWS};
+    for (live_ref ref; (ref = thread_find(thread, UNDER_ROWS, slot.key |= HASHED_KEY));
+         slot.key++) {
+        struct live_node *row = thread_at(thread, ref);
+        if (row->number == number && node_has_name(row, name, kind))
+            return row;
+    }
+    int saved_errno = errno;
+    struct live_node model = {.record.type = LIVE_NODE, .kind = kind, .number = number};
+    struct live_node *row = is_below_node_limit() ? add_counted(thread, slot, model, name) : NULL;
+    errno = saved_errno;
+    return row;
 }
 
 bool nodes_include_regions(void)

@@ -14,5 +14,14 @@ bool nodes_have_room(struct thread *thread);
 struct live_node *nodes_add(struct thread *thread, uint64_t key, enum node_kind kind,
                             const char *name, live_ref site);
 
+/* The key of a node that is known by the content of its name. Two names may share one. */
+uint64_t nodes_name_key(const char *name, enum node_kind kind);
+bool node_has_name(const struct live_node *node, const char *name, enum node_kind kind);
+
+/* This thread's row of a flat table, found or added. It never moves. Null, with a warning, past the
+ * limit on nodes. A row with no visit and no value stays out of the profile. Keeps errno. */
+struct live_node *nodes_find_row(struct thread *thread, enum node_kind kind, const char *name,
+                                 uint64_t number);
+
 /* Whether any thread has a node that is not an MPI call. */
 bool nodes_include_regions(void);

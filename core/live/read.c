@@ -109,6 +109,8 @@ static enum status read_all(struct reading *reading)
     if (status == STATUS_OK)
         status = read_tree(reading);
     if (status == STATUS_OK)
+        status = read_values(reading);
+    if (status == STATUS_OK)
         status = read_threads(reading);
     if (status == STATUS_OK && reading->damaged)
         status = warn_of_damage(reading);
@@ -131,6 +133,7 @@ enum status live_read(const void *bytes, size_t size, uint64_t until, struct pro
         reading.profile && reading.indexes ? read_all(&reading) : status_no_memory();
     free(reading.indexes);
     free(reading.branches);
+    free(reading.values);
     if (status == STATUS_OK) {
         *profile = reading.profile;
     } else {

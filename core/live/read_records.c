@@ -7,6 +7,7 @@
 /* Each reader returns the record's index; or one of these. */
 #define SHORT_OF_MEMORY NONE
 #define DAMAGED (NONE - 1)
+#define LEFT_OUT (NONE - 2)
 
 static uint32_t outcome(enum status status)
 {
@@ -42,7 +43,8 @@ static uint32_t read_node(struct reading *reading, const struct live_node *node)
     const struct live_node *parent = reading_record(reading, node->parent, LIVE_NODE);
     uint32_t depth = (parent ? parent->depth : 0) + (node->record.type == LIVE_NODE);
     if ((node->parent && !parent) || node->depth != depth || depth > DEPTH_LIMIT ||
-        node->kind >= NODE_KIND_COUNT || !node_kind_in_tree(node->kind) ||
+        node->kind >= NODE_KIND_COUNT ||
+        (parent && !(node_kind_in_tree(parent->kind) && node_kind_in_tree(node->kind))) ||
         node->record.size < live_node_size(node->kind) || node->name >= reading->size ||
         !record_text(&node->record, reading->bytes + node->name))
         return DAMAGED;
@@ -64,6 +66,31 @@ static uint32_t read_peer(struct reading *reading, const struct live_peer *peer)
         rank->messages[rank->message_count++] =
             (struct message){peer->rank, peer->count, peer->bytes};
     return 0;
+}
+
+/* One that failed is left out with its values, and so has none on this rank. */
+static uint32_t read_metric(struct reading *reading, const struct live_metric *metric)
+{
+    struct profile *profile = reading->profile;
+    if (!record_text(&metric->record, metric->name) || metric->unit > UNIT_BYTES ||
+        metric->rule > RULE_PEAK || profile->metric_count >= BUILT_IN_METRICS + METRIC_LIMIT ||
+        profile_find_metric(profile, metric->name) != NONE)
+        return DAMAGED;
+    return metric->failed
+               ? LEFT_OUT
+               : profile_add_metric(profile, metric->name, metric->unit, metric->optional);
+}
+
+static uint32_t read_value(struct reading *reading, const struct live_value *value)
+{
+    uint32_t branch = reading_index(reading, value->node, LIVE_NODE);
+    if (branch == NONE)
+        return DAMAGED;
+    if (!value->value || !reading_record(reading, value->metric, LIVE_METRIC))
+        return LEFT_OUT;
+    reading->branches[branch].wanted = true;
+    reading->values[reading->value_count] = value;
+    return reading->value_count++;
 }
 
 static uint32_t read_fact(struct reading *reading, const struct live_fact *record)
@@ -109,6 +136,10 @@ static uint32_t read_record(struct reading *reading, const void *record)
         return read_fact(reading, record);
     case LIVE_WARNING:
         return read_warning(reading, record);
+    case LIVE_METRIC:
+        return read_metric(reading, record);
+    case LIVE_VALUE:
+        return read_value(reading, record);
     default:
         return DAMAGED;
     }
@@ -147,7 +178,8 @@ static bool make_room(struct reading *reading)
     reading->damaged = end != reading->header.used;
     reading->branches = malloc((others + 1) * sizeof *reading->branches);
     reading->rank->messages = malloc((peers + 1) * sizeof *reading->rank->messages);
-    return reading->branches && reading->rank->messages;
+    reading->values = malloc((others + 1) * sizeof(const struct live_value *));
+    return reading->branches && reading->values && reading->rank->messages;
 }
 
 enum status read_records(struct reading *reading)
@@ -160,7 +192,7 @@ enum status read_records(struct reading *reading)
             return status_no_memory();
         if (index == DAMAGED)
             reading->damaged = true;
-        else
+        else if (index != LEFT_OUT)
             reading->indexes[reading_ref(reading, record) / LIVE_ALIGNMENT] = index + 1;
     }
     join_messages(reading->rank);

@@ -74,7 +74,8 @@ static struct share node_share(const struct reading *reading, const struct branc
     share.values[METRIC_CALLS] = share.visits.count;
     share.values[METRIC_TIME] = time;
     share.values[METRIC_MAIN_TIME] = node->thread == reading->header.main_thread ? time : 0;
-    share.values[METRIC_SELF_TIME] = ticks_between(branch->children_nanoseconds, time);
+    share.values[METRIC_SELF_TIME] =
+        node_kind_in_tree(node->kind) ? ticks_between(branch->children_nanoseconds, time) : 0;
     if (live_node_size(node->kind) == sizeof(struct live_call)) {
         const struct live_call *call = (const struct live_call *)node;
         share.values[METRIC_TIME_BEFORE] = reading_nanoseconds(reading, call->ticks_before);
@@ -129,6 +130,7 @@ static bool place_branch(struct reading *reading, struct branch *branch)
         identity.kind = node->kind;
         identity.name = reading->bytes + node->name;
         identity.site = reading_index(reading, node->site, LIVE_SITE);
+        identity.number = node_kind_in_tree(node->kind) ? 0 : node->number;
     } else if (branch->record->type == LIVE_COMMUNICATOR) {
         const struct live_communicator *tally = (const void *)branch->record;
         identity.kind = NODE_COMMUNICATOR;
@@ -189,12 +191,12 @@ static bool fill_rows(struct reading *reading)
 {
     struct rank *rank = reading->rank;
     rank->rows = calloc(reading->profile->node_count + 1, sizeof *rank->rows);
-    rank->columns = calloc(BUILT_IN_METRICS, sizeof *rank->columns);
+    rank->columns = calloc(reading->profile->metric_count, sizeof *rank->columns);
     if (!rank->rows || !rank->columns)
         return false;
     rank->row_count = reading->profile->node_count;
-    rank->column_count = BUILT_IN_METRICS;
-    for (uint32_t metric = 0; metric < BUILT_IN_METRICS; metric++)
+    rank->column_count = reading->profile->metric_count;
+    for (uint32_t metric = 0; metric < rank->column_count; metric++)
         rank->columns[metric].measured = true;
     for (uint32_t i = 0; i < reading->branch_count; i++)
         if (reading->branches[i].node != NONE && !add_share(reading, &reading->branches[i]))

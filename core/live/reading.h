@@ -22,10 +22,12 @@ struct reading {
     bool damaged;
 
     /* For each place where a record can start: 0 if none does, or else its index plus one, among
-     * the branches or in the profile's sites or modules. */
+     * the branches or in the profile's sites, modules or metrics. */
     uint32_t *indexes;
     struct branch *branches;
     uint32_t branch_count;
+    const struct live_value **values;
+    uint32_t value_count;
 
     struct profile *profile;
     struct rank *rank;
@@ -58,4 +60,5 @@ uint64_t reading_thread_time(const struct reading *reading, const struct live_th
 /* The stages, in order. */
 enum status read_records(struct reading *reading);
 enum status read_tree(struct reading *reading);
+enum status read_values(struct reading *reading);
 enum status read_threads(struct reading *reading);

@@ -1,5 +1,6 @@
 #include "core/live/recorder.h"
 
+#include "core/live/extras.h"
 #include "core/live/nodes.h"
 #include "core/live/read.h"
 #include "core/live/state.h"
@@ -13,6 +14,7 @@
 #include <unistd.h>
 
 _Atomic enum recorder_state recorder_state;
+_Atomic uint32_t settings_version = 1;
 
 static struct settings settings;
 static struct settings_problems problems;
@@ -120,6 +122,7 @@ void recorder_adopt_settings(const struct settings *adopted)
     next = *adopted;
     memcpy(next.live_dir, recorder_settings()->live_dir, sizeof next.live_dir);
     settings = next;
+    settings_version++;
     if (!settings.enable) {
         recorder_state = RECORDER_OFF;
         recorder_remove_file();
@@ -177,12 +180,20 @@ void recorder_end_run(void)
     store_header->run_end = main_thread_time();
 }
 
+/* Brings the calling thread's optional metrics up to this moment. */
+static void catch_up(void)
+{
+    if (extras_are_on(this_thread))
+        extras_enter(thread_get());
+}
+
 void recorder_stop(bool finished)
 {
     if (recorder_state == RECORDER_IDLE)
         recorder_state = RECORDER_OFF;
     if (recorder_state != RECORDER_ON)
         return;
+    catch_up();
     warn_of_store();
     recorder_state = RECORDER_STOPPED;
     threads_alert();
@@ -216,6 +227,7 @@ enum status recorder_snapshot(struct profile **profile, struct rank *rank)
 {
     if (!recorder_started())
         return status_fail(STATUS_SYSTEM, "this process has recorded nothing");
+    catch_up();
     measure_tick(store_header);
     /* The header says how much there is, and other threads may be adding more. */
     return live_read(store_header, SIZE_MAX, clock_nanoseconds(CLOCK_REALTIME), profile, rank);
@@ -263,6 +275,7 @@ void recorder_remove_file(void)
 
 void recorder_set_paused(bool paused)
 {
+    catch_up();
     if (!recorder_ensure_on() || !store_lock())
         return;
     uint64_t pauses = store_header->pauses;

@@ -1,6 +1,7 @@
 /* The slow paths of regions: names that must be read, pauses, limits and misuse. */
 #include "core/live/region.h"
 
+#include "core/live/extras.h"
 #include "core/live/modules.h"
 #include "core/live/nodes.h"
 #include "core/live/recorder.h"
@@ -19,17 +20,6 @@ struct hidden_region {
     uint64_t entered; /* on a clock that stands still while overflow's time is counted */
     bool begun_in_pause;
 };
-
-static uint64_t content_key(const char *name, enum node_kind kind)
-{
-    return hash_add(hash_bytes(name, strnlen(name, NAME_LIMIT)), kind) | HASHED_KEY;
-}
-
-static bool has_name(const struct thread *thread, const struct live_node *node, const char *name,
-                     enum node_kind kind)
-{
-    return node->kind == kind && strncmp(thread_at(thread, node->name), name, NAME_LIMIT) == 0;
-}
 
 static uint64_t region_time(const struct thread *thread)
 {
@@ -52,11 +42,11 @@ static struct live_node *add_node(struct thread *thread, uint64_t key, const cha
 static struct live_node *find_by_content(struct thread *thread, const char *name,
                                          enum node_kind kind)
 {
-    for (uint64_t key = content_key(name, kind);; key = (key + 1) | HASHED_KEY) {
+    for (uint64_t key = nodes_name_key(name, kind);; key = (key + 1) | HASHED_KEY) {
         live_ref ref = thread_find(thread, thread->live.current, key);
         if (!ref)
             return add_node(thread, key, name, kind);
-        if (has_name(thread, thread_at(thread, ref), name, kind))
+        if (node_has_name(thread_at(thread, ref), name, kind))
             return thread_at(thread, ref);
     }
 }
@@ -103,7 +93,7 @@ static void begin_hidden(struct thread *thread, const char *name, enum node_kind
     }
     struct hidden_region *region = hidden_region(thread, thread->live.hidden_count++);
     if (region)
-        *region = (struct hidden_region){content_key(name, kind),
+        *region = (struct hidden_region){nodes_name_key(name, kind),
                                          region_time(thread) - thread->overflow->node.ticks,
                                          thread->paused};
 }
@@ -117,6 +107,7 @@ static void end_hidden(struct thread *thread, uint32_t count)
         uint64_t now = region_time(thread) - overflow->ticks;
         if (!thread->paused || (region && !region->begun_in_pause))
             node_count_visit(overflow, region ? ticks_between(region->entered, now) : 0);
+        meters_charge(thread, thread_ref(thread, overflow));
         if (thread->live.hidden_count == 0)
             thread_alert();
     }
@@ -124,7 +115,7 @@ static void end_hidden(struct thread *thread, uint32_t count)
 
 static bool end_hidden_by_name(struct thread *thread, const char *name, enum node_kind kind)
 {
-    uint64_t key = content_key(name, kind);
+    uint64_t key = nodes_name_key(name, kind);
     for (uint32_t index = thread->live.hidden_count; index-- > 0;) {
         const struct hidden_region *region = hidden_region(thread, index);
         if (!region || region->key == key) {
@@ -135,8 +126,7 @@ static bool end_hidden_by_name(struct thread *thread, const char *name, enum nod
     return false;
 }
 
-/* Ends open regions until `outer` is the innermost. A visit wholly inside a pause does not count.
- */
+/* Ends open regions until `outer` is the innermost. A visit within a pause does not count. */
 static void end_regions_inside(struct thread *thread, live_ref outer)
 {
     end_hidden(thread, 0);
@@ -144,8 +134,10 @@ static void end_regions_inside(struct thread *thread, live_ref outer)
     while (thread->live.current != outer) {
         struct live_node *node = thread_at(thread, thread->live.current);
         thread->live.current = node->parent;
-        if (!thread->paused || node->entered != now)
-            node_count_visit(node, ticks_between(node->entered, now));
+        if (thread->paused && node->entered == now)
+            continue;
+        node_count_visit(node, ticks_between(node->entered, now));
+        extras_leave(thread, node, node->entered, now);
     }
 }
 
@@ -154,7 +146,7 @@ static const struct live_node *find_open(const struct thread *thread, const char
                                          enum node_kind kind)
 {
     const struct live_node *node = thread_at(thread, thread->live.current);
-    while (node->record.type != LIVE_ANCHOR && !(name && has_name(thread, node, name, kind)))
+    while (node->record.type != LIVE_ANCHOR && !(name && node_has_name(node, name, kind)))
         node = thread_at(thread, node->parent);
     return node;
 }
@@ -176,6 +168,7 @@ enum region_result region_begin_slowly(const char *name, enum node_kind kind)
     if (!thread || recorder_state != RECORDER_ON)
         return REGION_OK;
     struct live_node *node = thread->live.hidden_count ? NULL : find_node(thread, name, kind);
+    extras_enter(thread);
     if (node) {
         node->entered = region_time(thread);
         thread->live.current = thread_ref(thread, node);

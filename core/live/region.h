@@ -11,36 +11,37 @@ enum region_result {
     REGION_TOO_LATE, /* begun after the profile was made */
 };
 
-/* The slow paths of the two functions below, which serve other kinds of node too. */
+/* Begin and end a region, or another kind of node that is known by its name. */
 enum region_result region_begin_slowly(const char *name, enum node_kind kind);
 enum region_result region_end_slowly(const char *name, enum node_kind kind);
 
 /* Ends every region that the calling thread has open. */
 void regions_end_all(struct thread *thread);
 
-static ALWAYS_INLINE enum region_result region_begin(const char *name)
+/* The common cases. If one returns false it has done nothing, and the slow path must follow. */
+static ALWAYS_INLINE bool region_begin_quickly(const char *name)
 {
     struct thread *thread = this_thread;
     const struct slot *slot = thread_slot(thread, thread->live.current, (uintptr_t)name);
     if (UNLIKELY(!thread_gate_is_open(thread) || slot->key != (uintptr_t)name ||
                  slot->parent != thread->live.current))
-        return region_begin_slowly(name, NODE_REGION);
+        return false;
     live_ref ref = slot->value;
     struct live_node *node = thread_at(thread, ref);
     node->entered = thread_now(thread);
     thread->live.current = ref;
-    return REGION_OK;
+    return true;
 }
 
-static ALWAYS_INLINE enum region_result region_end(const char *name)
+static ALWAYS_INLINE bool region_end_quickly(const char *name)
 {
     struct thread *thread = this_thread;
     if (UNLIKELY(!thread_gate_is_open(thread)))
-        return region_end_slowly(name, NODE_REGION);
+        return false;
     struct live_node *node = thread_at(thread, thread->live.current);
     if (UNLIKELY(node->address != (uintptr_t)name))
-        return region_end_slowly(name, NODE_REGION);
+        return false;
     thread->live.current = node->parent;
     node_count_visit(node, ticks_between(node->entered, thread_now(thread)));
-    return REGION_OK;
+    return true;
 }

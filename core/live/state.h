@@ -12,5 +12,8 @@ enum recorder_state {
 
 extern _Atomic enum recorder_state recorder_state;
 
+/* Grows each time the settings change. Never 0. */
+extern _Atomic uint32_t settings_version;
+
 /* Starts the recording if it should start, and says whether it is on. */
 bool recorder_ensure_on(void);

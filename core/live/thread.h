@@ -22,7 +22,7 @@ struct thread {
     uint32_t mask;         /* the number of slots, less one */
     struct slot *slots;
     char *file;           /* the start of the live file */
-    uintptr_t call_frame; /* where on the stack the MPI call in progress is */
+    uintptr_t call_frame; /* where on the stack the MPI call in progress is; odd with extras */
     void *mpi_state;      /* the wrappers' own. It passes to the thread that takes over. */
 
     uint32_t slots_used, communicator_count;
@@ -31,6 +31,8 @@ struct thread {
     const char *changing_name; /* the latest name that proved not to be a literal */
     struct live_call *overflow;
     struct hidden_region *hidden; /* open regions that are past a limit */
+    struct meters *meters;        /* null unless the settings ask for more than time */
+    uint32_t settings_seen;       /* the version of the settings that it follows */
     struct thread *next, *next_spare;
 };
 
@@ -57,6 +59,14 @@ static ALWAYS_INLINE live_ref thread_ref(const struct thread *thread, const void
     return (live_ref)((const char *)record - thread->file);
 }
 
+/* The MPI call in progress, or else the innermost open region or the anchor. */
+static inline live_ref thread_innermost(const struct thread *thread)
+{
+    if (thread->live.call)
+        return thread->live.call;
+    return thread->live.hidden_count ? thread_ref(thread, thread->overflow) : thread->live.current;
+}
+
 /* The first slot in which to look. */
 static ALWAYS_INLINE struct slot *thread_slot(const struct thread *thread, live_ref parent,
                                               uint64_t key)
@@ -81,7 +91,7 @@ static ALWAYS_INLINE void node_count_visit(struct live_node *node, uint64_t tick
 #define HASHED_KEY (UINT64_C(1) << 63)
 
 /* Keys that are not under a node. No record lies this near the start of the file. */
-enum { UNDER_PEERS = 1, UNDER_COMMUNICATORS, UNDER_ANCHORS, UNDER_CALLERS };
+enum { UNDER_PEERS = 1, UNDER_COMMUNICATORS, UNDER_ANCHORS, UNDER_CALLERS, UNDER_ROWS };
 
 /* The value under this parent and key, which is not 0; or 0. */
 live_ref thread_find(const struct thread *thread, live_ref parent, uint64_t key);

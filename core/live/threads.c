@@ -1,5 +1,6 @@
 #include "core/live/threads.h"
 
+#include "core/live/extras.h"
 #include "core/live/nodes.h"
 #include "core/live/recorder.h"
 #include "core/live/region.h"
@@ -44,7 +45,8 @@ static void take_news(struct thread *thread)
 {
     thread->gate = 0;
     update_clock(thread);
-    if (thread->paused || thread_mutes || thread->live.hidden_count ||
+    extras_follow_settings(thread);
+    if (thread->paused || thread_mutes || thread->live.hidden_count || extras_are_on(thread) ||
         recorder_state != RECORDER_ON || recorder_settings()->callers > 1)
         thread->gate |= GATE_SHUT;
 }
@@ -69,6 +71,7 @@ static void on_thread_exit(void *unused)
         return;
     regions_end_all(thread);
     thread->live.call = 0;
+    extras_end_thread(thread);
     this_thread = &stand_in;
     keep_as_spare(thread);
 }
@@ -183,6 +186,7 @@ void thread_set_paused(bool paused)
     struct thread *thread = thread_get();
     if (!thread)
         return;
+    extras_enter(thread);
     update_clock(thread);
     thread->live.frozen_at = paused ? thread->time : 0;
     take_news(thread);

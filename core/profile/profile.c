@@ -39,6 +39,14 @@ static const struct quantity totals[TOTAL_COUNT] = {
     [TOTAL_THREADS] = {"threads", UNIT_COUNT},
 };
 
+bool metric_is_built_in(const char *name)
+{
+    for (size_t i = 0; i < BUILT_IN_METRICS; i++)
+        if (strcmp(built_in_metrics[i].name, name) == 0)
+            return true;
+    return false;
+}
+
 const char *total_name(enum total total)
 {
     return totals[total].name;

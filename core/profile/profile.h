@@ -23,6 +23,9 @@ enum node_kind {
     NODE_COMMUNICATOR, /* outside the tree; `number` is its size */
     NODE_OTHER,        /* of a kind that only the newer writer of a file knows */
     NODE_OTHER_FLAT,   /* the same, outside the tree */
+    NODE_TOTAL,        /* outside the tree: optional metrics, inside nodes or not */
+    NODE_KERNEL,
+    NODE_SAMPLE, /* a sampled frame */
     NODE_KIND_COUNT,
 };
 
@@ -81,6 +84,8 @@ enum {
     METRIC_BYTES_READ,
     BUILT_IN_METRICS,
 };
+
+bool metric_is_built_in(const char *name);
 
 struct metric {
     const char *name; /* its identity */

@@ -6,12 +6,12 @@ static const struct {
     const char *name;
     bool in_tree;
 } kinds[NODE_KIND_COUNT] = {
-    [NODE_REGION] = {"region", true},
-    [NODE_MPI] = {"mpi", true},
-    [NODE_OVERFLOW] = {"overflow", true},
-    [NODE_COMMUNICATOR] = {"communicator", false},
-    [NODE_OTHER] = {"other", true},
-    [NODE_OTHER_FLAT] = {"other", false},
+    [NODE_REGION] = {"region", true},     [NODE_MPI] = {"mpi", true},
+    [NODE_OVERFLOW] = {"overflow", true}, [NODE_COMMUNICATOR] = {"communicator", false},
+    [NODE_OTHER] = {"other", true},       [NODE_OTHER_FLAT] = {"other", false},
+    [NODE_TOTAL] = {"total", false},
+    [NODE_KERNEL] = {"kernel", true},
+    [NODE_SAMPLE] = {"sample", true},
 };
 
 const char *node_kind_name(enum node_kind kind)

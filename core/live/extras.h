@@ -1,0 +1,41 @@
+/* The optional work around each visit. While a thread has any, its gate stays shut, and the slow
+ * paths call these. A new kind of work adds a line to each. */
+#pragma once
+
+#include "core/live/meters.h"
+#include "core/live/state.h"
+
+static inline bool extras_are_on(const struct thread *thread)
+{
+    return thread->meters != NULL;
+}
+
+/* At the thread's first event, and at its first one after any news. */
+static inline void extras_follow_settings(struct thread *thread)
+{
+    if (thread->settings_seen == settings_version || recorder_state != RECORDER_ON)
+        return;
+    thread->settings_seen = settings_version;
+    meters_start(thread);
+}
+
+/* Before a visit begins, a pause begins or ends, or a profile is made. */
+static inline void extras_enter(struct thread *thread)
+{
+    meters_charge(thread, thread_innermost(thread));
+}
+
+/* After a visit was counted. Its ends are on the thread's clock. */
+static inline void extras_leave(struct thread *thread, const struct live_node *node, uint64_t start,
+                                uint64_t end)
+{
+    (void)start, (void)end;
+    meters_charge(thread, thread_ref(thread, node));
+}
+
+/* When the thread exits, after its regions were ended. */
+static inline void extras_end_thread(struct thread *thread)
+{
+    meters_stop(thread);
+    thread->settings_seen = 0;
+}

@@ -1,0 +1,155 @@
+#include "core/live/meters.h"
+
+#include "core/live/nodes.h"
+#include "core/live/recorder.h"
+#include "core/live/state.h"
+#include "core/live/values.h"
+#include "core/meter/papi.h"
+#include "core/meter/usage.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum { MOST_METERS = USAGE_COUNT + PAPI_MOST_EVENTS };
+
+/* The first USAGE_COUNT of each array are the kernel's, and the rest PAPI's. */
+struct meters {
+    bool cpu, memory;
+    struct papi_counters *papi;
+    unsigned count;
+    live_ref metrics[MOST_METERS]; /* 0 for one that is not recorded */
+    uint64_t latest[MOST_METERS];
+    uint64_t latest_time;
+    struct live_node *total; /* may be null */
+};
+
+static void start_usage(struct meters *meters)
+{
+    for (unsigned i = 0; i < USAGE_COUNT; i++) {
+        const struct usage_metric *metric = &usage_metrics[i];
+        enum metric_rule rule = i == USAGE_PEAK_RESIDENT ? RULE_PEAK : RULE_WITH_CHILDREN;
+        if (metric->is_memory ? meters->memory : meters->cpu)
+            meters->metrics[i] =
+                values_declare((struct metric_model){metric->name, metric->unit, rule, true});
+    }
+    meters->count = USAGE_COUNT;
+}
+
+static void start_event(struct meters *meters, const char *name)
+{
+    live_ref metric =
+        values_declare((struct metric_model){name, UNIT_COUNT, RULE_WITH_CHILDREN, true});
+    for (unsigned i = 0; i < meters->count; i++)
+        if (meters->metrics[i] == metric)
+            return;
+    if (!metric)
+        return;
+    if (papi_add(&meters->papi, name) == STATUS_OK) {
+        meters->metrics[meters->count++] = metric;
+        return;
+    }
+    values_fail(metric);
+    recorder_warn("the PAPI event '%s' has no value: %s", name, status_message());
+}
+
+static void give_up_papi(struct meters *meters)
+{
+    recorder_warn("PAPI events have no value: %s", status_message());
+    while (meters->count > USAGE_COUNT)
+        values_fail(meters->metrics[--meters->count]);
+    papi_destroy(meters->papi);
+    meters->papi = NULL;
+}
+
+static void start_papi(struct meters *meters, const char *events)
+{
+    char name[SETTING_TEXT_SIZE];
+    while (papi_next_name(&events, name))
+        start_event(meters, name);
+    if (meters->papi && papi_start(meters->papi) != STATUS_OK)
+        give_up_papi(meters);
+}
+
+static void take_readings(struct meters *meters, uint64_t readings[MOST_METERS])
+{
+    if (meters->cpu || meters->memory)
+        usage_read(meters->cpu, readings);
+    if (meters->papi && papi_read(meters->papi, readings + USAGE_COUNT) != STATUS_OK)
+        give_up_papi(meters);
+}
+
+static void start(struct thread *thread, const struct settings *settings)
+{
+    struct meters *meters = calloc(1, sizeof *meters);
+    if (!meters) {
+        recorder_warn("memory ran short, so optional metrics lack some threads");
+        return;
+    }
+    meters->cpu = settings->cpu;
+    meters->memory = settings->memory;
+    meters->total = nodes_find_row(thread, NODE_TOTAL, "whole run", 0);
+    start_usage(meters);
+    start_papi(meters, settings->papi);
+    take_readings(meters, meters->latest);
+    meters->latest_time = thread->paused ? thread->time : thread_now(thread);
+    thread->meters = meters;
+}
+
+void meters_start(struct thread *thread)
+{
+    const struct settings *settings = recorder_settings();
+    meters_stop(thread);
+    int saved_errno = errno;
+    if (settings->cpu || settings->memory || *settings->papi)
+        start(thread, settings);
+    errno = saved_errno;
+}
+
+void meters_stop(struct thread *thread)
+{
+    meters_charge(thread, thread_innermost(thread));
+    struct meters *meters = thread->meters;
+    if (!meters)
+        return;
+    int saved_errno = errno;
+    thread->meters = NULL;
+    papi_destroy(meters->papi);
+    free(meters);
+    errno = saved_errno;
+}
+
+static void charge(struct thread *thread, live_ref node, const uint64_t readings[MOST_METERS])
+{
+    const struct meters *meters = thread->meters;
+    for (unsigned i = 0; i < meters->count; i++) {
+        if (!meters->metrics[i])
+            continue;
+        if (i == USAGE_PEAK_RESIDENT)
+            *values_find(thread, node, meters->metrics[i]) = readings[i];
+        else if (readings[i] > meters->latest[i])
+            *values_find(thread, node, meters->metrics[i]) += readings[i] - meters->latest[i];
+    }
+}
+
+void meters_read(struct thread *thread, live_ref node)
+{
+    if (recorder_state != RECORDER_ON)
+        return;
+    int saved_errno = errno;
+    struct meters *meters = thread->meters;
+    uint64_t readings[MOST_METERS] = {0};
+    take_readings(meters, readings);
+    uint64_t now = thread->paused ? thread->time : thread_now(thread);
+    if (!thread->paused)
+        charge(thread, node, readings);
+    if (!thread->paused && meters->total) {
+        charge(thread, thread_ref(thread, meters->total), readings);
+        meters->total->ticks += ticks_between(meters->latest_time, now);
+        meters->total->calls = 1;
+        meters->total->shortest = meters->total->longest = meters->total->ticks;
+    }
+    meters->latest_time = now;
+    for (unsigned i = 0; i < meters->count; i++)
+        meters->latest[i] = readings[i];
+    errno = saved_errno;
+}

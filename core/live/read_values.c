@@ -1,0 +1,65 @@
+/* Fills the rank's columns for the metrics beyond the built-in ones. */
+#include "core/live/reading.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int compare_metrics(const void *left, const void *right)
+{
+    live_ref a = (*(const struct live_value *const *)left)->metric;
+    live_ref b = (*(const struct live_value *const *)right)->metric;
+    return (a > b) - (a < b);
+}
+
+static void combine(uint64_t *into, uint64_t value, enum metric_rule rule)
+{
+    if (rule != RULE_PEAK)
+        *into += value;
+    else if (value > *into)
+        *into = value;
+}
+
+/* Children come after their parents. An anchor passes nothing on, since another thread is there. */
+static void fill_column(const struct reading *reading, enum metric_rule rule, uint64_t *by_branch,
+                        uint64_t *by_node)
+{
+    for (uint32_t i = reading->branch_count; i-- > 0;) {
+        const struct branch *branch = &reading->branches[i];
+        if (branch->record->type != LIVE_NODE || branch->node == NONE)
+            continue;
+        combine(&by_node[branch->node], by_branch[i], rule);
+        if (rule != RULE_OWN && branch->parent != NONE)
+            combine(&by_branch[branch->parent], by_branch[i], rule);
+    }
+}
+
+/* Reads the values of one metric, from `*next` on. */
+static bool read_metric(struct reading *reading, uint32_t *next, uint64_t *by_branch)
+{
+    live_ref ref = reading->values[*next]->metric;
+    const struct live_metric *metric = reading_record(reading, ref, LIVE_METRIC);
+    memset(by_branch, 0, reading->branch_count * sizeof *by_branch);
+    for (; *next < reading->value_count && reading->values[*next]->metric == ref; ++*next) {
+        const struct live_value *value = reading->values[*next];
+        by_branch[reading_index(reading, value->node, LIVE_NODE)] = value->value;
+    }
+    struct column *column = &reading->rank->columns[reading_index(reading, ref, LIVE_METRIC)];
+    column->values = calloc(reading->rank->row_count + 1, sizeof *column->values);
+    if (column->values)
+        fill_column(reading, metric->rule, by_branch, column->values);
+    return column->values != NULL;
+}
+
+enum status read_values(struct reading *reading)
+{
+    if (reading->value_count == 0)
+        return STATUS_OK;
+    qsort(reading->values, reading->value_count, sizeof(const struct live_value *),
+          compare_metrics);
+    uint64_t *by_branch = malloc(reading->branch_count * sizeof *by_branch);
+    bool read = by_branch != NULL;
+    for (uint32_t next = 0; read && next < reading->value_count;)
+        read = read_metric(reading, &next, by_branch);
+    free(by_branch);
+    return read ? STATUS_OK : status_no_memory();
+}
