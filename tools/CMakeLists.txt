@@ -1,3 +1,21 @@
 if(MPI_C_FOUND)
   add_subdirectory(launcher)
 endif()
+
+# All of h5-report but its table of views, so that unit tests can link it.
+folder_sources(sources viewer viewer/views analysis)
+list(FILTER sources EXCLUDE REGEX "/viewer/main\\.c$")
+add_library(viewer STATIC ${sources})
+target_link_libraries(viewer PUBLIC io spool)
+
+folder_sources(sources recover)
+add_library(recover STATIC ${sources})
+target_link_libraries(recover PUBLIC viewer $<TARGET_NAME_IF_EXISTS:merge>)
+
+add_executable(h5-report viewer/main.c)
+target_link_libraries(h5-report PRIVATE recover viewer)
+
+# It links only once the spool has its reader.
+folder_sources(sources ../io/spool)
+execute_process(COMMAND grep -q spool_open ${sources} RESULT_VARIABLE lacks_reader)
+set_target_properties(h5-report PROPERTIES EXCLUDE_FROM_ALL ${lacks_reader})

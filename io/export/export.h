@@ -1,0 +1,17 @@
+/* What every export format is given. tools/viewer/views/export.c has the table of formats. */
+#pragma once
+
+#include "io/profile_file.h"
+
+#include <stdio.h>
+
+enum { ALL_RANKS = -1 };
+
+struct export_request {
+    struct profile_file **files; /* one, unless the format's row says that it takes several */
+    char **names;                /* of the files, as the user gave them */
+    size_t count;
+    int32_t rank;       /* from --rank, or ALL_RANKS */
+    const char *metric; /* from --metric as typed, or null */
+    FILE *out;          /* the caller checks it for write errors */
+};

@@ -1,0 +1,238 @@
+#include "io/export/json.h"
+
+#include "io/export/json_parts.h"
+#include "io/rank_view.h"
+#include "io/text/labels.h"
+
+#include <string.h>
+
+#define OWN_KEY "pmpiprof"
+
+static void put_facts(struct json_writer *json, const struct profile *profile,
+                      enum fact_scope scope)
+{
+    for (uint32_t i = 0; i < profile->fact_count; i++) {
+        const struct fact *fact = &profile->facts[i];
+        if (fact->scope != scope)
+            continue;
+        const char *key = strcmp(fact->key, OWN_KEY) == 0 ? OWN_KEY " (program)" : fact->key;
+        if (fact->type == FACT_INTEGER)
+            json_put_integer(json, key, fact->number.integer);
+        else if (fact->type == FACT_UNSIGNED)
+            json_put_amount(json, key, UNIT_COUNT, fact->number.natural);
+        else if (fact->type == FACT_REAL)
+            json_put_real(json, key, fact->number.real);
+        else
+            json_put_text(json, key, fact->text);
+    }
+}
+
+void json_put_metadata(struct json_writer *json, const struct profile *profile)
+{
+    json_break(json);
+    json_open(json, "metadata", '{');
+    put_facts(json, profile, FACT_PROGRAM);
+    json_open(json, OWN_KEY, '{');
+    put_facts(json, profile, FACT_RUN);
+    json_open(json, "settings", '{');
+    put_facts(json, profile, FACT_SETTING);
+    json_close(json, '}');
+    json_close(json, '}');
+    json_close(json, '}');
+}
+
+void json_put_warnings(struct json_writer *json, const struct profile *profile)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    json_break(json);
+    json_open(json, "warnings", '[');
+    for (uint32_t i = 0; i < profile->warning_count; i++) {
+        label_warning(g_string_truncate(text, 0), &profile->warnings[i]);
+        json_put_text(json, NULL, text->str);
+    }
+    json_close(json, ']');
+}
+
+static void put_metrics(struct json_writer *json, const struct profile *profile)
+{
+    static const char *const unit_names[] = {
+        [UNIT_COUNT] = "count", [UNIT_NANOSECONDS] = "seconds", [UNIT_BYTES] = "bytes"};
+    json_break(json);
+    json_open(json, "metrics", '[');
+    for (uint32_t i = 0; i < profile->metric_count; i++)
+        json_put_text(json, NULL, profile->metrics[i].name);
+    json_close(json, ']');
+    json_break(json);
+    json_open(json, "units", '{');
+    for (uint32_t i = 0; i < profile->metric_count; i++)
+        json_put_text(json, profile->metrics[i].name, unit_names[profile->metrics[i].unit]);
+    json_close(json, '}');
+}
+
+static void put_totals(struct json_writer *json, const struct profile *profile)
+{
+    json_break(json);
+    json_open(json, "totals", '{');
+    for (enum total total = 0; total < TOTAL_COUNT; total++) {
+        json_open(json, total_name(total), '{');
+        json_put_spread(json, total_unit(total), profile->totals[total], profile->rank_count);
+        json_close(json, '}');
+    }
+    json_close(json, '}');
+}
+
+static void put_rank_id(struct json_export *export, const struct rank *rank)
+{
+    json_put_integer(&export->json, NULL, rank->id);
+}
+
+static void put_rank_details(struct json_export *export, const struct rank *rank)
+{
+    struct json_writer *json = &export->json;
+    json_break(json);
+    json_open(json, NULL, '{');
+    json_put_integer(json, "rank", rank->id);
+    json_put_text(json, "host", rank->host);
+    json_put_integer(json, "pid", rank->pid);
+    json_put_bool(json, "finished", rank->finished);
+    json_put_bool(json, "has_rows", rank->has_rows);
+    for (enum total total = 0; total < TOTAL_COUNT; total++)
+        json_put_amount(json, total_name(total), total_unit(total), rank->totals[total]);
+    json_close(json, '}');
+}
+
+static void put_address(struct json_writer *json, const char *key, int32_t value, int32_t any,
+                        int32_t unknown)
+{
+    if (value == any)
+        json_put_text(json, key, "any");
+    else if (value == unknown)
+        json_put_null(json, key);
+    else
+        json_put_integer(json, key, value);
+}
+
+static void put_positions(struct json_export *export, const struct rank *rank, bool in_call)
+{
+    struct json_writer *json = &export->json;
+    for (uint32_t i = 0; i < rank->position_count; i++) {
+        const struct position *position = &rank->positions[i];
+        if (position->in_call != in_call)
+            continue;
+        json_break(json);
+        json_open(json, NULL, '{');
+        json_put_integer(json, "rank", rank->id);
+        json_put_integer(json, "thread", position->thread);
+        if (position->node == NONE || export->ids[position->node] == NONE)
+            json_put_null(json, "node");
+        else
+            json_put_integer(json, "node", export->ids[position->node]);
+        json_put_amount(json, "seconds", UNIT_NANOSECONDS, position->nanoseconds);
+        if (in_call) {
+            put_address(json, "peer", position->peer, PEER_ANY, PEER_UNKNOWN);
+            put_address(json, "tag", position->tag, TAG_ANY, TAG_UNKNOWN);
+        }
+        json_close(json, '}');
+    }
+}
+
+static void put_open_calls(struct json_export *export, const struct rank *rank)
+{
+    put_positions(export, rank, true);
+}
+
+static void put_outside_mpi(struct json_export *export, const struct rank *rank)
+{
+    put_positions(export, rank, false);
+}
+
+static void put_messages(struct json_export *export, const struct rank *rank)
+{
+    struct json_writer *json = &export->json;
+    for (uint32_t i = 0; i < rank->message_count; i++) {
+        json_break(json);
+        json_open(json, NULL, '{');
+        json_put_integer(json, "from", rank->id);
+        json_put_integer(json, "to", rank->messages[i].to);
+        json_put_amount(json, "count", UNIT_COUNT, rank->messages[i].count);
+        json_put_amount(json, "bytes", UNIT_BYTES, rank->messages[i].bytes);
+        json_close(json, '}');
+    }
+}
+
+/* The arrays that each rank adds to. */
+static const struct rank_list {
+    const char *key;
+    unsigned parts;
+    void (*put)(struct json_export *export, const struct rank *rank);
+} rank_lists[] = {
+    {"rank_ids", 0, put_rank_id},
+    {"rank_details", 0, put_rank_details},
+    {"open", RANK_POSITIONS, put_open_calls},
+    {"outside_mpi", RANK_POSITIONS, put_outside_mpi},
+    {"messages", RANK_MESSAGES, put_messages},
+};
+
+static enum status put_rank_list(struct json_export *export, const struct rank_list *list)
+{
+    struct rank rank = {0};
+    enum status status = STATUS_OK;
+    json_break(&export->json);
+    json_open(&export->json, list->key, '[');
+    for (uint32_t i = 0; !status && i < export->profile->rank_count; i++) {
+        status = profile_file_read_rank(export->file, export->first_index + i, list->parts, &rank);
+        if (!status)
+            list->put(export, &rank);
+    }
+    json_close(&export->json, ']');
+    rank_clear(&rank);
+    return status;
+}
+
+static enum status put_profile(struct json_export *export)
+{
+    struct json_writer *json = &export->json;
+    const struct profile *profile = export->profile;
+    json_open(json, NULL, '{');
+    json_put_integer(json, "format_version", PROFILE_FORMAT_VERSION);
+    json_put_bool(json, "complete", profile_is_complete(profile_file_profile(export->file)));
+    json_put_integer(json, "ranks", profile->rank_count);
+    json_put_integer(json, "job_size", profile->job_size);
+    json_put_metadata(json, profile);
+    json_put_warnings(json, profile);
+    put_metrics(json, profile);
+    put_totals(json, profile);
+    enum status status = STATUS_OK;
+    for (size_t i = 0; !status && i < COUNT_OF(rank_lists); i++)
+        status = put_rank_list(export, &rank_lists[i]);
+    if (!status)
+        status = json_put_nodes(export);
+    /* An export that failed is left open, so that no reader takes it for whole. */
+    if (!status)
+        json_close(json, '}');
+    fputc('\n', json->out);
+    return status;
+}
+
+enum status export_json(const struct export_request *request)
+{
+    struct profile_file *file = request->files[0];
+    struct json_export export = {
+        .json.out = request->out, .file = file, .profile = profile_file_profile(file)};
+    struct rank_view view = {0};
+    enum status status = STATUS_OK;
+    if (request->rank != ALL_RANKS) {
+        export.profile = &view.profile;
+        status = profile_file_find_rank(file, request->rank, &export.first_index);
+        if (!status)
+            status = rank_view_find(&view, file, request->rank);
+    }
+    if (!status) {
+        json_number_nodes(&export);
+        status = put_profile(&export);
+    }
+    g_free(export.order);
+    g_free(export.ids);
+    rank_view_clear(&view);
+    return status;
+}

@@ -1,0 +1,27 @@
+/* What the files of the JSON export share. */
+#pragma once
+
+#include "io/export/json_writer.h"
+#include "io/profile_file.h"
+
+struct json_export {
+    struct json_writer json;
+    struct profile_file *file;
+    const struct profile *profile; /* of the whole job, or of the one chosen rank */
+    uint32_t first_index;          /* in the file, of the profile's first rank */
+
+    /* The tree's nodes come first, so that an id is a position in the array `nodes`. */
+    uint32_t *order; /* the node with each id */
+    uint32_t *ids;   /* the id of each node, or NONE */
+    uint32_t id_count;
+};
+
+/* Fills in `order` and `ids`, which the caller frees. */
+void json_number_nodes(struct json_export *export);
+
+/* The member `nodes`, then one member for each kind of node outside the tree. */
+enum status json_put_nodes(struct json_export *export);
+
+/* The members sum, min, max, mean, stddev, min_rank and max_rank; null if `ranks` is 0. */
+void json_put_spread(struct json_writer *json, enum unit unit, struct spread spread,
+                     uint32_t ranks);

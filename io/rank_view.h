@@ -1,0 +1,21 @@
+/* One rank of a profile, in the shape of a profile, so that code written for a whole job can show
+ * one rank as well. */
+#pragma once
+
+#include "io/profile_file.h"
+
+struct rank_view {
+    /* Numbered as the file's, whose text it borrows: add nothing to it. A node that the rank did
+     * not reach has `ranks_present` 0. No node has `sizes`. */
+    struct profile profile;
+    struct rank rank;
+};
+
+/* Loads the `index`th rank with all its parts. `view` starts zeroed. Loading another rank of the
+ * same file into it takes time in proportion to the two ranks' rows. */
+enum status rank_view_load(struct rank_view *view, struct profile_file *file, uint32_t index);
+
+/* The same by rank number. Fails, and says why, if the file does not keep that rank's rows. */
+enum status rank_view_find(struct rank_view *view, struct profile_file *file, int32_t id);
+
+void rank_view_clear(struct rank_view *view);

@@ -1,0 +1,170 @@
+#include "tools/viewer/command.h"
+
+#include "core/spelling.h"
+#include "io/spool/folder.h"
+#include "io/text/progress.h"
+#include "io/text/safe.h"
+#include "tools/viewer/guard.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum status command_parse(const struct usage *usage, int *argc, char **argv)
+{
+    g_autoptr(GOptionContext) context = g_option_context_new(usage->operands);
+    g_autoptr(GError) error = NULL;
+    const char *view = argv[0];
+    g_option_context_set_summary(context, usage->description);
+    if (usage->options)
+        g_option_context_add_main_entries(context, usage->options, NULL);
+    if (usage->more_options)
+        g_option_context_add_main_entries(context, usage->more_options, NULL);
+    if (!g_option_context_parse(context, argc, &argv, &error))
+        return status_fail(STATUS_BAD_INPUT, "%s. Try: h5-report %s --help", error->message, view);
+
+    /* GLib leaves "--" in place before an operand that starts with a dash. */
+    for (int i = 1; i < *argc; i++) {
+        if (strcmp(argv[i], "--") == 0) {
+            memmove(&argv[i], &argv[i + 1], (size_t)((*argc)-- - i) * sizeof *argv);
+            break;
+        }
+    }
+    int count = *argc - 1;
+    if (count < usage->least || (usage->most && count > usage->most))
+        return status_fail(STATUS_BAD_INPUT, "too %s arguments. Usage: h5-report %s [OPTION]... %s",
+                           count < usage->least ? "few" : "many", view, usage->operands);
+    return STATUS_OK;
+}
+
+enum status command_choose(const char *what, const char *word, const char *const keywords[],
+                           size_t count, size_t *index)
+{
+    g_autofree char *bare = g_strstrip(g_strdup(word));
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++) {
+        if (spelling_matches(bare, strlen(bare), keywords[i])) {
+            *index = i;
+            return STATUS_OK;
+        }
+        g_string_append_printf(all, "%s%s", i ? ", " : "", keywords[i]);
+    }
+    return status_fail(STATUS_BAD_INPUT, "no such %s: '%.64s'. Did you mean %s? The choices are %s",
+                       what, bare, spelling_nearest(bare, keywords, count), all->str);
+}
+
+enum status command_number(const char *option, const char *text, int32_t least, int32_t *value)
+{
+    if (!text)
+        return STATUS_OK;
+    g_autofree char *bare = g_strstrip(g_strdup(text));
+    gint64 number;
+    if (!g_ascii_string_to_signed(bare, 10, least, INT32_MAX, &number, NULL))
+        return status_fail(STATUS_BAD_INPUT,
+                           "%s takes a whole number from %" PRId32 " to %" PRId32 ", not '%.64s'",
+                           option, least, INT32_MAX, bare);
+    *value = (int32_t)number;
+    return STATUS_OK;
+}
+
+char *command_quote(const char *word)
+{
+    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+.,/:@";
+    return *word && !word[strspn(word, plain)] ? g_strdup(word) : g_shell_quote(word);
+}
+
+static bool folder_has(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return access(path, F_OK) == 0 || errno != ENOENT;
+}
+
+static enum status explain_missing_profile(const char *folder)
+{
+    g_autofree char *quoted = command_quote(folder);
+    struct job_note note;
+    const char *cause = "the job did not reach MPI_Finalize", *view = "recover";
+    if (folder_has(folder, FOLDER_SPOOL)) {
+        cause = "the job's data has not been turned into one";
+    } else if (!folder_has(folder, FOLDER_NOTE) && !folder_has(folder, FOLDER_LIVE)) {
+        return status_fail(STATUS_BAD_INPUT, "%s has no %s, and is not the output folder of a job",
+                           folder, FOLDER_PROFILE);
+    } else if (!folder_read_note(folder, &note)) {
+        if (folder_job_state(&note) == JOB_RUNNING) {
+            cause = "the job is still running";
+            view = "status";
+        } else if (note.alone) {
+            cause = "its ranks ran alone, and have not been merged";
+        }
+    }
+    return status_fail(STATUS_BAD_INPUT, "%s has no %s: %s. Try: h5-report %s %s", folder,
+                       FOLDER_PROFILE, cause, view, quoted);
+}
+
+enum status command_open(const char *name, struct profile_file **file)
+{
+    bool is_folder = g_file_test(name, G_FILE_TEST_IS_DIR);
+    g_autofree char *path =
+        is_folder ? g_build_filename(name, FOLDER_PROFILE, NULL) : g_strdup(name);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *base = g_path_get_basename(path);
+    *file = NULL;
+    if (strcmp(base, FOLDER_PROFILE) == 0 && g_file_test(folder, G_FILE_TEST_IS_DIR) &&
+        !folder_has(folder, FOLDER_PROFILE))
+        return explain_missing_profile(folder);
+    guard_reading(path);
+    enum status status = profile_file_open(path, file);
+    guard_reading(NULL);
+    return status;
+}
+
+static enum status cannot_write(const char *path)
+{
+    return status_fail(STATUS_SYSTEM, "cannot write %s: %s", path, g_strerror(errno));
+}
+
+static enum status write_and_close(const char *path, int descriptor,
+                                   enum status (*write)(FILE *out, void *context), void *context)
+{
+    FILE *out = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    if (!out)
+        return cannot_write(path);
+    enum status status = write(out, context);
+    bool failed = ferror(out);
+    if ((fclose(out) != 0 || failed) && !status)
+        status = cannot_write(path);
+    return status;
+}
+
+enum status command_write(const char *path, enum status (*write)(FILE *out, void *context),
+                          void *context)
+{
+    if (!path || strcmp(path, "-") == 0)
+        return write(stdout, context);
+    /* A rename would replace a device, a pipe or a link instead of writing to it. */
+    struct stat about;
+    if (lstat(path, &about) == 0 && !S_ISREG(about.st_mode))
+        return write_and_close(path, open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666),
+                               write, context);
+    g_autofree char *temporary = g_strconcat(path, ".XXXXXX", NULL);
+    int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
+    enum status status = write_and_close(path, descriptor, write, context);
+    if (!status && rename(temporary, path) != 0)
+        status = cannot_write(path);
+    if (status && descriptor >= 0)
+        unlink(temporary);
+    return status;
+}
+
+int command_exit(enum status status)
+{
+    if (!status)
+        return 0;
+    g_autofree char *message = text_safe(status_message());
+    progress_end();
+    fprintf(stderr, "h5-report: %s\n", message);
+    return 2;
+}

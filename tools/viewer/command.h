@@ -1,0 +1,43 @@
+/* What the views of h5-report share. A view is a function like main(), with its own name as
+ * argv[0], and one row of the table in main.c. Its --help is also its part of the manual page and
+ * of bash completion. */
+#pragma once
+
+#include "io/profile_file.h"
+
+#include <glib.h>
+#include <stdio.h>
+
+struct usage {
+    const char *operands;    /* such as "OLD NEW" */
+    int least, most;         /* how many; `most` is 0 for no limit */
+    const char *description; /* for --help; may be null */
+    /* Take text as G_OPTION_ARG_FILENAME, which leaves its bytes alone. Either may be null. */
+    const GOptionEntry *options, *more_options;
+};
+
+/* Takes the options out of the arguments, which leaves the operands from argv[1] on. Answers
+ * --help itself, and exits. */
+enum status command_parse(const struct usage *usage, int *argc, char **argv);
+
+/* Finds a keyword as people type it. The message for a wrong one starts "no such WHAT". */
+enum status command_choose(const char *what, const char *word, const char *const keywords[],
+                           size_t count, size_t *index);
+
+/* Reads the whole number given to `option`. A null `text` leaves `*value` as it is. */
+enum status command_number(const char *option, const char *text, int32_t least, int32_t *value);
+
+/* Opens a profile, given as the file or as its folder. For a folder without one, the message says
+ * what to run. */
+enum status command_open(const char *name, struct profile_file **file);
+
+/* Calls `write` with the file at `path`, which appears whole or not at all; or with standard output
+ * if `path` is null or "-". */
+enum status command_write(const char *path, enum status (*write)(FILE *out, void *context),
+                          void *context);
+
+/* `word` as a shell needs it typed: quoted only if need be. Freed with g_free(). */
+char *command_quote(const char *word);
+
+/* Prints the message of a failure. Returns the exit status: 0 or 2. */
+int command_exit(enum status status);

@@ -1,0 +1,103 @@
+#include "tools/viewer/guard.h"
+
+#include "tools/viewer/command.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Deflate packs at most a thousand bytes into one, so this is ample for any sound file. */
+enum { LEAST_SECONDS = 4, BYTES_PER_SECOND = 50000 };
+
+static char *latest_path; /* in memory that parent and child share */
+static time_t allowed_seconds;
+static pid_t child;
+
+void guard_reading(const char *path)
+{
+    if (!latest_path)
+        return;
+    if (path && strcmp(path, latest_path) != 0) {
+        struct stat about;
+        g_strlcpy(latest_path, path, PATH_MAX);
+        allowed_seconds =
+            LEAST_SECONDS + (stat(path, &about) ? 0 : about.st_size / BYTES_PER_SECOND);
+    }
+    struct itimerval timer = {.it_value.tv_sec = path ? allowed_seconds : 0};
+    setitimer(ITIMER_PROF, &timer, NULL);
+}
+
+static void pass_on(int number)
+{
+    kill(child, number);
+}
+
+static int report_signal(int number)
+{
+    bool crashed = number == SIGSEGV || number == SIGBUS || number == SIGABRT || number == SIGFPE ||
+                   number == SIGILL || number == SIGTRAP;
+    latest_path[PATH_MAX - 1] = '\0';
+    if (*latest_path && number == SIGPROF)
+        return command_exit(
+            status_fail(STATUS_BAD_DATA, "%s is damaged: reading it does not end", latest_path));
+    if (*latest_path && crashed)
+        return command_exit(status_fail(STATUS_BAD_DATA,
+                                        "%s seems to be damaged: reading it crashed (%s)",
+                                        latest_path, g_strsignal(number)));
+    signal(number, SIG_DFL);
+    raise(number);
+    return 2;
+}
+
+static int wait_for_child(void)
+{
+    static const int passed_on[] = {SIGHUP, SIGINT, SIGTERM};
+    for (size_t i = 0; i < COUNT_OF(passed_on); i++)
+        sigaction(passed_on[i], &(struct sigaction){.sa_handler = pass_on}, NULL);
+    int end;
+    while (waitpid(child, &end, 0) < 0) {
+        if (errno != EINTR)
+            return command_exit(status_fail(STATUS_SYSTEM, "waitpid: %s", g_strerror(errno)));
+    }
+    return WIFEXITED(end) ? WEXITSTATUS(end) : report_signal(WTERMSIG(end));
+}
+
+static void prepare_child(pid_t parent)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent)
+        _exit(2);
+    /* A profiled program may have left the timer's signal ignored or blocked. */
+    sigset_t timer;
+    sigemptyset(&timer);
+    sigaddset(&timer, SIGPROF);
+    sigprocmask(SIG_UNBLOCK, &timer, NULL);
+    signal(SIGPROF, SIG_DFL);
+}
+
+int guard_run(int (*view)(int argc, char **argv), int argc, char **argv)
+{
+    void *shared = mmap(NULL, PATH_MAX, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    pid_t parent = getpid();
+    signal(SIGCHLD, SIG_DFL); /* if it were ignored, there would be no status to wait for */
+    if (shared == MAP_FAILED || (child = fork()) < 0)
+        return command_exit(
+            status_fail(STATUS_SYSTEM, "cannot start a process: %s", g_strerror(errno)));
+    latest_path = shared;
+    if (child > 0)
+        return wait_for_child();
+    prepare_child(parent);
+    int code = view(argc, argv);
+    if (code != 2 && (fflush(stdout) != 0 || ferror(stdout)))
+        code = command_exit(
+            status_fail(STATUS_SYSTEM, "cannot write to standard output: %s", g_strerror(errno)));
+    return code;
+}

@@ -1,0 +1,102 @@
+/* h5-report: finds the view that was asked for, and runs it. */
+#include "core/spelling.h"
+#include "tools/recover/commands.h"
+#include "tools/viewer/command.h"
+#include "tools/viewer/guard.h"
+#include "tools/viewer/views/views.h"
+
+#include <locale.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The first is the default. */
+static const struct view {
+    const char *name;
+    int (*main)(int argc, char **argv);
+    const char *help;
+} views[] = {
+    {"summary", summary_main, "Where the time went and what to fix, on one screen"},
+    {"export", export_main, "The profile in a form that other programs read"},
+    {"recover", recover_main, "Make the profile from what a job left in its folder"},
+};
+
+static void print_help(FILE *out)
+{
+    fputs("Usage: h5-report [VIEW] [OPTION]... PROFILE\n"
+          "\n"
+          "Shows a profile that pmpiprof made. PROFILE is a job's output folder, or the\n"
+          "profile.h5 in it. The default view is summary.\n"
+          "\n"
+          "Views:\n",
+          out);
+    for (size_t i = 0; i < COUNT_OF(views); i++)
+        fprintf(out, "  %-14s %s\n", views[i].name, views[i].help);
+    fputs("\nh5-report VIEW --help lists the options of a view. See also h5-report(1).\n", out);
+}
+
+static const struct view *find_view(const char *word)
+{
+    g_autofree char *bare = g_strstrip(g_strdup(word));
+    for (size_t i = 0; i < COUNT_OF(views); i++) {
+        if (spelling_matches(bare, strlen(bare), views[i].name))
+            return &views[i];
+    }
+    return NULL;
+}
+
+/* Where the view is among the arguments, or 0. Options may come before it. */
+static int view_position(int argc, char **argv)
+{
+    if (argc == 2 && access(argv[1], F_OK) == 0)
+        return 0;
+    if (argv[1][0] != '-')
+        return find_view(argv[1]) ? 1 : 0;
+    for (int i = 2; i < argc - 1; i++) {
+        if (find_view(argv[i]))
+            return i;
+    }
+    return 0;
+}
+
+static int refuse_view(const char *word)
+{
+    const char *names[COUNT_OF(views)];
+    for (size_t i = 0; i < COUNT_OF(views); i++)
+        names[i] = views[i].name;
+    size_t index;
+    return command_exit(command_choose("view", word, names, COUNT_OF(names), &index));
+}
+
+static int run_view(int argc, char **argv)
+{
+    int position = view_position(argc, argv);
+    if (!position && argc > 2 && argv[1][0] != '-' && access(argv[1], F_OK) != 0 &&
+        access(argv[argc - 1], F_OK) == 0)
+        return refuse_view(argv[1]);
+    const struct view *view = position ? find_view(argv[position]) : &views[0];
+    if (position)
+        memmove(&argv[position], &argv[position + 1], (size_t)(argc-- - position) * sizeof *argv);
+    argv[0] = (char *)view->name;
+    g_autofree char *command = g_strconcat("h5-report ", view->name, NULL);
+    g_set_prgname(command);
+    return guard_run(view->main, argc, argv);
+}
+
+int main(int argc, char **argv)
+{
+    /* Text is UTF-8 whatever the user's locale, and numbers never follow it. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    if (argc < 2) {
+        print_help(stderr);
+        return 2;
+    }
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+        print_help(stdout);
+        return 0;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("h5-report %s (profile format %d)\n", PMPIPROF_VERSION, PROFILE_FORMAT_VERSION);
+        return 0;
+    }
+    return run_view(argc, argv);
+}

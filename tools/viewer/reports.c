@@ -1,0 +1,112 @@
+#include "tools/viewer/reports.h"
+
+#include "core/settings.h"
+#include "io/rank_view.h"
+#include "io/spool/folder.h"
+#include "io/text/progress.h"
+#include "tools/viewer/command.h"
+#include "tools/viewer/views/listing.h"
+#include "tools/viewer/views/summary.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct reports {
+    const char *folder;
+    struct profile_file *file;
+    struct rank_view view;
+    GHashTable *written; /* the names of this profile's rank reports */
+};
+
+static enum status write_summary(FILE *out, void *context)
+{
+    const struct reports *reports = context;
+    return summary_print(reports->file, reports->folder, &(struct page){.out = out});
+}
+
+static enum status write_rank(FILE *out, void *context)
+{
+    const struct reports *reports = context;
+    listing_print_paths(&reports->view.profile, 1000, &(struct page){.out = out});
+    return STATUS_OK;
+}
+
+static enum status report_rank(struct reports *reports, const char *folder, uint32_t index)
+{
+    enum status status = rank_view_load(&reports->view, reports->file, index);
+    if (status)
+        return status;
+    char *name = g_strdup_printf("rank-%" PRId32 ".txt", reports->view.rank.id);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_hash_table_add(reports->written, name);
+    if (g_hash_table_size(reports->written) == 1 && mkdir(folder, 0777) != 0 && errno != EEXIST)
+        return status_fail(STATUS_SYSTEM, "cannot make %s: %s", folder, g_strerror(errno));
+    return command_write(path, write_rank, reports);
+}
+
+static void remove_other_reports(const struct reports *reports, const char *folder)
+{
+    g_autoptr(GRegex) report = g_regex_new("^rank-[0-9]+\\.txt$", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        if (!g_hash_table_contains(reports->written, name) &&
+            g_regex_match(report, name, 0, NULL)) {
+            g_autofree char *path = g_build_filename(folder, name, NULL);
+            unlink(path);
+        }
+    }
+}
+
+static enum status report_ranks(struct reports *reports)
+{
+    const struct profile *profile = profile_file_profile(reports->file);
+    const struct fact *chosen = profile_find_fact(profile, FACT_SETTING, "report_ranks");
+    g_autofree char *folder = g_build_filename(reports->folder, FOLDER_RANKS, NULL);
+    struct rank rank = {0};
+    enum status status = STATUS_OK;
+    for (uint32_t i = 0; !status && i < profile->rank_count; i++) {
+        progress_show("Writing the ranks' reports", i, profile->rank_count);
+        status = profile_file_read_rank(reports->file, i, 0, &rank);
+        if (!status && settings_chooses_rank(chosen ? chosen->text : "", rank.id))
+            status = report_rank(reports, folder, i);
+    }
+    progress_end();
+    rank_clear(&rank);
+    if (!status)
+        remove_other_reports(reports, folder);
+    return status;
+}
+
+enum status reports_write(const char *folder)
+{
+    struct reports reports = {.folder = folder};
+    enum status status = command_open(folder, &reports.file);
+    if (status)
+        return status;
+    g_autofree char *summary = g_build_filename(folder, FOLDER_SUMMARY, NULL);
+    reports.written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    status = command_write(summary, write_summary, &reports);
+    if (!status)
+        status = report_ranks(&reports);
+    g_hash_table_unref(reports.written);
+    rank_view_clear(&reports.view);
+    profile_file_close(reports.file);
+    return status;
+}
+
+enum status reports_announce(const char *folder, bool quiet)
+{
+    const struct page page = page_of(stderr);
+    struct profile_file *file;
+    enum status status = command_open(folder, &file);
+    if (status)
+        return status;
+    if (quiet)
+        summary_print_warnings(profile_file_profile(file), &page);
+    else
+        status = summary_print(file, folder, &page);
+    profile_file_close(file);
+    return status;
+}

@@ -1,0 +1,129 @@
+/* h5-report export: a profile in a form that other programs read. */
+#include "io/export/json.h"
+#include "io/spool/folder.h"
+#include "tools/viewer/command.h"
+#include "tools/viewer/views/views.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+/* What a format takes besides one profile. */
+enum { TAKES_RANK = 1, TAKES_METRIC = 2, TAKES_SEVERAL = 4 };
+
+static const struct format {
+    const char *name;
+    enum status (*write)(const struct export_request *request);
+    unsigned takes;
+    const char *help;
+} formats[] = {
+    {"json", export_json, TAKES_RANK, "Everything in the profile, at full precision"},
+};
+
+struct job {
+    const struct format *format;
+    struct export_request request;
+};
+
+static char *describe(void)
+{
+    GString *text = g_string_new("Writes a profile for other programs. The formats:\n");
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        g_string_append_printf(text, "\n  %-9s %s", formats[i].name, formats[i].help);
+    return g_string_free(text, FALSE);
+}
+
+/* Without --format, the ending of the output's name chooses, and otherwise the first format. */
+static enum status choose_format(const char *word, const char *output, const struct format **format)
+{
+    const char *names[COUNT_OF(formats)];
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        names[i] = formats[i].name;
+    const char *ending = output ? strrchr(output, '.') : NULL;
+    size_t index = 0;
+    enum status status = STATUS_OK;
+    if (word)
+        status = command_choose("format", word, names, COUNT_OF(names), &index);
+    else if (ending)
+        (void)command_choose("format", ending + 1, names, COUNT_OF(names), &index);
+    *format = &formats[index];
+    return status;
+}
+
+static enum status check_request(const struct job *job)
+{
+    const char *refused = NULL;
+    if (job->request.rank != ALL_RANKS && !(job->format->takes & TAKES_RANK))
+        refused = "--rank";
+    if (job->request.metric && !(job->format->takes & TAKES_METRIC))
+        refused = "--metric";
+    if (job->request.count > 1 && !(job->format->takes & TAKES_SEVERAL))
+        refused = "several profiles. To write to a file, name it with --output";
+    if (refused)
+        return status_fail(STATUS_BAD_INPUT, "the format %s does not take %s", job->format->name,
+                           refused);
+    return STATUS_OK;
+}
+
+static enum status spare_input(const char *name, const char *output)
+{
+    g_autofree char *inside = g_build_filename(name, FOLDER_PROFILE, NULL);
+    struct stat from, to;
+    if (output && stat(output, &to) == 0 && (stat(inside, &from) == 0 || stat(name, &from) == 0) &&
+        from.st_dev == to.st_dev && from.st_ino == to.st_ino)
+        return status_fail(STATUS_BAD_INPUT, "%s is the profile itself: name another output",
+                           output);
+    return STATUS_OK;
+}
+
+static enum status write_format(FILE *out, void *context)
+{
+    struct job *job = context;
+    job->request.out = out;
+    return job->format->write(&job->request);
+}
+
+static enum status open_and_write(struct job *job, const char *output)
+{
+    struct export_request *request = &job->request;
+    enum status status = check_request(job);
+    request->files = g_new0(struct profile_file *, request->count);
+    for (size_t i = 0; !status && i < request->count; i++) {
+        status = spare_input(request->names[i], output);
+        if (!status)
+            status = command_open(request->names[i], &request->files[i]);
+    }
+    if (!status)
+        status = command_write(output, write_format, job);
+    for (size_t i = 0; i < request->count && request->files[i]; i++)
+        profile_file_close(request->files[i]);
+    g_free(request->files);
+    return status;
+}
+
+int export_main(int argc, char **argv)
+{
+    g_autofree char *format = NULL, *output = NULL, *rank = NULL, *metric = NULL;
+    g_autofree char *description = describe();
+    const GOptionEntry options[] = {
+        {"format", 'f', 0, G_OPTION_ARG_FILENAME, &format,
+         "The format; by default the ending of FILE, or json", "FORMAT"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write to FILE, not to standard output",
+         "FILE"},
+        {"rank", 'r', 0, G_OPTION_ARG_FILENAME, &rank, "Only rank N", "N"},
+        {"metric", 'm', 0, G_OPTION_ARG_FILENAME, &metric,
+         "The metric, for a format that holds only one", "METRIC"},
+        {0},
+    };
+    const struct usage usage = {"PROFILE...", 1, 0, description, options, NULL};
+    enum status status = command_parse(&usage, &argc, argv);
+    struct job job = {
+        .request = {
+            .names = argv + 1, .count = (size_t)argc - 1, .rank = ALL_RANKS, .metric = metric}};
+    if (!status)
+        status = choose_format(format, output, &job.format);
+    if (!status)
+        status = command_number("--rank", rank, 0, &job.request.rank);
+    if (!status)
+        status = open_and_write(&job, output);
+    return command_exit(status);
+}
