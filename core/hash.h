@@ -1,4 +1,5 @@
-/* Hashes for in-memory tables. They are never stored. */
+/* Hashes for in-memory tables. The spool's checksum is hash_bytes() too, so a change to it needs
+ * a new SPOOL_VERSION. */
 #pragma once
 
 #include <stddef.h>

@@ -15,10 +15,11 @@ struct exchange_sink {
     void *context;
 };
 
-/* Collective over `comm`, which must be private and return its errors. Takes over `profile` and
- * `rank`; a rank that has no data passes null for both, and is missing from the result. Which
- * messages are exchanged never depends on a failure. `sink` is used on rank 0 alone.
+/* Collective over `comm`, which must be private and return its errors. Destroys `profile` and
+ * clears `rank`; a rank that has no data passes null for both, and is missing from the result.
+ * Which messages are exchanged never depends on a failure. `sink` is used on rank 0 alone.
  *
- * Returns STATUS_OK, on every rank, only if all ranks' data was committed. */
+ * Returns STATUS_OK, on every rank, only if all ranks' data was committed. If some ranks' data is
+ * missing, that of the others may still have been. Not thread-safe. */
 enum status exchange_reduce(MPI_Comm comm, struct profile *profile, struct rank *rank,
                             const struct settings *settings, const struct exchange_sink *sink);

@@ -65,9 +65,5 @@ struct spread *profile_open_spreads(struct profile *profile, uint32_t metric)
 
 struct spread profile_spread(const struct profile *profile, uint32_t metric, uint32_t node)
 {
-    const struct metric *column = &profile->metrics[metric];
-    if (column->spreads && column->spreads[node].max > 0)
-        return column->spreads[node];
-    /* All ranks tie at zero, so a zeroed spread need not name one. */
-    return spread_of(0, column->first_rank);
+    return metric_spread(&profile->metrics[metric], node);
 }

@@ -11,6 +11,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* In place of an index: no parent, site, caller or module; or a failure to add one. */
 #define NONE UINT32_MAX
@@ -49,6 +50,13 @@ struct node {
     struct visits visits;
     uint64_t *sizes; /* messages in each size class, over all ranks; or null */
 };
+
+/* Whether the two have the same identity. */
+static inline bool node_is(const struct node *a, const struct node *b)
+{
+    return a->parent == b->parent && a->site == b->site && a->kind == b->kind &&
+           a->number == b->number && strcmp(a->name, b->name) == 0;
+}
 
 /* Its identity is its build ID, or its path if it has none. */
 struct module {
@@ -95,6 +103,15 @@ struct metric {
     int32_t first_rank;     /* the lowest of them */
     struct spread *spreads; /* by node; null while all is zero. Read with profile_spread(). */
 };
+
+/* With `node` NONE, the spread of a node that none of the metric's ranks reached. */
+static inline struct spread metric_spread(const struct metric *metric, uint32_t node)
+{
+    if (metric->spreads && node != NONE && metric->spreads[node].max > 0)
+        return metric->spreads[node];
+    /* All ranks tie at zero, so a zeroed spread need not name one. */
+    return (struct spread){.min_rank = metric->first_rank, .max_rank = metric->first_rank};
+}
 
 /* What each rank adds up to. Times are in nanoseconds. */
 enum total {
@@ -169,6 +186,9 @@ uint32_t profile_add_site(struct profile *profile, const struct site *identity);
 uint32_t profile_add_module(struct profile *profile, const char *path, const char *build_id);
 uint32_t profile_add_metric(struct profile *profile, const char *name, enum unit unit,
                             bool optional);
+
+/* As profile_add_site(), and copies function, file and line to an entry that has none yet. */
+uint32_t profile_add_resolved_site(struct profile *profile, const struct site *site);
 
 /* Adds the fact, or replaces one of the same identity from the same or a higher rank. */
 enum status profile_set_fact(struct profile *profile, const struct fact *fact);

@@ -64,6 +64,13 @@ static inline uint64_t rank_value(const struct rank *rank, uint32_t metric, uint
  * the nodes' `visits` and `sizes`, which rows do not hold in full. */
 enum status rank_summarize(const struct rank *rank, struct profile *profile);
 
+/* Removes the statistics of all ranks, and keeps the tree, facts and warnings. */
+void profile_forget_ranks(struct profile *profile);
+
+/* Adds a rank to the statistics. It is above all ranks so far, and has the profile's numbers and a
+ * column for every metric. Rows have no message sizes, and round the deviation of visits. */
+enum status rank_accumulate(const struct rank *rank, struct profile *profile);
+
 /* Gives ranks one at a time, ascending, so that memory holds only one. */
 struct rank_source {
     /* Replaces the content of `rank`, which starts zeroed and which the caller clears at the end.

@@ -9,8 +9,7 @@ static const struct {
     [NODE_REGION] = {"region", true},     [NODE_MPI] = {"mpi", true},
     [NODE_OVERFLOW] = {"overflow", true}, [NODE_COMMUNICATOR] = {"communicator", false},
     [NODE_OTHER] = {"other", true},       [NODE_OTHER_FLAT] = {"other", false},
-    [NODE_TOTAL] = {"total", false},
-    [NODE_KERNEL] = {"kernel", true},
+    [NODE_TOTAL] = {"total", false},      [NODE_KERNEL] = {"kernel", true},
     [NODE_SAMPLE] = {"sample", true},
 };
 
@@ -33,13 +32,9 @@ static uint64_t hash_node(const struct node *node)
 static uint32_t find_node(const struct profile *profile, const struct node *identity, uint64_t hash)
 {
     struct index_search search = index_search(&profile->storage->nodes.index, hash);
-    while (index_next(&search)) {
-        const struct node *node = &profile->nodes[search.position];
-        if (node->parent == identity->parent && node->site == identity->site &&
-            node->kind == identity->kind && node->number == identity->number &&
-            strcmp(node->name, identity->name) == 0)
+    while (index_next(&search))
+        if (node_is(&profile->nodes[search.position], identity))
             return search.position;
-    }
     return NONE;
 }
 
@@ -117,6 +112,21 @@ uint32_t profile_add_site(struct profile *profile, const struct site *identity)
         return NONE;
     sites[count] = site;
     return profile->site_count++;
+}
+
+uint32_t profile_add_resolved_site(struct profile *profile, const struct site *site)
+{
+    uint32_t index = profile_add_site(profile, site);
+    if (index == NONE || *profile->sites[index].function || *profile->sites[index].file)
+        return index;
+    const char *function = profile_keep_text(profile, site->function);
+    const char *file = profile_keep_text(profile, site->file);
+    if (!function || !file)
+        return NONE;
+    profile->sites[index].function = function;
+    profile->sites[index].file = file;
+    profile->sites[index].line = site->line;
+    return index;
 }
 
 static uint64_t hash_module(const char *path, const char *build_id)

@@ -1,0 +1,122 @@
+/* Writes a profile as bytes. decode.c reads them, function for function. */
+#include "core/profile/encoding.h"
+
+/* Most spreads are all zero or of one rank, and then one number says it all. */
+static void put_spread(struct bytes *bytes, const struct spread *spread, uint32_t ranks)
+{
+    put_number(bytes, spread->max);
+    if (!spread->max || ranks == 1)
+        return;
+    put_number(bytes, spread->min);
+    put_wide(bytes, spread->sum);
+    put_number(bytes, (uint32_t)spread->min_rank);
+    put_number(bytes, (uint32_t)spread->max_rank);
+    put_real(bytes, spread->squares);
+}
+
+static void put_totals(struct bytes *bytes, const struct profile *profile)
+{
+    put_number(bytes, profile->job_size);
+    put_number(bytes, profile->rank_count);
+    put_number(bytes, profile->finished_count);
+    put_number(bytes, (uint32_t)profile->first_rank);
+    for (size_t i = 0; i < TOTAL_COUNT; i++)
+        put_spread(bytes, &profile->totals[i], profile->rank_count);
+}
+
+static void put_module(struct bytes *bytes, const struct module *module)
+{
+    put_text(bytes, module->path);
+    put_text(bytes, module->build_id);
+    put_signed(bytes, module->rank);
+}
+
+static void put_site(struct bytes *bytes, const struct site *site)
+{
+    put_index(bytes, site->module);
+    put_index(bytes, site->caller);
+    put_number(bytes, site->offset);
+    put_text(bytes, site->function);
+    put_text(bytes, site->file);
+    put_number(bytes, site->line);
+}
+
+static void put_visits(struct bytes *bytes, const struct visits *visits)
+{
+    put_number(bytes, visits->count);
+    if (!visits->count)
+        return;
+    put_wide(bytes, visits->sum);
+    put_number(bytes, visits->min);
+    put_number(bytes, visits->max);
+    put_real(bytes, visits->squares);
+}
+
+static void put_node(struct bytes *bytes, const struct node *node)
+{
+    put_index(bytes, node->parent);
+    put_index(bytes, node->site);
+    put_number(bytes, node->kind);
+    put_number(bytes, node->number);
+    put_text(bytes, node->name);
+    put_number(bytes, node->ranks_present);
+    put_visits(bytes, &node->visits);
+    put_number(bytes, node->sizes != NULL);
+    for (size_t i = 0; node->sizes && i < SIZE_CLASSES; i++)
+        put_number(bytes, node->sizes[i]);
+}
+
+static void put_metric(struct bytes *bytes, const struct metric *metric, uint32_t node_count)
+{
+    put_text(bytes, metric->name);
+    put_number(bytes, metric->unit);
+    put_number(bytes, metric->optional);
+    put_number(bytes, metric->ranks);
+    put_number(bytes, (uint32_t)metric->first_rank);
+    put_number(bytes, metric->spreads != NULL);
+    for (uint32_t node = 0; metric->spreads && node < node_count; node++)
+        put_spread(bytes, &metric->spreads[node], metric->ranks);
+}
+
+static void put_fact(struct bytes *bytes, const struct fact *fact)
+{
+    put_number(bytes, fact->scope);
+    put_text(bytes, fact->key);
+    put_number(bytes, fact->type);
+    put_text(bytes, fact->text);
+    put_number(bytes, fact->number.natural);
+    put_signed(bytes, fact->rank);
+}
+
+static void put_warning(struct bytes *bytes, const struct warning *warning)
+{
+    put_text(bytes, warning->text);
+    put_number(bytes, warning->rank_count);
+    for (uint32_t i = 0; i < warning->rank_count && i < WARNING_RANKS; i++)
+        put_signed(bytes, warning->ranks[i]);
+}
+
+enum status profile_encode(const struct profile *profile, struct bytes *bytes)
+{
+    bytes_empty(bytes);
+    put_totals(bytes, profile);
+    put_number(bytes, profile->module_count);
+    for (uint32_t i = 0; i < profile->module_count; i++)
+        put_module(bytes, &profile->modules[i]);
+    put_number(bytes, profile->site_count);
+    for (uint32_t i = 0; i < profile->site_count; i++)
+        put_site(bytes, &profile->sites[i]);
+    put_number(bytes, profile->node_count);
+    for (uint32_t i = 0; i < profile->node_count; i++)
+        put_node(bytes, &profile->nodes[i]);
+    put_number(bytes, profile->metric_count);
+    for (uint32_t i = 0; i < profile->metric_count; i++)
+        put_metric(bytes, &profile->metrics[i], profile->node_count);
+    put_number(bytes, profile->fact_count);
+    for (uint32_t i = 0; i < profile->fact_count; i++)
+        put_fact(bytes, &profile->facts[i]);
+    put_number(bytes, profile->warning_count);
+    for (uint32_t i = 0; i < profile->warning_count; i++)
+        put_warning(bytes, &profile->warnings[i]);
+    return bytes->failed ? status_no_memory() : STATUS_OK;
+}

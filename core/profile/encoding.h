@@ -1,0 +1,33 @@
+/* Profiles and ranks as compact bytes, for messages and the spool. A new node kind or metric
+ * needs no change here. A new field or total does, and a new SPOOL_VERSION.
+ *
+ * The decoders trust nothing: what they return keeps every rule of profile.h and rank.h that
+ * concerns an index, and they allocate in proportion to the bytes that they are given. */
+#pragma once
+
+#include "core/bytes.h"
+#include "core/profile/rank.h"
+
+/* Both replace the content of `bytes`, and keep its room. */
+enum status profile_encode(const struct profile *profile, struct bytes *bytes);
+enum status rank_encode(const struct rank *rank, struct bytes *bytes);
+
+/* Every entry keeps its number. The caller owns `*profile`, which is null on failure. */
+enum status profile_decode(const void *data, size_t size, struct profile **profile);
+
+/* Replaces the content of `rank`, which starts zeroed, with a rank of `profile`. If it has rows, it
+ * has a column for every metric. On failure `rank` is left cleared. */
+enum status rank_decode(const void *data, size_t size, const struct profile *profile,
+                        struct rank *rank);
+
+/* An index, or NONE. */
+static inline void put_index(struct bytes *bytes, uint32_t index)
+{
+    put_number(bytes, (uint32_t)(index + 1));
+}
+
+/* Fails unless it is NONE or below `count`. */
+static inline uint32_t take_index(struct cursor *cursor, uint32_t count)
+{
+    return take_at_most(cursor, count) - 1;
+}

@@ -1,0 +1,19 @@
+/* The layout of a spool: a header, the profile's record, then one record for each rank. A record is
+ * a frame and then bytes from encoding.h. Numbers here are in the writer's byte order. */
+#pragma once
+
+#include <stdint.h>
+
+#define SPOOL_MAGIC "pmpiprof spool\n"
+
+enum { SPOOL_VERSION = 1 };
+
+struct spool_header {
+    char magic[sizeof SPOOL_MAGIC];
+    uint64_t version;
+};
+
+struct spool_frame {
+    uint64_t size;
+    uint64_t checksum; /* hash_bytes() of the record's bytes */
+};
