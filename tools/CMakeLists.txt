@@ -19,3 +19,5 @@ target_link_libraries(h5-report PRIVATE recover viewer)
 folder_sources(sources ../io/spool)
 execute_process(COMMAND grep -q spool_open ${sources} RESULT_VARIABLE lacks_reader)
 set_target_properties(h5-report PROPERTIES EXCLUDE_FROM_ALL ${lacks_reader})
+
+add_subdirectory(manual)
