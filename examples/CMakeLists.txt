@@ -1,0 +1,10 @@
+# A project of its own, which uses an installed pmpiprof:
+#   cmake -S examples -B build/examples -DCMAKE_PREFIX_PATH=PREFIX && cmake --build build/examples
+cmake_minimum_required(VERSION 3.21)
+project(pmpiprof_examples LANGUAGES C)
+
+find_package(pmpiprof REQUIRED)
+find_package(MPI REQUIRED COMPONENTS C)
+
+add_executable(heat heat.c)
+target_link_libraries(heat PRIVATE pmpiprof::pmpiprof MPI::MPI_C m)
