@@ -21,3 +21,7 @@ if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(Install)
+include(Package)
+print_parts()

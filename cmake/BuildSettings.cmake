@@ -17,6 +17,9 @@ file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FU
 file(RELATIVE_PATH lib_to_bin "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_BINDIR}")
 cmake_path(SET CMAKE_LIBRARY_OUTPUT_DIRECTORY NORMALIZE "${PROJECT_BINARY_DIR}/bin/${bin_to_lib}")
 add_compile_definitions(PMPIPROF_BIN_TO_LIB="${bin_to_lib}" PMPIPROF_LIB_TO_BIN="${lib_to_bin}")
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/man/man1")
+# On a cluster, MPI and HDF5 are in folders that the dynamic linker does not search.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON CACHE BOOL "Remember where the libraries were found")
 
 include_directories("${PROJECT_SOURCE_DIR}")
 add_compile_definitions(_GNU_SOURCE PMPIPROF_VERSION="${PROJECT_VERSION}")

@@ -1,7 +1,3 @@
 folder_sources(sources . live meter profile)
 add_library(core STATIC ${sources})
-target_link_libraries(core PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
-if(PAPI_PATH)
-  target_compile_definitions(core PRIVATE "PAPI_PATH=\"${PAPI_PATH}\"")
-  target_include_directories(core SYSTEM PRIVATE "${PAPI_INCLUDE_DIR}")
-endif()
+target_link_libraries(core PUBLIC Threads::Threads m ${CMAKE_DL_LIBS} PRIVATE loaded_libraries)

@@ -13,8 +13,7 @@ set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 # Threads and exit handlers point into the library, so it is never unloaded.
 target_link_options(pmpiprof PRIVATE "LINKER:--version-script=${exports}" "LINKER:-z,nodelete"
                     "LINKER:--as-needed")
-set_target_properties(pmpiprof PROPERTIES VERSION ${PROJECT_VERSION}
-                      SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS "${exports}")
+set_target_properties(pmpiprof PROPERTIES LINK_DEPENDS "${exports}")
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" include/*)
 foreach(header IN LISTS headers)

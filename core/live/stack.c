@@ -14,12 +14,17 @@ static int (*unw_backtrace)(void **frames, int size);
 /* In local scope: libunwind's _Unwind_* would otherwise replace those of the C++ runtime. */
 static void load_libunwind(void)
 {
-    void *library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
+#ifdef PMPIPROF_LIBUNWIND_FILE
+    void *library = dlopen(PMPIPROF_LIBUNWIND_FILE, RTLD_NOW | RTLD_LOCAL);
     void *function = library ? dlsym(library, "unw_backtrace") : NULL;
     memcpy(&unw_backtrace, &function, sizeof function);
     if (!function)
         recorder_warn("callers needs libunwind, so MPI calls are keyed by call site alone: %s",
                       dlerror());
+#else
+    recorder_warn("callers needs libunwind, so MPI calls are keyed by call site alone: this "
+                  "pmpiprof was built without it");
+#endif
 }
 
 static void add_outer_frames(struct stack *stack, unsigned wanted)

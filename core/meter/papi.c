@@ -1,6 +1,6 @@
 #include "core/meter/papi.h"
 
-#ifdef PAPI_PATH
+#ifdef PMPIPROF_PAPI_FILE
 
 #include <dlfcn.h>
 #include <papi.h>
@@ -21,11 +21,12 @@ struct papi_counters {
     struct set sets[PAPI_MOST_EVENTS];
 };
 
-#define FUNCTIONS(X)                                                                             \
-    X(library_init)                                                                              \
-    X(thread_init) X(unregister_thread) X(strerror) X(event_name_to_code) X(get_event_component) \
-        X(create_eventset) X(add_event) X(start) X(read) X(stop) X(cleanup_eventset)             \
-            X(destroy_eventset) X(num_components) X(get_component_info) X(enum_cmp_event)        \
+#define FUNCTIONS(X)                                                                      \
+    X(library_init)                                                                       \
+    X(thread_init)                                                                        \
+    X(unregister_thread) X(strerror) X(event_name_to_code) X(get_event_component)         \
+        X(create_eventset) X(add_event) X(start) X(read) X(stop) X(cleanup_eventset)      \
+            X(destroy_eventset) X(num_components) X(get_component_info) X(enum_cmp_event) \
                 X(get_event_info)
 #define DECLARE(name) __typeof__(PAPI_##name) *(name);
 #define LOOK_UP(name) found &= look_up(library, "PAPI_" #name, &papi.name);
@@ -51,16 +52,16 @@ static unsigned long thread_id(void)
 static const char *load(void)
 {
     /* A thread can run one event set of a component, so ours would make the program's fail. */
-    if (dlsym(RTLD_DEFAULT, "PAPI_start") || dlopen(PAPI_PATH, RTLD_LAZY | RTLD_NOLOAD))
+    if (dlsym(RTLD_DEFAULT, "PAPI_start") || dlopen(PMPIPROF_PAPI_FILE, RTLD_LAZY | RTLD_NOLOAD))
         return "the program uses PAPI itself";
-    void *library = dlopen(PAPI_PATH, RTLD_NOW | RTLD_LOCAL);
+    void *library = dlopen(PMPIPROF_PAPI_FILE, RTLD_NOW | RTLD_LOCAL);
     if (!library)
         return dlerror();
     bool found = true;
     FUNCTIONS(LOOK_UP)
     if (!found || papi.library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT ||
         papi.thread_init(thread_id) != PAPI_OK)
-        return PAPI_PATH " did not start";
+        return PMPIPROF_PAPI_FILE " did not start";
     return "";
 }
 
