@@ -41,6 +41,11 @@ void help_print(void)
     puts("\nOther flags:");
     print_flag("--alone", "The profiler sends no message, so only some ranks need run under it. "
                           "Name the folder with --output; h5-report recover merges the ranks.");
+    print_flag("--collect FOLDER", "Run no program, but copy this host's live data of a running or "
+                                   "dead job to its output folder. Run it once per host.");
+    print_flag("--list-live", "List the live files on this host, by job.");
+    print_flag("--clean-live [JOB]...", "Remove the live files of dead jobs from this host. What "
+                                        "was not recovered or collected is lost.");
     print_flag("-h, --help", "Print this help.");
     print_flag("--version", "Print the version, and the MPI that this build is for.");
     puts("\n"

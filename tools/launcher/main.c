@@ -1,4 +1,5 @@
 /* pmpiprof: becomes the user's program, with the profiler preloaded. */
+#include "tools/launcher/collect.h"
 #include "tools/launcher/environment.h"
 #include "tools/launcher/help.h"
 #include "tools/launcher/options.h"
@@ -85,9 +86,19 @@ int main(int argc, char **argv)
     struct options options;
     if (options_parse(argv, &options) || environment_pass_flags(&options))
         return refuse();
+    enum status status = STATUS_OK;
     switch (options.action) {
     case ACTION_RUN:
         return run(options.command);
+    case ACTION_COLLECT:
+        status = collect_job(options.command);
+        break;
+    case ACTION_LIST:
+        status = collect_list(options.command);
+        break;
+    case ACTION_CLEAN:
+        status = collect_clean(options.command);
+        break;
     case ACTION_HELP:
         help_print();
         break;
@@ -95,6 +106,8 @@ int main(int argc, char **argv)
         puts("pmpiprof " PMPIPROF_VERSION ", for " OWN_MPI);
         break;
     }
+    if (status)
+        return refuse();
     if (fflush(stdout) == 0)
         return EXIT_SUCCESS;
     status_fail(STATUS_SYSTEM, "cannot write to standard output: %s", strerror(errno));

@@ -6,8 +6,19 @@
 #include <stdio.h>
 #include <string.h>
 
-enum own_flag { FLAG_ALONE, FLAG_HELP, FLAG_VERSION, OWN_FLAGS };
-static const char *const own_flags[OWN_FLAGS] = {"alone", "help", "version"};
+enum own_flag {
+    FLAG_ALONE,
+    FLAG_HELP,
+    FLAG_VERSION,
+    FLAG_COLLECT,
+    FLAG_LIST,
+    FLAG_CLEAN,
+    OWN_FLAGS
+};
+static const char *const own_flags[OWN_FLAGS] = {"alone",   "help",      "version",
+                                                 "collect", "list-live", "clean-live"};
+static const enum action own_actions[OWN_FLAGS] = {ACTION_RUN,     ACTION_HELP, ACTION_VERSION,
+                                                   ACTION_COLLECT, ACTION_LIST, ACTION_CLEAN};
 
 /* One flag, and the words after it. */
 struct flag {
@@ -120,7 +131,7 @@ static enum status take_own_flag(struct flag *flag, enum own_flag which, struct 
     if (which == FLAG_ALONE)
         options->alone = true;
     else
-        options->action = which == FLAG_HELP ? ACTION_HELP : ACTION_VERSION;
+        options->action = own_actions[which];
     return STATUS_OK;
 }
 

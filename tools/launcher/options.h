@@ -3,13 +3,13 @@
 
 #include "core/settings_table.h"
 
-enum action { ACTION_RUN, ACTION_HELP, ACTION_VERSION };
+enum action { ACTION_RUN, ACTION_HELP, ACTION_VERSION, ACTION_COLLECT, ACTION_LIST, ACTION_CLEAN };
 
 /* The strings are those of argv, or constants. */
 struct options {
     enum action action;
     bool alone;
-    char **command;                    /* of ACTION_RUN: the program and its arguments */
+    char **command;                    /* what follows the flags: a program and its arguments */
     const char *values[SETTINGS_MOST]; /* by row of the settings table: valid, or null */
 };
 

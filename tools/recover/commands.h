@@ -1,5 +1,5 @@
-/* The views of h5-report that work on a job's folder rather than on a finished profile. Each takes
- * its own name as argv[0], prints its own messages, and returns the exit status. */
+/* The views of h5-report that work on a job's folder rather than on a finished profile. */
 #pragma once
 
 int recover_main(int argc, char **argv);
+int status_main(int argc, char **argv);

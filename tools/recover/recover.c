@@ -1,87 +1,202 @@
-/* h5-report recover: turns what a job left in its folder into the profile and its reports. */
+/* h5-report recover: turns what a job left into the profile and its reports. Data is removed only
+ * once it is safe elsewhere, so this can be cut short and repeated at any point. */
 #include "io/profile_file.h"
-#include "io/spool/folder.h"
 #include "io/spool/spool.h"
+#include "io/spool/spool_format.h"
 #include "io/symbols.h"
 #include "tools/recover/commands.h"
+#include "tools/recover/whereabouts.h"
+#include "tools/viewer/command.h"
 #include "tools/viewer/reports.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <glib.h>
-#include <stdio.h>
 #include <sys/file.h>
 #include <unistd.h>
 
-static enum status write_from_spool(const char *spool, const char *output, bool *complete)
+#define PATIENCE UINT64_C(1000000000)
+
+struct recovery {
+    const char *folder;
+    char *spool, *output, *live_dir;
+    gboolean quiet;
+    bool has_turn; /* no other recovery is at work in the folder */
+};
+
+static void remove_file(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    unlink(path);
+}
+
+/* What a job, or an earlier recovery, was writing when it was killed. */
+static void remove_drafts(const struct recovery *recovery)
+{
+    g_autoptr(GDir) entries = recovery->has_turn ? g_dir_open(recovery->folder, 0, NULL) : NULL;
+    for (const char *name; entries && (name = g_dir_read_name(entries));)
+        if (g_pattern_match_simple(FOLDER_PROFILE ".??????.tmp", name))
+            remove_file(recovery->folder, name);
+}
+
+/* The note goes first: with it, what is left of the rest would be taken for the whole. */
+static void remove_raw_data(const struct recovery *recovery, const struct survey *survey)
+{
+    remove_file(recovery->folder, FOLDER_NOTE);
+    job_files_remove(&survey->files);
+    remove_file(recovery->folder, FOLDER_SPOOL SPOOL_PARTIAL_SUFFIX);
+    remove_file(recovery->folder, FOLDER_SPOOL);
+}
+
+/* The end of every healthy job. With `only_complete`, leaves a spool that lacks ranks alone. */
+static enum status write_from_spool(const struct recovery *recovery, bool only_complete,
+                                    bool *complete)
 {
     struct spool_reader *reader;
     struct profile *profile;
-    enum status status = spool_open(spool, &reader, &profile);
+    enum status status = spool_open(recovery->spool, &reader, &profile);
     if (status)
         return status;
     *complete = profile_is_complete(profile);
-    status = symbols_resolve(profile);
-    if (!status)
-        status = profile_file_write(output, profile, spool_ranks(reader));
+    if (*complete || !only_complete) {
+        status = symbols_resolve(profile);
+        if (!status)
+            status = profile_file_write(recovery->output, profile, spool_ranks(reader));
+        if (!status)
+            status = reports_write(recovery->folder);
+    }
     spool_close(reader);
     profile_destroy(profile);
     return status;
 }
 
-static enum status recover(const char *folder, bool quiet)
+static bool any_rank_runs(const struct survey *survey)
 {
-    g_autofree char *spool = g_build_filename(folder, FOLDER_SPOOL, NULL);
-    g_autofree char *output = g_build_filename(folder, FOLDER_PROFILE, NULL);
-    g_autofree char *note = g_build_filename(folder, FOLDER_NOTE, NULL);
-    enum status status = STATUS_OK;
-    bool complete = false;
-    if (access(spool, F_OK) == 0)
-        status = write_from_spool(spool, output, &complete);
-    else if (access(output, F_OK) != 0)
-        return status_fail(STATUS_BAD_INPUT, "%s has no %s and no %s", folder, FOLDER_SPOOL,
-                           FOLDER_PROFILE);
-    if (!status)
-        status = reports_write(folder);
-    if (status)
-        return status;
-    if (complete) {
-        unlink(note);
-        unlink(spool);
-    }
-    return reports_announce(folder, quiet);
+    for (unsigned i = 0; i < survey->sightings->len; i++)
+        if (g_array_index(survey->sightings, struct sighting, i).life == LIFE_RUNNING)
+            return true;
+    return false;
 }
 
-static enum status recover_in_turn(const char *folder, bool quiet)
+static void explain_incomplete(const struct survey *survey)
 {
-    int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const struct page page = page_of(stderr);
+    page_blank(&page);
+    page_styled(&page, STYLE_STRONG, "%s",
+                survey->state == JOB_RUNNING
+                    ? "The job is still running, so this is its profile so far. Its ranks are here:"
+                    : "The job's data ends early. Its ranks were last seen here:");
+    whereabouts_print_groups(survey, false, &page);
+    whereabouts_print_knot(survey, PATIENCE, false, &page);
+    whereabouts_print_missing(survey, &page);
+}
+
+static enum status explain_no_data(const struct recovery *recovery, struct survey *survey)
+{
+    const struct page page = page_of(stderr);
+    whereabouts_print_complaints(survey, &page);
+    whereabouts_print_missing(survey, &page);
+    return survey_write(survey, recovery->output);
+}
+
+static enum status write_from_live_data(const struct recovery *recovery, struct survey *survey,
+                                        bool spooled)
+{
+    /* The folder then has all that this host knows, whatever becomes of the host. */
+    enum status status = job_files_collect(&survey->files, &(size_t){0});
+    if (!status)
+        status = survey_take(survey, spooled ? recovery->spool : NULL, recovery->folder);
+    if (status)
+        return status;
+    if (!survey->ranks->len)
+        return explain_no_data(recovery, survey);
+    status = survey_write(survey, recovery->output);
+    if (!status)
+        status = reports_write(recovery->folder);
+    if (status)
+        return status;
+    bool complete = profile_is_complete(survey->profile);
+    /* A rank whose sessions have ended may start another. */
+    if (complete && !any_rank_runs(survey))
+        remove_raw_data(recovery, survey);
+    status = reports_announce(recovery->folder, recovery->quiet);
+    if (!complete && !recovery->quiet)
+        explain_incomplete(survey);
+    return status;
+}
+
+/* `opened` says whether the survey found a job. */
+static enum status recover_job(const struct recovery *recovery, struct survey *survey,
+                               enum status opened)
+{
+    bool spooled = survey_folder_has(recovery->folder, FOLDER_SPOOL), complete = false;
+    if (!spooled && opened)
+        return opened;
+    remove_drafts(recovery);
+    if (spooled) {
+        enum status status = write_from_spool(recovery, !opened, &complete);
+        if (status && (opened || status != STATUS_BAD_DATA))
+            return status;
+        complete &= !status;
+    }
+    if (!complete && !opened)
+        return write_from_live_data(recovery, survey, spooled);
+    if (complete)
+        remove_raw_data(recovery, survey);
+    return reports_announce(recovery->folder, recovery->quiet);
+}
+
+static enum status recover(const struct recovery *recovery)
+{
+    const char *folder = recovery->folder;
+    if (survey_folder_has(folder, FOLDER_PROFILE) && !survey_folder_has(folder, FOLDER_NOTE) &&
+        !survey_folder_has(folder, FOLDER_SPOOL)) {
+        enum status status = reports_write(folder);
+        return status ? status : reports_announce(folder, recovery->quiet);
+    }
+    struct survey survey;
+    enum status status = survey_open(&survey, folder, recovery->live_dir);
+    status = recover_job(recovery, &survey, status);
+    survey_clear(&survey);
+    return status;
+}
+
+static enum status recover_in_turn(struct recovery *recovery)
+{
+    int lock = open(recovery->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (lock < 0)
-        return status_fail(STATUS_SYSTEM, "cannot open %s: %s", folder, g_strerror(errno));
+        return status_fail(STATUS_SYSTEM, "cannot open the folder %s: %s", recovery->folder,
+                           g_strerror(errno));
     /* Some file systems have no locks. Outputs appear by rename, so they are whole there too. */
-    (void)flock(lock, LOCK_EX);
-    enum status status = recover(folder, quiet);
+    recovery->has_turn = flock(lock, LOCK_EX) == 0;
+    g_autofree char *spool = g_build_filename(recovery->folder, FOLDER_SPOOL, NULL);
+    g_autofree char *output = g_build_filename(recovery->folder, FOLDER_PROFILE, NULL);
+    recovery->spool = spool;
+    recovery->output = output;
+    enum status status = recover(recovery);
     close(lock);
     return status;
 }
 
 int recover_main(int argc, char **argv)
 {
-    gboolean quiet = FALSE;
+    struct recovery recovery = {0};
     const GOptionEntry entries[] = {
-        {"quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet, "Print only warnings and errors", NULL},
+        {"quiet", 'q', 0, G_OPTION_ARG_NONE, &recovery.quiet, "Print only warnings and errors",
+         NULL},
+        SURVEY_LIVE_DIR_OPTION(&recovery.live_dir),
         {0},
     };
-    g_autoptr(GOptionContext) context = g_option_context_new("FOLDER");
-    g_autoptr(GError) error = NULL;
-    g_option_context_add_main_entries(context, entries, NULL);
-    enum status status;
-    if (!g_option_context_parse(context, &argc, &argv, &error))
-        status = status_fail(STATUS_BAD_INPUT, "%s", error->message);
-    else if (argc != 2)
-        status = status_fail(STATUS_BAD_INPUT, "recover takes one folder: the job's output");
-    else
-        status = recover_in_turn(argv[argc - 1], quiet);
-    if (status)
-        fprintf(stderr, "h5-report: %s\n", status_message());
-    return status ? 2 : 0;
+    const struct usage usage = {
+        .operands = "FOLDER",
+        .least = 1,
+        .most = 1,
+        .description = "Makes the profile of a job that died, or whose ranks ran alone.",
+        .options = entries};
+    enum status status = command_parse(&usage, &argc, argv);
+    if (!status) {
+        recovery.folder = argv[1];
+        status = recover_in_turn(&recovery);
+    }
+    g_free(recovery.live_dir);
+    return command_exit(status);
 }

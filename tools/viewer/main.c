@@ -17,6 +17,7 @@ static const struct view {
 } views[] = {
     {"summary", summary_main, "Where the time went and what to fix, on one screen"},
     {"export", export_main, "The profile in a form that other programs read"},
+    {"status", status_main, "Where the ranks of a running job are, and any deadlock"},
     {"recover", recover_main, "Make the profile from what a job left in its folder"},
 };
 

@@ -1,0 +1,30 @@
+/* Reads a live file, or a copy of one, into memory. Trusts nothing, and follows no link. */
+#pragma once
+
+#include "core/live/format.h"
+
+#include <limits.h>
+
+struct live_folder {
+    int descriptor; /* -1 if it could not be opened */
+    char path[PATH_MAX];
+};
+
+/* Calls `visit` with each name in the folder. It may remove that file. */
+void live_folder_each(const struct live_folder *folder,
+                      void (*visit)(const char *name, void *context), void *context);
+
+struct live_file {
+    struct live_header *header; /* checked; the start of `size` bytes from malloc */
+    size_t size;
+    bool in_use; /* its process still runs, and the header's `seen_date` is the time of reading */
+};
+
+/* The process that writes the file is not held up. Messages name the file. */
+enum status live_file_load(const struct live_folder *folder, const char *name,
+                           struct live_file *file);
+void live_file_clear(struct live_file *file);
+
+/* Writes by temporary name and rename, and returns once the bytes are on disk. */
+enum status live_file_save(const struct live_file *file, const struct live_folder *folder,
+                           const char *name);

@@ -1,0 +1,53 @@
+#include "tools/launcher/collect.h"
+
+#include "core/settings.h"
+#include "io/spool/collect.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+static void complain(const char *message, void *host)
+{
+    fprintf(stderr, "pmpiprof: on %s, passed over %s\n", (const char *)host, message);
+}
+
+static bool has_profile(const char *folder)
+{
+    char path[PATH_MAX];
+    return folder_path(path, folder, FOLDER_PROFILE) == STATUS_OK && access(path, F_OK) == 0;
+}
+
+enum status collect_job(char **words)
+{
+    static struct settings settings;
+    static struct settings_problems problems;
+    static struct job_files files;
+    static char host[HOST_SIZE];
+    settings_load(&settings, &problems);
+    gethostname(host, sizeof host - 1);
+    const char *folder = words[0] ? words[0] : settings.output;
+    if (!*folder || (words[0] && words[1]))
+        return status_fail(STATUS_BAD_INPUT, "--collect takes one folder, the job's output, after "
+                                             "all flags. Try: pmpiprof --collect run1");
+
+    files = (struct job_files){.folder = folder, .complain = complain, .context = host};
+    enum status status = folder_read_note(folder, &files.note);
+    /* A batch script may collect whether or not the job got to its end. */
+    if (status == STATUS_SYSTEM && has_profile(folder)) {
+        if (!settings.quiet)
+            fprintf(stderr, "pmpiprof: %s is complete, so there is nothing to collect\n", folder);
+        return STATUS_OK;
+    }
+    if (status)
+        return status_fail(status, "%s is not the output of an unfinished job: %s", folder,
+                           status_message());
+    size_t count = 0;
+    status = job_files_find(&files, settings.live_dir);
+    if (!status)
+        status = job_files_collect(&files, &count);
+    job_files_close(&files);
+    if (!status && !settings.quiet)
+        fprintf(stderr, "pmpiprof: on %s, collected %zu of %d ranks into %s\n", host, count,
+                files.note.ranks, folder);
+    return status;
+}

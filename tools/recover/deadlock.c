@@ -1,0 +1,198 @@
+#include "tools/recover/deadlock.h"
+
+#include "core/clock.h"
+
+#include <string.h>
+
+/* The main threads, ascending by rank. */
+struct waits {
+    const struct profile *profile;
+    GPtrArray *ranks;
+    uint64_t patience;
+};
+
+/* The time in which some ranks were all waiting. Copies are taken at different moments. */
+struct overlap {
+    uint64_t from, to;
+};
+
+static const struct overlap always = {0, INT64_MAX};
+
+static void narrow(struct overlap *overlap, const struct sighting *sighting)
+{
+    overlap->from =
+        MAX(overlap->from, ticks_between(sighting->position.nanoseconds, sighting->date));
+    overlap->to = MIN(overlap->to, sighting->date);
+}
+
+static const char *call_of(const struct waits *waits, const struct sighting *sighting)
+{
+    return sighting->activity == ACTIVITY_CALL ? waits->profile->nodes[sighting->position.node].name
+                                               : "";
+}
+
+static bool starts_with_any(const char *name, const char *const *starts)
+{
+    for (; *starts; starts++)
+        if (g_str_has_prefix(name, *starts))
+            return true;
+    return false;
+}
+
+static bool is_collective(const char *name)
+{
+    static const char *const starts[] = {
+        "MPI_Barrier",     "MPI_Bcast",     "MPI_Reduce",    "MPI_Allreduce",
+        "MPI_Gather",      "MPI_Scatter",   "MPI_Allgather", "MPI_Alltoall",
+        "MPI_Scan",        "MPI_Exscan",    "MPI_Comm_dup",  "MPI_Comm_split",
+        "MPI_Comm_create", "MPI_Neighbor_", "MPI_Win_fence", NULL};
+    return starts_with_any(name, starts);
+}
+
+static bool only_receives(const char *name)
+{
+    static const char *const starts[] = {"MPI_Recv", "MPI_Probe", "MPI_Mprobe", NULL};
+    return starts_with_any(name, starts);
+}
+
+static bool only_sends(const char *name)
+{
+    static const char *const starts[] = {"MPI_Send", "MPI_Ssend", "MPI_Rsend", NULL};
+    return starts_with_any(name, starts) && !g_str_has_prefix(name, "MPI_Sendrecv");
+}
+
+/* File I/O takes long without waiting for any rank. */
+static bool is_waiting(const struct waits *waits, const struct sighting *sighting)
+{
+    return sighting->activity == ACTIVITY_CALL &&
+           sighting->position.nanoseconds >= waits->patience &&
+           !g_str_has_prefix(call_of(waits, sighting), "MPI_File_");
+}
+
+static int compare_with_rank(const void *rank, const void *sighting)
+{
+    return *(const int32_t *)rank - (*(struct sighting *const *)sighting)->rank;
+}
+
+/* The index of the rank that this one has long been waiting for, or NONE. A root is no such rank:
+ * a collective may wait for any of its members. */
+static uint32_t awaited_by(const struct waits *waits, uint32_t index)
+{
+    const struct sighting *sighting = waits->ranks->pdata[index];
+    if (!is_waiting(waits, sighting) || is_collective(call_of(waits, sighting)))
+        return NONE;
+    void **found = bsearch(&sighting->position.peer, waits->ranks->pdata, waits->ranks->len,
+                           sizeof(void *), compare_with_rank);
+    return found ? (uint32_t)(found - waits->ranks->pdata) : NONE;
+}
+
+static void reset(struct knot *knot)
+{
+    g_ptr_array_set_size(knot->links, 0);
+    *knot = (struct knot){.links = knot->links};
+}
+
+/* Accepts the links as a knot if the first `waiting` of them waited together for long enough. */
+static bool tie(const struct waits *waits, struct knot *knot, enum knot_kind kind, unsigned waiting)
+{
+    struct overlap overlap = always;
+    bool receives = true, sends = true, threaded = false;
+    for (unsigned i = 0; i < waiting; i++) {
+        const struct sighting *link = knot->links->pdata[i];
+        narrow(&overlap, link);
+        receives &= only_receives(call_of(waits, link));
+        sends &= only_sends(call_of(waits, link));
+        threaded |= link->threaded;
+    }
+    knot->kind = kind;
+    knot->certain = (receives || sends) && !threaded;
+    knot->nanoseconds = ticks_between(overlap.from, overlap.to);
+    if (knot->nanoseconds < waits->patience)
+        reset(knot);
+    return knot->kind != KNOT_NONE;
+}
+
+/* Each rank waits for at most one other, so one walk from each unvisited rank finds all cycles. */
+static bool find_cycle(const struct waits *waits, struct knot *knot)
+{
+    g_autofree uint32_t *walk_of = g_new0(uint32_t, waits->ranks->len);
+    for (uint32_t start = 0; start < waits->ranks->len; start++) {
+        uint32_t at = start;
+        for (; at != NONE && !walk_of[at]; at = awaited_by(waits, at))
+            walk_of[at] = start + 1;
+        if (at == NONE || walk_of[at] != start + 1)
+            continue;
+        uint32_t link = at;
+        do
+            g_ptr_array_add(knot->links, waits->ranks->pdata[link]);
+        while ((link = awaited_by(waits, link)) != at);
+        if (tie(waits, knot, KNOT_CYCLE, knot->links->len))
+            return true;
+    }
+    return false;
+}
+
+/* A collective's members are not recorded, so it is taken to wait for a rank only when no rank is
+ * left that could release it. */
+static bool find_pair(const struct waits *waits, struct knot *knot, bool standstill)
+{
+    for (uint32_t i = 0; i < waits->ranks->len; i++) {
+        uint32_t awaited = awaited_by(waits, i);
+        if (awaited == NONE)
+            continue;
+        struct sighting *first = waits->ranks->pdata[i], *second = waits->ranks->pdata[awaited];
+        bool gone = second->activity == ACTIVITY_FINALIZE ||
+                    (second->life == LIFE_ENDED && first->life == LIFE_RUNNING);
+        if (!gone && !(standstill && is_collective(call_of(waits, second))))
+            continue;
+        g_ptr_array_add(knot->links, first);
+        g_ptr_array_add(knot->links, second);
+        if (tie(waits, knot, gone ? KNOT_DEAD_END : KNOT_CYCLE, gone ? 1 : 2))
+            return true;
+    }
+    return false;
+}
+
+/* How long all ranks have been waiting, apart from the `others`, which this adds to; 0 if that is
+ * not known, or one is in a call that may yet end. */
+static uint64_t time_all_waited(const struct waits *waits, GPtrArray *others)
+{
+    struct overlap overlap = always;
+    unsigned waiting = 0;
+    for (unsigned i = 0; i < waits->ranks->len; i++) {
+        struct sighting *sighting = waits->ranks->pdata[i];
+        if (is_waiting(waits, sighting)) {
+            narrow(&overlap, sighting);
+            waiting++;
+        } else if (sighting->activity == ACTIVITY_CALL) {
+            return 0;
+        } else if (sighting->activity == ACTIVITY_OUTSIDE) {
+            g_ptr_array_add(others, sighting);
+        }
+    }
+    bool all_seen = waits->ranks->len == waits->profile->job_size;
+    return waiting && all_seen ? ticks_between(overlap.from, overlap.to) : 0;
+}
+
+struct knot deadlock_find(const struct survey *survey, uint64_t patience)
+{
+    g_autoptr(GPtrArray) ranks = g_ptr_array_new();
+    for (unsigned i = 0; i < survey->sightings->len; i++) {
+        struct sighting *sighting = &g_array_index(survey->sightings, struct sighting, i);
+        if (sighting->position.thread == 0)
+            g_ptr_array_add(ranks, sighting);
+    }
+    struct waits waits = {survey->profile, ranks, MAX(patience, 1)};
+    g_autoptr(GPtrArray) outside = g_ptr_array_new();
+    uint64_t waited = time_all_waited(&waits, outside);
+    bool all_wait = waited >= waits.patience;
+
+    struct knot knot = {.links = g_ptr_array_new()};
+    if (find_cycle(&waits, &knot) || find_pair(&waits, &knot, all_wait && !outside->len) ||
+        !all_wait)
+        return knot;
+    knot.kind = outside->len ? KNOT_LAGGARD : KNOT_STANDSTILL;
+    knot.nanoseconds = waited;
+    g_ptr_array_extend(knot.links, outside, NULL, NULL);
+    return knot;
+}

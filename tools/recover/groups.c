@@ -1,0 +1,213 @@
+/* The table of where ranks are. */
+#include "core/clock.h"
+#include "io/text/labels.h"
+#include "io/text/table.h"
+#include "io/text/units.h"
+#include "tools/recover/whereabouts.h"
+
+enum { MOST_PEERS = 4, MOST_ROWS = 40 };
+
+/* Sightings that share a row. */
+struct group {
+    const struct sighting *members;
+    size_t count;
+};
+
+static int compare_keys(const int64_t *a, const int64_t *b, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (a[i] != b[i])
+            return a[i] < b[i] ? -1 : 1;
+    return 0;
+}
+
+/* How many of the keys must be equal. */
+enum likeness { SAME_PLACE = 4, SAME_ENVELOPE = 6, SAME_THREAD = 7 };
+
+static int compare(const struct sighting *a, const struct sighting *b, enum likeness likeness)
+{
+    int64_t keys[2][SAME_THREAD];
+    for (int i = 0; i < 2; i++) {
+        const struct sighting *one = i ? b : a;
+        const struct position *at = &one->position;
+        int64_t own[] = {at->thread != 0, one->life, one->activity, at->node,
+                         at->peer,        at->tag,   one->rank};
+        memcpy(keys[i], own, sizeof own);
+    }
+    return compare_keys(keys[0], keys[1], likeness);
+}
+
+static int compare_sightings(const void *a, const void *b)
+{
+    return compare(a, b, SAME_THREAD);
+}
+
+static int compare_ranks(const void *a, const void *b)
+{
+    return *(const int32_t *)a - *(const int32_t *)b;
+}
+
+/* The odd ones out come first: they are what the others wait for. */
+static int compare_groups(const void *first, const void *second)
+{
+    const struct group *a = first, *b = second;
+    int64_t a_keys[] = {a->members->position.thread != 0, (int64_t)a->count, a->members->rank};
+    int64_t b_keys[] = {b->members->position.thread != 0, (int64_t)b->count, b->members->rank};
+    return compare_keys(a_keys, b_keys, G_N_ELEMENTS(a_keys));
+}
+
+static GArray *split(struct group whole, enum likeness likeness)
+{
+    GArray *groups = g_array_new(FALSE, FALSE, sizeof whole);
+    for (size_t first = 0, end = 0; first < whole.count; first = end) {
+        while (end < whole.count && !compare(&whole.members[first], &whole.members[end], likeness))
+            end++;
+        struct group group = {whole.members + first, end - first};
+        g_array_append_val(groups, group);
+    }
+    return groups;
+}
+
+/* In a halo exchange every rank has its own peer, and a row for each would hide the pattern. */
+static GArray *make_groups(struct group everyone, bool all)
+{
+    GArray *groups = g_array_new(FALSE, FALSE, sizeof everyone);
+    g_autoptr(GArray) places = split(everyone, SAME_PLACE);
+    for (unsigned i = 0; i < places->len; i++) {
+        struct group place = g_array_index(places, struct group, i);
+        g_autoptr(GArray) parts = split(place, SAME_ENVELOPE);
+        if (all || parts->len <= MOST_PEERS)
+            g_array_append_vals(groups, parts->data, parts->len);
+        else
+            g_array_append_val(groups, place);
+    }
+    g_array_sort(groups, compare_groups);
+    return groups;
+}
+
+static void add_ranks(struct table *table, struct group group)
+{
+    g_autofree int32_t *ranks = g_new(int32_t, group.count);
+    for (size_t i = 0; i < group.count; i++)
+        ranks[i] = group.members[i].rank;
+    qsort(ranks, group.count, sizeof *ranks, compare_ranks);
+    size_t count = 1;
+    for (size_t i = 1; i < group.count; i++)
+        if (ranks[i] != ranks[count - 1])
+            ranks[count++] = ranks[i];
+    g_autoptr(GString) label = g_string_new(NULL);
+    label_rank_list(label, ranks, count);
+    if (g_str_has_suffix(label->str, "..."))
+        g_string_append_printf(label, " (%s)", units_counted(count, "rank").text);
+    if (group.members->position.thread)
+        g_string_append_printf(label, " (%s)", units_counted(group.count, "other thread").text);
+    table_add(table, label->str);
+}
+
+static void add_state(struct table *table, struct group group)
+{
+    uint64_t oldest = group.members->date;
+    for (size_t i = 0; i < group.count; i++)
+        oldest = MIN(oldest, group.members[i].date);
+    uint64_t age = ticks_between(oldest, clock_nanoseconds(CLOCK_REALTIME));
+    if (group.members->life == LIFE_COPIED)
+        table_add_format(table, "%s ago", units_time((double)age).text);
+    else
+        table_add(table, group.members->life == LIFE_RUNNING ? "running" : "ended");
+}
+
+static void add_time(struct table *table, struct group group)
+{
+    uint64_t least = UINT64_MAX, most = 0;
+    for (size_t i = 0; i < group.count; i++) {
+        least = MIN(least, group.members[i].position.nanoseconds);
+        most = MAX(most, group.members[i].position.nanoseconds);
+    }
+    if (most - least <= most / 20)
+        table_add(table, least ? units_time((double)least).text : "-");
+    else
+        table_add_format(table, "%s to %s", units_time((double)least).text,
+                         units_time((double)most).text);
+}
+
+static int64_t step_to_peer(const struct sighting *sighting, int64_t job_size)
+{
+    return ((int64_t)sighting->position.peer - sighting->rank + job_size) % job_size;
+}
+
+static void add_peer_and_tag(struct table *table, struct group group, int64_t job_size)
+{
+    const struct position *first = &group.members->position;
+    int64_t step = step_to_peer(group.members, job_size);
+    bool one_peer = true, one_step = true, one_tag = true;
+    for (size_t i = 0; i < group.count; i++) {
+        const struct sighting *member = &group.members[i];
+        one_peer &= member->position.peer == first->peer;
+        one_step &= member->position.peer >= 0 && step_to_peer(member, job_size) == step;
+        one_tag &= member->position.tag == first->tag;
+    }
+    if (one_peer && first->peer >= 0)
+        table_add_format(table, "%d", first->peer);
+    else if (one_peer)
+        table_add(table, first->peer == PEER_ANY       ? "any"
+                         : first->peer == PEER_OUTSIDE ? "outside"
+                                                       : "-");
+    else if (one_step)
+        table_add_format(table, "rank%+d", (int)(step > job_size / 2 ? step - job_size : step));
+    else
+        table_add(table, "various");
+
+    if (one_tag && first->tag >= 0)
+        table_add_format(table, "%d", first->tag);
+    else
+        table_add(table, !one_tag ? "various" : first->tag == TAG_ANY ? "any" : "-");
+}
+
+static void add_row(struct table *table, struct group group, const struct profile *profile)
+{
+    const struct sighting *first = group.members;
+    uint32_t node = first->position.node;
+    g_autoptr(GString) call = g_string_new(NULL);
+    g_autoptr(GString) path = g_string_new(NULL);
+    if (first->activity == ACTIVITY_CALL) {
+        label_node(call, profile, node);
+        node = profile->nodes[node].parent;
+    } else {
+        g_string_append(call,
+                        first->activity == ACTIVITY_FINALIZE ? "MPI_Finalize" : "outside MPI");
+    }
+    label_path(path, profile, node);
+    add_ranks(table, group);
+    add_state(table, group);
+    add_time(table, group);
+    table_add(table, call->str);
+    add_peer_and_tag(table, group, profile->job_size);
+    table_add(table, path->len ? path->str : "-");
+}
+
+void whereabouts_print_groups(const struct survey *survey, bool all, const struct page *page)
+{
+    if (!survey->sightings->len)
+        return;
+    g_autoptr(GArray) sorted = g_array_copy(survey->sightings);
+    g_array_sort(sorted, compare_sightings);
+    g_autoptr(GArray) groups = make_groups((struct group){(void *)sorted->data, sorted->len}, all);
+
+    struct table *table = table_create();
+    table_add_column(table, "Ranks", TABLE_TEXT);
+    table_add_column(table, "State", TABLE_TEXT);
+    table_add_column(table, "For", TABLE_NUMBER);
+    table_add_column(table, "Where", TABLE_TEXT);
+    table_add_column(table, "Peer", TABLE_NUMBER);
+    table_add_column(table, "Tag", TABLE_NUMBER);
+    table_add_column(table, "Path", TABLE_TEXT);
+    unsigned shown = all ? groups->len : MIN(groups->len, MOST_ROWS);
+    for (unsigned i = 0; i < shown; i++)
+        add_row(table, g_array_index(groups, struct group, i), survey->profile);
+    page_blank(page);
+    table_print(table, page);
+    table_destroy(table);
+    if (shown < groups->len)
+        page_note(page, "%s left out; h5-report status --all shows them.",
+                  units_counted(groups->len - shown, "more place").text);
+}

@@ -1,0 +1,118 @@
+/* Finds the job that a folder belongs to. */
+#include "core/settings.h"
+#include "tools/recover/survey.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { MOST_COMPLAINTS = 16 };
+
+bool survey_folder_has(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return access(path, F_OK) == 0;
+}
+
+static void complain(const char *message, void *context)
+{
+    GPtrArray *complaints = context;
+    g_autofree char *sentence = complaints->len < MOST_COMPLAINTS
+                                    ? g_strconcat("passed over ", message, NULL)
+                                    : g_strdup("more files were passed over");
+    if (!g_ptr_array_find_with_equal_func(complaints, sentence, g_str_equal, NULL))
+        g_ptr_array_add(complaints, g_steal_pointer(&sentence));
+}
+
+struct guess {
+    struct live_folder copies;
+    struct job_note *note;
+};
+
+static void guess_from_copy(const char *name, void *context)
+{
+    struct guess *guess = context;
+    struct live_file file;
+    if (guess->note->ranks || live_file_load(&guess->copies, name, &file))
+        return;
+    if (file.header->job[0] && g_str_has_prefix(name, file.header->job)) {
+        guess->note->ranks = file.header->job_size;
+        memcpy(guess->note->job, file.header->job, sizeof guess->note->job);
+        memcpy(guess->note->host, file.header->host, sizeof guess->note->host);
+    }
+    live_file_clear(&file);
+}
+
+/* Any one copy says what the note would have. */
+static bool guess_note(const char *folder, struct job_note *note)
+{
+    struct guess guess = {.note = note};
+    *note = (struct job_note){0};
+    if (folder_path(guess.copies.path, folder, FOLDER_LIVE))
+        return false;
+    guess.copies.descriptor =
+        open(guess.copies.path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (guess.copies.descriptor < 0)
+        return false;
+    live_folder_each(&guess.copies, guess_from_copy, &guess);
+    close(guess.copies.descriptor);
+    return note->ranks > 0;
+}
+
+static enum status find_note(struct survey *survey)
+{
+    const char *folder = survey->files.folder;
+    if (access(folder, F_OK) != 0)
+        return status_fail(STATUS_BAD_INPUT, "%s: %s", folder, g_strerror(errno));
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return status_fail(STATUS_BAD_INPUT, "%s is not a folder. Name the job's output folder",
+                           folder);
+    enum status status = folder_read_note(folder, &survey->files.note);
+    if (!status)
+        return STATUS_OK;
+    g_autofree char *cause = g_strdup(status_message());
+    if (guess_note(folder, &survey->files.note)) {
+        complain(cause, survey->complaints);
+        return STATUS_OK;
+    }
+    if (survey_folder_has(folder, FOLDER_NOTE))
+        return status_fail(status, "%s", cause);
+    return status_fail(STATUS_BAD_INPUT,
+                       "%s has no %s: it is not the output folder of a job, or the job has not "
+                       "passed MPI_Init",
+                       folder, FOLDER_NOTE);
+}
+
+enum status survey_open(struct survey *survey, const char *folder, const char *live_dir)
+{
+    GPtrArray *complaints = g_ptr_array_new_with_free_func(g_free);
+    *survey = (struct survey){
+        .files = {.folder = folder,
+                  .complain = complain,
+                  .context = complaints,
+                  .copies.descriptor = -1},
+        .live_dir = live_dir,
+        .complaints = complaints,
+        .ranks = g_array_new(FALSE, FALSE, sizeof(int32_t)),
+        .sightings = g_array_new(FALSE, FALSE, sizeof(struct sighting)),
+    };
+    if (live_dir && access(live_dir, F_OK) != 0)
+        return status_fail(STATUS_BAD_INPUT, "--live-dir %s: %s", live_dir, g_strerror(errno));
+    enum status status = find_note(survey);
+    if (status)
+        return status;
+    survey->state = folder_job_state(&survey->files.note);
+    g_autofree struct settings *settings = g_new(struct settings, 1);
+    settings_load(settings, &(struct settings_problems){0});
+    return job_files_find(&survey->files, live_dir ? live_dir : settings->live_dir);
+}
+
+void survey_clear(struct survey *survey)
+{
+    job_files_close(&survey->files);
+    g_ptr_array_unref(survey->complaints);
+    g_array_unref(survey->ranks);
+    g_array_unref(survey->sightings);
+    profile_destroy(survey->profile);
+    shelf_destroy(survey->shelf);
+}
