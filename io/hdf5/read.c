@@ -92,7 +92,7 @@ enum status profile_file_open(const char *path, struct profile_file **file)
     if (require_memory(open->input, open->profile)) {
         check_version(open->input);
         read_job(open);
-        read_tree(open);
+        read_file_tree(open);
         read_statistics(open);
         read_facts(open->input, open->profile);
         read_warnings(open->input, open->profile);

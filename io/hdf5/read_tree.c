@@ -86,7 +86,7 @@ static void read_sizes(struct input *input, struct profile *profile)
     }
 }
 
-void read_tree(struct profile_file *file)
+void read_file_tree(struct profile_file *file)
 {
     read_modules(file->input, file->profile);
     read_sites(file->input, file->profile);

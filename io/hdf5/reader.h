@@ -41,7 +41,7 @@ static inline bool require_memory(struct input *input, bool allocated)
 }
 
 /* Fills the profile's modules, sites and nodes. */
-void read_tree(struct profile_file *file);
+void read_file_tree(struct profile_file *file);
 
 /* Fills the profile's metrics and totals, after its nodes. */
 void read_statistics(struct profile_file *file);
