@@ -1,0 +1,20 @@
+"""pmpiprof, an MPI profiler. Importing the package loads neither pandas nor MPI."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+
+from .errors import ProfileError
+
+if TYPE_CHECKING:
+    from .profile import Profile
+
+__all__ = ["ProfileError", "read"]
+
+
+def read(path: str | os.PathLike[str]) -> Profile:
+    """Opens an output folder, or a profile.h5. Raises ProfileError if it cannot be read."""
+    from .profile import Profile
+
+    return Profile(path)

@@ -1,0 +1,123 @@
+"""A profile as pandas tables. Times are in seconds."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from . import tables
+from .columns import Array, Columns
+
+Result = TypeVar("Result")
+
+
+class Profile:
+    """Each table is read when it is first used, so the file stays open until close()."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._file = Columns(Path(path))
+        self.path = self._file.path
+        with self._file.reading():
+            self.complete = bool(self._file.attributes["complete"])
+            self.job_size = int(self._file.attributes["job_size"])
+            self.run = tables.facts(self._file, "run")
+            self.settings = tables.facts(self._file, "setting")
+            self.metadata = tables.facts(self._file, "program")
+            self.warnings = self._file.text("warnings/text")
+            self._metrics = {
+                metric.name: metric for metric in tables.metrics(self._file)
+            }
+        self.units = {
+            name: metric.unit.removeprefix("nano")
+            for name, metric in self._metrics.items()
+        }
+
+    def __repr__(self) -> str:
+        return f"pmpiprof.read({str(self.path)!r})"
+
+    def __enter__(self) -> Profile:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._file.close()
+
+    @cached_property
+    def nodes(self) -> pd.DataFrame:
+        """One row per node, with each metric's sum and spread over ranks."""
+        return self._build(tables.nodes)
+
+    @cached_property
+    def ranks(self) -> pd.DataFrame:
+        """One row per rank, with its host and totals."""
+        return self._build(tables.ranks)
+
+    @cached_property
+    def messages(self) -> pd.DataFrame:
+        """Point-to-point sends, by sender and receiver."""
+        return self._build(tables.messages)
+
+    @cached_property
+    def message_sizes(self) -> pd.DataFrame:
+        """How many messages each node had in each range of sizes, over all ranks."""
+        return self._build(tables.message_sizes)
+
+    @cached_property
+    def positions(self) -> pd.DataFrame:
+        """Where threads were when their data ended, in a job that died or hung."""
+        return self._build(tables.positions)
+
+    def rank_values(
+        self,
+        metrics: str | Iterable[str] | None = None,
+        ranks: int | Iterable[int] | None = None,
+    ) -> pd.DataFrame:
+        """One row for each rank and node that it reached. Reads only what is asked for."""
+        names = [metrics] if isinstance(metrics, str) else metrics
+        wanted = [
+            self._metric(name) for name in (self._metrics if names is None else names)
+        ]
+        chosen = self._choose(ranks)
+        return self._build(
+            lambda file: tables.rank_values(file, chosen, wanted, metrics is None)
+        )
+
+    def per_rank(
+        self, metric: str, ranks: int | Iterable[int] | None = None
+    ) -> pd.DataFrame:
+        """Nodes by ranks. A node that a rank never reached is 0; what was not measured is NaN."""
+        wanted, chosen = self._metric(metric), self._choose(ranks)
+        return self._build(lambda file: tables.per_rank(file, chosen, wanted))
+
+    def _build(self, table: Callable[[Columns], Result]) -> Result:
+        with self._file.reading():
+            return table(self._file)
+
+    def _metric(self, name: str) -> tables.Metric:
+        if name not in self._metrics:
+            raise KeyError(
+                f"{self.path} has no metric {name}: it has {', '.join(self._metrics)}"
+            )
+        return self._metrics[name]
+
+    def _choose(self, ranks: int | Iterable[int] | None) -> Array:
+        ids = self.ranks.index
+        wanted = (
+            ids
+            if ranks is None
+            else list(ranks)
+            if isinstance(ranks, Iterable)
+            else [ranks]
+        )
+        absent = np.setdiff1d(wanted, ids)
+        if len(absent):
+            raise KeyError(f"{self.path} has no rank {absent[0]}")
+        return np.isin(ids, wanted)
