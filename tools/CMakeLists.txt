@@ -12,8 +12,12 @@ folder_sources(sources recover)
 add_library(recover STATIC ${sources})
 target_link_libraries(recover PUBLIC viewer $<TARGET_NAME_IF_EXISTS:merge>)
 
+folder_sources(sources query)
+add_library(query STATIC ${sources})
+target_link_libraries(query PUBLIC viewer PRIVATE PkgConfig::Sqlite)
+
 add_executable(h5-report viewer/main.c)
-target_link_libraries(h5-report PRIVATE recover viewer)
+target_link_libraries(h5-report PRIVATE query recover viewer)
 
 # It links only once the spool has its reader.
 folder_sources(sources ../io/spool)
@@ -21,3 +25,4 @@ execute_process(COMMAND grep -q spool_open ${sources} RESULT_VARIABLE lacks_read
 set_target_properties(h5-report PROPERTIES EXCLUDE_FROM_ALL ${lacks_reader})
 
 add_subdirectory(manual)
+add_subdirectory(python)

@@ -8,6 +8,18 @@
 
 #define OWN_KEY "pmpiprof"
 
+void json_put_fact(struct json_writer *json, const char *key, const struct fact *fact)
+{
+    if (fact->type == FACT_INTEGER)
+        json_put_integer(json, key, fact->number.integer);
+    else if (fact->type == FACT_UNSIGNED)
+        json_put_amount(json, key, UNIT_COUNT, fact->number.natural);
+    else if (fact->type == FACT_REAL)
+        json_put_real(json, key, fact->number.real);
+    else
+        json_put_text(json, key, fact->text);
+}
+
 static void put_facts(struct json_writer *json, const struct profile *profile,
                       enum fact_scope scope)
 {
@@ -16,14 +28,7 @@ static void put_facts(struct json_writer *json, const struct profile *profile,
         if (fact->scope != scope)
             continue;
         const char *key = strcmp(fact->key, OWN_KEY) == 0 ? OWN_KEY " (program)" : fact->key;
-        if (fact->type == FACT_INTEGER)
-            json_put_integer(json, key, fact->number.integer);
-        else if (fact->type == FACT_UNSIGNED)
-            json_put_amount(json, key, UNIT_COUNT, fact->number.natural);
-        else if (fact->type == FACT_REAL)
-            json_put_real(json, key, fact->number.real);
-        else
-            json_put_text(json, key, fact->text);
+        json_put_fact(json, key, fact);
     }
 }
 

@@ -6,6 +6,8 @@
 
 enum status export_json(const struct export_request *request);
 
+void json_put_fact(struct json_writer *json, const char *key, const struct fact *fact);
+
 /* The members `metadata` and `warnings`, which the summary's JSON has too. */
 void json_put_metadata(struct json_writer *json, const struct profile *profile);
 void json_put_warnings(struct json_writer *json, const struct profile *profile);

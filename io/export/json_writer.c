@@ -101,3 +101,15 @@ void json_put_amount(struct json_writer *json, const char *key, enum unit unit, 
 {
     put_literal(json, key, units_fixed(value, unit == UNIT_NANOSECONDS && value ? 9 : 0).text);
 }
+
+void json_put_cell(struct json_writer *json, const char *key, struct cell cell)
+{
+    if (cell.type == CELL_INTEGER)
+        json_put_integer(json, key, cell.integer);
+    else if (cell.type == CELL_REAL)
+        json_put_real(json, key, cell.real);
+    else if (cell.type == CELL_TEXT)
+        json_put_text(json, key, cell.text);
+    else
+        json_put_null(json, key);
+}

@@ -2,7 +2,7 @@
  * Numbers do not depend on the locale. Write errors stay in the stream. */
 #pragma once
 
-#include "core/profile/profile.h"
+#include "io/export/cell.h"
 
 #include <stdio.h>
 
@@ -33,3 +33,5 @@ void json_put_real(struct json_writer *json, const char *key, double value);
 
 /* Exactly, with nanoseconds turned into seconds. */
 void json_put_amount(struct json_writer *json, const char *key, enum unit unit, uint128 value);
+
+void json_put_cell(struct json_writer *json, const char *key, struct cell cell);

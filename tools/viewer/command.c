@@ -56,6 +56,18 @@ enum status command_choose(const char *what, const char *word, const char *const
                        what, bare, spelling_nearest(bare, keywords, count), all->str);
 }
 
+enum status command_choose_format(const char *word, const char *output, const char *const names[],
+                                  size_t count, size_t *index)
+{
+    *index = 0;
+    if (word)
+        return command_choose("format", word, names, count, index);
+    const char *ending = output ? strrchr(output, '.') : NULL;
+    if (ending)
+        (void)command_choose("format", ending + 1, names, count, index);
+    return STATUS_OK;
+}
+
 enum status command_number(const char *option, const char *text, int32_t least, int32_t *value)
 {
     if (!text)
@@ -119,6 +131,17 @@ enum status command_open(const char *name, struct profile_file **file)
     enum status status = profile_file_open(path, file);
     guard_reading(NULL);
     return status;
+}
+
+enum status command_spare_input(const char *name, const char *output)
+{
+    g_autofree char *inside = g_build_filename(name, FOLDER_PROFILE, NULL);
+    struct stat from, to;
+    if (output && stat(output, &to) == 0 && (stat(inside, &from) == 0 || stat(name, &from) == 0) &&
+        from.st_dev == to.st_dev && from.st_ino == to.st_ino)
+        return status_fail(STATUS_BAD_INPUT, "%s is the profile itself: name another output",
+                           output);
+    return STATUS_OK;
 }
 
 static enum status cannot_write(const char *path)

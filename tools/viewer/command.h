@@ -24,12 +24,19 @@ enum status command_parse(const struct usage *usage, int *argc, char **argv);
 enum status command_choose(const char *what, const char *word, const char *const keywords[],
                            size_t count, size_t *index);
 
+/* With a null `word`, the ending of `output` chooses, and otherwise the first format. */
+enum status command_choose_format(const char *word, const char *output, const char *const names[],
+                                  size_t count, size_t *index);
+
 /* Reads the whole number given to `option`. A null `text` leaves `*value` as it is. */
 enum status command_number(const char *option, const char *text, int32_t least, int32_t *value);
 
 /* Opens a profile, given as the file or as its folder. For a folder without one, the message says
  * what to run. */
 enum status command_open(const char *name, struct profile_file **file);
+
+/* Fails if `output`, which may be null, is the profile called `name`. */
+enum status command_spare_input(const char *name, const char *output);
 
 /* Calls `write` with the file at `path`, which appears whole or not at all; or with standard output
  * if `path` is null or "-". */

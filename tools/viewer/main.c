@@ -1,5 +1,6 @@
 /* h5-report: finds the view that was asked for, and runs it. */
 #include "core/spelling.h"
+#include "tools/query/query.h"
 #include "tools/recover/commands.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/guard.h"
@@ -16,6 +17,7 @@ static const struct view {
     const char *help;
 } views[] = {
     {"summary", summary_main, "Where the time went and what to fix, on one screen"},
+    {"query", query_main, "SQL over one profile or many"},
     {"export", export_main, "The profile in a form that other programs read"},
     {"status", status_main, "Where the ranks of a running job are, and any deadlock"},
     {"recover", recover_main, "Make the profile from what a job left in its folder"},

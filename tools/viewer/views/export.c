@@ -1,11 +1,10 @@
 /* h5-report export: a profile in a form that other programs read. */
+#include "io/export/csv.h"
+#include "io/export/folded.h"
+#include "io/export/hatchet.h"
 #include "io/export/json.h"
-#include "io/spool/folder.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/views.h"
-
-#include <string.h>
-#include <sys/stat.h>
 
 /* What a format takes besides one profile. */
 enum { TAKES_RANK = 1, TAKES_METRIC = 2, TAKES_SEVERAL = 4 };
@@ -17,6 +16,10 @@ static const struct format {
     const char *help;
 } formats[] = {
     {"json", export_json, TAKES_RANK, "Everything in the profile, at full precision"},
+    {"csv", export_csv, TAKES_RANK, "One line for each node, for a spreadsheet"},
+    {"folded", export_folded, TAKES_RANK | TAKES_METRIC,
+     "Stacks for flame graph tools and speedscope"},
+    {"hatchet", export_hatchet, TAKES_RANK, "For from_caliper() of Hatchet and Thicket"},
 };
 
 struct job {
@@ -32,19 +35,13 @@ static char *describe(void)
     return g_string_free(text, FALSE);
 }
 
-/* Without --format, the ending of the output's name chooses, and otherwise the first format. */
 static enum status choose_format(const char *word, const char *output, const struct format **format)
 {
     const char *names[COUNT_OF(formats)];
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         names[i] = formats[i].name;
-    const char *ending = output ? strrchr(output, '.') : NULL;
-    size_t index = 0;
-    enum status status = STATUS_OK;
-    if (word)
-        status = command_choose("format", word, names, COUNT_OF(names), &index);
-    else if (ending)
-        (void)command_choose("format", ending + 1, names, COUNT_OF(names), &index);
+    size_t index;
+    enum status status = command_choose_format(word, output, names, COUNT_OF(names), &index);
     *format = &formats[index];
     return status;
 }
@@ -64,17 +61,6 @@ static enum status check_request(const struct job *job)
     return STATUS_OK;
 }
 
-static enum status spare_input(const char *name, const char *output)
-{
-    g_autofree char *inside = g_build_filename(name, FOLDER_PROFILE, NULL);
-    struct stat from, to;
-    if (output && stat(output, &to) == 0 && (stat(inside, &from) == 0 || stat(name, &from) == 0) &&
-        from.st_dev == to.st_dev && from.st_ino == to.st_ino)
-        return status_fail(STATUS_BAD_INPUT, "%s is the profile itself: name another output",
-                           output);
-    return STATUS_OK;
-}
-
 static enum status write_format(FILE *out, void *context)
 {
     struct job *job = context;
@@ -88,7 +74,7 @@ static enum status open_and_write(struct job *job, const char *output)
     enum status status = check_request(job);
     request->files = g_new0(struct profile_file *, request->count);
     for (size_t i = 0; !status && i < request->count; i++) {
-        status = spare_input(request->names[i], output);
+        status = command_spare_input(request->names[i], output);
         if (!status)
             status = command_open(request->names[i], &request->files[i]);
     }

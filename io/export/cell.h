@@ -1,0 +1,68 @@
+/* One value of a flat table. */
+#pragma once
+
+#include "core/profile/profile.h"
+
+struct cell {
+    enum { CELL_NULL, CELL_INTEGER, CELL_REAL, CELL_TEXT } type;
+    union {
+        int64_t integer;
+        double real;
+        const char *text; /* the user's bytes; not owned */
+    };
+};
+
+static inline struct cell cell_null(void)
+{
+    return (struct cell){.type = CELL_NULL};
+}
+
+static inline struct cell cell_integer(int64_t value)
+{
+    return (struct cell){.type = CELL_INTEGER, .integer = value};
+}
+
+static inline struct cell cell_real(double value)
+{
+    return (struct cell){.type = CELL_REAL, .real = value};
+}
+
+static inline struct cell cell_text(const char *text)
+{
+    return (struct cell){.type = CELL_TEXT, .text = text};
+}
+
+/* A mean or a deviation. Nanoseconds become seconds. */
+static inline struct cell cell_measure(enum unit unit, double value)
+{
+    return cell_real(unit == UNIT_NANOSECONDS ? value / 1e9 : value);
+}
+
+/* The same, but a count is an integer as long as it fits in one. */
+static inline struct cell cell_amount(enum unit unit, uint128 value)
+{
+    if (unit != UNIT_NANOSECONDS && value <= INT64_MAX)
+        return cell_integer((int64_t)value);
+    return cell_measure(unit, (double)value);
+}
+
+/* Null for NONE. */
+static inline struct cell cell_index(uint32_t index)
+{
+    return index == NONE ? cell_null() : cell_integer(index);
+}
+
+/* Null for empty text. */
+static inline struct cell cell_known_text(const char *text)
+{
+    return *text ? cell_text(text) : cell_null();
+}
+
+static inline struct cell cell_of_fact(const struct fact *fact)
+{
+    if (fact->type == FACT_INTEGER)
+        return cell_integer(fact->number.integer);
+    if (fact->type == FACT_UNSIGNED)
+        return cell_amount(UNIT_COUNT, fact->number.natural);
+    return fact->type == FACT_REAL ? cell_real(fact->number.real) : cell_text(fact->text);
+}

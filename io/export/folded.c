@@ -1,0 +1,87 @@
+#include "io/export/folded.h"
+
+#include "core/spelling.h"
+#include "io/export/source.h"
+#include "io/text/labels.h"
+#include "io/text/safe.h"
+#include "io/text/units.h"
+
+#include <string.h>
+
+/* The format has no escapes. A semicolon would start a frame, and a number after a space would be
+ * read as the first count of a differential graph. */
+static void append_frame(GString *text, const struct profile *profile, uint32_t node)
+{
+    size_t start = text->len;
+    g_autoptr(GString) label = g_string_new(NULL);
+    label_node(label, profile, node);
+    text_append_safe(text, label->str);
+    char *frame = g_strdelimit(text->str + start, ";", ',');
+    char *space = strrchr(frame, ' ');
+    if (space && !space[1 + strspn(space + 1, G_CSET_DIGITS ".")])
+        *space = '_';
+}
+
+static enum status find_metric(const struct source *source, const char *word, uint32_t *metric)
+{
+    const struct profile *profile = source->profile;
+    g_autofree char *bare = g_strstrip(g_strdup(word));
+    *metric = profile_find_metric(profile_file_profile(source->file), word);
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (uint32_t i = 0; *metric == NONE && i < profile->metric_count; i++) {
+        if (spelling_matches(bare, strlen(bare), profile->metrics[i].name))
+            *metric = i;
+        g_string_append_printf(all, "%s%s", i ? ", " : "", profile->metrics[i].name);
+    }
+    if (*metric == NONE)
+        return status_fail(STATUS_BAD_INPUT, "%s has no metric '%.64s': it has %s", source->name,
+                           bare, all->str);
+    if (!profile->metrics[*metric].ranks)
+        return status_fail(STATUS_BAD_INPUT, "%s has no values of %s: it could not be measured",
+                           source->name, bare);
+    if (source_metric_extent(source, *metric) == EXTENT_PEAK)
+        return status_fail(STATUS_BAD_INPUT,
+                           "%s is a peak, and a flame graph needs a metric that adds up", bare);
+    return STATUS_OK;
+}
+
+/* What each node has without its children, summed over ranks. */
+static uint128 *own_values(const struct source *source, uint32_t metric)
+{
+    const struct profile *profile = source->profile;
+    /* Children on other threads are no part of `time`, so a difference would be too small. */
+    if (metric == METRIC_TIME)
+        metric = METRIC_SELF_TIME;
+    bool with_children = source_metric_extent(source, metric) == EXTENT_WITH_CHILDREN;
+    uint128 *values = g_new(uint128, profile->node_count);
+    for (uint32_t node = 0; node < profile->node_count; node++) {
+        uint32_t parent = profile->nodes[node].parent;
+        values[node] = profile_spread(profile, metric, node).sum;
+        if (with_children && parent != NONE)
+            values[parent] -= MIN(values[parent], values[node]);
+    }
+    return values;
+}
+
+static enum status put_stacks(const struct source *source, const struct export_request *request)
+{
+    uint32_t metric = METRIC_TIME;
+    enum status status =
+        request->metric ? find_metric(source, request->metric, &metric) : STATUS_OK;
+    if (status)
+        return status;
+    g_autofree uint128 *values = own_values(source, metric);
+    g_autoptr(GString) stack = g_string_new(NULL);
+    for (uint32_t node = 0; node < source->profile->node_count; node++) {
+        if (!values[node] || !node_kind_in_tree(source->profile->nodes[node].kind))
+            continue;
+        source_append_path(source, g_string_truncate(stack, 0), node, ';', append_frame);
+        fprintf(request->out, "%s %s\n", stack->str, units_fixed(values[node], 0).text);
+    }
+    return STATUS_OK;
+}
+
+enum status export_folded(const struct export_request *request)
+{
+    return source_export(request, put_stacks);
+}

@@ -1,0 +1,183 @@
+#include "io/export/hatchet.h"
+
+#include "io/export/json.h"
+#include "io/export/source.h"
+#include "io/text/labels.h"
+#include "io/text/safe.h"
+
+#include <string.h>
+
+#define OWN_PREFIX "pmpiprof."
+
+struct hatchet {
+    const struct source *source;
+    const struct profile *profile;
+    struct json_writer json;
+    bool by_rank;   /* if not, a node has one row: its sum over ranks */
+    uint32_t *ids;  /* by node: its place in the export, or NONE */
+    uint32_t *rows; /* by node: its row in the rank at hand, or NONE */
+};
+
+/* Hatchet takes every other top-level key for metadata. */
+static void put_metadata(struct hatchet *export)
+{
+    static const char *const reserved[] = {"data",  "columns",        "column_metadata",
+                                           "nodes", "mpi.world.size", NULL};
+    const struct profile *whole = profile_file_profile(export->source->file);
+    json_put_integer(&export->json, "mpi.world.size", whole->job_size);
+    json_put_bool(&export->json, OWN_PREFIX "complete", profile_is_complete(whole));
+    for (uint32_t i = 0; i < whole->fact_count; i++) {
+        const struct fact *fact = &whole->facts[i];
+        const char *prefix = "";
+        if (fact->scope != FACT_PROGRAM)
+            prefix = fact->scope == FACT_RUN ? OWN_PREFIX : OWN_PREFIX "setting.";
+        else if (g_strv_contains(reserved, fact->key) || g_str_has_prefix(fact->key, OWN_PREFIX))
+            prefix = OWN_PREFIX "program.";
+        g_autofree char *key = g_strconcat(prefix, fact->key, NULL);
+        json_break(&export->json);
+        json_put_fact(&export->json, key, fact);
+    }
+}
+
+/* In Hatchet, "time" is without the children, and "(inc)" marks whatever is with them. */
+static char *column_name(const struct source *source, uint32_t metric)
+{
+    static const char *const reserved[] = {"path", "mpi.rank", "rank", "nid", "name",
+                                           "node", "file",     "line", NULL};
+    const char *name = source->profile->metrics[metric].name;
+    if (metric == METRIC_SELF_TIME)
+        return g_strdup("time");
+    bool inclusive = source_metric_extent(source, metric) != EXTENT_NODE;
+    bool clashes = g_strv_contains(reserved, name) || strstr(name, "(inc)");
+    g_autoptr(GString) column = g_string_new(clashes ? "metric_" : "");
+    text_append_safe(column, name);
+    if (clashes)
+        g_strdelimit(column->str, "()", '_');
+    return g_strconcat(column->str, inclusive ? " (inc)" : "", NULL);
+}
+
+static void put_columns(struct hatchet *export)
+{
+    struct json_writer *json = &export->json;
+    json_break(json);
+    json_open(json, "columns", '[');
+    json_put_text(json, NULL, "path");
+    if (export->by_rank)
+        json_put_text(json, NULL, "mpi.rank");
+    for (uint32_t metric = 0; metric < export->profile->metric_count; metric++) {
+        g_autofree char *name = column_name(export->source, metric);
+        json_put_text(json, NULL, name);
+    }
+    json_close(json, ']');
+    json_break(json);
+    json_open(json, "column_metadata", '[');
+    for (uint32_t column = 0; column <= export->by_rank + export->profile->metric_count; column++) {
+        json_open(json, NULL, '{');
+        json_put_bool(json, "is_value", column > 0);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+/* Hatchet prints labels on terminals as they are, so they are safe text. */
+static void put_nodes(struct hatchet *export)
+{
+    struct json_writer *json = &export->json;
+    g_autoptr(GString) label = g_string_new(NULL);
+    json_break(json);
+    json_open(json, "nodes", '[');
+    for (uint32_t i = 0, count = 0; i < export->profile->node_count; i++) {
+        const struct node *node = &export->profile->nodes[i];
+        export->ids[i] =
+            export->source->present[i] && node_kind_in_tree(node->kind) ? count++ : NONE;
+        if (export->ids[i] == NONE)
+            continue;
+        label_node(g_string_truncate(label, 0), export->profile, i);
+        g_autofree char *safe = text_safe(label->str);
+        json_break(json);
+        json_open(json, NULL, '{');
+        json_put_text(json, "label", safe);
+        json_put_text(json, "column", "path");
+        if (node->parent != NONE)
+            json_put_integer(json, "parent", export->ids[node->parent]);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static struct cell sum_of(const struct profile *profile, uint32_t index, uint32_t node)
+{
+    const struct metric *metric = &profile->metrics[index];
+    return metric->ranks ? cell_amount(metric->unit, profile_spread(profile, index, node).sum)
+                         : cell_null();
+}
+
+/* Those of `rank`, or with null the sums. */
+static void put_rows(struct hatchet *export, const struct rank *rank)
+{
+    struct json_writer *json = &export->json;
+    for (uint32_t node = 0; node < export->profile->node_count; node++) {
+        if (export->ids[node] == NONE)
+            continue;
+        json_break(json);
+        json_open(json, NULL, '[');
+        json_put_integer(json, NULL, export->ids[node]);
+        if (rank)
+            json_put_integer(json, NULL, rank->id);
+        for (uint32_t metric = 0; metric < export->profile->metric_count; metric++)
+            json_put_cell(json, NULL,
+                          rank ? source_value(export->source, rank, metric, export->rows[node])
+                               : sum_of(export->profile, metric, node));
+        json_close(json, ']');
+    }
+}
+
+static enum status put_rank(const struct rank *rank, void *context)
+{
+    struct hatchet *export = context;
+    for (uint32_t node = 0; node < export->profile->node_count; node++)
+        export->rows[node] = NONE;
+    for (uint32_t row = 0; row < rank->row_count; row++)
+        export->rows[rank->rows[row].node] = row;
+    put_rows(export, rank);
+    return STATUS_OK;
+}
+
+static enum status note_rows(const struct rank *rank, void *context)
+{
+    struct hatchet *export = context;
+    export->by_rank &= rank->has_rows;
+    return STATUS_OK;
+}
+
+/* Hatchet makes up zeros for every rank that is left out below the highest. So there is a column
+ * of ranks only if all of them are there. */
+static enum status put_export(const struct source *source, const struct export_request *request)
+{
+    const struct profile *profile = source->profile;
+    g_autofree uint32_t *ids = g_new(uint32_t, profile->node_count);
+    g_autofree uint32_t *rows = g_new(uint32_t, profile->node_count);
+    bool all_ranks = request->rank == ALL_RANKS && profile->rank_count == profile->job_size;
+    struct hatchet export = {source, profile, {.out = request->out}, all_ranks, ids, rows};
+    enum status status = source_each_rank(source, 0, note_rows, &export);
+    if (status)
+        return status;
+    json_open(&export.json, NULL, '{');
+    put_metadata(&export);
+    put_columns(&export);
+    put_nodes(&export);
+    json_break(&export.json);
+    json_open(&export.json, "data", '[');
+    if (export.by_rank)
+        status = source_each_rank(source, RANK_ROWS, put_rank, &export);
+    else
+        put_rows(&export, NULL);
+    /* An export that failed is left open, so that no reader takes it for whole. */
+    fputs(status ? "\n" : "]}\n", request->out);
+    return status;
+}
+
+enum status export_hatchet(const struct export_request *request)
+{
+    return source_export(request, put_export);
+}

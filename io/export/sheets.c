@@ -1,0 +1,303 @@
+#include "io/export/sheets.h"
+
+#include "io/text/labels.h"
+#include "io/text/progress.h"
+#include "io/text/units.h"
+
+#include <inttypes.h>
+
+enum { SPREAD_CELLS = 7 };
+
+struct sheet_filling {
+    const struct source *source;
+    const struct profile *profile;
+    uint32_t *metrics; /* for each metric that has columns: its index in the profile, or NONE */
+    size_t metric_count;
+    struct cell *cells;
+    size_t cell_count;
+    struct sheet_sink sink;
+    enum status status; /* once the sink has failed, it gets no more rows */
+};
+
+static void put(struct sheet_filling *row, struct cell cell)
+{
+    row->cells[row->cell_count++] = cell;
+}
+
+static void put_nulls(struct sheet_filling *row, size_t count)
+{
+    while (count-- > 0)
+        put(row, cell_null());
+}
+
+static enum status end_row(struct sheet_filling *row)
+{
+    if (!row->status)
+        row->status = row->sink.row(row->cells, row->cell_count, row->sink.context);
+    row->cell_count = 0;
+    return row->status;
+}
+
+static void append_name(GString *text, const struct profile *profile, uint32_t node)
+{
+    g_string_append(text, profile->nodes[node].name);
+}
+
+/* `label` and `address` keep the cells' text. */
+static void put_site(struct sheet_filling *row, uint32_t index, GString *label, GString *address)
+{
+    if (index == NONE) {
+        put_nulls(row, 6);
+        return;
+    }
+    const struct site *site = &row->profile->sites[index];
+    label_site(g_string_truncate(label, 0), row->profile, index);
+    g_string_printf(address, "0x%" PRIx64, site->offset);
+    put(row, cell_text(label->str));
+    put(row, cell_known_text(site->function));
+    put(row, cell_known_text(site->file));
+    put(row, site->line ? cell_integer(site->line) : cell_null());
+    put(row,
+        site->module == NONE ? cell_null() : cell_text(row->profile->modules[site->module].path));
+    put(row, cell_text(address->str));
+}
+
+static void put_visits(struct sheet_filling *row, struct visits visits)
+{
+    if (!visits.count) {
+        put_nulls(row, 4);
+        return;
+    }
+    put(row, cell_measure(UNIT_NANOSECONDS, visits_mean(visits)));
+    put(row, cell_amount(UNIT_NANOSECONDS, visits.min));
+    put(row, cell_amount(UNIT_NANOSECONDS, visits.max));
+    put(row, cell_measure(UNIT_NANOSECONDS, visits_deviation(visits)));
+}
+
+static void put_spread(struct sheet_filling *row, uint32_t index, uint32_t node)
+{
+    if (index == NONE || !row->profile->metrics[index].ranks) {
+        put_nulls(row, SPREAD_CELLS);
+        return;
+    }
+    const struct metric *metric = &row->profile->metrics[index];
+    struct spread spread = profile_spread(row->profile, index, node);
+    put(row, cell_amount(metric->unit, spread.sum));
+    put(row, cell_amount(metric->unit, spread.min));
+    put(row, cell_amount(metric->unit, spread.max));
+    put(row, cell_measure(metric->unit, spread_mean(spread, metric->ranks)));
+    put(row, cell_measure(metric->unit, spread_deviation(spread, metric->ranks)));
+    put(row, cell_integer(spread.min_rank));
+    put(row, cell_integer(spread.max_rank));
+}
+
+static enum status fill_nodes(struct sheet_filling *row)
+{
+    g_autoptr(GString) path = g_string_new(NULL);
+    g_autoptr(GString) site = g_string_new(NULL);
+    g_autoptr(GString) address = g_string_new(NULL);
+    for (uint32_t i = 0; !row->status && i < row->profile->node_count; i++) {
+        if (!row->source->present[i])
+            continue;
+        progress_show("Reading nodes", i, row->profile->node_count);
+        const struct node *node = &row->profile->nodes[i];
+        source_append_path(row->source, g_string_truncate(path, 0), i, '/', append_name);
+        put(row, cell_index(i));
+        put(row, cell_index(node->parent));
+        put(row, cell_integer(row->source->depths[i]));
+        put(row, cell_text(node_kind_name(node->kind)));
+        put(row, cell_integer(node_kind_in_tree(node->kind)));
+        put(row, cell_text(node->name));
+        put(row, cell_text(path->str));
+        put_site(row, node->site, site, address);
+        put(row, cell_amount(UNIT_COUNT, node->number));
+        put(row, cell_integer(node->ranks_present));
+        put_visits(row, node->visits);
+        for (size_t k = 0; k < row->metric_count; k++)
+            put_spread(row, row->metrics[k], i);
+        end_row(row);
+    }
+    progress_end();
+    return row->status;
+}
+
+static enum status put_rank(const struct rank *rank, void *row)
+{
+    put(row, cell_integer(rank->id));
+    put(row, cell_text(rank->host));
+    put(row, cell_integer(rank->pid));
+    put(row, cell_integer(rank->finished));
+    put(row, cell_integer(rank->has_rows));
+    for (enum total total = 0; total < TOTAL_COUNT; total++)
+        put(row, cell_amount(total_unit(total), rank->totals[total]));
+    return end_row(row);
+}
+
+static enum status fill_ranks(struct sheet_filling *row)
+{
+    return source_each_rank(row->source, 0, put_rank, row);
+}
+
+static enum status put_values(const struct rank *rank, void *context)
+{
+    struct sheet_filling *row = context;
+    for (uint32_t i = 0; i < rank->row_count; i++) {
+        put(row, cell_integer(rank->id));
+        put(row, cell_index(rank->rows[i].node));
+        put(row, cell_amount(UNIT_NANOSECONDS, rank->rows[i].visit_min));
+        put(row, cell_amount(UNIT_NANOSECONDS, rank->rows[i].visit_max));
+        put(row, cell_amount(UNIT_NANOSECONDS, rank->rows[i].visit_deviation));
+        for (size_t k = 0; k < row->metric_count; k++)
+            put(row, row->metrics[k] == NONE ? cell_null()
+                                             : source_value(row->source, rank, row->metrics[k], i));
+        end_row(row);
+    }
+    return row->status;
+}
+
+static enum status fill_values(struct sheet_filling *row)
+{
+    return source_each_rank(row->source, RANK_ROWS, put_values, row);
+}
+
+static enum status put_messages(const struct rank *rank, void *context)
+{
+    struct sheet_filling *row = context;
+    for (uint32_t i = 0; i < rank->message_count; i++) {
+        put(row, cell_integer(rank->id));
+        put(row, cell_integer(rank->messages[i].to));
+        put(row, cell_amount(UNIT_COUNT, rank->messages[i].count));
+        put(row, cell_amount(UNIT_BYTES, rank->messages[i].bytes));
+        end_row(row);
+    }
+    return row->status;
+}
+
+static enum status fill_messages(struct sheet_filling *row)
+{
+    return source_each_rank(row->source, RANK_MESSAGES, put_messages, row);
+}
+
+static enum status put_positions(const struct rank *rank, void *context)
+{
+    struct sheet_filling *row = context;
+    for (uint32_t i = 0; i < rank->position_count; i++) {
+        const struct position *position = &rank->positions[i];
+        put(row, cell_integer(rank->id));
+        put(row, cell_integer(position->thread));
+        put(row, cell_index(position->node));
+        put(row, cell_integer(position->in_call));
+        put(row, cell_integer(position->peer));
+        put(row, cell_integer(position->tag));
+        put(row, cell_amount(UNIT_NANOSECONDS, position->nanoseconds));
+        end_row(row);
+    }
+    return row->status;
+}
+
+static enum status fill_positions(struct sheet_filling *row)
+{
+    return source_each_rank(row->source, RANK_POSITIONS, put_positions, row);
+}
+
+static enum status fill_sizes(struct sheet_filling *row)
+{
+    for (uint32_t node = 0; node < row->profile->node_count; node++) {
+        const uint64_t *sizes = row->profile->nodes[node].sizes;
+        for (int size = 0; sizes && size < SIZE_CLASSES; size++) {
+            if (!sizes[size])
+                continue;
+            int64_t end = INT64_C(1) << size;
+            put(row, cell_index(node));
+            put(row, cell_integer(end / 2));
+            put(row, size == SIZE_CLASSES - 1 ? cell_null() : cell_integer(end - 1));
+            put(row, cell_amount(UNIT_COUNT, sizes[size]));
+            end_row(row);
+        }
+    }
+    return row->status;
+}
+
+static enum status fill_metadata(struct sheet_filling *row)
+{
+    static const char *const scopes[] = {
+        [FACT_RUN] = "run", [FACT_SETTING] = "setting", [FACT_PROGRAM] = "program"};
+    for (uint32_t i = 0; i < row->profile->fact_count; i++) {
+        const struct fact *fact = &row->profile->facts[i];
+        /* A seed or a hash too large for SQL's integers must not be rounded. */
+        struct figure digits = units_fixed(fact->number.natural, 0);
+        bool too_large = fact->type == FACT_UNSIGNED && fact->number.natural > INT64_MAX;
+        put(row, cell_text(scopes[fact->scope]));
+        put(row, cell_text(fact->key));
+        put(row, too_large ? cell_text(digits.text) : cell_of_fact(fact));
+        end_row(row);
+    }
+    return row->status;
+}
+
+static enum status fill_warnings(struct sheet_filling *row)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (uint32_t i = 0; i < row->profile->warning_count; i++) {
+        label_warning(g_string_truncate(text, 0), &row->profile->warnings[i]);
+        put(row, cell_text(text->str));
+        end_row(row);
+    }
+    return row->status;
+}
+
+static enum status fill_run(struct sheet_filling *row)
+{
+    static const char *const keys[] = {"program", "command", "date"};
+    const struct profile *whole = profile_file_profile(row->source->file);
+    put(row, cell_text(row->source->name));
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const struct fact *fact = profile_find_fact(whole, FACT_RUN, keys[i]);
+        put(row, fact ? cell_of_fact(fact) : cell_null());
+    }
+    put(row, cell_integer(whole->job_size));
+    put(row, cell_integer(whole->rank_count));
+    put(row, cell_integer(profile_file_host_count(row->source->file)));
+    put(row, cell_integer(profile_is_complete(whole)));
+    put(row, cell_amount(UNIT_NANOSECONDS, whole->totals[TOTAL_RUN].max));
+    return end_row(row);
+}
+
+const struct sheet sheets[] = {
+    {"nodes", "a node, over all ranks",
+     "node parent depth kind in_tree name path site function file line module address number "
+     "ranks_present visit_mean visit_min visit_max visit_stddev",
+     THEN_METRIC_SPREADS, fill_nodes},
+    {"ranks", "a rank", "rank host pid finished has_rows", THEN_TOTALS, fill_ranks},
+    {"rank_values", "a node on one rank that reached it",
+     "rank node visit_min visit_max visit_stddev", THEN_METRICS, fill_values},
+    {"messages", "the sends from one rank to another", "sender receiver count bytes", THEN_NOTHING,
+     fill_messages},
+    {"message_sizes", "a node's messages in one range of sizes", "node min_bytes max_bytes count",
+     THEN_NOTHING, fill_sizes},
+    {"positions", "where a thread was when its data ended",
+     "rank thread node in_call peer tag seconds", THEN_NOTHING, fill_positions},
+    {"metadata", "a fact of the run, a setting, or a key of the program", "scope key value",
+     THEN_NOTHING, fill_metadata},
+    {"warnings", "a warning", "text", THEN_NOTHING, fill_warnings},
+    {"runs", "a profile",
+     "profile program command date job_size rank_count host_count complete seconds", THEN_NOTHING,
+     fill_run},
+    {0},
+};
+
+enum status sheet_fill(const struct sheet *sheet, const struct source *source,
+                       const GPtrArray *metrics, struct sheet_sink sink)
+{
+    g_autoptr(GPtrArray) headings = sheet_headings(sheet, metrics);
+    g_autofree struct cell *cells = g_new(struct cell, headings->len);
+    g_autofree uint32_t *indexes = g_new(uint32_t, metrics->len);
+    for (unsigned i = 0; i < metrics->len; i++)
+        indexes[i] = profile_find_metric(profile_file_profile(source->file), metrics->pdata[i]);
+    return sheet->fill(&(struct sheet_filling){.source = source,
+                                               .profile = source->profile,
+                                               .metrics = indexes,
+                                               .metric_count = metrics->len,
+                                               .cells = cells,
+                                               .sink = sink});
+}
