@@ -1,0 +1,3 @@
+repo:
+  namespace: pmpiprof
+  api: v2.0
