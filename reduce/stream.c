@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { MESSAGE_SIZE = 256 * 1024, STREAM_TAG = 1 };
+enum { STREAM_TAG = 1 };
 
 static unsigned char outgoing[MESSAGE_SIZE], incoming[MESSAGE_SIZE];
 

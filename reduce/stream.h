@@ -9,6 +9,8 @@
 
 #include <mpi.h>
 
+enum { MESSAGE_SIZE = 256 * 1024 };
+
 struct outlet {
     MPI_Comm comm;
     int peer;

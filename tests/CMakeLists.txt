@@ -3,22 +3,40 @@
 
 pkg_check_modules(Cmocka REQUIRED IMPORTED_TARGET cmocka)
 
+folder_sources(sources unit)
+add_library(synthetic STATIC ${sources})
+target_link_libraries(synthetic PUBLIC merge spool)
+
 add_custom_target(unit_tests)
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*/test_*.c)
-folder_sources(shared_sources unit)
 foreach(source IN LISTS unit_tests)
   cmake_path(GET source STEM stem)
   cmake_path(GET source PARENT_PATH folder)
   cmake_path(GET folder FILENAME target)
   folder_sources(helpers "${folder}")
   list(FILTER helpers EXCLUDE REGEX "/test_[^/]*$")
-  add_executable(${stem} "${source}" ${helpers} ${shared_sources})
+  add_executable(${stem} "${source}" ${helpers})
   set_target_properties(${stem} PROPERTIES RUNTIME_OUTPUT_DIRECTORY unit)
-  target_link_libraries(${stem} PRIVATE ${target} PkgConfig::Cmocka)
+  target_link_libraries(${stem} PRIVATE ${target} synthetic PkgConfig::Cmocka)
   add_dependencies(unit_tests ${stem})
   add_test(NAME unit/${stem} COMMAND ${stem})
   set_tests_properties(unit/${stem} PROPERTIES LABELS unit)
 endforeach()
+
+add_executable(exchange_job reduce/exchange_job.c unit/merge/scarcity.c)
+target_link_libraries(exchange_job PRIVATE exchange synthetic)
+add_executable(synthetic_spool benchmarks/synthetic_spool.c)
+target_link_libraries(synthetic_spool PRIVATE synthetic)
+set_target_properties(exchange_job synthetic_spool PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+foreach(target exchange_job test_merge test_row_choice test_scarce_memory)
+  target_link_options(${target} PRIVATE
+                      "LINKER:--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=strdup")
+endforeach()
+
+option(PMPIPROF_FUZZ "Build the libFuzzer targets; see the preset fuzz" OFF)
+if(PMPIPROF_FUZZ)
+  add_subdirectory(fuzz)
+endif()
 
 configure_file(build.json.in build.json @ONLY)
 file(GLOB job_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */test_*.py)

@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* Each rank has a column for every metric, so their number must not be left to the data. */
-enum { METRIC_LIMIT = 4096 };
+enum { MOST_METRICS = 4096 };
 
 static int32_t take_rank(struct cursor *cursor, const struct profile *profile)
 {
@@ -113,7 +113,7 @@ static bool take_metric(struct cursor *cursor, struct profile *profile, uint32_t
     enum unit unit = take_at_most(cursor, UNIT_BYTES);
     bool optional = take_at_most(cursor, 1);
     uint32_t added = profile_add_metric(profile, name, unit, optional);
-    if (!cursor_require(cursor, added == index && index < METRIC_LIMIT))
+    if (!cursor_require(cursor, added == index && index < MOST_METRICS))
         return added != NONE;
 
     struct metric *metric = &profile->metrics[index];

@@ -1,0 +1,23 @@
+# Each fuzzer starts from seeds that the real writer of its format has just made.
+
+add_executable(fuzz_seeds seeds.c)
+target_link_libraries(fuzz_seeds PRIVATE synthetic)
+set_target_properties(fuzz_seeds PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+add_custom_target(fuzzers DEPENDS fuzz_seeds)
+
+foreach(format spool live)
+  add_executable(fuzz_${format} ${format}.c pass_on.c)
+  target_link_libraries(fuzz_${format} PRIVATE merge spool)
+  target_link_options(fuzz_${format} PRIVATE -fsanitize=fuzzer)
+  set_target_properties(fuzz_${format} PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+  add_dependencies(fuzzers fuzz_${format})
+
+  # Given no folder, libFuzzer saves nothing, so one run does not change the next.
+  add_test(NAME fuzz/${format}
+           COMMAND fuzz_${format} -seed=1 -runs=50000 -timeout=30 -malloc_limit_mb=64
+                   -seed_inputs=first.${format},second.${format})
+  set_tests_properties(fuzz/${format} PROPERTIES LABELS fuzz FIXTURES_REQUIRED seeds)
+endforeach()
+
+add_test(NAME fuzz/seeds COMMAND fuzz_seeds)
+set_tests_properties(fuzz/seeds PROPERTIES LABELS fuzz FIXTURES_SETUP seeds)

@@ -1,0 +1,65 @@
+/* Writes the fuzzers' first inputs into the current folder. */
+#include "core/live/call.h"
+#include "core/live/recorder.h"
+#include "core/live/region.h"
+#include "core/live/threads.h"
+#include "core/live/values.h"
+#include "tests/unit/synthetic.h"
+
+#include <pthread.h>
+#include <stdio.h>
+
+static bool save_live(const char *path)
+{
+    FILE *file = fopen(path, "w");
+    bool written = file && recorder_write_copy(fileno(file));
+    return file && fclose(file) == 0 && written;
+}
+
+static void *record_on_thread(void *heritage)
+{
+    thread_inherit(*(struct heritage *)heritage);
+    region_begin_slowly("worker", NODE_REGION);
+    return NULL;
+}
+
+/* Leaves one record of every type, with a region and a call still open. */
+static bool write_live_seeds(void)
+{
+    recorder_start_run("seed", 1, 4);
+    recorder_warn("a warning");
+    recorder_set_fact(&(struct fact){.scope = FACT_PROGRAM, .key = "key", .text = "text"});
+    region_begin_slowly("outer", NODE_REGION);
+    struct heritage heritage = thread_heritage();
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, record_on_thread, &heritage) || pthread_join(thread, NULL))
+        return false;
+
+    struct call call = call_begin(0, "MPI_Send", THIS_CALLER);
+    if (!call.node)
+        return false;
+    call_add_bytes(call, BYTES_SENT, 800);
+    call_add_size(call, 800);
+    call_add_message(call, 2, 800);
+    call_find_communicator(call.thread, "world", 4)->calls++;
+    live_ref metric =
+        values_declare((struct metric_model){"cycles", UNIT_COUNT, RULE_WITH_CHILDREN, true});
+    *values_find(call.thread, call.thread->live.call, metric) = 7;
+    bool saved = save_live("first.live");
+
+    call_end(call, THIS_CALLER);
+    recorder_end_run();
+    recorder_stop(true);
+    return saved && save_live("second.live");
+}
+
+int main(void)
+{
+    bool written = write_live_seeds();
+    recorder_remove_file();
+    if (written && !synthetic_write_spool(&(struct synthetic){1, 4, 6, true}, 1, "first.spool") &&
+        !synthetic_write_spool(&(struct synthetic){2, 2, 22, true}, UINT64_MAX, "second.spool"))
+        return 0;
+    fputs("fuzz_seeds: cannot write the seeds\n", stderr);
+    return 1;
+}
