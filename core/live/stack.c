@@ -5,11 +5,13 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { OWN_FRAMES = 8 }; /* at most this many lie between here and the program */
 
 static int (*unw_backtrace)(void **frames, int size);
+static char problem[256] = "this pmpiprof was built without libunwind";
 
 /* In local scope: libunwind's _Unwind_* would otherwise replace those of the C++ runtime. */
 static void load_libunwind(void)
@@ -19,20 +21,26 @@ static void load_libunwind(void)
     void *function = library ? dlsym(library, "unw_backtrace") : NULL;
     memcpy(&unw_backtrace, &function, sizeof function);
     if (!function)
-        recorder_warn("callers needs libunwind, so MPI calls are keyed by call site alone: %s",
-                      dlerror());
-#else
-    recorder_warn("callers needs libunwind, so MPI calls are keyed by call site alone: this "
-                  "pmpiprof was built without it");
+        snprintf(problem, sizeof problem, "%s", dlerror());
 #endif
+}
+
+enum status stack_load(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_libunwind);
+    return unw_backtrace ? STATUS_OK : status_fail(STATUS_SYSTEM, "%s", problem);
 }
 
 static void add_outer_frames(struct stack *stack, unsigned wanted)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load_libunwind);
+    if (stack_load() != STATUS_OK) {
+        recorder_warn("callers needs libunwind, so MPI calls are keyed by call site alone: %s",
+                      status_message());
+        return;
+    }
     void *frames[OWN_FRAMES + MOST_CALLERS];
-    int count = unw_backtrace ? unw_backtrace(frames, (int)(OWN_FRAMES + wanted)) : 0;
+    int count = unw_backtrace(frames, (int)(OWN_FRAMES + wanted));
     int at = 0;
     while (at < count && (uintptr_t)frames[at] != stack->frames[0])
         at++;

@@ -21,13 +21,13 @@ struct papi_counters {
     struct set sets[PAPI_MOST_EVENTS];
 };
 
-#define FUNCTIONS(X)                                                                      \
-    X(library_init)                                                                       \
-    X(thread_init)                                                                        \
-    X(unregister_thread) X(strerror) X(event_name_to_code) X(get_event_component)         \
-        X(create_eventset) X(add_event) X(start) X(read) X(stop) X(cleanup_eventset)      \
-            X(destroy_eventset) X(num_components) X(get_component_info) X(enum_cmp_event) \
-                X(get_event_info)
+#define FUNCTIONS(X)                                                                         \
+    X(library_init)                                                                          \
+    X(thread_init)                                                                           \
+    X(unregister_thread)                                                                     \
+    X(strerror) X(event_name_to_code) X(get_event_component) X(create_eventset) X(add_event) \
+        X(start) X(read) X(stop) X(cleanup_eventset) X(destroy_eventset) X(num_components)   \
+            X(get_component_info) X(enum_cmp_event) X(get_event_info)
 #define DECLARE(name) __typeof__(PAPI_##name) *(name);
 #define LOOK_UP(name) found &= look_up(library, "PAPI_" #name, &papi.name);
 

@@ -46,6 +46,7 @@ void help_print(void)
     print_flag("--list-live", "List the live files on this host, by job.");
     print_flag("--clean-live [JOB]...", "Remove the live files of dead jobs from this host. What "
                                         "was not recovered or collected is lost.");
+    print_flag("--list", "Print the settings, and the metrics and PAPI events that work here.");
     print_flag("-h, --help", "Print this help.");
     print_flag("--version", "Print the version, and the MPI that this build is for.");
     puts("\n"

@@ -4,6 +4,7 @@
 #include "tools/launcher/help.h"
 #include "tools/launcher/options.h"
 #include "tools/launcher/program.h"
+#include "tools/launcher/survey.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -101,6 +102,9 @@ int main(int argc, char **argv)
         break;
     case ACTION_HELP:
         help_print();
+        break;
+    case ACTION_SURVEY:
+        survey_print();
         break;
     case ACTION_VERSION:
         puts("pmpiprof " PMPIPROF_VERSION ", for " OWN_MPI);

@@ -13,12 +13,14 @@ enum own_flag {
     FLAG_COLLECT,
     FLAG_LIST,
     FLAG_CLEAN,
+    FLAG_SURVEY,
     OWN_FLAGS
 };
-static const char *const own_flags[OWN_FLAGS] = {"alone",   "help",      "version",
-                                                 "collect", "list-live", "clean-live"};
+static const char *const own_flags[OWN_FLAGS] = {"alone",     "help",       "version", "collect",
+                                                 "list-live", "clean-live", "list"};
 static const enum action own_actions[OWN_FLAGS] = {ACTION_RUN,     ACTION_HELP, ACTION_VERSION,
-                                                   ACTION_COLLECT, ACTION_LIST, ACTION_CLEAN};
+                                                   ACTION_COLLECT, ACTION_LIST, ACTION_CLEAN,
+                                                   ACTION_SURVEY};
 
 /* One flag, and the words after it. */
 struct flag {

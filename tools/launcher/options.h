@@ -3,7 +3,15 @@
 
 #include "core/settings_table.h"
 
-enum action { ACTION_RUN, ACTION_HELP, ACTION_VERSION, ACTION_COLLECT, ACTION_LIST, ACTION_CLEAN };
+enum action {
+    ACTION_RUN,
+    ACTION_HELP,
+    ACTION_VERSION,
+    ACTION_COLLECT,
+    ACTION_LIST,
+    ACTION_CLEAN,
+    ACTION_SURVEY
+};
 
 /* The strings are those of argv, or constants. */
 struct options {

@@ -1,0 +1,75 @@
+/* Regions whose CPU time and page faults are known. */
+#include "tests/recorder/scenario.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { PAGES = 8000 };
+
+static double cpu_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static void spin(double seconds)
+{
+    double end = cpu_seconds() + seconds;
+    while (cpu_seconds() < end)
+        for (volatile int i = 0; i < 100000; i++) {
+        }
+}
+
+static void *spin_in_region(void *unused)
+{
+    pmpiprof_region_begin("spin");
+    spin(0.1);
+    pmpiprof_region_end("spin");
+    return unused;
+}
+
+static void touch_pages(void)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    volatile char *memory =
+        mmap(NULL, PAGES * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    REQUIRE(memory != MAP_FAILED);
+    madvise((void *)memory, PAGES * page, MADV_NOHUGEPAGE);
+    pmpiprof_region_begin("touch");
+    for (size_t i = 0; i < PAGES; i++)
+        memory[i * page] = 1;
+    pmpiprof_region_end("touch");
+    munmap((void *)memory, PAGES * page);
+}
+
+static void known(void)
+{
+    pmpiprof_region_begin("open at the end");
+    pmpiprof_region_begin("sleep");
+    sleep_ms(200);
+    pmpiprof_region_end("sleep");
+    spin_in_region(NULL);
+    touch_pages();
+
+    pthread_t thread;
+    pmpiprof_region_begin("join");
+    REQUIRE(pthread_create(&thread, NULL, spin_in_region, NULL) == 0);
+    pthread_join(thread, NULL);
+    pmpiprof_region_end("join");
+
+    pmpiprof_region_begin("paused");
+    MPI_Pcontrol(0);
+    spin(0.1);
+    MPI_Pcontrol(1);
+    pmpiprof_region_end("paused");
+    MPI_Barrier(MPI_COMM_SELF);
+    spin(0.05);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct scenario scenarios[] = {{"known", known}, {0}};
+    return run_scenario(argc, argv, scenarios);
+}

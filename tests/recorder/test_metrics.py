@@ -1,0 +1,106 @@
+import os
+
+import pytest
+from pytest import approx
+
+TOP = "open at the end"
+PAGES = 8000
+CLOCK, FAULTS = "perf::TASK-CLOCK", "perf::PAGE-FAULTS"
+
+
+@pytest.fixture(scope="module")
+def program(build):
+    return build.compile("recorder/metrics.c", link=True)
+
+
+@pytest.fixture(scope="module")
+def profile(program, shared_job):
+    config = f"cpu, memory, papi=Perf::task-clock, NO::SUCH_EVENT, {FAULTS},{CLOCK}"
+    shared_job.mpirun(2, program, "known", PMPIPROF_CONFIG=config)
+    return shared_job.profile()
+
+
+def both(value, error):
+    return approx([value, value], abs=error)
+
+
+def test_a_sleeping_region_has_time_and_no_cpu_time(profile):
+    assert min(profile.per_rank(f"{TOP}/sleep", "time")) >= 0.2
+    assert profile.per_rank(f"{TOP}/sleep", "cpu_time") == both(0, 0.01)
+
+
+def test_a_spinning_region_has_both(profile):
+    assert min(profile.per_rank(f"{TOP}/spin", "time")) >= 0.1
+    assert profile.per_rank(f"{TOP}/spin", "cpu_time") == both(0.11, 0.01)
+
+
+def test_user_and_system_time_add_up(profile):
+    cpu, user, system = (
+        profile.per_rank(TOP, name) for name in ("cpu_time", "user_time", "system_time")
+    )
+    assert [a + b for a, b in zip(user, system)] == approx(cpu, abs=0.001)
+
+
+def test_each_thread_has_its_own_cpu_time(profile):
+    assert profile.per_rank(f"{TOP}/join/spin", "cpu_time") == both(0.11, 0.01)
+    assert max(profile.per_rank(f"{TOP}/join", "cpu_time")) < 0.05
+
+
+def test_a_pause_stops_the_meters(profile):
+    assert profile.per_rank(f"{TOP}/paused", "cpu_time") == both(0, 0.01)
+
+
+def test_a_region_open_at_the_end_has_its_children_and_its_last_stretch(profile):
+    children = [
+        profile.per_rank(f"{TOP}/{name}", "cpu_time")
+        for name in ("sleep", "spin", "touch", "join", "paused", "MPI_Barrier")
+    ]
+    for total, parts in zip(profile.per_rank(TOP, "cpu_time"), zip(*children)):
+        assert 0.05 <= total - sum(parts) < 0.09
+
+
+@pytest.mark.parametrize("metric", ["page_faults", FAULTS])
+def test_each_fresh_page_is_one_fault(profile, metric):
+    assert profile.per_rank(f"{TOP}/touch", metric) == both(PAGES + 10, 10)
+
+
+def test_the_peak_rises_with_the_pages_and_is_not_summed(profile):
+    before, after, top = (
+        profile.per_rank(path, "peak_resident")[0] for path in (f"{TOP}/spin", f"{TOP}/touch", TOP)
+    )
+    assert after - before == approx(PAGES * os.sysconf("SC_PAGESIZE"), rel=0.1)
+    assert top == approx(after, rel=0.1)
+
+
+@pytest.mark.parametrize("path", ["spin", "join/spin"])
+def test_papi_counts_each_thread(profile, path):
+    # This clock also runs while a hypervisor has the core.
+    assert all(0.09e9 < count < 0.5e9 for count in profile.per_rank(f"{TOP}/{path}", CLOCK))
+    assert max(profile.per_rank(f"{TOP}/sleep", CLOCK)) < 0.05e9
+
+
+def test_an_event_that_cannot_be_counted_has_a_warning_and_no_value(profile):
+    assert [name for name in profile["metrics"] if "::" in name] == [CLOCK, FAULTS]
+    (warning,) = profile["warnings"]
+    assert "'NO::SUCH_EVENT' has no value" in str(warning)
+
+
+def test_metrics_are_off_by_default(program, job):
+    job.mpirun(1, program, "known")
+    assert not {"cpu_time", "page_faults"} & set(job.profile()["metrics"])
+
+
+def test_a_program_that_uses_papi_keeps_it(build, job):
+    program = build.compile("recorder/uses_papi.c", "-lpapi", link=True)
+    run = job.mpirun(1, program, PMPIPROF_PAPI=CLOCK)
+    assert run.stdout == "counted\n"
+    profile = job.profile()
+    assert CLOCK not in profile["metrics"]
+    assert "the program uses PAPI itself" in str(profile["warnings"])
+
+
+def test_the_list_has_what_works_and_the_settings_in_force(build, job):
+    lines = job.run(build.launcher, "--list", "--cpu").stdout.splitlines()
+    rows = dict(line.split(None, 1) for line in lines if line.startswith("  "))
+    assert (rows["cpu"], rows["memory"], rows["--callers"]) == ("on", "off", "works")
+    assert {"cpu_time", "peak_resident", CLOCK, FAULTS} <= set(rows)
