@@ -21,13 +21,13 @@ struct papi_counters {
     struct set sets[PAPI_MOST_EVENTS];
 };
 
-#define FUNCTIONS(X)                                                                         \
-    X(library_init)                                                                          \
-    X(thread_init)                                                                           \
-    X(unregister_thread)                                                                     \
-    X(strerror) X(event_name_to_code) X(get_event_component) X(create_eventset) X(add_event) \
-        X(start) X(read) X(stop) X(cleanup_eventset) X(destroy_eventset) X(num_components)   \
-            X(get_component_info) X(enum_cmp_event) X(get_event_info)
+// clang-format off
+#define FUNCTIONS(X) \
+    X(library_init) X(thread_init) X(register_thread) X(unregister_thread) X(strerror) \
+    X(event_name_to_code) X(get_event_component) X(create_eventset) X(add_event) X(start) X(read) \
+    X(stop) X(cleanup_eventset) X(destroy_eventset) X(num_components) X(get_component_info) \
+    X(enum_cmp_event) X(get_event_info)
+// clang-format on
 #define DECLARE(name) __typeof__(PAPI_##name) *(name);
 #define LOOK_UP(name) found &= look_up(library, "PAPI_" #name, &papi.name);
 
@@ -91,6 +91,12 @@ static enum status check(int code)
     return status_fail(STATUS_SYSTEM, "PAPI says: %s", text ? text : "unknown error");
 }
 
+/* PAPI 7 crashes if it is asked about events on a thread that it does not know. */
+static enum status greet(void)
+{
+    return check(papi.register_thread());
+}
+
 static enum status add_code(struct papi_counters *counters, int code)
 {
     int component = papi.get_event_component(code);
@@ -110,6 +116,15 @@ static enum status add_code(struct papi_counters *counters, int code)
     return status;
 }
 
+static enum status add_name(struct papi_counters *counters, const char *name)
+{
+    int code = 0;
+    enum status status = greet();
+    if (!status && papi.event_name_to_code(name, &code) != PAPI_OK)
+        return status_fail(STATUS_BAD_INPUT, "PAPI knows no such event on this machine");
+    return status ? status : add_code(counters, code);
+}
+
 enum status papi_add(struct papi_counters **counters, const char *name)
 {
     enum status status = ensure_loaded();
@@ -121,10 +136,12 @@ enum status papi_add(struct papi_counters **counters, const char *name)
         return status_no_memory();
     if ((*counters)->event_count == PAPI_MOST_EVENTS || (*counters)->set_count == PAPI_MOST_EVENTS)
         return status_fail(STATUS_BAD_INPUT, "at most %d events are counted", PAPI_MOST_EVENTS);
-    int code = 0;
-    if (papi.event_name_to_code(name, &code) != PAPI_OK)
-        return status_fail(STATUS_BAD_INPUT, "PAPI knows no such event on this machine");
-    return add_code(*counters, code);
+    /* The first use of an event adds it to a table that all threads share. */
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    status = add_name(*counters, name);
+    pthread_mutex_unlock(&lock);
+    return status;
 }
 
 enum status papi_start(struct papi_counters *counters)
@@ -167,7 +184,8 @@ void papi_destroy(struct papi_counters *counters)
 static void visit_events(int first, int component, const struct papi_visitor *visitor)
 {
     int code = first;
-    for (int step = PAPI_ENUM_FIRST; papi.enum_cmp_event(&code, step, component) == PAPI_OK;
+    for (int step = PAPI_ENUM_FIRST;
+         !greet() && papi.enum_cmp_event(&code, step, component) == PAPI_OK;
          step = PAPI_ENUM_EVENTS) {
         PAPI_event_info_t info;
         if (papi.get_event_info(code, &info) == PAPI_OK)
