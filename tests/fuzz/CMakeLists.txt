@@ -20,4 +20,6 @@ foreach(format spool live)
 endforeach()
 
 add_test(NAME fuzz/seeds COMMAND fuzz_seeds)
-set_tests_properties(fuzz/seeds PROPERTIES LABELS fuzz FIXTURES_SETUP seeds)
+# The recorder keeps pointers in its mapped file, where the leak checker does not look.
+set_tests_properties(fuzz/seeds PROPERTIES LABELS fuzz FIXTURES_SETUP seeds
+                                           ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
