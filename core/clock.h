@@ -14,19 +14,23 @@ void clock_choose(void);
 
 uint64_t clock_nanoseconds(clockid_t clock);
 
-static ALWAYS_INLINE uint64_t clock_ticks(void)
+/* The cycle counter, steady or not; nanoseconds where there is none. */
+static ALWAYS_INLINE uint64_t clock_counter(void)
 {
 #if defined(__x86_64__)
-    if (LIKELY(clock_uses_counter))
-        return __builtin_ia32_rdtsc();
+    return __builtin_ia32_rdtsc();
 #elif defined(__aarch64__)
-    if (LIKELY(clock_uses_counter)) {
-        uint64_t ticks;
-        __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
-        return ticks;
-    }
-#endif
+    uint64_t ticks;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+#else
     return clock_nanoseconds(CLOCK_MONOTONIC);
+#endif
+}
+
+static ALWAYS_INLINE uint64_t clock_ticks(void)
+{
+    return LIKELY(clock_uses_counter) ? clock_counter() : clock_nanoseconds(CLOCK_MONOTONIC);
 }
 
 /* Never negative, though a thread may move to a core whose counter is slightly behind. */

@@ -1,6 +1,7 @@
 /* Where settings come from: the defaults, a configuration string and the variables. */
 #include "core/settings.h"
 
+#include "core/recipes.h"
 #include "core/settings_value.h"
 #include "core/spelling.h"
 
@@ -30,16 +31,59 @@ static void add_problem(struct settings_problems *problems, const char *source)
     memcpy(problems->text[problems->count++], text, sizeof text);
 }
 
+/* Adds to a list of keywords that is valid already. */
+static void extend(struct settings *settings, const char *name, const char *more)
+{
+    const struct setting *setting = setting_find(name, strlen(name));
+    char both[2 * SETTING_TEXT_SIZE];
+    snprintf(both, sizeof both, "%s,%s", (const char *)settings + setting->offset, more);
+    setting_parse(setting, phrase_of(both), settings);
+}
+
+/* Recipes add up: two that each ask for a report give both. */
+static enum status apply_recipes(struct settings *settings, struct phrase names)
+{
+    char earlier[SETTING_TEXT_SIZE];
+    memcpy(earlier, settings->recipe, sizeof earlier);
+    enum status status = setting_parse(setting_find("recipe", strlen("recipe")), names, settings);
+    if (status)
+        return status_fail(status, "recipe %s", status_message());
+    extend(settings, "recipe", earlier);
+    for (struct phrase name; phrase_next_word(&names, &name);) {
+        const struct recipe *recipe = recipe_find(name.start, name.length);
+        memcpy(earlier, settings->report, sizeof earlier);
+        settings_apply_strictly(settings, recipe ? recipe->settings : "");
+        extend(settings, "report", earlier);
+    }
+    return STATUS_OK;
+}
+
+static enum status refuse_name(struct phrase name, bool may_be_recipe)
+{
+    char shown[PHRASE_SHOWN_SIZE];
+    const char *names[SETTING_MOST_KEYWORDS + 1] = {
+        setting_nearest(phrase_show(name, shown))->name};
+    size_t count = 1;
+    for (; may_be_recipe && count <= recipe_count; count++)
+        names[count] = recipe_name(count - 1);
+    const char *nearest = spelling_nearest(shown, names, count);
+    /* A part of a recipe's name, such as "report", says little. */
+    if (nearest != names[0] && 2 * name.length < strlen(nearest))
+        nearest = names[0];
+    return status_fail(STATUS_BAD_INPUT, "there is no setting '%s' (did you mean '%s'?)", shown,
+                       nearest);
+}
+
 static enum status set(struct settings *settings, struct phrase name, struct phrase value)
 {
     name = phrase_trim(name);
+    if (!value.start && recipe_find(name.start, name.length))
+        return apply_recipes(settings, name);
     const struct setting *setting = setting_find(name.start, name.length);
-    if (!setting) {
-        char shown[PHRASE_SHOWN_SIZE];
-        phrase_show(name, shown);
-        return status_fail(STATUS_BAD_INPUT, "there is no setting '%s' (did you mean '%s'?)", shown,
-                           setting_nearest(shown)->name);
-    }
+    if (!setting)
+        return refuse_name(name, !value.start);
+    if (value.start && setting->keyword == recipe_name)
+        return apply_recipes(settings, value);
     if (!value.start && setting->kind != SETTING_SWITCH)
         return status_fail(STATUS_BAD_INPUT, "%s needs a value, as in %s=VALUE", setting->name,
                            setting->name);
@@ -67,11 +111,21 @@ static const char *skip_blanks(const char *text)
     return text + strspn(text, " \t");
 }
 
-/* No setting is named like a rank or a PAPI event. */
+static bool names_view(struct phrase word)
+{
+    const struct setting *report = setting_find("report", strlen("report"));
+    for (size_t i = 0; report->keyword(i); i++)
+        if (spelling_matches(word.start, word.length, report->keyword(i)))
+            return true;
+    return false;
+}
+
+/* No setting is named like a rank, a PAPI event or a view. */
 static bool continues_list(const char *item)
 {
     size_t length = strcspn(item, "=,\r\n");
     return strspn(item, "0123456789") || memchr(item, ':', length) ||
+           (item[length] != '=' && names_view(phrase_trim((struct phrase){item, length}))) ||
            (length > strlen("papi_") && spelling_matches(item, strlen("papi_"), "papi_"));
 }
 
@@ -134,6 +188,16 @@ void settings_apply(struct settings *settings, const char *text, const char *sou
     errno = saved_errno;
 }
 
+enum status settings_apply_strictly(struct settings *settings, const char *text)
+{
+    int saved_errno = errno;
+    enum status status = STATUS_OK;
+    for (; *text && !status; text += strspn(text, SEPARATORS))
+        status = apply_item(settings, &text);
+    errno = saved_errno;
+    return status;
+}
+
 /* Module systems and CMake use such names to say where a package is installed. */
 static bool describes_install(struct phrase name)
 {
@@ -160,12 +224,14 @@ static enum status refuse_variable(struct phrase name)
 }
 
 /* Later sources win. The launcher writes capitals, so they beat any other spelling. */
-enum source { SOURCE_CONFIG, SOURCE_OTHER_SPELLING, SOURCE_CAPITALS, SOURCE_COUNT };
+enum source { SOURCE_CONFIG, SOURCE_RECIPE, SOURCE_OTHER_SPELLING, SOURCE_CAPITALS, SOURCE_COUNT };
 
 static enum source source_of(struct phrase variable)
 {
     if (spelling_matches(variable.start, variable.length, CONFIG))
         return SOURCE_CONFIG;
+    if (spelling_matches(variable.start, variable.length, "PMPIPROF_RECIPE"))
+        return SOURCE_RECIPE;
     bool capitals = strspn(variable.start, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == variable.length;
     return capitals ? SOURCE_CAPITALS : SOURCE_OTHER_SPELLING;
 }

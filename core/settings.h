@@ -27,6 +27,11 @@ struct settings {
     bool cpu, memory;
     char papi[SETTING_TEXT_SIZE];         /* names of events, with commas between */
     char report_ranks[SETTING_TEXT_SIZE]; /* such as "0-3,17"; empty: the first 1,024 */
+    char recipe[SETTING_TEXT_SIZE];       /* those that were applied */
+    char report[SETTING_TEXT_SIZE];  /* views of h5-report; empty: the summary's first screen */
+    char report_to[PATH_MAX];        /* stderr, stdout or a file */
+    char forward[SETTING_TEXT_SIZE]; /* "caliper", or empty */
+    char caliper_library[PATH_MAX];
 };
 
 /* What was wrong with the user's settings, one sentence each. */
@@ -50,6 +55,9 @@ enum status settings_set(struct settings *settings, const char *name, const char
  * be ignored adds a sentence to `problems`, which starts with `source`. */
 void settings_apply(struct settings *settings, const char *text, const char *source,
                     struct settings_problems *problems);
+
+/* The same, but stops at the first bad item, with the earlier ones applied. */
+enum status settings_apply_strictly(struct settings *settings, const char *text);
 
 /* Calls `visit` with each setting's name and its value as the user would write it. */
 void settings_each(const struct settings *settings,

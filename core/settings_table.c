@@ -1,5 +1,6 @@
 #include "core/settings_table.h"
 
+#include "core/recipes.h"
 #include "core/spelling.h"
 
 #include <inttypes.h>
@@ -8,34 +9,62 @@
 
 #define FIELD(field) .name = #field, .offset = offsetof(struct settings, field)
 
+static const char *view_name(size_t index)
+{
+    static const char *const names[] = {"summary", "tree",  "flat",      "sites",
+                                        "ranks",   "loops", "intervals", "counters"};
+    return index < COUNT_OF(names) ? names[index] : NULL;
+}
+
+static const char *tool_name(size_t index)
+{
+    return index == 0 ? "caliper" : NULL;
+}
+
 const struct setting settings_table[] = {
     {FIELD(output), .kind = SETTING_PATH, .fallback = "", .unset = "a name unique to the run",
      .help = "The folder for the profile and its reports."},
-    {FIELD(quiet), .kind = SETTING_SWITCH, .fallback = "off",
+    {FIELD(quiet), .deadline = UNTIL_THE_END, .kind = SETTING_SWITCH, .fallback = "off",
      .help = "Print no summary when the job ends. Warnings are still printed."},
-    {FIELD(enable), .kind = SETTING_SWITCH, .fallback = "on",
+    {FIELD(recipe), .deadline = UNTIL_THE_END, .kind = SETTING_NAMES, .keyword = recipe_name,
+     .fallback = "", .unset = "none", .help = "Bundles of settings for common questions."},
+    {FIELD(report), .deadline = UNTIL_THE_END, .kind = SETTING_NAMES, .keyword = view_name,
+     .fallback = "", .unset = "none",
+     .help = "Views of h5-report to print when the job ends, in place of the summary."},
+    {FIELD(report_to), .deadline = UNTIL_THE_END, .kind = SETTING_PATH, .fallback = "stderr",
+     .help = "Where those views go: stderr, stdout or a file."},
+    {FIELD(enable), .deadline = UNTIL_FIRST_EVENT, .kind = SETTING_SWITCH, .fallback = "on",
      .help = "Profile the job. When off, nothing is recorded or written."},
-    {FIELD(cpu), .kind = SETTING_SWITCH, .fallback = "off",
+    {FIELD(cpu), .deadline = UNTIL_THE_END, .kind = SETTING_SWITCH, .fallback = "off",
      .help = "Measure each path's CPU time: in all, in the program and in the kernel."},
-    {FIELD(memory), .kind = SETTING_SWITCH, .fallback = "off",
+    {FIELD(memory), .deadline = UNTIL_THE_END, .kind = SETTING_SWITCH, .fallback = "off",
      .help = "Measure each path's page faults, and the peak resident size."},
-    {FIELD(papi), .kind = SETTING_NAMES, .fallback = "", .unset = "none",
+    {FIELD(papi), .deadline = UNTIL_THE_END, .kind = SETTING_NAMES, .fallback = "", .unset = "none",
      .help = "PAPI events to count for each path, such as PAPI_TOT_INS,PAPI_TOT_CYC."},
-    {FIELD(callers), .kind = SETTING_COUNT, .fallback = "1", .least = 1, .most = 16,
+    {FIELD(callers), .deadline = UNTIL_THE_END, .kind = SETTING_COUNT, .fallback = "1", .least = 1,
+     .most = 16,
      .help = "Stack frames that tell MPI calls apart. More than 1 needs libunwind, and costs more "
              "per call."},
-    {FIELD(report_ranks), .kind = SETTING_RANKS, .fallback = "", .unset = "the first 1024",
+    {FIELD(forward), .deadline = UNTIL_THE_END, .kind = SETTING_NAMES, .keyword = tool_name,
+     .fallback = "", .unset = "none", .help = "Another profiler that gets the regions too."},
+    {FIELD(caliper_library), .kind = SETTING_PATH, .fallback = "",
+     .unset = "libcaliper.so.2, wherever the dynamic linker finds it",
+     .help = "The Caliper to forward to, unless the program has loaded one."},
+    {FIELD(report_ranks), .deadline = UNTIL_THE_END, .kind = SETTING_RANKS, .fallback = "",
+     .unset = "the first 1024",
      .help = "The ranks that get a text report: all, none, or a list such as 0-3,17,64-4095:64."},
-    {FIELD(live_dir), .kind = SETTING_PATH, .fallback = "",
+    {FIELD(live_dir), .deadline = UNTIL_FIRST_EVENT, .kind = SETTING_PATH, .fallback = "",
      .unset = "TMPDIR, or another local folder",
      .help = "The folder on each host for the data of a running job."},
-    {FIELD(max_nodes), .kind = SETTING_COUNT, .fallback = "2000000", .least = 1, .most = 100000000,
+    {FIELD(max_nodes), .deadline = UNTIL_THE_END, .kind = SETTING_COUNT, .fallback = "2000000",
+     .least = 1, .most = 100000000,
      .help = "Paths that one process records. Visits to further paths go to one overflow node."},
     {FIELD(max_rows), .kind = SETTING_COUNT, .fallback = "100000000", .least = 1,
      .most = 1000000000000,
      .help = "Ranks times paths up to which every rank's own values are kept. Statistics over "
              "ranks stay exact beyond it."},
-    {FIELD(helper_seconds), .kind = SETTING_COUNT, .fallback = "1800", .least = 1, .most = 604800,
+    {FIELD(helper_seconds), .deadline = UNTIL_THE_END, .kind = SETTING_COUNT, .fallback = "1800",
+     .least = 1, .most = 604800,
      .help = "Seconds that rank 0 waits for h5-report to write the profile after MPI_Finalize."},
 };
 
@@ -57,6 +86,14 @@ const struct setting *setting_nearest(const char *name)
         names[i] = settings_table[i].name;
     const char *nearest = spelling_nearest(name, names, settings_count);
     return setting_find(nearest, strlen(nearest));
+}
+
+const char *setting_keywords(const struct setting *setting, char text[SETTING_DESCRIPTION_SIZE])
+{
+    char *end = stpcpy(text, setting->keyword(0));
+    for (size_t i = 1; setting->keyword(i); i++)
+        end = stpcpy(stpcpy(end, ", "), setting->keyword(i));
+    return text;
 }
 
 const char *setting_variable(const struct setting *setting, char text[SETTING_NAME_SIZE])
@@ -92,7 +129,9 @@ const char *setting_usage(const struct setting *setting, char text[SETTING_USAGE
 
 const char *setting_describe(const struct setting *setting, char text[SETTING_DESCRIPTION_SIZE])
 {
-    char limits[64] = "";
+    char limits[SETTING_DESCRIPTION_SIZE / 2] = "";
+    if (setting->keyword)
+        snprintf(limits, sizeof limits, " Takes %.240s.", setting_keywords(setting, text));
     if (setting->kind == SETTING_COUNT)
         snprintf(limits, sizeof limits, " From %" PRIu64 " to %" PRIu64 ".", setting->least,
                  setting->most);

@@ -10,8 +10,11 @@ enum setting_kind {
     SETTING_COUNT,  /* uint64_t, from `least` to `most` */
     SETTING_PATH,   /* char[PATH_MAX], taken as written */
     SETTING_RANKS,  /* char[SETTING_TEXT_SIZE] */
-    SETTING_NAMES,  /* char[SETTING_TEXT_SIZE] */
+    SETTING_NAMES,  /* char[SETTING_TEXT_SIZE]; with `keyword`, in its order and spelling */
 };
+
+/* Until when a program may change a setting. */
+enum setting_deadline { UNTIL_MPI_INIT, UNTIL_FIRST_EVENT, UNTIL_THE_END };
 
 struct setting {
     const char *name;
@@ -20,11 +23,14 @@ struct setting {
     const char *fallback; /* the default, as the user would write it */
     const char *unset;    /* what an empty default means */
     uint64_t least, most;
+    const char *(*keyword)(size_t index); /* the only names that it takes; null past the last */
+    enum setting_deadline deadline;
     const char *help;
 };
 
 enum {
     SETTINGS_MOST = 64,
+    SETTING_MOST_KEYWORDS = 32,
     SETTING_NAME_SIZE = 48,
     SETTING_USAGE_SIZE = 64,
     SETTING_DESCRIPTION_SIZE = 512,
@@ -38,6 +44,9 @@ const struct setting *setting_find(const char *name, size_t length);
 
 /* The setting whose name is closest to `name`. */
 const struct setting *setting_nearest(const char *name);
+
+/* Writes the setting's keywords with commas between, and returns `text`. */
+const char *setting_keywords(const struct setting *setting, char text[SETTING_DESCRIPTION_SIZE]);
 
 /* Write PMPIPROF_LIVE_DIR and live-dir for live_dir, and return `text`. */
 const char *setting_variable(const struct setting *setting, char text[SETTING_NAME_SIZE]);

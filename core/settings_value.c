@@ -33,6 +33,16 @@ struct phrase phrase_trim(struct phrase phrase)
     return phrase;
 }
 
+bool phrase_next_word(struct phrase *list, struct phrase *word)
+{
+    while (list->length && (is_space(list->start[0]) || list->start[0] == ','))
+        skip(list, 1);
+    *word = (struct phrase){list->start, 0};
+    for (; list->length && !is_space(list->start[0]) && list->start[0] != ','; skip(list, 1))
+        word->length++;
+    return word->length > 0;
+}
+
 const char *phrase_show(struct phrase phrase, char text[PHRASE_SHOWN_SIZE])
 {
     static const char more[] = "...";
@@ -168,6 +178,41 @@ static enum status parse_ranks(struct phrase value, char *field)
                        phrase_show(value, shown));
 }
 
+static enum status find_keyword(const struct setting *setting, struct phrase word, size_t *index)
+{
+    const char *keywords[SETTING_MOST_KEYWORDS];
+    size_t count = 0;
+    for (; count < SETTING_MOST_KEYWORDS && (keywords[count] = setting->keyword(count)); count++)
+        if (spelling_matches(word.start, word.length, keywords[count])) {
+            *index = count;
+            return STATUS_OK;
+        }
+    char shown[PHRASE_SHOWN_SIZE], all[SETTING_DESCRIPTION_SIZE];
+    phrase_show(word, shown);
+    return status_fail(STATUS_BAD_INPUT, "does not take '%s' (did you mean '%s'?). It takes %s",
+                       shown, spelling_nearest(shown, keywords, count),
+                       setting_keywords(setting, all));
+}
+
+static enum status parse_keywords(const struct setting *setting, struct phrase list, char *field)
+{
+    bool chosen[SETTING_MOST_KEYWORDS] = {0};
+    for (struct phrase word; phrase_next_word(&list, &word);) {
+        size_t index = 0;
+        if (spelling_matches(word.start, word.length, "none") ||
+            spelling_matches(word.start, word.length, "off"))
+            continue;
+        if (find_keyword(setting, word, &index))
+            return STATUS_BAD_INPUT;
+        chosen[index] = true;
+    }
+    char *end = memset(field, 0, SETTING_TEXT_SIZE);
+    for (size_t i = 0; i < SETTING_MOST_KEYWORDS; i++)
+        if (chosen[i])
+            end = stpcpy(stpcpy(end, end == field ? "" : ","), setting->keyword(i));
+    return STATUS_OK;
+}
+
 enum status setting_parse(const struct setting *setting, struct phrase value,
                           struct settings *settings)
 {
@@ -180,6 +225,8 @@ enum status setting_parse(const struct setting *setting, struct phrase value,
     case SETTING_RANKS:
         return parse_ranks(phrase_trim(value), field);
     case SETTING_NAMES:
+        if (setting->keyword)
+            return parse_keywords(setting, value, field);
         return store_text(phrase_trim(value), field, SETTING_TEXT_SIZE);
     case SETTING_PATH:
         break;
@@ -203,4 +250,11 @@ const char *setting_format(const struct setting *setting, const struct settings 
         break;
     }
     return field;
+}
+
+bool setting_differs(const struct setting *setting, const struct settings *a,
+                     const struct settings *b)
+{
+    char left[SETTING_NUMBER_SIZE], right[SETTING_NUMBER_SIZE];
+    return strcmp(setting_format(setting, a, left), setting_format(setting, b, right)) != 0;
 }

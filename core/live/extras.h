@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/live/meters.h"
+#include "core/live/recorder.h"
 #include "core/live/state.h"
 
 static inline bool extras_are_on(const struct thread *thread)
@@ -16,6 +17,7 @@ static inline void extras_follow_settings(struct thread *thread)
     if (thread->settings_seen == settings_version || recorder_state != RECORDER_ON)
         return;
     thread->settings_seen = settings_version;
+    thread->forwards = *recorder_settings()->forward;
     meters_start(thread);
 }
 

@@ -91,7 +91,7 @@ static void start(struct thread *thread, const struct settings *settings)
     start_usage(meters);
     start_papi(meters, settings->papi);
     take_readings(meters, meters->latest);
-    meters->latest_time = thread->paused ? thread->time : thread_now(thread);
+    meters->latest_time = thread_time(thread);
     thread->meters = meters;
 }
 
@@ -139,7 +139,7 @@ void meters_read(struct thread *thread, live_ref node)
     struct meters *meters = thread->meters;
     uint64_t readings[MOST_METERS] = {0};
     take_readings(meters, readings);
-    uint64_t now = thread->paused ? thread->time : thread_now(thread);
+    uint64_t now = thread_time(thread);
     if (!thread->paused)
         charge(thread, node, readings);
     if (!thread->paused && meters->total) {

@@ -1,5 +1,6 @@
 #include "core/live/nodes.h"
 
+#include "core/live/names.h"
 #include "core/live/recorder.h"
 #include "core/live/store.h"
 
@@ -134,6 +135,7 @@ struct live_node *nodes_find_row(struct thread *thread, enum node_kind kind, con
             return row;
     }
     int saved_errno = errno;
+    names_check(name);
     struct live_node model = {.record.type = LIVE_NODE, .kind = kind, .number = number};
     struct live_node *row = is_below_node_limit() ? add_counted(thread, slot, model, name) : NULL;
     errno = saved_errno;

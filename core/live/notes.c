@@ -86,14 +86,16 @@ static bool keep_fact(const struct fact *fact)
     return true;
 }
 
-void recorder_set_fact(const struct fact *fact)
+bool recorder_set_fact(const struct fact *fact)
 {
     int saved_errno = errno;
+    bool kept = true;
     if (recorder_ensure_on() && store_lock()) {
-        bool kept = keep_fact(fact);
+        kept = keep_fact(fact);
         store_unlock();
         if (!kept)
             recorder_warn("some metadata was left out: there is room for %d keys", MOST_FACTS);
     }
     errno = saved_errno;
+    return kept;
 }

@@ -19,15 +19,17 @@ static void combine(uint64_t *into, uint64_t value, enum metric_rule rule)
         *into = value;
 }
 
-/* Children come after their parents. An anchor passes nothing on, since another thread is there. */
+/* Children come after their parents. Above an anchor is another thread. */
 static void fill_column(const struct reading *reading, enum metric_rule rule, uint64_t *by_branch,
                         uint64_t *by_node)
 {
     for (uint32_t i = reading->branch_count; i-- > 0;) {
         const struct branch *branch = &reading->branches[i];
-        if (branch->record->type != LIVE_NODE || branch->node == NONE)
+        bool is_anchor = branch->record->type != LIVE_NODE;
+        if (branch->node == NONE || (is_anchor && rule != RULE_WITH_DESCENDANTS))
             continue;
-        combine(&by_node[branch->node], by_branch[i], rule);
+        if (!is_anchor)
+            combine(&by_node[branch->node], by_branch[i], rule);
         if (rule != RULE_OWN && branch->parent != NONE)
             combine(&by_branch[branch->parent], by_branch[i], rule);
     }

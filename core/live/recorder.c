@@ -1,6 +1,7 @@
 #include "core/live/recorder.h"
 
 #include "core/live/extras.h"
+#include "core/live/marks.h"
 #include "core/live/nodes.h"
 #include "core/live/read.h"
 #include "core/live/state.h"
@@ -116,18 +117,24 @@ bool recorder_ensure_on(void)
     return recorder_state == RECORDER_ON;
 }
 
+void recorder_change_settings(const struct settings *changed)
+{
+    recorder_settings();
+    settings = *changed;
+    settings_version++;
+    threads_alert();
+}
+
 void recorder_adopt_settings(const struct settings *adopted)
 {
     static struct settings next; /* too large for a small thread's stack */
     next = *adopted;
     memcpy(next.live_dir, recorder_settings()->live_dir, sizeof next.live_dir);
-    settings = next;
-    settings_version++;
-    if (!settings.enable) {
+    if (!next.enable) {
         recorder_state = RECORDER_OFF;
         recorder_remove_file();
     }
-    threads_alert();
+    recorder_change_settings(&next);
 }
 
 static struct live_thread *main_thread(void)
@@ -194,6 +201,7 @@ void recorder_stop(bool finished)
     if (recorder_state != RECORDER_ON)
         return;
     catch_up();
+    intervals_end_all();
     warn_of_store();
     recorder_state = RECORDER_STOPPED;
     threads_alert();
@@ -216,6 +224,11 @@ void recorder_resume(void)
 bool recorder_started(void)
 {
     return recorder_state == RECORDER_ON || recorder_state == RECORDER_STOPPED;
+}
+
+bool recorder_stopped(void)
+{
+    return recorder_state == RECORDER_STOPPED;
 }
 
 bool recorder_has_regions(void)

@@ -9,6 +9,9 @@
  * warnings. */
 const struct settings *recorder_settings(void);
 
+/* Replaces the settings. The caller knows which of them may still change. */
+void recorder_change_settings(const struct settings *settings);
+
 /* Makes `settings` govern from now on, except for `live_dir`. If they turn recording off, the live
  * file goes. */
 void recorder_adopt_settings(const struct settings *settings);
@@ -33,6 +36,9 @@ void recorder_resume(void);
 bool recorder_started(void);
 bool recorder_has_regions(void);
 
+/* Whether the profile is made, so that nothing more can be added. */
+bool recorder_stopped(void);
+
 /* The profile so far. The caller owns `*profile` and clears `rank`. */
 enum status recorder_snapshot(struct profile **profile, struct rank *rank);
 
@@ -51,5 +57,6 @@ void recorder_set_paused(bool paused);
 /* Keeps a warning in the profile, once however often it is given. It should not name the rank. */
 void recorder_warn(const char *format, ...) PRINTF_LIKE(1, 2);
 
-/* Keeps a fact in the profile. Its `rank` is ignored. */
-void recorder_set_fact(const struct fact *fact);
+/* Keeps a fact in the profile. Its `rank` is ignored. False, with a warning, if there is no room.
+ */
+bool recorder_set_fact(const struct fact *fact);

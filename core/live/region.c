@@ -2,7 +2,10 @@
 #include "core/live/region.h"
 
 #include "core/live/extras.h"
+#include "core/live/forward.h"
+#include "core/live/marks.h"
 #include "core/live/modules.h"
+#include "core/live/names.h"
 #include "core/live/nodes.h"
 #include "core/live/recorder.h"
 #include "core/live/state.h"
@@ -10,7 +13,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { HIDDEN_KEPT = 1024, SHOWN_NAME = 200 };
 
@@ -21,10 +23,7 @@ struct hidden_region {
     bool begun_in_pause;
 };
 
-static uint64_t region_time(const struct thread *thread)
-{
-    return thread->paused ? thread->time : thread_now(thread);
-}
+static atomic_bool are_watched;
 
 static struct live_node *add_node(struct thread *thread, uint64_t key, const char *name,
                                   enum node_kind kind)
@@ -32,8 +31,7 @@ static struct live_node *add_node(struct thread *thread, uint64_t key, const cha
     if (!nodes_have_room(thread))
         return NULL;
     int saved_errno = errno;
-    if (strnlen(name, NAME_LIMIT + 1) > NAME_LIMIT)
-        recorder_warn("names are cut to %d bytes, such as '%.60s...'", NAME_LIMIT, name);
+    names_check(name);
     struct live_node *node = nodes_add(thread, key, kind, name, 0);
     errno = saved_errno;
     return node;
@@ -94,7 +92,7 @@ static void begin_hidden(struct thread *thread, const char *name, enum node_kind
     struct hidden_region *region = hidden_region(thread, thread->live.hidden_count++);
     if (region)
         *region = (struct hidden_region){nodes_name_key(name, kind),
-                                         region_time(thread) - thread->overflow->node.ticks,
+                                         thread_time(thread) - thread->overflow->node.ticks,
                                          thread->paused};
 }
 
@@ -104,7 +102,7 @@ static void end_hidden(struct thread *thread, uint32_t count)
     struct live_node *overflow = &thread->overflow->node;
     while (thread->live.hidden_count > count) {
         const struct hidden_region *region = hidden_region(thread, --thread->live.hidden_count);
-        uint64_t now = region_time(thread) - overflow->ticks;
+        uint64_t now = thread_time(thread) - overflow->ticks;
         if (!thread->paused || (region && !region->begun_in_pause))
             node_count_visit(overflow, region ? ticks_between(region->entered, now) : 0);
         meters_charge(thread, thread_ref(thread, overflow));
@@ -130,10 +128,13 @@ static bool end_hidden_by_name(struct thread *thread, const char *name, enum nod
 static void end_regions_inside(struct thread *thread, live_ref outer)
 {
     end_hidden(thread, 0);
-    uint64_t now = region_time(thread);
+    uint64_t now = thread_time(thread);
     while (thread->live.current != outer) {
         struct live_node *node = thread_at(thread, thread->live.current);
         thread->live.current = node->parent;
+        if (thread->process_regions)
+            process_regions_leave(thread, node);
+        forward_end(thread, node);
         if (thread->paused && node->entered == now)
             continue;
         node_count_visit(node, ticks_between(node->entered, now));
@@ -141,8 +142,7 @@ static void end_regions_inside(struct thread *thread, live_ref outer)
     }
 }
 
-/* The innermost open region of this name, or else the thread's anchor. A null name matches none. */
-static const struct live_node *find_open(const struct thread *thread, const char *name,
+const struct live_node *region_find_open(const struct thread *thread, const char *name,
                                          enum node_kind kind)
 {
     const struct live_node *node = thread_at(thread, thread->live.current);
@@ -168,9 +168,11 @@ enum region_result region_begin_slowly(const char *name, enum node_kind kind)
     if (!thread || recorder_state != RECORDER_ON)
         return REGION_OK;
     struct live_node *node = thread->live.hidden_count ? NULL : find_node(thread, name, kind);
+    if (node)
+        forward_begin(thread, node);
     extras_enter(thread);
     if (node) {
-        node->entered = region_time(thread);
+        node->entered = thread_time(thread);
         thread->live.current = thread_ref(thread, node);
     } else {
         begin_hidden(thread, name, kind);
@@ -190,7 +192,7 @@ enum region_result region_end_slowly(const char *name, enum node_kind kind)
     if (thread->live.hidden_count && end_hidden_by_name(thread, name, kind))
         return REGION_OK;
 
-    const struct live_node *node = find_open(thread, name, kind);
+    const struct live_node *node = region_find_open(thread, name, kind);
     if (node->record.type == LIVE_ANCHOR) {
         recorder_warn(
             "region '%.*s' was ended, but is not open on that thread; the end was ignored",
@@ -205,7 +207,20 @@ enum region_result region_end_slowly(const char *name, enum node_kind kind)
     return REGION_OK;
 }
 
+void regions_set_watched(bool watched)
+{
+    are_watched = watched;
+    threads_alert();
+}
+
+bool regions_are_watched(void)
+{
+    return are_watched;
+}
+
 void regions_end_all(struct thread *thread)
 {
-    end_regions_inside(thread, thread_ref(thread, find_open(thread, NULL, NODE_REGION)));
+    thread->forwarded = 0; /* Caliper's own record of an exiting thread is gone by now */
+    iterations_end_all(thread);
+    end_regions_inside(thread, thread_ref(thread, region_find_open(thread, NULL, NODE_REGION)));
 }

@@ -9,11 +9,20 @@ enum region_result {
     REGION_BAD_NAME, /* null or empty */
     REGION_NOT_OPEN,
     REGION_TOO_LATE, /* begun after the profile was made */
+    REGION_NO_ROOM,  /* for what marks.h adds; a region past a limit counts as overflow */
 };
 
 /* Begin and end a region, or another kind of node that is known by its name. */
 enum region_result region_begin_slowly(const char *name, enum node_kind kind);
 enum region_result region_end_slowly(const char *name, enum node_kind kind);
+
+/* The innermost open region of this name, or else the thread's anchor. A null name matches none. */
+const struct live_node *region_find_open(const struct thread *thread, const char *name,
+                                         enum node_kind kind);
+
+/* While this is set, the quick paths below always fail, so that the caller sees every event. */
+void regions_set_watched(bool watched);
+bool regions_are_watched(void);
 
 /* Ends every region that the calling thread has open. */
 void regions_end_all(struct thread *thread);

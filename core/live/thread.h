@@ -33,6 +33,12 @@ struct thread {
     struct hidden_region *hidden; /* open regions that are past a limit */
     struct meters *meters;        /* null unless the settings ask for more than time */
     uint32_t settings_seen;       /* the version of the settings that it follows */
+    struct iteration *iterations; /* the open ones */
+    size_t iteration_count, iteration_capacity;
+    live_ref followed, home;  /* the process region that it is under, and the anchor that it left */
+    uint32_t process_regions; /* how many of its open regions are the process's */
+    uint32_t forwarded;       /* how many of them were passed on to Caliper */
+    bool forwards;
     struct thread *next, *next_spare;
 };
 
@@ -47,6 +53,12 @@ static ALWAYS_INLINE bool thread_gate_is_open(const struct thread *thread)
 static ALWAYS_INLINE uint64_t thread_now(const struct thread *thread)
 {
     return clock_ticks() - thread->live.lost_ticks;
+}
+
+/* The same on a slow path, where the thread may be paused. */
+static inline uint64_t thread_time(const struct thread *thread)
+{
+    return thread->paused ? thread->time : thread_now(thread);
 }
 
 static ALWAYS_INLINE void *thread_at(const struct thread *thread, live_ref ref)

@@ -1,6 +1,8 @@
 #include "core/live/threads.h"
 
 #include "core/live/extras.h"
+#include "core/live/forward.h"
+#include "core/live/marks.h"
 #include "core/live/nodes.h"
 #include "core/live/recorder.h"
 #include "core/live/region.h"
@@ -49,6 +51,10 @@ static void take_news(struct thread *thread)
     if (thread->paused || thread_mutes || thread->live.hidden_count || extras_are_on(thread) ||
         recorder_state != RECORDER_ON || recorder_settings()->callers > 1)
         thread->gate |= GATE_SHUT;
+    if (regions_are_watched() || forward_is_on(thread))
+        thread->gate |= GATE_SHUT;
+    if (!process_regions_follow(thread))
+        thread->gate |= GATE_NEWS;
 }
 
 static void keep_as_spare(struct thread *thread)
@@ -116,6 +122,7 @@ static struct thread *attach(void)
         recorder_warn("memory ran short, so some threads were not recorded");
         return NULL;
     }
+    thread->followed = thread->home = 0;
     thread->live.frozen_at = 0;
     thread->live.last_call_end = NO_CALL_YET;
     thread->live.ended = false;

@@ -26,7 +26,11 @@ enum node_kind {
     NODE_OTHER_FLAT,   /* the same, outside the tree */
     NODE_TOTAL,        /* outside the tree: optional metrics, inside nodes or not */
     NODE_KERNEL,
-    NODE_SAMPLE, /* a sampled frame */
+    NODE_SAMPLE,          /* a sampled frame */
+    NODE_INTERVAL,        /* outside the tree, as are the next three */
+    NODE_LOOP,            /* a visit is an iteration */
+    NODE_ITERATION_RANGE, /* of the loop of the same name; `number` is its first: see series.h */
+    NODE_COUNTER,         /* the total of the metric of the same name; a visit is an addition */
     NODE_KIND_COUNT,
 };
 

@@ -10,7 +10,9 @@ static const struct {
     [NODE_OVERFLOW] = {"overflow", true}, [NODE_COMMUNICATOR] = {"communicator", false},
     [NODE_OTHER] = {"other", true},       [NODE_OTHER_FLAT] = {"other", false},
     [NODE_TOTAL] = {"total", false},      [NODE_KERNEL] = {"kernel", true},
-    [NODE_SAMPLE] = {"sample", true},
+    [NODE_SAMPLE] = {"sample", true},     [NODE_INTERVAL] = {"interval", false},
+    [NODE_LOOP] = {"loop", false},        [NODE_ITERATION_RANGE] = {"iteration_range", false},
+    [NODE_COUNTER] = {"counter", false},
 };
 
 const char *node_kind_name(enum node_kind kind)

@@ -1,5 +1,6 @@
 /* The file holds values rank by rank and JSON lists them node by node, so they are turned around in
  * batches of nodes: one pass over the ranks for each batch. */
+#include "core/profile/series.h"
 #include "io/export/json_parts.h"
 #include "io/text/progress.h"
 
@@ -236,6 +237,10 @@ static void put_node(struct json_export *export, const struct batch *batch, uint
     json_put_text(json, "name", node->name);
     if (node->kind == NODE_COMMUNICATOR)
         json_put_amount(json, "size", UNIT_COUNT, node->number);
+    if (node->kind == NODE_ITERATION_RANGE) {
+        json_put_amount(json, "first", UNIT_COUNT, node->number);
+        json_put_amount(json, "length", UNIT_COUNT, series_range_length(node->number));
+    }
     json_put_integer(json, "ranks_present", node->ranks_present);
     if (node->site == NONE)
         json_put_null(json, "site");

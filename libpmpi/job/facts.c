@@ -26,6 +26,11 @@ static void record_setting(const char *name, const char *value, void *context)
     record(FACT_SETTING, name, value);
 }
 
+void facts_record_settings(const struct settings *settings)
+{
+    settings_each(settings, record_setting, NULL);
+}
+
 static void record_command(void)
 {
     char words[COMMAND_SIZE], command[COMMAND_SIZE] = "";
@@ -78,5 +83,5 @@ void facts_record(const char *job, int rank, const struct settings *settings)
     facts_mpi_library(PMPI_Get_library_version, text, sizeof text);
     record(FACT_RUN, "mpi_library", text);
     record(FACT_RUN, "clock", clock_uses_counter ? "cycle counter" : "CLOCK_MONOTONIC");
-    settings_each(settings, record_setting, NULL);
+    facts_record_settings(settings);
 }

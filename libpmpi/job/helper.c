@@ -2,6 +2,8 @@
 
 #include "core/clock.h"
 #include "core/live/recorder.h"
+#include "core/settings_value.h"
+#include "core/spelling.h"
 #include "io/spool/folder.h"
 #include "libpmpi/job/guest.h"
 #include "libpmpi/job/install.h"
@@ -35,11 +37,14 @@ static void choose_variables(char *variables[COUNT_OF(inherited) + 1])
     variables[count] = NULL;
 }
 
-static int leave_only_standard_error(posix_spawn_file_actions_t *actions)
+/* Standard output goes to `out`, or nowhere if that is negative. */
+static int leave_only_standard_error(posix_spawn_file_actions_t *actions, int out)
 {
-    int error = posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    int error =
+        out < 0 ? posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0)
+                : posix_spawn_file_actions_adddup2(actions, out, STDOUT_FILENO);
     if (!error)
-        error = posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+        error = posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     /* Otherwise the first file that the helper opens would get its messages. */
     if (!error && fcntl(STDERR_FILENO, F_GETFD) != 0)
         error = posix_spawn_file_actions_adddup2(actions, STDOUT_FILENO, STDERR_FILENO);
@@ -58,10 +63,17 @@ static void reset_signals(posix_spawnattr_t *attributes)
     posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
 }
 
-static enum status start(const char *program, const char *folder, bool quiet, pid_t *pid)
+/* One run of h5-report. */
+struct task {
+    const char *view, *folder;
+    const char *flag; /* may be null */
+    int out;
+};
+
+static enum status start(const char *program, struct task task, pid_t *pid)
 {
-    const char *words[] = {program, "recover", quiet ? "--quiet" : folder, quiet ? folder : NULL,
-                           NULL};
+    const char *words[] = {program, task.view, task.flag ? task.flag : task.folder,
+                           task.flag ? task.folder : NULL, NULL};
     char *variables[COUNT_OF(inherited) + 1];
     choose_variables(variables);
     posix_spawn_file_actions_t actions;
@@ -69,7 +81,7 @@ static enum status start(const char *program, const char *folder, bool quiet, pi
     posix_spawn_file_actions_init(&actions);
     posix_spawnattr_init(&attributes);
     reset_signals(&attributes);
-    int error = leave_only_standard_error(&actions);
+    int error = leave_only_standard_error(&actions, task.out);
     if (!error)
         error = posix_spawn(pid, program, &actions, &attributes, (char **)words, variables);
     posix_spawnattr_destroy(&attributes);
@@ -96,12 +108,12 @@ static bool left_a_profile(const char *folder)
     return folder_path(path, folder, FOLDER_SUMMARY) == STATUS_OK && access(path, F_OK) == 0;
 }
 
-static enum status run(const char *folder, const struct settings *settings)
+static enum status run(struct task task, const struct settings *settings)
 {
     char program[PATH_MAX];
     install_program("h5-report", program);
     pid_t pid = 0;
-    enum status status = start(program, folder, settings->quiet, &pid);
+    enum status status = start(program, task, &pid);
     if (status)
         return status;
     int outcome;
@@ -112,9 +124,46 @@ static enum status run(const char *folder, const struct settings *settings)
         return status_fail(STATUS_SYSTEM, "%s was stopped after %" PRIu64 " s (helper_seconds)",
                            program, settings->helper_seconds);
     }
-    if (ended < 0 ? left_a_profile(folder) : outcome == 0)
+    if (ended < 0 ? left_a_profile(task.folder) : outcome == 0)
         return STATUS_OK;
     return status_fail(STATUS_SYSTEM, "%s failed", program);
+}
+
+static bool names_stream(const char *text, const char *stream)
+{
+    struct phrase word = phrase_trim(phrase_of(text));
+    return spelling_matches(word.start, word.length, stream);
+}
+
+static int open_report(const char *where)
+{
+    if (names_stream(where, "stdout")) {
+        fflush(stdout); /* what the program printed comes first */
+        return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    }
+    if (!*where || names_stream(where, "stderr"))
+        return fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    return open(where, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_NONBLOCK | O_CLOEXEC, 0666);
+}
+
+/* Prints the views that the setting `report` names. */
+static void report(const char *folder, const struct settings *settings)
+{
+    int out = open_report(settings->report_to);
+    if (out < 0) {
+        guest_say("cannot write the report to %s: %s. The profile is in %s", settings->report_to,
+                  strerror(errno), folder);
+        return;
+    }
+    char views[SETTING_TEXT_SIZE], *rest = memcpy(views, settings->report, sizeof views);
+    for (const char *view; (view = strtok_r(rest, ",", &rest));) {
+        const char *flag = strcmp(view, "tree") == 0 ? "--all" : NULL;
+        if (run((struct task){view, folder, flag, out}, settings))
+            guest_say("the report '%s' is missing: %s", view, status_message());
+        if (*rest)
+            (void)!write(out, "\n", 1);
+    }
+    close(out);
 }
 
 /* Takes back the signal for the helper's end, unless a child of the program has a share in it. */
@@ -132,7 +181,10 @@ void helper_run(const char *folder, const struct settings *settings)
     sigemptyset(&child_signal);
     sigaddset(&child_signal, SIGCHLD);
     pthread_sigmask(SIG_BLOCK, &child_signal, &blocked);
-    enum status status = run(folder, settings);
+    const char *flag = settings->quiet || *settings->report ? "--quiet" : NULL;
+    enum status status = run((struct task){"recover", folder, flag, -1}, settings);
+    if (!status && *settings->report)
+        report(folder, settings);
     take_back(&child_signal);
     pthread_sigmask(SIG_SETMASK, &blocked, NULL);
     if (status)

@@ -256,6 +256,11 @@ void job_after_session_finalize(void)
     take_step(close_session);
 }
 
+bool job_has_started(void)
+{
+    return phase != PHASE_NEW;
+}
+
 static THREAD_LOCAL enum status flush_status;
 
 static void flush(void)

@@ -7,6 +7,8 @@
 
 #include "core/status.h"
 
+#include <stdbool.h>
+
 /* Around MPI_Init and MPI_Init_thread. The second is called only on success, after the call's node
  * has ended, and is collective over MPI_COMM_WORLD. */
 void job_before_init(void);
@@ -24,6 +26,9 @@ void job_before_abort(void);
 void job_before_session_init(void);
 void job_after_session_init(void);
 void job_after_session_finalize(void);
+
+/* Whether MPI has started, so that rank 0's settings govern and the folder is chosen. */
+bool job_has_started(void);
 
 /* Writes this process's data so far to the output folder, where `h5-report recover` finds it. Sends
  * no message. Any thread may call it. Does nothing while the profiler is off. */

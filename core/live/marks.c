@@ -1,0 +1,19 @@
+#include "core/live/marks.h"
+
+#include "core/live/recorder.h"
+#include "core/live/state.h"
+#include "core/live/threads.h"
+
+enum region_result mark_start(const char *what, const char *name, struct thread **thread)
+{
+    *thread = NULL;
+    if (!name || !*name) {
+        recorder_warn("%s was given %s name; the call was ignored", what,
+                      name ? "an empty" : "a null");
+        return REGION_BAD_NAME;
+    }
+    struct thread *own = thread_get();
+    if (recorder_state == RECORDER_ON)
+        *thread = own;
+    return recorder_state == RECORDER_STOPPED ? REGION_TOO_LATE : REGION_OK;
+}

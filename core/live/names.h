@@ -1,0 +1,6 @@
+/* The names that a program gives. */
+#pragma once
+
+/* For a name that is about to be kept: warns, once for each cause, if it is cut at NAME_LIMIT or
+ * is not UTF-8. Call it without the store's lock. */
+void names_check(const char *name);

@@ -1,0 +1,105 @@
+/* The public functions for regions, and for what else has a name and a time or count. */
+#include "core/live/marks.h"
+#include "core/live/recorder.h"
+#include "libpmpi/api/callbacks.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+_Static_assert((int)REGION_BAD_NAME == PMPIPROF_ERROR_NAME &&
+                   (int)REGION_NOT_OPEN == PMPIPROF_ERROR_NOT_OPEN &&
+                   (int)REGION_TOO_LATE == PMPIPROF_ERROR_FINALIZED &&
+                   (int)REGION_NO_ROOM == PMPIPROF_ERROR_LIMIT,
+               "results pass straight through");
+
+EXPORT int pmpiprof_region_begin(const char *name)
+{
+    return region_begin_quickly(name) ? 0 : callbacks_run(name, EVENT_BEGIN);
+}
+
+EXPORT int pmpiprof_region_end(const char *name)
+{
+    return region_end_quickly(name) ? 0 : callbacks_run(name, EVENT_END);
+}
+
+PRINTF_LIKE(2, 0)
+static int mark_formatted(enum region_event event, const char *format, va_list arguments)
+{
+    char name[NAME_LIMIT + 2]; /* one more than is kept, so that the cut is noticed */
+    int saved_errno = errno;
+    if (format && vsnprintf(name, sizeof name, format, arguments) < 0)
+        name[0] = '\0';
+    errno = saved_errno;
+    return callbacks_run(format ? name : NULL, event);
+}
+
+EXPORT int pmpiprof_region_beginf(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int result = mark_formatted(EVENT_BEGIN, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+EXPORT int pmpiprof_region_endf(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int result = mark_formatted(EVENT_END, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+EXPORT int pmpiprof_process_region_begin(const char *name)
+{
+    return callbacks_run(name, EVENT_PROCESS_BEGIN);
+}
+
+EXPORT int pmpiprof_process_region_end(const char *name)
+{
+    return callbacks_run(name, EVENT_END);
+}
+
+EXPORT int pmpiprof_loop_begin(const char *name)
+{
+    return pmpiprof_region_begin(name);
+}
+
+EXPORT int pmpiprof_loop_end(const char *name)
+{
+    iterations_end_inside(name);
+    return pmpiprof_region_end(name);
+}
+
+EXPORT int pmpiprof_iteration_begin(const char *loop)
+{
+    return (int)iteration_begin(loop);
+}
+
+EXPORT int pmpiprof_iteration_end(const char *loop)
+{
+    return (int)iteration_end(loop);
+}
+
+EXPORT int pmpiprof_interval_begin(const char *name, pmpiprof_interval *interval)
+{
+    if (interval)
+        return (int)interval_begin(name, interval);
+    recorder_warn("an interval was begun with a null handle; the call was ignored");
+    return PMPIPROF_ERROR_ARGUMENT;
+}
+
+EXPORT int pmpiprof_interval_end(pmpiprof_interval interval)
+{
+    return (int)interval_end(interval);
+}
+
+EXPORT int pmpiprof_counter_add(const char *name, int64_t amount)
+{
+    if (amount >= 0 || !name)
+        return (int)counter_add(name, (uint64_t)amount);
+    recorder_warn("the counter '%.200s' was given a negative amount, which was ignored", name);
+    return PMPIPROF_ERROR_ARGUMENT;
+}
