@@ -12,12 +12,16 @@ folder_sources(sources recover)
 add_library(recover STATIC ${sources})
 target_link_libraries(recover PUBLIC viewer $<TARGET_NAME_IF_EXISTS:merge>)
 
+folder_sources(sources compare)
+add_library(compare STATIC ${sources})
+target_link_libraries(compare PUBLIC viewer m)
+
 folder_sources(sources query)
 add_library(query STATIC ${sources})
 target_link_libraries(query PUBLIC viewer PRIVATE PkgConfig::Sqlite)
 
 add_executable(h5-report viewer/main.c)
-target_link_libraries(h5-report PRIVATE query recover viewer)
+target_link_libraries(h5-report PRIVATE compare query recover viewer)
 
 # It links only once the spool has its reader.
 folder_sources(sources ../io/spool)

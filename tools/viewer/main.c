@@ -1,5 +1,6 @@
 /* h5-report: finds the view that was asked for, and runs it. */
 #include "core/spelling.h"
+#include "tools/compare/commands.h"
 #include "tools/query/query.h"
 #include "tools/recover/commands.h"
 #include "tools/viewer/command.h"
@@ -17,6 +18,8 @@ static const struct view {
     const char *help;
 } views[] = {
     {"summary", summary_main, "Where the time went and what to fix, on one screen"},
+    {"diff", diff_main, "What changed between two runs; exit status 1 for a regression"},
+    {"scaling", scaling_main, "Speed-up over numbers of ranks, and what stops scaling"},
     {"query", query_main, "SQL over one profile or many"},
     {"export", export_main, "The profile in a form that other programs read"},
     {"status", status_main, "Where the ranks of a running job are, and any deadlock"},

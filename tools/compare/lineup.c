@@ -1,0 +1,264 @@
+#include "tools/compare/lineup.h"
+
+#include "io/text/labels.h"
+#include "tools/compare/match.h"
+
+#include <string.h>
+
+/* A place has a term for its own time, and an MPI call another for the code before it. */
+enum { TERMS_PER_PLACE = 2 };
+
+struct builder {
+    struct lineup *lineup;
+    struct matching *matching;
+    bool sampled;
+};
+
+double run_time(const struct run *run)
+{
+    return (double)run->profile->totals[TOTAL_RUN].max;
+}
+
+const char *part_name(enum part part)
+{
+    static const char *const names[] = {[PART_CALL] = "call",
+                                        [PART_OWN] = "own",
+                                        [PART_OUTSIDE] = "outside",
+                                        [PART_SAMPLED] = "sampled",
+                                        [PART_BEFORE] = "before"};
+    return names[part];
+}
+
+static bool starts_mpi(const struct node *node)
+{
+    static const char *const names[] = {"MPI_Init", "MPI_Init_thread", "MPI_Session_init", NULL};
+    return node->kind == NODE_MPI && g_strv_contains(names, node->name);
+}
+
+static bool is_sampled(const struct profile *profile)
+{
+    uint32_t time = profile_find_metric(profile, "sample_time");
+    return time != NONE && profile->metrics[time].ranks > 0 && profile->metrics[time].spreads &&
+           profile_find_metric(profile, "samples") != NONE;
+}
+
+/* Slot 0 is the time outside all regions. */
+static struct share *share_at(const struct builder *builder, size_t run, uint32_t node, bool before)
+{
+    size_t slot =
+        1 + (size_t)matching_place(builder->matching, run, node) * TERMS_PER_PLACE + before;
+    return &builder->lineup->storage[slot * builder->lineup->run_count + run];
+}
+
+static void add_time(struct share *share, struct spread spread, uint32_t ranks)
+{
+    double mean = spread_mean(spread, ranks), excess = (double)spread.max - mean;
+    share->time += mean;
+    if (excess > share->excess) {
+        share->excess = excess;
+        share->slowest_rank = spread.max_rank;
+    }
+}
+
+static void add_node(struct share *share, const struct profile *profile, uint32_t node,
+                     uint32_t time, uint32_t calls)
+{
+    share->node = node;
+    add_time(share, profile_spread(profile, time, node), profile->metrics[time].ranks);
+    share->calls += profile_spread(profile, calls, node).sum;
+}
+
+static void add_sample(const struct builder *builder, size_t run, uint32_t node)
+{
+    const struct profile *profile = builder->lineup->runs[run].profile;
+    uint32_t time = profile_find_metric(profile, "sample_time");
+    uint32_t samples = profile_find_metric(profile, "samples");
+    uint32_t parent = profile->nodes[node].parent;
+    add_node(share_at(builder, run, node, false), profile, node, time, samples);
+    if (parent == NONE || profile->nodes[parent].kind != NODE_SAMPLE)
+        return;
+    struct share *caller = share_at(builder, run, parent, false);
+    caller->time -= spread_mean(profile_spread(profile, time, node), profile->metrics[time].ranks);
+    caller->time = MAX(caller->time, 0);
+    caller->calls -= MIN(caller->calls, profile_spread(profile, samples, node).sum);
+}
+
+static void add_timed(const struct builder *builder, size_t run, uint32_t node)
+{
+    const struct profile *profile = builder->lineup->runs[run].profile;
+    struct share *share = share_at(builder, run, node, false);
+    add_node(share, profile, node, METRIC_SELF_TIME, METRIC_CALLS);
+    for (uint32_t metric = METRIC_BYTES_SENT; metric <= METRIC_BYTES_READ; metric++)
+        share->bytes += profile_spread(profile, metric, node).sum;
+    if (profile->nodes[node].kind == NODE_MPI && !builder->sampled)
+        add_node(share_at(builder, run, node, true), profile, node, METRIC_TIME_BEFORE,
+                 METRIC_CALLS);
+}
+
+/* The main thread's time in regions, less the calls in them. */
+static double time_in_regions(const struct profile *profile)
+{
+    double time = 0;
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        const struct node *node = &profile->nodes[i];
+        double mean =
+            spread_mean(profile_spread(profile, METRIC_MAIN_TIME, i), profile->rank_count);
+        if (node->kind != NODE_MPI && node_kind_in_tree(node->kind))
+            time += mean;
+        if (node->parent != NONE && profile->nodes[node->parent].kind != NODE_MPI)
+            time -= mean;
+    }
+    return time;
+}
+
+static void add_run(const struct builder *builder, size_t run)
+{
+    const struct profile *profile = builder->lineup->runs[run].profile;
+    for (uint32_t node = 0; node < profile->node_count; node++) {
+        if (matching_place(builder->matching, run, node) == NONE ||
+            starts_mpi(&profile->nodes[node]))
+            continue;
+        if (profile->nodes[node].kind != NODE_SAMPLE)
+            add_timed(builder, run, node);
+        else if (builder->sampled)
+            add_sample(builder, run, node);
+    }
+    struct share *outside = &builder->lineup->storage[run];
+    double inside = time_in_regions(profile);
+    add_time(outside, profile->totals[TOTAL_USEFUL], profile->rank_count);
+    outside->time = MAX(outside->time - inside, 0);
+    /* The spread is that of all useful time. */
+    if (inside > outside->time)
+        outside->excess = 0;
+}
+
+static size_t last_run_with(const struct lineup *lineup, const struct term *term)
+{
+    size_t run = lineup->run_count - 1;
+    while (run > 0 && term->shares[run].node == NONE)
+        run--;
+    return run;
+}
+
+const struct profile *term_node(const struct lineup *lineup, const struct term *term,
+                                uint32_t *node)
+{
+    size_t run = last_run_with(lineup, term);
+    *node = term->shares[run].node;
+    return *node == NONE ? NULL : lineup->runs[run].profile;
+}
+
+static void add_term(const struct builder *builder, size_t slot)
+{
+    struct lineup *lineup = builder->lineup;
+    struct term term = {PART_OUTSIDE, NONE, &lineup->storage[slot * lineup->run_count]};
+    uint32_t node;
+    const struct profile *profile = term_node(lineup, &term, &node);
+    if (slot && !profile)
+        return;
+    if (profile) {
+        enum node_kind kind = profile->nodes[node].kind;
+        term.part = slot % TERMS_PER_PLACE == 0 ? PART_BEFORE
+                    : kind == NODE_MPI          ? PART_CALL
+                    : kind == NODE_SAMPLE       ? PART_SAMPLED
+                                                : PART_OWN;
+        while (node != NONE &&
+               (profile->nodes[node].kind == NODE_MPI || profile->nodes[node].kind == NODE_SAMPLE))
+            node = profile->nodes[node].parent;
+        if (node != NONE)
+            term.region = matching_place(builder->matching, last_run_with(lineup, &term), node);
+    }
+    g_array_append_val(lineup->terms, term);
+}
+
+static const char *program_of(const struct run *run)
+{
+    const struct fact *fact = profile_find_fact(run->profile, FACT_RUN, "program");
+    return fact && fact->type == FACT_TEXT ? fact->text : "";
+}
+
+/* Two builds of one program may have different names, but then most of their tree is alike. */
+static enum status check_program(const struct lineup *lineup, size_t run)
+{
+    size_t in_first = 0, in_this = 0, in_both = 0;
+    for (unsigned i = 0; i < lineup->terms->len; i++) {
+        const struct term *term = &g_array_index(lineup->terms, struct term, i);
+        if (part_is_detail(term->part))
+            continue;
+        in_first += term->shares[0].node != NONE;
+        in_this += term->shares[run].node != NONE;
+        in_both += term->shares[0].node != NONE && term->shares[run].node != NONE;
+    }
+    const struct run *first = &lineup->runs[0], *other = &lineup->runs[run];
+    if (strcmp(program_of(first), program_of(other)) == 0 || 4 * in_both >= in_first + in_this)
+        return STATUS_OK;
+    return status_fail(STATUS_BAD_INPUT,
+                       "%s is a profile of %s and %s of %s, and most of their paths differ. To "
+                       "compare them anyway, give --force",
+                       first->name, program_of(first), other->name, program_of(other));
+}
+
+static enum status check_run(const struct run *run, bool force)
+{
+    if (!force && !profile_is_complete(run->profile))
+        return status_fail(STATUS_BAD_INPUT,
+                           "%s is incomplete: %u of its %u ranks reached MPI_Finalize, so its "
+                           "times are not those of a whole run. To compare it anyway, give --force",
+                           run->name, run->profile->finished_count, run->profile->job_size);
+    if (run_time(run) == 0 || !run->profile->job_size)
+        return status_fail(STATUS_BAD_INPUT, "%s has no run time to compare", run->name);
+    return STATUS_OK;
+}
+
+enum status lineup_make(struct lineup *lineup, const struct run *runs, size_t count, bool force)
+{
+    *lineup = (struct lineup){runs, count, g_array_new(FALSE, FALSE, sizeof(struct term)), NULL};
+    struct builder builder = {.lineup = lineup, .sampled = true};
+    g_autofree const struct profile **profiles = g_new(const struct profile *, count);
+    for (size_t run = 0; run < count; run++) {
+        if (check_run(&runs[run], force))
+            return STATUS_BAD_INPUT;
+        profiles[run] = runs[run].profile;
+        builder.sampled &= is_sampled(profiles[run]);
+    }
+    builder.matching = matching_create(profiles, count);
+    size_t slots = 1 + (size_t)matching_place_count(builder.matching) * TERMS_PER_PLACE;
+    lineup->storage = g_new(struct share, slots * count);
+    for (size_t i = 0; i < slots * count; i++)
+        lineup->storage[i] = (struct share){.node = NONE};
+    for (size_t run = 0; run < count; run++)
+        add_run(&builder, run);
+    for (size_t slot = 0; slot < slots; slot++)
+        add_term(&builder, slot);
+    matching_destroy(builder.matching);
+
+    enum status status = STATUS_OK;
+    for (size_t run = 1; !status && !force && run < count; run++)
+        status = check_program(lineup, run);
+    return status;
+}
+
+void lineup_clear(struct lineup *lineup)
+{
+    if (lineup->terms)
+        g_array_unref(lineup->terms);
+    g_free(lineup->storage);
+    *lineup = (struct lineup){0};
+}
+
+void term_label(GString *label, const struct lineup *lineup, const struct term *term)
+{
+    uint32_t node;
+    const struct profile *profile = term_node(lineup, term, &node);
+    if (!profile) {
+        g_string_append(label, "code outside MPI and regions");
+        return;
+    }
+    if (term->part == PART_BEFORE)
+        g_string_append(label, "code before ");
+    if (profile->nodes[node].parent != NONE) {
+        label_path(label, profile, profile->nodes[node].parent);
+        g_string_append_c(label, '/');
+    }
+    label_node(label, profile, node);
+}

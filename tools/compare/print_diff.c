@@ -1,0 +1,167 @@
+#include "io/text/table.h"
+#include "io/text/units.h"
+#include "tools/compare/print.h"
+
+#include <math.h>
+
+enum { FEW_ROWS = 5, MOST_ROWS = 20 };
+
+#define FOLDED_SHARE 0.001
+
+static struct figure signed_time(double nanoseconds)
+{
+    struct figure figure;
+    g_snprintf(figure.text, sizeof figure.text, "%s%s", nanoseconds < 0 ? "-" : "+",
+               units_time(fabs(nanoseconds)).text);
+    return figure;
+}
+
+static void print_cause(const struct diff *diff, const char *heading, const struct change *change,
+                        const struct page *page)
+{
+    if (!change)
+        return;
+    g_autoptr(GString) text = g_string_new(NULL);
+    term_label(text, &diff->lineup, change->term);
+    g_string_append_printf(text, ", %s per rank", signed_time(change->time).text);
+    if (change->rank >= 0)
+        g_string_append_printf(text, ", most of all on rank %d", change->rank);
+    page_line(page, "%s: %s", heading, text->str);
+}
+
+static void print_verdict(const struct diff *diff, const struct page *page)
+{
+    const struct run *runs = diff->lineup.runs;
+    double old = run_time(&runs[OLD]), new = run_time(&runs[NEW]);
+    const char *verdict = diff->regression ? "Regression"
+                          : diff->trend    ? "Improvement"
+                                           : "No regression";
+    page_styled(page, diff->regression ? STYLE_WARNING : STYLE_STRONG,
+                "%s: %s ran for %s and %s for %s, %s %s%s", verdict, runs[OLD].name,
+                units_time(old).text, runs[NEW].name, units_time(new).text,
+                units_percent(fabs(new - old), old).text, new > old ? "more" : "less",
+                diff->trend || diff->cause ? "" : ", which is within the thresholds");
+    if (diff->regression && (!diff->cause || diff->trend == TREND_FASTER))
+        page_line(page, "Calls or bytes have grown.");
+    print_cause(diff, "Largest cause", diff->cause, page);
+    print_cause(diff, "Within that", diff->detail, page);
+}
+
+static void add_where(struct table *table, const struct diff *diff, const struct term *term)
+{
+    g_autoptr(GString) label = g_string_new(NULL);
+    term_label(label, &diff->lineup, term);
+    table_add(table, label->str);
+}
+
+static void add_remark(struct table *table, const struct change *change)
+{
+    const struct share *shares = change->term->shares;
+    if (shares[OLD].node == NONE && shares[NEW].node != NONE)
+        table_add(table, "new");
+    else if (shares[NEW].node == NONE && shares[OLD].node != NONE)
+        table_add(table, "gone");
+    else if (change->trend && change->waiting)
+        table_add(table, "waiting");
+    else if (change->rank >= 0)
+        table_add_format(table, "%s, rank %d", trend_name(change->trend), change->rank);
+    else
+        table_add(table, trend_name(change->trend));
+}
+
+static void finish_table(struct table *table, unsigned shown, const struct page *page)
+{
+    if (shown) {
+        page_blank(page);
+        table_print(table, page);
+    }
+    table_destroy(table);
+}
+
+/* Returns how many changes it left out. */
+static unsigned print_times(const struct diff *diff, bool details, bool all,
+                            const struct page *page)
+{
+    struct table *table = table_create();
+    table_add_column(table, "Change", TABLE_NUMBER);
+    table_add_column(table, "Old", TABLE_NUMBER);
+    table_add_column(table, "New", TABLE_NUMBER);
+    table_add_column(table, "Verdict", TABLE_TEXT);
+    table_add_column(table, details ? "Within the code" : "Where", TABLE_TEXT);
+    double least = FOLDED_SHARE * run_time(&diff->lineup.runs[OLD]);
+    unsigned shown = 0, folded = 0;
+    for (unsigned i = 0; i < diff->changes->len; i++) {
+        const struct change *change = &g_array_index(diff->changes, struct change, i);
+        if (part_is_detail(change->term->part) != details)
+            continue;
+        bool matters = change->trend ? shown < MOST_ROWS
+                                     : shown < FEW_ROWS && fabs(change->time) >= least &&
+                                           (!details || diff->cause);
+        if (!all && !matters) {
+            folded += change->time != 0;
+            continue;
+        }
+        table_style_row(table, change->trend ? STYLE_PLAIN : STYLE_FAINT);
+        table_add(table, signed_time(change->time).text);
+        table_add(table, units_time(change->term->shares[OLD].time).text);
+        table_add(table, units_time(change->term->shares[NEW].time).text);
+        add_remark(table, change);
+        add_where(table, diff, change->term);
+        shown++;
+    }
+    finish_table(table, shown, page);
+    return folded;
+}
+
+static unsigned print_counts(const struct diff *diff, bool all, const struct page *page)
+{
+    static const char *const headings[] = {"Old calls", "New calls", "Old bytes", "New bytes"};
+    struct table *table = table_create();
+    for (size_t i = 0; i < COUNT_OF(headings); i++)
+        table_add_column(table, headings[i], TABLE_NUMBER);
+    table_add_column(table, "Where", TABLE_TEXT);
+    unsigned count = 0;
+    for (unsigned i = 0; i < diff->changes->len; i++) {
+        const struct change *change = &g_array_index(diff->changes, struct change, i);
+        if (!change->counts_changed || (++count > MOST_ROWS && !all))
+            continue;
+        const struct share *shares = change->term->shares;
+        table_add(table, units_count(shares[OLD].calls).text);
+        table_add(table, units_count(shares[NEW].calls).text);
+        table_add(table, units_count(shares[OLD].bytes).text);
+        table_add(table, units_count(shares[NEW].bytes).text);
+        add_where(table, diff, change->term);
+    }
+    finish_table(table, count, page);
+    return all || count < MOST_ROWS ? 0 : count - MOST_ROWS;
+}
+
+static void print_facts(const struct diff *diff, const struct page *page)
+{
+    struct table *table = table_create();
+    table_add_column(table, "Metadata", TABLE_TEXT);
+    table_add_column(table, "Old", TABLE_TEXT);
+    table_add_column(table, "New", TABLE_TEXT);
+    for (unsigned i = 0; i < diff->facts->len; i++) {
+        const struct fact_change *fact = &g_array_index(diff->facts, struct fact_change, i);
+        table_add_format(table, "%s%s", fact->scope == FACT_SETTING ? "setting " : "", fact->key);
+        for (size_t run = OLD; run <= NEW; run++)
+            table_add(table, fact->texts[run] ? fact->texts[run] : "(none)");
+    }
+    finish_table(table, diff->facts->len, page);
+}
+
+void diff_print(const struct diff *diff, bool all, const struct page *page)
+{
+    print_verdict(diff, page);
+    unsigned folded = print_times(diff, false, all, page);
+    folded += print_times(diff, true, all, page);
+    folded += print_counts(diff, all, page);
+    print_facts(diff, page);
+    page_blank(page);
+    page_note(page, "Times are means over ranks, and a region's is its own, without its children. "
+                    "Calls and bytes are sums.");
+    if (folded)
+        page_note(page, "%s folded; --all unfolds them.",
+                  units_counted(folded, "smaller change").text);
+}

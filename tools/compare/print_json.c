@@ -1,0 +1,159 @@
+#include "tools/compare/print.h"
+
+static void put_seconds(struct json_writer *json, const char *key, double nanoseconds)
+{
+    json_put_real(json, key, nanoseconds / 1e9);
+}
+
+static void put_optional(struct json_writer *json, const char *key, bool known, int64_t value)
+{
+    if (known)
+        json_put_integer(json, key, value);
+    else
+        json_put_null(json, key);
+}
+
+static void put_optional_text(struct json_writer *json, const char *key, const char *text)
+{
+    if (text)
+        json_put_text(json, key, text);
+    else
+        json_put_null(json, key);
+}
+
+static void put_run(struct json_writer *json, const struct run *run)
+{
+    json_put_text(json, "profile", run->name);
+    json_put_integer(json, "ranks", run->profile->job_size);
+    json_put_bool(json, "complete", profile_is_complete(run->profile));
+    put_seconds(json, "seconds", run_time(run));
+}
+
+static void put_term(struct json_writer *json, const struct lineup *lineup, const struct term *term)
+{
+    g_autoptr(GString) label = g_string_new(NULL);
+    uint32_t node;
+    const struct profile *profile = term_node(lineup, term, &node);
+    term_label(label, lineup, term);
+    json_put_text(json, "where", label->str);
+    json_put_text(json, "part", part_name(term->part));
+    put_optional_text(json, "name", profile ? profile->nodes[node].name : NULL);
+}
+
+static void put_share(struct json_writer *json, const char *key, const struct run *run,
+                      const struct term *term, const struct share *share)
+{
+    if (share->node == NONE && term->part != PART_OUTSIDE) {
+        json_put_null(json, key);
+        return;
+    }
+    json_open(json, key, '{');
+    put_seconds(json, "seconds", share->time);
+    json_put_amount(json, term->part == PART_SAMPLED ? "samples" : "calls", UNIT_COUNT,
+                    share->calls);
+    json_put_amount(json, "bytes", UNIT_BYTES, share->bytes);
+    uint32_t index = share->node == NONE ? NONE : run->profile->nodes[share->node].site;
+    if (index != NONE && run->profile->sites[index].line) {
+        json_put_text(json, "file", run->profile->sites[index].file);
+        json_put_integer(json, "line", run->profile->sites[index].line);
+    }
+    json_close(json, '}');
+}
+
+static void put_change(struct json_writer *json, const char *key, const struct diff *diff,
+                       const struct change *change)
+{
+    json_break(json);
+    if (!change) {
+        json_put_null(json, key);
+        return;
+    }
+    const struct term *term = change->term;
+    json_open(json, key, '{');
+    put_term(json, &diff->lineup, term);
+    put_seconds(json, "change_seconds", change->time);
+    json_put_text(json, "trend", trend_name(change->trend));
+    json_put_bool(json, "waiting", change->waiting);
+    put_optional(json, "rank", change->rank >= 0, change->rank);
+    json_put_bool(json, "counts_changed", change->counts_changed);
+    put_share(json, "old", &diff->lineup.runs[OLD], term, &term->shares[OLD]);
+    put_share(json, "new", &diff->lineup.runs[NEW], term, &term->shares[NEW]);
+    json_close(json, '}');
+}
+
+static void put_facts(struct json_writer *json, const struct diff *diff)
+{
+    static const char *const scopes[] = {
+        [FACT_RUN] = "run", [FACT_SETTING] = "setting", [FACT_PROGRAM] = "program"};
+    json_open(json, "metadata", '[');
+    for (unsigned i = 0; i < diff->facts->len; i++) {
+        const struct fact_change *fact = &g_array_index(diff->facts, struct fact_change, i);
+        json_break(json);
+        json_open(json, NULL, '{');
+        json_put_text(json, "scope", scopes[fact->scope]);
+        json_put_text(json, "key", fact->key);
+        put_optional_text(json, "old", fact->texts[OLD]);
+        put_optional_text(json, "new", fact->texts[NEW]);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+void diff_put_json(struct json_writer *json, const char *key, const struct diff *diff, size_t most)
+{
+    json_open(json, key, '{');
+    json_put_bool(json, "regression", diff->regression);
+    json_put_text(json, "trend", trend_name(diff->trend));
+    for (size_t run = OLD; run <= NEW; run++) {
+        json_open(json, run == OLD ? "old" : "new", '{');
+        put_run(json, &diff->lineup.runs[run]);
+        json_close(json, '}');
+    }
+    put_change(json, "cause", diff, diff->cause);
+    put_change(json, "detail", diff, diff->detail);
+    put_facts(json, diff);
+    json_open(json, "changes", '[');
+    for (size_t i = 0; i < MIN(most, diff->changes->len); i++)
+        put_change(json, NULL, diff, &g_array_index(diff->changes, struct change, i));
+    json_close(json, ']');
+    json_close(json, '}');
+}
+
+static void put_loss(struct json_writer *json, const struct lineup *lineup, const struct loss *loss)
+{
+    json_break(json);
+    json_open(json, NULL, '{');
+    put_term(json, lineup, loss->term);
+    put_seconds(json, "lost_seconds", loss->time);
+    json_put_real(json, "efficiency", loss->efficiency);
+    put_optional(json, "stops_at", loss->stops_at, loss->stops_at);
+    json_open(json, "seconds", '[');
+    for (size_t run = 0; run < lineup->run_count; run++)
+        put_seconds(json, NULL, loss->term->shares[run].time);
+    json_close(json, ']');
+    json_close(json, '}');
+}
+
+void scaling_put_json(struct json_writer *json, const char *key, const struct scaling *scaling,
+                      size_t most)
+{
+    json_open(json, key, '{');
+    json_put_text(json, "scaling", scaling->options.weak ? "weak" : "strong");
+    put_optional(json, "stops_at", scaling->stops_at, scaling->stops_at);
+    json_open(json, "runs", '[');
+    for (size_t run = 0; run < scaling->lineup.run_count; run++) {
+        json_break(json);
+        json_open(json, NULL, '{');
+        put_run(json, &scaling->runs[run]);
+        json_put_integer(json, "repeats", scaling->points[run].repeats);
+        json_put_real(json, "speedup", scaling->points[run].speedup);
+        json_put_real(json, "efficiency", scaling->points[run].efficiency);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_open(json, "nodes", '[');
+    for (size_t i = 0; i < MIN(most, scaling->losses->len); i++)
+        put_loss(json, &scaling->lineup, &g_array_index(scaling->losses, struct loss, i));
+    json_close(json, ']');
+    json_close(json, '}');
+}

@@ -1,0 +1,102 @@
+#include "tools/compare/scaling.h"
+
+#include <math.h>
+
+#define LEAST_LOSS 0.01
+
+static int compare_runs(const void *first, const void *second)
+{
+    const struct run *a = first, *b = second;
+    if (a->profile->job_size != b->profile->job_size)
+        return a->profile->job_size < b->profile->job_size ? -1 : 1;
+    return (run_time(a) > run_time(b)) - (run_time(a) < run_time(b));
+}
+
+/* Keeps the fastest run of each size, and returns how many sizes there are. */
+static size_t choose_runs(struct scaling *scaling, size_t count)
+{
+    qsort(scaling->runs, count, sizeof *scaling->runs, compare_runs);
+    size_t sizes = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t ranks = scaling->runs[i].profile->job_size;
+        if (!sizes || scaling->points[sizes - 1].ranks != ranks) {
+            scaling->runs[sizes] = scaling->runs[i];
+            scaling->points[sizes++].ranks = ranks;
+        }
+        scaling->points[sizes - 1].repeats++;
+    }
+    return sizes;
+}
+
+static double growth_at(const struct scaling *scaling, size_t run)
+{
+    return (double)scaling->points[run].ranks / scaling->points[0].ranks;
+}
+
+/* What takes `first` in the smallest run would take in this one, with perfect scaling. */
+static double ideal_at(const struct scaling *scaling, size_t run, double first)
+{
+    return scaling->options.weak ? first : first / growth_at(scaling, run);
+}
+
+static struct loss loss_of(const struct scaling *scaling, const struct term *term)
+{
+    const struct share *shares = term->shares;
+    size_t last = scaling->lineup.run_count - 1;
+    double ideal = ideal_at(scaling, last, shares[0].time), time = shares[last].time;
+    struct loss loss = {term, time - ideal, time > 0 ? ideal / time : NAN, 0};
+    if (loss.time < LEAST_LOSS * run_time(&scaling->runs[last]))
+        return loss;
+    for (size_t run = last; run > 0 && ideal_at(scaling, run, shares[0].time) <
+                                           scaling->options.efficiency * shares[run].time;
+         run--)
+        loss.stops_at = scaling->points[run].ranks;
+    return loss;
+}
+
+static int compare_losses(const void *first, const void *second)
+{
+    double a = ((const struct loss *)first)->time, b = ((const struct loss *)second)->time;
+    return (a < b) - (a > b);
+}
+
+enum status scaling_make(struct scaling *scaling, const struct run *runs, size_t count,
+                         struct scaling_options options)
+{
+    *scaling = (struct scaling){.options = options,
+                                .runs = g_memdup2(runs, count * sizeof *runs),
+                                .points = g_new0(struct point, count),
+                                .losses = g_array_new(FALSE, FALSE, sizeof(struct loss))};
+    size_t sizes = choose_runs(scaling, count);
+    if (sizes < 2)
+        return status_fail(STATUS_BAD_INPUT,
+                           "scaling needs runs on at least two numbers of ranks, and %s%s ran on "
+                           "%u. To compare two runs of one size, use h5-report diff",
+                           runs->name, count > 1 ? " and the others" : "", runs->profile->job_size);
+    enum status status = lineup_make(&scaling->lineup, scaling->runs, sizes, options.force);
+    if (status)
+        return status;
+    for (size_t run = 0; run < sizes; run++) {
+        struct point *point = &scaling->points[run];
+        point->efficiency =
+            ideal_at(scaling, run, run_time(scaling->runs)) / run_time(&scaling->runs[run]);
+        point->speedup = point->efficiency * growth_at(scaling, run);
+    }
+    for (size_t run = sizes - 1; run > 0 && scaling->points[run].efficiency < options.efficiency;
+         run--)
+        scaling->stops_at = scaling->points[run].ranks;
+    for (unsigned i = 0; i < scaling->lineup.terms->len; i++) {
+        struct loss loss = loss_of(scaling, &g_array_index(scaling->lineup.terms, struct term, i));
+        g_array_append_val(scaling->losses, loss);
+    }
+    g_array_sort(scaling->losses, compare_losses);
+    return STATUS_OK;
+}
+
+void scaling_clear(struct scaling *scaling)
+{
+    lineup_clear(&scaling->lineup);
+    g_clear_pointer(&scaling->runs, g_free);
+    g_clear_pointer(&scaling->points, g_free);
+    g_clear_pointer(&scaling->losses, g_array_unref);
+}
