@@ -2,7 +2,7 @@
 #include "core/settings.h"
 
 #include "core/recipes.h"
-#include "core/settings_value.h"
+#include "core/settings_item.h"
 #include "core/spelling.h"
 
 #include <errno.h>
@@ -13,7 +13,6 @@
 
 static const char PREFIX[] = "PMPIPROF_";
 static const char CONFIG[] = "PMPIPROF_CONFIG";
-static const char SEPARATORS[] = ",\r\n";
 static const struct phrase NO_VALUE = {NULL, 0};
 
 /* Adds this thread's latest failure to the list. */
@@ -106,74 +105,14 @@ void settings_reset(struct settings *settings)
         setting_parse(&settings_table[i], phrase_of(settings_table[i].fallback), settings);
 }
 
-static const char *skip_blanks(const char *text)
-{
-    return text + strspn(text, " \t");
-}
-
-static bool names_view(struct phrase word)
-{
-    const struct setting *report = setting_find("report", strlen("report"));
-    for (size_t i = 0; report->keyword(i); i++)
-        if (spelling_matches(word.start, word.length, report->keyword(i)))
-            return true;
-    return false;
-}
-
-/* No setting is named like a rank, a PAPI event or a view. */
-static bool continues_list(const char *item)
-{
-    size_t length = strcspn(item, "=,\r\n");
-    return strspn(item, "0123456789") || memchr(item, ':', length) ||
-           (item[length] != '=' && names_view(phrase_trim((struct phrase){item, length}))) ||
-           (length > strlen("papi_") && spelling_matches(item, strlen("papi_"), "papi_"));
-}
-
-/* A comma may belong to the value, as in 0-3,17. */
-static const char *end_of_plain_value(const char *text)
-{
-    for (;; text++) {
-        text += strcspn(text, SEPARATORS);
-        if (*text != ',' || !continues_list(skip_blanks(text + 1)))
-            return text;
-    }
-}
-
-/* Reads the value at `*text`, and leaves that at the end of the item, on failure too. */
-static enum status take_value(const char **text, struct phrase *value)
-{
-    const char *start = skip_blanks(*text);
-    if (*start != '"' && *start != '\'') {
-        *text = end_of_plain_value(start);
-        *value = phrase_trim((struct phrase){start, (size_t)(*text - start)});
-        return STATUS_OK;
-    }
-    const char *quote = strchr(start + 1, *start);
-    const char *after = quote ? skip_blanks(quote + 1) : strchr(start, '\0');
-    *text = after + strcspn(after, SEPARATORS);
-    if (quote && *text == after) {
-        *value = (struct phrase){start + 1, (size_t)(quote - start - 1)};
-        return STATUS_OK;
-    }
-    char shown[PHRASE_SHOWN_SIZE];
-    return status_fail(STATUS_BAD_INPUT, "%s %s",
-                       phrase_show((struct phrase){start, (size_t)(*text - start)}, shown),
-                       quote ? "needs a comma after its closing quote" : "has no closing quote");
-}
-
 /* Applies the item at `*text`, and leaves that at its end. */
 static enum status apply_item(struct settings *settings, const char **text)
 {
-    struct phrase name = {*text, strcspn(*text, "=,\r\n")};
-    struct phrase value = NO_VALUE;
-    *text += name.length;
-    if (**text == '=') {
-        ++*text;
-        enum status status = take_value(text, &value);
-        if (status)
-            return status;
-    }
-    return value.start || phrase_trim(name).length ? set(settings, name, value) : STATUS_OK;
+    struct phrase name, value;
+    enum status status = settings_item_read(text, &name, &value);
+    if (status || (!value.start && !phrase_trim(name).length))
+        return status;
+    return set(settings, name, value);
 }
 
 void settings_apply(struct settings *settings, const char *text, const char *source,
@@ -182,7 +121,7 @@ void settings_apply(struct settings *settings, const char *text, const char *sou
     int saved_errno = errno;
     char item_of_source[2 * PHRASE_SHOWN_SIZE];
     snprintf(item_of_source, sizeof item_of_source, "an item of %s", source);
-    for (; *text; text += strspn(text, SEPARATORS))
+    while (*(text = settings_item_next(text)))
         if (apply_item(settings, &text))
             add_problem(problems, item_of_source);
     errno = saved_errno;
@@ -192,7 +131,7 @@ enum status settings_apply_strictly(struct settings *settings, const char *text)
 {
     int saved_errno = errno;
     enum status status = STATUS_OK;
-    for (; *text && !status; text += strspn(text, SEPARATORS))
+    while (!status && *(text = settings_item_next(text)))
         status = apply_item(settings, &text);
     errno = saved_errno;
     return status;

@@ -97,6 +97,18 @@ static void a_string_has_commas_lines_and_quotes(void **state)
     assert_int_equal(settings.callers, 2);
 }
 
+static void a_comment_runs_to_the_end_of_its_line(void **state)
+{
+    (void)state;
+    apply("# was: quiet, enable=off\noutput=run#1 # it's, enable=off\r\nquiet\t# a=b\n"
+          "live_dir='a #b' # c,\ncallers=2,# was: callers=3");
+    assert_int_equal(problems.count, 0);
+    assert_true(settings.enable && settings.quiet);
+    assert_string_equal(settings.output, "run#1");
+    assert_string_equal(settings.live_dir, "a #b");
+    assert_int_equal(settings.callers, 2);
+}
+
 static void a_bad_item_spares_the_others(void **state)
 {
     (void)state;
@@ -191,8 +203,8 @@ static void any_string_gives_settings_that_can_be_written_back(void **state)
 {
     (void)state;
     static const char *const pieces[] = {
-        "quiet", "output=", "callers=", "report_ranks=", "=",   ",", "\n", "\"", "'", " ",
-        "1",     "-",       ":",        "off",           "\xff"};
+        "quiet", "output=", "callers=", "report_ranks=", "=",    ",", "\n", "\"", "'", " ",
+        "1",     "-",       ":",        "off",           "\xff", "#"};
     static struct settings copy;
     srand(1);
     for (int trial = 0; trial < 3000; trial++) {
@@ -242,6 +254,7 @@ int main(void)
         cmocka_unit_test(a_variable_beats_the_string_in_either_order),
         cmocka_unit_test(keywords_are_read_as_people_type_them),
         cmocka_unit_test(a_string_has_commas_lines_and_quotes),
+        cmocka_unit_test(a_comment_runs_to_the_end_of_its_line),
         cmocka_unit_test(a_bad_item_spares_the_others),
         cmocka_unit_test(each_mistake_is_named_and_changes_nothing),
         cmocka_unit_test(variables_of_module_systems_are_no_mistake),

@@ -1,0 +1,101 @@
+#include "core/settings_item.h"
+
+#include "core/spelling.h"
+
+#include <string.h>
+
+static const char SEPARATORS[] = ",\r\n";
+
+static const char *skip_blanks(const char *text)
+{
+    return text + strspn(text, " \t");
+}
+
+static bool names_view(struct phrase word)
+{
+    const struct setting *report = setting_find("report", strlen("report"));
+    for (size_t i = 0; report->keyword(i); i++)
+        if (spelling_matches(word.start, word.length, report->keyword(i)))
+            return true;
+    return false;
+}
+
+/* Skips to the first of `ends`, or to the blanks before a comment. */
+static const char *skip_to(const char *text, const char *ends)
+{
+    while (*text && !strchr(ends, *text)) {
+        const char *next = skip_blanks(text);
+        if (next > text && *next == '#')
+            break;
+        text = next > text ? next : text + 1;
+    }
+    return text;
+}
+
+const char *settings_item_next(const char *text)
+{
+    for (;;) {
+        text += strspn(text, ", \t\r\n");
+        if (*text != '#')
+            return text;
+        text += strcspn(text, "\r\n");
+    }
+}
+
+static size_t length_of_name(const char *item)
+{
+    return *item == '#' ? 0 : (size_t)(skip_to(item, "=,\r\n") - item);
+}
+
+/* No setting is named like a rank, a PAPI event or a view. */
+static bool continues_list(const char *item)
+{
+    size_t length = length_of_name(item);
+    return strspn(item, "0123456789") || memchr(item, ':', length) ||
+           (item[length] != '=' && names_view(phrase_trim((struct phrase){item, length}))) ||
+           (length > strlen("papi_") && spelling_matches(item, strlen("papi_"), "papi_"));
+}
+
+/* A comma may belong to the value, as in 0-3,17. */
+static const char *end_of_plain_value(const char *text)
+{
+    for (;; text++) {
+        text = skip_to(text, SEPARATORS);
+        if (*text != ',' || !continues_list(skip_blanks(text + 1)))
+            return text;
+    }
+}
+
+/* Reads the value at `*text`, and leaves that at the end of the item, on failure too. */
+static enum status take_value(const char **text, struct phrase *value)
+{
+    const char *start = skip_blanks(*text);
+    if (*start != '"' && *start != '\'') {
+        const char *end = end_of_plain_value(*text);
+        *value = phrase_trim((struct phrase){*text, (size_t)(end - *text)});
+        *text = end;
+        return STATUS_OK;
+    }
+    const char *quote = strchr(start + 1, *start);
+    const char *after = quote ? quote + 1 : strchr(start, '\0');
+    *text = skip_to(after, SEPARATORS);
+    if (quote && *text <= skip_blanks(after)) {
+        *value = (struct phrase){start + 1, (size_t)(quote - start - 1)};
+        return STATUS_OK;
+    }
+    char shown[PHRASE_SHOWN_SIZE];
+    return status_fail(STATUS_BAD_INPUT, "%s %s",
+                       phrase_show((struct phrase){start, (size_t)(*text - start)}, shown),
+                       quote ? "needs a comma after its closing quote" : "has no closing quote");
+}
+
+enum status settings_item_read(const char **text, struct phrase *name, struct phrase *value)
+{
+    *name = (struct phrase){*text, length_of_name(*text)};
+    *value = (struct phrase){NULL, 0};
+    *text += name->length;
+    if (**text != '=')
+        return STATUS_OK;
+    ++*text;
+    return take_value(text, value);
+}

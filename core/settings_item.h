@@ -1,0 +1,11 @@
+/* The syntax of a string such as `quiet, output="a b"  # a comment`. */
+#pragma once
+
+#include "core/settings_value.h"
+
+/* Skips separators, blanks and comments, to the next item or the end of the string. */
+const char *settings_item_next(const char *text);
+
+/* Reads the item at `*text`, and leaves that at its end, on failure too. An item without `=` has a
+ * value that starts at null. */
+enum status settings_item_read(const char **text, struct phrase *name, struct phrase *value);
