@@ -1,0 +1,5 @@
+/* Needs no MPI. */
+int main(void)
+{
+    return 7;
+}

@@ -1,0 +1,132 @@
+"""Holds each part's includes and undefined symbols to the one-way dependencies."""
+
+import json
+import re
+import shlex
+import subprocess
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+from harness import ROOT
+
+PLUMBING = {"glib", "json", "sqlite"}
+# Each may also use itself and libc.
+MAY_USE = {
+    "core": {"loaded"},
+    "merge": {"core"},
+    "exchange": {"core", "merge", "mpi"},
+    "spool": {"core"},
+    "io": {"core", "hdf5", "libdw", "c++", *PLUMBING},
+    "libpmpi": {"core", "merge", "exchange", "spool", "mpi", "loaded"},
+    "tools": {"core", "merge", "spool", "io", *PLUMBING},
+}
+# A library's headers and its symbols. Those that are loaded at run time lend no symbol.
+LIBRARIES = {
+    "mpi": (r"mpi(-ext)?\.h", r"(?i)(p?mpi[a-z]?|ompi)_.*"),
+    "hdf5": (r"hdf5.*|H5.*", r"H5.*"),
+    "libdw": (r"elfutils/.*|(dwarf|libelf|gelf)\.h", r"(dwfl|dwarf|dwelf|g?elf)_.*"),
+    "c++": (r"cxxabi\.h", r"__cxa_demangle"),
+    "glib": (r"(glib|gio).*", r"g_.*|glib_.*"),
+    "json": (r"json.*", r"json_.*"),
+    "sqlite": (r"sqlite3\.h", r"sqlite3_.*"),
+    "loaded": (r"papi\.h|libunwind\.h", r""),
+}
+FROM_LINKER = r"_GLOBAL_OFFSET_TABLE_|__dso_handle|__ehdr_start|_DYNAMIC|__(start|stop)_\w+|_?etext"
+
+
+def output(*command):
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def symbols(*arguments):
+    lines = output("nm", "--portability", *arguments).splitlines()
+    return {re.split("[ @]", line)[0] for line in lines if line and not line.endswith(":")}
+
+
+def needed(path):
+    return set(re.findall(r"\(NEEDED\).*\[(.*?)\.so", output("readelf", "--dynamic", path)))
+
+
+class Parts:
+    """Sorts the files of a build into the parts of MAY_USE."""
+
+    def __init__(self, prefix):
+        self.objects, self.targets = defaultdict(list), {}
+        for entry in json.loads((prefix / "compile_commands.json").read_text()):
+            words = shlex.split(entry["command"])
+            path = Path(entry["directory"], words[words.index("-o") + 1])
+            source = Path(entry["file"])
+            source = source.relative_to(prefix if source.is_relative_to(prefix) else ROOT)
+            self.targets[source.with_suffix("")] = re.findall(r"(\w+)\.dir/", str(path))[-1]
+            if self.of_file(source) in MAY_USE:
+                self.objects[self.of_file(source)].append(path)
+        self.defined = {}
+        for part, objects in self.objects.items():
+            self.defined |= dict.fromkeys(symbols("-g", "--defined-only", *objects), part)
+        self.libc = set()
+        for name in ("libc.so.6", "libm.so.6", "libc_nonshared.a", "libgcc.a"):
+            flag = "--extern-only" if name.endswith(".a") else "--dynamic"
+            self.libc |= symbols(flag, output("cc", f"-print-file-name={name}").strip())
+
+    def of_file(self, path):
+        if path.parts[0] == "reduce":
+            return self.targets.get(path.with_suffix(""), "merge")
+        return "spool" if path.is_relative_to("io/spool") else path.parts[0]
+
+    def of_include(self, name):
+        if (ROOT / name).is_file():
+            return self.of_file(Path(name))
+        found = [key for key, (headers, _) in LIBRARIES.items() if re.fullmatch(headers, name)]
+        return found[0] if found else None
+
+    def of_symbol(self, name):
+        if name in self.libc or re.fullmatch(FROM_LINKER, name):
+            return None
+        found = [key for key, (_, names) in LIBRARIES.items() if re.fullmatch(names, name)]
+        return self.defined.get(name, found[0] if found else "an unknown library")
+
+
+@pytest.fixture(scope="module")
+def parts(build):
+    return Parts(build.prefix)
+
+
+@pytest.mark.parametrize("part", MAY_USE)
+def test_includes(parts, part):
+    files = [path.relative_to(ROOT) for path in ROOT.glob("[!b]*/**/*.[ch]")]
+    files = [path for path in files if parts.of_file(path) == part]
+    assert files
+    wrong = [
+        f"{path} includes {name}"
+        for path in files
+        for name in re.findall(r'^\s*#\s*include\s*["<](.*?)[">]', (ROOT / path).read_text(), re.M)
+        if ".." in name or parts.of_include(name) not in {None, part, *MAY_USE[part]}
+    ]
+    assert wrong == []
+
+
+@pytest.mark.parametrize("part", MAY_USE)
+def test_undefined_symbols(parts, part):
+    used = {name: parts.of_symbol(name) for name in symbols("-u", *parts.objects[part])}
+    assert used
+    allowed = {None, part, *MAY_USE[part]}
+    assert {name: owner for name, owner in used.items() if owner not in allowed} == {}
+
+
+def test_the_library_needs_mpi_and_libc_alone(build):
+    libraries = {name for name in needed(build.library) if not name.startswith("ld-linux")}
+    assert libraries - {"libm"} in ({"libc", "libmpi"}, {"libc", "libmpich"})
+
+
+def test_the_programs_need_no_mpi(build):
+    assert needed(build.launcher) - {"libm"} == {"libc"}
+    assert [line for line in output("ldd", build.viewer).split() if line.startswith("libmpi")] == []
+
+
+def test_the_top_level_has_only_its_folders():
+    if not (ROOT / ".git").exists():
+        pytest.skip("only git knows which folders are the project's")
+    files = output("git", "-c", f"safe.directory={ROOT}", "-C", ROOT, "ls-files").splitlines()
+    folders = {file.split("/")[0] for file in files if "/" in file}
+    assert folders == set(".ci cmake core docs examples io libpmpi reduce tests tools".split())

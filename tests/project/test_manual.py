@@ -1,0 +1,56 @@
+"""The help, the man pages and the docs say the same."""
+
+import re
+
+import pytest
+from harness import ROOT
+
+SETTINGS = ROOT / "docs/settings.md"
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def words(text):
+    return " ".join(text.split())
+
+
+def render(job, page):
+    result = job.run("groff", "-man", "-ww", "-Tascii", "-P-cbou", "-rLL=2000n", page)
+    assert result.stderr == ""
+    return words(result.stdout)
+
+
+def test_the_docs_have_the_current_table(job):
+    job.run(job.build.prefix / "tools/manual/settings-manual", SETTINGS, "current.md")
+    current = (job.folder / "current.md").read_text()
+    assert SETTINGS.read_text() == current, "build the target update-docs"
+
+
+def test_help_man_page_and_docs_agree(job):
+    helped = job.run(job.build.launcher, "--help").stdout
+    manual = render(job, job.build.prefix / "share/man/man1/pmpiprof.1")
+    docs = SETTINGS.read_text()
+    rows = re.findall(r"^\| `(--.*?)` \| `(PMPIPROF_\w+)` \| (.*) \|$", docs, re.M)
+    assert ("--output PATH", "PMPIPROF_OUTPUT") in [row[:2] for row in rows]
+    for flag, variable, meaning in rows:
+        assert f"{flag} {meaning}" in words(helped)
+        assert f"{flag}, {variable} {meaning}" in manual
+    flags = set(re.findall(r"^  (?:-\w, )?(--\S+)", helped, re.M))
+    assert flags == set(re.findall(r"^\| (?:`-\w`, )?`(--[^` ]+)", docs, re.M))
+    assert {flag for flag in flags if flag not in manual} == set()
+
+
+def test_each_program_has_a_man_page(job):
+    for program in (job.build.launcher, job.build.viewer):
+        page = job.build.prefix / f"share/man/man1/{program.name}.1"
+        assert f"NAME {program.name} -" in render(job, page)
+
+
+def test_the_readme_lists_every_page_of_the_docs():
+    readme = PAGES[0].read_text()
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    links = re.findall(r"\]\(([^:#)]+)(?:#[^)]*)?\)", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []
