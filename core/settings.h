@@ -24,6 +24,10 @@ struct settings {
     uint64_t max_nodes;      /* per process */
     uint64_t max_rows;       /* ranks times nodes above which only chosen ranks keep rows */
     uint64_t helper_seconds; /* how long rank 0 waits for h5-report */
+    bool sample;
+    uint64_t sample_rate;  /* per second of CPU time */
+    uint64_t sample_delay; /* in seconds */
+    uint64_t throttle;     /* calls of a tiny function after which it is no longer timed */
     bool cpu, memory;
     char papi[SETTING_TEXT_SIZE];         /* names of events, with commas between */
     char report_ranks[SETTING_TEXT_SIZE]; /* such as "0-3,17"; empty: the first 1,024 */

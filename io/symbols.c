@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -166,6 +167,8 @@ static enum status resolve_module(struct profile *profile, struct calls calls)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
     const struct module *wanted = &profile->modules[calls.first->site->module];
+    if (strcmp(wanted->path, "[vdso]") == 0)
+        return STATUS_OK; /* the kernel's, in no file */
     Dwfl *session = dwfl_begin(&callbacks);
     if (!session)
         return status_no_memory();
@@ -182,6 +185,19 @@ static enum status resolve_module(struct profile *profile, struct calls calls)
     }
     dwfl_end(session);
     return status;
+}
+
+/* A sampled frame or an instrumented function has only its site to go by. */
+static enum status name_node(struct profile *profile, struct node *node)
+{
+    const struct site *site = &profile->sites[node->site];
+    node->name = site->function;
+    if (*node->name)
+        return STATUS_OK;
+    const char *path = site->module == NONE ? "" : profile->modules[site->module].path;
+    g_autofree char *name = g_strdup_printf("%s+0x%" PRIx64, basename(path), site->offset - 1);
+    node->name = profile_keep_text(profile, name);
+    return node->name ? STATUS_OK : status_no_memory();
 }
 
 enum status symbols_resolve(struct profile *profile)
@@ -203,5 +219,8 @@ enum status symbols_resolve(struct profile *profile)
             calls.end++;
         status = resolve_module(profile, calls);
     }
+    for (uint32_t i = 0; !status && i < profile->node_count; i++)
+        if (!*profile->nodes[i].name && profile->nodes[i].site != NONE)
+            status = name_node(profile, &profile->nodes[i]);
     return status;
 }

@@ -1,5 +1,7 @@
-/* Wraps pthread_create, so that a new thread continues the path that its creator was on. */
+/* Wraps pthread_create, so that a new thread continues the path that its creator was on, and is
+ * sampled. */
 #include "core/live/threads.h"
+#include "core/sample/sampler.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -13,6 +15,7 @@ struct start {
     void *(*function)(void *);
     void *argument;
     struct heritage heritage;
+    bool sampled;
 };
 
 static create_function *real_create(void)
@@ -31,6 +34,8 @@ static void *start_thread(void *context)
     struct start start = *(struct start *)context;
     free(context);
     thread_inherit(start.heritage);
+    if (start.sampled)
+        sampler_watch_this_thread();
     return start.function(start.argument);
 }
 
@@ -41,11 +46,13 @@ EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
     int saved_errno = errno;
     create_function *create = real_create();
     struct heritage heritage = thread_heritage();
-    struct start *start = heritage.path || heritage.paused ? malloc(sizeof *start) : NULL;
+    bool sampled = sampler_is_on();
+    struct start *start =
+        heritage.path || heritage.paused || sampled ? malloc(sizeof *start) : NULL;
     errno = saved_errno;
     if (!start)
         return create(thread, attributes, function, argument);
-    *start = (struct start){function, argument, heritage};
+    *start = (struct start){function, argument, heritage, sampled};
     int error = create(thread, attributes, start_thread, start);
     if (error)
         free(start);

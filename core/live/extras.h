@@ -5,6 +5,7 @@
 #include "core/live/meters.h"
 #include "core/live/recorder.h"
 #include "core/live/state.h"
+#include "core/sample/sampler.h"
 
 static inline bool extras_are_on(const struct thread *thread)
 {
@@ -19,6 +20,7 @@ static inline void extras_follow_settings(struct thread *thread)
     thread->settings_seen = settings_version;
     thread->forwards = *recorder_settings()->forward;
     meters_start(thread);
+    sampler_follow_settings();
 }
 
 /* Before a visit begins, a pause begins or ends, or a profile is made. */

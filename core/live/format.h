@@ -62,6 +62,7 @@ enum live_type {
     LIVE_WARNING,
     LIVE_METRIC,
     LIVE_VALUE,
+    LIVE_FRAME,
 };
 
 struct live_record {
@@ -119,6 +120,24 @@ struct live_node {
     };
     live_ref thread, site;
     uint32_t kind, depth;
+    uint64_t untimed_calls; /* of a throttled function; not among `calls` */
+};
+
+/* In `entered`: the node is a throttled function. */
+enum { UNTIMED = 1 };
+
+#define SAMPLES_METRIC "samples"
+#define SAMPLE_TIME_METRIC "sample_time"
+#define UNTIMED_CALLS_METRIC "untimed_calls"
+
+/* A node of kind NODE_SAMPLE or NODE_LINE. It has a site or a name. */
+struct live_frame {
+    struct live_record record;
+    uint64_t samples, nanoseconds;
+    live_ref parent; /* a frame, a node or 0 */
+    live_ref site;
+    uint32_t kind;
+    char name[];
 };
 
 enum live_bytes { BYTES_SENT, BYTES_RECEIVED, BYTES_WRITTEN, BYTES_READ, BYTES_KINDS };

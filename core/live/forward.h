@@ -14,12 +14,12 @@ static inline bool forward_is_on(const struct thread *thread)
 
 static inline void forward_begin(struct thread *thread, const struct live_node *node)
 {
-    if (UNLIKELY(forward_is_on(thread)))
+    if (UNLIKELY(forward_is_on(thread)) && node->kind != NODE_FUNCTION)
         forward_to_caliper(thread, thread_at(thread, node->name), true);
 }
 
 static inline void forward_end(struct thread *thread, const struct live_node *node)
 {
-    if (UNLIKELY(thread->forwarded))
+    if (UNLIKELY(thread->forwarded) && node->kind != NODE_FUNCTION)
         forward_to_caliper(thread, thread_at(thread, node->name), false);
 }

@@ -123,6 +123,18 @@ static live_ref record_module(const char *path, const struct live_module *model)
     return modules[module_count++] = store_publish(module);
 }
 
+live_ref modules_record(const char *path, const struct dl_phdr_info *module)
+{
+    struct live_module model = {0};
+    for (int i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        if (segment->p_type == PT_NOTE)
+            find_build_id_in(range_of(module, segment), segment->p_align, model.build_id,
+                             sizeof model.build_id);
+    }
+    return record_module(path, &model);
+}
+
 /* Sites come in runs from one module, and naming it takes system calls. With the lock held. */
 static live_ref module_ref(const struct dl_phdr_info *module)
 {
@@ -132,19 +144,23 @@ static live_ref module_ref(const struct dl_phdr_info *module)
         latest.dlpi_subs == module->dlpi_subs)
         return latest_ref;
 
-    struct live_module model = {0};
-    for (int i = 0; i < module->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
-        if (segment->p_type == PT_NOTE)
-            find_build_id_in(range_of(module, segment), segment->p_align, model.build_id,
-                             sizeof model.build_id);
-    }
     const char *name = *module->dlpi_name ? module->dlpi_name : "/proc/self/exe";
     char *path = realpath(name, NULL);
     latest = *module;
-    latest_ref = record_module(path ? path : module->dlpi_name, &model);
+    latest_ref = modules_record(path ? path : module->dlpi_name, module);
     free(path);
     return latest_ref;
+}
+
+live_ref modules_record_site(live_ref module, uint64_t offset, live_ref caller)
+{
+    struct live_site *site = store_new_record(LIVE_SITE, sizeof *site);
+    if (!site)
+        return 0;
+    site->module = module;
+    site->caller = caller;
+    site->offset = offset;
+    return store_publish(site);
 }
 
 live_ref modules_add_site(uintptr_t address, live_ref caller)
@@ -153,14 +169,8 @@ live_ref modules_add_site(uintptr_t address, live_ref caller)
     if (!store_lock())
         return 0;
     live_ref module = search.found ? module_ref(&search.module) : 0;
-    struct live_site *site = store_new_record(LIVE_SITE, sizeof *site);
-    live_ref ref = 0;
-    if (site) {
-        site->module = module;
-        site->caller = caller;
-        site->offset = module ? address - search.module.dlpi_addr : address;
-        ref = store_publish(site);
-    }
+    live_ref ref =
+        modules_record_site(module, module ? address - search.module.dlpi_addr : address, caller);
     store_unlock();
     return ref;
 }
@@ -186,15 +196,27 @@ static bool is_call_by_name(uintptr_t return_address)
 #endif
 }
 
+bool modules_name_is_mpi(const char *name)
+{
+    static const char *const prefixes[] = {"libmpi.",    "libmpi_",   "libmpich",
+                                           "libmpifort", "libmpicxx", "mca_",
+                                           "libmca_",    "libopen-",  "libromio"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (starts_with(name, prefixes[i]))
+            return true;
+    return false;
+}
+
+bool modules_name_is_profiler(const char *name)
+{
+    return starts_with(name, "libpmpiprof");
+}
+
 bool modules_call_is_internal(uintptr_t address)
 {
-    static const char *const mpi_prefixes[] = {"libmpi", "mca_", "libmca_", "libopen-", "libromio"};
     struct search search = find_module(address);
     if (!search.found)
         return false;
     const char *name = basename(search.module.dlpi_name);
-    for (size_t i = 0; i < COUNT_OF(mpi_prefixes); i++)
-        if (starts_with(name, mpi_prefixes[i]))
-            return is_call_by_name(address);
-    return starts_with(name, "libpmpiprof");
+    return modules_name_is_mpi(name) ? is_call_by_name(address) : modules_name_is_profiler(name);
 }

@@ -7,6 +7,16 @@
  * there is no room. */
 live_ref modules_add_site(uintptr_t address, live_ref caller);
 
+/* The record of a module, found or added, and a new one for a site. Both need the store's lock
+ * held, are safe in a signal handler, and return 0 if there is no room. */
+struct dl_phdr_info;
+live_ref modules_record(const char *path, const struct dl_phdr_info *module);
+live_ref modules_record_site(live_ref module, uint64_t offset, live_ref caller);
+
+/* By the name of the library's file. */
+bool modules_name_is_mpi(const char *name);
+bool modules_name_is_profiler(const char *name);
+
 /* Whether the call that returns to `address` is one that MPI, or the profiler, makes for itself. */
 bool modules_call_is_internal(uintptr_t address);
 

@@ -114,6 +114,21 @@ struct live_node *nodes_add(struct thread *thread, uint64_t key, enum node_kind 
     return add_counted(thread, (struct slot){.key = key, .parent = model.parent}, model, name);
 }
 
+struct live_node *nodes_find_by_address(struct thread *thread, uint64_t key, enum node_kind kind,
+                                        const char *name, live_ref site)
+{
+    live_ref known = thread_find(thread, thread->live.current, key);
+    if (known)
+        return thread_at(thread, known);
+    int saved_errno = errno;
+    struct live_node *node =
+        nodes_have_room(thread) ? nodes_add(thread, key, kind, name, site) : NULL;
+    if (node)
+        node->address = key;
+    errno = saved_errno;
+    return node;
+}
+
 uint64_t nodes_name_key(const char *name, enum node_kind kind)
 {
     return hash_add(hash_bytes(name, strnlen(name, NAME_LIMIT)), kind) | HASHED_KEY;

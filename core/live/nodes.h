@@ -14,6 +14,11 @@ bool nodes_have_room(struct thread *thread);
 struct live_node *nodes_add(struct thread *thread, uint64_t key, enum node_kind kind,
                             const char *name, live_ref site);
 
+/* The child of the current node under `key`, which is made from an address of code, and which the
+ * node keeps as its `address`; or else a new one with the rest. Null past a limit. */
+struct live_node *nodes_find_by_address(struct thread *thread, uint64_t key, enum node_kind kind,
+                                        const char *name, live_ref site);
+
 /* The key of a node that is known by the content of its name. Two names may share one. */
 uint64_t nodes_name_key(const char *name, enum node_kind kind);
 bool node_has_name(const struct live_node *node, const char *name, enum node_kind kind);

@@ -51,6 +51,23 @@ static uint32_t read_node(struct reading *reading, const struct live_node *node)
     return add_branch(reading, &node->record, reading_index(reading, node->parent, LIVE_NODE));
 }
 
+static uint32_t read_frame(struct reading *reading, const struct live_frame *frame)
+{
+    const struct live_node *node = reading_record(reading, frame->parent, LIVE_NODE);
+    const struct live_frame *outer = reading_record(reading, frame->parent, LIVE_FRAME);
+    uint32_t parent = reading_index(reading, frame->parent, node ? LIVE_NODE : LIVE_FRAME);
+    bool fits = node ? node_kind_in_tree(node->kind) : outer && outer->kind == NODE_SAMPLE;
+    uint32_t frames = outer ? reading->branches[parent].frames + 1 : 1;
+    if (!record_text(&frame->record, frame->name) || (frame->parent && !fits) ||
+        frames > DEPTH_LIMIT ||
+        !(frame->kind == NODE_SAMPLE || (frame->kind == NODE_LINE && !frame->parent)))
+        return DAMAGED;
+    uint32_t branch = add_branch(reading, &frame->record, parent);
+    reading->branches[branch].frames = frames;
+    reading->branches[branch].wanted = frame->samples > 0;
+    return branch;
+}
+
 static uint32_t read_communicator(struct reading *reading, const struct live_communicator *tally)
 {
     return record_text(&tally->record, tally->name) ? add_branch(reading, &tally->record, NONE)
@@ -136,6 +153,8 @@ static uint32_t read_record(struct reading *reading, const void *record)
         return read_fact(reading, record);
     case LIVE_WARNING:
         return read_warning(reading, record);
+    case LIVE_FRAME:
+        return read_frame(reading, record);
     case LIVE_METRIC:
         return read_metric(reading, record);
     case LIVE_VALUE:

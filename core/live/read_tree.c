@@ -55,7 +55,7 @@ static struct visits visits_of(const struct reading *reading, const struct branc
 {
     const struct live_node *node = node_of(branch);
     struct visits visits = completed_visits(reading, node);
-    if (branch->open) {
+    if (branch->open && node->entered != UNTIMED) {
         uint64_t length = reading_nanoseconds(reading, branch->open_ticks);
         visits = visits_join(
             visits, (struct visits){.sum = length, .count = 1, .min = length, .max = length});
@@ -71,7 +71,10 @@ static struct share node_share(const struct reading *reading, const struct branc
     const struct live_node *node = node_of(branch);
     struct share share = {.visits = visits_of(reading, branch)};
     uint64_t time = (uint64_t)share.visits.sum;
-    share.values[METRIC_CALLS] = share.visits.count;
+    /* A throttled function was not always timed when its children were. */
+    if (node->untimed_calls && time < branch->children_nanoseconds)
+        time = branch->children_nanoseconds;
+    share.values[METRIC_CALLS] = share.visits.count + node->untimed_calls;
     share.values[METRIC_TIME] = time;
     share.values[METRIC_MAIN_TIME] = node->thread == reading->header.main_thread ? time : 0;
     share.values[METRIC_SELF_TIME] =
@@ -131,6 +134,11 @@ static bool place_branch(struct reading *reading, struct branch *branch)
         identity.name = reading->bytes + node->name;
         identity.site = reading_index(reading, node->site, LIVE_SITE);
         identity.number = node_kind_in_tree(node->kind) ? 0 : node->number;
+    } else if (branch->record->type == LIVE_FRAME) {
+        const struct live_frame *frame = (const void *)branch->record;
+        identity.kind = frame->kind;
+        identity.name = frame->name;
+        identity.site = reading_index(reading, frame->site, LIVE_SITE);
     } else if (branch->record->type == LIVE_COMMUNICATOR) {
         const struct live_communicator *tally = (const void *)branch->record;
         identity.kind = NODE_COMMUNICATOR;

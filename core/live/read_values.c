@@ -35,6 +35,14 @@ static void fill_column(const struct reading *reading, enum metric_rule rule, ui
     }
 }
 
+static uint64_t *open_column(struct reading *reading, uint32_t metric)
+{
+    struct column *column = &reading->rank->columns[metric];
+    if (!column->values)
+        column->values = calloc(reading->rank->row_count + 1, sizeof *column->values);
+    return column->values;
+}
+
 /* Reads the values of one metric, from `*next` on. */
 static bool read_metric(struct reading *reading, uint32_t *next, uint64_t *by_branch)
 {
@@ -45,15 +53,49 @@ static bool read_metric(struct reading *reading, uint32_t *next, uint64_t *by_br
         const struct live_value *value = reading->values[*next];
         by_branch[reading_index(reading, value->node, LIVE_NODE)] = value->value;
     }
-    struct column *column = &reading->rank->columns[reading_index(reading, ref, LIVE_METRIC)];
-    column->values = calloc(reading->rank->row_count + 1, sizeof *column->values);
-    if (column->values)
-        fill_column(reading, metric->rule, by_branch, column->values);
-    return column->values != NULL;
+    uint64_t *by_node = open_column(reading, reading_index(reading, ref, LIVE_METRIC));
+    if (by_node)
+        fill_column(reading, metric->rule, by_branch, by_node);
+    return by_node != NULL;
+}
+
+static uint64_t samples_of(const void *record)
+{
+    return ((const struct live_frame *)record)->samples;
+}
+
+static uint64_t sample_time_of(const void *record)
+{
+    return ((const struct live_frame *)record)->nanoseconds;
+}
+
+static uint64_t untimed_calls_of(const void *record)
+{
+    return ((const struct live_node *)record)->untimed_calls;
+}
+
+/* For a metric that records of one type keep in themselves. */
+static bool read_field(struct reading *reading, const char *name, enum live_type type,
+                       uint64_t (*value_of)(const void *record))
+{
+    uint32_t metric = profile_find_metric(reading->profile, name);
+    if (metric == NONE)
+        return true;
+    uint64_t *values = open_column(reading, metric);
+    for (uint32_t i = 0; values && i < reading->branch_count; i++) {
+        const struct branch *branch = &reading->branches[i];
+        if (branch->record->type == type && branch->node != NONE)
+            values[branch->node] += value_of(branch->record);
+    }
+    return values != NULL;
 }
 
 enum status read_values(struct reading *reading)
 {
+    if (!read_field(reading, SAMPLES_METRIC, LIVE_FRAME, samples_of) ||
+        !read_field(reading, SAMPLE_TIME_METRIC, LIVE_FRAME, sample_time_of) ||
+        !read_field(reading, UNTIMED_CALLS_METRIC, LIVE_NODE, untimed_calls_of))
+        return status_no_memory();
     if (reading->value_count == 0)
         return STATUS_OK;
     qsort(reading->values, reading->value_count, sizeof(const struct live_value *),

@@ -3,11 +3,12 @@
 
 #include "core/live/format.h"
 
-/* A node of one thread, or a communicator's tally, on its way into the profile. */
+/* A node of one thread, a sampled frame or a communicator's tally, on its way into the profile. */
 struct branch {
     const struct live_record *record;
     uint32_t parent; /* an earlier branch, or NONE */
     uint32_t node;   /* in the profile; for an anchor, its parent's */
+    uint32_t frames; /* how many sampled frames lead to it, itself included */
     uint64_t open_ticks;
     uint64_t children_nanoseconds; /* of those on the same thread */
     bool open;                     /* a visit is in progress, and counts */

@@ -202,6 +202,7 @@ void recorder_stop(bool finished)
         return;
     catch_up();
     intervals_end_all();
+    sampler_report();
     warn_of_store();
     recorder_state = RECORDER_STOPPED;
     threads_alert();

@@ -16,16 +16,13 @@ enum region_result {
 enum region_result region_begin_slowly(const char *name, enum node_kind kind);
 enum region_result region_end_slowly(const char *name, enum node_kind kind);
 
-/* The innermost open region of this name, or else the thread's anchor. A null name matches none. */
+/* The innermost open region of this name, or else the thread's anchor. */
 const struct live_node *region_find_open(const struct thread *thread, const char *name,
                                          enum node_kind kind);
 
 /* While this is set, the quick paths below always fail, so that the caller sees every event. */
 void regions_set_watched(bool watched);
 bool regions_are_watched(void);
-
-/* Ends every region that the calling thread has open. */
-void regions_end_all(struct thread *thread);
 
 /* The common cases. If one returns false it has done nothing, and the slow path must follow. */
 static ALWAYS_INLINE bool region_begin_quickly(const char *name)

@@ -1,27 +1,23 @@
 #include "core/live/stack.h"
 
 #include "core/live/recorder.h"
+#include "core/loader.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
-#include <string.h>
 
 enum { OWN_FRAMES = 8 }; /* at most this many lie between here and the program */
 
 static int (*unw_backtrace)(void **frames, int size);
 static char problem[256] = "this pmpiprof was built without libunwind";
 
-/* In local scope: libunwind's _Unwind_* would otherwise replace those of the C++ runtime. */
 static void load_libunwind(void)
 {
 #ifdef PMPIPROF_LIBUNWIND_FILE
-    void *library = dlopen(PMPIPROF_LIBUNWIND_FILE, RTLD_NOW | RTLD_LOCAL);
-    void *function = library ? dlsym(library, "unw_backtrace") : NULL;
-    memcpy(&unw_backtrace, &function, sizeof function);
-    if (!function)
-        snprintf(problem, sizeof problem, "%s", dlerror());
+    const struct import imports[] = {{"unw_backtrace", &unw_backtrace}, {0}};
+    if (loader_open(PMPIPROF_LIBUNWIND_FILE, imports) != STATUS_OK)
+        snprintf(problem, sizeof problem, "%s", status_message());
 #endif
 }
 

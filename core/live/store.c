@@ -35,6 +35,18 @@ bool store_lock(void)
     return true;
 }
 
+bool store_try_lock(void)
+{
+    enum { TRIES = 4 };
+    for (int tries = 1; pthread_mutex_trylock(&lock) != 0; tries++) {
+        if (tries == TRIES)
+            return false;
+        sched_yield();
+    }
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    return true;
+}
+
 void store_unlock(void)
 {
     int state = cancel_state;

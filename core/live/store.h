@@ -12,6 +12,10 @@ extern struct live_header *store_header;
 bool store_lock(void);
 void store_unlock(void);
 
+/* For a signal handler, which must not wait: the holder may be waiting for the interrupted thread.
+ * It tries a few times. */
+bool store_try_lock(void);
+
 /* Call it once. False if there is not even anonymous memory. */
 bool store_open(const char *live_dir);
 

@@ -1,44 +1,45 @@
-/* A thread's table: open addressing, kept sparse so that the first probe nearly always hits. */
-#include "core/live/thread.h"
+#include "core/live/table.h"
 
-#include <stdlib.h>
+#include <sys/mman.h>
 
 enum { FIRST_SLOTS = 512, SPARSE_SLOTS = 1 << 14 };
 
-static struct slot *probe(const struct thread *thread, live_ref parent, uint64_t key)
+static struct slot *probe(const struct slot_table *table, live_ref parent, uint64_t key)
 {
-    struct slot *slot = thread_slot(thread, parent, key);
+    struct slot *slot = table_slot(table, parent, key);
     while (slot->key && (slot->key != key || slot->parent != parent))
-        slot = &thread->slots[(uint32_t)(slot - thread->slots + 1) & thread->mask];
+        slot = &table->slots[(uint32_t)(slot - table->slots + 1) & table->mask];
     return slot;
 }
 
-live_ref thread_find(const struct thread *thread, live_ref parent, uint64_t key)
+live_ref table_find(const struct slot_table *table, live_ref parent, uint64_t key)
 {
-    return probe(thread, parent, key)->value;
+    return table->slots ? probe(table, parent, key)->value : 0;
 }
 
-bool thread_reserve_slot(struct thread *thread)
+bool table_reserve(struct slot_table *table)
 {
-    struct slot *old = thread->slots;
-    size_t old_count = old ? (size_t)thread->mask + 1 : 0;
-    if (thread->slots_used < old_count / (old_count < SPARSE_SLOTS ? 8 : 2))
+    struct slot *old = table->slots;
+    size_t old_count = old ? (size_t)table->mask + 1 : 0;
+    if (table->used < old_count / (old_count < SPARSE_SLOTS ? 8 : 2))
         return true;
     size_t count = old ? 2 * old_count : FIRST_SLOTS;
-    struct slot *slots = calloc(count, sizeof *slots);
-    if (!slots)
+    struct slot *slots = mmap(NULL, count * sizeof *slots, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (slots == MAP_FAILED)
         return false;
-    thread->slots = slots;
-    thread->mask = (uint32_t)(count - 1);
+    table->slots = slots;
+    table->mask = (uint32_t)(count - 1);
     for (size_t i = 0; i < old_count; i++)
         if (old[i].key)
-            *probe(thread, old[i].parent, old[i].key) = old[i];
-    free(old);
+            *probe(table, old[i].parent, old[i].key) = old[i];
+    if (old)
+        munmap(old, old_count * sizeof *old);
     return true;
 }
 
-void thread_remember(struct thread *thread, live_ref parent, uint64_t key, live_ref value)
+void table_add(struct slot_table *table, live_ref parent, uint64_t key, live_ref value)
 {
-    *probe(thread, parent, key) = (struct slot){key, parent, value};
-    thread->slots_used++;
+    *probe(table, parent, key) = (struct slot){key, parent, value};
+    table->used++;
 }

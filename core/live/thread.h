@@ -5,27 +5,20 @@
 #pragma once
 
 #include "core/clock.h"
-#include "core/hash.h"
-#include "core/live/format.h"
+#include "core/live/table.h"
 
 #include <stdatomic.h>
-
-struct slot {
-    uint64_t key; /* 0 in an empty slot */
-    live_ref parent, value;
-};
 
 /* Lies in the live file, so one pointer reaches both what readers see and what is private. */
 struct thread {
     struct live_thread live;
     _Atomic uint32_t gate; /* not 0: take the slow path. Other threads may raise it. */
-    uint32_t mask;         /* the number of slots, less one */
-    struct slot *slots;
+    struct slot_table table;
     char *file;           /* the start of the live file */
     uintptr_t call_frame; /* where on the stack the MPI call in progress is; odd with extras */
     void *mpi_state;      /* the wrappers' own. It passes to the thread that takes over. */
 
-    uint32_t slots_used, communicator_count;
+    uint32_t communicator_count;
     uint64_t time;             /* its clock, when the slow path last looked */
     bool paused;               /* by itself or with the process, as of then */
     const char *changing_name; /* the latest name that proved not to be a literal */
@@ -79,12 +72,10 @@ static inline live_ref thread_innermost(const struct thread *thread)
     return thread->live.hidden_count ? thread_ref(thread, thread->overflow) : thread->live.current;
 }
 
-/* The first slot in which to look. */
 static ALWAYS_INLINE struct slot *thread_slot(const struct thread *thread, live_ref parent,
                                               uint64_t key)
 {
-    return &thread
-                ->slots[((key + ((uint64_t)parent << 16)) * HASH_MULTIPLIER >> 40) & thread->mask];
+    return table_slot(&thread->table, parent, key);
 }
 
 static ALWAYS_INLINE void node_count_visit(struct live_node *node, uint64_t ticks)
@@ -99,17 +90,21 @@ static ALWAYS_INLINE void node_count_visit(struct live_node *node, uint64_t tick
         node->longest = ticks;
 }
 
-/* Set in a key that is a hash, and in none that is an address. */
-#define HASHED_KEY (UINT64_C(1) << 63)
-
 /* Keys that are not under a node. No record lies this near the start of the file. */
 enum { UNDER_PEERS = 1, UNDER_COMMUNICATORS, UNDER_ANCHORS, UNDER_CALLERS, UNDER_ROWS };
 
-/* The value under this parent and key, which is not 0; or 0. */
-live_ref thread_find(const struct thread *thread, live_ref parent, uint64_t key);
+static inline live_ref thread_find(const struct thread *thread, live_ref parent, uint64_t key)
+{
+    return table_find(&thread->table, parent, key);
+}
 
-/* Makes room for one more slot. False if memory is short. */
-bool thread_reserve_slot(struct thread *thread);
+static inline bool thread_reserve_slot(struct thread *thread)
+{
+    return table_reserve(&thread->table);
+}
 
-/* Adds a key that is not there, into the room that was reserved. */
-void thread_remember(struct thread *thread, live_ref parent, uint64_t key, live_ref value);
+static inline void thread_remember(struct thread *thread, live_ref parent, uint64_t key,
+                                   live_ref value)
+{
+    table_add(&thread->table, parent, key, value);
+}

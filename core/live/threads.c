@@ -5,9 +5,9 @@
 #include "core/live/marks.h"
 #include "core/live/nodes.h"
 #include "core/live/recorder.h"
-#include "core/live/region.h"
 #include "core/live/state.h"
 #include "core/live/store.h"
+#include "core/live/visits.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -15,7 +15,7 @@
 enum { GATE_SHUT = 1, GATE_NEWS = 2 };
 
 static struct slot empty_slot;
-static struct thread stand_in = {.gate = GATE_SHUT, .slots = &empty_slot};
+static struct thread stand_in = {.gate = GATE_SHUT, .table.slots = &empty_slot};
 
 THREAD_LOCAL struct thread *this_thread = &stand_in;
 THREAD_LOCAL unsigned thread_mutes;
@@ -75,7 +75,7 @@ static void on_thread_exit(void *unused)
     struct thread *thread = thread_get();
     if (!thread || thread_ref(thread, thread) == store_header->main_thread)
         return;
-    regions_end_all(thread);
+    visits_end_all(thread);
     thread->live.call = 0;
     extras_end_thread(thread);
     this_thread = &stand_in;

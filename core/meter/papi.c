@@ -2,12 +2,13 @@
 
 #ifdef PMPIPROF_PAPI_FILE
 
+#include "core/loader.h"
+
 #include <dlfcn.h>
 #include <papi.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* An event set holds the events of one component. */
 struct set {
@@ -29,20 +30,13 @@ struct papi_counters {
     X(enum_cmp_event) X(get_event_info)
 // clang-format on
 #define DECLARE(name) __typeof__(PAPI_##name) *(name);
-#define LOOK_UP(name) found &= look_up(library, "PAPI_" #name, &papi.name);
+#define IMPORT(name) {"PAPI_" #name, &papi.name},
 
 static struct {
     FUNCTIONS(DECLARE)
 } papi;
 
 static char problem[512];
-
-static bool look_up(void *library, const char *name, void *function)
-{
-    void *address = dlsym(library, name);
-    memcpy(function, &address, sizeof address);
-    return address != NULL;
-}
 
 static unsigned long thread_id(void)
 {
@@ -54,12 +48,10 @@ static const char *load(void)
     /* A thread can run one event set of a component, so ours would make the program's fail. */
     if (dlsym(RTLD_DEFAULT, "PAPI_start") || dlopen(PMPIPROF_PAPI_FILE, RTLD_LAZY | RTLD_NOLOAD))
         return "the program uses PAPI itself";
-    void *library = dlopen(PMPIPROF_PAPI_FILE, RTLD_NOW | RTLD_LOCAL);
-    if (!library)
-        return dlerror();
-    bool found = true;
-    FUNCTIONS(LOOK_UP)
-    if (!found || papi.library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT ||
+    const struct import imports[] = {FUNCTIONS(IMPORT){0}};
+    if (loader_open(PMPIPROF_PAPI_FILE, imports) != STATUS_OK)
+        return status_message();
+    if (papi.library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT ||
         papi.thread_init(thread_id) != PAPI_OK)
         return PMPIPROF_PAPI_FILE " did not start";
     return "";

@@ -31,6 +31,8 @@ enum node_kind {
     NODE_LOOP,            /* a visit is an iteration */
     NODE_ITERATION_RANGE, /* of the loop of the same name; `number` is its first: see series.h */
     NODE_COUNTER,         /* the total of the metric of the same name; a visit is an addition */
+    NODE_LINE,            /* outside the tree: an instruction that was sampled */
+    NODE_FUNCTION,
     NODE_KIND_COUNT,
 };
 

@@ -12,7 +12,8 @@ static const struct {
     [NODE_TOTAL] = {"total", false},      [NODE_KERNEL] = {"kernel", true},
     [NODE_SAMPLE] = {"sample", true},     [NODE_INTERVAL] = {"interval", false},
     [NODE_LOOP] = {"loop", false},        [NODE_ITERATION_RANGE] = {"iteration_range", false},
-    [NODE_COUNTER] = {"counter", false},
+    [NODE_COUNTER] = {"counter", false},  [NODE_LINE] = {"line", false},
+    [NODE_FUNCTION] = {"function", true},
 };
 
 const char *node_kind_name(enum node_kind kind)

@@ -7,13 +7,6 @@
 
 enum { PAGES = 8000 };
 
-static double cpu_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 static void spin(double seconds)
 {
     double end = cpu_seconds() + seconds;

@@ -31,6 +31,13 @@ static inline void sleep_ms(long milliseconds)
     }
 }
 
+static inline double cpu_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
 static inline int world_rank(void)
 {
     int rank;

@@ -1,0 +1,119 @@
+#include "core/live/function.h"
+
+#include "core/live/modules.h"
+#include "core/live/nodes.h"
+#include "core/live/recorder.h"
+#include "core/live/state.h"
+#include "core/live/store.h"
+#include "core/live/threads.h"
+#include "core/live/values.h"
+#include "core/live/visits.h"
+
+#include <errno.h>
+
+enum { TINY_NANOSECONDS = 1000, VISITS_PER_CHECK = 1024 };
+
+/* Apart from the keys of names and call sites, even where code and text share a segment. */
+static uint64_t key_of(const void *function)
+{
+    return (uintptr_t)function | UINT64_C(1) << 62;
+}
+
+/* The program's allocator may be instrumented too, and the slow paths allocate. */
+static THREAD_LOCAL bool busy;
+
+static ALWAYS_INLINE void enter(struct thread *thread, live_ref ref)
+{
+    struct live_node *node = thread_at(thread, ref);
+    if (node->entered == UNTIMED)
+        node->untimed_calls++;
+    else
+        node->entered = thread_now(thread);
+    thread->live.current = ref;
+}
+
+static struct live_node *find_node(struct thread *thread, const void *function)
+{
+    live_ref known = thread_find(thread, thread->live.current, key_of(function));
+    if (known)
+        return thread_at(thread, known);
+    if (!nodes_have_room(thread))
+        return NULL;
+    live_ref site = modules_add_site((uintptr_t)function + 1, 0); /* as a return address */
+    return site ? nodes_find_by_address(thread, key_of(function), NODE_FUNCTION, "", site) : NULL;
+}
+
+/* What runs inside an MPI call, such as a reduction's operator, is part of that call. */
+static void enter_slowly(const void *function)
+{
+    struct thread *thread = thread_get();
+    if (!thread || recorder_state != RECORDER_ON || thread->live.call)
+        return;
+    struct live_node *node = thread->live.hidden_count ? NULL : find_node(thread, function);
+    visits_begin(thread, node, key_of(function));
+}
+
+static void throttle_if_tiny(struct live_node *node)
+{
+    uint64_t after = recorder_settings()->throttle;
+    if (!after || node->calls < after ||
+        (double)node->ticks * store_header->tick_length > (double)node->calls * TINY_NANOSECONDS)
+        return;
+    values_declare((struct metric_model){UNTIMED_CALLS_METRIC, UNIT_COUNT, RULE_OWN, false});
+    node->entered = UNTIMED;
+    recorder_warn("tiny hot functions were throttled: all their calls are counted, but the time of "
+                  "those under untimed_calls went to their callers. To time all, set throttle=0");
+}
+
+static void exit_slowly(const void *function)
+{
+    struct thread *thread = thread_get();
+    if (!thread || recorder_state != RECORDER_ON || thread->live.call)
+        return;
+    if (visits_end_hidden(thread, key_of(function)))
+        return;
+    struct live_node *node = thread_at(thread, thread->live.current);
+    while (node->record.type != LIVE_ANCHOR && node->address != key_of(function))
+        node = thread_at(thread, node->parent);
+    if (node->record.type == LIVE_ANCHOR)
+        return; /* it began before the recording did */
+    visits_end(thread, node);
+    if (node->entered != UNTIMED)
+        throttle_if_tiny(node);
+}
+
+static __attribute__((noinline)) void guarded(void (*slow_path)(const void *), const void *function)
+{
+    if (busy)
+        return;
+    int saved_errno = errno;
+    busy = true;
+    slow_path(function);
+    busy = false;
+    errno = saved_errno;
+}
+
+void function_enter(const void *function)
+{
+    struct thread *thread = this_thread;
+    const struct slot *slot = thread_slot(thread, thread->live.current, key_of(function));
+    if (LIKELY(thread_gate_is_open(thread) && slot->key == key_of(function) &&
+               slot->parent == thread->live.current && !thread->live.call && !busy))
+        enter(thread, slot->value);
+    else
+        guarded(enter_slowly, function);
+}
+
+void function_exit(const void *function)
+{
+    struct thread *thread = this_thread;
+    struct live_node *node = thread_at(thread, thread->live.current);
+    if (UNLIKELY(!thread_gate_is_open(thread) || node->address != key_of(function) ||
+                 thread->live.call || busy || (node->calls + 1) % VISITS_PER_CHECK == 0)) {
+        guarded(exit_slowly, function);
+        return;
+    }
+    thread->live.current = node->parent;
+    if (node->entered != UNTIMED)
+        node_count_visit(node, ticks_between(node->entered, thread_now(thread)));
+}

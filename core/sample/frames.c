@@ -1,0 +1,165 @@
+#include "core/sample/frames.h"
+
+#include "core/live/modules.h"
+#include "core/live/recorder.h"
+#include "core/live/store.h"
+#include "core/live/table.h"
+
+#include <string.h>
+#include <sys/auxv.h>
+
+#define CUT_STACK "(cut stack)"
+#define UNKNOWN_CODE "(unknown code)"
+#define OWN_CODE "(pmpiprof)"
+
+/* Keys that are not under a frame or region. The other kind of parent is a module. */
+enum { UNDER_ROOT = 1, UNDER_LINES };
+enum { AT_ADDRESS, IN_FUNCTION };
+
+struct identity {
+    live_ref parent, site;
+    enum node_kind kind;
+};
+
+/* All of these are guarded by the store's lock. */
+static struct slot_table table;
+static uint64_t frame_count;
+static bool ran_out;
+
+/* The site of the instruction itself, or of the start of its function. 0 if there is no room. */
+static live_ref site_at(const struct image *image, uintptr_t address)
+{
+    uint64_t offset = address - image->bias + 1; /* a site is a return address */
+    uint64_t key = offset << 1 | AT_ADDRESS;
+    live_ref site = table_find(&table, image->module, key);
+    if (!site && table_reserve(&table) && (site = modules_record_site(image->module, offset, 0)))
+        table_add(&table, image->module, key, site);
+    return site;
+}
+
+/* Ranks are interrupted at different addresses, so a frame stands for its whole function. */
+static live_ref function_site(struct walk *walk, struct frame frame)
+{
+    uint64_t key = (frame.address - frame.image->bias) << 1 | IN_FUNCTION;
+    live_ref site = table_find(&table, frame.image->module, key);
+    if (site)
+        return site;
+    uintptr_t start = unwind_function_start(walk, frame);
+    site = site_at(frame.image, start ? start : frame.address);
+    if (site && table_reserve(&table))
+        table_add(&table, frame.image->module, key, site);
+    return site;
+}
+
+static live_ref new_frame(struct identity model, const char *name)
+{
+    size_t size = strlen(name) + 1;
+    struct live_frame *frame = store_new_record(LIVE_FRAME, sizeof *frame + size);
+    if (!frame)
+        return 0;
+    frame->parent = model.parent;
+    frame->site = model.site;
+    frame->kind = model.kind;
+    memcpy(frame->name, name, size);
+    frame_count++;
+    return store_publish(frame);
+}
+
+/* Counts the sample in a frame that has a site or else a name. Returns 0 if there is no room. */
+static live_ref count_in(struct identity model, const char *name, uint64_t nanoseconds)
+{
+    live_ref under = model.kind == NODE_LINE ? UNDER_LINES : UNDER_ROOT;
+    under = model.parent ? model.parent : under;
+    uint64_t key = *name ? hash_bytes(name, strlen(name)) | HASHED_KEY : model.site;
+    live_ref ref = key ? table_find(&table, under, key) : 0;
+    if (key && !ref && frame_count < recorder_settings()->max_nodes && table_reserve(&table) &&
+        (ref = new_frame(model, name)))
+        table_add(&table, under, key, ref);
+    ran_out |= !ref;
+    if (ref) {
+        struct live_frame *frame = store_at(ref);
+        frame->samples++;
+        frame->nanoseconds += nanoseconds;
+    }
+    return ref;
+}
+
+/* Goes one frame down from `*parent`. */
+static bool descend(live_ref *parent, live_ref site, const char *name, uint64_t nanoseconds)
+{
+    struct identity model = {.parent = *parent, .site = site, .kind = NODE_SAMPLE};
+    *parent = count_in(model, name, nanoseconds);
+    return *parent != 0;
+}
+
+/* Whether the outermost frame is where the kernel or the C library starts a thread. */
+static bool is_whole(struct walk *walk)
+{
+    const struct frame *outermost = &walk->frames[walk->count ? walk->count - 1 : 0];
+    if (!walk->ended || walk->count == 0 || !outermost->image)
+        return false;
+    enum { ENTRY_SIZE = 128 };
+    return outermost->image->role == IMAGE_STARTUP ||
+           outermost->address - getauxval(AT_ENTRY) < ENTRY_SIZE;
+}
+
+/* How many frames there are from main, or from the thread's own function, inwards. */
+static unsigned count_inside_startup(const struct walk *walk)
+{
+    unsigned count = walk->count > 1 ? walk->count - 1 : 1;
+    while (count > 1 && walk->frames[count - 1].image->role == IMAGE_STARTUP)
+        count--;
+    return count;
+}
+
+static void count_line(struct frame frame, uint64_t nanoseconds)
+{
+    struct identity model = {.site = site_at(frame.image, frame.address), .kind = NODE_LINE};
+    count_in(model, "", nanoseconds);
+}
+
+/* The profiler's own frames are left out, and MPI's after the first. */
+static void add_stack(struct walk *walk, struct sample sample)
+{
+    live_ref at = sample.region;
+    uint64_t time = sample.nanoseconds;
+    bool whole = is_whole(walk);
+    if (!whole && !descend(&at, 0, CUT_STACK, time))
+        return;
+    const char *leaf = NULL;
+    struct frame innermost = {0};
+    for (unsigned i = whole ? count_inside_startup(walk) : walk->count; i-- > 0;) {
+        struct frame frame = walk->frames[i];
+        if (!frame.image || frame.image->role == IMAGE_PROFILER) {
+            leaf = frame.image ? OWN_CODE : UNKNOWN_CODE;
+            continue;
+        }
+        bool is_mpi = frame.image->role == IMAGE_MPI;
+        if (is_mpi && sample.call)
+            break;
+        if (!descend(&at, function_site(walk, frame), "", time))
+            return;
+        leaf = NULL;
+        if (is_mpi)
+            break;
+        innermost = frame;
+    }
+    if (sample.call || leaf)
+        descend(&at, 0, sample.call ? sample.call : leaf, time);
+    if (innermost.image)
+        count_line(innermost, time);
+}
+
+bool frames_add(struct walk *walk, struct sample sample)
+{
+    if (!store_try_lock())
+        return false;
+    add_stack(walk, sample);
+    store_unlock();
+    return true;
+}
+
+bool frames_ran_out(void)
+{
+    return ran_out;
+}

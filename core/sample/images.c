@@ -1,0 +1,123 @@
+#include "core/sample/images.h"
+
+#include "core/hash.h"
+#include "core/live/modules.h"
+#include "core/live/store.h"
+#include "core/sample/mappings.h"
+
+#include <link.h>
+#include <stdatomic.h>
+#include <string.h>
+
+enum {
+    MOST_IMAGES = 4096,
+    FINGERPRINTED = 1024, /* the headers, and in practice the build ID */
+    MISSES_PER_SEARCH = 64,
+};
+
+static struct image images[MOST_IMAGES];
+static _Atomic size_t image_count;
+
+static uint64_t fingerprint_at(struct pages *pages, uintptr_t start)
+{
+    const void *bytes = memory_at(pages, start, FINGERPRINTED);
+    return bytes ? hash_bytes(bytes, FINGERPRINTED) : 0;
+}
+
+/* A library may have been closed since, and another opened in its place. */
+static const struct image *find_known(struct pages *pages, uintptr_t address, bool *replaced)
+{
+    for (struct image *image = images, *end = images + image_count; image < end; image++) {
+        if (address < image->start || address >= image->end || image->unloaded)
+            continue;
+        if (fingerprint_at(pages, image->start) == image->fingerprint)
+            return image;
+        image->unloaded = *replaced = true;
+    }
+    return NULL;
+}
+
+static enum image_role role_of(const char *path)
+{
+    const char *name = basename(path);
+    if (modules_name_is_profiler(name))
+        return IMAGE_PROFILER;
+    if (modules_name_is_mpi(name))
+        return IMAGE_MPI;
+    static const char *const startup[] = {"libc.so", "libc-2.", "libpthread"};
+    for (size_t i = 0; i < COUNT_OF(startup); i++)
+        if (strncmp(name, startup[i], strlen(startup[i])) == 0)
+            return IMAGE_STARTUP;
+    return IMAGE_PROGRAM;
+}
+
+static bool read_headers(struct pages *pages, uintptr_t start, struct dl_phdr_info *headers)
+{
+    const ElfW(Ehdr) *file = memory_at(pages, start, sizeof *file);
+    if (!file || memcmp(file->e_ident, ELFMAG, SELFMAG) != 0)
+        return false;
+    headers->dlpi_phnum = file->e_phnum;
+    headers->dlpi_phdr =
+        memory_at(pages, start + file->e_phoff, file->e_phnum * sizeof *headers->dlpi_phdr);
+    for (int i = 0; headers->dlpi_phdr && i < headers->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &headers->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD) {
+            headers->dlpi_addr = start - (segment->p_vaddr - segment->p_offset);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* With the lock held. */
+static const struct image *add_image(struct pages *pages, const struct mapping *mapping)
+{
+    struct dl_phdr_info headers = {0};
+    if (image_count == MOST_IMAGES || !read_headers(pages, mapping->file_start, &headers))
+        return NULL;
+    struct image *image = &images[image_count];
+    *image = (struct image){.start = mapping->file_start,
+                            .bias = headers.dlpi_addr,
+                            .fingerprint = fingerprint_at(pages, mapping->file_start),
+                            .module = modules_record(mapping->path, &headers),
+                            .role = role_of(mapping->path)};
+    for (int i = 0; i < headers.dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &headers.dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD)
+            image->end = image->bias + segment->p_vaddr + segment->p_memsz;
+        else if (segment->p_type == PT_GNU_EH_FRAME)
+            image->frame_header = image->bias + segment->p_vaddr;
+    }
+    return image;
+}
+
+/* With the lock held. Generated code is in no image, and a search is too slow for every sample. */
+static const struct image *search(struct pages *pages, uintptr_t address)
+{
+    static struct mapping mapping;
+    static uintptr_t missed_start, missed_end;
+    static unsigned misses;
+    if (address >= missed_start && address < missed_end && ++misses % MISSES_PER_SEARCH)
+        return NULL;
+    const struct image *image =
+        mappings_find(address, &mapping) ? add_image(pages, &mapping) : NULL;
+    if (image && address < image->end) {
+        image_count++;
+        return image;
+    }
+    missed_start = mapping.start;
+    missed_end = mapping.end;
+    return NULL;
+}
+
+const struct image *images_find(struct pages *pages, uintptr_t address, bool *replaced)
+{
+    const struct image *image = find_known(pages, address, replaced);
+    if (image || !memory_at(pages, address, 1) || !store_try_lock())
+        return image;
+    image = find_known(pages, address, replaced);
+    if (!image)
+        image = search(pages, address);
+    store_unlock();
+    return image;
+}

@@ -1,0 +1,34 @@
+/* Walks the stack of an interrupted thread, through libunwind. */
+#pragma once
+
+#include "core/sample/images.h"
+
+#include <ucontext.h>
+
+enum { MOST_FRAMES = 256 };
+
+struct frame {
+    uintptr_t address;         /* inside the instruction or call */
+    const struct image *image; /* null for code that is in none */
+};
+
+struct walk {
+    const ucontext_t *context;
+    uintptr_t skip_below; /* frames with a lower stack pointer are left out */
+
+    struct frame frames[MOST_FRAMES]; /* innermost first */
+    unsigned count;
+    bool skipped; /* some were left out for `skip_below` */
+    bool ended;   /* libunwind found no further frame */
+    struct pages pages;
+};
+
+/* Loads libunwind, or says why it cannot. The functions below need it, and are safe in a signal
+ * handler that blocks other signals. */
+enum status unwind_load(void);
+
+/* Fills in all of `walk` after its first two fields. */
+void unwind_stack(struct walk *walk);
+
+/* Where the frame's function starts, by the unwind tables; 0 if they do not say. */
+uintptr_t unwind_function_start(struct walk *walk, struct frame frame);

@@ -1,0 +1,129 @@
+import pytest
+from pytest import approx
+
+LEAN = ("-O2", "-fomit-frame-pointer", "-fno-inline-functions-called-once")
+
+
+@pytest.fixture(scope="module")
+def profile(build, shared_job, plugins):
+    program = build.compile("sampling/shares.c", *LEAN, link=True)
+    shared_job.mpirun(2, program, PMPIPROF_SAMPLE="on", **plugins)
+    return shared_job.profile()
+
+
+def total(profile, path, metric="sample_time"):
+    return sum(profile.per_rank(path, metric))
+
+
+def sampled(profile):
+    return [node for node in profile["nodes"] if node["kind"] == "sample"]
+
+
+@pytest.mark.parametrize("name, share", [("half", 0.5), ("three_tenths", 0.3), ("fifth", 0.2)])
+def test_shares_are_within_sampling_error(profile, name, share):
+    count = total(profile, "split/main/solve", "samples")
+    found = total(profile, f"split/main/solve/{name}") / total(profile, "split/main/solve")
+    assert found == approx(share, abs=5 * (share * (1 - share) / count) ** 0.5)
+    assert 200 < count < 500
+
+
+def test_samples_add_up_to_the_cpu_time(profile):
+    assert profile.per_rank("split/main", "sample_time") == approx([2.05, 2.05], abs=0.25)
+
+
+def test_frames_merge_across_ranks(profile):
+    (node,) = profile.nodes("split/main/solve/half")
+    assert (node["kind"], node["ranks_present"]) == ("sample", 2)
+
+
+def test_frames_carry_samples_alone_and_change_no_other_node(profile):
+    for node in profile["nodes"]:
+        measured = {name for name, metric in node["metrics"].items() if metric["sum"]}
+        if node["kind"] in ("sample", "line"):
+            assert measured == {"samples", "sample_time"}
+        else:
+            assert not measured & {"samples", "sample_time"}
+    assert profile.per_rank("split", "self_time") == profile.per_rank("split", "time")
+
+
+def test_a_thread_that_starts_with_signals_blocked_is_sampled_under_its_creator(profile):
+    assert total(profile, "team/worker") == approx(0.4, abs=0.12)
+
+
+def test_a_stack_past_the_limit_is_kept_and_marked(profile):
+    assert total(profile, "deep/(cut stack)/recurse") == approx(0.2, abs=0.12)
+
+
+def test_samples_inside_mpi_stop_at_the_call(profile):
+    path = "mpi/main/reduce/MPI_Allreduce"
+    assert total(profile, path) == approx(0.4, abs=0.15)
+    assert not [other for other in profile.paths() if other.startswith(path + "/")]
+
+
+def test_a_library_loaded_in_the_place_of_another_has_its_own_names(profile):
+    for name in ("first", "second"):
+        found = {n["name"] for n in sampled(profile) if n["path"].startswith(name + "/")}
+        assert found & {"first_plugin", "second_plugin"} == {f"{name}_plugin"}
+
+
+def test_sleep_and_pauses_have_no_samples(profile):
+    paths = [node["path"] for node in sampled(profile)]
+    assert not [path for path in paths if "nanosleep" in path or path.startswith("paused")]
+    assert profile["warnings"] == []
+
+
+def short_run(build, job, *flags, compiled=(), when=(), **env):
+    program = build.compile("sampling/short.c", *LEAN, *compiled)
+    run = job.mpirun(1, build.launcher, "--sample", *flags, program, *when, **env)
+    profile = job.profile()
+    assert profile.per_rank("MPI_Init") == [1]
+    return run, profile
+
+
+def test_a_stripped_program_has_module_and_offset(build, job):
+    _, profile = short_run(build, job, compiled=["-s"])
+    hot = [n for n in sampled(profile) if n["metrics"]["sample_time"]["sum"] > 0.15]
+    own = [node["name"].split("+0x")[0] for node in hot if "MPI_Init" not in node["name"]]
+    assert own == ["short", "short"]
+
+
+def test_code_without_unwind_tables_keeps_its_samples(build, job):
+    bare = ["-fno-asynchronous-unwind-tables", "-fno-unwind-tables"]
+    _, profile = short_run(build, job, compiled=bare)
+    assert total(profile, "(cut stack)/work") == approx(0.2, abs=0.06)
+
+
+def test_nothing_is_sampled_before_the_delay(build, job):
+    _, profile = short_run(build, job, "--sample-delay", 3600)
+    assert sampled(profile) == []
+
+
+def test_a_program_that_has_the_signal_keeps_it(build, job):
+    run, profile = short_run(build, job, when=["before"])
+    assert run.stdout == "0\n" and "samples" not in profile["metrics"]
+    (warning,) = profile["warnings"]
+    assert "handles SIGURG" in str(warning)
+
+
+def test_a_program_that_takes_the_signal_later_gets_a_warning(build, job):
+    _, profile = short_run(build, job, when=["after"])
+    (warning,) = profile["warnings"]
+    assert "took over SIGURG" in str(warning)
+
+
+def test_a_missing_libunwind_gets_one_warning(build, job):
+    hider = build.compile("sampling/no_libunwind.c", "-shared", "-fPIC")
+    program = build.compile("sampling/short.c", *LEAN)
+    job.mpirun(1, "env", f"LD_PRELOAD={hider}", build.launcher, "--sample", program)
+    profile = job.profile()
+    (warning,) = profile["warnings"]
+    assert "no samples: /missing/libunwind.so" in str(warning)
+    assert profile.per_rank("MPI_Init") == [1]
+
+
+def test_sampling_at_the_highest_rate_disturbs_nothing(build, job, plugins):
+    program = build.compile("sampling/stress.cpp")
+    flags = ("--sample", "--sample-rate", 100000)
+    assert job.mpirun(1, build.launcher, *flags, program, **plugins).stdout == "0 failures\n"
+    names = {node["name"] for node in sampled(job.profile())}
+    assert {"stress::allocate(int)", "stress::raise_error(int)", "dlopen"} <= names
