@@ -1,0 +1,159 @@
+#!/usr/bin/python3
+"""Measures what pmpiprof costs, beside the floor and its peers. See docs/performance.md."""
+
+import argparse
+import tempfile
+import time
+from pathlib import Path
+
+import lammps
+
+import tools
+
+RUNS = 7
+KOKKOS = ("-I/usr/include/trilinos", "-ltrilinos_kokkoscore")
+
+
+def table(title, *columns):
+    print(f"\n| {title} | {' | '.join(columns)} |\n| --- |{' ---: |' * len(columns)}")
+
+
+def row(*cells):
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def over_floor(figures, name):
+    return f"{figures[name]:,.0f} ns, {figures[name] / figures['floor']:.2f}×"
+
+
+def event_row(name, figures, has_regions):
+    calls = [over_floor(figures, key) for key in ("call", "request")]
+    regions = [over_floor(figures, key) for key in ("region", "buffer", "paths")]
+    row(name, f"{figures['floor']:.1f} ns", *calls, *(regions if has_regions else [""] * 3))
+
+
+def event_table(title):
+    regions = ("Region", "Name in a buffer", "Among 10,000 paths")
+    table(title, "Floor", "MPI call", "With a request", *regions)
+
+
+def events(bench, peers):
+    own = tools.pmpiprof(bench.build)
+    event_table("Added per event")
+    event_row(own.name, bench.best(RUNS, own, "events.c"), True)
+    event_row("pmpiprof, two threads", bench.best(RUNS, own, "events.c", "two"), True)
+    for tool in peers:
+        event_row(tool.name, bench.best(3, tool, "events.c"), tool.has_regions)
+
+
+def options(bench, _):
+    event_table("With a setting")
+    for settings in ("trace", "callers=4", "memory", "cpu", "papi=perf::TASK-CLOCK"):
+        tool = tools.pmpiprof(bench.build, settings)
+        event_row(f"`{settings}`", bench.best(3, tool, "events.c"), True)
+
+
+def kernels(bench, _):
+    own = tools.pmpiprof(bench.build)
+    table("Added per Kokkos kernel", "One thread", "Two threads")
+    found = [bench.best(RUNS, own, "kernels.cpp", *more, flags=KOKKOS) for more in ([], ["two"])]
+    row(own.name, *(over_floor(figures, "kernel") for figures in found))
+
+
+def sampling(bench, _):
+    figures = bench.run(tools.pmpiprof(bench.build, "sample"), "sampled.c")
+    table("Sampling", "CPU time")
+    row("Default rate, 30 frames deep", f"{figures['percent']:.2f}%")
+
+
+def messages(bench, peers):
+    table("Two ranks, 8 bytes", "Ping-pong latency", "Messages per second")
+    for tool in [tools.pmpiprof(bench.build), *peers]:
+        runs = [bench.run(tool, "messages.c", ranks=2) for _ in range(5)]
+        # Where the ranks land changes from run to run, so both figures come from one of them.
+        found = sorted(runs, key=lambda run: run["latency"] / run["bare_latency"])[2]
+        latency = f"{found['latency']:,.0f} ns, {found['latency'] / found['bare_latency']:.2f}×"
+        rate = (
+            f"{1e3 / found['message']:.2f} million, {found['bare_message'] / found['message']:.2f}×"
+        )
+        row(tool.name, latency, rate)
+
+
+def ends(bench, peers):
+    table("Two ranks, no regions", "`MPI_Init`", "`MPI_Finalize`", "Peak memory of rank 0")
+    for tool in [tools.bare(), tools.pmpiprof(bench.build), *peers]:
+        found = bench.best(RUNS, tool, "ends.c", ranks=2)
+        times = (f"{1e3 * found[name]:,.0f} ms" for name in ("init", "finalize"))
+        row(tool.name, *times, f"{found['megabytes']:.1f} MB")
+
+
+def seconds_to_open(bench):
+    job = tools.Job(bench.build, Path(tempfile.mkdtemp(dir=bench.folder)))
+    times = []
+    for _ in range(RUNS):
+        start = time.monotonic()
+        job.report(bench.folder / "out")
+        times.append(time.monotonic() - start)
+    return min(times)
+
+
+def wide(bench, peers):
+    table("64 ranks, 10,000 paths", "`MPI_Finalize`", "Peak memory of rank 0", "File", "Summary")
+    per_rank = [tool for tool in peers if "per rank" in tool.name]
+    for tool in [tools.bare(), tools.pmpiprof(bench.build), *per_rank]:
+        found = bench.best(3, tool, "ends.c", 10000, ranks=64)
+        files = [*bench.folder.glob("out/profile.h5"), *bench.folder.glob("*.cali")]
+        size = f"{sum(file.stat().st_size for file in files) / 1e6:.1f} MB" if files else ""
+        opening = f"{1e3 * seconds_to_open(bench):.0f} ms" if tool.name == "pmpiprof" else ""
+        row(tool.name, f"{found['finalize']:.2f} s", f"{found['megabytes']:.0f} MB", size, opening)
+
+
+def melt(bench, _):
+    table("LAMMPS `melt`, two ranks", "Data per rank", "Instructions")
+    memory, instructions = lammps.megabytes_added(bench), lammps.percent_instructions_added(bench)
+    row("Added by pmpiprof", f"{memory:.2f} MB", f"{instructions:.2f}%")
+
+
+CASES = {
+    case.__name__: case for case in (events, options, kernels, sampling, messages, ends, wide, melt)
+}
+
+
+def find_peers(given):
+    peers = []
+    if given.ipm:
+        peers.append(tools.preloaded("IPM", given.ipm, IPM_REPORT="none"))
+    if given.mpip:
+        peers.append(tools.preloaded("mpiP, no call sites", given.mpip, MPIP="-k 0"))
+        peers.append(tools.preloaded("mpiP", given.mpip))
+    if given.caliper:
+        for name, config in (
+            ("time only", "runtime-report(output=report.txt),profile.mpi"),
+            (
+                "bytes, per rank",
+                "hatchet-region-profile(output.format=cali),profile.mpi,mpi.message.size",
+            ),
+        ):
+            peers.append(tools.caliper(given.caliper, name, config))
+    return peers
+
+
+def main():
+    def path(text):
+        return Path(text).resolve()
+
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=path, help="a build tree with tests, for Open MPI")
+    parser.add_argument("--only", nargs="+", choices=CASES, default=CASES, help="some of the cases")
+    parser.add_argument("--caliper", type=path, metavar="PREFIX", help="a Caliper install")
+    parser.add_argument("--mpip", type=path, metavar="LIBRARY", help="libmpiP.so")
+    parser.add_argument("--ipm", type=path, metavar="LIBRARY", help="libipm.so")
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = tools.Bench(given.build, Path(scratch))
+        for name in given.only:
+            CASES[name](bench, find_peers(given))
+
+
+if __name__ == "__main__":
+    main()

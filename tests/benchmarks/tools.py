@@ -1,0 +1,70 @@
+"""The profilers to compare, and how to build and run a program under each."""
+
+import os
+import shutil
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+from harness import Build, Job  # noqa: E402
+
+
+@dataclass
+class Tool:
+    name: str
+    flags: tuple = ()  # for the compiler
+    env: dict = field(default_factory=dict)
+    has_regions: bool = False
+
+
+def linked(folder, name):
+    return (f"-L{folder}", f"-Wl,-rpath,{folder}", "-Wl,--no-as-needed", f"-l{name}")
+
+
+def bare():
+    return Tool("No profiler")
+
+
+def pmpiprof(build, settings=""):
+    flags = ("-DWITH_PMPIPROF", *linked(build.library.parent, "pmpiprof"))
+    name = f"pmpiprof, `{settings}`" if settings else "pmpiprof"
+    return Tool(name, flags, {"PMPIPROF_CONFIG": f"quiet,{settings}"}, True)
+
+
+def caliper(prefix, name, config):
+    flags = ("-DWITH_CALIPER", f"-I{prefix}/include", *linked(prefix / "lib", "caliper"))
+    return Tool(f"Caliper, {name}", flags, {"CALI_CONFIG": config}, True)
+
+
+def preloaded(name, library, **env):
+    return Tool(name, linked(library.parent, f":{library.name}"), env)
+
+
+class Bench:
+    """Runs programs in a scratch folder, each rank on a core of its own where there are enough."""
+
+    def __init__(self, prefix, scratch):
+        (scratch / "programs").mkdir()
+        self.build = Build(prefix, scratch / "programs")
+        self.folder = scratch / "run"
+
+    def new_job(self):
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.folder.mkdir()
+        return Job(self.build, self.folder)
+
+    def run(self, tool, source, *arguments, ranks=1, flags=()):
+        """The figures that the program prints. Its files stay in `folder` until the next run."""
+        program = self.build.compile(f"benchmarks/programs/{source}", "-O2", *flags, *tool.flags)
+        crowded = int(ranks > len(os.sched_getaffinity(0)))
+        options = {"seconds": 900, "OMPI_MCA_mpi_yield_when_idle": crowded} | tool.env
+        words = self.new_job().mpirun(ranks, program, *arguments, **options).stdout.split()
+        pairs = (word.split("=") for word in words if word.count("=") == 1 and word[0].islower())
+        return {name: float(value) for name, value in pairs}
+
+    def best(self, runs, *arguments, **options):
+        """The lowest of each figure over several runs."""
+        found = [self.run(*arguments, **options) for _ in range(runs)]
+        return {name: min(figures[name] for figures in found) for name in found[0]}
