@@ -1,5 +1,6 @@
 #include "io/spool/claim.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -137,16 +138,43 @@ static enum status move_file(int place, const char *name, const char *sibling)
     return status;
 }
 
+/* Whether `name` is the folder of a spawned job that has ended. Others may be the user's own. */
+static bool is_spawned_profile(const char *folder, const char *name)
+{
+    char path[PATH_MAX];
+    struct job_note note;
+    return strncmp(name, FOLDER_SPAWN, strlen(FOLDER_SPAWN)) == 0 &&
+           folder_path(path, folder, name) == STATUS_OK && folder_last_written(path) &&
+           (folder_read_note(path, &note) != STATUS_OK || folder_job_state(&note) == JOB_ENDED);
+}
+
+static enum status move_spawned(int place, const char *folder, const char *sibling)
+{
+    DIR *listing = opendir(folder);
+    if (!listing)
+        return STATUS_OK;
+    enum status status = STATUS_OK;
+    for (const struct dirent *entry; !status && (entry = readdir(listing));)
+        if (is_spawned_profile(folder, entry->d_name))
+            status = move_file(place, entry->d_name, sibling);
+    closedir(listing);
+    return status;
+}
+
 static enum status move_earlier(int place, const char *folder, char sibling[PATH_MAX])
 {
     uint64_t written = last_written(place);
     if (!written)
         return STATUS_OK;
     enum status status = make_sibling(folder, written, sibling);
+    if (!status)
+        status = move_spawned(place, folder, sibling);
     for (size_t i = 0; !status && i < COUNT_OF(job_files); i++)
         status = move_file(place, job_files[i], sibling);
-    if (status)
+    if (status) {
         rmdir(sibling);
+        sibling[0] = '\0';
+    }
     return status;
 }
 

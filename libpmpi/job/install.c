@@ -1,5 +1,7 @@
 #include "libpmpi/job/install.h"
 
+#include "io/spool/folder.h"
+
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,10 +23,10 @@ const char *install_library(void)
 
 void install_program(const char *name, char path[PATH_MAX])
 {
-    char indirect[PATH_MAX];
+    char indirect[PATH_MAX], folder[PATH_MAX];
     const char *slash = strrchr(library, '/');
-    snprintf(indirect, sizeof indirect, "%.*s/../bin/%s", slash ? (int)(slash - library) : 0,
-             library, name);
-    if (!realpath(indirect, path))
-        memcpy(path, indirect, PATH_MAX);
+    snprintf(indirect, sizeof indirect, "%.*s/" PMPIPROF_LIB_TO_BIN,
+             slash ? (int)(slash - library) : 0, library);
+    if (folder_path(path, realpath(indirect, folder) ? folder : indirect, name) != STATUS_OK)
+        path[0] = '\0';
 }

@@ -3,6 +3,7 @@
 
 #include "core/live/call.h"
 #include "core/live/recorder.h"
+#include "libpmpi/job/alone.h"
 #include "libpmpi/job/facts.h"
 #include "libpmpi/job/guest.h"
 #include "libpmpi/job/helper.h"
@@ -28,7 +29,7 @@ static enum {
 
 static struct job job;
 static enum reduction reduction;
-static bool has_world, bypassed;
+static bool has_world;
 static int open_sessions;
 static pid_t owner; /* a forked child has another, and takes no part */
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -127,7 +128,7 @@ static void start_world(void)
     if (!settings_alone(NULL))
         together_start(&job);
     if (!recorder_settings()->enable) {
-        rescue_release_signal();
+        rescue_disarm();
         phase = PHASE_FINISHED;
     } else if (job.comm != MPI_COMM_NULL) {
         reduce_at_finalize();
@@ -141,28 +142,18 @@ static void start_world(void)
     }
 }
 
-static void finish_alone(void)
-{
-    if (!job.output.folder[0])
-        return;
-    if (!rescue_save())
-        helper_explain(job.output.folder, strerror(errno));
-    else if (job.size == 1)
-        helper_run(job.output.folder, recorder_settings());
-    else if (job.wrote_note && !recorder_settings()->quiet)
-        helper_advise(job.output.folder, "each rank writes its own data when it ends");
-}
-
 static void finish(void)
 {
     bool reduced = phase == PHASE_STOPPED;
     phase = PHASE_FINISHED;
     if (!reduced) {
         stop_recording(true);
-        finish_alone();
+        alone_finish(&job);
+    } else if (reduction == REDUCTION_FAILED) {
+        rescue_save();
     }
-    rescue_release_signal();
-    if (reduced && job.rank == 0 && reduction != REDUCTION_FAILED)
+    rescue_disarm();
+    if (job.rank == 0 && reduction != REDUCTION_FAILED)
         helper_run(job.output.folder, recorder_settings());
 }
 
@@ -209,15 +200,13 @@ void job_after_finalize(void)
     take_step(end_finalize);
 }
 
-static void save(void)
-{
-    if (phase == PHASE_RUNNING)
-        rescue_save();
-}
-
+/* Takes no lock: the thread that holds it may be waiting for ranks that will never come. */
 void job_before_abort(void)
 {
-    take_step(save);
+    struct guest guest;
+    guest_enter(&guest);
+    rescue_save();
+    guest_leave(&guest);
 }
 
 void job_before_session_init(void)
@@ -265,8 +254,9 @@ static THREAD_LOCAL enum status flush_status;
 
 static void flush(void)
 {
-    if (phase == PHASE_NEW && recorder_settings()->enable)
-        flush_status = status_fail(STATUS_BAD_INPUT, "there is no output folder before MPI_Init");
+    if (!*job.output.folder && recorder_settings()->enable)
+        flush_status = status_fail(STATUS_BAD_INPUT, "the job has no output folder%s",
+                                   phase == PHASE_NEW ? " before MPI_Init" : "");
     else if (phase == PHASE_RUNNING && !rescue_copy())
         flush_status = status_fail(STATUS_SYSTEM, "%s: %s", job.output.folder, strerror(errno));
 }
@@ -278,62 +268,35 @@ enum status job_flush(void)
     return flush_status;
 }
 
-static void leave_without_mpi(void)
+const char *job_folder(void)
 {
-    bool very_process;
-    settings_alone(&very_process);
-    bool has_data = recorder_has_regions() || (bypassed && recorder_started());
-    struct launch launch = {0};
-    if (has_data || very_process)
-        launch_find(&launch);
-    /* A shell that --alone started leaves the folder to the program that it ran. */
-    if (!recorder_settings()->enable ||
-        !(has_data || (very_process && !output_used_by_launch(&launch)))) {
-        recorder_remove_file();
-        return;
-    }
-    if (launch.has_recording_ancestor) {
-        launch.rank = 0;
-        launch.size = 1;
-    }
-    start_alone(&launch, false);
-    finish();
+    return phase == PHASE_RUNNING && getpid() == owner ? job.output.folder : "";
 }
 
 static void leave(void)
 {
-    if (phase == PHASE_NEW)
-        leave_without_mpi();
-    else if (phase == PHASE_RESTING)
+    struct launch launch;
+    if (phase == PHASE_NEW && alone_has_profile(&launch)) {
+        start_alone(&launch, false);
         finish();
-    else
-        save();
+    } else if (phase == PHASE_NEW) {
+        recorder_remove_file();
+    } else if (phase == PHASE_RESTING || phase == PHASE_STOPPED) {
+        finish();
+    } else {
+        rescue_save();
+    }
 }
 
 static void at_exit(int status, void *context)
 {
     (void)status, (void)context;
-    take_step(leave);
-}
-
-static void notice_bypass(bool loaded_late)
-{
-    int started = 0;
-    if (phase != PHASE_NEW || bypassed || PMPI_Initialized(&started) != MPI_SUCCESS || !started)
-        return;
-    bypassed = true;
-    if (recorder_settings()->enable)
-        loading_explain_bypass(loaded_late);
-}
-
-static void notice_late_loading(void)
-{
-    notice_bypass(true);
-}
-
-static void notice_other_tool(void)
-{
-    notice_bypass(false);
+    if (pthread_mutex_trylock(&lock) == 0) {
+        take_step(leave);
+        pthread_mutex_unlock(&lock);
+    } else {
+        job_before_abort();
+    }
 }
 
 __attribute__((constructor)) static void on_load(int count, char **arguments)
@@ -344,7 +307,7 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
     job.comm = MPI_COMM_NULL;
     install_locate();
     loading_check_early(arguments);
-    take_step(notice_late_loading);
+    take_step(loading_check_order);
     /* Unlike atexit, this runs after the destructors of all libraries, which may still call MPI. */
     on_exit(at_exit, NULL);
     errno = saved_errno;
@@ -353,5 +316,6 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
 /* MPI's own destructors run later, so it can still be asked. */
 __attribute__((destructor)) static void on_unload(void)
 {
-    take_step(notice_other_tool);
+    if (phase == PHASE_NEW && !has_world)
+        take_step(loading_check_bypass);
 }

@@ -33,3 +33,6 @@ bool job_has_started(void);
 /* Writes this process's data so far to the output folder, where `h5-report recover` finds it. Sends
  * no message. Any thread may call it. Does nothing while the profiler is off. */
 enum status job_flush(void);
+
+/* The output folder, absolute. Empty unless this process is recording and has one. */
+const char *job_folder(void);

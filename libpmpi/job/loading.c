@@ -27,6 +27,8 @@ struct mismatch {
     char ours[VERSION_SIZE], theirs[VERSION_SIZE];
 };
 
+static bool bypassed;
+
 static bool is_first_rank(void)
 {
     struct launch launch;
@@ -128,7 +130,7 @@ void loading_check_late(void)
         return;
     /* Every rank speaks, because the first to end has the others killed. */
     report(&mismatch, "it cannot run");
-    fflush(NULL);
+    fflush(stdout);
     _exit(1);
 }
 
@@ -140,22 +142,34 @@ static const char *library_of(const char *function)
     return address && dladdr(address, &found) ? found.dli_fname : "";
 }
 
+static bool is_ours(const char *library)
+{
+    char real[PATH_MAX];
+    return realpath(library, real) && strcmp(real, install_library()) == 0;
+}
+
 static void describe_bypass(bool loaded_late, char *text, size_t size)
 {
     const char *first = library_of("MPI_Init");
-    char real[PATH_MAX];
+    if (is_ours(first))
+        first = library_of("MPI_Init_thread");
     if (loaded_late)
         snprintf(text, size, "the profiler was loaded after MPI_Init");
     else if (strcmp(first, library_of("PMPI_Init")) == 0)
         snprintf(text, size, "the profiler was loaded after the MPI library");
-    else if (realpath(first, real) && strcmp(real, install_library()) == 0)
+    else if (is_ours(first))
         snprintf(text, size, "the program or another tool called PMPI_Init itself");
     else
         snprintf(text, size, "%s comes before the profiler and took MPI_Init", first);
 }
 
-void loading_explain_bypass(bool loaded_late)
+static void notice_bypass(bool loaded_late)
 {
+    int started = 0;
+    if (bypassed || PMPI_Initialized(&started) != MPI_SUCCESS || !started ||
+        !recorder_settings()->enable)
+        return;
+    bypassed = true;
     char cause[PATH_MAX], text[2 * PATH_MAX];
     describe_bypass(loaded_late, cause, sizeof cause);
     snprintf(text, sizeof text,
@@ -166,4 +180,19 @@ void loading_explain_bypass(bool loaded_late)
         recorder_warn("%s", text);
     if (is_first_rank())
         guest_say("%s", text);
+}
+
+void loading_check_order(void)
+{
+    notice_bypass(true);
+}
+
+void loading_check_bypass(void)
+{
+    notice_bypass(false);
+}
+
+bool loading_was_bypassed(void)
+{
+    return bypassed;
 }

@@ -11,5 +11,10 @@ void loading_check_early(char **arguments);
  * the process with status 1. */
 void loading_check_late(void);
 
-/* For a process whose MPI started without the profiler's hooks. Says why, once per job. */
-void loading_explain_bypass(bool loaded_late);
+/* When the library is loaded, and when it is unloaded from a process that joined no job. If MPI has
+ * started, it did so without the profiler, and these say why, once per job. */
+void loading_check_order(void);
+void loading_check_bypass(void);
+
+/* Whether one of them had to. */
+bool loading_was_bypassed(void);

@@ -7,7 +7,6 @@
 #include "io/spool/claim.h"
 #include "libpmpi/job/guest.h"
 #include "libpmpi/job/rescue.h"
-#include "libpmpi/job/spawn.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -121,12 +120,11 @@ static enum status claim_near(struct search *search, const char *name)
 static enum status claim_wanted(struct search *search, const char *default_name)
 {
     const char *output = recorder_settings()->output;
-    const char *parent = spawn_parent_folder() ? spawn_parent_folder() : output;
-    if (!search->job->spawned || !*parent)
+    if (!search->job->spawned || !*output)
         return claim_near(search, *output ? output : default_name);
     char name[NAME_SIZE], path[PATH_MAX];
     snprintf(name, sizeof name, FOLDER_SPAWN "%s", search->job->output.id);
-    enum status status = folder_path(path, parent, name);
+    enum status status = folder_path(path, output, name);
     return status ? status : claim_near(search, path);
 }
 
@@ -201,7 +199,14 @@ void output_choose_alone(struct job *job, const struct launch *launch)
 bool output_used_by_launch(const struct launch *launch)
 {
     const char *output = recorder_settings()->output;
-    return *output && folder_last_written(output) > launch->began;
+    char name[NAME_SIZE];
+    struct job job = {.size = launch->size};
+    set_id(&job, launch->key, 0);
+    name_default(&(struct search){.job = &job, .alone = true}, name);
+    const char *folder = *output ? output : name;
+    /* Among several ranks, a recent note may be the work of another one. */
+    return launch->size > 1 ? rescue_exists(folder, job.output.id, launch->rank)
+                            : folder_last_written(folder) > launch->began;
 }
 
 void output_confirm(struct job *job)

@@ -115,8 +115,9 @@ void rescue_arm(const char *folder, const char *job, int rank)
         sigaction(SIGTERM, &action, NULL);
 }
 
-void rescue_release_signal(void)
+void rescue_disarm(void)
 {
+    owner = 0;
     if (term_goes_to(on_term))
         sigaction(SIGTERM, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
 }

@@ -6,8 +6,8 @@
 /* Says where the copy goes, and has SIGTERM make it unless the program handles or ignores that. */
 void rescue_arm(const char *folder, const char *job, int rank);
 
-/* Gives SIGTERM back. */
-void rescue_release_signal(void);
+/* Gives SIGTERM back. There are no more copies. */
+void rescue_disarm(void);
 
 /* Makes the copy, or replaces it. False, with errno set, if it could not. */
 bool rescue_copy(void);

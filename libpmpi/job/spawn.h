@@ -1,5 +1,14 @@
-/* What a job tells those that it spawns. */
+/* Profiles the jobs that this one spawns. MPI starts them with mpirun's variables, not this rank's,
+ * so they would lack the preload and the settings. The root therefore puts the launcher in front of
+ * each command. A call whose commands cannot all be found here is left as it is, to fail or succeed
+ * as it would have. */
 #pragma once
 
-/* The output folder of the job that spawned this one; null if it did not say. */
-const char *spawn_parent_folder(void);
+#include <mpi.h>
+
+/* The C wrappers call these in place of PMPI_Comm_spawn and PMPI_Comm_spawn_multiple. */
+int spawn_one(const char *command, char *arguments[], int ranks, MPI_Info info, int root,
+              MPI_Comm comm, MPI_Comm *children, int errors[]);
+int spawn_several(int count, char *commands[], char **arguments[], const int ranks[],
+                  const MPI_Info infos[], int root, MPI_Comm comm, MPI_Comm *children,
+                  int errors[]);

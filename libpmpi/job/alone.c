@@ -1,0 +1,40 @@
+#include "libpmpi/job/alone.h"
+
+#include "core/live/recorder.h"
+#include "libpmpi/job/helper.h"
+#include "libpmpi/job/loading.h"
+#include "libpmpi/job/output.h"
+#include "libpmpi/job/rescue.h"
+
+#include <errno.h>
+#include <string.h>
+
+bool alone_has_profile(struct launch *launch)
+{
+    bool very_process;
+    settings_alone(&very_process);
+    bool has_data = recorder_has_regions() || (loading_was_bypassed() && recorder_started());
+    if (!(has_data || very_process) || !recorder_settings()->enable)
+        return false;
+    launch_find(launch);
+    /* A rank's child inherits the rank's variables, but is no rank. */
+    if (launch->has_recording_ancestor) {
+        launch->rank = 0;
+        launch->size = 1;
+    }
+    /* A shell that --alone started leaves the folder to the program that it ran. */
+    return has_data || !output_used_by_launch(launch);
+}
+
+void alone_finish(const struct job *job)
+{
+    const char *folder = job->output.folder;
+    if (!*folder)
+        return;
+    if (!rescue_save())
+        helper_explain(folder, strerror(errno));
+    else if (job->size == 1)
+        helper_run(folder, recorder_settings());
+    else if (job->wrote_note && !recorder_settings()->quiet)
+        helper_advise(folder, "each rank writes its own data when it ends");
+}
