@@ -13,6 +13,10 @@ enum status profile_file_write(const char *path, const struct profile *profile,
  * HDF5 itself can crash or spin on a damaged one, which the caller must be ready for. */
 struct profile_file;
 
+/* From now on, calls `watch` with a file's path before each step of HDF5 in it, and with null
+ * after. A step reads at most one chunk of a sound file. */
+void profile_file_watch(void (*watch)(const char *path));
+
 /* Reads what does not grow with the number of ranks. */
 enum status profile_file_open(const char *path, struct profile_file **file);
 void profile_file_close(struct profile_file *file);

@@ -10,7 +10,7 @@ target_link_libraries(viewer PUBLIC io spool)
 
 folder_sources(sources recover)
 add_library(recover STATIC ${sources})
-target_link_libraries(recover PUBLIC viewer $<TARGET_NAME_IF_EXISTS:merge>)
+target_link_libraries(recover PUBLIC viewer merge)
 
 folder_sources(sources compare)
 add_library(compare STATIC ${sources})
@@ -22,11 +22,6 @@ target_link_libraries(query PUBLIC viewer PRIVATE PkgConfig::Sqlite)
 
 add_executable(h5-report viewer/main.c)
 target_link_libraries(h5-report PRIVATE compare query recover viewer)
-
-# It links only once the spool has its reader.
-folder_sources(sources ../io/spool)
-execute_process(COMMAND grep -q spool_open ${sources} RESULT_VARIABLE lacks_reader)
-set_target_properties(h5-report PROPERTIES EXCLUDE_FROM_ALL ${lacks_reader})
 
 add_subdirectory(manual)
 add_subdirectory(python)

@@ -45,6 +45,7 @@ struct live_header {
     /* Each is 0 until it happens. The run's ends are on the main thread's clock. */
     uint64_t run_start, run_end;
     uint64_t mpi_before_run, mpi_by_run_end; /* the main thread's `mpi_ticks` at each */
+    uint64_t core_wait;                      /* nanoseconds of the run: see TOTAL_CORE_WAIT */
     uint64_t stopped_at;                     /* nothing was recorded after this */
     uint64_t pauses;                         /* see live_paused_ticks() */
     uint32_t finished;                       /* it recorded all of its MPI calls */

@@ -17,6 +17,7 @@ static void add_run(struct reading *reading, const struct live_thread *thread)
     totals[TOTAL_RUN] = run;
     totals[TOTAL_MPI] = mpi < run ? mpi : run;
     totals[TOTAL_USEFUL] = run - totals[TOTAL_MPI];
+    totals[TOTAL_CORE_WAIT] = header->core_wait;
 }
 
 static uint32_t node_at(const struct reading *reading, live_ref ref)

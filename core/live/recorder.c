@@ -1,5 +1,6 @@
 #include "core/live/recorder.h"
 
+#include "core/live/core_wait.h"
 #include "core/live/extras.h"
 #include "core/live/marks.h"
 #include "core/live/nodes.h"
@@ -171,6 +172,7 @@ void recorder_start_run(const char *job, int rank, int job_size)
     measure_tick(store_header);
     store_header->main_thread = thread_ref(thread, thread);
     store_header->mpi_before_run = thread->live.mpi_ticks;
+    core_wait_start();
     store_header->run_start = main_thread_time();
     /* The profiler's own start is not time that the program spent before its next call. */
     if (thread->live.last_call_end != NO_CALL_YET)
@@ -185,6 +187,8 @@ void recorder_end_run(void)
     thread->live.call = 0; /* one that an error handler jumped out of */
     store_header->mpi_by_run_end = main_thread()->mpi_ticks;
     store_header->run_end = main_thread_time();
+    store_header->core_wait =
+        core_wait_end(ticks_between(store_header->run_start, store_header->run_end));
 }
 
 /* Brings the calling thread's optional metrics up to this moment. */

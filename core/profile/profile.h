@@ -128,12 +128,18 @@ enum total {
     TOTAL_MPI_CALLS,
     TOTAL_BYTES_SENT,
     TOTAL_BYTES_RECEIVED,
-    TOTAL_THREADS, /* the most that recorded at one time */
+    TOTAL_THREADS,   /* the most that recorded at one time */
+    TOTAL_CORE_WAIT, /* the main thread was ready to run, but had no core; 0 if not measured */
     TOTAL_COUNT,
 };
 
 const char *total_name(enum total total);
 enum unit total_unit(enum total total);
+
+static inline bool total_is_known(enum total total, uint64_t value)
+{
+    return total != TOTAL_CORE_WAIT || value > 0;
+}
 
 enum fact_scope { FACT_RUN, FACT_SETTING, FACT_PROGRAM };
 enum fact_type { FACT_TEXT, FACT_INTEGER, FACT_UNSIGNED, FACT_REAL };

@@ -80,7 +80,9 @@ static void put_totals(struct json_writer *json, const struct profile *profile)
     json_open(json, "totals", '{');
     for (enum total total = 0; total < TOTAL_COUNT; total++) {
         json_open(json, total_name(total), '{');
-        json_put_spread(json, total_unit(total), profile->totals[total], profile->rank_count);
+        json_put_spread(json, total_unit(total), profile->totals[total],
+                        total_is_known(total, profile->totals[total].min) ? profile->rank_count
+                                                                          : 0);
         json_close(json, '}');
     }
     json_close(json, '}');
@@ -101,8 +103,12 @@ static void put_rank_details(struct json_export *export, const struct rank *rank
     json_put_integer(json, "pid", rank->pid);
     json_put_bool(json, "finished", rank->finished);
     json_put_bool(json, "has_rows", rank->has_rows);
-    for (enum total total = 0; total < TOTAL_COUNT; total++)
-        json_put_amount(json, total_name(total), total_unit(total), rank->totals[total]);
+    for (enum total total = 0; total < TOTAL_COUNT; total++) {
+        if (total_is_known(total, rank->totals[total]))
+            json_put_amount(json, total_name(total), total_unit(total), rank->totals[total]);
+        else
+            json_put_null(json, total_name(total));
+    }
     json_close(json, '}');
 }
 

@@ -1,5 +1,7 @@
 #include "io/hdf5/input.h"
 
+#include "io/profile_file.h"
+
 #include <errno.h>
 #include <glib.h>
 #include <inttypes.h>
@@ -104,8 +106,34 @@ static hid_t check(struct input *input, hid_t result, const char *where)
     return result;
 }
 
+static void (*watcher)(const char *path);
+
+void profile_file_watch(void (*watch)(const char *path))
+{
+    watcher = watch;
+}
+
+static const char *start_watch(const char *path)
+{
+    if (watcher)
+        watcher(path);
+    return path;
+}
+
+static void end_watch(const char *const *path)
+{
+    (void)path;
+    start_watch(NULL);
+}
+
+/* Tells the watcher that HDF5 works on the file until the end of the block. They do not nest. */
+#define WATCH(input)                                                        \
+    __attribute__((cleanup(end_watch), unused)) const char *const watched = \
+        start_watch((input)->path)
+
 static void open_hdf5(struct input *input)
 {
+    WATCH(input);
     hdf5_start();
     SCOPED_ID access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_cache(access, 0, 0, 0, 0); /* each column has its window instead */
@@ -174,6 +202,7 @@ static void mend_flags(void *flags, size_t count)
 
 bool input_has_attribute(struct input *input, const char *name)
 {
+    WATCH(input);
     return input_ok(input) && check(input, H5Aexists(input->file, name), "its attributes") > 0;
 }
 
@@ -182,6 +211,7 @@ void input_attribute(struct input *input, const char *name, enum field_type type
     memset(value, 0, field_size(type));
     if (!require(input, input_has_attribute(input, name), name, "it is missing"))
         return;
+    WATCH(input);
     SCOPED_ID attribute = check(input, H5Aopen(input->file, name, H5P_DEFAULT), name);
     SCOPED_ID space = H5Aget_space(attribute);
     SCOPED_ID memory_type = field_hdf5_type(type);
@@ -269,6 +299,7 @@ struct input_column *input_column_open(struct input *input, const char *group, c
         .strings = g_ptr_array_new_with_free_func(g_free),
     };
     g_ptr_array_add(input->columns, column);
+    WATCH(input);
     if (input_ok(input) && open_dataset(column))
         inspect_dataset(column);
     require(input, length == ANY_LENGTH || length == column->length, column->path,
@@ -299,6 +330,7 @@ static void load_window(struct input_column *column, uint64_t entry)
     column->window = g_malloc0_n(count, column->width);
     column->string_room = input->size;
 
+    WATCH(input);
     SCOPED_ID transfer = H5Pcreate(H5P_DATASET_XFER);
     H5Pset_vlen_mem_manager(transfer, allocate_string, column, NULL, NULL);
     SCOPED_ID in_memory = H5Screate_simple(1, &count, NULL);

@@ -13,17 +13,18 @@ static const char *base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
-static void label_frame(GString *label, const struct profile *profile, const struct site *site)
+void label_place(GString *label, const struct profile *profile, uint32_t site)
 {
-    if (*site->function)
-        g_string_append_printf(label, "%s ", site->function);
-    if (*site->file && site->line)
-        g_string_append_printf(label, "%s:%" PRIu32, base_name(site->file), site->line);
-    else if (site->module != NONE)
+    if (site == NONE)
+        return;
+    const struct site *frame = &profile->sites[site];
+    if (*frame->file && frame->line)
+        g_string_append_printf(label, "%s:%" PRIu32, base_name(frame->file), frame->line);
+    else if (frame->module != NONE)
         g_string_append_printf(label, "%s+0x%" PRIx64,
-                               base_name(profile->modules[site->module].path), site->offset);
+                               base_name(profile->modules[frame->module].path), frame->offset);
     else
-        g_string_append_printf(label, "0x%" PRIx64, site->offset);
+        g_string_append_printf(label, "0x%" PRIx64, frame->offset);
 }
 
 void label_site(GString *label, const struct profile *profile, uint32_t site)
@@ -31,18 +32,32 @@ void label_site(GString *label, const struct profile *profile, uint32_t site)
     for (uint32_t frame = site; frame != NONE; frame = profile->sites[frame].caller) {
         if (frame != site)
             g_string_append(label, " <- ");
-        label_frame(label, profile, &profile->sites[frame]);
+        if (*profile->sites[frame].function)
+            g_string_append_printf(label, "%s ", profile->sites[frame].function);
+        label_place(label, profile, frame);
     }
+}
+
+void label_group(GString *label, const struct profile *profile, const struct node *group)
+{
+    g_string_append(label, *group->name ? group->name : "(unnamed)");
+    if (group->site != NONE) {
+        g_string_append(label, " at ");
+        label_site(label, profile, group->site);
+    }
+}
+
+void label_row(GString *label, const struct profile *profile, const struct node *node)
+{
+    label_group(label, profile, node);
+    if (node_kind_in_tree(node->kind) && node->kind != NODE_REGION && node->kind != NODE_MPI &&
+        node->kind != NODE_OVERFLOW)
+        g_string_append_printf(label, " [%s]", node_kind_name(node->kind));
 }
 
 void label_node(GString *label, const struct profile *profile, uint32_t node)
 {
-    const char *name = profile->nodes[node].name;
-    g_string_append(label, *name ? name : "(unnamed)");
-    if (profile->nodes[node].site != NONE) {
-        g_string_append(label, " at ");
-        label_site(label, profile, profile->nodes[node].site);
-    }
+    label_group(label, profile, &profile->nodes[node]);
 }
 
 void label_path(GString *label, const struct profile *profile, uint32_t node)

@@ -13,6 +13,15 @@ void label_site(GString *label, const struct profile *profile, uint32_t site);
 /* The name; for a node with a site, "MPI_Send at solve heat.c:42". */
 void label_node(GString *label, const struct profile *profile, uint32_t node);
 
+/* The same for a node that stands for several of the profile's, and is not one of them. */
+void label_group(GString *label, const struct profile *profile, const struct node *group);
+
+/* The same, then the kind where the name does not tell it: "axpy [kernel]". */
+void label_row(GString *label, const struct profile *profile, const struct node *node);
+
+/* The shortest part of a site's label that tells it apart: "heat.c:42" or "heat+0x1a2b". */
+void label_place(GString *label, const struct profile *profile, uint32_t site);
+
 /* The names from the root down to `node`: "main/solve/MPI_Send". The middle of a very deep path
  * is given as a count. Appends nothing for NONE. */
 void label_path(GString *label, const struct profile *profile, uint32_t node);

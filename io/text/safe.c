@@ -54,6 +54,13 @@ char *text_safe(const char *bytes)
     return g_string_free(text, FALSE);
 }
 
+char *text_quote(const char *bytes)
+{
+    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+.,/:@";
+    g_autofree char *safe = text_safe(bytes);
+    return *safe && !safe[strspn(safe, plain)] ? g_steal_pointer(&safe) : g_shell_quote(safe);
+}
+
 static int cells_at(const char *safe)
 {
     gunichar character = g_utf8_get_char(safe);

@@ -9,6 +9,9 @@
 char *text_safe(const char *bytes);
 void text_append_safe(GString *text, const char *bytes);
 
+/* Safe text as a shell needs it typed: quoted only if need be. */
+char *text_quote(const char *bytes);
+
 /* The terminal cells that safe text takes. */
 int text_width(const char *safe);
 

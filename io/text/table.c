@@ -106,6 +106,13 @@ void table_add(struct table *table, const char *bytes)
     table_add_nested(table, 0, bytes);
 }
 
+void table_add_gap(struct table *table)
+{
+    table_style_row(table, STYLE_FAINT);
+    for (unsigned i = 0; i < table->columns->len; i++)
+        table_add(table, i ? "" : "...");
+}
+
 void table_add_format(struct table *table, const char *format, ...)
 {
     va_list arguments;

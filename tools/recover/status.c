@@ -1,4 +1,5 @@
 /* h5-report status: where the ranks of a job are now. Changes nothing in the job's folder. */
+#include "io/text/safe.h"
 #include "io/text/units.h"
 #include "tools/recover/commands.h"
 #include "tools/recover/whereabouts.h"
@@ -36,7 +37,7 @@ static void print_status(const struct survey *survey, const struct options *opti
         page_blank(page);
     whereabouts_print_complaints(survey, page);
     if (survey->state == JOB_ENDED) {
-        g_autofree char *quoted = command_quote(survey->files.folder);
+        g_autofree char *quoted = text_quote(survey->files.folder);
         page_line(page, "To make its profile, run: h5-report recover %s", quoted);
     }
 }
@@ -70,7 +71,7 @@ static enum status look_unless_finished(const char *folder, const struct options
                                         bool *ended)
 {
     const struct page page = page_of(stdout);
-    g_autofree char *quoted = command_quote(folder);
+    g_autofree char *quoted = text_quote(folder);
     bool spooled = survey_folder_has(folder, FOLDER_SPOOL);
     if (!spooled && !has_finished(folder)) {
         enum status status = look(folder, options, ended);

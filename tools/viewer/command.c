@@ -4,7 +4,6 @@
 #include "io/spool/folder.h"
 #include "io/text/progress.h"
 #include "io/text/safe.h"
-#include "tools/viewer/guard.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -45,13 +44,18 @@ enum status command_choose(const char *what, const char *word, const char *const
 {
     g_autofree char *bare = g_strstrip(g_strdup(word));
     g_autoptr(GString) all = g_string_new(NULL);
+    bool found = false;
     for (size_t i = 0; i < count; i++) {
-        if (spelling_matches(bare, strlen(bare), keywords[i])) {
+        /* A program's own metrics may differ in nothing but case. */
+        if (strcmp(word, keywords[i]) == 0 ||
+            (!found && spelling_matches(bare, strlen(bare), keywords[i]))) {
             *index = i;
-            return STATUS_OK;
+            found = true;
         }
         g_string_append_printf(all, "%s%s", i ? ", " : "", keywords[i]);
     }
+    if (found)
+        return STATUS_OK;
     return status_fail(STATUS_BAD_INPUT, "no such %s: '%.64s'. Did you mean %s? The choices are %s",
                        what, bare, spelling_nearest(bare, keywords, count), all->str);
 }
@@ -82,12 +86,6 @@ enum status command_number(const char *option, const char *text, int32_t least, 
     return STATUS_OK;
 }
 
-char *command_quote(const char *word)
-{
-    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+.,/:@";
-    return *word && !word[strspn(word, plain)] ? g_strdup(word) : g_shell_quote(word);
-}
-
 static bool folder_has(const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -96,7 +94,7 @@ static bool folder_has(const char *folder, const char *name)
 
 static enum status explain_missing_profile(const char *folder)
 {
-    g_autofree char *quoted = command_quote(folder);
+    g_autofree char *quoted = text_quote(folder);
     struct job_note note;
     const char *cause = "the job did not reach MPI_Finalize", *view = "recover";
     if (folder_has(folder, FOLDER_SPOOL)) {
@@ -127,10 +125,7 @@ enum status command_open(const char *name, struct profile_file **file)
     if (strcmp(base, FOLDER_PROFILE) == 0 && g_file_test(folder, G_FILE_TEST_IS_DIR) &&
         !folder_has(folder, FOLDER_PROFILE))
         return explain_missing_profile(folder);
-    guard_reading(path);
-    enum status status = profile_file_open(path, file);
-    guard_reading(NULL);
-    return status;
+    return profile_file_open(path, file);
 }
 
 enum status command_spare_input(const char *name, const char *output)
@@ -142,6 +137,31 @@ enum status command_spare_input(const char *name, const char *output)
         return status_fail(STATUS_BAD_INPUT, "%s is the profile itself: name another output",
                            output);
     return STATUS_OK;
+}
+
+int command_show(const struct usage *usage, int argc, char **argv,
+                 enum status (*show)(struct profile_file *file, const char *name, void *context),
+                 void *context)
+{
+    struct profile_file *file = NULL;
+    enum status status = command_parse(usage, &argc, argv);
+    if (!status)
+        status = command_open(argv[1], &file);
+    if (!status)
+        status = show(file, argv[1], context);
+    profile_file_close(file);
+    return command_exit(status);
+}
+
+enum status command_metric(const struct profile *profile, const char *word, uint32_t *metric)
+{
+    g_autofree const char **names = g_new(const char *, profile->metric_count);
+    for (uint32_t i = 0; i < profile->metric_count; i++)
+        names[i] = profile->metrics[i].name;
+    size_t index = 0;
+    enum status status = command_choose("metric", word, names, profile->metric_count, &index);
+    *metric = (uint32_t)index;
+    return status;
 }
 
 static enum status cannot_write(const char *path)

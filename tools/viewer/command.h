@@ -38,13 +38,19 @@ enum status command_open(const char *name, struct profile_file **file);
 /* Fails if `output`, which may be null, is the profile called `name`. */
 enum status command_spare_input(const char *name, const char *output);
 
+/* For a view of one profile: parses the arguments, opens the profile and calls `show` with it, its
+ * name as typed, and `context`. Returns the exit status. */
+int command_show(const struct usage *usage, int argc, char **argv,
+                 enum status (*show)(struct profile_file *file, const char *name, void *context),
+                 void *context);
+
+/* Finds a metric by its name as people type it. */
+enum status command_metric(const struct profile *profile, const char *word, uint32_t *metric);
+
 /* Calls `write` with the file at `path`, which appears whole or not at all; or with standard output
  * if `path` is null or "-". */
 enum status command_write(const char *path, enum status (*write)(FILE *out, void *context),
                           void *context);
-
-/* `word` as a shell needs it typed: quoted only if need be. Freed with g_free(). */
-char *command_quote(const char *word);
 
 /* Prints the message of a failure. Returns the exit status: 0 or 2. */
 int command_exit(enum status status);

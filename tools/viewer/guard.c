@@ -9,29 +9,21 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Deflate packs at most a thousand bytes into one, so this is ample for any sound file. */
-enum { LEAST_SECONDS = 4, BYTES_PER_SECOND = 50000 };
+/* Of CPU time, for one step of HDF5. In a sound file it takes milliseconds. */
+enum { STEP_SECONDS = 3 };
 
 static char *latest_path; /* in memory that parent and child share */
-static time_t allowed_seconds;
 static pid_t child;
 
-void guard_reading(const char *path)
+static void on_reading(const char *path)
 {
-    if (!latest_path)
-        return;
-    if (path && strcmp(path, latest_path) != 0) {
-        struct stat about;
+    if (path)
         g_strlcpy(latest_path, path, PATH_MAX);
-        allowed_seconds =
-            LEAST_SECONDS + (stat(path, &about) ? 0 : about.st_size / BYTES_PER_SECOND);
-    }
-    struct itimerval timer = {.it_value.tv_sec = path ? allowed_seconds : 0};
+    struct itimerval timer = {.it_value.tv_sec = path ? STEP_SECONDS : 0};
     setitimer(ITIMER_PROF, &timer, NULL);
 }
 
@@ -81,6 +73,7 @@ static void prepare_child(pid_t parent)
     sigaddset(&timer, SIGPROF);
     sigprocmask(SIG_UNBLOCK, &timer, NULL);
     signal(SIGPROF, SIG_DFL);
+    profile_file_watch(on_reading);
 }
 
 int guard_run(int (*view)(int argc, char **argv), int argc, char **argv)

@@ -5,7 +5,3 @@
 /* Returns the exit status of `view`, or 2 if it crashed or was stuck. Other signals that end the
  * child end the caller too. */
 int guard_run(int (*view)(int argc, char **argv), int argc, char **argv);
-
-/* Says that HDF5 starts on `path`, or with null that it has returned. In between, the process may
- * use only so much CPU time, in proportion to the size of the file. */
-void guard_reading(const char *path);

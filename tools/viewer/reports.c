@@ -5,7 +5,6 @@
 #include "io/spool/folder.h"
 #include "io/text/progress.h"
 #include "tools/viewer/command.h"
-#include "tools/viewer/views/listing.h"
 #include "tools/viewer/views/summary.h"
 
 #include <errno.h>
@@ -23,14 +22,13 @@ struct reports {
 static enum status write_summary(FILE *out, void *context)
 {
     const struct reports *reports = context;
-    return summary_print(reports->file, reports->folder, &(struct page){.out = out});
+    return summary_print(reports->file, reports->folder, SUMMARY_FULL, &(struct page){.out = out});
 }
 
 static enum status write_rank(FILE *out, void *context)
 {
     const struct reports *reports = context;
-    listing_print_paths(&reports->view.profile, 1000, &(struct page){.out = out});
-    return STATUS_OK;
+    return summary_print_rank(&reports->view, reports->folder, false, &(struct page){.out = out});
 }
 
 static enum status report_rank(struct reports *reports, const char *folder, uint32_t index)
@@ -106,7 +104,7 @@ enum status reports_announce(const char *folder, bool quiet)
     if (quiet)
         summary_print_warnings(profile_file_profile(file), &page);
     else
-        status = summary_print(file, folder, &page);
+        status = summary_print(file, folder, SUMMARY_SCREEN, &page);
     profile_file_close(file);
     return status;
 }

@@ -1,25 +1,178 @@
+/* Prints a listing. */
 #include "tools/viewer/views/listing.h"
 
-#include "io/text/labels.h"
 #include "io/text/table.h"
 #include "io/text/units.h"
+#include "tools/analysis/tree.h"
+#include "tools/viewer/command.h"
 
-void listing_print_paths(const struct profile *profile, uint32_t most, const struct page *page)
+#include <math.h>
+
+void listing_options_clear(struct listing_options *options)
 {
-    g_autoptr(GString) path = g_string_new(NULL);
-    struct table *table = table_create();
-    table_add_column(table, "Path", TABLE_TEXT);
-    table_add_column(table, "Calls", TABLE_NUMBER);
-    table_add_column(table, "Time", TABLE_NUMBER);
-    for (uint32_t node = 0; node < profile->node_count && most > 0; node++) {
-        if (!profile->nodes[node].ranks_present || !node_kind_in_tree(profile->nodes[node].kind))
+    g_free(options->sort);
+    g_free(options->metric);
+    g_free(options->columns);
+    g_free(options->top);
+    g_free(options->depth);
+    g_strfreev(options->filters);
+}
+
+static bool any_row_has(const struct sheet *sheet, const struct field *field)
+{
+    bool unmeasured = field->metric != NONE && !sheet->rows->metrics[field->metric].ranks;
+    bool may_be_zero = field->part == PART_MAX_RANK || field->part == PART_MIN || unmeasured ||
+                       field->part == PART_DEVIATION || field->part == PART_VISIT_DEVIATION;
+    for (unsigned i = 0; i < sheet->lines->len; i++) {
+        uint32_t node = g_array_index(sheet->lines, struct line, i).node;
+        long double value = sheet_value(sheet, field, node);
+        if (field->part == PART_RANKS ? value < sheet->rows->rank_count : value > 0 || may_be_zero)
+            return true;
+    }
+    return false;
+}
+
+static enum status choose_named_columns(const struct sheet *sheet, GArray *columns)
+{
+    g_autofree const char **keys = g_new(const char *, sheet->fields->len);
+    for (unsigned i = 0; i < sheet->fields->len; i++)
+        keys[i] = g_array_index(sheet->fields, struct field, i).key;
+    g_auto(GStrv) words = g_strsplit(sheet->options->columns, ",", -1);
+    for (char **word = words; *word; word++) {
+        size_t index;
+        if (!*g_strstrip(*word) || g_ascii_strcasecmp(*word, "name") == 0)
             continue;
-        label_path(g_string_truncate(path, 0), profile, node);
-        table_add(table, path->str);
-        table_add(table, units_count(profile_spread(profile, METRIC_CALLS, node).sum).text);
-        table_add(table, units_time((double)profile_spread(profile, METRIC_TIME, node).sum).text);
-        most--;
+        enum status status = command_choose("column", *word, keys, sheet->fields->len, &index);
+        if (status)
+            return status;
+        struct field field = g_array_index(sheet->fields, struct field, index);
+        field.order = 0;
+        g_array_append_val(columns, field);
+    }
+    return STATUS_OK;
+}
+
+static enum status choose_columns(const struct sheet *sheet, GArray *columns)
+{
+    if (sheet->options->columns)
+        return choose_named_columns(sheet, columns);
+    for (unsigned i = 0; i < sheet->fields->len; i++) {
+        const struct field *field = &g_array_index(sheet->fields, struct field, i);
+        if (field->usual && (field->order == 0 || any_row_has(sheet, field)))
+            g_array_append_vals(columns, field, 1);
+    }
+    return STATUS_OK;
+}
+
+static struct figure cell_of(const struct sheet *sheet, const struct field *field, uint32_t node)
+{
+    long double value = sheet_value(sheet, field, node);
+    if (isnan(value))
+        return (struct figure){"-"};
+    if (field->part == PART_SHARE)
+        return units_percent((double)value, 1);
+    if (field->part == PART_RATE)
+        return units_rate((double)value, 1e9);
+    if (field->part == PART_MAX_RANK)
+        return units_fixed((uint128)value, 0);
+    /* Most rows have no bytes, and the few that do should stand out. */
+    if (value == 0 && field->part == PART_USUAL && field->metric >= METRIC_TIME_BEFORE)
+        return (struct figure){""};
+    return units_value(field->unit, value);
+}
+
+static char *first_heading(const struct listing *listing)
+{
+    static const char *const headings[] = {[SHAPE_TREE] = "Path",
+                                           [SHAPE_NAMES] = "Name",
+                                           [SHAPE_SITES] = "Call site",
+                                           [SHAPE_FILES] = "Call site"};
+    bool by_kind = listing->shape == SHAPE_OUTSIDE_TREE;
+    char *heading = g_strdup(by_kind ? node_kind_name(listing->kind) : headings[listing->shape]);
+    heading[0] = g_ascii_toupper(heading[0]);
+    return heading;
+}
+
+static void print_table(const struct sheet *sheet, const GArray *columns, const struct page *page)
+{
+    const struct field *fields = (const void *)columns->data;
+    g_autofree char *heading = first_heading(&sheet->listing);
+    g_autoptr(GString) label = g_string_new(NULL);
+    struct table *table = table_create();
+    table_add_column(table, heading, TABLE_TEXT);
+    for (unsigned i = 0; i < columns->len; i++)
+        table_add_optional_column(table, fields[i].heading, TABLE_NUMBER, fields[i].order);
+    for (unsigned row = 0; row < sheet->lines->len; row++) {
+        struct line line = g_array_index(sheet->lines, struct line, row);
+        sheet_label(sheet, line.node, g_string_truncate(label, 0));
+        table_add_nested(table, line.depth, label->str);
+        for (unsigned i = 0; i < columns->len; i++)
+            table_add(table, cell_of(sheet, &fields[i], line.node).text);
     }
     table_print(table, page);
     table_destroy(table);
+}
+
+static bool has_column(const GArray *columns, enum field_part part, uint32_t metric)
+{
+    for (unsigned i = 0; i < columns->len; i++) {
+        const struct field *field = &g_array_index(columns, struct field, i);
+        if (field->part == part && (metric == NONE || field->metric == metric))
+            return true;
+    }
+    return false;
+}
+
+static void explain_ranks(const struct sheet *sheet, const GArray *columns, GString *text)
+{
+    g_string_append_printf(text, "Times are means over %s, and counts and bytes are sums. ",
+                           units_counted(sheet->rows->rank_count, "rank").text);
+    if (has_column(columns, PART_MAX, NONE))
+        g_string_append_printf(text, "Min, Max and Stddev are of %s between ranks. ",
+                               sheet->rows->metrics[sheet->metric].name);
+    if (has_column(columns, PART_RANKS, NONE))
+        g_string_append(text, "Ranks: how many got there; the others count as zero. ");
+}
+
+static void explain(const struct sheet *sheet, const GArray *columns, const struct page *page)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (sheet->rows->rank_count > 1)
+        explain_ranks(sheet, columns, text);
+    if (has_column(columns, PART_SHARE, NONE))
+        g_string_append_printf(
+            text, "%% run: the main thread's share of the %s between MPI_Init and MPI_Finalize. ",
+            units_time(spread_mean(sheet->rows->totals[TOTAL_RUN], sheet->rows->rank_count)).text);
+    if (has_column(columns, PART_USUAL, METRIC_TIME_BEFORE))
+        g_string_append(text, "Before: time since the previous MPI call. ");
+    if (has_column(columns, PART_VISIT_MEAN, NONE))
+        g_string_append(text, "Call mean, min, max: of single calls. ");
+    if (has_column(columns, PART_RATE, NONE))
+        g_string_append(text, "Rate: of one rank while it is in the call, so it overstates a "
+                              "nonblocking one. ");
+    if (sheet->sample_time != NONE && has_column(columns, PART_USUAL, sheet->sample_time))
+        g_string_append(text, "The time of a sampled function is an estimate, from all threads. ");
+    if (text->len)
+        page_note(page, "%s", g_strchomp(text->str));
+}
+
+enum status listing_print(const struct listing *listing, const struct listing_options *options,
+                          const struct page *page)
+{
+    struct sheet sheet;
+    g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(struct field));
+    enum status status = sheet_open(&sheet, listing, options);
+    if (!status) {
+        sheet_choose_rows(&sheet);
+        status = choose_columns(&sheet, columns);
+    }
+    if (!status && sheet.lines->len) {
+        print_table(&sheet, columns, page);
+        page_blank(page);
+        explain(&sheet, columns, page);
+    }
+    if (!status)
+        sheet_print_left_out(&sheet, page);
+    sheet_clear(&sheet);
+    return status;
 }

@@ -1,10 +1,17 @@
+/* h5-report summary: the verdict on a job, then where its time went. */
 #include "tools/viewer/views/summary.h"
 
 #include "io/text/labels.h"
+#include "io/text/safe.h"
 #include "io/text/units.h"
+#include "tools/analysis/findings.h"
 #include "tools/viewer/command.h"
-#include "tools/viewer/views/listing.h"
 #include "tools/viewer/views/views.h"
+
+/* Off a terminal, the summary still goes to a person: to a job's log, or to summary.txt. */
+enum { LOG_WIDTH = 100 };
+enum { SCREEN_FINDINGS = 3, SCREEN_LINES = 24, LINES_PER_FINDING = 4, FIXED_LINES = 9 };
+enum { LEAST_ROWS = 4, MOST_ROWS = 10, FULL_ROWS = 40 };
 
 void summary_print_warnings(const struct profile *profile, const struct page *page)
 {
@@ -15,27 +22,171 @@ void summary_print_warnings(const struct profile *profile, const struct page *pa
     }
 }
 
-enum status summary_print(struct profile_file *file, const char *name, const struct page *page)
+void summary_print_caveats(const struct profile *profile, const char *name, const struct page *page)
+{
+    g_autofree char *quoted = text_quote(name);
+    if (!profile_is_complete(profile))
+        page_styled(page, STYLE_WARNING, "The profile is incomplete. See: h5-report %s", quoted);
+    else if (profile->warning_count)
+        page_styled(page, STYLE_WARNING, "The profile has %s. See: h5-report %s",
+                    units_counted(profile->warning_count, "warning").text, quoted);
+}
+
+static void print_heading(struct profile_file *file, const struct page *page)
 {
     const struct profile *profile = profile_file_profile(file);
-    page_styled(page, STYLE_STRONG, "pmpiprof: %s, %s", name,
-                units_counted(profile->rank_count, "rank").text);
-    listing_print_paths(profile, 20, page);
+    const struct spread *totals = profile->totals;
+    const struct fact *command = profile_find_fact(profile, FACT_RUN, "command");
+    g_autofree char *safe = text_safe(command ? command->text : "");
+    g_autofree char *shortened = text_shorten(safe, page->width - (int)sizeof "pmpiprof:");
+    page_styled(page, STYLE_STRONG, "pmpiprof: %s", shortened);
+    page_line(page, "%s on %s ran for %s, and spent %s of it in MPI.",
+              units_counted(profile->rank_count, "rank").text,
+              units_counted(profile_file_host_count(file), "host").text,
+              units_time((double)totals[TOTAL_RUN].max).text,
+              units_percent((double)totals[TOTAL_MPI].sum, (double)totals[TOTAL_RUN].sum).text);
+}
+
+static void print_efficiency(const struct efficiency *efficiency, const struct page *page)
+{
+    if (efficiency->absent)
+        page_line(page, "No efficiency figures: %s.", efficiency->absent);
+    else
+        page_line(page, "Parallel efficiency %s = load balance %s x communication %s",
+                  units_percent(efficiency->parallel, 1).text,
+                  units_percent(efficiency->load_balance, 1).text,
+                  units_percent(efficiency->communication, 1).text);
+}
+
+static void print_finding(const struct finding *finding, size_t number, double run,
+                          const char *name, const struct page *page)
+{
+    bool is_bound = finding->kind == FINDING_COMMUNICATION || finding->kind == FINDING_POLLING ||
+                    finding->kind == FINDING_SHARED_CORES;
+    page_styled(page, finding->kind == FINDING_SHARED_CORES ? STYLE_WARNING : STYLE_STRONG,
+                "%zu. %s: a fix gains %s %s (%s of the run)%s", number,
+                finding_kind_title(finding->kind), is_bound ? "up to" : "about",
+                units_time(finding->gain).text, units_percent(finding->gain, run).text,
+                finding->unreliable ? "; unreliable, as cores were shared" : "");
+    page_line(page, "   %s", finding->text);
+    /* A command is never wrapped, so that it can be copied. */
+    g_autofree char *command = finding_command(finding, name);
+    page_styled(&(struct page){page->out, 0, page->colour}, STYLE_FAINT, "   See: %s", command);
+}
+
+static void print_ending(const char *name, size_t more_findings, const struct page *page)
+{
+    g_autofree char *quoted = text_quote(name);
+    if (more_findings)
+        page_line(page, "%s: h5-report --all %s",
+                  units_counted(more_findings, "smaller finding").text, quoted);
+    page_line(page, "More: h5-report tree %s (or flat, sites, ranks, matrix, sizes; --help)",
+              quoted);
+}
+
+static enum status print_analysis(struct profile_file *file, const struct analysis *analysis,
+                                  const char *name, bool full, const struct page *page)
+{
+    const struct profile *profile = profile_file_profile(file);
+    struct page fitted = {page->out, page->width ? MIN(page->width, LOG_WIDTH) : LOG_WIDTH,
+                          page->colour};
+    print_heading(file, &fitted);
+    print_efficiency(&analysis->efficiency, &fitted);
+    enum status status = summary_print_unfinished(file, page);
+    if (status)
+        return status;
+    page_blank(page);
+    size_t shown = full ? analysis->count : MIN(analysis->count, SCREEN_FINDINGS);
+    for (size_t i = 0; i < shown; i++)
+        print_finding(&analysis->findings[i], i + 1, (double)profile->totals[TOTAL_RUN].max, name,
+                      &fitted);
+    if (analysis->verdict)
+        page_line(&fitted, "%s", analysis->verdict);
+    page_blank(page);
+    int room = SCREEN_LINES - FIXED_LINES - LINES_PER_FINDING * (int)shown;
+    status = summary_print_hot_spots(profile, full ? FULL_ROWS : CLAMP(room, LEAST_ROWS, MOST_ROWS),
+                                     page->width ? page : &fitted);
+    print_ending(name, analysis->count - shown, page);
+    if (full)
+        summary_print_facts(profile, page);
     summary_print_warnings(profile, page);
-    return STATUS_OK;
+    return status;
+}
+
+enum status summary_print(struct profile_file *file, const char *name, enum summary_length length,
+                          const struct page *page)
+{
+    struct analysis analysis;
+    enum status status = analysis_make(&analysis, file);
+    if (!status)
+        status = print_analysis(file, &analysis, name, length == SUMMARY_FULL, page);
+    analysis_clear(&analysis);
+    return status;
+}
+
+struct request {
+    char *format, *rank;
+    gboolean all;
+};
+
+static enum status show_rank(struct profile_file *file, const char *name,
+                             const struct request *request, const struct page *page)
+{
+    struct rank_view view = {0};
+    int32_t rank = 0;
+    uint32_t index = 0;
+    enum status status = command_number("--rank", request->rank, 0, &rank);
+    if (!status)
+        status = profile_file_find_rank(file, rank, &index);
+    if (!status)
+        status = rank_view_load(&view, file, index);
+    if (!status)
+        status = summary_print_rank(&view, name, request->all, page);
+    rank_view_clear(&view);
+    return status;
+}
+
+static enum status show(struct profile_file *file, const char *name, void *context)
+{
+    enum { FORMAT_TEXT, FORMAT_JSON };
+    static const char *const formats[] = {[FORMAT_TEXT] = "text", [FORMAT_JSON] = "json"};
+    const struct request *request = context;
+    const struct page page = page_of(stdout);
+    size_t format = FORMAT_TEXT;
+    if (request->format &&
+        command_choose("format", request->format, formats, COUNT_OF(formats), &format))
+        return STATUS_BAD_INPUT;
+    if (format == FORMAT_JSON && request->rank)
+        return status_fail(STATUS_BAD_INPUT, "findings are about the whole job. For one rank as "
+                                             "JSON, try: h5-report export --rank N");
+    if (format == FORMAT_JSON)
+        return summary_print_json(file, name, stdout);
+    if (request->rank)
+        return show_rank(file, name, request, &page);
+    return summary_print(file, name, request->all ? SUMMARY_FULL : SUMMARY_SCREEN, &page);
 }
 
 int summary_main(int argc, char **argv)
 {
-    const struct usage usage = {"PROFILE", 1, 1, "Where the time went.", NULL, NULL};
-    const struct page page = page_of(stdout);
-    struct profile_file *file;
-    enum status status = command_parse(&usage, &argc, argv);
-    if (!status)
-        status = command_open(argv[1], &file);
-    if (!status) {
-        status = summary_print(file, argv[1], &page);
-        profile_file_close(file);
-    }
-    return command_exit(status);
+    struct request request = {0};
+    const GOptionEntry entries[] = {
+        {"format", 'f', 0, G_OPTION_ARG_FILENAME, &request.format, "text, the default, or json",
+         "FORMAT"},
+        {"rank", 'r', 0, G_OPTION_ARG_FILENAME, &request.rank, "Show the report of rank N", "N"},
+        {"all", 'a', 0, G_OPTION_ARG_NONE, &request.all,
+         "Show every finding, longer tables, and how the job was run", NULL},
+        {0},
+    };
+    const struct usage usage = {
+        "PROFILE",
+        1,
+        1,
+        "Shows the job's efficiency, what to fix with what a fix would gain, and where\n"
+        "the time went. This is the default view; h5-report --help lists the others.",
+        entries,
+        NULL};
+    int code = command_show(&usage, argc, argv, show, &request);
+    g_free(request.format);
+    g_free(request.rank);
+    return code;
 }

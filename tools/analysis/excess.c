@@ -1,0 +1,108 @@
+#include "tools/analysis/excess.h"
+
+#include "tools/analysis/tree.h"
+
+/* One metric's share at every node. Without rows, a rank is known only where it is the maximum. */
+static struct share *shares_of(const struct profile *profile, const struct rank *rank,
+                               uint32_t metric)
+{
+    struct share *shares = g_new0(struct share, profile->node_count);
+    if (metric == NONE)
+        return shares;
+    bool known =
+        rank->has_rows && (!profile->metrics[metric].optional ||
+                           (metric < rank->column_count && rank->columns[metric].measured));
+    for (uint32_t node = 0; node < profile->node_count; node++) {
+        struct spread spread = profile_spread(profile, metric, node);
+        shares[node].mean = spread_mean(spread, profile->metrics[metric].ranks);
+        if (!known)
+            shares[node].own = spread.max_rank == rank->id ? (double)spread.max : shares[node].mean;
+    }
+    for (uint32_t row = 0; known && row < rank->row_count; row++)
+        shares[rank->rows[row].node].own = (double)rank_value(rank, metric, row);
+    return shares;
+}
+
+static void share_add(struct share *sum, struct share part, double sign)
+{
+    sum->own += sign * part.own;
+    sum->mean += sign * part.mean;
+}
+
+/* Takes MPI out of each node's time: calls out of regions, and MPI's frames out of sampled ones. */
+static void measure_code(struct excess *excess, const struct profile *profile,
+                         const struct share *times)
+{
+    uint32_t metric = profile_find_metric(profile, SAMPLE_TIME_METRIC);
+    g_autofree struct share *samples = shares_of(profile, &excess->rank, metric);
+    g_autofree struct share *in_mpi = g_new0(struct share, profile->node_count);
+    g_autofree bool *is_mpi = g_new0(bool, profile->node_count);
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        const struct node *node = &profile->nodes[i];
+        is_mpi[i] = node->kind == NODE_MPI || (node->parent != NONE && is_mpi[node->parent]) ||
+                    (node_is_sampled(profile, metric, i) && name_is_of_mpi(node->name));
+    }
+    for (uint32_t i = profile->node_count; i-- > 0;) {
+        const struct node *node = &profile->nodes[i];
+        bool sampled = node_is_sampled(profile, metric, i);
+        if (!node_kind_in_tree(node->kind))
+            continue;
+        excess->code[i] = sampled ? samples[i] : times[i];
+        if (is_mpi[i])
+            in_mpi[i] = excess->code[i];
+        share_add(&excess->code[i], in_mpi[i], -1);
+        if (node->parent != NONE && sampled == node_is_sampled(profile, metric, node->parent))
+            share_add(&in_mpi[node->parent], in_mpi[i], 1);
+    }
+}
+
+static void measure_sites(struct excess *excess, const struct inquiry *inquiry,
+                          const struct share *times)
+{
+    const struct profile *profile = inquiry->profile;
+    g_autofree struct share *before = shares_of(profile, &excess->rank, METRIC_TIME_BEFORE);
+    struct share *tail = &excess->before[inquiry->sites.profile->node_count];
+    excess->useful = (struct share){(double)excess->rank.totals[TOTAL_USEFUL],
+                                    inquiry_mean_total(inquiry, TOTAL_USEFUL)};
+    *tail = excess->useful;
+    double others_wait = 0;
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        uint32_t site = inquiry->sites.group_of[i];
+        if (site == NONE || times[i].mean <= 0 || node_starts_mpi(&profile->nodes[i]))
+            continue;
+        share_add(tail, before[i], -1);
+        if (inquiry_site_spins(inquiry, site))
+            share_add(&excess->useful, before[i], -1);
+        else
+            share_add(&excess->before[site], before[i], 1);
+        if (profile->nodes[i].ranks_present == profile->rank_count)
+            others_wait += MAX(-share_excess(times[i]), 0);
+    }
+    /* Ranks that take turns at being slow have equal totals, but wait at different calls. */
+    excess->limit = MAX(share_excess(excess->useful), others_wait);
+}
+
+enum status excess_measure(struct excess *excess, const struct inquiry *inquiry, int32_t rank)
+{
+    const struct profile *profile = inquiry->profile;
+    *excess =
+        (struct excess){.code = g_new0(struct share, profile->node_count),
+                        .before = g_new0(struct share, inquiry->sites.profile->node_count + 1UL)};
+    /* The profile is complete, so each rank is at its own index. */
+    enum status status =
+        profile_file_read_rank(inquiry->file, (uint32_t)rank, RANK_ROWS, &excess->rank);
+    if (status)
+        return status;
+    g_autofree struct share *times = shares_of(profile, &excess->rank, METRIC_MAIN_TIME);
+    measure_code(excess, profile, times);
+    measure_sites(excess, inquiry, times);
+    return STATUS_OK;
+}
+
+void excess_clear(struct excess *excess)
+{
+    rank_clear(&excess->rank);
+    g_free(excess->code);
+    g_free(excess->before);
+    *excess = (struct excess){0};
+}

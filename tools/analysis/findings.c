@@ -1,0 +1,134 @@
+#include "io/text/safe.h"
+#include "tools/analysis/inquiry.h"
+
+/* Below these, a gain is within the noise between two runs. */
+static const double least_share = 0.03, least_gain = 20e6, shortest_run = 100e6;
+
+enum { MOST_RANKS_READ = 1024 };
+
+static const struct {
+    const char *name, *title;
+} kinds[FINDING_KIND_COUNT] = {
+    [FINDING_SHARED_CORES] = {"shared_cores", "Shared cores"},
+    [FINDING_SLOW_HOST] = {"slow_host", "Slow host"},
+    [FINDING_IMBALANCE] = {"imbalance", "Load imbalance"},
+    [FINDING_SERIAL] = {"serial", "Serial section"},
+    [FINDING_SMALL_MESSAGES] = {"small_messages", "Many small messages"},
+    [FINDING_POLLING] = {"polling", "Busy polling"},
+    [FINDING_FILE_IO] = {"file_io", "Slow file I/O"},
+    [FINDING_COMMUNICATION] = {"communication", "Costly communication"},
+};
+
+const char *finding_kind_name(enum finding_kind kind)
+{
+    return kinds[kind].name;
+}
+
+const char *finding_kind_title(enum finding_kind kind)
+{
+    return kinds[kind].title;
+}
+
+char *finding_command(const struct finding *finding, const char *name)
+{
+    g_autofree char *quoted = text_quote(name);
+    return g_strdup_printf("h5-report %s %s%s", finding->evidence, *name == '-' ? "-- " : "",
+                           quoted);
+}
+
+struct efficiency efficiency_of(const struct profile *profile)
+{
+    const struct spread *totals = profile->totals;
+    if (!profile_is_complete(profile))
+        return (struct efficiency){.absent = "the profile is incomplete"};
+    if (totals[TOTAL_THREAD_MPI].sum > totals[TOTAL_MPI].sum)
+        return (struct efficiency){.absent = "other threads than the main one do most MPI work"};
+    if (!totals[TOTAL_USEFUL].max || !totals[TOTAL_RUN].max)
+        return (struct efficiency){.absent = "no time was spent outside MPI"};
+    double most_useful = (double)totals[TOTAL_USEFUL].max;
+    double balance = spread_mean(totals[TOTAL_USEFUL], profile->rank_count) / most_useful;
+    double communication = most_useful / (double)totals[TOTAL_RUN].max;
+    return (struct efficiency){.parallel = balance * communication,
+                               .load_balance = balance,
+                               .communication = communication};
+}
+
+/* Neighbours in rank are usually neighbours on a host, so these tell most about the busiest. */
+static enum status read_ranks(struct inquiry *inquiry)
+{
+    const struct profile *profile = inquiry->profile;
+    uint32_t count = MIN(profile->rank_count, MOST_RANKS_READ);
+    uint32_t busiest = (uint32_t)profile->totals[TOTAL_USEFUL].max_rank;
+    uint32_t first = MIN(busiest - MIN(busiest, count / 2), profile->rank_count - count);
+    g_array_set_size(inquiry->ranks, count);
+    enum status status = STATUS_OK;
+    for (uint32_t i = 0; !status && i < count; i++)
+        status = profile_file_read_rank(inquiry->file, first + i, 0,
+                                        &g_array_index(inquiry->ranks, struct rank, i));
+    return status;
+}
+
+static enum status apply_rules(struct inquiry *inquiry, bool ranks_compare)
+{
+    enum status status = groups_make(&inquiry->sites, inquiry->profile, GROUP_BY_SITE);
+    if (!status)
+        status = read_ranks(inquiry);
+    if (status)
+        return status;
+    find_shared_cores(inquiry);
+    if (ranks_compare && inquiry->profile->rank_count > 1)
+        status = find_slow_ranks(inquiry);
+    find_polling(inquiry);
+    find_small_messages(inquiry);
+    find_slow_files(inquiry);
+    if (ranks_compare)
+        find_costly_communication(inquiry);
+    return status;
+}
+
+static int by_importance(const void *left, const void *right)
+{
+    const struct finding *a = left, *b = right;
+    if (a->kind == FINDING_SHARED_CORES || b->kind == FINDING_SHARED_CORES)
+        return (int)a->kind - (int)b->kind;
+    return (a->gain < b->gain) - (a->gain > b->gain);
+}
+
+static void conclude(struct analysis *analysis, double run)
+{
+    for (size_t i = 1; i < analysis->count; i++)
+        analysis->findings[i].unreliable = analysis->findings[0].kind == FINDING_SHARED_CORES;
+    if (analysis->count)
+        return;
+    analysis->healthy = run >= shortest_run && !analysis->efficiency.absent;
+    if (analysis->healthy)
+        analysis->verdict = "This run looks healthy: no fix to its balance, communication or "
+                            "MPI file I/O stands out.";
+    else if (run < shortest_run)
+        analysis->verdict = "No findings: a run of under 0.1 s is too short to judge.";
+    else
+        analysis->verdict = "No findings, but the balance between ranks could not be judged.";
+}
+
+enum status analysis_make(struct analysis *analysis, struct profile_file *file)
+{
+    const struct profile *profile = profile_file_profile(file);
+    double run = (double)profile->totals[TOTAL_RUN].max;
+    struct inquiry inquiry = {.file = file,
+                              .profile = profile,
+                              .ranks = g_array_new(FALSE, TRUE, sizeof(struct rank)),
+                              .findings = g_array_new(FALSE, FALSE, sizeof(struct finding)),
+                              .run = run,
+                              .least_gain = MAX(least_share * run, least_gain)};
+    *analysis = (struct analysis){.efficiency = efficiency_of(profile)};
+    enum status status = STATUS_OK;
+    if (run >= shortest_run)
+        status = apply_rules(&inquiry, !analysis->efficiency.absent);
+    g_array_sort(inquiry.findings, by_importance);
+    analysis->count = inquiry.findings->len;
+    analysis->findings = (struct finding *)(void *)g_array_free(inquiry.findings, FALSE);
+    conclude(analysis, run);
+    g_array_unref(inquiry.ranks);
+    groups_clear(&inquiry.sites);
+    return status;
+}

@@ -1,0 +1,34 @@
+/* Totals over all the paths that lead to one name, or to one call site. */
+#pragma once
+
+#include "io/profile_file.h"
+
+enum group_key {
+    GROUP_BY_NAME, /* every node of the tree, by kind and name */
+    GROUP_BY_SITE, /* MPI calls, by function and site */
+};
+
+struct groups {
+    /* One node for each group, with the metrics of the grouped profile, whose sites they refer to.
+     * Under recursion, a metric that includes children counts only the outermost visit. */
+    struct profile *profile;
+    double *times_in_run; /* by group: see tree_times_in_run() */
+
+    /* By group. Sums are always exact, but the rest of a spread, and `ranks_present`, cannot be
+     * told from those of several paths. */
+    bool *only_sums;
+
+    uint32_t *group_of; /* by node of the grouped profile; or NONE */
+    bool *outermost;    /* by node: no ancestor is in its group */
+};
+
+/* Reads no rank. `groups` must be cleared, on failure too. */
+enum status groups_make(struct groups *groups, const struct profile *profile, enum group_key key);
+
+/* Completes the spreads from every rank's rows, if the file has them all. */
+enum status groups_measure_spreads(struct groups *groups, struct profile_file *file);
+
+void groups_clear(struct groups *groups);
+
+/* Whether a node's value of this metric leaves out its children's. */
+bool metric_is_exclusive(uint32_t metric);

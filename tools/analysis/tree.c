@@ -1,0 +1,71 @@
+#include "tools/analysis/tree.h"
+
+#include <glib.h>
+#include <string.h>
+
+struct children children_of(const struct profile *profile)
+{
+    uint32_t count = profile->node_count;
+    struct children children = {NONE, g_new(uint32_t, count), g_new(uint32_t, count)};
+    for (uint32_t i = 0; i < count; i++)
+        children.first[i] = children.next[i] = NONE;
+    for (uint32_t i = count; i-- > 0;) {
+        const struct node *node = &profile->nodes[i];
+        if (!node->ranks_present || !node_kind_in_tree(node->kind))
+            continue;
+        uint32_t *list =
+            node->parent == NONE ? &children.first_root : &children.first[node->parent];
+        children.next[i] = *list;
+        *list = i;
+    }
+    return children;
+}
+
+void children_clear(struct children *children)
+{
+    g_free(children->first);
+    g_free(children->next);
+    *children = (struct children){.first_root = NONE};
+}
+
+bool node_is_sampled(const struct profile *profile, uint32_t sample_time, uint32_t node)
+{
+    return sample_time != NONE && profile_spread(profile, sample_time, node).max > 0 &&
+           profile_spread(profile, METRIC_CALLS, node).max == 0;
+}
+
+bool node_starts_mpi(const struct node *node)
+{
+    return node->kind == NODE_MPI &&
+           (strcmp(node->name, "MPI_Init") == 0 || strcmp(node->name, "MPI_Init_thread") == 0);
+}
+
+bool name_is_of_mpi(const char *function)
+{
+    return g_ascii_strncasecmp(function, "MPI_", 4) == 0 ||
+           g_ascii_strncasecmp(function, "PMPI_", 5) == 0;
+}
+
+bool node_is_file_call(const struct node *node)
+{
+    return node->kind == NODE_MPI && g_str_has_prefix(node->name, "MPI_File_");
+}
+
+double *tree_times_in_run(const struct profile *profile)
+{
+    uint32_t sample_time = profile_find_metric(profile, SAMPLE_TIME_METRIC);
+    /* Until its turn comes, a node's entry holds the time of starting MPI below it. */
+    double *times = g_new0(double, profile->node_count);
+    for (uint32_t i = profile->node_count; i-- > 0;) {
+        const struct node *node = &profile->nodes[i];
+        if (!node->ranks_present)
+            continue;
+        uint32_t metric = node_is_sampled(profile, sample_time, i) ? sample_time : METRIC_MAIN_TIME;
+        double time = (double)profile_spread(profile, metric, i).sum;
+        double start = node_starts_mpi(node) ? time : times[i];
+        if (node->parent != NONE)
+            times[node->parent] += start;
+        times[i] = MAX(time - start, 0);
+    }
+    return times;
+}

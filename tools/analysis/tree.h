@@ -1,0 +1,32 @@
+/* Facts about a profile's tree that views and findings both need. Arrays are freed with g_free().
+ */
+#pragma once
+
+#include "core/profile/profile.h"
+
+#define SAMPLE_TIME_METRIC "sample_time"
+
+/* Lists of children in the order of their numbers. NONE ends a list. */
+struct children {
+    uint32_t first_root;
+    uint32_t *first, *next; /* by node */
+};
+
+/* Lists the nodes of the tree that some rank reached. */
+struct children children_of(const struct profile *profile);
+void children_clear(struct children *children);
+
+/* Whether a node is a sampled frame. `sample_time` is that metric, or NONE. */
+bool node_is_sampled(const struct profile *profile, uint32_t sample_time, uint32_t node);
+
+/* Whether a node is the call that starts MPI, which comes before the run. */
+bool node_starts_mpi(const struct node *node);
+
+/* Whether a sampled function is one of MPI's, in any language. */
+bool name_is_of_mpi(const char *function);
+
+bool node_is_file_call(const struct node *node);
+
+/* By node, the nanoseconds that percentages use, summed over ranks: main_time less that of starting
+ * MPI, or a sampled frame's sample_time. */
+double *tree_times_in_run(const struct profile *profile);

@@ -1,0 +1,211 @@
+/* The columns of a listing, and their values. */
+#include "io/text/labels.h"
+#include "tools/analysis/tree.h"
+#include "tools/viewer/command.h"
+#include "tools/viewer/views/listing.h"
+
+#include <math.h>
+
+static void add_field(struct sheet *sheet, struct field field)
+{
+    g_array_append_val(sheet->fields, field);
+}
+
+static void add_metric(struct sheet *sheet, uint32_t index, const char *heading, int order,
+                       bool usual)
+{
+    const struct metric *metric = &sheet->rows->metrics[index];
+    add_field(sheet, (struct field){metric->name, heading ? heading : metric->name, metric->unit,
+                                    index, PART_USUAL, index == sheet->metric ? 0 : order,
+                                    usual || index == sheet->metric});
+}
+
+static void add_spread(struct sheet *sheet)
+{
+    bool several = sheet->rows->rank_count > 1;
+    uint32_t metric = sheet->metric;
+    enum unit unit = sheet->rows->metrics[metric].unit;
+    int order = sheet->options->metric ? 1 : 3;
+    add_field(sheet, (struct field){"mean", "Mean", unit, metric, PART_MEAN, order,
+                                    several && metric != METRIC_TIME});
+    add_field(sheet, (struct field){"min", "Min", unit, metric, PART_MIN, order + 2, several});
+    add_field(sheet, (struct field){"max", "Max", unit, metric, PART_MAX, order, several});
+    add_field(sheet, (struct field){"max_rank", "On rank", UNIT_COUNT, metric, PART_MAX_RANK,
+                                    order + 1, several});
+    add_field(sheet,
+              (struct field){"stddev", "Stddev", unit, metric, PART_DEVIATION, order + 5, several});
+    add_field(sheet,
+              (struct field){"imbalance", "Max-mean", unit, metric, PART_IMBALANCE, 1, false});
+    add_field(sheet, (struct field){"ranks", "Ranks", UNIT_COUNT, NONE, PART_RANKS, 8, several});
+}
+
+static void add_visits(struct sheet *sheet)
+{
+    static const struct field fields[] = {
+        {"visit_mean", "Call mean", UNIT_NANOSECONDS, NONE, PART_VISIT_MEAN, 7, true},
+        {"visit_min", "Call min", UNIT_NANOSECONDS, NONE, PART_VISIT_MIN, 10, true},
+        {"visit_max", "Call max", UNIT_NANOSECONDS, NONE, PART_VISIT_MAX, 9, true},
+        {"visit_stddev", "Call stddev", UNIT_NANOSECONDS, NONE, PART_VISIT_DEVIATION, 11, true},
+    };
+    g_array_append_vals(sheet->fields, fields, COUNT_OF(fields));
+}
+
+static void list_fields(struct sheet *sheet)
+{
+    enum listing_shape shape = sheet->listing.shape;
+    bool files = shape == SHAPE_FILES, nests = shape == SHAPE_TREE || shape == SHAPE_NAMES;
+    if (shape == SHAPE_OUTSIDE_TREE && sheet->listing.kind == NODE_COMMUNICATOR)
+        add_field(sheet, (struct field){"size", "Size", UNIT_COUNT, NONE, PART_SIZE, 0, true});
+    add_metric(sheet, METRIC_CALLS, "Calls", 1, true);
+    add_metric(sheet, METRIC_TIME, "Time", 0, true);
+    add_field(sheet, (struct field){"percent", "% run", UNIT_COUNT, NONE, PART_SHARE, 1, true});
+    add_metric(sheet, METRIC_SELF_TIME, "Self", 2, nests);
+    add_metric(sheet, METRIC_MAIN_TIME, "Main thread", 12, false);
+    add_spread(sheet);
+    add_metric(sheet, METRIC_BYTES_SENT, "Sent", nests ? 6 : 2, true);
+    add_metric(sheet, METRIC_BYTES_RECEIVED, "Received", 6, true);
+    add_metric(sheet, METRIC_BYTES_WRITTEN, "Written", files ? 1 : 6, true);
+    add_metric(sheet, METRIC_BYTES_READ, "Read", files ? 1 : 6, true);
+    add_field(sheet, (struct field){"rate", "Rate", UNIT_BYTES, NONE, PART_RATE, 0, files});
+    add_metric(sheet, METRIC_TIME_BEFORE, "Before", 7, shape == SHAPE_SITES);
+    /* Whoever measured these wants to see them. */
+    for (uint32_t metric = BUILT_IN_METRICS; metric < sheet->rows->metric_count; metric++)
+        add_metric(sheet, metric, NULL, 2, true);
+    add_visits(sheet);
+}
+
+static enum status choose_sort(struct sheet *sheet)
+{
+    const char *word = sheet->options->sort;
+    if (!word)
+        word = sheet->listing.shape == SHAPE_NAMES && !sheet->options->metric
+                   ? sheet->rows->metrics[METRIC_SELF_TIME].name
+                   : sheet->rows->metrics[sheet->metric].name;
+    size_t count = sheet->fields->len, index = 0;
+    g_autofree const char **keys = g_new(const char *, count + 2);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = g_array_index(sheet->fields, struct field, i).key;
+    keys[count] = "name";
+    keys[count + 1] = "order";
+    enum status status = command_choose("key to sort by", word, keys, count + 2, &index);
+    sheet->sort_by_name = index == count;
+    if (!status && index < count) {
+        struct field *field = &g_array_index(sheet->fields, struct field, index);
+        field->usual = true;
+        field->order = 0;
+        sheet->sort = field;
+    }
+    return status;
+}
+
+enum status sheet_open(struct sheet *sheet, const struct listing *listing,
+                       const struct listing_options *options)
+{
+    const struct groups *groups = listing->groups;
+    *sheet = (struct sheet){
+        .listing = *listing,
+        .rows = groups ? groups->profile : listing->profile,
+        .times_in_run =
+            groups ? g_memdup2(groups->times_in_run, groups->profile->node_count * sizeof(double))
+                   : tree_times_in_run(listing->profile),
+        .sample_time = profile_find_metric(listing->profile, SAMPLE_TIME_METRIC),
+        .metric = METRIC_TIME,
+        .fields = g_array_new(FALSE, FALSE, sizeof(struct field)),
+        .top = INT32_MAX,
+        .depth = INT32_MAX,
+        .options = options,
+        .lines = g_array_new(FALSE, FALSE, sizeof(struct line))};
+    enum status status = command_number("--top", options->top, 1, &sheet->top);
+    if (!status)
+        status = command_number("--depth", options->depth, 1, &sheet->depth);
+    if (!status && options->metric)
+        status = command_metric(sheet->rows, options->metric, &sheet->metric);
+    if (status)
+        return status;
+    list_fields(sheet);
+    return choose_sort(sheet);
+}
+
+void sheet_clear(struct sheet *sheet)
+{
+    g_free(sheet->times_in_run);
+    g_array_unref(sheet->fields);
+    g_array_unref(sheet->lines);
+}
+
+static bool has_only_sums(const struct sheet *sheet, uint32_t node)
+{
+    return sheet->listing.groups && sheet->listing.groups->only_sums[node];
+}
+
+static long double spread_value(const struct sheet *sheet, const struct field *field, uint32_t node)
+{
+    uint32_t metric = field->metric;
+    /* A sampled frame has no other time, and takes its place among the rest by this one. */
+    if (node_is_sampled(sheet->rows, sheet->sample_time, node) && metric < BUILT_IN_METRICS) {
+        if (metric != METRIC_TIME)
+            return NAN;
+        metric = sheet->sample_time;
+    }
+    uint32_t ranks = sheet->rows->metrics[metric].ranks;
+    struct spread spread = profile_spread(sheet->rows, metric, node);
+    if (!ranks)
+        return NAN;
+    if (field->part == PART_USUAL && field->unit != UNIT_NANOSECONDS)
+        return (long double)spread.sum;
+    if (field->part == PART_USUAL || field->part == PART_MEAN)
+        return spread_mean(spread, ranks);
+    if (has_only_sums(sheet, node) || spread.max == 0)
+        return NAN;
+    switch (field->part) {
+    case PART_MIN:
+        return spread.min;
+    case PART_MAX:
+        return spread.max;
+    case PART_MAX_RANK:
+        return spread.max_rank;
+    case PART_DEVIATION:
+        return spread_deviation(spread, ranks);
+    default:
+        return MAX((double)spread.max - spread_mean(spread, ranks), 0);
+    }
+}
+
+static long double file_rate(const struct sheet *sheet, uint32_t node)
+{
+    uint128 bytes = profile_spread(sheet->rows, METRIC_BYTES_WRITTEN, node).sum +
+                    profile_spread(sheet->rows, METRIC_BYTES_READ, node).sum;
+    uint128 time = profile_spread(sheet->rows, METRIC_TIME, node).sum;
+    return bytes && time ? (double)bytes * 1e9 / (double)time : NAN;
+}
+
+long double sheet_value(const struct sheet *sheet, const struct field *field, uint32_t node)
+{
+    const struct node *row = &sheet->rows->nodes[node];
+    double run = (double)sheet->rows->totals[TOTAL_RUN].sum;
+    switch (field->part) {
+    case PART_SHARE:
+        return run > 0 && !node_starts_mpi(row) ? sheet->times_in_run[node] / run : NAN;
+    case PART_RANKS:
+        return has_only_sums(sheet, node) ? NAN : (double)row->ranks_present;
+    case PART_VISIT_MEAN:
+        return row->visits.count ? visits_mean(row->visits) : NAN;
+    case PART_VISIT_MIN:
+        return row->visits.count ? (double)row->visits.min : NAN;
+    case PART_VISIT_MAX:
+        return row->visits.count ? (double)row->visits.max : NAN;
+    case PART_VISIT_DEVIATION:
+        return row->visits.count ? visits_deviation(row->visits) : NAN;
+    case PART_RATE:
+        return file_rate(sheet, node);
+    case PART_SIZE:
+        return row->number;
+    default:
+        return spread_value(sheet, field, node);
+    }
+}
+
+void sheet_label(const struct sheet *sheet, uint32_t node, GString *label)
+{
+    label_row(label, sheet->listing.profile, &sheet->rows->nodes[node]);
+}

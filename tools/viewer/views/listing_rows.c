@@ -1,0 +1,207 @@
+/* Which rows a listing shows, and in what order. */
+#include "io/text/safe.h"
+#include "io/text/units.h"
+#include "tools/analysis/tree.h"
+#include "tools/viewer/views/listing.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double fold_share = 0.001;
+
+struct choice {
+    struct sheet *sheet;
+    bool *wanted; /* by node: it passes the filters and the depth */
+    bool *shown;
+    double *weights; /* by node: what it is sorted by */
+};
+
+static char *as_compared(const char *bytes)
+{
+    g_autofree char *safe = text_safe(bytes);
+    return g_utf8_casefold(safe, -1);
+}
+
+bool listing_matches(const char *label, const char *filter)
+{
+    g_autofree char *text = as_compared(label), *part = as_compared(filter);
+    return strstr(text, g_strstrip(part)) != NULL;
+}
+
+static bool is_row(const struct sheet *sheet, const struct node *node)
+{
+    if (!node->ranks_present)
+        return false;
+    if (sheet->listing.shape == SHAPE_OUTSIDE_TREE)
+        return node->kind == sheet->listing.kind;
+    return sheet->listing.shape == SHAPE_FILES ? node_is_file_call(node)
+                                               : node_kind_in_tree(node->kind);
+}
+
+static bool passes_filters(const struct sheet *sheet, uint32_t node)
+{
+    char **filters = sheet->options->filters;
+    if (!filters)
+        return true;
+    g_autoptr(GString) label = g_string_new(NULL);
+    sheet_label(sheet, node, label);
+    while (*filters && !listing_matches(label->str, *filters))
+        filters++;
+    return *filters != NULL;
+}
+
+static void mark_ancestors(const struct profile *rows, bool *marks)
+{
+    for (uint32_t i = rows->node_count; i-- > 0;) {
+        if (marks[i] && rows->nodes[i].parent != NONE)
+            marks[rows->nodes[i].parent] = true;
+    }
+}
+
+/* A match brings the path that leads to it, and all below it. */
+static void mark_wanted(struct choice *choice)
+{
+    const struct sheet *sheet = choice->sheet;
+    const struct profile *rows = sheet->rows;
+    for (uint32_t i = 0; i < rows->node_count; i++) {
+        uint32_t parent = rows->nodes[i].parent;
+        choice->wanted[i] =
+            is_row(sheet, &rows->nodes[i]) &&
+            ((parent != NONE && choice->wanted[parent]) || passes_filters(sheet, i));
+    }
+    mark_ancestors(rows, choice->wanted);
+    g_autofree uint32_t *depths = g_new(uint32_t, rows->node_count);
+    for (uint32_t i = 0; i < rows->node_count; i++) {
+        depths[i] = rows->nodes[i].parent == NONE ? 0 : depths[rows->nodes[i].parent] + 1;
+        choice->wanted[i] &= depths[i] < (uint32_t)sheet->depth;
+    }
+}
+
+/* The metric that says whether a row is small. */
+static uint32_t fold_metric(const struct sheet *sheet)
+{
+    uint32_t metric = sheet->sort ? sheet->sort->metric : NONE;
+    return metric == NONE || metric == METRIC_SELF_TIME || metric == METRIC_MAIN_TIME ? METRIC_TIME
+                                                                                      : metric;
+}
+
+static double largest_value(const struct sheet *sheet, uint32_t metric, uint32_t node)
+{
+    if (metric == METRIC_TIME && node_is_sampled(sheet->rows, sheet->sample_time, node))
+        metric = sheet->sample_time;
+    return (double)profile_spread(sheet->rows, metric, node).max;
+}
+
+/* Goes by the rank with the most, so that what is large on one rank of thousands stays. */
+static void mark_shown(struct choice *choice)
+{
+    const struct sheet *sheet = choice->sheet;
+    const struct profile *rows = sheet->rows;
+    uint32_t metric = fold_metric(sheet);
+    double whole = (double)rows->totals[TOTAL_RUN].max;
+    if (rows->metrics[metric].unit != UNIT_NANOSECONDS) {
+        whole = 0;
+        for (uint32_t i = 0; i < rows->node_count; i++)
+            whole = MAX(whole, choice->wanted[i] ? largest_value(sheet, metric, i) : 0);
+    }
+    bool folds =
+        !sheet->options->all && !sheet->options->filters && sheet->listing.shape != SHAPE_FILES;
+    for (uint32_t i = 0; i < rows->node_count; i++)
+        choice->shown[i] =
+            choice->wanted[i] && (!folds || rows->nodes[i].kind == NODE_OVERFLOW ||
+                                  largest_value(sheet, metric, i) >= fold_share * whole);
+    mark_ancestors(rows, choice->shown);
+}
+
+/* A parent sorts at least as high as its children, which matters where only leaves have a value. */
+static void weigh(struct choice *choice)
+{
+    const struct sheet *sheet = choice->sheet;
+    for (uint32_t i = sheet->rows->node_count; sheet->sort && i-- > 0;) {
+        if (!choice->shown[i])
+            continue;
+        const struct node *node = &sheet->rows->nodes[i];
+        double value = (double)sheet_value(sheet, sheet->sort, i);
+        /* Starting MPI is no part of the run, and would head many a short one. */
+        if (node_starts_mpi(node) && sheet->sort->unit == UNIT_NANOSECONDS)
+            value = 0;
+        choice->weights[i] = fmax(choice->weights[i], value);
+        if (node->parent != NONE)
+            choice->weights[node->parent] = fmax(choice->weights[node->parent], choice->weights[i]);
+    }
+}
+
+static int compare_nodes(const void *left, const void *right, void *context)
+{
+    const struct choice *choice = context;
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    if (choice->sheet->sort_by_name)
+        return strcmp(choice->sheet->rows->nodes[a].name, choice->sheet->rows->nodes[b].name);
+    return (choice->weights[a] < choice->weights[b]) - (choice->weights[a] > choice->weights[b]);
+}
+
+/* Lists the sorted nodes parents first, with at most `top` children of each. */
+static void lay_out(struct sheet *sheet, const GArray *sorted)
+{
+    const struct profile *rows = sheet->rows;
+    uint32_t root = rows->node_count;
+    g_autofree uint32_t *first = g_new(uint32_t, root + 1UL), *next = g_new(uint32_t, root + 1UL);
+    g_autofree uint32_t *listed = g_new0(uint32_t, root + 1UL);
+    memset(first, 0xff, (root + 1UL) * sizeof *first);
+    for (unsigned i = sorted->len; i-- > 0;) {
+        uint32_t node = g_array_index(sorted, uint32_t, i);
+        uint32_t parent = MIN(rows->nodes[node].parent, root);
+        next[node] = first[parent];
+        first[parent] = node;
+    }
+    for (uint32_t parent = root, depth = 0;;) {
+        uint32_t node = first[parent];
+        if (node != NONE && listed[parent]++ < (uint32_t)sheet->top) {
+            g_array_append_vals(sheet->lines, &(struct line){node, depth++}, 1);
+            first[parent] = next[node];
+            parent = node;
+        } else if (parent == root) {
+            return;
+        } else {
+            parent = MIN(rows->nodes[parent].parent, root);
+            depth--;
+        }
+    }
+}
+
+void sheet_choose_rows(struct sheet *sheet)
+{
+    uint32_t count = sheet->rows->node_count;
+    g_autofree bool *wanted = g_new0(bool, count), *shown = g_new0(bool, count);
+    g_autofree double *weights = g_new0(double, count);
+    struct choice choice = {sheet, wanted, shown, weights};
+    mark_wanted(&choice);
+    mark_shown(&choice);
+    weigh(&choice);
+    g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t i = 0; i < count; i++) {
+        if (shown[i])
+            g_array_append_val(sorted, i);
+        sheet->folded += wanted[i] && !shown[i];
+    }
+    g_array_sort_with_data(sorted, compare_nodes, &choice);
+    lay_out(sheet, sorted);
+    sheet->cut = sorted->len - sheet->lines->len;
+}
+
+void sheet_print_left_out(const struct sheet *sheet, const struct page *page)
+{
+    const struct metric *metric = &sheet->rows->metrics[fold_metric(sheet)];
+    bool is_time = metric->unit == UNIT_NANOSECONDS;
+    if (sheet->folded)
+        page_note(page, "Folded: %s under 0.1%% of %s%s. To unfold: %s",
+                  units_counted(sheet->folded, "row").text, is_time ? "the run" : "the most ",
+                  is_time ? "" : metric->name,
+                  sheet->listing.unfold ? sheet->listing.unfold : "--all");
+    if (sheet->cut)
+        page_note(page, "Left out by --top: %s.", units_counted(sheet->cut, "row").text);
+    if (!sheet->lines->len && !sheet->folded)
+        page_line(page, "%s",
+                  sheet->options->filters ? "Nothing matches the filter."
+                                          : "The profile has none.");
+}

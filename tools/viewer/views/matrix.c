@@ -1,0 +1,261 @@
+/* h5-report matrix: who sends to whom. Memory does not grow with the number of pairs. */
+#include "io/text/progress.h"
+#include "io/text/table.h"
+#include "io/text/units.h"
+#include "tools/viewer/command.h"
+#include "tools/viewer/views/summary.h"
+#include "tools/viewer/views/views.h"
+
+#include <math.h>
+
+enum { MOST_CELLS = 32, CELL_WIDTH = 2, USUAL_PAIRS = 10, TICK_CELLS = 4 };
+
+static const struct {
+    char mark;
+    int colour; /* of the 256 that terminals have */
+} shades[] = {{'.', 24}, {':', 30}, {'+', 71}, {'*', 178}, {'#', 202}};
+
+struct request {
+    char *rank, *metric, *top;
+    gboolean all;
+};
+
+struct pair {
+    int32_t from;
+    struct message sent;
+};
+
+struct matrix {
+    bool by_count;
+    int32_t rank; /* the one whose pairs are wanted, or -1 */
+    int32_t top;
+    uint32_t cells, ranks_per_cell;
+    double heat[MOST_CELLS][MOST_CELLS];
+    GArray *pairs; /* the heaviest so far, and some that came since the last sort */
+    uint64_t pair_count;
+    uint128 messages, bytes;
+};
+
+static uint64_t weight_of(const struct matrix *matrix, const struct message *message)
+{
+    return matrix->by_count ? message->count : message->bytes;
+}
+
+static int heaviest_first(const void *left, const void *right, void *matrix)
+{
+    uint64_t a = weight_of(matrix, &((const struct pair *)left)->sent);
+    uint64_t b = weight_of(matrix, &((const struct pair *)right)->sent);
+    return (a < b) - (a > b);
+}
+
+static void keep_heaviest(struct matrix *matrix)
+{
+    g_array_sort_with_data(matrix->pairs, heaviest_first, matrix);
+    g_array_set_size(matrix->pairs, MIN(matrix->pairs->len, (unsigned)matrix->top));
+}
+
+static void add_rank(struct matrix *matrix, const struct rank *rank)
+{
+    for (uint32_t i = 0; i < rank->message_count; i++) {
+        struct pair pair = {rank->id, rank->messages[i]};
+        if (matrix->rank >= 0 && pair.from != matrix->rank && pair.sent.to != matrix->rank)
+            continue;
+        if (pair.sent.to >= 0)
+            matrix->heat[(uint32_t)pair.from / matrix->ranks_per_cell]
+                        [(uint32_t)pair.sent.to / matrix->ranks_per_cell] +=
+                (double)weight_of(matrix, &pair.sent);
+        matrix->pair_count++;
+        matrix->messages += pair.sent.count;
+        matrix->bytes += pair.sent.bytes;
+        g_array_append_val(matrix->pairs, pair);
+        if (matrix->pairs->len / 2 > (unsigned)matrix->top)
+            keep_heaviest(matrix);
+    }
+}
+
+static enum status read_matrix(struct matrix *matrix, struct profile_file *file)
+{
+    uint32_t count = profile_file_profile(file)->rank_count;
+    struct rank rank = {0};
+    enum status status = STATUS_OK;
+    for (uint32_t i = 0; !status && i < count; i++) {
+        progress_show("Reading ranks", i, count);
+        status = profile_file_read_rank(file, i, RANK_MESSAGES, &rank);
+        add_rank(matrix, &rank);
+    }
+    progress_end();
+    rank_clear(&rank);
+    keep_heaviest(matrix);
+    return status;
+}
+
+static void print_shade(size_t shade, const struct page *page)
+{
+    if (page->colour)
+        fprintf(page->out, "\033[30;48;5;%dm", shades[shade].colour);
+    fprintf(page->out, "%c%c", shades[shade].mark, shades[shade].mark);
+    page_style(page, STYLE_PLAIN);
+}
+
+/* Each shade holds up to a quarter as much as the next. */
+static double shade_limit(size_t shade, double most)
+{
+    return most / pow(4, (double)(COUNT_OF(shades) - 1 - shade));
+}
+
+static void print_cells(const double *cells, uint32_t count, double most, const struct page *page)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        size_t shade = 0;
+        while (cells[i] > shade_limit(shade, most))
+            shade++;
+        if (cells[i] > 0)
+            print_shade(shade, page);
+        else
+            fprintf(page->out, "%*s", CELL_WIDTH, "");
+    }
+}
+
+static void print_heat(const struct matrix *matrix, int margin, const struct page *page)
+{
+    double most = 0;
+    for (uint32_t cell = 0; cell < matrix->cells * matrix->cells; cell++)
+        most = MAX(most, matrix->heat[cell / matrix->cells][cell % matrix->cells]);
+    g_autoptr(GString) ticks = g_string_new(NULL);
+    uint32_t step = matrix->cells * matrix->ranks_per_cell <= 10 ? 1 : TICK_CELLS;
+    for (uint32_t cell = 0; cell < matrix->cells; cell += step)
+        g_string_append_printf(ticks, "%-*u", (int)step * CELL_WIDTH,
+                               cell * matrix->ranks_per_cell);
+    fprintf(page->out, "%*s  %s\n", margin, "to", g_strchomp(ticks->str));
+    for (uint32_t from = 0; from < matrix->cells; from++) {
+        fprintf(page->out, "%*u |", margin, from * matrix->ranks_per_cell);
+        print_cells(matrix->heat[from], matrix->cells, most, page);
+        fputs("|\n", page->out);
+    }
+    fputs("Up to:", page->out);
+    for (size_t shade = 0; shade < COUNT_OF(shades); shade++) {
+        fputs("  ", page->out);
+        print_shade(shade, page);
+        fprintf(
+            page->out, " %s",
+            units_value(matrix->by_count ? UNIT_COUNT : UNIT_BYTES, floor(shade_limit(shade, most)))
+                .text);
+    }
+    fputs("\n\n", page->out);
+}
+
+static void print_pairs(const struct matrix *matrix, const struct page *page)
+{
+    static const char *const headings[] = {"From", "To", "Messages", "Bytes", "Mean size"};
+    struct table *table = table_create();
+    for (size_t i = 0; i < COUNT_OF(headings); i++)
+        table_add_column(table, headings[i], TABLE_NUMBER);
+    table_add_column(table, matrix->by_count ? "% messages" : "% bytes", TABLE_NUMBER);
+    for (unsigned i = 0; i < matrix->pairs->len; i++) {
+        const struct pair *pair = &g_array_index(matrix->pairs, struct pair, i);
+        table_add_format(table, "%d", pair->from);
+        table_add(table,
+                  pair->sent.to < 0 ? "other job" : units_fixed((uint32_t)pair->sent.to, 0).text);
+        table_add(table, units_count(pair->sent.count).text);
+        table_add(table, units_bytes((double)pair->sent.bytes).text);
+        table_add(table, units_bytes((double)pair->sent.bytes / (double)pair->sent.count).text);
+        table_add(table,
+                  units_percent((double)weight_of(matrix, &pair->sent),
+                                (double)(matrix->by_count ? matrix->messages : matrix->bytes))
+                      .text);
+    }
+    table_print(table, page);
+    table_destroy(table);
+}
+
+static void print_matrix(const struct matrix *matrix, int margin, const struct page *page)
+{
+    if (!matrix->pair_count) {
+        page_line(page, "There were no point-to-point messages. Collectives and one-sided calls "
+                        "are in the view sites.");
+        return;
+    }
+    if (matrix->rank < 0) {
+        page_styled(page, STYLE_STRONG, "%s from each rank (down) to each rank (across)",
+                    matrix->by_count ? "Messages" : "Bytes");
+        if (matrix->ranks_per_cell > 1)
+            page_note(page, "A cell adds up %u by %u ranks.", matrix->ranks_per_cell,
+                      matrix->ranks_per_cell);
+        print_heat(matrix, margin, page);
+    }
+    print_pairs(matrix, page);
+    page_blank(page);
+    page_note(page, "In all: %s point-to-point messages with %s, between %s of world ranks.",
+              units_count(matrix->messages).text, units_bytes((double)matrix->bytes).text,
+              units_counted(matrix->pair_count, "pair").text);
+    if (matrix->pair_count > matrix->pairs->len)
+        page_note(page, "Folded: %s. To unfold: --all",
+                  units_counted(matrix->pair_count - matrix->pairs->len, "lighter pair").text);
+}
+
+static enum status understand(struct matrix *matrix, const struct request *request,
+                              struct profile_file *file)
+{
+    static const char *const metrics[] = {"bytes", "messages"};
+    size_t metric = 0;
+    enum status status = command_number("--top", request->top, 1, &matrix->top);
+    if (!status && request->metric)
+        status = command_choose("metric", request->metric, metrics, COUNT_OF(metrics), &metric);
+    if (!status)
+        status = command_number("--rank", request->rank, 0, &matrix->rank);
+    if (!status && request->rank)
+        status = profile_file_find_rank(file, matrix->rank, &(uint32_t){0});
+    matrix->by_count = metric == 1;
+    return status;
+}
+
+static enum status show(struct profile_file *file, const char *name, void *context)
+{
+    const struct request *request = context;
+    const struct page page = page_of(stdout);
+    uint32_t ranks = MAX(profile_file_profile(file)->job_size, 1);
+    int margin = MAX(g_snprintf(NULL, 0, "%u", ranks), 4);
+    int room = page.width ? (page.width - margin - 3) / CELL_WIDTH : MOST_CELLS;
+    uint32_t ranks_per_cell = (ranks - 1) / (uint32_t)CLAMP(room, 1, MOST_CELLS) + 1;
+    struct matrix matrix = {.rank = -1,
+                            .top = request->all ? INT32_MAX : USUAL_PAIRS,
+                            .cells = (ranks - 1) / ranks_per_cell + 1,
+                            .ranks_per_cell = ranks_per_cell,
+                            .pairs = g_array_new(FALSE, FALSE, sizeof(struct pair))};
+    enum status status = understand(&matrix, request, file);
+    if (!status)
+        status = read_matrix(&matrix, file);
+    if (!status) {
+        print_matrix(&matrix, margin, &page);
+        summary_print_caveats(profile_file_profile(file), name, &page);
+    }
+    g_array_unref(matrix.pairs);
+    return status;
+}
+
+int matrix_main(int argc, char **argv)
+{
+    struct request request = {0};
+    const GOptionEntry entries[] = {
+        {"rank", 'r', 0, G_OPTION_ARG_FILENAME, &request.rank,
+         "Show only the pairs that rank N is in", "N"},
+        {"metric", 'm', 0, G_OPTION_ARG_FILENAME, &request.metric,
+         "Go by bytes, the default, or by messages", "METRIC"},
+        {"top", 'n', 0, G_OPTION_ARG_FILENAME, &request.top, "Show N pairs, not 10", "N"},
+        {"all", 'a', 0, G_OPTION_ARG_NONE, &request.all, "Show every pair", NULL},
+        {0},
+    };
+    const struct usage usage = {
+        "PROFILE",
+        1,
+        1,
+        "Shows point-to-point sends between world ranks: a heat map, and the\n"
+        "heaviest pairs.",
+        entries,
+        NULL};
+    int code = command_show(&usage, argc, argv, show, &request);
+    g_free(request.rank);
+    g_free(request.metric);
+    g_free(request.top);
+    return code;
+}

@@ -1,0 +1,171 @@
+/* The views that list nodes: tree, flat, sites, communicators and files. */
+#include "io/rank_view.h"
+#include "io/text/units.h"
+#include "tools/analysis/tree.h"
+#include "tools/viewer/command.h"
+#include "tools/viewer/views/listing.h"
+#include "tools/viewer/views/summary.h"
+#include "tools/viewer/views/views.h"
+
+struct request {
+    enum listing_shape shape;
+    struct listing_options options;
+    char *rank;
+};
+
+/* Intervals and the like have no place in the tree, so the flat view ends with them. */
+static enum status print_other_kinds(const struct profile *profile, const struct request *request,
+                                     const struct page *page)
+{
+    bool present[NODE_KIND_COUNT] = {false};
+    for (uint32_t i = 0; i < profile->node_count; i++)
+        present[profile->nodes[i].kind] |= profile->nodes[i].ranks_present > 0;
+    enum status status = STATUS_OK;
+    for (enum node_kind kind = 0; !status && kind < NODE_KIND_COUNT; kind++) {
+        if (!present[kind] || node_kind_in_tree(kind) || kind == NODE_COMMUNICATOR)
+            continue;
+        /* Such rows are few, and some have no time at all. */
+        struct listing_options options = request->options;
+        options.all = TRUE;
+        page_blank(page);
+        status = listing_print(
+            &(struct listing){.shape = SHAPE_OUTSIDE_TREE, .kind = kind, .profile = profile},
+            &options, page);
+    }
+    return status;
+}
+
+static void print_file_totals(const struct profile *sites, const struct page *page)
+{
+    double written = 0, read = 0, time = 0, longest = 0;
+    for (uint32_t i = 0; i < sites->node_count; i++) {
+        if (!node_is_file_call(&sites->nodes[i]))
+            continue;
+        struct spread spread = profile_spread(sites, METRIC_TIME, i);
+        written += (double)profile_spread(sites, METRIC_BYTES_WRITTEN, i).sum;
+        read += (double)profile_spread(sites, METRIC_BYTES_READ, i).sum;
+        time += spread_mean(spread, sites->rank_count);
+        longest = MAX(longest, (double)spread.max);
+    }
+    time = MAX(time, longest);
+    if (time > 0)
+        page_line(page, "In all: %s written and %s read in about %s of MPI_File calls, or %s.",
+                  units_bytes(written).text, units_bytes(read).text, units_time(time).text,
+                  units_rate(written + read, time).text);
+    else
+        page_note(page, "Only MPI_File calls are seen, not read(), write() or stdio.");
+}
+
+static enum status print_groups(struct profile_file *file, const struct profile *profile,
+                                const struct request *request, const struct page *page)
+{
+    struct groups groups;
+    enum status status = groups_make(&groups, profile,
+                                     request->shape == SHAPE_NAMES ? GROUP_BY_NAME : GROUP_BY_SITE);
+    if (!status)
+        status = groups_measure_spreads(&groups, file);
+    if (!status)
+        status = listing_print(
+            &(struct listing){.shape = request->shape, .profile = profile, .groups = &groups},
+            &request->options, page);
+    if (!status && request->shape == SHAPE_FILES)
+        print_file_totals(groups.profile, page);
+    if (!status && request->shape == SHAPE_NAMES)
+        status = print_other_kinds(profile, request, page);
+    groups_clear(&groups);
+    return status;
+}
+
+static enum status show(struct profile_file *file, const char *name, void *context)
+{
+    const struct request *request = context;
+    const struct page page = page_of(stdout);
+    const struct profile *profile = profile_file_profile(file);
+    struct rank_view view = {0};
+    int32_t rank = 0;
+    enum status status = command_number("--rank", request->rank, 0, &rank);
+    if (!status && request->rank) {
+        status = rank_view_find(&view, file, rank);
+        profile = &view.profile;
+    }
+    if (!status && request->rank)
+        page_styled(&page, STYLE_STRONG, "Rank %d on %s", rank, view.rank.host);
+    if (!status && (request->shape == SHAPE_TREE || request->shape == SHAPE_OUTSIDE_TREE))
+        status = listing_print(&(struct listing){.shape = request->shape,
+                                                 .kind = NODE_COMMUNICATOR,
+                                                 .profile = profile},
+                               &request->options, &page);
+    else if (!status)
+        status = print_groups(file, profile, request, &page);
+    if (!status)
+        summary_print_caveats(profile_file_profile(file), name, &page);
+    rank_view_clear(&view);
+    return status;
+}
+
+static int run(enum listing_shape shape, const char *description, int argc, char **argv)
+{
+    struct request request = {.shape = shape};
+    struct listing_options *options = &request.options;
+    const GOptionEntry entries[] = {
+        {"rank", 'r', 0, G_OPTION_ARG_FILENAME, &request.rank, "Show only rank N", "N"},
+        {"sort", 's', 0, G_OPTION_ARG_FILENAME, &options->sort,
+         "Sort by a metric, max, imbalance, name, order or another column", "KEY"},
+        {"metric", 'm', 0, G_OPTION_ARG_FILENAME, &options->metric,
+         "Sort by METRIC and show its spread over ranks, not that of time", "METRIC"},
+        {"columns", 'c', 0, G_OPTION_ARG_FILENAME, &options->columns,
+         "Show just these columns, such as calls,time,max", "KEYS"},
+        {"filter", 'f', 0, G_OPTION_ARG_FILENAME_ARRAY, &options->filters,
+         "Show the rows whose name or site holds TEXT; can be repeated", "TEXT"},
+        {"top", 'n', 0, G_OPTION_ARG_FILENAME, &options->top,
+         shape == SHAPE_TREE ? "Show at most N children of each row" : "Show at most N rows", "N"},
+        {"all", 'a', 0, G_OPTION_ARG_NONE, &options->all, "Also show rows under 0.1%", NULL},
+        {0},
+    };
+    const GOptionEntry tree_entries[] = {
+        {"depth", 'd', 0, G_OPTION_ARG_FILENAME, &options->depth, "Show at most N levels", "N"},
+        {0},
+    };
+    const struct usage usage = {"PROFILE",   1,       1,
+                                description, entries, shape == SHAPE_TREE ? tree_entries : NULL};
+    int code = command_show(&usage, argc, argv, show, &request);
+    listing_options_clear(options);
+    g_free(request.rank);
+    return code;
+}
+
+int tree_main(int argc, char **argv)
+{
+    return run(SHAPE_TREE,
+               "Shows every path of regions and kernels, with MPI calls as its leaves, and the\n"
+               "spread of each over the ranks.",
+               argc, argv);
+}
+
+int flat_main(int argc, char **argv)
+{
+    return run(SHAPE_NAMES,
+               "Shows totals by name over all paths, the largest self time first. Under\n"
+               "recursion, time counts the outermost visit.",
+               argc, argv);
+}
+
+int sites_main(int argc, char **argv)
+{
+    return run(SHAPE_SITES, "Shows MPI calls by the place in the code that makes them.", argc,
+               argv);
+}
+
+int communicators_main(int argc, char **argv)
+{
+    return run(SHAPE_OUTSIDE_TREE,
+               "Shows MPI calls by the name and size of their communicator. MPI_Comm_set_name\n"
+               "tells communicators of one size apart.",
+               argc, argv);
+}
+
+int files_main(int argc, char **argv)
+{
+    return run(SHAPE_FILES, "Shows MPI file I/O by call site, with its bytes and its rate.", argc,
+               argv);
+}

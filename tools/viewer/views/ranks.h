@@ -1,0 +1,41 @@
+/* What the view ranks knows of each rank, or of each host. */
+#pragma once
+
+#include "io/profile_file.h"
+
+#include <glib.h>
+
+enum { MOST_NODE_METRICS = 3 };
+
+/* The nodes that --node picks, and the metrics that are shown of them. */
+struct pick {
+    bool *nodes, *outermost; /* by node; null if nothing is picked */
+    uint32_t node_count;
+    uint32_t metrics[MOST_NODE_METRICS], metric_count;
+};
+
+/* Picks by whole name or call site if any node has it, and otherwise by part of one. `metric` is as
+ * typed, or null for the ones that suit the nodes. */
+enum status pick_nodes(struct pick *pick, const struct profile *profile, const char *text,
+                       const char *metric);
+
+/* One rank, or the sum of the ranks on one host. */
+struct member {
+    const char *host;
+    int32_t id;  /* the lowest */
+    GArray *ids; /* of int32_t, for a host; otherwise null */
+    uint32_t unfinished;
+    long double values[TOTAL_COUNT + MOST_NODE_METRICS]; /* totals, then the pick's; NaN for none */
+};
+
+struct members {
+    GArray *list; /* of struct member, ascending by rank */
+    GStringChunk *hosts;
+};
+
+/* Reads `count` ranks from the `first`th, those on a host that holds `filter` if it is not null. */
+enum status members_read(struct members *members, struct profile_file *file,
+                         const struct pick *pick, const char *filter, uint32_t first,
+                         uint32_t count);
+void members_join_hosts(struct members *members);
+void members_clear(struct members *members);

@@ -1,0 +1,151 @@
+#include "io/text/labels.h"
+#include "io/text/progress.h"
+#include "io/text/safe.h"
+#include "tools/analysis/tree.h"
+#include "tools/viewer/command.h"
+#include "tools/viewer/views/listing.h"
+#include "tools/viewer/views/ranks.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool reads_as(const char *bytes, const char *text)
+{
+    g_autofree char *safe = text_safe(bytes);
+    return strcmp(bytes, text) == 0 || strcmp(safe, text) == 0;
+}
+
+static void mark_nodes(struct pick *pick, const struct profile *profile, const char *text,
+                       bool whole)
+{
+    g_autoptr(GString) label = g_string_new(NULL);
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        const struct node *node = &profile->nodes[i];
+        g_string_truncate(label, 0);
+        if (whole) {
+            label_place(label, profile, node->site);
+            pick->nodes[i] =
+                reads_as(node->name, text) || (label->len && reads_as(label->str, text));
+        } else {
+            label_node(label, profile, i);
+            pick->nodes[i] = node_kind_in_tree(node->kind) && listing_matches(label->str, text);
+        }
+        pick->node_count += pick->nodes[i];
+    }
+}
+
+static void choose_metrics(struct pick *pick, const struct profile *profile)
+{
+    uint32_t sample_time = profile_find_metric(profile, SAMPLE_TIME_METRIC);
+    bool any_call = false, any_visited = false;
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        any_call |= pick->nodes[i] && profile->nodes[i].kind == NODE_MPI;
+        any_visited |= pick->nodes[i] && !node_is_sampled(profile, sample_time, i);
+    }
+    if (any_call)
+        pick->metrics[pick->metric_count++] = METRIC_TIME_BEFORE;
+    pick->metrics[pick->metric_count++] = any_visited ? METRIC_TIME : sample_time;
+    if (any_visited && !any_call)
+        pick->metrics[pick->metric_count++] = METRIC_SELF_TIME;
+    if (any_visited)
+        pick->metrics[pick->metric_count++] = METRIC_CALLS;
+}
+
+enum status pick_nodes(struct pick *pick, const struct profile *profile, const char *text,
+                       const char *metric)
+{
+    *pick = (struct pick){.nodes = g_new0(bool, profile->node_count),
+                          .outermost = g_new0(bool, profile->node_count)};
+    mark_nodes(pick, profile, text, true);
+    if (!pick->node_count)
+        mark_nodes(pick, profile, text, false);
+    if (!pick->node_count)
+        return status_fail(STATUS_BAD_INPUT,
+                           "no name or call site holds '%.64s'. The view tree lists them", text);
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        uint32_t parent = profile->nodes[i].parent;
+        pick->outermost[i] = parent == NONE || (pick->outermost[parent] && !pick->nodes[parent]);
+    }
+    if (metric)
+        return command_metric(profile, metric, &pick->metrics[pick->metric_count++]);
+    choose_metrics(pick, profile);
+    return STATUS_OK;
+}
+
+static long double picked_sum(const struct pick *pick, const struct profile *profile,
+                              const struct rank *rank, uint32_t metric)
+{
+    bool measured = metric < rank->column_count && rank->columns[metric].measured;
+    if (!rank->has_rows || (profile->metrics[metric].optional && !measured))
+        return NAN;
+    long double sum = 0;
+    for (uint32_t row = 0; row < rank->row_count; row++) {
+        uint32_t node = rank->rows[row].node;
+        if (pick->nodes[node] && (pick->outermost[node] || metric_is_exclusive(metric)))
+            sum += rank_value(rank, metric, row);
+    }
+    return sum;
+}
+
+enum status members_read(struct members *members, struct profile_file *file,
+                         const struct pick *pick, const char *filter, uint32_t first,
+                         uint32_t count)
+{
+    *members = (struct members){g_array_new(FALSE, FALSE, sizeof(struct member)),
+                                g_string_chunk_new(4096)};
+    struct rank rank = {0};
+    enum status status = STATUS_OK;
+    for (uint32_t i = 0; !status && i < count; i++) {
+        progress_show("Reading ranks", i, count);
+        status = profile_file_read_rank(file, first + i, pick->nodes ? RANK_ROWS : 0, &rank);
+        if (status || (filter && !listing_matches(rank.host, filter)))
+            continue;
+        struct member member = {.host = g_string_chunk_insert_const(members->hosts, rank.host),
+                                .id = rank.id,
+                                .unfinished = !rank.finished};
+        for (enum total total = 0; total < TOTAL_COUNT; total++)
+            member.values[total] =
+                total_is_known(total, rank.totals[total]) ? (long double)rank.totals[total] : NAN;
+        for (uint32_t k = 0; k < pick->metric_count; k++)
+            member.values[TOTAL_COUNT + k] =
+                picked_sum(pick, profile_file_profile(file), &rank, pick->metrics[k]);
+        g_array_append_val(members->list, member);
+    }
+    progress_end();
+    rank_clear(&rank);
+    return status;
+}
+
+void members_join_hosts(struct members *members)
+{
+    /* Equal names have one address. Each host's first member takes in the rest. */
+    g_autoptr(GHashTable) by_host = g_hash_table_new(NULL, NULL);
+    struct member *list = (void *)members->list->data;
+    unsigned count = 0;
+    for (unsigned i = 0; i < members->list->len; i++) {
+        struct member rank = list[i];
+        struct member *host = g_hash_table_lookup(by_host, rank.host);
+        if (!host) {
+            host = &list[count++];
+            *host = (struct member){.host = rank.host,
+                                    .id = rank.id,
+                                    .ids = g_array_new(FALSE, FALSE, sizeof(int32_t))};
+            g_hash_table_insert(by_host, (void *)rank.host, host);
+        }
+        g_array_append_val(host->ids, rank.id);
+        host->unfinished += rank.unfinished;
+        for (size_t k = 0; k < COUNT_OF(rank.values); k++)
+            host->values[k] += rank.values[k];
+    }
+    g_array_set_size(members->list, count);
+}
+
+void members_clear(struct members *members)
+{
+    if (!members->list)
+        return;
+    for (unsigned i = 0; i < members->list->len; i++)
+        g_clear_pointer(&g_array_index(members->list, struct member, i).ids, g_array_unref);
+    g_array_unref(members->list);
+    g_string_chunk_free(members->hosts);
+}

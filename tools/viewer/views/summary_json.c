@@ -1,0 +1,66 @@
+/* The summary for programs. */
+#include "io/export/json.h"
+#include "tools/analysis/findings.h"
+#include "tools/viewer/views/summary.h"
+
+static void put_efficiency(struct json_writer *json, const struct efficiency *efficiency)
+{
+    json_break(json);
+    if (efficiency->absent) {
+        json_put_null(json, "efficiency");
+        json_put_text(json, "efficiency_absent", efficiency->absent);
+        return;
+    }
+    json_open(json, "efficiency", '{');
+    json_put_real(json, "parallel", efficiency->parallel);
+    json_put_real(json, "load_balance", efficiency->load_balance);
+    json_put_real(json, "communication", efficiency->communication);
+    json_close(json, '}');
+}
+
+static void put_finding(struct json_writer *json, const struct finding *finding, const char *name)
+{
+    g_autofree char *command = finding_command(finding, name);
+    json_break(json);
+    json_open(json, NULL, '{');
+    json_put_text(json, "kind", finding_kind_name(finding->kind));
+    json_put_integer(json, "rank", finding->rank);
+    json_put_text(json, "where", finding->where);
+    json_put_real(json, "gain_seconds", finding->gain / 1e9);
+    json_put_bool(json, "reliable", !finding->unreliable);
+    json_put_text(json, "text", finding->text);
+    json_put_text(json, "evidence", command);
+    json_close(json, '}');
+}
+
+static void put_summary(struct json_writer *json, struct profile_file *file,
+                        const struct analysis *analysis, const char *name)
+{
+    const struct profile *profile = profile_file_profile(file);
+    json_open(json, NULL, '{');
+    json_put_bool(json, "complete", profile_is_complete(profile));
+    json_put_integer(json, "ranks", profile->rank_count);
+    json_put_integer(json, "hosts", profile_file_host_count(file));
+    json_put_amount(json, "run_seconds", UNIT_NANOSECONDS, profile->totals[TOTAL_RUN].max);
+    json_put_bool(json, "healthy", analysis->healthy);
+    put_efficiency(json, &analysis->efficiency);
+    json_break(json);
+    json_open(json, "findings", '[');
+    for (size_t i = 0; i < analysis->count; i++)
+        put_finding(json, &analysis->findings[i], name);
+    json_close(json, ']');
+    json_put_metadata(json, profile);
+    json_put_warnings(json, profile);
+    json_close(json, '}');
+    fputc('\n', json->out);
+}
+
+enum status summary_print_json(struct profile_file *file, const char *name, FILE *out)
+{
+    struct analysis analysis;
+    enum status status = analysis_make(&analysis, file);
+    if (!status)
+        put_summary(&(struct json_writer){.out = out}, file, &analysis, name);
+    analysis_clear(&analysis);
+    return status;
+}

@@ -1,0 +1,50 @@
+/* The report of one rank. */
+#include "io/text/safe.h"
+#include "io/text/units.h"
+#include "tools/viewer/views/listing.h"
+#include "tools/viewer/views/summary.h"
+
+#include <inttypes.h>
+
+/* A job waits for its reports, and no one reads a longer one. */
+enum { MOST_UNFOLDED_ROWS = 2000 };
+
+static void print_positions(const struct rank_view *view, const struct page *page)
+{
+    if (!view->rank.finished)
+        page_styled(page, STYLE_WARNING, "Its data ends before MPI_Finalize.");
+    g_autoptr(GString) label = g_string_new(NULL);
+    for (uint32_t i = 0; i < view->rank.position_count; i++) {
+        const struct position *position = &view->rank.positions[i];
+        summary_label_position(g_string_truncate(label, 0), &view->profile, position);
+        page_line(page, "Thread %" PRIu32 " was last seen %s, for %s.", position->thread,
+                  label->str, units_time((double)position->nanoseconds).text);
+    }
+}
+
+enum status summary_print_rank(const struct rank_view *view, const char *name, bool all,
+                               const struct page *page)
+{
+    const struct rank *rank = &view->rank;
+    double run = (double)rank->totals[TOTAL_RUN], mpi = (double)rank->totals[TOTAL_MPI];
+    page_styled(page, STYLE_STRONG, "Rank %" PRId32 " of %" PRIu32 " on %s, process %" PRId32,
+                rank->id, view->profile.job_size, rank->host, rank->pid);
+    page_line(page, "It ran for %s, and spent %s of it (%s) in MPI.", units_time(run).text,
+              units_percent(mpi, run).text, units_time(mpi).text);
+    page_line(page, "%s sent %s and received %s.",
+              units_counted(rank->totals[TOTAL_MPI_CALLS], "MPI call").text,
+              units_bytes((double)rank->totals[TOTAL_BYTES_SENT]).text,
+              units_bytes((double)rank->totals[TOTAL_BYTES_RECEIVED]).text);
+    print_positions(view, page);
+    page_blank(page);
+    if (!rank->has_rows) {
+        page_line(page, "Its tree was not kept, because the job passed the setting max_rows.");
+        return STATUS_OK;
+    }
+    g_autofree char *quoted = text_quote(name);
+    g_autofree char *unfold =
+        g_strdup_printf("h5-report tree --all --rank %" PRId32 " %s", rank->id, quoted);
+    return listing_print(
+        &(struct listing){.shape = SHAPE_TREE, .profile = &view->profile, .unfold = unfold},
+        &(struct listing_options){.all = all || rank->row_count <= MOST_UNFOLDED_ROWS}, page);
+}
