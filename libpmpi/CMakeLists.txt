@@ -3,6 +3,9 @@ set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
 include(generator/Generate.cmake)
 
 folder_sources(sources . *)
+if(NOT PMPIPROF_FORTRAN)
+  list(FILTER sources EXCLUDE REGEX "/fortran/[^/]*$")
+endif()
 add_library(pmpiprof SHARED ${sources} ${generated_sources})
 target_include_directories(pmpiprof PRIVATE "${PROJECT_BINARY_DIR}"
                                     PUBLIC "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>")

@@ -1,5 +1,9 @@
 # Runs the generator into the folder `generated`, and lists its C files in `generated_sources`.
 
+option(PMPIPROF_FORTRAN "Wrap the MPI's Fortran libraries, if it has any" ON)
+# Off by default: C programs are free to have an mpi_send of their own, and some do.
+option(PMPIPROF_FORTRAN_BARE_NAMES "Wrap Fortran names that have no underscore too" OFF)
+
 # What the compiler sees in mpi.h, and a library whose dependencies are those of an MPI program.
 set(probe "${CMAKE_CURRENT_BINARY_DIR}/probe.c")
 file(CONFIGURE OUTPUT "${probe}" CONTENT "#include <mpi.h>\n")
@@ -13,13 +17,19 @@ set_target_properties(mpi_definitions PROPERTIES LIBRARY_OUTPUT_DIRECTORY .)
 set_target_properties(mpi_declarations mpi_definitions PROPERTIES EXPORT_COMPILE_COMMANDS OFF
                       INTERPROCEDURAL_OPTIMIZATION OFF)
 
-set(generated_sources "${generated}/wrappers.c")
+set(generated_sources "${generated}/hot.c" "${generated}/other.c" "${generated}/fortran.c")
+# Outside hot.c, a thousand wrappers share one copy of the recorder's inline functions.
+set_source_files_properties("${generated}/other.c" "${generated}/fortran.c"
+                            PROPERTIES COMPILE_OPTIONS "-O1;-g1;-fno-inline")
+
 file(GLOB generator CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/*.py")
 add_custom_command(
   OUTPUT ${generated_sources}
   COMMAND Python3::Interpreter -B -m generator --header $<TARGET_OBJECTS:mpi_declarations>
-          --probe $<TARGET_FILE:mpi_definitions> --nm "${CMAKE_NM}" --output "${generated}"
+          --probe $<TARGET_FILE:mpi_definitions> --output "${generated}"
+          $<$<BOOL:${PMPIPROF_FORTRAN}>:--fortran>
+          $<$<BOOL:${PMPIPROF_FORTRAN_BARE_NAMES}>:--bare-names>
   DEPENDS ${generator} mpi_declarations $<TARGET_OBJECTS:mpi_declarations> mpi_definitions
   WORKING_DIRECTORY "${CMAKE_CURRENT_LIST_DIR}/.."
   COMMENT "Generating the MPI wrappers"
-  VERBATIM)
+  COMMAND_EXPAND_LISTS VERBATIM)

@@ -1,75 +1,62 @@
 """The command line, which CMake runs."""
 
 import argparse
+from collections.abc import Iterable
 from pathlib import Path
 
-from .header import Function, read_functions
-from .libraries import find_c_library, symbols
+from .c_wrappers import c_wrapper
+from .fortran_wrappers import fortran_wrappers
+from .header import read_functions
+from .libraries import find_c_library, find_fortran_libraries
+from .table import row_for
 from .unwrapped import is_unwrapped
 
-INIT = ("job_before_init();", "", "if (result == MPI_SUCCESS) job_after_init();")
-HOOKS = {
-    "Init": INIT,
-    "Init_thread": INIT,
-    "Abort": ("", "job_before_abort();", ""),
-    "Session_init": (
-        "job_before_session_init();",
-        "",
-        "if (result == MPI_SUCCESS) job_after_session_init();",
-    ),
-    "Session_finalize": ("", "", "if (result == MPI_SUCCESS) job_after_session_finalize();"),
-}
-FINALIZE = """
-EXPORT int MPI_Finalize(void)
-{
-    job_before_finalize();
-    int result = PMPI_Finalize();
-    job_after_finalize();
-    return result;
-}
+PREAMBLE = """\
+/* Written by libpmpi/generator. Do not edit. */
+#include "libpmpi/calls/collectives.h"
+#include "libpmpi/calls/completion.h"
+#include "libpmpi/calls/startup.h"
+#include "libpmpi/calls/transfers.h"
+#include "libpmpi/job/job.h"
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 """
 
 
-def wrapper(number: int, function: Function) -> str:
-    if function.stem == "Finalize":
-        return FINALIZE
-    first, before, last = HOOKS.get(function.stem, ("", "", ""))
-    declared = ", ".join(parameter.declaration for parameter in function.parameters) or "void"
-    passed = ", ".join(parameter.name for parameter in function.parameters)
-    return f"""
-EXPORT {function.result} ({function.name})({declared})
-{{
-    {first}
-    struct call call = call_begin({number}, "{function.name}", THIS_CALLER);
-    {before}
-    {function.result} result = P{function.name}({passed});
-    if (call.node)
-        call_end(call, THIS_CALLER);
-    {last}
-    return result;
-}}
-"""
+def write(path: Path, parts: Iterable[str]) -> None:
+    path.write_text("\n".join([PREAMBLE, *parts]))
 
 
-def main() -> None:
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="generator")
     parser.add_argument("--header", type=Path, required=True, help="mpi.h, preprocessed")
     parser.add_argument("--probe", type=Path, required=True, help="a library linked to MPI")
-    parser.add_argument("--nm", required=True, help="the program that lists symbols")
     parser.add_argument("--output", type=Path, required=True, help="the folder to write to")
-    arguments = parser.parse_args()
+    parser.add_argument("--fortran", action="store_true", help="wrap the Fortran libraries too")
+    parser.add_argument("--bare-names", action="store_true", help="also without an underscore")
+    return parser.parse_args()
 
-    defined = symbols(arguments.nm, find_c_library(arguments.nm, arguments.probe))
+
+def main() -> None:
+    arguments = parse_arguments()
+    library = find_c_library(arguments.probe)
     functions = [
         function
-        for name, function in read_functions(arguments.header.read_text()).items()
-        if f"P{name}" in defined and not is_unwrapped(function.stem) and not function.variadic
+        for function in read_functions(arguments.header.read_text()).values()
+        if f"P{function.name}" in library.functions and not is_unwrapped(function.stem)
     ]
-    text = '#include "core/live/call.h"\n#include "libpmpi/job/job.h"\n#include <mpi.h>\n'
-    text += '#pragma GCC diagnostic ignored "-Wdeprecated-declarations"\n'
-    text += "".join(wrapper(number, function) for number, function in enumerate(functions))
+    numbers = {stem: number for number, stem in enumerate(sorted({f.stem for f in functions}))}
     arguments.output.mkdir(exist_ok=True)
-    (arguments.output / "wrappers.c").write_text(text)
+    for name, is_hot in (("hot.c", True), ("other.c", False)):
+        chosen = [function for function in functions if row_for(function).is_hot == is_hot]
+        write(arguments.output / name, (c_wrapper(numbers[f.stem], f) for f in chosen))
+
+    parts = []
+    if arguments.fortran and (libraries := find_fortran_libraries(library)):
+        parts = ['#include "libpmpi/fortran/binding.h"']
+        parts += fortran_wrappers(functions, numbers, libraries, arguments.bare_names)
+    elif arguments.fortran:
+        print(f"No Fortran library lies beside {library.path}, so only C calls are wrapped.")
+    write(arguments.output / "fortran.c", parts)
 
 
 main()

@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-ATTRIBUTE = re.compile(r'__attribute__\s*\(\((?:"(?:[^"\\]|\\.)*"|[^()"]|\((?:"(?:[^"\\]|\\.)*"|[^()"])*\))*\)\)')
+STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
+ATTRIBUTE = re.compile(r"__attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)")
 PROTOTYPE = re.compile(r"(\w+)\s+(MPI_\w+)\s*\(([^()]*)\)\s*;")
 PARAMETER = re.compile(r"(.*?[\s*])(\w+)\s*((?:\[\w*\])*)")
 
@@ -13,7 +14,8 @@ class Parameter:
     name: str
     declaration: str
     base: str  # the type without qualifiers, stars and brackets
-    depth: int  # the number of stars and brackets
+    is_indirect: bool  # a pointer or an array
+    is_output: bool  # a pointer to something that is not constant, and not an array
 
 
 @dataclass(frozen=True)
@@ -35,13 +37,14 @@ def read_parameter(position: int, text: str) -> Parameter:
     kind, brackets = (named[1], named[3]) if named else (text, "")
     base = " ".join(word for word in re.findall(r"\w+", kind) if word != "const")
     name = f"a{position}"
-    depth = kind.count("*") + brackets.count("[")
-    return Parameter(name, f"{kind.strip()} {name}{brackets}", base, depth)
+    is_output = "*" in kind and "const" not in kind and not brackets
+    declaration = f"{kind.strip()} {name}{brackets}"
+    return Parameter(name, declaration, base, "*" in kind or bool(brackets), is_output)
 
 
 def read_functions(header: str) -> dict[str, Function]:
     functions = {}
-    for result, name, inside in PROTOTYPE.findall(ATTRIBUTE.sub("", header)):
+    for result, name, inside in PROTOTYPE.findall(ATTRIBUTE.sub("", STRING.sub("", header))):
         texts = [" ".join(text.split()) for text in inside.split(",")]
         fixed = [text for text in texts if text not in ("void", "...", "")]
         parameters = tuple(read_parameter(position, text) for position, text in enumerate(fixed))

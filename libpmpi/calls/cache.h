@@ -1,0 +1,60 @@
+/* What one thread remembers about handles, so that the hot path need not ask MPI. */
+#pragma once
+
+#include "core/live/thread.h"
+#include "libpmpi/calls/handles.h"
+
+#include <mpi.h>
+
+enum { CACHE_PLACES = 64 };
+
+/* A communicator, and the thread's tally for it. */
+struct channel {
+    struct communicator *communicator;
+    struct live_communicator *tally;
+};
+
+/* Only its thread fills a cache, but any thread may zero a key. */
+struct cache {
+    struct cached_type {
+        _Atomic uint64_t key;
+        uint64_t size;
+    } types[CACHE_PLACES];
+    struct cached_channel {
+        _Atomic uint64_t key;
+        struct channel channel;
+    } channels[CACHE_PLACES];
+    void *spare_room; /* for calls on many requests; from malloc */
+    size_t spare_size;
+    struct cache *next;
+};
+
+/* The thread's cache, made if need be. Null if memory is short. Keeps errno. */
+struct cache *cache_of(struct thread *thread);
+
+/* Every thread forgets the handle. */
+void caches_forget_type(MPI_Datatype type);
+void caches_forget_channel(MPI_Comm comm);
+
+static ALWAYS_INLINE size_t cache_place(uint64_t key)
+{
+    return (size_t)(key * HASH_MULTIPLIER >> 58);
+}
+_Static_assert(CACHE_PLACES == 1 << (64 - 58), "cache_place() gives every place");
+
+static ALWAYS_INLINE bool cache_holds(const _Atomic uint64_t *held, uint64_t key)
+{
+    return atomic_load_explicit(held, memory_order_relaxed) == key;
+}
+
+uint64_t cache_learn_type(struct thread *thread, MPI_Datatype type);
+
+/* The bytes of data in `count` items. MPI must have accepted the type, unless there are none. */
+static ALWAYS_INLINE uint64_t bytes_of(struct thread *thread, MPI_Count count, MPI_Datatype type)
+{
+    const struct cache *cache = thread->mpi_state;
+    uint64_t key = HANDLE_KEY(type);
+    if (LIKELY(cache && cache_holds(&cache->types[cache_place(key)].key, key)))
+        return (uint64_t)count * cache->types[cache_place(key)].size;
+    return count > 0 ? (uint64_t)count * cache_learn_type(thread, type) : 0;
+}

@@ -1,0 +1,252 @@
+#include "libpmpi/calls/communicators.h"
+
+#include "core/live/call.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { RETURNED_BY_MPI = 1, ACCEPTED_BY_MPI = 2 };
+
+struct known {
+    struct handle_entry entry;
+    struct communicator *communicator; /* null until its first use */
+};
+
+/* MPI is never called with the lock held: MPI holds its own while it runs callbacks. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct handle_table table;
+
+static void destroy(struct communicator *communicator)
+{
+    if (!communicator)
+        return;
+    free((void *)communicator->sources.ranks);
+    free((void *)communicator->world_ranks);
+    free(communicator);
+}
+
+/* Another thread may still be leaving a call on it, so its memory outlives the next few. */
+static void retire(struct communicator *communicator)
+{
+    static struct communicator *retired[64];
+    static size_t next;
+    communicator->handle = MPI_COMM_NULL;
+    destroy(retired[next]);
+    retired[next] = communicator;
+    next = (next + 1) % COUNT_OF(retired);
+}
+
+static struct known *find_known(MPI_Comm comm)
+{
+    struct known *known = handle_find(&table, sizeof *known, HANDLE_KEY(comm));
+    return known && known->entry.flags ? known : NULL;
+}
+
+static struct known *add_known(MPI_Comm comm, uint32_t flag)
+{
+    struct known *known = handle_find(&table, sizeof *known, HANDLE_KEY(comm));
+    if (!known)
+        known = handle_add(&table, sizeof *known, HANDLE_KEY(comm));
+    if (known)
+        known->entry.flags |= flag;
+    return known;
+}
+
+static void forget_unless(MPI_Comm comm, uint32_t flag)
+{
+    int saved_errno = errno;
+    pthread_mutex_lock(&lock);
+    struct known *known = find_known(comm);
+    if (known && !(known->entry.flags & flag)) {
+        caches_forget_channel(comm);
+        if (known->communicator)
+            retire(known->communicator);
+        known->communicator = NULL;
+        known->entry.flags = 0;
+    }
+    pthread_mutex_unlock(&lock);
+    errno = saved_errno;
+}
+
+void communicator_returned(MPI_Comm comm)
+{
+    if (comm == MPI_COMM_NULL)
+        return;
+    pthread_mutex_lock(&lock);
+    add_known(comm, RETURNED_BY_MPI);
+    pthread_mutex_unlock(&lock);
+}
+
+void communicator_created(MPI_Comm comm)
+{
+    forget_unless(comm, 0);
+    communicator_returned(comm);
+}
+
+void communicator_before_free(MPI_Comm comm)
+{
+    forget_unless(comm, 0);
+}
+
+void communicator_after_free(MPI_Comm comm)
+{
+    /* By now MPI may have given the handle to another thread. */
+    forget_unless(comm, RETURNED_BY_MPI);
+}
+
+static bool describe_grid(struct communicator *communicator)
+{
+    int dimensions = 0;
+    PMPI_Cartdim_get(communicator->handle, &dimensions);
+    int *ranks = calloc(2 * (size_t)dimensions + 1, sizeof *ranks);
+    if (!ranks)
+        return false;
+    for (int i = 0, *pair = ranks; i < dimensions; i++, pair += 2)
+        PMPI_Cart_shift(communicator->handle, i, 1, &pair[0], &pair[1]);
+    communicator->sources = (struct neighbours){2 * dimensions, ranks};
+    communicator->destinations = communicator->sources;
+    return true;
+}
+
+static bool describe_topology(struct communicator *communicator)
+{
+    int topology = MPI_UNDEFINED, weighted;
+    PMPI_Topo_test(communicator->handle, &topology);
+    if (topology == MPI_CART)
+        return describe_grid(communicator);
+    if (topology == MPI_GRAPH) {
+        PMPI_Graph_neighbors_count(communicator->handle, communicator->rank,
+                                   &communicator->sources.count);
+        communicator->destinations = communicator->sources;
+    } else if (topology == MPI_DIST_GRAPH) {
+        PMPI_Dist_graph_neighbors_count(communicator->handle, &communicator->sources.count,
+                                        &communicator->destinations.count, &weighted);
+    }
+    return true;
+}
+
+static struct communicator *describe(MPI_Comm comm)
+{
+    static _Atomic uint32_t serials;
+    struct communicator *communicator = calloc(1, sizeof *communicator);
+    if (!communicator)
+        return NULL;
+    int is_inter = 0;
+    communicator->handle = comm;
+    communicator->serial = ++serials;
+    PMPI_Comm_rank(comm, &communicator->rank);
+    PMPI_Comm_size(comm, &communicator->size);
+    PMPI_Comm_test_inter(comm, &is_inter);
+    communicator->is_inter = is_inter;
+    communicator->peers = communicator->size;
+    if (is_inter)
+        PMPI_Comm_remote_size(comm, &communicator->peers);
+    if (comm == MPI_COMM_WORLD)
+        return communicator;
+    communicator->world_ranks = calloc((size_t)communicator->peers + 1, sizeof(int32_t));
+    if (communicator->world_ranks && (is_inter || describe_topology(communicator)))
+        return communicator;
+    destroy(communicator);
+    return NULL;
+}
+
+/* Keeps `described`, unless another thread was quicker. Returns the one that is kept. */
+static struct communicator *keep(MPI_Comm comm, struct communicator *described)
+{
+    pthread_mutex_lock(&lock);
+    struct known *known = add_known(comm, ACCEPTED_BY_MPI);
+    if (known && !known->communicator)
+        known->communicator = described;
+    struct communicator *kept = known ? known->communicator : NULL;
+    pthread_mutex_unlock(&lock);
+    if (kept != described)
+        destroy(described);
+    if (!kept)
+        warn_of_short_memory();
+    return kept;
+}
+
+static struct communicator *find_communicator(MPI_Comm comm, bool accepted)
+{
+    pthread_mutex_lock(&lock);
+    const struct known *known = find_known(comm);
+    struct communicator *communicator = known ? known->communicator : NULL;
+    pthread_mutex_unlock(&lock);
+    return !communicator && (known || accepted) ? keep(comm, describe(comm)) : communicator;
+}
+
+static struct live_communicator *find_tally(struct thread *thread,
+                                            const struct communicator *communicator)
+{
+    char name[MPI_MAX_OBJECT_NAME + 1] = "";
+    int length, size = communicator->size + (communicator->is_inter ? communicator->peers : 0);
+    PMPI_Comm_get_name(communicator->handle, name, &length);
+    return call_find_communicator(thread, name[0] ? name : "(unnamed)", (uint32_t)size);
+}
+
+struct channel channel_find_slowly(struct thread *thread, MPI_Comm comm, bool accepted)
+{
+    int saved_errno = errno;
+    struct channel channel = {find_communicator(comm, accepted), NULL};
+    if (channel.communicator)
+        channel.tally = find_tally(thread, channel.communicator);
+    struct cache *cache = cache_of(thread);
+    if (channel.communicator && cache) {
+        struct cached_channel *cached = &cache->channels[cache_place(HANDLE_KEY(comm))];
+        cached->channel = channel;
+        atomic_store_explicit(&cached->key, HANDLE_KEY(comm), memory_order_relaxed);
+    }
+    errno = saved_errno;
+    return channel;
+}
+
+#if MPI_VERSION >= 4
+static _Atomic(MPI_Session) world_session = MPI_SESSION_NULL;
+
+void communicators_use_session(MPI_Session session)
+{
+    MPI_Session none = MPI_SESSION_NULL;
+    atomic_compare_exchange_strong(&world_session, &none, session);
+}
+
+void communicators_drop_session(MPI_Session session)
+{
+    atomic_compare_exchange_strong(&world_session, &session, MPI_SESSION_NULL);
+}
+#endif
+
+static bool get_world_group(MPI_Group *group)
+{
+    int initialized = 0, finalized = 0;
+    PMPI_Initialized(&initialized);
+    PMPI_Finalized(&finalized);
+    if (initialized && !finalized)
+        return PMPI_Comm_group(MPI_COMM_WORLD, group) == MPI_SUCCESS;
+#if MPI_VERSION >= 4
+    MPI_Session session = world_session;
+    if (session != MPI_SESSION_NULL)
+        return PMPI_Group_from_session_pset(session, "mpi://WORLD", group) == MPI_SUCCESS;
+#endif
+    return false;
+}
+
+/* One rank at a time: MPI may search the whole world for each, and most ranks have few peers. */
+int32_t communicator_translate(struct communicator *communicator, int rank)
+{
+    int saved_errno = errno, world_rank = MPI_UNDEFINED;
+    MPI_Comm comm = communicator->handle;
+    MPI_Group group, world;
+    if (comm != MPI_COMM_NULL && get_world_group(&world)) {
+        if ((communicator->is_inter ? PMPI_Comm_remote_group(comm, &group)
+                                    : PMPI_Comm_group(comm, &group)) == MPI_SUCCESS) {
+            PMPI_Group_translate_ranks(group, 1, &rank, world, &world_rank);
+            PMPI_Group_free(&group);
+        }
+        PMPI_Group_free(&world);
+    }
+    int32_t peer = world_rank == MPI_UNDEFINED ? PEER_OUTSIDE : world_rank;
+    atomic_store_explicit(&communicator->world_ranks[rank], peer + RANK_BIAS, memory_order_relaxed);
+    errno = saved_errno;
+    return peer;
+}

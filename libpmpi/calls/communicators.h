@@ -1,0 +1,69 @@
+/* What the process knows about its communicators. Any thread may call these; all keep errno.
+ *
+ * Asking MPI about a bad handle would reach the program's error handler. So MPI is asked only about
+ * a handle that it has returned or accepted. */
+#pragma once
+
+#include "libpmpi/calls/cache.h"
+
+/* The ranks that a neighbourhood collective receives from, or sends to. */
+struct neighbours {
+    int count;
+    const int *ranks; /* null if none can be MPI_PROC_NULL */
+};
+
+struct communicator {
+    MPI_Comm handle; /* MPI_COMM_NULL once it is freed */
+    uint32_t serial; /* tells apart this process's communicators, even of one handle */
+    int rank, size;
+    int peers; /* the size of the remote group of an intercommunicator; otherwise `size` */
+    bool is_inter;
+    struct neighbours sources, destinations;
+    /* By peer, filled on first use: the world rank plus RANK_BIAS, or 0. Null for the world. */
+    _Atomic int32_t *world_ranks;
+};
+
+enum { RANK_BIAS = 1 - PEER_OUTSIDE };
+
+/* MPI has returned this handle: for a new communicator, or for one that may be known already. */
+void communicator_created(MPI_Comm comm);
+void communicator_returned(MPI_Comm comm);
+
+/* Around a call that frees it, during which the program's callbacks may still use it. */
+void communicator_before_free(MPI_Comm comm);
+void communicator_after_free(MPI_Comm comm);
+
+#if MPI_VERSION >= 4
+/* Without MPI_Init, world ranks are those of an open session's process set "mpi://WORLD". */
+void communicators_use_session(MPI_Session session);
+void communicators_drop_session(MPI_Session session);
+#endif
+
+/* Both members are null if the handle is not known to be good, or if memory is short. `accepted`
+ * says that a call on it has just succeeded. */
+struct channel channel_find_slowly(struct thread *thread, MPI_Comm comm, bool accepted);
+
+static ALWAYS_INLINE struct channel channel_find(struct thread *thread, MPI_Comm comm)
+{
+    const struct cache *cache = thread->mpi_state;
+    uint64_t key = HANDLE_KEY(comm);
+    if (UNLIKELY(!cache || !cache_holds(&cache->channels[cache_place(key)].key, key)))
+        return channel_find_slowly(thread, comm, false);
+    struct channel channel = cache->channels[cache_place(key)].channel;
+    if (!channel.communicator || !channel.tally)
+        __builtin_unreachable();
+    return channel;
+}
+
+int32_t communicator_translate(struct communicator *communicator, int rank);
+
+/* The world rank of a peer, or one of PEER_*. Any `rank` is safe. */
+static ALWAYS_INLINE int32_t communicator_world_rank(struct communicator *communicator, int rank)
+{
+    if (UNLIKELY((unsigned)rank >= (unsigned)communicator->peers))
+        return rank == MPI_ANY_SOURCE ? PEER_ANY : PEER_UNKNOWN;
+    if (!communicator->world_ranks)
+        return rank;
+    int32_t known = atomic_load_explicit(&communicator->world_ranks[rank], memory_order_relaxed);
+    return LIKELY(known) ? known - RANK_BIAS : communicator_translate(communicator, rank);
+}

@@ -1,0 +1,83 @@
+#include "libpmpi/calls/completion.h"
+
+#include "libpmpi/calls/transfers.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* The room leaves the cache while it is in use, as a callback may make another such call. */
+struct request *completion_borrow(struct thread *thread, size_t size)
+{
+    struct cache *cache = cache_of(thread);
+    if (cache && cache->spare_room && cache->spare_size >= size) {
+        struct request *room = cache->spare_room;
+        cache->spare_room = NULL;
+        return room;
+    }
+    int saved_errno = errno;
+    struct request *room = cache ? malloc(size) : NULL;
+    errno = saved_errno;
+    if (!room)
+        warn_of_short_memory();
+    return room;
+}
+
+void completion_give_back(struct thread *thread, struct request *room, size_t size)
+{
+    struct cache *cache = thread->mpi_state;
+    int saved_errno = errno;
+    free(cache->spare_room);
+    errno = saved_errno;
+    cache->spare_room = room;
+    cache->spare_size = size;
+}
+
+void completion_put_back(struct completion completion)
+{
+    for (int i = 0; i < completion.count; i++) {
+        const struct request *request = &completion.requests[i];
+        if (request->entry.flags & REQUEST_ACTIVE &&
+            request->entry.key == request_key_at(completion.handles, i))
+            request_put_slowly(request);
+    }
+}
+
+/* The sender of a receive from any source. Unknown if the communicator was freed meanwhile. */
+static int32_t find_sender(struct thread *thread, struct envelope envelope, int source)
+{
+    struct communicator *communicator = channel_find(thread, envelope.comm).communicator;
+    return communicator && communicator->serial == envelope.serial
+               ? communicator_world_rank(communicator, source)
+               : PEER_UNKNOWN;
+}
+
+void completion_count_rare(struct call call, const struct request *request,
+                           const loose_status *status)
+{
+    struct envelope envelope = request->envelope;
+    if (request->entry.flags & REQUEST_READS) {
+        file_read_count(call, status, request->received);
+    } else if (request->entry.flags & REQUEST_DELIVERS) {
+        message_received(call, envelope, request->received);
+    } else if (!status_is_cancelled(status)) {
+        envelope.peer = find_sender(call.thread, envelope, status->MPI_SOURCE);
+        envelope.tag = status->MPI_TAG;
+        message_received(call, envelope, status_bytes(status));
+    }
+}
+
+/* Some requests may have succeeded though the call failed. Open MPI tells only C which. */
+void completion_count_failed(struct scope scope, struct completion completion, int result,
+                             const int *done, const int *indices)
+{
+    int class = MPI_SUCCESS;
+    PMPI_Error_class(result, &class);
+    if (class != MPI_ERR_IN_STATUS || completion.handles.is_fortran || completion.count <= 0)
+        return;
+    for (int i = 0; i < (done ? *done : completion.count); i++) {
+        int index = indices ? indices[i] : i;
+        if (index >= 0 && index < completion.count &&
+            completion.statuses[i].MPI_ERROR == MPI_SUCCESS)
+            completion_count(&scope, &completion, index, &completion.statuses[i]);
+    }
+}

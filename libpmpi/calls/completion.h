@@ -1,0 +1,148 @@
+/* Counts what the Wait and Test calls complete.
+ *
+ * MPI frees a request inside the call, and another thread may get the same handle at once. So a
+ * request is taken out of the table before the call, and put back if it does not complete. Where
+ * few of many will complete and no other thread is near, only the handles are noted. */
+#pragma once
+
+#include "libpmpi/calls/requests.h"
+
+enum { FEW_REQUESTS = 16 };
+
+enum completion_form { WAITS_FOR_ALL, WAITS_FOR_SOME, TESTS };
+
+/* On the wrapper's stack, for a call on few requests. */
+struct completion_room {
+    struct request requests[FEW_REQUESTS];
+    MPI_Status statuses[FEW_REQUESTS];
+};
+
+struct completion {
+    struct request_handles handles;
+    int count;
+    bool took_requests; /* if not, `requests` has only their keys */
+    struct request *requests;
+    loose_status *statuses; /* to pass to MPI: the program's own, unless it ignores them */
+    size_t borrowed;        /* the bytes at `requests`, if they are not the wrapper's room */
+};
+
+/* The slow paths of the functions below. */
+struct request *completion_borrow(struct thread *thread, size_t size);
+void completion_give_back(struct thread *thread, struct request *room, size_t size);
+void completion_put_back(struct completion completion);
+void completion_count_rare(struct call call, const struct request *request,
+                           const loose_status *status);
+void completion_count_failed(struct scope scope, struct completion completion, int result,
+                             const int *done, const int *indices);
+
+/* A peer or tag is named only if all active requests share it: no one knows which are pending. */
+static ALWAYS_INLINE void completion_waits_for(struct call call, const struct request *taken,
+                                               int count)
+{
+    int32_t peer = PEER_UNKNOWN, tag = TAG_UNKNOWN;
+    bool is_first = true;
+    for (int i = 0; i < count; i++) {
+        if (!(taken[i].entry.flags & REQUEST_ACTIVE))
+            continue;
+        if (!is_first && taken[i].envelope.peer != peer)
+            return;
+        peer = taken[i].envelope.peer;
+        tag = is_first || taken[i].envelope.tag == tag ? taken[i].envelope.tag : TAG_UNKNOWN;
+        is_first = false;
+    }
+    call_waits_for(call, peer, tag);
+}
+
+/* Before the call. Any arguments are safe. */
+static inline struct completion completion_begin(const struct scope *scope,
+                                                 struct completion_room *room,
+                                                 enum completion_form form, int count,
+                                                 struct request_handles handles, void *statuses,
+                                                 bool ignores_statuses)
+{
+    struct completion completion = {handles, handles.array ? count : 0, .requests = room->requests,
+                                    .statuses = ignores_statuses ? room->statuses : statuses};
+    if (UNLIKELY(completion.count > FEW_REQUESTS)) {
+        size_t size = (size_t)count * (sizeof(struct request) + sizeof(MPI_Status));
+        completion.requests = completion_borrow(scope->call.thread, size);
+        if (!completion.requests)
+            return (struct completion){handles, .statuses = statuses};
+        completion.borrowed = size;
+        completion.statuses = ignores_statuses ? (void *)(completion.requests + count) : statuses;
+    }
+    bool shared = requests.are_shared;
+    completion.took_requests =
+        form == WAITS_FOR_ALL || (form == WAITS_FOR_SOME && count <= FEW_REQUESTS) || shared;
+    for (int i = 0; i < completion.count; i++) {
+        uint64_t key = request_key_at(handles, i);
+        if (UNLIKELY(shared))
+            request_take_safely(key, &completion.requests[i]);
+        else if (completion.took_requests)
+            request_take(key, &completion.requests[i]);
+        else
+            completion.requests[i].entry.key = key;
+    }
+    if (form != TESTS && completion.took_requests && scope_is_recorded(scope))
+        completion_waits_for(scope->call, completion.requests, completion.count);
+    return completion;
+}
+
+/* Counts one completed request. The call's time goes to the communicator of the first. */
+static ALWAYS_INLINE void completion_count(struct scope *scope, const struct completion *completion,
+                                           int index, const loose_status *status)
+{
+    struct request *request = &completion->requests[index];
+    if (!completion->took_requests)
+        request_take(request->entry.key, request);
+    uint32_t flags = request->entry.flags;
+    request->entry.flags = flags & ~(uint32_t)REQUEST_ACTIVE;
+    if (!(flags & REQUEST_ACTIVE) || !scope_is_recorded(scope))
+        return;
+    struct envelope *envelope = &request->envelope;
+    envelope->tally = own_tally(scope->call.thread, envelope->tally);
+    if (LIKELY(envelope->tally)) {
+        envelope->tally->ticks += scope->ticks;
+        scope->ticks = 0;
+    }
+    if (flags & REQUEST_RECEIVES && LIKELY(envelope->peer != PEER_ANY)) {
+        envelope->tag = status->MPI_TAG;
+        if (LIKELY(!status_is_cancelled(status)))
+            message_received(scope->call, *envelope, status_bytes(status));
+    } else if (UNLIKELY(flags & (REQUEST_RECEIVES | REQUEST_DELIVERS | REQUEST_READS))) {
+        completion_count_rare(scope->call, request, status);
+    }
+}
+
+static ALWAYS_INLINE void completion_end(const struct scope *scope, struct completion completion,
+                                         bool all_completed)
+{
+    if (!all_completed && completion.took_requests)
+        completion_put_back(completion);
+    if (UNLIKELY(completion.borrowed))
+        completion_give_back(scope->call.thread, completion.requests, completion.borrowed);
+}
+
+/* After a call that completes all of its requests, or none if `flag` is there and false. */
+static inline void count_all(struct scope *scope, struct completion completion, int result,
+                             const int *flag)
+{
+    bool completed = LIKELY(result == MPI_SUCCESS) && (!flag || *flag);
+    if (completed)
+        for (int i = 0; i < completion.count; i++)
+            completion_count(scope, &completion, i, &completion.statuses[i]);
+    else if (UNLIKELY(result != MPI_SUCCESS))
+        completion_count_failed(*scope, completion, result, NULL, NULL);
+    completion_end(scope, completion, completed);
+}
+
+/* After one that completes `*done` requests, at `indices`, which count from `first`. */
+static inline void count_some(struct scope *scope, struct completion completion, int result,
+                              const int *done, const int *indices, int first)
+{
+    if (UNLIKELY(result != MPI_SUCCESS))
+        completion_count_failed(*scope, completion, result, done, indices);
+    for (int i = 0; result == MPI_SUCCESS && completion.count > 0 && i < *done; i++)
+        if (indices[i] >= first && indices[i] - first < completion.count)
+            completion_count(scope, &completion, indices[i] - first, &completion.statuses[i]);
+    completion_end(scope, completion, false);
+}

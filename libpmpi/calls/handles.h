@@ -1,0 +1,49 @@
+/* Tables keyed by MPI handles, which are pointers in one MPI and integers in another. */
+#pragma once
+
+#include "core/compiler.h"
+#include "core/hash.h"
+
+#include <stdbool.h>
+
+/* Never 0, whatever the program passes. */
+#define HANDLE_KEY(handle) ((uint64_t)(uintptr_t)(handle) ^ UINT64_C(1) << 63)
+
+static ALWAYS_INLINE size_t handle_hash(uint64_t key)
+{
+    return (size_t)(key * HASH_MULTIPLIER >> 40);
+}
+
+/* The start of every entry. MPI reuses its handles, so an entry is not removed: it loses its flags
+ * and waits for the handle to return, or for the table to be rebuilt. */
+struct handle_entry {
+    uint64_t key;
+    uint32_t flags;
+};
+
+/* Not thread-safe. A zeroed table is empty. Every call must give the same size of an entry. */
+struct handle_table {
+    char *entries;
+    size_t mask, used;
+};
+
+/* The entry of this key, with or without flags; or null. It moves when another is added. */
+static ALWAYS_INLINE void *handle_find(const struct handle_table *table, size_t size, uint64_t key)
+{
+    if (UNLIKELY(!table->entries))
+        return NULL;
+    for (size_t place = handle_hash(key);; place++) {
+        struct handle_entry *entry = (void *)(table->entries + (place & table->mask) * size);
+        if (LIKELY(entry->key == key))
+            return entry;
+        if (!entry->key)
+            return NULL;
+    }
+}
+
+/* Adds a zeroed entry for a key that has none. Null, with a warning, if memory is short. Keeps
+ * errno. */
+void *handle_add(struct handle_table *table, size_t size, uint64_t key);
+
+/* Warns that some traffic goes uncounted. */
+void warn_of_short_memory(void);

@@ -1,0 +1,139 @@
+#include "libpmpi/calls/requests.h"
+
+#include "core/live/recorder.h"
+#include "libpmpi/calls/collectives.h"
+
+/* Shared until MPI_Init says otherwise. */
+struct requests requests = {.are_shared = true, .lock = PTHREAD_MUTEX_INITIALIZER};
+
+/* Matched messages lie in the same table, under keys that no request has. */
+#define MESSAGE_KEY(message) (HANDLE_KEY(message) ^ UINT64_C(1) << 62)
+
+static bool lock_if_shared(void)
+{
+    bool shared = requests.are_shared;
+    if (shared)
+        pthread_mutex_lock(&requests.lock);
+    return shared;
+}
+
+static void unlock_if(bool locked)
+{
+    if (locked)
+        pthread_mutex_unlock(&requests.lock);
+}
+
+void request_put_slowly(const struct request *request)
+{
+    bool locked = lock_if_shared();
+    struct request *place = request_find(request->entry.key);
+    if (!place && request->entry.flags)
+        place = handle_add(&requests.table, sizeof *place, request->entry.key);
+    if (place)
+        *place = *request;
+    unlock_if(locked);
+}
+
+void request_take_safely(uint64_t key, struct request *copy)
+{
+    bool locked = lock_if_shared();
+    request_take(key, copy);
+    unlock_if(locked);
+}
+
+struct live_communicator *tally_adopt(struct thread *thread, struct live_communicator *tally)
+{
+    bool is_unread = !tally->thread;
+    return is_unread ? tally : call_find_communicator(thread, tally->name, tally->size);
+}
+
+void follow_other(MPI_Request request)
+{
+    request_put(HANDLE_KEY(request), 0, NO_ENVELOPE, 0, 0);
+}
+
+void follow_persistent(const struct scope *scope, MPI_Request request, enum request_flag flag,
+                       int rank, int tag, uint64_t bytes)
+{
+    request_put(HANDLE_KEY(request), rank == MPI_PROC_NULL ? 0 : REQUEST_PERSISTENT | flag,
+                scope_envelope(scope, rank, tag), bytes, bytes);
+}
+
+/* Marks a persistent request as active, and copies it. False for any other request. */
+static bool activate(uint64_t key, struct request *copy)
+{
+    bool locked = lock_if_shared();
+    struct request *request = request_find(key);
+    bool found = request && request->entry.flags & REQUEST_PERSISTENT;
+    if (found) {
+        request->entry.flags |= REQUEST_ACTIVE;
+        *copy = *request;
+    }
+    unlock_if(locked);
+    return found;
+}
+
+void count_starts(const struct scope *scope, int count, struct request_handles handles)
+{
+    uint64_t ticks = scope->ticks;
+    for (int i = 0; i < count; i++) {
+        struct request request;
+        if (!activate(request_key_at(handles, i), &request) || !scope_is_recorded(scope))
+            continue;
+        request.envelope.tally = own_tally(scope->call.thread, request.envelope.tally);
+        request.envelope.tally->ticks += ticks;
+        ticks = 0;
+        if (request.entry.flags & REQUEST_SENDS)
+            message_sent(scope->call, request.envelope, request.sent);
+        if (request.entry.flags & REQUEST_COLLECTIVE)
+            volume_count(scope->call, request.envelope.tally,
+                         (struct volume){request.sent, request.received});
+    }
+}
+
+void request_before_free(MPI_Request request)
+{
+    struct request freed;
+    request_take_safely(HANDLE_KEY(request), &freed);
+    follow_other(request);
+    uint32_t flags = freed.entry.flags;
+    if (flags & REQUEST_ACTIVE && flags & (REQUEST_RECEIVES | REQUEST_DELIVERS | REQUEST_READS))
+        recorder_warn("MPI_Request_free freed a receive that was still active, so what arrived "
+                      "through it is not counted");
+}
+
+void follow_message(const struct scope *scope, MPI_Message message, const loose_status *status)
+{
+    if (message != MPI_MESSAGE_NO_PROC && message != MPI_MESSAGE_NULL)
+        request_put(MESSAGE_KEY(message), REQUEST_ACTIVE | REQUEST_RECEIVES,
+                    scope_envelope(scope, status->MPI_SOURCE, status->MPI_TAG), 0, 0);
+}
+
+struct request message_take(MPI_Message message)
+{
+    struct request taken = {.envelope = NO_ENVELOPE};
+    if (message == MPI_MESSAGE_NO_PROC)
+        return taken;
+    request_take_safely(MESSAGE_KEY(message), &taken);
+    if (!taken.entry.flags) /* its probe went unseen, but it arrives all the same */
+        taken.envelope = NO_ENVELOPE;
+    taken.entry.flags = REQUEST_ACTIVE | REQUEST_RECEIVES;
+    return taken;
+}
+
+void count_matched(const struct scope *scope, const struct request *message,
+                   const loose_status *status)
+{
+    if (!message->entry.flags || !scope_is_recorded(scope))
+        return;
+    struct envelope envelope = message->envelope;
+    envelope.tally = own_tally(scope->call.thread, envelope.tally);
+    if (envelope.tally)
+        envelope.tally->ticks += scope->ticks;
+    message_received(scope->call, envelope, status_bytes(status));
+}
+
+void follow_matched(const struct request *message, MPI_Request request)
+{
+    request_put(HANDLE_KEY(request), message->entry.flags, message->envelope, 0, 0);
+}

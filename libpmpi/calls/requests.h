@@ -1,0 +1,135 @@
+/* What each request of the process will move, from the call that makes it to the one that ends it.
+ *
+ * Handles are not unique: an MPI gives one handle to all operations that are complete at birth. But
+ * nothing arrives through those, so it is enough that the latest use of a handle replaces the one
+ * before. Every wrapper that makes a request therefore reports it, even if it moves nothing. */
+#pragma once
+
+#include "libpmpi/calls/messages.h"
+
+#include <pthread.h>
+
+enum request_flag {
+    REQUEST_ACTIVE = 1 << 0,
+    REQUEST_PERSISTENT = 1 << 1,
+    /* Each MPI_Start: */
+    REQUEST_SENDS = 1 << 2,      /* sends a message of `sent` bytes */
+    REQUEST_COLLECTIVE = 1 << 3, /* moves `sent` and `received` bytes */
+    /* Its completion: */
+    REQUEST_RECEIVES = 1 << 4, /* receives the message that the status describes */
+    REQUEST_DELIVERS = 1 << 5, /* receives a message of `received` bytes, whatever the status */
+    REQUEST_READS = 1 << 6,    /* reads what the status says, of `received` bytes at most */
+};
+
+struct request {
+    struct handle_entry entry; /* with request_flags */
+    struct envelope envelope;
+    uint64_t sent, received;
+};
+
+/* The program's array of requests. */
+struct request_handles {
+    const void *array;
+    bool is_fortran;
+};
+
+extern __attribute__((visibility("hidden"))) struct requests {
+    struct handle_table table;
+    bool are_shared; /* whether threads may call MPI at once */
+    pthread_mutex_t lock;
+} requests;
+
+static ALWAYS_INLINE uint64_t request_key_at(struct request_handles handles, int index)
+{
+    if (handles.is_fortran)
+        return HANDLE_KEY(PMPI_Request_f2c(((const MPI_Fint *)handles.array)[index]));
+    return HANDLE_KEY(((const MPI_Request *)handles.array)[index]);
+}
+
+/* The entry of a handle, which may have no flags; or null. Only while no one else can change it. */
+static ALWAYS_INLINE struct request *request_find(uint64_t key)
+{
+    return handle_find(&requests.table, sizeof(struct request), key);
+}
+
+void request_put_slowly(const struct request *request);
+
+/* Replaces what is known about the request's handle. */
+static ALWAYS_INLINE void request_put(uint64_t key, uint32_t flags, struct envelope envelope,
+                                      uint64_t sent, uint64_t received)
+{
+    struct request *request = UNLIKELY(requests.are_shared) ? NULL : request_find(key);
+    if (UNLIKELY(!request)) {
+        request_put_slowly(&(struct request){{key, flags}, envelope, sent, received});
+        return;
+    }
+    request->entry.flags = flags;
+    request->envelope = envelope;
+    request->sent = sent;
+    request->received = received;
+}
+
+/* Copies what is known about a handle, and marks it as completed. The copy has no flags if nothing
+ * is known. The table must not be shared, or else locked. */
+static ALWAYS_INLINE void request_take(uint64_t key, struct request *copy)
+{
+    struct request *request = request_find(key);
+    if (UNLIKELY(!request)) {
+        copy->entry = (struct handle_entry){key, 0};
+        return;
+    }
+    *copy = *request;
+    uint32_t flags = request->entry.flags;
+    request->entry.flags = flags & REQUEST_PERSISTENT ? flags & ~(uint32_t)REQUEST_ACTIVE : 0;
+}
+
+/* The same, with the lock if it is needed. */
+void request_take_safely(uint64_t key, struct request *copy);
+
+struct live_communicator *tally_adopt(struct thread *thread, struct live_communicator *tally);
+
+/* The calling thread's tally in place of one that may be another's, or null. */
+static ALWAYS_INLINE struct live_communicator *own_tally(struct thread *thread,
+                                                         struct live_communicator *tally)
+{
+    return !tally || LIKELY(tally->thread == thread_ref(thread, thread))
+               ? tally
+               : tally_adopt(thread, tally);
+}
+
+/* Each of the rest is for one kind of wrapper, after its call has succeeded. */
+
+/* A request that belongs to no communicator, and whose completion moves nothing. */
+void follow_other(MPI_Request request);
+
+/* One on the scope's communicator, that was counted as it started. */
+static inline void follow_started(const struct scope *scope, MPI_Request request, int rank, int tag)
+{
+    request_put(HANDLE_KEY(request), rank == MPI_PROC_NULL ? 0 : REQUEST_ACTIVE,
+                scope_envelope(scope, rank, tag), 0, 0);
+}
+
+static inline void follow_receive(const struct scope *scope, MPI_Request request, int rank, int tag)
+{
+    request_put(HANDLE_KEY(request), rank == MPI_PROC_NULL ? 0 : REQUEST_ACTIVE | REQUEST_RECEIVES,
+                scope_envelope(scope, rank, tag), 0, 0);
+}
+
+/* `flag` is REQUEST_SENDS, REQUEST_RECEIVES or REQUEST_DELIVERS. */
+void follow_persistent(const struct scope *scope, MPI_Request request, enum request_flag flag,
+                       int rank, int tag, uint64_t bytes);
+
+void count_starts(const struct scope *scope, int count, struct request_handles handles);
+
+/* Before MPI_Request_free. */
+void request_before_free(MPI_Request request);
+
+/* After a matching probe has found a message. */
+void follow_message(const struct scope *scope, MPI_Message message, const loose_status *status);
+
+/* Before a matched receive: what the probe found. Without flags for MPI_MESSAGE_NO_PROC. */
+struct request message_take(MPI_Message message);
+
+void count_matched(const struct scope *scope, const struct request *message,
+                   const loose_status *status);
+void follow_matched(const struct request *message, MPI_Request request);

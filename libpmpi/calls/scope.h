@@ -1,0 +1,75 @@
+/* One wrapper's call, from its start to its end. Wrappers of every language read:
+ *
+ *     struct scope scope = scope_begin(NUMBER, "MPI_Send", THIS_CALLER);
+ *     if (!scope_is_recorded(&scope))
+ *         return PMPI_Send(...);
+ *     scope_use(&scope, comm);
+ *     int result = PMPI_Send(...);
+ *     scope_end(&scope, THIS_CALLER);
+ *     if (scope_settle(&scope, comm, result))
+ *         count_send(&scope, ...);
+ *
+ * Payload is worked out after the call, once MPI has accepted the arguments. The functions of this
+ * folder's headers are inlined into the busiest wrappers, and shared by the others. */
+#pragma once
+
+#include "core/live/call.h"
+#include "libpmpi/calls/communicators.h"
+
+struct scope {
+    struct call call;
+    struct channel channel;
+    uint64_t ticks;
+};
+
+static inline struct scope scope_begin(unsigned function, const char *name, struct caller caller)
+{
+    return (struct scope){.call = call_begin(function, name, caller)};
+}
+
+static ALWAYS_INLINE bool scope_is_recorded(const struct scope *scope)
+{
+    return LIKELY(scope->call.node);
+}
+
+/* Requests are followed through a pause too, since one may begin in it and end after it. They are
+ * not followed inside another wrapper's call, which does that itself. */
+static ALWAYS_INLINE bool scope_follows_requests(const struct scope *scope)
+{
+    const struct thread *thread = scope->call.thread;
+    return scope_is_recorded(scope) || (thread && thread->paused && !thread->live.call);
+}
+
+static inline void scope_end(struct scope *scope, struct caller caller)
+{
+    if (scope_is_recorded(scope))
+        scope->ticks = call_end(scope->call, caller);
+}
+
+/* Before a call on a communicator. */
+static inline void scope_use(struct scope *scope, MPI_Comm comm)
+{
+    scope->channel = channel_find(scope->call.thread, comm);
+}
+
+/* After it: tallies the call. True if it succeeded, and then the scope has a channel. */
+static inline bool scope_settle(struct scope *scope, MPI_Comm comm, int result)
+{
+    if (UNLIKELY(!scope->channel.tally)) {
+        if (result == MPI_SUCCESS)
+            scope->channel = channel_find_slowly(scope->call.thread, comm, true);
+        if (!scope->channel.tally)
+            return false;
+    }
+    if (scope_is_recorded(scope)) {
+        scope->channel.tally->calls++;
+        scope->channel.tally->ticks += scope->ticks;
+    }
+    return LIKELY(result == MPI_SUCCESS);
+}
+
+/* The bytes in `count` items of a type that MPI has accepted. */
+static inline uint64_t scope_bytes(const struct scope *scope, MPI_Count count, MPI_Datatype type)
+{
+    return bytes_of(scope->call.thread, count, type);
+}

@@ -1,0 +1,66 @@
+#include "libpmpi/calls/startup.h"
+
+#include "core/live/recorder.h"
+#include "libpmpi/calls/requests.h"
+#include "libpmpi/job/job.h"
+
+static THREAD_LOCAL unsigned depth;
+
+/* Each session has a level of thread support of its own. */
+static _Atomic bool has_sessions;
+
+void startup_before_init(void)
+{
+    if (depth++ == 0)
+        job_before_init();
+}
+
+void startup_after_init(int result)
+{
+    if (--depth || result != MPI_SUCCESS)
+        return;
+    int level = MPI_THREAD_MULTIPLE;
+    PMPI_Query_thread(&level);
+    if (!has_sessions)
+        requests.are_shared = level == MPI_THREAD_MULTIPLE;
+    communicator_created(MPI_COMM_WORLD);
+    communicator_created(MPI_COMM_SELF);
+    job_after_init();
+}
+
+#if MPI_VERSION >= 4
+void startup_before_session_init(void)
+{
+    has_sessions = true;
+    if (!requests.are_shared)
+        requests.are_shared = true;
+    if (depth++ == 0)
+        job_before_session_init();
+}
+
+void startup_after_session_init(int result, MPI_Session session)
+{
+    if (--depth || result != MPI_SUCCESS)
+        return;
+    communicators_use_session(session);
+    job_after_session_init();
+}
+
+void startup_before_session_finalize(MPI_Session session)
+{
+    depth++;
+    communicators_drop_session(session);
+}
+
+void startup_after_session_finalize(int result)
+{
+    if (--depth == 0 && result == MPI_SUCCESS)
+        job_after_session_finalize();
+}
+#endif
+
+void startup_control(int level)
+{
+    if (level == 0 || level == 1)
+        recorder_set_paused(level == 0);
+}
