@@ -15,7 +15,7 @@
 #endif
 
 /* Fortran aligns a status only as it does an integer. */
-typedef MPI_Status loose_status __attribute__((aligned(4), may_alias));
+typedef MPI_Status loose_status __attribute__((aligned(4)));
 
 static ALWAYS_INLINE uint64_t status_bytes(const loose_status *status)
 {

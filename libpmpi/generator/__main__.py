@@ -44,11 +44,11 @@ def main() -> None:
         for function in read_functions(arguments.header.read_text()).values()
         if f"P{function.name}" in library.functions and not is_unwrapped(function.stem)
     ]
-    numbers = {stem: number for number, stem in enumerate(sorted({f.stem for f in functions}))}
+    numbers = {function.name: number for number, function in enumerate(functions)}
     arguments.output.mkdir(exist_ok=True)
     for name, is_hot in (("hot.c", True), ("other.c", False)):
         chosen = [function for function in functions if row_for(function).is_hot == is_hot]
-        write(arguments.output / name, (c_wrapper(numbers[f.stem], f) for f in chosen))
+        write(arguments.output / name, (c_wrapper(numbers[f.name], f) for f in chosen))
 
     parts = []
     if arguments.fortran and (libraries := find_fortran_libraries(library)):

@@ -26,7 +26,7 @@ def indented(lines: list[str]) -> list[str]:
 def opening(number: int, function: Function, row: Row, forwarding: Forwarding) -> list[str]:
     if not row.is_node:
         return []
-    lines = [f'struct scope scope = scope_begin({number}, "MPI_{function.stem}", THIS_CALLER);']
+    lines = [f'struct scope scope = scope_begin({number}, "{function.name}", THIS_CALLER);']
     if row.when != When.ALWAYS:
         test = "scope_follows_requests" if row.when == When.FOLLOWED else "scope_is_recorded"
         lines += [f"if (!{test}(&scope)) {{", *indented(statements(forwarding.leave)), "}"]

@@ -85,4 +85,4 @@ def fortran_wrappers(
         yield f'static const struct fortran_library {name} = {{"{library.soname}", "{library.path}"}};'
         for function in functions:
             for entry in entries(function, library, bare_names):
-                yield fortran_wrapper(numbers[function.stem], function, entry, name)
+                yield fortran_wrapper(numbers[function.name], function, entry, name)
