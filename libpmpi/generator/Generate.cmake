@@ -1,6 +1,5 @@
 # Runs the generator into the folder `generated`, and lists its C files in `generated_sources`.
 
-option(PMPIPROF_FORTRAN "Wrap the MPI's Fortran libraries, if it has any" ON)
 # Off by default: C programs are free to have an mpi_send of their own, and some do.
 option(PMPIPROF_FORTRAN_BARE_NAMES "Wrap Fortran names that have no underscore too" OFF)
 

@@ -71,8 +71,8 @@ def fortran_wrapper(number: int, function: Function, entry: Entry, library: str)
 def constants(libraries: list[Library]) -> str:
     """A program exports its own MPI_IN_PLACE only if a library that it is linked to names it."""
     names = sorted({name for library in libraries for name in library.variables})
-    declared = "".join(f"extern char {name} __attribute__((weak));\n" for name in names)
-    listed = "".join(f"    &{name},\n" for name in names)
+    declared = "".join(f'extern char its_{n} __asm__("{n}") __attribute__((weak));\n' for n in names)
+    listed = "".join(f"    &its_{name},\n" for name in names)
     return f"{declared}__attribute__((used)) static void *const constants[] = {{\n{listed}    0}};\n"
 
 

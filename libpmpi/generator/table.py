@@ -75,7 +75,7 @@ POINT_TO_POINT = [
     Row(
         "Improbe",
         "_ _ comm flag message status",
-        success="if (*{flag}) " + FOLLOW_MESSAGE,
+        success="if (*(int *){flag}) " + FOLLOW_MESSAGE,
         when=FOLLOWED,
     ),
     Row(

@@ -1,20 +1,11 @@
 """The exact value of every row of the generator's table."""
 
-import subprocess
-import sys
-
 import pytest
 from calls import tally
-from harness import ROOT, Job
-
-sys.path.append(str(ROOT / "libpmpi"))
+from calls.library import exported, generator
+from harness import Job
 
 PROGRAMS = {"messages": 2, "collectives": 3, "transfers": 2}
-
-
-def exported(build):
-    listing = subprocess.check_output(["nm", "-D", "--defined-only", build.library], text=True)
-    return {line.split()[-1] for line in listing.splitlines()}
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +14,7 @@ def runs(build, tmp_path_factory):
     jobs = {}
 
     def run(name, form):
-        if form == "LARGE" and "MPI_Send_c" not in exported(build):
+        if form == "LARGE" and "MPI_Send_c" not in exported(build.library):
             return None
         if (name, form) not in jobs:
             job = Job(build, tmp_path_factory.mktemp(name))
@@ -44,10 +35,8 @@ def test_profile_agrees_with_the_program(runs, name, form):
 
 
 def test_no_row_lacks_an_exact_value(build, runs):
-    from generator.table import PAYLOADS
-
-    names = {f"MPI_{name}" for row in PAYLOADS for name in row.names.split()}
-    wrapped = (names | {f"{name}_c" for name in names}) & exported(build)
+    names = {f"MPI_{name}" for row in generator("table").PAYLOADS for name in row.names.split()}
+    wrapped = (names | {f"{name}_c" for name in names}) & exported(build.library)
     jobs = [runs(name, form) for name in PROGRAMS for form in ("PLAIN", "LARGE")]
     tested = set().union(*(tally.functions_stated(job.folder) for job in jobs if job))
     assert len(wrapped) > 100

@@ -1,0 +1,99 @@
+"""Random patterns, threads, failures, Python, and the tables beside the tree."""
+
+import sys
+
+import pytest
+from calls import tally
+from calls.library import dependencies
+
+
+def communicators(profile):
+    """By name: the size, calls, bytes sent and bytes received."""
+    metrics = ("calls", "bytes_sent", "bytes_received")
+    return {
+        node["name"]: (node["size"], *(node["metrics"].get(m, {"sum": 0})["sum"] for m in metrics))
+        for node in profile["nodes"] + profile.get("communicators", [])
+        if node["kind"] == "communicator"
+    }
+
+
+@pytest.mark.parametrize("seed, level", [(1, "single"), (2, "single"), (3, "multiple")])
+def test_random_communication_agrees_with_the_programs_tally(build, job, seed, level):
+    job.mpirun(3, build.compile("calls/random.c", link=True), seed, level)
+    matrix = tally.verify(job).matrix()
+    assert len(matrix) == 9
+
+
+def test_requests_pass_between_threads(build, job):
+    job.mpirun(1, build.compile("calls/threads.c", link=True))
+    profile = job.profile()
+    messages, size = 4 * 50 * 20, 50 * 20 * (4 + 8 + 12 + 16)
+    assert profile.per_rank("MPI_Wait") == [2 * messages]
+    assert profile.per_rank("MPI_Wait", "bytes_received") == [size]
+    assert profile.per_rank("MPI_Waitall", "bytes_received") == [size]
+    assert profile.matrix() == {(0, 0): (2 * messages, 2 * size)}
+    each = (1, 2 * messages, size, size)
+    assert communicators(profile) == {"MPI_COMM_WORLD": each, "MPI_COMM_SELF": each}
+
+
+def test_failed_calls_fail_alike_and_move_nothing(build, job):
+    program = build.compile("calls/failures.c", "-w")
+    bare = job.mpirun(1, program).stdout
+    assert bare.count("handler") >= 17
+    assert job.mpirun(1, build.launcher, program).stdout == bare
+    profile = job.profile()
+    moved = {
+        (name, metric): total
+        for name in profile.paths()
+        for metric in ("bytes_sent", "bytes_received")
+        if name.startswith("MPI_") and "COMM" not in name
+        if (total := sum(profile.per_rank(name, metric)))
+    }
+    assert moved == {
+        ("MPI_Rsend", "bytes_sent"): 32,
+        ("MPI_Waitall", "bytes_received"): 4,
+        ("MPI_Scan", "bytes_sent"): 8,
+        ("MPI_Scan", "bytes_received"): 8,
+    }
+    assert profile.per_rank("MPI_Send") == [4]
+    (warning,) = profile["warnings"]
+    assert "MPI_Request_free" in warning
+
+
+def test_sizes_and_communicators(build, job):
+    job.mpirun(1, build.launcher, build.compile("calls/summaries.c"))
+    profile = job.profile()
+    for name in ("MPI_Send", "MPI_Wait"):
+        (node,) = profile.nodes(name)
+        assert {size["min"]: size["count"] for size in node["sizes"]} == {0: 1, 4: 2, 512: 1, 1024: 1}
+    assert communicators(profile) == {
+        "(unnamed)": (1, 1, 4, 4),
+        "halo": (1, 10, 2052, 2052),
+        "MPI_COMM_SELF": (1, 1, 3 << 32, 0),
+    }
+
+
+SCRIPT = """
+from mpi4py import MPI
+comm = MPI.COMM_WORLD
+other = 1 - comm.rank
+request = comm.Irecv(bytearray(512), other)
+comm.Send(bytes(96), other)
+request.Wait()
+comm.send({"text": "x" * 1000}, 1) if other else comm.recv()
+"""
+
+
+def test_mpi4py_needs_no_change(build, job):
+    where = "import importlib.util as u; print(u.find_spec('mpi4py.MPI').origin)"
+    module = job.run(sys.executable, "-c", where, status=None).stdout.strip()
+    ours = {path for path in dependencies(build.library) if path.name.startswith("libmpi")}
+    if not module or not ours <= set(dependencies(module)):
+        pytest.skip("there is no mpi4py for this MPI")
+    job.mpirun(2, build.launcher, sys.executable, "-c", SCRIPT)
+    profile = job.profile()
+    assert profile["complete"]
+    assert profile.per_rank("MPI_Wait", "bytes_received") == [96, 96]
+    _, pickled = profile.per_rank("MPI_Mrecv", "bytes_received")
+    assert pickled > 1000
+    assert profile.matrix() == {(0, 1): (2, 96 + pickled), (1, 0): (1, 96)}
