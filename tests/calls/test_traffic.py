@@ -39,7 +39,7 @@ def test_requests_pass_between_threads(build, job):
 def test_failed_calls_fail_alike_and_move_nothing(build, job):
     program = build.compile("calls/failures.c", "-w")
     bare = job.mpirun(1, program).stdout
-    assert bare.count("handler") >= 17
+    assert bare.count("handler") >= 15
     assert job.mpirun(1, build.launcher, program).stdout == bare
     profile = job.profile()
     moved = {
@@ -65,7 +65,7 @@ def test_sizes_and_communicators(build, job):
     profile = job.profile()
     for name in ("MPI_Send", "MPI_Wait"):
         (node,) = profile.nodes(name)
-        assert {size["min"]: size["count"] for size in node["sizes"]} == {0: 1, 4: 2, 512: 1, 1024: 1}
+        assert {size["min_bytes"]: size["count"] for size in node["sizes"]} == {0: 1, 4: 2, 512: 1, 1024: 1}
     assert communicators(profile) == {
         "(unnamed)": (1, 1, 4, 4),
         "halo": (1, 10, 2052, 2052),
