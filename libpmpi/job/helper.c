@@ -203,12 +203,12 @@ void helper_explain(const char *folder, const char *cause)
     const char *live = recorder_live_path(), *slash = strrchr(live, '/');
     char what[2 * PATH_MAX];
     if (!slash) {
-        guest_say("cannot write the profile: %s. The data was only in memory, and may be lost",
+        guest_say("the profile was not made: %s. The data was only in memory, and may be lost",
                   cause);
         return;
     }
     snprintf(what, sizeof what,
-             "cannot write the profile: %s. Each rank's data is kept in %s/" FOLDER_LIVE
+             "the profile was not made: %s. Each rank's data is kept in %s/" FOLDER_LIVE
              ", or else in %.*s on its host",
              cause, folder, (int)(slash - live), live);
     helper_advise(folder, what);

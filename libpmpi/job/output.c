@@ -67,11 +67,12 @@ static enum status make_absolute(const char *name, char path[PATH_MAX])
         return STATUS_OK;
     if (*name != '/' && !getcwd(here, sizeof here))
         return status_fail(STATUS_SYSTEM, "%s: the working directory: %s", name, strerror(errno));
-    enum status status = folder_path(path, strcmp(here, "/") ? here : "", name + (*name == '/'));
+    if (folder_path(path, strcmp(here, "/") != 0 ? here : "", name + (*name == '/')))
+        return status_fail(STATUS_BAD_INPUT, "%.200s...: %s", name, strerror(ENAMETOOLONG));
     for (size_t end = strlen(path); end > 1; path[--end] = '\0')
         if (path[end - 1] != '/' && strcmp(path + end - 2, "/.") != 0)
             break;
-    return status;
+    return STATUS_OK;
 }
 
 static struct job_note describe(const struct job *job, bool alone)
