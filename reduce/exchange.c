@@ -203,8 +203,10 @@ static enum status run_root(struct reduction *reduction, const struct settings *
 static enum status share_outcome(const struct reduction *reduction, enum status status)
 {
     int outcome = (int)status;
-    int error = PMPI_Bcast(&outcome, 1, MPI_INT, 0, reduction->comm);
-    if (reduction->id == 0 || (error == MPI_SUCCESS && outcome == STATUS_OK))
+    MPI_Request request;
+    int started = PMPI_Ibcast(&outcome, 1, MPI_INT, 0, reduction->comm, &request);
+    bool shared = request_finish(started, &request, MPI_STATUS_IGNORE);
+    if (reduction->id == 0 || (shared && outcome == STATUS_OK))
         return status;
     return status_fail(STATUS_SYSTEM, "rank 0 could not save the data of all ranks");
 }

@@ -1,15 +1,34 @@
 /* Every message but the last is full, so a stream needs no other mark at its end. */
 #include "reduce/stream.h"
 
+#include "core/clock.h"
+
 #include <string.h>
 
 enum { STREAM_TAG = 1 };
+enum { SPIN_NANOSECONDS = 100000, LONGEST_SLEEP = 2000000 };
 
 static unsigned char outgoing[MESSAGE_SIZE], incoming[MESSAGE_SIZE];
 
 static size_t smaller(size_t a, size_t b)
 {
     return a < b ? a : b;
+}
+
+/* A sleep lasts an eighth of the wait so far, so it adds little to it. */
+bool request_finish(int started, MPI_Request *request, MPI_Status *status)
+{
+    uint64_t start = clock_nanoseconds(CLOCK_MONOTONIC);
+    for (int done = 0;
+         started == MPI_SUCCESS && PMPI_Test(request, &done, status) == MPI_SUCCESS;) {
+        if (done)
+            return true;
+        uint64_t waited = clock_nanoseconds(CLOCK_MONOTONIC) - start;
+        if (waited > SPIN_NANOSECONDS)
+            nanosleep(&(struct timespec){.tv_nsec = (long)smaller(waited / 8, LONGEST_SLEEP)},
+                      NULL);
+    }
+    return false;
 }
 
 struct outlet outlet_open(MPI_Comm comm, int peer)
@@ -29,8 +48,10 @@ void outlet_write(struct outlet *outlet, const void *data, size_t size)
         if (outlet->used < MESSAGE_SIZE)
             break;
         /* Synchronous, or MPI might queue a whole job's messages in the receiver's memory. */
-        outlet->failed = PMPI_Ssend(outgoing, MESSAGE_SIZE, MPI_BYTE, outlet->peer, STREAM_TAG,
-                                    outlet->comm) != MPI_SUCCESS;
+        MPI_Request request;
+        int started = PMPI_Issend(outgoing, MESSAGE_SIZE, MPI_BYTE, outlet->peer, STREAM_TAG,
+                                  outlet->comm, &request);
+        outlet->failed = !request_finish(started, &request, MPI_STATUS_IGNORE);
         outlet->used = 0;
     }
 }
@@ -44,7 +65,10 @@ void outlet_write_record(struct outlet *outlet, const struct bytes *record)
 
 void outlet_close(struct outlet *outlet)
 {
-    PMPI_Send(outgoing, (int)outlet->used, MPI_BYTE, outlet->peer, STREAM_TAG, outlet->comm);
+    MPI_Request request;
+    int started = PMPI_Isend(outgoing, (int)outlet->used, MPI_BYTE, outlet->peer, STREAM_TAG,
+                             outlet->comm, &request);
+    request_finish(started, &request, MPI_STATUS_IGNORE);
 }
 
 struct inlet inlet_open(MPI_Comm comm, int peer)
@@ -56,8 +80,10 @@ static void receive(struct inlet *inlet)
 {
     MPI_Status status;
     int size = 0;
-    inlet->failed = PMPI_Recv(incoming, MESSAGE_SIZE, MPI_BYTE, inlet->peer, STREAM_TAG,
-                              inlet->comm, &status) != MPI_SUCCESS ||
+    MPI_Request request;
+    int started = PMPI_Irecv(incoming, MESSAGE_SIZE, MPI_BYTE, inlet->peer, STREAM_TAG, inlet->comm,
+                             &request);
+    inlet->failed = !request_finish(started, &request, &status) ||
                     PMPI_Get_count(&status, MPI_BYTE, &size) != MPI_SUCCESS;
     inlet->size = inlet->failed ? 0 : (size_t)size;
     inlet->used = 0;

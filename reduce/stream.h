@@ -11,6 +11,10 @@
 
 enum { MESSAGE_SIZE = 256 * 1024 };
 
+/* Waits for a request whose start returned `started`. False on an error. MPI's own waits spin,
+ * which takes the core from a rank that has work wherever ranks share cores; this one sleeps. */
+bool request_finish(int started, MPI_Request *request, MPI_Status *status);
+
 struct outlet {
     MPI_Comm comm;
     int peer;
