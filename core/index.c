@@ -15,9 +15,13 @@ static void place(struct index *index, struct index_slot slot)
     index->count++;
 }
 
-static bool grow(struct index *index)
+bool index_reserve(struct index *index, size_t count)
 {
-    struct index grown = {.capacity = index->capacity ? 2 * index->capacity : FIRST_CAPACITY};
+    if (2 * count <= index->capacity)
+        return true;
+    struct index grown = {.capacity = FIRST_CAPACITY};
+    while (grown.capacity < 2 * count)
+        grown.capacity *= 2;
     grown.slots = calloc(grown.capacity, sizeof *grown.slots);
     if (!grown.slots)
         return false;
@@ -31,7 +35,7 @@ static bool grow(struct index *index)
 
 bool index_add(struct index *index, uint64_t hash, uint32_t position)
 {
-    if (position == UINT32_MAX || (2 * index->count >= index->capacity && !grow(index)))
+    if (position == UINT32_MAX || !index_reserve(index, index->count + 1))
         return false;
     place(index, (struct index_slot){.hash = (uint32_t)hash, .number = position + 1});
     return true;

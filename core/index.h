@@ -48,6 +48,9 @@ static inline bool index_next(struct index_search *search)
 /* False, with the index unchanged, if memory is short or `position` is UINT32_MAX. */
 bool index_add(struct index *index, uint64_t hash, uint32_t position);
 
+/* Makes room for `count` entries in all. False, with the index unchanged, if memory is short. */
+bool index_reserve(struct index *index, size_t count);
+
 /* Forgets all entries but keeps their room, so adding as many again cannot fail. */
 void index_empty(struct index *index);
 

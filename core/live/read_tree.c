@@ -224,6 +224,8 @@ enum status read_tree(struct reading *reading)
         if (record->type == LIVE_THREAD)
             mark_open_visits(reading, (const void *)record);
     sum_children(reading);
+    if (!profile_reserve_nodes(reading->profile, reading->branch_count))
+        return status_no_memory();
     for (uint32_t i = 0; i < reading->branch_count; i++)
         if (reading->branches[i].wanted && !place_branch(reading, &reading->branches[i]))
             return status_no_memory();

@@ -7,6 +7,8 @@
 /* Each rank has a column for every metric, so their number must not be left to the data. */
 enum { MOST_METRICS = 4096 };
 
+enum { LEAST_NODE_BYTES = 8 };
+
 static int32_t take_rank(struct cursor *cursor, const struct profile *profile)
 {
     return (int32_t)take_at_most(cursor, profile->job_size ? profile->job_size - 1 : 0);
@@ -165,11 +167,18 @@ static bool take_all(struct cursor *cursor, struct profile *profile,
     return true;
 }
 
+static bool take_nodes(struct cursor *cursor, struct profile *profile)
+{
+    struct cursor ahead = *cursor;
+    return profile_reserve_nodes(profile, take_count(&ahead, LEAST_NODE_BYTES)) &&
+           take_all(cursor, profile, take_node);
+}
+
 static enum status take_profile(struct cursor *cursor, struct profile *profile)
 {
     take_totals(cursor, profile);
     if (!take_all(cursor, profile, take_module) || !take_all(cursor, profile, take_site) ||
-        !take_all(cursor, profile, take_node) || !take_all(cursor, profile, take_metric) ||
+        !take_nodes(cursor, profile) || !take_all(cursor, profile, take_metric) ||
         !take_all(cursor, profile, take_fact) || !take_all(cursor, profile, take_warning))
         return status_no_memory();
     if (!cursor_require(cursor, cursor->next == cursor->end))

@@ -199,6 +199,9 @@ uint32_t profile_add_module(struct profile *profile, const char *path, const cha
 uint32_t profile_add_metric(struct profile *profile, const char *name, enum unit unit,
                             bool optional);
 
+/* Makes room for `count` nodes in all, which saves growing by steps. False if memory is short. */
+bool profile_reserve_nodes(struct profile *profile, uint32_t count);
+
 /* As profile_add_site(), and copies function, file and line to an entry that has none yet. */
 uint32_t profile_add_resolved_site(struct profile *profile, const struct site *site);
 

@@ -46,6 +46,15 @@ uint32_t profile_find_node(const struct profile *profile, const struct node *ide
     return find_node(profile, identity, hash_node(identity));
 }
 
+bool profile_reserve_nodes(struct profile *profile, uint32_t count)
+{
+    struct table *table = &profile->storage->nodes;
+    struct node *nodes = array_reserve(profile->nodes, &table->capacity, count, sizeof *nodes);
+    if (nodes)
+        profile->nodes = nodes;
+    return nodes && index_reserve(&table->index, count);
+}
+
 uint32_t profile_add_node(struct profile *profile, const struct node *identity)
 {
     uint64_t hash = hash_node(identity);
@@ -58,15 +67,11 @@ uint32_t profile_add_node(struct profile *profile, const struct node *identity)
                         .kind = identity->kind,
                         .number = identity->number,
                         .name = profile_keep_text(profile, identity->name)};
-    struct table *table = &profile->storage->nodes;
     uint32_t count = profile->node_count;
-    struct node *nodes = array_reserve(profile->nodes, &table->capacity, count + 1UL, sizeof node);
-    if (!nodes)
+    if (!node.name || !profile_reserve_nodes(profile, count + 1) ||
+        !profile_extend_spreads(profile) || !index_add(&profile->storage->nodes.index, hash, count))
         return NONE;
-    profile->nodes = nodes;
-    if (!node.name || !profile_extend_spreads(profile) || !index_add(&table->index, hash, count))
-        return NONE;
-    nodes[count] = node;
+    profile->nodes[count] = node;
     return profile->node_count++;
 }
 
