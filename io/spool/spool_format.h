@@ -15,5 +15,6 @@ struct spool_header {
 
 struct spool_frame {
     uint64_t size;
+    uint64_t inverse;  /* of each bit of `size`, so that a reader can tell a frame from damage */
     uint64_t checksum; /* hash_bytes() of the record's bytes */
 };

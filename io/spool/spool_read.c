@@ -48,15 +48,25 @@ static bool take(struct spool_reader *reader, void *bytes, size_t size)
     return true;
 }
 
+/* Moves on, a byte at a time, through any damage that comes first. */
+static bool find_frame(struct spool_reader *reader, struct spool_frame *frame)
+{
+    unsigned char *bytes = (unsigned char *)frame;
+    bool more = take(reader, frame, sizeof *frame);
+    while (more && frame->inverse != ~frame->size) {
+        memmove(bytes, bytes + 1, sizeof *frame - 1);
+        more = take(reader, bytes + sizeof *frame - 1, 1);
+    }
+    return more;
+}
+
 static enum status read_record(struct spool_reader *reader, enum record_state *state)
 {
     struct bytes *record = &reader->record;
     struct spool_frame frame;
     *state = RECORD_NONE;
     bytes_empty(record);
-    /* A block that was never written reads as zeros. */
-    if (take(reader, &frame, sizeof frame) && frame.size > 0 &&
-        frame.size <= reader->size - reader->offset) {
+    if (find_frame(reader, &frame) && frame.size <= reader->size - reader->offset) {
         if (!bytes_reserve(record, frame.size))
             return name_file(reader, status_no_memory());
         record->size = frame.size;
@@ -105,9 +115,9 @@ static enum status read_profile(struct spool_reader *reader, struct profile **pr
     enum status status = read_record(reader, &state);
     if (status)
         return status;
-    if (state != RECORD_INTACT)
-        return fail_for(reader, state == RECORD_NONE ? "is cut short in its call tree"
-                                                     : "is damaged in its call tree");
+    size_t end = sizeof(struct spool_header) + sizeof(struct spool_frame) + reader->record.size;
+    if (state != RECORD_INTACT || reader->offset != end)
+        return fail_for(reader, "is cut short or damaged in its call tree");
     status = profile_decode(reader->record.data, reader->record.size, profile);
     reader->profile = *profile;
     reader->ranks_offset = reader->offset;

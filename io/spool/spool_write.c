@@ -62,7 +62,8 @@ enum status spool_create(const char *path, struct spool_writer **writer)
 
 static enum status put_record(struct spool_writer *writer, const void *bytes, size_t size)
 {
-    const struct spool_frame frame = {.size = size, .checksum = hash_bytes(bytes, size)};
+    const struct spool_frame frame = {
+        .size = size, .inverse = ~(uint64_t)size, .checksum = hash_bytes(bytes, size)};
     enum status status = put(writer, &frame, sizeof frame);
     return status ? status : put(writer, bytes, size);
 }

@@ -18,6 +18,7 @@ static void mend_checksums(int file, const uint8_t *data, size_t size)
         size_t start = at + sizeof frame;
         if (frame.size > size - start)
             return;
+        frame.inverse = frame.inverse ? ~frame.size : 0;
         frame.checksum = frame.checksum ? hash_bytes(data + start, frame.size) : 0;
         require(pwrite(file, &frame, sizeof frame, (off_t)at) > 0, "write");
         at = start + frame.size;

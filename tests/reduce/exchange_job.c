@@ -1,11 +1,11 @@
 /* Reduces synthetic ranks over real MPI, with the failures that the arguments name. Rank 0 checks
  * all that reaches its sink, and prints one line of JSON for each reduction.
  *
- *   exchange_job [paths=N] [max_rows=N] [absent=SET] [sink_fails_at=N] [starved=STEP]...
- *
- * Each argument is one trial, with its options joined by commas. */
+ * Each argument is one trial, with some of these joined by commas: paths=N, max_rows=N, absent=SET,
+ * sink_fails_at=N, starved=STEP. Or it is stream=BYTES, which tries one stream alone. */
 #include "core/profile/encoding.h"
 #include "reduce/exchange.h"
+#include "reduce/stream.h"
 #include "tests/unit/merge/scarcity.h"
 #include "tests/unit/synthetic.h"
 
@@ -134,6 +134,25 @@ static void starve(struct trial *trial, long step, MPI_Comm comm)
     }
 }
 
+/* Rank 2 writes, rank 1 passes it on, and rank 0 reads. */
+static void try_stream(const char *name, size_t length, MPI_Comm comm)
+{
+    struct outlet outlet = outlet_open(comm, id - 1);
+    struct inlet inlet = inlet_open(comm, id + 1);
+    for (size_t i = 0; id == 2 && i < length; i++)
+        outlet_write(&outlet, &(unsigned char){i % 251}, 1);
+    size_t count = 0, wrong = 0;
+    for (unsigned char byte; id == 0 && inlet_read(&inlet, &byte, 1); count++)
+        wrong += byte != count % 251;
+    if (id < 2)
+        inlet_close(&inlet, id ? &outlet : NULL);
+    if (id == 1 || id == 2)
+        outlet_close(&outlet);
+    if (id == 0)
+        printf("{\"trial\": \"%s\", \"bytes\": %zu, \"problem\": \"%s\"}\n", name, count,
+               wrong ? "a byte is wrong" : "");
+}
+
 static long option(const char *options, const char *name, long fallback)
 {
     const char *found = strstr(options, name);
@@ -149,8 +168,10 @@ static void run_trial(const char *options, MPI_Comm comm)
                           .absent = (uint64_t)option(options, "absent=", 0),
                           .sink_fails_at = option(options, "sink_fails_at=", 0),
                           .starved_rank = -1};
-    long step = option(options, "starved=", 0);
-    if (step)
+    long step = option(options, "starved=", 0), length = option(options, "stream=", -1);
+    if (length >= 0)
+        try_stream(options, (size_t)length, comm);
+    else if (step)
         starve(&trial, step, comm);
     else
         reduce(&trial, comm);

@@ -9,6 +9,8 @@ import json
 import pytest
 
 RANKS, ALL = 4, 0b1111
+MESSAGE = 256 * 1024
+LENGTHS = [0, MESSAGE - 1, MESSAGE, MESSAGE + 1, 2 * MESSAGE]
 
 
 def run_trials(job, ranks, *trials):
@@ -32,7 +34,13 @@ def trials(shared_job, starved):
     absent = [f"absent={ranks}" for ranks in range(ALL + 1)]
     failing = [f"sink_fails_at={call}" for call in range(1, RANKS + 3)]
     large = ["paths=30000,sink_fails_at=3", "paths=30000"]
-    return run_trials(shared_job, RANKS, starved, *absent, *failing, *large, "max_rows=1")
+    streams = [f"stream={length}" for length in LENGTHS]
+    return run_trials(shared_job, RANKS, starved, *streams, *absent, *failing, *large, "max_rows=1")
+
+
+@pytest.mark.parametrize("length", LENGTHS)
+def test_a_stream_may_end_anywhere_in_a_message(trials, length):
+    assert [result["bytes"] for result in trials[f"stream={length}"]] == [length]
 
 
 @pytest.mark.parametrize("trial", ["absent=0", "paths=30000"])

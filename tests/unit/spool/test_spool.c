@@ -123,15 +123,25 @@ static void damage_to_one_rank_loses_no_other(void **unused)
 {
     (void)unused;
     size_t size = load_spool(UINT64_MAX);
-    for (unsigned record = 0; record <= RANKS; record++) {
-        bytes[ends[record] - 9] ^= 1;
+    for (size_t at = sizeof(struct spool_header), record = 0; at < size; at += 5) {
+        record += at >= ends[record];
+        bytes[at] ^= 1;
         save_spool(size);
-        bytes[ends[record] - 9] ^= 1;
+        bytes[at] ^= 1;
         if (record)
             assert_gives(ALL_RANKS ^ 1U << (record - 1));
         else
             assert_refused("damaged in its call tree");
     }
+}
+
+static void ranks_after_a_hole_are_found(void **unused)
+{
+    (void)unused;
+    size_t size = load_spool(UINT64_MAX);
+    memset(bytes + ends[2] - 20, 0, ends[3] - ends[2] + 60);
+    save_spool(size);
+    assert_gives(0x31);
 }
 
 static void statistics_stay_exact_past_max_rows(void **unused)
@@ -149,7 +159,8 @@ static void other_files_are_refused_with_the_cause(void **unused)
 {
     (void)unused;
     size_t size = load_spool(UINT64_MAX);
-    memset(bytes + sizeof(struct spool_header), 0xff, sizeof(struct spool_frame));
+    const struct spool_frame huge = {.size = UINT64_MAX / 2, .inverse = ~(UINT64_MAX / 2)};
+    memcpy(bytes + sizeof(struct spool_header), &huge, sizeof huge);
     save_spool(size);
     assert_refused("cut short");
     memcpy(bytes, &(struct spool_header){SPOOL_MAGIC, 99}, sizeof(struct spool_header));
@@ -190,6 +201,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cut_spool_gives_the_ranks_before_the_cut),
         cmocka_unit_test(damage_to_one_rank_loses_no_other),
+        cmocka_unit_test(ranks_after_a_hole_are_found),
         cmocka_unit_test(statistics_stay_exact_past_max_rows),
         cmocka_unit_test(other_files_are_refused_with_the_cause),
         cmocka_unit_test(a_failed_write_leaves_the_earlier_spool),
