@@ -19,12 +19,12 @@ enum setting_deadline { UNTIL_MPI_INIT, UNTIL_FIRST_EVENT, UNTIL_THE_END };
 struct setting {
     const char *name;
     enum setting_kind kind;
+    enum setting_deadline deadline;
     size_t offset;        /* in struct settings */
     const char *fallback; /* the default, as the user would write it */
     const char *unset;    /* what an empty default means */
     uint64_t least, most;
     const char *(*keyword)(size_t index); /* the only names that it takes; null past the last */
-    enum setting_deadline deadline;
     const char *help;
 };
 

@@ -1,6 +1,6 @@
 """Builds pmpiprof from each form that it is released in, and uses it with the trees gone.
 
-This takes three builds, so CTest leaves it out and .ci/run names it. It needs Debian with both MPIs.
+This takes three builds, so CTest leaves it out and .ci/run names it. It needs Debian and both MPIs.
 The clone has what is committed; the archive has what is in the checkout.
 """
 

@@ -1,9 +1,11 @@
 """The help, the man pages and the docs say the same."""
 
+import os
 import re
 
 import pytest
 from harness import ROOT
+from project.installs import PROGRAMS
 
 SETTINGS = ROOT / "docs/settings.md"
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -54,3 +56,12 @@ def test_the_readme_lists_every_page_of_the_docs():
 def test_links_lead_to_files(page):
     links = re.findall(r"\]\(([^:#)]+)(?:#[^)]*)?\)", page.read_text())
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+@pytest.mark.parametrize("page", [PAGES[0], SETTINGS], ids=lambda page: page.name)
+def test_the_commands_that_start_a_job_work(job, page):
+    job.run(job.build.mpicc, PROGRAMS / "driver.c", PROGRAMS / "solver.c", "-o", "app")
+    [block] = re.findall(r"```sh\n([^`]*mpirun[^`]*)```", page.read_text())
+    script = f'mpirun() {{ "{job.build.mpiexec}" "$@"; }}\n{block}'
+    job.run("bash", "-ec", script, PATH=f"{job.build.launcher.parent}:{os.environ['PATH']}")
+    assert job.profile("run1").per_rank("MPI_Allreduce") == [3, 3]
