@@ -41,3 +41,5 @@ set(CPACK_SOURCE_IGNORE_FILES "^${top}/(\\.git$|\\.git/|build/|pmpiprof-[^/]*/)"
                               "/__pycache__/" "/\\.(mypy|pytest)_cache/")
 set(CPACK_VERBATIM_VARIABLES ON)
 include(CPack)
+# The archive would otherwise hold its files under the package's prefix.
+file(APPEND "${PROJECT_BINARY_DIR}/CPackSourceConfig.cmake" "unset(CPACK_PACKAGING_INSTALL_PREFIX)\n")
