@@ -1,6 +1,6 @@
 #include "io/export/csv.h"
 
-#include "io/export/sheets.h"
+#include "io/export/relations.h"
 #include "io/text/safe.h"
 
 #include <inttypes.h>
@@ -13,14 +13,36 @@ static bool starts_formula(const char *text)
     return *text && strchr("=+-@", *text);
 }
 
+static bool is_one_of(const char *words, const char *word, size_t length)
+{
+    for (; *words; words += strcspn(words, " ") + 1)
+        if (g_ascii_strncasecmp(words, word, length) == 0 && words[length] == ' ')
+            return true;
+    return false;
+}
+
+static bool is_number_or_date(const char *text)
+{
+    static const char words[] = "e am pm jan feb mar apr may jun jul aug sep sept oct nov dec "
+                                "january february march april june july august september october "
+                                "november december ";
+    if (!strpbrk(text, G_CSET_DIGITS))
+        return false;
+    while (*(text += strspn(text, G_CSET_DIGITS " .,:/+-%$()"))) {
+        size_t length = strspn(text, G_CSET_a_2_z G_CSET_A_2_Z);
+        if (!is_one_of(words, text, length))
+            return false;
+        text += length;
+    }
+    return true;
+}
+
 /* Whether a spreadsheet would turn the text into a number, date, truth value or error, or take its
  * first character for a mark. */
 static bool would_be_converted(const char *text)
 {
-    bool numeric =
-        strpbrk(text, G_CSET_DIGITS) && !text[strspn(text, G_CSET_DIGITS " .,:/+-eE%$()")];
-    return numeric || *text == '\'' || *text == '#' || g_ascii_strcasecmp(text, "true") == 0 ||
-           g_ascii_strcasecmp(text, "false") == 0;
+    return is_number_or_date(text) || *text == '\'' || *text == '#' ||
+           g_ascii_strcasecmp(text, "true") == 0 || g_ascii_strcasecmp(text, "false") == 0;
 }
 
 /* A leading apostrophe is how spreadsheets mark text. Where the decimal mark is a comma they start
@@ -77,13 +99,14 @@ static enum status put_row(const struct cell *cells, size_t count, void *out)
 
 static enum status put_nodes(const struct source *source, const struct export_request *request)
 {
-    g_autoptr(GPtrArray) metrics = sheet_metrics(source, 1);
-    g_autoptr(GPtrArray) headings = sheet_headings(&sheets[0], metrics);
+    g_autoptr(GPtrArray) metrics = relation_metrics(source, 1);
+    g_autoptr(GPtrArray) headings = relation_headings(&relations[0], metrics);
     g_autofree struct cell *cells = g_new(struct cell, headings->len);
     for (unsigned i = 0; i < headings->len; i++)
         cells[i] = cell_text(headings->pdata[i]);
     csv_put_row(request->out, cells, headings->len);
-    return sheet_fill(&sheets[0], source, metrics, (struct sheet_sink){put_row, request->out});
+    return relation_fill(&relations[0], source, metrics,
+                         (struct relation_sink){put_row, request->out});
 }
 
 enum status export_csv(const struct export_request *request)

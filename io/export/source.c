@@ -1,5 +1,7 @@
 #include "io/export/source.h"
 
+#include "core/live/format.h"
+#include "core/meter/usage.h"
 #include "io/text/progress.h"
 
 #include <inttypes.h>
@@ -101,12 +103,11 @@ void source_append_path(const struct source *source, GString *text, uint32_t nod
 
 enum metric_extent source_metric_extent(const struct source *source, uint32_t metric)
 {
-    static const char *const with_children[] = {"time", "main_time", "samples", "sample_time",
-                                                NULL};
-    const struct metric *about = &source->profile->metrics[metric];
-    if (strcmp(about->name, "peak_resident") == 0)
+    const char *name = source->profile->metrics[metric].name;
+    if (strcmp(name, usage_metrics[USAGE_PEAK_RESIDENT].name) == 0)
         return EXTENT_PEAK;
-    /* The optional ones are counters, read at the start and end of a visit. */
-    return about->optional || g_strv_contains(with_children, about->name) ? EXTENT_WITH_CHILDREN
-                                                                          : EXTENT_NODE;
+    bool with_children = metric < BUILT_IN_METRICS
+                             ? metric == METRIC_TIME || metric == METRIC_MAIN_TIME
+                             : strcmp(name, UNTIMED_CALLS_METRIC) != 0;
+    return with_children ? EXTENT_WITH_CHILDREN : EXTENT_NODE;
 }

@@ -1,6 +1,6 @@
 #include "tools/query/database.h"
 
-#include "io/export/sheets.h"
+#include "io/export/relations.h"
 
 #include <string.h>
 
@@ -26,11 +26,11 @@ static enum status execute(sqlite3 *database, const char *sql)
     return check(database, sqlite3_exec(database, sql, NULL, NULL, NULL));
 }
 
-static enum status create_table(const struct loading *loading, const struct sheet *sheet)
+static enum status create_table(const struct loading *loading, const struct relation *relation)
 {
-    g_autoptr(GPtrArray) headings = sheet_headings(sheet, loading->metrics);
+    g_autoptr(GPtrArray) headings = relation_headings(relation, loading->metrics);
     sqlite3_str *text = sqlite3_str_new(loading->database);
-    sqlite3_str_appendf(text, "CREATE TABLE %s (run", sheet->name);
+    sqlite3_str_appendf(text, "CREATE TABLE %s (run", relation->name);
     for (unsigned i = 0; i < headings->len; i++)
         sqlite3_str_appendf(text, ", \"%w\"", (const char *)headings->pdata[i]);
     sqlite3_str_appendall(text, ")");
@@ -64,11 +64,11 @@ static enum status insert_row(const struct cell *cells, size_t count, void *cont
     return status;
 }
 
-static enum status fill_table(struct loading *loading, const struct sheet *sheet)
+static enum status fill_table(struct loading *loading, const struct relation *relation)
 {
-    g_autoptr(GPtrArray) headings = sheet_headings(sheet, loading->metrics);
+    g_autoptr(GPtrArray) headings = relation_headings(relation, loading->metrics);
     g_autoptr(GString) sql = g_string_new(NULL);
-    g_string_printf(sql, "INSERT INTO %s VALUES (?", sheet->name);
+    g_string_printf(sql, "INSERT INTO %s VALUES (?", relation->name);
     for (unsigned i = 0; i < headings->len; i++)
         g_string_append(sql, ", ?");
     g_string_append_c(sql, ')');
@@ -76,8 +76,8 @@ static enum status fill_table(struct loading *loading, const struct sheet *sheet
                                                                      -1, &loading->insert, NULL));
     for (size_t run = 0; !status && run < loading->count; run++) {
         sqlite3_bind_int64(loading->insert, 1, (sqlite3_int64)run + 1);
-        status = sheet_fill(sheet, &loading->sources[run], loading->metrics,
-                            (struct sheet_sink){insert_row, loading});
+        status = relation_fill(relation, &loading->sources[run], loading->metrics,
+                               (struct relation_sink){insert_row, loading});
     }
     sqlite3_finalize(loading->insert);
     return status;
@@ -89,9 +89,9 @@ static enum status fill_tables(struct loading *loading, const char *sql)
 {
     g_autofree char *lower = g_ascii_strdown(sql, -1);
     enum status status = execute(loading->database, "BEGIN");
-    for (const struct sheet *sheet = sheets; !status && sheet->name; sheet++)
-        if (strstr(lower, sheet->name))
-            status = fill_table(loading, sheet);
+    for (const struct relation *relation = relations; !status && relation->name; relation++)
+        if (strstr(lower, relation->name))
+            status = fill_table(loading, relation);
     /* For walks up and down the tree. SQLite makes the indexes for joins by itself. */
     static const char finish[] = "CREATE INDEX nodes_by_id ON nodes (node);"
                                  "CREATE INDEX nodes_by_parent ON nodes (parent); ANALYZE; COMMIT";
@@ -153,10 +153,10 @@ enum status database_prepare(const char *sql, const struct source *sources, size
 {
     *statement = NULL;
     enum status status = open_database(database);
-    g_autoptr(GPtrArray) metrics = sheet_metrics(sources, count);
+    g_autoptr(GPtrArray) metrics = relation_metrics(sources, count);
     struct loading loading = {*database, sources, count, metrics, NULL};
-    for (const struct sheet *sheet = sheets; !status && sheet->name; sheet++)
-        status = create_table(&loading, sheet);
+    for (const struct relation *relation = relations; !status && relation->name; relation++)
+        status = create_table(&loading, relation);
     /* First against empty tables, so that a slip is not found after minutes of loading. */
     if (!status)
         status = prepare_query(*database, sql, statement);

@@ -1,6 +1,6 @@
 #include "tools/query/query.h"
 
-#include "io/export/sheets.h"
+#include "io/export/relations.h"
 #include "tools/query/database.h"
 #include "tools/query/results.h"
 #include "tools/viewer/command.h"
@@ -38,12 +38,12 @@ static char *describe(void)
         "bytes_written, bytes_read, and any others that the job measured. The column run\n"
         "counts the profiles from 1. The tables, and what one row of each is:\n");
     g_autoptr(GPtrArray) metrics = g_ptr_array_new();
-    for (const struct sheet *sheet = sheets; sheet->name; sheet++) {
-        g_autoptr(GPtrArray) headings = sheet_headings(sheet, metrics);
-        g_string_append_printf(text, "\n  %s: %s\n    run", sheet->name, sheet->help);
+    for (const struct relation *relation = relations; relation->name; relation++) {
+        g_autoptr(GPtrArray) headings = relation_headings(relation, metrics);
+        g_string_append_printf(text, "\n  %s: %s\n    run", relation->name, relation->help);
         for (unsigned i = 0; i < headings->len; i++)
             append_wrapped(text, headings->pdata[i]);
-        if (sheet->then == THEN_METRICS || sheet->then == THEN_METRIC_SPREADS)
+        if (relation->then == THEN_METRICS || relation->then == THEN_METRIC_SPREADS)
             append_wrapped(text, "METRIC...");
     }
     return g_string_free(text, FALSE);

@@ -42,13 +42,9 @@ def _open(path: Path) -> h5py.File:
         return h5py.File(path, "r", locking=False)
     except OSError as error:
         if error.errno:
-            raise ProfileError(
-                f"cannot read {path}: {os.strerror(error.errno)}"
-            ) from error
+            raise ProfileError(f"cannot read {path}: {os.strerror(error.errno)}") from error
         if "signature not found" in str(error):
-            raise ProfileError(
-                f"{path} is not a profile: it is not an HDF5 file"
-            ) from error
+            raise ProfileError(f"{path} is not a profile: it is not an HDF5 file") from error
         cause = "cut short" if "truncated file" in str(error) else "damaged"
         raise ProfileError(f"{path} is {cause}: {error}") from error
 

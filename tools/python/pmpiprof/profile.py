@@ -30,12 +30,9 @@ class Profile:
             self.settings = tables.facts(self._file, "setting")
             self.metadata = tables.facts(self._file, "program")
             self.warnings = self._file.text("warnings/text")
-            self._metrics = {
-                metric.name: metric for metric in tables.metrics(self._file)
-            }
+            self._metrics = {metric.name: metric for metric in tables.metrics(self._file)}
         self.units = {
-            name: metric.unit.removeprefix("nano")
-            for name, metric in self._metrics.items()
+            name: metric.unit.removeprefix("nano") for name, metric in self._metrics.items()
         }
 
     def __repr__(self) -> str:
@@ -82,17 +79,11 @@ class Profile:
     ) -> pd.DataFrame:
         """One row for each rank and node that it reached. Reads only what is asked for."""
         names = [metrics] if isinstance(metrics, str) else metrics
-        wanted = [
-            self._metric(name) for name in (self._metrics if names is None else names)
-        ]
+        wanted = [self._metric(name) for name in (self._metrics if names is None else names)]
         chosen = self._choose(ranks)
-        return self._build(
-            lambda file: tables.rank_values(file, chosen, wanted, metrics is None)
-        )
+        return self._build(lambda file: tables.rank_values(file, chosen, wanted, metrics is None))
 
-    def per_rank(
-        self, metric: str, ranks: int | Iterable[int] | None = None
-    ) -> pd.DataFrame:
+    def per_rank(self, metric: str, ranks: int | Iterable[int] | None = None) -> pd.DataFrame:
         """Nodes by ranks. A node that a rank never reached is 0; what was not measured is NaN."""
         wanted, chosen = self._metric(metric), self._choose(ranks)
         return self._build(lambda file: tables.per_rank(file, chosen, wanted))
@@ -103,20 +94,12 @@ class Profile:
 
     def _metric(self, name: str) -> tables.Metric:
         if name not in self._metrics:
-            raise KeyError(
-                f"{self.path} has no metric {name}: it has {', '.join(self._metrics)}"
-            )
+            raise KeyError(f"{self.path} has no metric {name}: it has {', '.join(self._metrics)}")
         return self._metrics[name]
 
     def _choose(self, ranks: int | Iterable[int] | None) -> Array:
         ids = self.ranks.index
-        wanted = (
-            ids
-            if ranks is None
-            else list(ranks)
-            if isinstance(ranks, Iterable)
-            else [ranks]
-        )
+        wanted = ids if ranks is None else list(ranks) if isinstance(ranks, Iterable) else [ranks]
         absent = np.setdiff1d(wanted, ids)
         if len(absent):
             raise KeyError(f"{self.path} has no rank {absent[0]}")

@@ -24,9 +24,7 @@ class Metric(NamedTuple):
 
 
 def metrics(file: Columns) -> list[Metric]:
-    names, keys, units = (
-        file.text(f"metrics/{column}") for column in ("name", "key", "unit")
-    )
+    names, keys, units = (file.text(f"metrics/{column}") for column in ("name", "key", "unit"))
     return list(map(Metric, names, keys, units, file.raw("metrics/rank_count") > 0))
 
 
@@ -97,9 +95,7 @@ def nodes(file: Columns) -> pd.DataFrame:
     }
     unvisited = file.raw("nodes/visit/count") == 0
     for name in ("mean", "min", "max", "stddev"):
-        columns[f"visit_{name}"] = with_gaps(
-            file.numbers(f"nodes/visit/{name}"), unvisited
-        )
+        columns[f"visit_{name}"] = with_gaps(file.numbers(f"nodes/visit/{name}"), unvisited)
     endings = ["", *(f"_{name}" for name in STATISTICS)]
     for metric in metrics(file):
         stem, group = (
@@ -115,13 +111,10 @@ def nodes(file: Columns) -> pd.DataFrame:
 
 def ranks(file: Columns) -> pd.DataFrame:
     columns: dict[str, object] = {"host": file.text("ranks/host")}
-    columns |= {
-        name: file.raw(f"ranks/{name}") for name in ("pid", "finished", "has_rows")
-    }
-    columns |= {
-        name: file.numbers(f"ranks/total/{name}") for name in file.text("totals/name")
-    }
-    return pd.DataFrame(columns, index=pd.Index(file.raw("ranks/id"), name="rank"))
+    columns |= {name: file.raw(f"ranks/{name}") for name in ("pid", "finished", "has_rows")}
+    columns |= {name: file.numbers(f"ranks/total/{name}") for name in file.text("totals/name")}
+    table = pd.DataFrame(columns, index=pd.Index(file.raw("ranks/id"), name="rank"))
+    return table.replace({"core_wait_time": 0.0}, np.nan)  # the file's mark for no value
 
 
 def _runs(file: Columns, chosen: Array) -> list[slice]:
@@ -175,9 +168,7 @@ def per_rank(file: Columns, chosen: Array, metric: Metric) -> pd.DataFrame:
 
 def messages(file: Columns) -> pd.DataFrame:
     sources = {"sender": "from", "receiver": "to", "count": "count", "bytes": "bytes"}
-    return pd.DataFrame(
-        {name: file.numbers(f"messages/{key}") for name, key in sources.items()}
-    )
+    return pd.DataFrame({name: file.numbers(f"messages/{key}") for name, key in sources.items()})
 
 
 def message_sizes(file: Columns) -> pd.DataFrame:
@@ -201,8 +192,7 @@ def positions(file: Columns) -> pd.DataFrame:
 
 def facts(file: Columns, scope: str) -> dict[str, str | int | float]:
     values = {
-        name: file.raw(f"metadata/{name}").tolist()
-        for name in ("integer", "unsigned", "real")
+        name: file.raw(f"metadata/{name}").tolist() for name in ("integer", "unsigned", "real")
     }
     values["text"] = file.text("metadata/text")
     entries = zip(*(file.text(f"metadata/{name}") for name in ("scope", "key", "type")))

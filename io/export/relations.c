@@ -1,4 +1,4 @@
-#include "io/export/sheets.h"
+#include "io/export/relations.h"
 
 #include "io/text/labels.h"
 #include "io/text/progress.h"
@@ -8,29 +8,29 @@
 
 enum { SPREAD_CELLS = 7 };
 
-struct sheet_filling {
+struct relation_filling {
     const struct source *source;
     const struct profile *profile;
     uint32_t *metrics; /* for each metric that has columns: its index in the profile, or NONE */
     size_t metric_count;
     struct cell *cells;
     size_t cell_count;
-    struct sheet_sink sink;
+    struct relation_sink sink;
     enum status status; /* once the sink has failed, it gets no more rows */
 };
 
-static void put(struct sheet_filling *row, struct cell cell)
+static void put(struct relation_filling *row, struct cell cell)
 {
     row->cells[row->cell_count++] = cell;
 }
 
-static void put_nulls(struct sheet_filling *row, size_t count)
+static void put_nulls(struct relation_filling *row, size_t count)
 {
     while (count-- > 0)
         put(row, cell_null());
 }
 
-static enum status end_row(struct sheet_filling *row)
+static enum status end_row(struct relation_filling *row)
 {
     if (!row->status)
         row->status = row->sink.row(row->cells, row->cell_count, row->sink.context);
@@ -44,7 +44,7 @@ static void append_name(GString *text, const struct profile *profile, uint32_t n
 }
 
 /* `label` and `address` keep the cells' text. */
-static void put_site(struct sheet_filling *row, uint32_t index, GString *label, GString *address)
+static void put_site(struct relation_filling *row, uint32_t index, GString *label, GString *address)
 {
     if (index == NONE) {
         put_nulls(row, 6);
@@ -62,7 +62,7 @@ static void put_site(struct sheet_filling *row, uint32_t index, GString *label, 
     put(row, cell_text(address->str));
 }
 
-static void put_visits(struct sheet_filling *row, struct visits visits)
+static void put_visits(struct relation_filling *row, struct visits visits)
 {
     if (!visits.count) {
         put_nulls(row, 4);
@@ -74,7 +74,7 @@ static void put_visits(struct sheet_filling *row, struct visits visits)
     put(row, cell_measure(UNIT_NANOSECONDS, visits_deviation(visits)));
 }
 
-static void put_spread(struct sheet_filling *row, uint32_t index, uint32_t node)
+static void put_spread(struct relation_filling *row, uint32_t index, uint32_t node)
 {
     if (index == NONE || !row->profile->metrics[index].ranks) {
         put_nulls(row, SPREAD_CELLS);
@@ -91,7 +91,7 @@ static void put_spread(struct sheet_filling *row, uint32_t index, uint32_t node)
     put(row, cell_integer(spread.max_rank));
 }
 
-static enum status fill_nodes(struct sheet_filling *row)
+static enum status fill_nodes(struct relation_filling *row)
 {
     g_autoptr(GString) path = g_string_new(NULL);
     g_autoptr(GString) site = g_string_new(NULL);
@@ -129,18 +129,20 @@ static enum status put_rank(const struct rank *rank, void *row)
     put(row, cell_integer(rank->finished));
     put(row, cell_integer(rank->has_rows));
     for (enum total total = 0; total < TOTAL_COUNT; total++)
-        put(row, cell_amount(total_unit(total), rank->totals[total]));
+        put(row, total_is_known(total, rank->totals[total])
+                     ? cell_amount(total_unit(total), rank->totals[total])
+                     : cell_null());
     return end_row(row);
 }
 
-static enum status fill_ranks(struct sheet_filling *row)
+static enum status fill_ranks(struct relation_filling *row)
 {
     return source_each_rank(row->source, 0, put_rank, row);
 }
 
 static enum status put_values(const struct rank *rank, void *context)
 {
-    struct sheet_filling *row = context;
+    struct relation_filling *row = context;
     for (uint32_t i = 0; i < rank->row_count; i++) {
         put(row, cell_integer(rank->id));
         put(row, cell_index(rank->rows[i].node));
@@ -155,14 +157,14 @@ static enum status put_values(const struct rank *rank, void *context)
     return row->status;
 }
 
-static enum status fill_values(struct sheet_filling *row)
+static enum status fill_values(struct relation_filling *row)
 {
     return source_each_rank(row->source, RANK_ROWS, put_values, row);
 }
 
 static enum status put_messages(const struct rank *rank, void *context)
 {
-    struct sheet_filling *row = context;
+    struct relation_filling *row = context;
     for (uint32_t i = 0; i < rank->message_count; i++) {
         put(row, cell_integer(rank->id));
         put(row, cell_integer(rank->messages[i].to));
@@ -173,14 +175,14 @@ static enum status put_messages(const struct rank *rank, void *context)
     return row->status;
 }
 
-static enum status fill_messages(struct sheet_filling *row)
+static enum status fill_messages(struct relation_filling *row)
 {
     return source_each_rank(row->source, RANK_MESSAGES, put_messages, row);
 }
 
 static enum status put_positions(const struct rank *rank, void *context)
 {
-    struct sheet_filling *row = context;
+    struct relation_filling *row = context;
     for (uint32_t i = 0; i < rank->position_count; i++) {
         const struct position *position = &rank->positions[i];
         put(row, cell_integer(rank->id));
@@ -195,12 +197,12 @@ static enum status put_positions(const struct rank *rank, void *context)
     return row->status;
 }
 
-static enum status fill_positions(struct sheet_filling *row)
+static enum status fill_positions(struct relation_filling *row)
 {
     return source_each_rank(row->source, RANK_POSITIONS, put_positions, row);
 }
 
-static enum status fill_sizes(struct sheet_filling *row)
+static enum status fill_sizes(struct relation_filling *row)
 {
     for (uint32_t node = 0; node < row->profile->node_count; node++) {
         const uint64_t *sizes = row->profile->nodes[node].sizes;
@@ -218,7 +220,7 @@ static enum status fill_sizes(struct sheet_filling *row)
     return row->status;
 }
 
-static enum status fill_metadata(struct sheet_filling *row)
+static enum status fill_metadata(struct relation_filling *row)
 {
     static const char *const scopes[] = {
         [FACT_RUN] = "run", [FACT_SETTING] = "setting", [FACT_PROGRAM] = "program"};
@@ -235,7 +237,7 @@ static enum status fill_metadata(struct sheet_filling *row)
     return row->status;
 }
 
-static enum status fill_warnings(struct sheet_filling *row)
+static enum status fill_warnings(struct relation_filling *row)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (uint32_t i = 0; i < row->profile->warning_count; i++) {
@@ -246,7 +248,7 @@ static enum status fill_warnings(struct sheet_filling *row)
     return row->status;
 }
 
-static enum status fill_run(struct sheet_filling *row)
+static enum status fill_run(struct relation_filling *row)
 {
     static const char *const keys[] = {"program", "command", "date"};
     const struct profile *whole = profile_file_profile(row->source->file);
@@ -263,7 +265,7 @@ static enum status fill_run(struct sheet_filling *row)
     return end_row(row);
 }
 
-const struct sheet sheets[] = {
+const struct relation relations[] = {
     {"nodes", "a node, over all ranks",
      "node parent depth kind in_tree name path site function file line module address number "
      "ranks_present visit_mean visit_min visit_max visit_stddev",
@@ -286,18 +288,18 @@ const struct sheet sheets[] = {
     {0},
 };
 
-enum status sheet_fill(const struct sheet *sheet, const struct source *source,
-                       const GPtrArray *metrics, struct sheet_sink sink)
+enum status relation_fill(const struct relation *relation, const struct source *source,
+                          const GPtrArray *metrics, struct relation_sink sink)
 {
-    g_autoptr(GPtrArray) headings = sheet_headings(sheet, metrics);
+    g_autoptr(GPtrArray) headings = relation_headings(relation, metrics);
     g_autofree struct cell *cells = g_new(struct cell, headings->len);
     g_autofree uint32_t *indexes = g_new(uint32_t, metrics->len);
     for (unsigned i = 0; i < metrics->len; i++)
         indexes[i] = profile_find_metric(profile_file_profile(source->file), metrics->pdata[i]);
-    return sheet->fill(&(struct sheet_filling){.source = source,
-                                               .profile = source->profile,
-                                               .metrics = indexes,
-                                               .metric_count = metrics->len,
-                                               .cells = cells,
-                                               .sink = sink});
+    return relation->fill(&(struct relation_filling){.source = source,
+                                                     .profile = source->profile,
+                                                     .metrics = indexes,
+                                                     .metric_count = metrics->len,
+                                                     .cells = cells,
+                                                     .sink = sink});
 }

@@ -4,32 +4,32 @@
 #include "io/export/cell.h"
 #include "io/export/source.h"
 
-struct sheet_filling;
+struct relation_filling;
 
-struct sheet {
+struct relation {
     const char *name;
     const char *help;
     const char *columns; /* the first ones, with spaces between */
     enum { THEN_NOTHING, THEN_TOTALS, THEN_METRICS, THEN_METRIC_SPREADS } then;
-    enum status (*fill)(struct sheet_filling *filling);
+    enum status (*fill)(struct relation_filling *filling);
 };
 
 /* Up to one with no name. The first is that of the nodes. */
-extern const struct sheet sheets[];
+extern const struct relation relations[];
 
 /* The names of the sources' metrics, each once. The array borrows them. */
-GPtrArray *sheet_metrics(const struct source *sources, size_t count);
+GPtrArray *relation_metrics(const struct source *sources, size_t count);
 
 /* The names of all columns: safe text, and distinct in any letter case from each other and from
  * "run". The array owns them. */
-GPtrArray *sheet_headings(const struct sheet *sheet, const GPtrArray *metrics);
+GPtrArray *relation_headings(const struct relation *relation, const GPtrArray *metrics);
 
 /* Takes one row. The cells' text lasts until it returns. */
-struct sheet_sink {
+struct relation_sink {
     enum status (*row)(const struct cell *cells, size_t count, void *context);
     void *context;
 };
 
 /* Gives the rows one at a time. A metric that this source lacks is null. */
-enum status sheet_fill(const struct sheet *sheet, const struct source *source,
-                       const GPtrArray *metrics, struct sheet_sink sink);
+enum status relation_fill(const struct relation *relation, const struct source *source,
+                          const GPtrArray *metrics, struct relation_sink sink);

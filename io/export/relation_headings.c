@@ -1,9 +1,9 @@
-/* Names the columns of a sheet. */
-#include "io/export/sheets.h"
+/* Names the columns of a relation. */
+#include "io/export/relations.h"
 
 #include "io/text/safe.h"
 
-GPtrArray *sheet_metrics(const struct source *sources, size_t count)
+GPtrArray *relation_metrics(const struct source *sources, size_t count)
 {
     GPtrArray *names = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -51,7 +51,7 @@ static void add_metric(struct headings *headings, const char *metric, const char
         add_heading(headings, stem->str, *endings);
 }
 
-GPtrArray *sheet_headings(const struct sheet *sheet, const GPtrArray *metrics)
+GPtrArray *relation_headings(const struct relation *relation, const GPtrArray *metrics)
 {
     static const char *const value[] = {"", NULL};
     static const char *const spread[] = {"",        "_min",      "_max",      "_mean",
@@ -59,13 +59,13 @@ GPtrArray *sheet_headings(const struct sheet *sheet, const GPtrArray *metrics)
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_hash_table_add(taken, g_strdup("run"));
     struct headings headings = {g_ptr_array_new_with_free_func(g_free), taken};
-    g_auto(GStrv) fixed = g_strsplit(sheet->columns, " ", -1);
+    g_auto(GStrv) fixed = g_strsplit(relation->columns, " ", -1);
     for (char **name = fixed; *name; name++)
         add_heading(&headings, *name, "");
-    for (enum total total = 0; sheet->then == THEN_TOTALS && total < TOTAL_COUNT; total++)
+    for (enum total total = 0; relation->then == THEN_TOTALS && total < TOTAL_COUNT; total++)
         add_heading(&headings, total_name(total), "");
-    bool has_metrics = sheet->then == THEN_METRICS || sheet->then == THEN_METRIC_SPREADS;
+    bool has_metrics = relation->then == THEN_METRICS || relation->then == THEN_METRIC_SPREADS;
     for (unsigned i = 0; has_metrics && i < metrics->len; i++)
-        add_metric(&headings, metrics->pdata[i], sheet->then == THEN_METRICS ? value : spread);
+        add_metric(&headings, metrics->pdata[i], relation->then == THEN_METRICS ? value : spread);
     return headings.names;
 }
