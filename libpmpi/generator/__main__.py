@@ -18,6 +18,7 @@ PREAMBLE = """\
 #include "libpmpi/calls/startup.h"
 #include "libpmpi/calls/transfers.h"
 #include "libpmpi/job/job.h"
+#include "libpmpi/job/spawn.h"
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 """
 

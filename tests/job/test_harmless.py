@@ -4,6 +4,7 @@ import re
 import signal
 import sys
 
+import pytest
 from job.lives import ORDINARY, life, messages, names, preloadable
 
 
@@ -140,3 +141,11 @@ def test_short_threads_take_no_more_memory_each(job):
         return size
 
     assert size_of_data(10100) - size_of_data(100) < 1024
+
+
+@pytest.mark.parametrize("arguments", [(), ("c-first",)])
+def test_mpi_starts_in_one_language_and_ends_in_another(job, arguments):
+    job.mpirun(2, job.build.launcher, job.build.compile("job/languages.f90"), *arguments)
+    profile = job.profile()
+    assert profile["complete"]
+    assert profile.per_rank("MPI_Init") == profile.per_rank("MPI_Barrier") == [1, 1]

@@ -1,0 +1,47 @@
+/* Spawns two ranks of itself twice, once by each call. Each child makes as many barriers as its
+ * first argument says, and checks that its second is empty. */
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static void be_child(MPI_Comm parent, int argc, char **argv)
+{
+    if (argc != 3 || argv[2][0])
+        exit(90);
+    for (long i = strtol(argv[1], NULL, 10); i > 0; i--)
+        MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Comm_disconnect(&parent);
+}
+
+static void be_parent(char *self)
+{
+    int rank;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    char *three[] = {"3", "", NULL}, *five[] = {"5", "", NULL}, *commands[] = {self, self};
+    char **arguments[] = {five, five};
+    MPI_Info infos[] = {MPI_INFO_NULL, MPI_INFO_NULL};
+    /* MPI ignores these arguments off the root, so they need not be readable there. */
+    void *ignored = (void *)8;
+    MPI_Comm children;
+    MPI_Comm_spawn(rank ? ignored : self, rank ? ignored : three, 2, MPI_INFO_NULL, 0,
+                   MPI_COMM_WORLD, &children, MPI_ERRCODES_IGNORE);
+    MPI_Comm_disconnect(&children);
+    MPI_Comm_spawn_multiple(2, rank ? ignored : commands, rank ? ignored : arguments, (int[]){1, 1},
+                            infos, 0, MPI_COMM_WORLD, &children, MPI_ERRCODES_IGNORE);
+    MPI_Comm_disconnect(&children);
+    if (rank == 0)
+        puts("spawned");
+}
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    MPI_Comm parent;
+    MPI_Comm_get_parent(&parent);
+    if (parent == MPI_COMM_NULL)
+        be_parent(argv[0]);
+    else
+        be_child(parent, argc, argv);
+    MPI_Finalize();
+    return 0;
+}

@@ -1,0 +1,38 @@
+"""Each spawned job has a profile of its own, inside its parent's folder."""
+
+import pytest
+from job.lives import FINISHED, names
+
+
+@pytest.fixture(scope="module")
+def program(shared_job):
+    program = shared_job.build.compile("job/spawns.c")
+    if shared_job.build.mpi == "mpich" and shared_job.mpirun(2, program, status=None).returncode:
+        pytest.skip("this MPICH cannot spawn")
+    return program
+
+
+def barriers(job, folder):
+    profiles = [job.profile(child) for child in folder.glob("spawn-*")]
+    assert all(profile["complete"] for profile in profiles)
+    return sorted(profile.per_rank("MPI_Barrier") for profile in profiles)
+
+
+def test_children_get_the_preload_and_the_settings(job, program):
+    result = job.mpirun(2, job.build.launcher, "--quiet", program, output=None, PMPIPROF_QUIET=None)
+    assert (result.stdout, result.stderr) == ("spawned\n", "")
+    (folder,) = job.folder.glob("pmpiprof-*")
+    assert barriers(job, folder) == [[3, 3], [5, 5]]
+    parent = job.profile(folder)
+    assert parent.per_rank("MPI_Comm_spawn") == parent.per_rank("MPI_Comm_spawn_multiple") == [1, 1]
+
+
+@pytest.mark.usefixtures("program")
+def test_children_move_aside_with_their_parent(job):
+    linked = job.build.compile("job/spawns.c", link=True)
+    job.mpirun(1, linked)
+    job.mpirun(1, linked)
+    (earlier,) = job.folder.glob("out-*")
+    for folder in (earlier, job.folder / "out"):
+        assert len(names(folder)) == len(FINISHED) + 2
+        assert barriers(job, folder) == [[3, 3], [5, 5]]
