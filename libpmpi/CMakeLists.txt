@@ -22,3 +22,11 @@ file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR
 foreach(header IN LISTS headers)
   configure_file("${header}" "${PROJECT_BINARY_DIR}/${header}" COPYONLY)
 endforeach()
+
+# The module has no code, so only its .mod is kept.
+if(MPI_Fortran_FOUND)
+  add_library(fortran_module OBJECT include/pmpiprof.f90)
+  set_target_properties(fortran_module PROPERTIES
+                        Fortran_MODULE_DIRECTORY "${PROJECT_BINARY_DIR}/include")
+  add_dependencies(pmpiprof fortran_module)
+endif()

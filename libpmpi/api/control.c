@@ -1,13 +1,11 @@
 /* The public functions that steer the profiler, and the words for its errors. */
 #include "core/live/recorder.h"
 #include "core/live/threads.h"
-#include "core/settings_value.h"
+#include "libpmpi/api/configure.h"
 #include "libpmpi/include/pmpiprof.h"
-#include "libpmpi/job/facts.h"
 #include "libpmpi/job/job.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -75,43 +73,11 @@ EXPORT int pmpiprof_thread_resume(void)
     return set_paused(thread_set_paused, false);
 }
 
-static enum status check_deadline(const struct setting *setting)
-{
-    if (setting->deadline != UNTIL_THE_END && job_has_started())
-        return status_fail(STATUS_BAD_INPUT, "%s cannot change after MPI_Init", setting->name);
-    if (setting->deadline == UNTIL_FIRST_EVENT && recorder_started())
-        return status_fail(STATUS_BAD_INPUT, "%s cannot change once something is recorded",
-                           setting->name);
-    return STATUS_OK;
-}
-
-static int change_settings(const char *text)
-{
-    static struct settings changed; /* too large for a small thread's stack */
-    const struct settings *present = recorder_settings();
-    changed = *present;
-    if (settings_apply_strictly(&changed, text))
-        return PMPIPROF_ERROR_SETTING;
-    for (size_t i = 0; i < settings_count; i++)
-        if (setting_differs(&settings_table[i], present, &changed) &&
-            check_deadline(&settings_table[i]))
-            return PMPIPROF_ERROR_STATE;
-    recorder_change_settings(&changed);
-    if (job_has_started())
-        facts_record_settings(&changed);
-    return PMPIPROF_SUCCESS;
-}
-
 EXPORT int pmpiprof_configure(const char *settings)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    if (!settings)
-        return conclude(PMPIPROF_ERROR_ARGUMENT);
-    if (recorder_stopped())
-        return conclude(PMPIPROF_ERROR_FINALIZED);
-    pthread_mutex_lock(&lock);
-    int code = change_settings(settings);
-    pthread_mutex_unlock(&lock);
+    int saved_errno = errno;
+    int code = settings ? configure(NULL, settings) : PMPIPROF_ERROR_ARGUMENT;
+    errno = saved_errno;
     return conclude(code);
 }
 

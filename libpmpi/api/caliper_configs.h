@@ -1,0 +1,11 @@
+/* What Caliper's configs and options mean in pmpiprof's settings. */
+#pragma once
+
+#include "core/settings.h"
+
+/* Adds what `text` asks for to `settings`. With `for_real` it also sets metadata, and warns of each
+ * name that has no equivalent. Fails on bad syntax or a bad value, part of the way through. */
+enum status caliper_translate(const char *text, struct settings *settings, bool for_real);
+
+/* Whether a well-formed `text` names this config. */
+bool caliper_has_config(const char *text, const char *config);

@@ -1,0 +1,193 @@
+/* Caliper's ConfigManager, and its variable CALI_CONFIG. */
+#include "core/live/recorder.h"
+#include "libpmpi/api/caliper_configs.h"
+#include "libpmpi/api/caliper_syntax.h"
+#include "libpmpi/api/configure.h"
+#include "libpmpi/include/pmpiprof.h"
+#include "libpmpi/include/pmpiprof/compat/bridge.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Each text is a well-formed list, or null. */
+struct pmpiprof_caliper_manager {
+    char *defaults; /* options, and configs with the options that are for them alone */
+    char *configs;
+    char error[256];
+    bool started;
+};
+
+/* CALI_CONFIG counts as one. Recording pauses when the last one stops. */
+static atomic_int started_count;
+static atomic_bool has_paused;
+
+struct plan {
+    struct settings defaults, wanted;
+};
+
+/* The settings that `text` asks for; null, with the status message, if it is bad. */
+static struct plan *make_plan(const char *text, bool for_real)
+{
+    struct plan *plan = malloc(sizeof *plan);
+    if (!plan) {
+        status_no_memory();
+        return NULL;
+    }
+    settings_reset(&plan->defaults);
+    plan->wanted = plan->defaults;
+    if (caliper_translate(text, &plan->wanted, for_real) == STATUS_OK)
+        return plan;
+    free(plan);
+    return NULL;
+}
+
+static bool is_well_formed(const char *text)
+{
+    struct plan *plan = make_plan(text, false);
+    free(plan);
+    return plan != NULL;
+}
+
+/* With `yields`, a setting that is no longer at its default stays as it is. */
+static void apply(const char *text, bool yields)
+{
+    struct plan *plan = make_plan(text, true);
+    for (size_t i = 0; plan && i < settings_count; i++) {
+        const struct setting *setting = &settings_table[i];
+        char number[SETTING_NUMBER_SIZE];
+        if (strcmp(setting->name, "recipe") == 0 ||
+            !setting_differs(setting, &plan->defaults, &plan->wanted) ||
+            (yields && setting_differs(setting, &plan->defaults, recorder_settings())))
+            continue;
+        if (configure(setting->name, setting_format(setting, &plan->wanted, number)))
+            recorder_warn("part of a Caliper config was ignored: %s. Give it in CALI_CONFIG",
+                          status_message());
+    }
+    free(plan);
+}
+
+/* When regions are forwarded, the variable is the real Caliper's. */
+static void apply_variable(void)
+{
+    const char *text = getenv("CALI_CONFIG");
+    if (!text || !*text || *recorder_settings()->forward)
+        return;
+    if (is_well_formed(text)) {
+        apply(text, true);
+        started_count++;
+    } else {
+        recorder_warn("CALI_CONFIG is ignored: %s", status_message());
+    }
+}
+
+EXPORT void pmpiprof_caliper_init(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    int saved_errno = errno;
+    pthread_once(&once, apply_variable);
+    errno = saved_errno;
+}
+
+EXPORT pmpiprof_caliper_manager *pmpiprof_caliper_manager_new(void)
+{
+    return calloc(1, sizeof(pmpiprof_caliper_manager));
+}
+
+EXPORT void pmpiprof_caliper_manager_delete(pmpiprof_caliper_manager *manager)
+{
+    if (manager) {
+        started_count -= manager->started;
+        free(manager->defaults);
+        free(manager->configs);
+    }
+    free(manager);
+}
+
+static bool append(char **list, struct phrase item)
+{
+    char *longer;
+    if (asprintf(&longer, "%s,%.*s", *list ? *list : "", (int)item.length, item.start) < 0)
+        return status_no_memory() == STATUS_OK;
+    free(*list);
+    *list = longer;
+    return true;
+}
+
+static void add_to(pmpiprof_caliper_manager *manager, char **list, const char *text)
+{
+    int saved_errno = errno;
+    struct phrase items = phrase_trim(phrase_of(text));
+    if (items.length && !(is_well_formed(text) && append(list, items)))
+        snprintf(manager->error, sizeof manager->error, "%s", status_message());
+    errno = saved_errno;
+}
+
+EXPORT void pmpiprof_caliper_manager_default(pmpiprof_caliper_manager *manager, const char *config,
+                                             const char *option, const char *value)
+{
+    char *item;
+    if (!manager || !option || !value ||
+        asprintf(&item, "%s%s%s=\"%s\"%s", config ? config : "", config ? "(" : "", option, value,
+                 config ? ")" : "") < 0)
+        return;
+    add_to(manager, &manager->defaults, item);
+    free(item);
+}
+
+EXPORT void pmpiprof_caliper_manager_add(pmpiprof_caliper_manager *manager, const char *config)
+{
+    if (manager && config)
+        add_to(manager, &manager->configs, config);
+}
+
+EXPORT const char *pmpiprof_caliper_manager_error(const pmpiprof_caliper_manager *manager)
+{
+    return manager ? manager->error : "out of memory";
+}
+
+/* Whether a default applies: one for a config does only if that config was added. */
+static bool applies(const pmpiprof_caliper_manager *manager, struct caliper_item item)
+{
+    char name[PHRASE_SHOWN_SIZE];
+    bool is_for_config = item.name.start[item.name.length] == '(';
+    return !is_for_config || caliper_has_config(manager->configs, phrase_show(item.name, name));
+}
+
+static void apply_manager(const pmpiprof_caliper_manager *manager)
+{
+    char *text = NULL;
+    struct phrase list = phrase_of(manager->defaults ? manager->defaults : "");
+    struct caliper_item item;
+    while (!caliper_next_item(&list, &item) && item.name.length)
+        if (applies(manager, item))
+            append(&text, (struct phrase){item.name.start, (size_t)(list.start - item.name.start)});
+    if (append(&text, phrase_of(manager->configs)))
+        apply(text, false);
+    free(text);
+}
+
+EXPORT void pmpiprof_caliper_manager_start(pmpiprof_caliper_manager *manager)
+{
+    if (!manager || !manager->configs)
+        return;
+    int saved_errno = errno;
+    apply_manager(manager);
+    errno = saved_errno;
+    started_count += !manager->started;
+    manager->started = true;
+    if (atomic_exchange(&has_paused, false))
+        pmpiprof_resume();
+}
+
+EXPORT void pmpiprof_caliper_manager_stop(pmpiprof_caliper_manager *manager)
+{
+    if (!manager || !manager->started)
+        return;
+    manager->started = false;
+    if (--started_count == 0 && !atomic_exchange(&has_paused, true))
+        pmpiprof_pause();
+}
