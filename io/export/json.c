@@ -77,7 +77,7 @@ static void put_metrics(struct json_writer *json, const struct profile *profile)
 static void put_totals(struct json_writer *json, const struct profile *profile)
 {
     json_break(json);
-    json_open(json, "totals", '{');
+    json_open(json, "rank_totals", '{');
     for (enum total total = 0; total < TOTAL_COUNT; total++) {
         json_open(json, total_name(total), '{');
         json_put_spread(json, total_unit(total), profile->totals[total],

@@ -237,6 +237,8 @@ static void put_node(struct json_export *export, const struct batch *batch, uint
     json_put_text(json, "name", node->name);
     if (node->kind == NODE_COMMUNICATOR)
         json_put_amount(json, "size", UNIT_COUNT, node->number);
+    else if (!node_kind_in_tree(node->kind))
+        json_put_amount(json, "number", UNIT_COUNT, node->number);
     if (node->kind == NODE_ITERATION_RANGE) {
         json_put_amount(json, "first", UNIT_COUNT, node->number);
         json_put_amount(json, "length", UNIT_COUNT, series_range_length(node->number));

@@ -40,18 +40,18 @@ static void measure_code(struct excess *excess, const struct profile *profile,
     for (uint32_t i = 0; i < profile->node_count; i++) {
         const struct node *node = &profile->nodes[i];
         is_mpi[i] = node->kind == NODE_MPI || (node->parent != NONE && is_mpi[node->parent]) ||
-                    (node_is_sampled(profile, metric, i) && name_is_of_mpi(node->name));
+                    (profile->nodes[i].kind == NODE_SAMPLE && name_is_of_mpi(node->name));
     }
     for (uint32_t i = profile->node_count; i-- > 0;) {
         const struct node *node = &profile->nodes[i];
-        bool sampled = node_is_sampled(profile, metric, i);
+        bool sampled = profile->nodes[i].kind == NODE_SAMPLE;
         if (!node_kind_in_tree(node->kind))
             continue;
         excess->code[i] = sampled ? samples[i] : times[i];
         if (is_mpi[i])
             in_mpi[i] = excess->code[i];
         share_add(&excess->code[i], in_mpi[i], -1);
-        if (node->parent != NONE && sampled == node_is_sampled(profile, metric, node->parent))
+        if (node->parent != NONE && sampled == (profile->nodes[node->parent].kind == NODE_SAMPLE))
             share_add(&in_mpi[node->parent], in_mpi[i], 1);
     }
 }

@@ -12,6 +12,7 @@ enum { MOST_SUSPECTS = 4, MOST_CULPRITS = 3, WIDEST_NAME = 70 };
 static const double child_share = 0.4;   /* of a node's excess, that moves the blame to a child */
 static const double serial_share = 0.02; /* of one rank's time, below which others take no part */
 static const double limit_slack = 0.8;   /* noise may put the limit this far below a true excess */
+static const double sample_slack = 0.7;  /* and sampled time this far below the limit */
 
 /* Some code, and what one rank spends in it. Its text is freed by blame(). */
 struct culprit {
@@ -125,8 +126,7 @@ static struct culprit culprit_node(const struct inquiry *inquiry, const struct e
 {
     const struct profile *profile = inquiry->profile;
     const struct node *node = &profile->nodes[index];
-    bool sampled =
-        node_is_sampled(profile, profile_find_metric(profile, SAMPLE_TIME_METRIC), index);
+    bool sampled = node->kind == NODE_SAMPLE;
     g_autofree char *name = short_name(node), *word = text_quote(node->name);
     GString *phrase = g_string_new(NULL);
     g_string_printf(phrase, "the %s %s", sampled ? "function" : node_kind_name(node->kind), name);
@@ -139,8 +139,12 @@ static struct culprit culprit_node(const struct inquiry *inquiry, const struct e
         g_autofree char *label = inquiry_site_label(inquiry, site);
         g_string_append_printf(phrase, ", mostly before %s", label);
     }
+    double gain = share_excess(excess->code[index]);
+    /* Samples say where, but the clock says better how much. */
+    if (sampled && gain >= sample_slack * excess->limit)
+        gain = excess->limit;
     return (struct culprit){.share = excess->code[index],
-                            .gain = share_excess(excess->code[index]),
+                            .gain = gain,
                             .where = g_strdup(node->name),
                             .phrase = g_string_free(phrase, FALSE),
                             .evidence = g_strdup_printf("ranks --node=%s", word)};

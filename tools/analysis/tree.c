@@ -28,12 +28,6 @@ void children_clear(struct children *children)
     *children = (struct children){.first_root = NONE};
 }
 
-bool node_is_sampled(const struct profile *profile, uint32_t sample_time, uint32_t node)
-{
-    return sample_time != NONE && profile_spread(profile, sample_time, node).max > 0 &&
-           profile_spread(profile, METRIC_CALLS, node).max == 0;
-}
-
 bool node_starts_mpi(const struct node *node)
 {
     return node->kind == NODE_MPI &&
@@ -60,7 +54,8 @@ double *tree_times_in_run(const struct profile *profile)
         const struct node *node = &profile->nodes[i];
         if (!node->ranks_present)
             continue;
-        uint32_t metric = node_is_sampled(profile, sample_time, i) ? sample_time : METRIC_MAIN_TIME;
+        uint32_t metric =
+            node->kind == NODE_SAMPLE && sample_time != NONE ? sample_time : METRIC_MAIN_TIME;
         double time = (double)profile_spread(profile, metric, i).sum;
         double start = node_starts_mpi(node) ? time : times[i];
         if (node->parent != NONE)

@@ -2,9 +2,8 @@
  */
 #pragma once
 
+#include "core/live/format.h"
 #include "core/profile/profile.h"
-
-#define SAMPLE_TIME_METRIC "sample_time"
 
 /* Lists of children in the order of their numbers. NONE ends a list. */
 struct children {
@@ -15,9 +14,6 @@ struct children {
 /* Lists the nodes of the tree that some rank reached. */
 struct children children_of(const struct profile *profile);
 void children_clear(struct children *children);
-
-/* Whether a node is a sampled frame. `sample_time` is that metric, or NONE. */
-bool node_is_sampled(const struct profile *profile, uint32_t sample_time, uint32_t node);
 
 /* Whether a node is the call that starts MPI, which comes before the run. */
 bool node_starts_mpi(const struct node *node);

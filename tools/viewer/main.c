@@ -18,9 +18,6 @@ static const struct view {
     const char *help;
 } views[] = {
     {"summary", summary_main, "Where the time went and what to fix, on one screen"},
-    {"diff", diff_main, "What changed between two runs; exit status 1 for a regression"},
-    {"scaling", scaling_main, "Speed-up over numbers of ranks, and what stops scaling"},
-    {"query", query_main, "SQL over one profile or many"},
     {"tree", tree_main, "Every path of regions, kernels and MPI calls"},
     {"flat", flat_main, "Totals by name, over all paths"},
     {"sites", sites_main, "MPI calls by the place in the code that makes them"},
@@ -29,6 +26,9 @@ static const struct view {
     {"sizes", sizes_main, "Histograms of message sizes, by call site"},
     {"communicators", communicators_main, "Time and bytes by communicator"},
     {"files", files_main, "MPI file I/O by call site, with its rate"},
+    {"diff", diff_main, "What changed between two runs; exit status 1 for a regression"},
+    {"scaling", scaling_main, "Speed-up over numbers of ranks, and what stops scaling"},
+    {"query", query_main, "SQL over one profile or many"},
     {"export", export_main, "The profile in a form that other programs read"},
     {"status", status_main, "Where the ranks of a running job are, and any deadlock"},
     {"recover", recover_main, "Make the profile from what a job left in its folder"},

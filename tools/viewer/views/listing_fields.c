@@ -142,8 +142,8 @@ static long double spread_value(const struct sheet *sheet, const struct field *f
 {
     uint32_t metric = field->metric;
     /* A sampled frame has no other time, and takes its place among the rest by this one. */
-    if (node_is_sampled(sheet->rows, sheet->sample_time, node) && metric < BUILT_IN_METRICS) {
-        if (metric != METRIC_TIME)
+    if (sheet->rows->nodes[node].kind == NODE_SAMPLE && metric < BUILT_IN_METRICS) {
+        if (metric != METRIC_TIME || sheet->sample_time == NONE)
             return NAN;
         metric = sheet->sample_time;
     }

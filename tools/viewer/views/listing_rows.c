@@ -87,7 +87,8 @@ static uint32_t fold_metric(const struct sheet *sheet)
 
 static double largest_value(const struct sheet *sheet, uint32_t metric, uint32_t node)
 {
-    if (metric == METRIC_TIME && node_is_sampled(sheet->rows, sheet->sample_time, node))
+    if (metric == METRIC_TIME && sheet->sample_time != NONE &&
+        sheet->rows->nodes[node].kind == NODE_SAMPLE)
         metric = sheet->sample_time;
     return (double)profile_spread(sheet->rows, metric, node).max;
 }

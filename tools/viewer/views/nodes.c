@@ -13,24 +13,22 @@ struct request {
     char *rank;
 };
 
-/* Intervals and the like have no place in the tree, so the flat view ends with them. */
+/* Intervals and loops have no place in the tree, so the flat view ends with them. */
 static enum status print_other_kinds(const struct profile *profile, const struct request *request,
                                      const struct page *page)
 {
+    static const enum node_kind kinds[] = {NODE_INTERVAL, NODE_LOOP, NODE_OTHER_FLAT};
     bool present[NODE_KIND_COUNT] = {false};
     for (uint32_t i = 0; i < profile->node_count; i++)
         present[profile->nodes[i].kind] |= profile->nodes[i].ranks_present > 0;
     enum status status = STATUS_OK;
-    for (enum node_kind kind = 0; !status && kind < NODE_KIND_COUNT; kind++) {
-        if (!present[kind] || node_kind_in_tree(kind) || kind == NODE_COMMUNICATOR)
+    for (size_t i = 0; !status && i < COUNT_OF(kinds); i++) {
+        if (!present[kinds[i]])
             continue;
-        /* Such rows are few, and some have no time at all. */
-        struct listing_options options = request->options;
-        options.all = TRUE;
         page_blank(page);
         status = listing_print(
-            &(struct listing){.shape = SHAPE_OUTSIDE_TREE, .kind = kind, .profile = profile},
-            &options, page);
+            &(struct listing){.shape = SHAPE_OUTSIDE_TREE, .kind = kinds[i], .profile = profile},
+            &request->options, page);
     }
     return status;
 }

@@ -37,10 +37,10 @@ static void mark_nodes(struct pick *pick, const struct profile *profile, const c
 static void choose_metrics(struct pick *pick, const struct profile *profile)
 {
     uint32_t sample_time = profile_find_metric(profile, SAMPLE_TIME_METRIC);
-    bool any_call = false, any_visited = false;
+    bool any_call = false, any_visited = sample_time == NONE;
     for (uint32_t i = 0; i < profile->node_count; i++) {
         any_call |= pick->nodes[i] && profile->nodes[i].kind == NODE_MPI;
-        any_visited |= pick->nodes[i] && !node_is_sampled(profile, sample_time, i);
+        any_visited |= pick->nodes[i] && profile->nodes[i].kind != NODE_SAMPLE;
     }
     if (any_call)
         pick->metrics[pick->metric_count++] = METRIC_TIME_BEFORE;

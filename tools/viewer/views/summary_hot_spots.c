@@ -24,7 +24,6 @@ static int longest_first(const void *left, const void *right)
  * the same time as the rest, so each sort is taken only from its own. */
 static double *own_times(const struct profile *profile, const struct groups *names)
 {
-    uint32_t sample_time = profile_find_metric(profile, SAMPLE_TIME_METRIC);
     g_autofree double *times = tree_times_in_run(profile);
     double *own = g_new0(double, names->profile->node_count);
     for (uint32_t i = 0; i < profile->node_count; i++) {
@@ -33,8 +32,7 @@ static double *own_times(const struct profile *profile, const struct groups *nam
             continue;
         own[names->group_of[i]] += times[i];
         if (parent != NONE && names->group_of[parent] != NONE &&
-            node_is_sampled(profile, sample_time, i) ==
-                node_is_sampled(profile, sample_time, parent))
+            (profile->nodes[i].kind == NODE_SAMPLE) == (profile->nodes[parent].kind == NODE_SAMPLE))
             own[names->group_of[parent]] -= times[i];
     }
     return own;
