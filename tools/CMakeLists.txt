@@ -23,5 +23,21 @@ target_link_libraries(query PUBLIC viewer PRIVATE PkgConfig::Sqlite)
 add_executable(h5-report viewer/main.c)
 target_link_libraries(h5-report PRIVATE compare query recover viewer)
 
+set(completion "${PROJECT_BINARY_DIR}/share/bash-completion/completions/h5-report")
+configure_file(viewer/completion.bash "${completion}" COPYONLY)
+install(FILES "${completion}" DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
+
+# The manual page is made from --help, and a cross-compiled program cannot run here.
+if(NOT CMAKE_CROSSCOMPILING)
+  set(page "${PROJECT_BINARY_DIR}/share/man/man1/h5-report.1")
+  add_custom_command(
+    OUTPUT "${page}"
+    COMMAND Python3::Interpreter viewer/manual.py $<TARGET_FILE:h5-report> viewer/h5-report.1.in
+            "${page}"
+    DEPENDS h5-report viewer/manual.py viewer/h5-report.1.in
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" VERBATIM)
+  add_custom_target(viewer-manual ALL DEPENDS "${page}")
+endif()
+
 add_subdirectory(manual)
 add_subdirectory(python)

@@ -2,6 +2,18 @@
 #include "core/array.h"
 #include "core/profile/storage.h"
 
+enum metric_extent metric_extent(const struct metric *metric)
+{
+    static const char *const with_children[] = {"time", "main_time", "samples", "sample_time"};
+    if (strcmp(metric->name, "peak_resident") == 0)
+        return EXTENT_PEAK;
+    for (size_t i = 0; i < COUNT_OF(with_children); i++)
+        if (strcmp(metric->name, with_children[i]) == 0)
+            return EXTENT_WITH_CHILDREN;
+    /* The optional ones are counters, read at the start and end of a visit. */
+    return metric->optional ? EXTENT_WITH_CHILDREN : EXTENT_NODE;
+}
+
 uint32_t profile_find_metric(const struct profile *profile, const char *name)
 {
     struct index_search search = index_search(&profile->storage->metrics.index, hash_text(name));

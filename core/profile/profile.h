@@ -110,6 +110,10 @@ struct metric {
     struct spread *spreads; /* by node; null while all is zero. Read with profile_spread(). */
 };
 
+/* What a node's value of a metric covers. */
+enum metric_extent { EXTENT_NODE, EXTENT_WITH_CHILDREN, EXTENT_PEAK };
+enum metric_extent metric_extent(const struct metric *metric);
+
 /* With `node` NONE, the spread of a node that none of the metric's ranks reached. */
 static inline struct spread metric_spread(const struct metric *metric, uint32_t node)
 {

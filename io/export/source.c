@@ -100,14 +100,3 @@ void source_append_path(const struct source *source, GString *text, uint32_t nod
                                separator);
     label(text, source->profile, node);
 }
-
-enum metric_extent source_metric_extent(const struct source *source, uint32_t metric)
-{
-    const char *name = source->profile->metrics[metric].name;
-    if (strcmp(name, usage_metrics[USAGE_PEAK_RESIDENT].name) == 0)
-        return EXTENT_PEAK;
-    bool with_children = metric < BUILT_IN_METRICS
-                             ? metric == METRIC_TIME || metric == METRIC_MAIN_TIME
-                             : strcmp(name, UNTIMED_CALLS_METRIC) != 0;
-    return with_children ? EXTENT_WITH_CHILDREN : EXTENT_NODE;
-}

@@ -45,7 +45,3 @@ enum { PATH_DEPTH = 256 };
 /* Appends the `label` of each node from the root down to `node`, with `separator` between. */
 void source_append_path(const struct source *source, GString *text, uint32_t node, char separator,
                         void (*label)(GString *text, const struct profile *profile, uint32_t node));
-
-/* What a node's value of a metric covers. */
-enum metric_extent { EXTENT_NODE, EXTENT_WITH_CHILDREN, EXTENT_PEAK };
-enum metric_extent source_metric_extent(const struct source *source, uint32_t metric);

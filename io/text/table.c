@@ -11,7 +11,7 @@ enum {
     DEEPEST_INDENT = 12,
     NARROWEST_TEXT = 8,
     /* Off a terminal, a longer cell pushes its own row aside rather than widen every row. */
-    WIDEST_PADDING = 100,
+    WIDEST_PADDING = 120,
 };
 
 struct table_column {
@@ -223,12 +223,26 @@ static void name_hidden_columns(const struct layout *layout)
     g_string_free(names, TRUE);
 }
 
-void table_print(const struct table *table, const struct page *page)
+/* The caller frees its columns. */
+static struct layout layout_of(const struct table *table, const struct page *page)
 {
     unsigned count = table->columns->len;
     struct layout layout = {
         page, g_memdup2(table->columns->data, count * sizeof(struct table_column)), count};
     fit(&layout);
+    return layout;
+}
+
+bool table_shows_column(const struct table *table, const struct page *page, unsigned index)
+{
+    g_autofree struct table_column *columns = layout_of(table, page).columns;
+    return !columns[index].hidden;
+}
+
+void table_print(const struct table *table, const struct page *page)
+{
+    struct layout layout = layout_of(table, page);
+    unsigned count = layout.count;
 
     GString *line = g_string_new(NULL);
     for (unsigned i = 0; i < count; i++)

@@ -33,5 +33,8 @@ void table_add_gap(struct table *table);
 /* Sets the style of the row that the next cell starts. */
 void table_style_row(struct table *table, enum style style);
 
+/* Whether the page has room for a column, counted from 0. */
+bool table_shows_column(const struct table *table, const struct page *page, unsigned index);
+
 /* Prints the headings, unless all are empty, and the rows. Names any columns that had no room. */
 void table_print(const struct table *table, const struct page *page);

@@ -6,9 +6,11 @@
 #include <glib.h>
 #include <string.h>
 
-bool metric_is_exclusive(uint32_t metric)
+uint128 groups_fold(enum metric_extent extent, uint128 total, uint128 value, bool outermost)
 {
-    return metric < BUILT_IN_METRICS && metric != METRIC_TIME && metric != METRIC_MAIN_TIME;
+    if (extent == EXTENT_PEAK)
+        return MAX(total, value);
+    return outermost || extent == EXTENT_NODE ? total + value : total;
 }
 
 static enum status copy_metrics(struct profile *into, const struct profile *from)
@@ -81,15 +83,18 @@ static enum status add_node(struct groups *groups, const struct profile *profile
         total->visits = visits_join(total->visits, node->visits);
     for (uint32_t metric = 0; metric < profile->metric_count; metric++) {
         struct spread *spreads = groups->profile->metrics[metric].spreads;
-        if (!spreads || !(groups->outermost[index] || metric_is_exclusive(metric)))
+        if (!spreads)
             continue;
-        struct spread spread = profile_spread(profile, metric, index);
+        struct spread spread = profile_spread(profile, metric, index), *old = &spreads[group];
+        enum metric_extent extent = groups->extents[metric];
+        bool outermost = groups->outermost[index];
         if (!first) {
-            spread.sum += spreads[group].sum;
-            spread.min += spreads[group].min;
-            spread.max += spreads[group].max;
+            spread.max_rank = spread.max > old->max ? spread.max_rank : old->max_rank;
+            spread.sum = groups_fold(extent, old->sum, spread.sum, outermost);
+            spread.min = (uint64_t)groups_fold(extent, old->min, spread.min, outermost);
+            spread.max = (uint64_t)groups_fold(extent, old->max, spread.max, outermost);
         }
-        spreads[group] = spread;
+        *old = spread;
     }
     if (node->sizes && !profile_open_sizes(groups->profile, group))
         return status_no_memory();
@@ -109,6 +114,9 @@ enum status groups_make(struct groups *groups, const struct profile *profile, en
     if (status)
         return status;
     mark_outermost(groups, profile);
+    groups->extents = g_new(enum metric_extent, profile->metric_count);
+    for (uint32_t i = 0; i < profile->metric_count; i++)
+        groups->extents[i] = metric_extent(&profile->metrics[i]);
     groups->only_sums = g_new0(bool, groups->profile->node_count);
     groups->times_in_run = g_new0(double, groups->profile->node_count);
     g_autofree double *times = tree_times_in_run(profile);
@@ -146,9 +154,10 @@ static void tally_metric(struct tally *tally, const struct groups *groups, const
     memset(tally->values, 0, tally->count * sizeof *tally->values);
     for (uint32_t row = 0; row < rank->row_count; row++) {
         uint32_t slot = slot_of_row(tally, groups, &rank->rows[row]);
-        if (slot != NONE &&
-            (groups->outermost[rank->rows[row].node] || metric_is_exclusive(metric)))
-            tally->values[slot] += rank_value(rank, metric, row);
+        if (slot != NONE)
+            tally->values[slot] = (uint64_t)groups_fold(
+                groups->extents[metric], tally->values[slot], rank_value(rank, metric, row),
+                groups->outermost[rank->rows[row].node]);
     }
     struct spread *spreads = &tally->spreads[(size_t)metric * tally->count];
     for (uint32_t slot = 0; slot < tally->count; slot++)
@@ -237,5 +246,6 @@ void groups_clear(struct groups *groups)
     g_free(groups->only_sums);
     g_free(groups->group_of);
     g_free(groups->outermost);
+    g_free(groups->extents);
     *groups = (struct groups){0};
 }

@@ -18,8 +18,9 @@ struct groups {
      * told from those of several paths. */
     bool *only_sums;
 
-    uint32_t *group_of; /* by node of the grouped profile; or NONE */
-    bool *outermost;    /* by node: no ancestor is in its group */
+    uint32_t *group_of;          /* by node of the grouped profile; or NONE */
+    enum metric_extent *extents; /* by metric */
+    bool *outermost;             /* by node: no ancestor is in its group */
 };
 
 /* Reads no rank. `groups` must be cleared, on failure too. */
@@ -30,5 +31,5 @@ enum status groups_measure_spreads(struct groups *groups, struct profile_file *f
 
 void groups_clear(struct groups *groups);
 
-/* Whether a node's value of this metric leaves out its children's. */
-bool metric_is_exclusive(uint32_t metric);
+/* A group's total of a metric, with one more node's value. */
+uint128 groups_fold(enum metric_extent extent, uint128 total, uint128 value, bool outermost);

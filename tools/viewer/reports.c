@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -94,6 +95,15 @@ enum status reports_write(const char *folder)
     return status;
 }
 
+/* The job names its folder in full. The commands in the summary are shorter without that. */
+static const char *relative_name(const char *folder)
+{
+    g_autofree char *here = g_get_current_dir();
+    size_t length = strlen(here);
+    bool inside = strncmp(folder, here, length) == 0 && folder[length] == '/';
+    return inside && g_ascii_isalnum(folder[length + 1]) ? folder + length + 1 : folder;
+}
+
 enum status reports_announce(const char *folder, bool quiet)
 {
     const struct page page = page_of(stderr);
@@ -104,7 +114,7 @@ enum status reports_announce(const char *folder, bool quiet)
     if (quiet)
         summary_print_warnings(profile_file_profile(file), &page);
     else
-        status = summary_print(file, folder, SUMMARY_SCREEN, &page);
+        status = summary_print(file, relative_name(folder), SUMMARY_SCREEN, &page);
     profile_file_close(file);
     return status;
 }

@@ -18,15 +18,25 @@ void listing_options_clear(struct listing_options *options)
     g_strfreev(options->filters);
 }
 
+/* Whether a row's value says anything that the other columns do not. */
+static bool is_telling(const struct sheet *sheet, const struct field *field, uint32_t node)
+{
+    long double value = sheet_value(sheet, field, node);
+    if (field->part == PART_RANKS)
+        return value < sheet->rows->rank_count;
+    if (field->part != PART_USUAL)
+        return !isnan(value);
+    if (field->metric == METRIC_SELF_TIME)
+        return profile_spread(sheet->rows, METRIC_SELF_TIME, node).sum !=
+               profile_spread(sheet->rows, METRIC_TIME, node).sum;
+    /* A metric that was asked for and could not be measured should not just vanish. */
+    return value > 0 || !sheet->rows->metrics[field->metric].ranks;
+}
+
 static bool any_row_has(const struct sheet *sheet, const struct field *field)
 {
-    bool unmeasured = field->metric != NONE && !sheet->rows->metrics[field->metric].ranks;
-    bool may_be_zero = field->part == PART_MAX_RANK || field->part == PART_MIN || unmeasured ||
-                       field->part == PART_DEVIATION || field->part == PART_VISIT_DEVIATION;
     for (unsigned i = 0; i < sheet->lines->len; i++) {
-        uint32_t node = g_array_index(sheet->lines, struct line, i).node;
-        long double value = sheet_value(sheet, field, node);
-        if (field->part == PART_RANKS ? value < sheet->rows->rank_count : value > 0 || may_be_zero)
+        if (is_telling(sheet, field, g_array_index(sheet->lines, struct line, i).node))
             return true;
     }
     return false;
@@ -93,7 +103,8 @@ static char *first_heading(const struct listing *listing)
     return heading;
 }
 
-static void print_table(const struct sheet *sheet, const GArray *columns, const struct page *page)
+/* Leaves in `columns` those that had room. */
+static void print_table(const struct sheet *sheet, GArray *columns, const struct page *page)
 {
     const struct field *fields = (const void *)columns->data;
     g_autofree char *heading = first_heading(&sheet->listing);
@@ -110,6 +121,10 @@ static void print_table(const struct sheet *sheet, const GArray *columns, const 
             table_add(table, cell_of(sheet, &fields[i], line.node).text);
     }
     table_print(table, page);
+    for (unsigned i = columns->len; i-- > 0;) {
+        if (!table_shows_column(table, page, i + 1))
+            g_array_remove_index(columns, i);
+    }
     table_destroy(table);
 }
 
@@ -128,8 +143,10 @@ static void explain_ranks(const struct sheet *sheet, const GArray *columns, GStr
     g_string_append_printf(text, "Times are means over %s, and counts and bytes are sums. ",
                            units_counted(sheet->rows->rank_count, "rank").text);
     if (has_column(columns, PART_MAX, NONE))
-        g_string_append_printf(text, "Min, Max and Stddev are of %s between ranks. ",
+        g_string_append_printf(text, "Max and the like are of %s, from rank to rank. ",
                                sheet->rows->metrics[sheet->metric].name);
+    if (has_column(columns, PART_PEAK, NONE))
+        g_string_append(text, "A peak is the largest on any rank. ");
     if (has_column(columns, PART_RANKS, NONE))
         g_string_append(text, "Ranks: how many got there; the others count as zero. ");
 }
@@ -146,7 +163,7 @@ static void explain(const struct sheet *sheet, const GArray *columns, const stru
     if (has_column(columns, PART_USUAL, METRIC_TIME_BEFORE))
         g_string_append(text, "Before: time since the previous MPI call. ");
     if (has_column(columns, PART_VISIT_MEAN, NONE))
-        g_string_append(text, "Call mean, min, max: of single calls. ");
+        g_string_append(text, "Call mean and the like are of single calls. ");
     if (has_column(columns, PART_RATE, NONE))
         g_string_append(text, "Rate: of one rank while it is in the call, so it overstates a "
                               "nonblocking one. ");

@@ -32,6 +32,7 @@ struct field {
     uint32_t metric;
     enum field_part {
         PART_USUAL, /* the mean over ranks of a time, and the sum of anything else */
+        PART_PEAK,  /* the largest over ranks, of a metric that does not add up */
         PART_MEAN,
         PART_MIN,
         PART_MAX,

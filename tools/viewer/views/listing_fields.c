@@ -15,9 +15,10 @@ static void add_metric(struct sheet *sheet, uint32_t index, const char *heading,
                        bool usual)
 {
     const struct metric *metric = &sheet->rows->metrics[index];
-    add_field(sheet, (struct field){metric->name, heading ? heading : metric->name, metric->unit,
-                                    index, PART_USUAL, index == sheet->metric ? 0 : order,
-                                    usual || index == sheet->metric});
+    add_field(sheet,
+              (struct field){metric->name, heading ? heading : metric->name, metric->unit, index,
+                             metric_extent(metric) == EXTENT_PEAK ? PART_PEAK : PART_USUAL,
+                             index == sheet->metric ? 0 : order, usual || index == sheet->metric});
 }
 
 static void add_spread(struct sheet *sheet)
@@ -25,13 +26,13 @@ static void add_spread(struct sheet *sheet)
     bool several = sheet->rows->rank_count > 1;
     uint32_t metric = sheet->metric;
     enum unit unit = sheet->rows->metrics[metric].unit;
-    int order = sheet->options->metric ? 1 : 3;
+    int order = sheet->options->metric ? 1 : 2;
     add_field(sheet, (struct field){"mean", "Mean", unit, metric, PART_MEAN, order,
                                     several && metric != METRIC_TIME});
     add_field(sheet, (struct field){"min", "Min", unit, metric, PART_MIN, order + 2, several});
     add_field(sheet, (struct field){"max", "Max", unit, metric, PART_MAX, order, several});
-    add_field(sheet, (struct field){"max_rank", "On rank", UNIT_COUNT, metric, PART_MAX_RANK,
-                                    order + 1, several});
+    add_field(sheet, (struct field){"max_rank", "Max rank", UNIT_COUNT, metric, PART_MAX_RANK,
+                                    order, several});
     add_field(sheet,
               (struct field){"stddev", "Stddev", unit, metric, PART_DEVIATION, order + 5, several});
     add_field(sheet,
@@ -56,13 +57,13 @@ static void list_fields(struct sheet *sheet)
     bool files = shape == SHAPE_FILES, nests = shape == SHAPE_TREE || shape == SHAPE_NAMES;
     if (shape == SHAPE_OUTSIDE_TREE && sheet->listing.kind == NODE_COMMUNICATOR)
         add_field(sheet, (struct field){"size", "Size", UNIT_COUNT, NONE, PART_SIZE, 0, true});
-    add_metric(sheet, METRIC_CALLS, "Calls", 1, true);
+    add_metric(sheet, METRIC_CALLS, "Calls", 2, true);
     add_metric(sheet, METRIC_TIME, "Time", 0, true);
     add_field(sheet, (struct field){"percent", "% run", UNIT_COUNT, NONE, PART_SHARE, 1, true});
-    add_metric(sheet, METRIC_SELF_TIME, "Self", 2, nests);
+    add_metric(sheet, METRIC_SELF_TIME, "Self", 1, nests);
     add_metric(sheet, METRIC_MAIN_TIME, "Main thread", 12, false);
     add_spread(sheet);
-    add_metric(sheet, METRIC_BYTES_SENT, "Sent", nests ? 6 : 2, true);
+    add_metric(sheet, METRIC_BYTES_SENT, "Sent", nests ? 5 : 3, true);
     add_metric(sheet, METRIC_BYTES_RECEIVED, "Received", 6, true);
     add_metric(sheet, METRIC_BYTES_WRITTEN, "Written", files ? 1 : 6, true);
     add_metric(sheet, METRIC_BYTES_READ, "Read", files ? 1 : 6, true);
@@ -70,7 +71,7 @@ static void list_fields(struct sheet *sheet)
     add_metric(sheet, METRIC_TIME_BEFORE, "Before", 7, shape == SHAPE_SITES);
     /* Whoever measured these wants to see them. */
     for (uint32_t metric = BUILT_IN_METRICS; metric < sheet->rows->metric_count; metric++)
-        add_metric(sheet, metric, NULL, 2, true);
+        add_metric(sheet, metric, NULL, 3, true);
     add_visits(sheet);
 }
 
@@ -92,7 +93,7 @@ static enum status choose_sort(struct sheet *sheet)
     if (!status && index < count) {
         struct field *field = &g_array_index(sheet->fields, struct field, index);
         field->usual = true;
-        field->order = 0;
+        field->order = sheet->options->sort ? 0 : field->order;
         sheet->sort = field;
     }
     return status;
@@ -151,6 +152,8 @@ static long double spread_value(const struct sheet *sheet, const struct field *f
     struct spread spread = profile_spread(sheet->rows, metric, node);
     if (!ranks)
         return NAN;
+    if (field->part == PART_PEAK)
+        return spread.max;
     if (field->part == PART_USUAL && field->unit != UNIT_NANOSECONDS)
         return (long double)spread.sum;
     if (field->part == PART_USUAL || field->part == PART_MEAN)

@@ -204,5 +204,5 @@ void sheet_print_left_out(const struct sheet *sheet, const struct page *page)
     if (!sheet->lines->len && !sheet->folded)
         page_line(page, "%s",
                   sheet->options->filters ? "Nothing matches the filter."
-                                          : "The profile has none.");
+                                          : "Nothing of this kind was recorded.");
 }

@@ -78,13 +78,14 @@ static long double picked_sum(const struct pick *pick, const struct profile *pro
     bool measured = metric < rank->column_count && rank->columns[metric].measured;
     if (!rank->has_rows || (profile->metrics[metric].optional && !measured))
         return NAN;
-    long double sum = 0;
+    enum metric_extent extent = metric_extent(&profile->metrics[metric]);
+    uint128 sum = 0;
     for (uint32_t row = 0; row < rank->row_count; row++) {
         uint32_t node = rank->rows[row].node;
-        if (pick->nodes[node] && (pick->outermost[node] || metric_is_exclusive(metric)))
-            sum += rank_value(rank, metric, row);
+        if (pick->nodes[node])
+            sum = groups_fold(extent, sum, rank_value(rank, metric, row), pick->outermost[node]);
     }
-    return sum;
+    return (long double)sum;
 }
 
 enum status members_read(struct members *members, struct profile_file *file,

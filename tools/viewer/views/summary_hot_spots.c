@@ -9,7 +9,7 @@
 static const double least_share = 0.001;
 
 struct spot {
-    const struct groups *groups;
+    const struct groups *groups; /* null for the code that no node covers */
     uint32_t group;
     double time; /* of the main thread, summed over ranks */
 };
@@ -38,6 +38,20 @@ static double *own_times(const struct profile *profile, const struct groups *nam
     return own;
 }
 
+/* Of the run, the time in no node; or 0 if samples say where it went. */
+static double time_in_no_node(const struct profile *profile)
+{
+    g_autofree double *times = tree_times_in_run(profile);
+    double rest = (double)profile->totals[TOTAL_RUN].sum;
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        if (profile->nodes[i].kind == NODE_SAMPLE)
+            return 0;
+        if (profile->nodes[i].parent == NONE && node_kind_in_tree(profile->nodes[i].kind))
+            rest -= times[i];
+    }
+    return rest;
+}
+
 static GArray *list_spots(const struct profile *profile, const struct groups *names,
                           const struct groups *sites)
 {
@@ -46,26 +60,35 @@ static GArray *list_spots(const struct profile *profile, const struct groups *na
     g_autofree double *own = own_times(profile, names);
     for (uint32_t i = 0; i < names->profile->node_count; i++) {
         const struct node *node = &names->profile->nodes[i];
-        if (node->kind != NODE_MPI && !name_is_of_mpi(node->name) && own[i] >= least)
+        bool is_mpi =
+            node->kind == NODE_MPI || (node->kind == NODE_SAMPLE && name_is_of_mpi(node->name));
+        if (!is_mpi && own[i] >= least)
             g_array_append_vals(spots, &(struct spot){names, i, own[i]}, 1);
     }
     for (uint32_t i = 0; i < sites->profile->node_count; i++) {
         if (!node_starts_mpi(&sites->profile->nodes[i]))
             g_array_append_vals(spots, &(struct spot){sites, i, sites->times_in_run[i]}, 1);
     }
+    double rest = time_in_no_node(profile);
+    if (rest > least)
+        g_array_append_vals(spots, &(struct spot){.time = rest}, 1);
     g_array_sort(spots, longest_first);
     return spots;
 }
 
 static void add_spot(struct table *table, const struct profile *profile, const struct spot *spot)
 {
-    const struct profile *rows = spot->groups->profile;
-    const struct node *node = &rows->nodes[spot->group];
     g_autoptr(GString) label = g_string_new(NULL);
-    label_row(label, profile, node);
-    uint128 calls = profile_spread(rows, METRIC_CALLS, spot->group).sum, bytes = 0;
-    for (uint32_t metric = METRIC_BYTES_SENT; metric <= METRIC_BYTES_READ; metric++)
-        bytes = MAX(bytes, profile_spread(rows, metric, spot->group).sum);
+    uint128 calls = 0, bytes = 0;
+    if (spot->groups) {
+        const struct profile *rows = spot->groups->profile;
+        label_row(label, profile, &rows->nodes[spot->group]);
+        calls = profile_spread(rows, METRIC_CALLS, spot->group).sum;
+        for (uint32_t metric = METRIC_BYTES_SENT; metric <= METRIC_BYTES_READ; metric++)
+            bytes = MAX(bytes, profile_spread(rows, metric, spot->group).sum);
+    } else {
+        g_string_append(label, "(other code: pmpiprof --sample shows which)");
+    }
     table_add(table, units_percent(spot->time, (double)profile->totals[TOTAL_RUN].sum).text);
     table_add(table, units_time(spot->time / profile->rank_count).text);
     table_add(table, calls ? units_count(calls).text : "");
@@ -85,16 +108,14 @@ static void print_spots(const struct profile *profile, const GArray *spots, unsi
     table_add_column(table, "Where", TABLE_TEXT);
     for (unsigned i = 0; i < spots->len; i++) {
         const struct spot *spot = &g_array_index(spots, struct spot, i);
-        any_code |= spot->groups->profile->nodes[spot->group].kind != NODE_MPI;
+        any_code |= spot->groups && spot->groups->profile->nodes[spot->group].kind != NODE_MPI;
         if (i < rows)
             add_spot(table, profile, spot);
     }
     table_print(table, page);
     table_destroy(table);
-    g_autoptr(GString) note = g_string_new("Time is the main thread's, per rank");
-    g_string_append(note, any_code ? ", less what is nested" : "");
-    g_string_append(note, "; calls and bytes are of all ranks.");
-    page_note(page, "%s", note->str);
+    page_note(page, "Time is the mean per rank%s. Calls and bytes are totals.",
+              any_code ? ", less what is nested" : "");
 }
 
 enum status summary_print_hot_spots(const struct profile *profile, unsigned rows,
