@@ -68,13 +68,25 @@ static void add_node(struct share *share, const struct profile *profile, uint32_
     share->calls += profile_spread(profile, calls, node).sum;
 }
 
+/* Such a frame only repeats the time of a call. */
+static bool is_inside_mpi(const struct profile *profile, uint32_t node)
+{
+    for (; node != NONE && profile->nodes[node].kind == NODE_SAMPLE;
+         node = profile->nodes[node].parent)
+        if (g_str_has_prefix(profile->nodes[node].name, "MPI_") ||
+            g_str_has_prefix(profile->nodes[node].name, "PMPI_"))
+            return true;
+    return false;
+}
+
 static void add_sample(const struct builder *builder, size_t run, uint32_t node)
 {
     const struct profile *profile = builder->lineup->runs[run].profile;
     uint32_t time = profile_find_metric(profile, "sample_time");
     uint32_t samples = profile_find_metric(profile, "samples");
     uint32_t parent = profile->nodes[node].parent;
-    add_node(share_at(builder, run, node, false), profile, node, time, samples);
+    if (!is_inside_mpi(profile, node))
+        add_node(share_at(builder, run, node, false), profile, node, time, samples);
     if (parent == NONE || profile->nodes[parent].kind != NODE_SAMPLE)
         return;
     struct share *caller = share_at(builder, run, parent, false);
@@ -252,6 +264,10 @@ void term_label(GString *label, const struct lineup *lineup, const struct term *
     const struct profile *profile = term_node(lineup, term, &node);
     if (!profile) {
         g_string_append(label, "code outside MPI and regions");
+        return;
+    }
+    if (term->part == PART_SAMPLED) {
+        label_path(label, profile, node);
         return;
     }
     if (term->part == PART_BEFORE)

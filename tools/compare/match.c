@@ -108,11 +108,17 @@ static uint32_t likeness(const struct spot *old, const struct spot *new, enum pa
     bool same_position = old->traits[TRAIT_POSITION] == new->traits[TRAIT_POSITION];
     bool same_build =
         *old->traits[TRAIT_BUILD] && old->traits[TRAIT_BUILD] == new->traits[TRAIT_BUILD];
-    if ((same_build && pass != PASS_SAME_BUILD) ||
-        (pass == PASS_FILE_RENAMED && !*old->traits[TRAIT_FUNCTION]) ||
-        (pass == PASS_FUNCTION_INLINED && old->calls != new->calls))
+    bool same_file = old->traits[TRAIT_FILE] == new->traits[TRAIT_FILE];
+    bool same_calls = old->calls == new->calls, same_bytes = old->bytes == new->bytes;
+    if (same_build && pass != PASS_SAME_BUILD)
         return 0;
-    return 2 + 4 * (old->calls == new->calls) + 4 * (old->bytes == new->bytes) + same_position;
+    /* What is left within one file is out of order, so only its counts can show that it moved. */
+    if (pass == PASS_FILE_RENAMED &&
+        (!*old->traits[TRAIT_FUNCTION] || (same_file && !(same_calls && same_bytes))))
+        return 0;
+    if (pass == PASS_FUNCTION_INLINED && !same_calls)
+        return 0;
+    return 2 + 4 * same_calls + 4 * same_bytes + same_position;
 }
 
 static void pair(struct spot *old, struct spot *new)

@@ -145,7 +145,9 @@ void whereabouts_print_missing(const struct survey *survey, const struct page *p
     append_word(command, "--collect");
     append_path(command, survey->files.folder);
     struct page unwrapped = {.out = page->out};
-    page_line(&unwrapped, "  srun --overlap --ntasks-per-node=1%s", command->str);
+    /* Without -n, srun takes the number of tasks from the allocation. */
+    page_line(&unwrapped, "  srun --overlap -n \"$SLURM_JOB_NUM_NODES\" --ntasks-per-node=1%s",
+              command->str);
     if (may_use(survey->profile, true))
         page_line(&unwrapped, "  mpirun --map-by ppr:1:node%s", command->str);
     if (may_use(survey->profile, false))

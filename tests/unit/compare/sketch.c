@@ -1,0 +1,104 @@
+#include "tests/unit/compare/sketch.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+#include <string.h>
+
+static struct spread spread_over(uint32_t ranks, double each, double extra)
+{
+    struct spread spread = spread_of((uint64_t)(each + (ranks == 1 ? extra : 0)), 0);
+    for (uint32_t rank = 1; rank < ranks; rank++) {
+        uint64_t value = (uint64_t)(each + (rank == ranks - 1 ? extra : 0));
+        spread = spread_join(spread, rank, spread_of(value, (int32_t)rank), 1);
+    }
+    return spread;
+}
+
+static void set(struct profile *profile, uint32_t metric, uint32_t node, double each, double extra)
+{
+    struct spread *spreads = profile_open_spreads(profile, metric);
+    assert_non_null(spreads);
+    spreads[node] = spread_over(profile->rank_count, each, extra);
+    profile->metrics[metric].ranks = profile->rank_count;
+}
+
+static void add_node(struct profile *profile, const struct sketch *sketch, uint32_t index)
+{
+    const struct sketch_node *from = &sketch->nodes[index];
+    struct node node = {.parent = NONE, .site = NONE, .name = from->name};
+    node.kind = from->samples                         ? NODE_SAMPLE
+                : strncmp(from->name, "MPI_", 4) == 0 ? NODE_MPI
+                                                      : NODE_REGION;
+    for (uint32_t i = 0; from->parent && i < index; i++)
+        if (strcmp(sketch->nodes[i].name, from->parent) == 0)
+            node.parent = i;
+    if (node.kind == NODE_MPI) {
+        const char *program = sketch->program ? sketch->program : "app";
+        struct site site = {
+            .module = profile_add_module(profile, program, sketch->build ? sketch->build : "b1"),
+            .caller = NONE,
+            .offset = from->offset ? from->offset : from->line};
+        node.site = profile_add_site(profile, &site);
+        struct site *added = &profile->sites[node.site];
+        added->function = from->function ? from->function : from->line ? "main" : "";
+        added->file = from->file ? from->file : from->line ? "src/app.c" : "";
+        added->line = from->line;
+    }
+    assert_int_equal(profile_add_node(profile, &node), index);
+}
+
+/* Children come after their parents, so from the end each node's total is known in time. */
+static void set_values(struct profile *profile, const struct sketch *sketch)
+{
+    double times[COUNT_OF(sketch->nodes)] = {0}, extras[COUNT_OF(sketch->nodes)] = {0};
+    uint64_t samples[COUNT_OF(sketch->nodes)] = {0};
+    double totals[2][2] = {{sketch->outside * MILLISECOND, 0}, {0, 0}};
+    for (uint32_t i = profile->node_count; i-- > 0;) {
+        const struct sketch_node *from = &sketch->nodes[i];
+        const struct node *node = &profile->nodes[i];
+        double time = from->time * MILLISECOND, extra = from->extra * MILLISECOND;
+        times[i] += time;
+        extras[i] += extra;
+        samples[i] += from->samples;
+        if (node->parent != NONE && !from->samples == !sketch->nodes[node->parent].samples) {
+            times[node->parent] += times[i];
+            extras[node->parent] += extras[i];
+            samples[node->parent] += samples[i];
+        }
+        if (from->samples) {
+            set(profile, profile_add_metric(profile, "samples", UNIT_COUNT, false), i,
+                (double)samples[i], 0);
+            set(profile, profile_add_metric(profile, "sample_time", UNIT_NANOSECONDS, false), i,
+                times[i], extras[i]);
+            continue;
+        }
+        set(profile, METRIC_CALLS, i, (double)from->calls, 0);
+        set(profile, METRIC_BYTES_SENT, i, (double)from->bytes, 0);
+        set(profile, METRIC_TIME_BEFORE, i, from->before * MILLISECOND, 0);
+        set(profile, METRIC_SELF_TIME, i, time, extra);
+        set(profile, METRIC_MAIN_TIME, i, times[i], extras[i]);
+        if (strcmp(from->name, "MPI_Init") != 0) {
+            totals[node->kind == NODE_MPI][0] += time;
+            totals[node->kind == NODE_MPI][1] += extra;
+        }
+    }
+    profile->totals[TOTAL_USEFUL] = spread_over(sketch->ranks, totals[0][0], totals[0][1]);
+    profile->totals[TOTAL_MPI] = spread_over(sketch->ranks, totals[1][0], totals[1][1]);
+    profile->totals[TOTAL_RUN] =
+        spread_over(sketch->ranks, totals[0][0] + totals[1][0], totals[0][1] + totals[1][1]);
+}
+
+struct profile *sketch_profile(const struct sketch *sketch)
+{
+    struct profile *profile = profile_create();
+    assert_non_null(profile);
+    profile->job_size = profile->rank_count = profile->finished_count = sketch->ranks;
+    struct fact program = {.key = "program", .text = sketch->program ? sketch->program : "app"};
+    assert_int_equal(profile_set_fact(profile, &program), STATUS_OK);
+    for (uint32_t i = 0; i < COUNT_OF(sketch->nodes) && sketch->nodes[i].name; i++)
+        add_node(profile, sketch, i);
+    set_values(profile, sketch);
+    return profile;
+}
