@@ -56,6 +56,12 @@ static void measure_code(struct excess *excess, const struct profile *profile,
     }
 }
 
+static bool is_off_main_thread(const struct profile *profile, uint32_t node)
+{
+    return profile_spread(profile, METRIC_MAIN_TIME, node).sum <
+           profile_spread(profile, METRIC_TIME, node).sum / 2;
+}
+
 static void measure_sites(struct excess *excess, const struct inquiry *inquiry,
                           const struct share *times)
 {
@@ -68,7 +74,7 @@ static void measure_sites(struct excess *excess, const struct inquiry *inquiry,
     double others_wait = 0;
     for (uint32_t i = 0; i < profile->node_count; i++) {
         uint32_t site = inquiry->sites.group_of[i];
-        if (site == NONE || times[i].mean <= 0 || node_starts_mpi(&profile->nodes[i]))
+        if (site == NONE || is_off_main_thread(profile, i) || node_starts_mpi(&profile->nodes[i]))
             continue;
         share_add(tail, before[i], -1);
         if (inquiry_site_spins(inquiry, site))

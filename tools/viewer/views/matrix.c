@@ -7,6 +7,7 @@
 #include "tools/viewer/views/views.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MOST_CELLS = 32, CELL_WIDTH = 2, USUAL_PAIRS = 10, TICK_CELLS = 4 };
 
@@ -116,6 +117,23 @@ static void print_cells(const double *cells, uint32_t count, double most, const 
     }
 }
 
+static void print_legend(const struct matrix *matrix, double most, const struct page *page)
+{
+    int column = fprintf(page->out, "Up to:");
+    for (size_t shade = 0; shade < COUNT_OF(shades); shade++) {
+        struct figure limit = units_value(matrix->by_count ? UNIT_COUNT : UNIT_BYTES,
+                                          floor(shade_limit(shade, most)));
+        int width = (int)strlen("  ## ") + (int)strlen(limit.text);
+        if (page->width && column + width > page->width)
+            column = fprintf(page->out, "\n      ") - 1;
+        fputs("  ", page->out);
+        print_shade(shade, page);
+        fprintf(page->out, " %s", limit.text);
+        column += width;
+    }
+    fputs("\n\n", page->out);
+}
+
 static void print_heat(const struct matrix *matrix, int margin, const struct page *page)
 {
     double most = 0;
@@ -132,16 +150,7 @@ static void print_heat(const struct matrix *matrix, int margin, const struct pag
         print_cells(matrix->heat[from], matrix->cells, most, page);
         fputs("|\n", page->out);
     }
-    fputs("Up to:", page->out);
-    for (size_t shade = 0; shade < COUNT_OF(shades); shade++) {
-        fputs("  ", page->out);
-        print_shade(shade, page);
-        fprintf(
-            page->out, " %s",
-            units_value(matrix->by_count ? UNIT_COUNT : UNIT_BYTES, floor(shade_limit(shade, most)))
-                .text);
-    }
-    fputs("\n\n", page->out);
+    print_legend(matrix, most, page);
 }
 
 static void print_pairs(const struct matrix *matrix, const struct page *page)

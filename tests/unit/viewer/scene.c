@@ -1,0 +1,231 @@
+#include "tests/unit/viewer/scene.h"
+
+#include "core/array.h"
+#include "reduce/merge.h"
+#include "tools/analysis/tree.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+#include <glib.h>
+#include <math.h>
+#include <unistd.h>
+
+enum { MOST_NODES = 32, METRIC_SAMPLE_TIME = BUILT_IN_METRICS, METRIC_COUNT };
+
+struct actor {
+    struct rank rank; /* with one row for every node, until the scene ends */
+    uint64_t last_call_end;
+};
+
+struct scene {
+    struct profile *profile;
+    struct actor *actors;
+    int count, next;
+    char *path;
+    struct profile_file *file;
+};
+
+static struct profile *create_profile(int ranks)
+{
+    struct profile *profile = profile_create();
+    profile->job_size = (uint32_t)ranks;
+    profile_add_metric(profile, SAMPLE_TIME_METRIC, UNIT_NANOSECONDS, false);
+    return profile;
+}
+
+struct scene *scene_create(int ranks, int ranks_per_host)
+{
+    struct scene *scene = g_new(struct scene, 1);
+    *scene = (struct scene){
+        .profile = create_profile(ranks), .actors = g_new0(struct actor, ranks), .count = ranks};
+    for (int id = 0; id < ranks; id++) {
+        struct rank *rank = &scene->actors[id].rank;
+        *rank = (struct rank){.id = id,
+                              .finished = true,
+                              .has_rows = true,
+                              .rows = array_create(MOST_NODES, sizeof(struct row)),
+                              .columns = array_create(METRIC_COUNT, sizeof(struct column)),
+                              .column_count = METRIC_COUNT};
+        g_snprintf(rank->host, sizeof rank->host, "node%d", id / ranks_per_host);
+        for (int metric = 0; metric < METRIC_COUNT; metric++)
+            rank->columns[metric] =
+                (struct column){true, array_create(MOST_NODES, sizeof(uint64_t))};
+    }
+    return scene;
+}
+
+void scene_destroy(struct scene *scene)
+{
+    profile_file_close(scene->file);
+    profile_destroy(scene->profile);
+    for (int id = 0; id < scene->count; id++)
+        rank_clear(&scene->actors[id].rank);
+    if (scene->path)
+        unlink(scene->path);
+    g_free(scene->path);
+    g_free(scene->actors);
+    g_free(scene);
+}
+
+static uint32_t add_node(struct scene *scene, struct node node)
+{
+    uint32_t index = profile_add_node(scene->profile, &node);
+    assert_in_range(index, 0, MOST_NODES - 1);
+    return index;
+}
+
+uint32_t scene_node(struct scene *scene, uint32_t parent, enum node_kind kind, const char *name)
+{
+    return add_node(scene,
+                    (struct node){.parent = parent, .site = NONE, .kind = kind, .name = name});
+}
+
+uint32_t scene_site(struct scene *scene, uint32_t parent, const char *name, uint32_t line)
+{
+    struct site site = {.module = profile_add_module(scene->profile, "/app", ""),
+                        .caller = NONE,
+                        .offset = line,
+                        .function = "step",
+                        .file = "app.c",
+                        .line = line};
+    return add_node(scene, (struct node){.parent = parent,
+                                         .site = profile_add_resolved_site(scene->profile, &site),
+                                         .kind = NODE_MPI,
+                                         .name = name});
+}
+
+struct rank *scene_rank(struct scene *scene, int rank)
+{
+    return &scene->actors[rank].rank;
+}
+
+static void spend(struct scene *scene, struct rank *rank, uint32_t node, uint64_t time)
+{
+    const struct node *nodes = scene->profile->nodes;
+    for (; node != NONE && nodes[node].kind == NODE_SAMPLE; node = nodes[node].parent)
+        rank->columns[METRIC_SAMPLE_TIME].values[node] += time;
+    if (node != NONE)
+        rank->columns[METRIC_SELF_TIME].values[node] += time;
+    for (; node != NONE; node = nodes[node].parent) {
+        rank->columns[METRIC_TIME].values[node] += time;
+        rank->columns[METRIC_MAIN_TIME].values[node] += time;
+        rank->columns[METRIC_CALLS].values[node] |= nodes[node].kind != NODE_MPI;
+    }
+    rank->totals[TOTAL_RUN] += time;
+}
+
+void scene_work(struct scene *scene, int rank, uint32_t node, double seconds)
+{
+    for (int id = 0; id < scene->count; id++) {
+        if (rank != EACH_RANK && rank != id)
+            continue;
+        spend(scene, scene_rank(scene, id), node, (uint64_t)llround(seconds * 1e9));
+        scene_rank(scene, id)->totals[TOTAL_USEFUL] += (uint64_t)llround(seconds * 1e9);
+    }
+}
+
+static void call(struct scene *scene, int id, uint32_t site, uint64_t calls, uint64_t time)
+{
+    struct actor *actor = &scene->actors[id];
+    struct rank *rank = &actor->rank;
+    rank->columns[METRIC_TIME_BEFORE].values[site] +=
+        rank->totals[TOTAL_RUN] - actor->last_call_end;
+    rank->columns[METRIC_CALLS].values[site] += calls;
+    spend(scene, rank, site, time);
+    rank->totals[TOTAL_MPI] += time;
+    actor->last_call_end = rank->totals[TOTAL_RUN];
+}
+
+void scene_calls(struct scene *scene, int rank, uint32_t site, uint64_t calls, double seconds,
+                 uint64_t bytes)
+{
+    bool to_file = node_is_file_call(&scene->profile->nodes[site]);
+    for (int id = 0; id < scene->count; id++) {
+        if (rank != EACH_RANK && rank != id)
+            continue;
+        call(scene, id, site, calls, (uint64_t)llround(seconds * 1e9));
+        struct column *columns = scene_rank(scene, id)->columns;
+        columns[to_file ? METRIC_BYTES_WRITTEN : METRIC_BYTES_SENT].values[site] += calls * bytes;
+        if (bytes)
+            profile_open_sizes(scene->profile, site)[g_bit_storage(bytes)] += calls;
+    }
+}
+
+void scene_meet(struct scene *scene, uint32_t site, uint32_t frame)
+{
+    uint64_t last = 0;
+    for (int id = 0; id < scene->count; id++)
+        last = MAX(last, scene_rank(scene, id)->totals[TOTAL_RUN]);
+    for (int id = 0; id < scene->count; id++) {
+        struct rank *rank = scene_rank(scene, id);
+        uint64_t wait = last - rank->totals[TOTAL_RUN];
+        call(scene, id, site, 1, wait);
+        for (uint32_t node = frame; node != NONE; node = scene->profile->nodes[node].parent)
+            rank->columns[METRIC_SAMPLE_TIME].values[node] += wait;
+    }
+}
+
+static void keep_reached_rows(struct rank *rank, uint32_t node_count)
+{
+    for (uint32_t node = 0; node < node_count; node++) {
+        if (!rank_value(rank, METRIC_CALLS, node) && !rank_value(rank, METRIC_SAMPLE_TIME, node))
+            continue;
+        for (int metric = 0; metric < METRIC_COUNT; metric++)
+            rank->columns[metric].values[rank->row_count] = rank->columns[metric].values[node];
+        rank->rows[rank->row_count++].node = node;
+    }
+}
+
+/* The tree, with the message sizes of all ranks if `sized`. */
+static struct profile *copy_tree(const struct profile *tree, bool sized)
+{
+    struct profile *copy = create_profile((int)tree->job_size);
+    profile_add_module(copy, "/app", "");
+    for (uint32_t site = 0; site < tree->site_count; site++)
+        profile_add_resolved_site(copy, &tree->sites[site]);
+    for (uint32_t node = 0; node < tree->node_count; node++) {
+        const uint64_t *sizes = tree->nodes[node].sizes;
+        profile_add_node(copy, &tree->nodes[node]);
+        if (sized && sizes)
+            memcpy(profile_open_sizes(copy, node), sizes, SIZE_CLASSES * sizeof *sizes);
+    }
+    return copy;
+}
+
+static void merge_rank(struct profile *whole, const struct profile *tree, struct rank *rank)
+{
+    struct profile *part = copy_tree(tree, rank->id == 0);
+    keep_reached_rows(rank, tree->node_count);
+    assert_int_equal(rank_summarize(rank, part), STATUS_OK);
+    assert_int_equal(profile_merge(whole, part, NULL), STATUS_OK);
+    profile_destroy(part);
+    if (!rank->has_rows)
+        rank_drop_rows(rank);
+}
+
+static enum status next_rank(void *context, struct rank *rank, bool *done)
+{
+    struct scene *scene = context;
+    rank_clear(rank);
+    *done = scene->next == scene->count;
+    if (!*done) {
+        *rank = scene->actors[scene->next].rank;
+        scene->actors[scene->next++].rank = (struct rank){0};
+    }
+    return STATUS_OK;
+}
+
+struct profile_file *scene_finish(struct scene *scene)
+{
+    struct profile *whole = create_profile(scene->count);
+    for (int id = 0; id < scene->count; id++)
+        merge_rank(whole, scene->profile, scene_rank(scene, id));
+    close(g_file_open_tmp("scene-XXXXXX.h5", &scene->path, NULL));
+    assert_int_equal(profile_file_write(scene->path, whole, (struct rank_source){next_rank, scene}),
+                     STATUS_OK);
+    profile_destroy(whole);
+    assert_int_equal(profile_file_open(scene->path, &scene->file), STATUS_OK);
+    return scene->file;
+}

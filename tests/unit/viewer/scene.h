@@ -1,0 +1,33 @@
+/* Plays a made-up job step by step, and turns it into a real profile.h5. Times are in seconds. */
+#pragma once
+
+#include "io/profile_file.h"
+
+enum { EACH_RANK = -1 };
+
+struct scene;
+
+/* Hosts are called node0, node1 and so on. */
+struct scene *scene_create(int ranks, int ranks_per_host);
+void scene_destroy(struct scene *scene);
+
+uint32_t scene_node(struct scene *scene, uint32_t parent, enum node_kind kind, const char *name);
+
+/* A call in the function `step`, at this line of app.c. */
+uint32_t scene_site(struct scene *scene, uint32_t parent, const char *name, uint32_t line);
+
+/* The rank, or EACH_RANK, works in `node`: a region, a kernel, a sampled frame, or NONE. */
+void scene_work(struct scene *scene, int rank, uint32_t node, double seconds);
+
+/* Calls that take `seconds` in all. Each sends `bytes`, or writes them if it is a file call. */
+void scene_calls(struct scene *scene, int rank, uint32_t site, uint64_t calls, double seconds,
+                 uint64_t bytes);
+
+/* Each rank waits in `site` for the last. With `frame`, samples see it wait. */
+void scene_meet(struct scene *scene, uint32_t site, uint32_t frame);
+
+/* For what the functions above cannot say. */
+struct rank *scene_rank(struct scene *scene, int rank);
+
+/* Writes and opens the profile. The scene owns the file. */
+struct profile_file *scene_finish(struct scene *scene);

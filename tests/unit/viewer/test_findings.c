@@ -1,0 +1,366 @@
+/* Each kind of finding, on a made-up job with that fault and on its healthy twin. */
+#include "tests/unit/viewer/scene.h"
+#include "tools/analysis/findings.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+#include <glib.h>
+
+struct expected {
+    enum finding_kind kind;
+    int32_t rank;
+    const char *where;
+    double seconds;
+};
+
+static struct analysis analyse(struct scene *scene)
+{
+    struct analysis analysis;
+    assert_int_equal(analysis_make(&analysis, scene_finish(scene)), STATUS_OK);
+    scene_destroy(scene);
+    return analysis;
+}
+
+/* These findings, in this order, and no others. */
+static void expect_all(struct scene *scene, const struct expected *expected, size_t count)
+{
+    struct analysis analysis = analyse(scene);
+    for (size_t i = 0; i < analysis.count; i++) {
+        const struct finding *finding = &analysis.findings[i];
+        if (i >= count)
+            fail_msg("one finding too many: %s", finding->text);
+        assert_string_equal(finding_kind_name(finding->kind), finding_kind_name(expected[i].kind));
+        assert_string_equal(finding->where, expected[i].where);
+        assert_int_equal(finding->rank, expected[i].rank);
+        assert_float_equal(finding->gain / 1e9, expected[i].seconds, 1e-4);
+        assert_int_equal(finding->unreliable, i > 0 && expected[0].kind == FINDING_SHARED_CORES);
+    }
+    assert_int_equal(analysis.count, count);
+    assert_int_equal(analysis.healthy, count == 0);
+    analysis_clear(&analysis);
+}
+
+static void expect(struct scene *scene, struct expected expected)
+{
+    expect_all(scene, &expected, 1);
+}
+
+static void expect_health(struct scene *scene)
+{
+    expect_all(scene, NULL, 0);
+}
+
+static void meet(struct scene *scene, uint32_t parent, uint32_t line)
+{
+    scene_meet(scene, scene_site(scene, parent, "MPI_Allreduce", line), NONE);
+}
+
+/* Four ranks work for 8 s, and then for 1 s, which on rank 2 is `extra` more. */
+static struct scene *plain_job(double extra)
+{
+    struct scene *scene = scene_create(4, 4);
+    scene_work(scene, EACH_RANK, NONE, 8);
+    meet(scene, NONE, 10);
+    scene_work(scene, EACH_RANK, NONE, 1);
+    scene_work(scene, 2, NONE, extra);
+    meet(scene, NONE, 20);
+    return scene;
+}
+
+static const struct expected plain_imbalance = {
+    FINDING_IMBALANCE, 2, "the code before MPI_Allreduce at step app.c:20", 3};
+
+static void efficiencies_follow_their_definitions(void **state)
+{
+    (void)state;
+    struct scene *scene = plain_job(4);
+    scene_calls(scene, EACH_RANK, scene_site(scene, NONE, "MPI_Alltoall", 30), 1, 2, 1 << 20);
+    struct analysis analysis = analyse(scene);
+    assert_null(analysis.efficiency.absent);
+    assert_float_equal(analysis.efficiency.load_balance, 10.0 / 13, 1e-6);
+    assert_float_equal(analysis.efficiency.communication, 13.0 / 15, 1e-6);
+    assert_float_equal(analysis.efficiency.parallel, 10.0 / 15, 1e-6);
+    analysis_clear(&analysis);
+}
+
+static void expect_no_comparison(struct scene *scene, const char *reason)
+{
+    struct analysis analysis = analyse(scene);
+    assert_non_null(strstr(analysis.efficiency.absent, reason));
+    assert_int_equal(analysis.count, 0);
+    assert_false(analysis.healthy);
+    analysis_clear(&analysis);
+}
+
+static void ranks_are_compared_only_when_that_is_fair(void **state)
+{
+    (void)state;
+    struct scene *cut = plain_job(4), *threaded = plain_job(4);
+    scene_rank(cut, 1)->finished = false;
+    expect_no_comparison(cut, "incomplete");
+    scene_rank(threaded, 0)->totals[TOTAL_THREAD_MPI] = 13000000000;
+    expect_no_comparison(threaded, "other threads");
+}
+
+static void a_short_run_is_not_judged(void **state)
+{
+    (void)state;
+    struct scene *scene = scene_create(2, 2);
+    scene_work(scene, 1, NONE, 0.09);
+    meet(scene, NONE, 10);
+    struct analysis analysis = analyse(scene);
+    assert_int_equal(analysis.count, 0);
+    assert_false(analysis.healthy);
+    assert_non_null(strstr(analysis.verdict, "too short"));
+    analysis_clear(&analysis);
+}
+
+static void imbalance_is_found_from_calls_alone(void **state)
+{
+    (void)state;
+    expect(plain_job(4), plain_imbalance);
+    expect_health(plain_job(0));
+    expect_health(plain_job(0.2));
+}
+
+static void imbalance_is_found_without_the_ranks_rows(void **state)
+{
+    (void)state;
+    struct scene *scene = plain_job(4);
+    for (int rank = 0; rank < 4; rank++)
+        scene_rank(scene, rank)->has_rows = false;
+    expect(scene, plain_imbalance);
+}
+
+static void imbalance_after_the_last_call_is_found(void **state)
+{
+    (void)state;
+    struct scene *scene = plain_job(0);
+    scene_work(scene, EACH_RANK, NONE, 1);
+    scene_work(scene, 3, NONE, 4);
+    expect(scene, (struct expected){FINDING_IMBALANCE, 3, "the code before MPI_Finalize", 3});
+}
+
+static struct scene *annotated_job(enum node_kind kind, double extra)
+{
+    struct scene *scene = scene_create(2, 2);
+    bool sampled = kind == NODE_SAMPLE;
+    uint32_t top = scene_node(scene, NONE, sampled ? kind : NODE_REGION, "main");
+    uint32_t refine = scene_node(scene, top, kind, "refine");
+    scene_work(scene, EACH_RANK, scene_node(scene, top, kind, "forces"), 8);
+    scene_work(scene, EACH_RANK, refine, 1);
+    scene_work(scene, 1, refine, extra);
+    scene_meet(scene, scene_site(scene, sampled ? NONE : top, "MPI_Allreduce", 10),
+               sampled ? scene_node(scene, top, kind, "MPI_Allreduce") : NONE);
+    return scene;
+}
+
+static void the_slow_code_is_blamed_not_the_largest_or_the_waiting(void **state)
+{
+    (void)state;
+    static const enum node_kind kinds[] = {NODE_REGION, NODE_KERNEL, NODE_FUNCTION, NODE_SAMPLE};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        expect(annotated_job(kinds[i], 4), (struct expected){FINDING_IMBALANCE, 1, "refine", 2});
+        expect_health(annotated_job(kinds[i], 0));
+    }
+}
+
+static void samples_sharpen_a_region(void **state)
+{
+    (void)state;
+    struct scene *scene = scene_create(2, 2);
+    uint32_t region = scene_node(scene, NONE, NODE_REGION, "solve");
+    uint32_t caller = scene_node(scene, region, NODE_SAMPLE, "main");
+    uint32_t slow = scene_node(scene, caller, NODE_SAMPLE, "smooth");
+    scene_work(scene, EACH_RANK, caller, 5);
+    scene_work(scene, EACH_RANK, slow, 1);
+    scene_work(scene, 0, slow, 2);
+    meet(scene, region, 10);
+    expect(scene, (struct expected){FINDING_IMBALANCE, 0, "smooth", 1});
+}
+
+/* Both ranks do the same work in all, but each is slow in one phase. */
+static struct scene *job_in_turns(bool meets_between)
+{
+    struct scene *scene = scene_create(2, 2);
+    uint32_t first = scene_node(scene, NONE, NODE_REGION, "first");
+    uint32_t second = scene_node(scene, NONE, NODE_REGION, "second");
+    scene_work(scene, 0, first, 3);
+    scene_work(scene, 1, first, 1);
+    if (meets_between)
+        meet(scene, NONE, 10);
+    scene_work(scene, 0, second, 1);
+    scene_work(scene, 1, second, 3);
+    meet(scene, NONE, 20);
+    return scene;
+}
+
+static void taking_turns_costs_only_if_ranks_wait(void **state)
+{
+    (void)state;
+    const struct expected both[] = {{FINDING_IMBALANCE, 0, "first", 1},
+                                    {FINDING_IMBALANCE, 1, "second", 1}};
+    expect_all(job_in_turns(true), both, COUNT_OF(both));
+    expect_health(job_in_turns(false));
+}
+
+static struct scene *job_with_input(bool shared_out)
+{
+    struct scene *scene = scene_create(4, 4);
+    scene_work(scene, shared_out ? EACH_RANK : 0, scene_node(scene, NONE, NODE_REGION, "read"),
+               shared_out ? 1 : 4);
+    meet(scene, NONE, 10);
+    scene_work(scene, EACH_RANK, NONE, 6);
+    meet(scene, NONE, 20);
+    return scene;
+}
+
+static void a_serial_section_is_found(void **state)
+{
+    (void)state;
+    expect(job_with_input(false), (struct expected){FINDING_SERIAL, 0, "read", 3});
+    expect_health(job_with_input(true));
+}
+
+static struct scene *job_with_calls(const char *name, uint64_t calls, double seconds,
+                                    uint64_t bytes)
+{
+    struct scene *scene = plain_job(0);
+    scene_calls(scene, EACH_RANK, scene_site(scene, NONE, name, 30), calls, seconds, bytes);
+    return scene;
+}
+
+static void a_flood_of_small_messages_is_found(void **state)
+{
+    (void)state;
+    expect(job_with_calls("MPI_Send", 1000000, 2, 8),
+           (struct expected){FINDING_SMALL_MESSAGES, 0, "MPI_Send at step app.c:30", 1.8});
+    expect_health(job_with_calls("MPI_Send", 1000, 0.1, 8000));
+    expect_health(job_with_calls("MPI_Send", 1000000, 2, 8000));
+    /* Each call takes far longer than any latency, so packing would not help. */
+    expect_health(job_with_calls("MPI_Send", 2000, 2, 8));
+}
+
+static void busy_polling_is_found(void **state)
+{
+    (void)state;
+    expect(job_with_calls("MPI_Testany", 20000000, 2, 0),
+           (struct expected){FINDING_POLLING, 0, "MPI_Testany at step app.c:30", 2});
+
+    struct scene *overlapping = plain_job(0);
+    scene_work(overlapping, EACH_RANK, NONE, 10);
+    scene_calls(overlapping, EACH_RANK, scene_site(overlapping, NONE, "MPI_Test", 30), 1000000, 1,
+                0);
+    expect_health(overlapping);
+}
+
+static void polling_for_a_slow_rank_is_part_of_that_finding(void **state)
+{
+    (void)state;
+    struct scene *scene = scene_create(2, 2);
+    uint32_t work = scene_node(scene, NONE, NODE_REGION, "work");
+    scene_work(scene, EACH_RANK, work, 4);
+    meet(scene, NONE, 10);
+    scene_work(scene, 1, work, 4);
+    scene_work(scene, 0, NONE, 1);
+    scene_calls(scene, 0, scene_site(scene, NONE, "MPI_Test", 20), 30000000, 3, 0);
+    meet(scene, NONE, 30);
+    expect(scene, (struct expected){FINDING_IMBALANCE, 1, "work", 2});
+}
+
+static void slow_file_io_is_found(void **state)
+{
+    (void)state;
+    expect(job_with_calls("MPI_File_write_at", 125000, 3, 100),
+           (struct expected){FINDING_FILE_IO, 0, "MPI_File_write_at at step app.c:30", 2.9});
+    expect_health(job_with_calls("MPI_File_write_at", 10, 3, 100000000));
+}
+
+static void other_costly_communication_is_not_called_healthy(void **state)
+{
+    (void)state;
+    expect(job_with_calls("MPI_Alltoall", 100, 6, 1 << 24),
+           (struct expected){FINDING_COMMUNICATION, 0, "MPI_Alltoall at step app.c:30", 6});
+    expect_health(job_with_calls("MPI_Alltoall", 100, 1, 1 << 24));
+}
+
+/* Two phases of 4 s, in which ranks from `first` to `last` are slower by these factors. */
+static struct scene *job_on_hosts(int ranks, int first, int last, const double slowdown[2])
+{
+    struct scene *scene = scene_create(ranks, 4);
+    for (uint32_t phase = 0; phase < 2; phase++) {
+        scene_work(scene, EACH_RANK, NONE, 4);
+        for (int rank = first; rank <= last; rank++)
+            scene_work(scene, rank, NONE, 4 * (slowdown[phase] - 1));
+        meet(scene, NONE, 10 + phase);
+    }
+    return scene;
+}
+
+static void a_slow_host_is_told_from_slow_code(void **state)
+{
+    (void)state;
+    static const double throughout[] = {1.5, 1.5}, in_one[] = {1, 2}, none[] = {1, 1};
+    const char *second = "the code before MPI_Allreduce at step app.c:11";
+    expect(job_on_hosts(16, 8, 11, throughout),
+           (struct expected){FINDING_SLOW_HOST, 8, "node2", 4});
+    expect(job_on_hosts(3000, 2400, 2403, throughout),
+           (struct expected){FINDING_SLOW_HOST, 2400, "node600", 4});
+    expect(job_on_hosts(16, 8, 11, in_one), (struct expected){FINDING_IMBALANCE, 8, second, 3});
+    expect_health(job_on_hosts(16, 8, 11, none));
+
+    const struct expected across_hosts[] = {
+        {FINDING_IMBALANCE, 6, "the code before MPI_Allreduce at step app.c:10", 1.5},
+        {FINDING_IMBALANCE, 6, second, 1.5}};
+    expect_all(job_on_hosts(16, 6, 9, throughout), across_hosts, COUNT_OF(across_hosts));
+}
+
+static void shared_cores_come_first_and_taint_the_rest(void **state)
+{
+    (void)state;
+    struct scene *sharing = plain_job(4), *twin = plain_job(0);
+    scene_rank(sharing, 1)->totals[TOTAL_CORE_WAIT] = 2000000000;
+    const struct expected both[] = {{FINDING_SHARED_CORES, 1, "node0", 2}, plain_imbalance};
+    expect_all(sharing, both, COUNT_OF(both));
+    scene_rank(twin, 1)->totals[TOTAL_CORE_WAIT] = 20000000;
+    expect_health(twin);
+}
+
+static void evidence_is_quoted_for_a_shell(void **state)
+{
+    (void)state;
+    struct scene *scene = scene_create(2, 2);
+    scene_work(scene, 1, scene_node(scene, NONE, NODE_REGION, "$(it's)"), 1);
+    meet(scene, NONE, 10);
+    struct analysis analysis = analyse(scene);
+    g_autofree char *command = finding_command(&analysis.findings[0], "my run");
+    assert_string_equal(command, "h5-report ranks --node='$(it'\\''s)' 'my run'");
+    analysis_clear(&analysis);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(efficiencies_follow_their_definitions),
+        cmocka_unit_test(ranks_are_compared_only_when_that_is_fair),
+        cmocka_unit_test(a_short_run_is_not_judged),
+        cmocka_unit_test(imbalance_is_found_from_calls_alone),
+        cmocka_unit_test(imbalance_is_found_without_the_ranks_rows),
+        cmocka_unit_test(imbalance_after_the_last_call_is_found),
+        cmocka_unit_test(the_slow_code_is_blamed_not_the_largest_or_the_waiting),
+        cmocka_unit_test(samples_sharpen_a_region),
+        cmocka_unit_test(taking_turns_costs_only_if_ranks_wait),
+        cmocka_unit_test(a_serial_section_is_found),
+        cmocka_unit_test(a_flood_of_small_messages_is_found),
+        cmocka_unit_test(busy_polling_is_found),
+        cmocka_unit_test(polling_for_a_slow_rank_is_part_of_that_finding),
+        cmocka_unit_test(slow_file_io_is_found),
+        cmocka_unit_test(other_costly_communication_is_not_called_healthy),
+        cmocka_unit_test(a_slow_host_is_told_from_slow_code),
+        cmocka_unit_test(shared_cores_come_first_and_taint_the_rest),
+        cmocka_unit_test(evidence_is_quoted_for_a_shell),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,37 @@
+"""Each kind of finding that one host can show, on a real job. Exact gains are in the unit tests."""
+
+import json
+import shlex
+
+import pytest
+
+FAULTS = {
+    "imbalance": (1, "the code before MPI_Barrier at "),
+    "serial": (0, "read input"),
+    "small_messages": (None, "MPI_Sendrecv at send_one faults.c:"),
+    "polling": (None, "MPI_Iprobe at poll_once faults.c:"),
+    "file_io": (None, "MPI_File_write_at at write_one faults.c:"),
+    "shared_cores": (None, ""),
+}
+
+
+@pytest.mark.parametrize("kind", FAULTS)
+def test_a_fault_is_found_and_its_evidence_runs(job, build, kind):
+    program = build.compile("viewer/faults.c", "-O0", "-D_GNU_SOURCE", link=True)
+    # A poll that yields would take a whole time slice on a busy machine.
+    result = job.mpirun(2, program, kind, output="my run", OMPI_MCA_mpi_yield_when_idle=0)
+    summary = json.loads(job.report("summary", "--format", "json", "my run").stdout)
+    found = {finding["kind"]: finding for finding in reversed(summary["findings"])}
+
+    # Other programs may keep the cores busy, which adds a finding but must hide none.
+    rank, where = FAULTS[kind]
+    assert found[kind]["where"].startswith(where)
+    assert rank in (None, found[kind]["rank"])
+    assert not summary["healthy"]
+    assert found[kind]["reliable"] == (kind == "shared_cores" or "shared_cores" not in found)
+
+    evidence = job.report(*shlex.split(found[kind]["evidence"])[1:]).stdout
+    assert where.split(" ")[0] in evidence
+    assert "Parallel efficiency" in result.stderr
+    assert len(result.stderr.splitlines()) <= 30
+    assert found[kind]["text"] in " ".join((job.folder / "my run/summary.txt").read_text().split())
