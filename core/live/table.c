@@ -38,7 +38,7 @@ bool table_reserve(struct slot_table *table)
     return true;
 }
 
-void table_add(struct slot_table *table, live_ref parent, uint64_t key, live_ref value)
+void slot_table_add(struct slot_table *table, live_ref parent, uint64_t key, live_ref value)
 {
     *probe(table, parent, key) = (struct slot){key, parent, value};
     table->used++;

@@ -33,4 +33,4 @@ live_ref table_find(const struct slot_table *table, live_ref parent, uint64_t ke
 bool table_reserve(struct slot_table *table);
 
 /* Adds a key that is not there, into the room that was reserved. */
-void table_add(struct slot_table *table, live_ref parent, uint64_t key, live_ref value);
+void slot_table_add(struct slot_table *table, live_ref parent, uint64_t key, live_ref value);

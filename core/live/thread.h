@@ -106,5 +106,5 @@ static inline bool thread_reserve_slot(struct thread *thread)
 static inline void thread_remember(struct thread *thread, live_ref parent, uint64_t key,
                                    live_ref value)
 {
-    table_add(&thread->table, parent, key, value);
+    slot_table_add(&thread->table, parent, key, value);
 }

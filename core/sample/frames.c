@@ -33,7 +33,7 @@ static live_ref site_at(const struct image *image, uintptr_t address)
     uint64_t key = offset << 1 | AT_ADDRESS;
     live_ref site = table_find(&table, image->module, key);
     if (!site && table_reserve(&table) && (site = modules_record_site(image->module, offset, 0)))
-        table_add(&table, image->module, key, site);
+        slot_table_add(&table, image->module, key, site);
     return site;
 }
 
@@ -47,7 +47,7 @@ static live_ref function_site(struct walk *walk, struct frame frame)
     uintptr_t start = unwind_function_start(walk, frame);
     site = site_at(frame.image, start ? start : frame.address);
     if (site && table_reserve(&table))
-        table_add(&table, frame.image->module, key, site);
+        slot_table_add(&table, frame.image->module, key, site);
     return site;
 }
 
@@ -74,7 +74,7 @@ static live_ref count_in(struct identity model, const char *name, uint64_t nanos
     live_ref ref = key ? table_find(&table, under, key) : 0;
     if (key && !ref && frame_count < recorder_settings()->max_nodes && table_reserve(&table) &&
         (ref = new_frame(model, name)))
-        table_add(&table, under, key, ref);
+        slot_table_add(&table, under, key, ref);
     ran_out |= !ref;
     if (ref) {
         struct live_frame *frame = store_at(ref);
