@@ -16,8 +16,6 @@ if(MPI_C_FOUND)
   find_loaded_library(PMPIPROF_PAPI PAPI papi.h papi "hardware counters")
   find_loaded_library(PMPIPROF_LIBUNWIND libunwind libunwind.h unwind "call stacks")
   include(ChooseFortran)
-endif()
-if(MPI_C_FOUND OR BUILD_TESTING)
   find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 endif()
 

@@ -59,11 +59,12 @@ class Parts:
             source = Path(entry["file"])
             source = source.relative_to(prefix if source.is_relative_to(prefix) else ROOT)
             self.targets[source.with_suffix("")] = re.findall(r"(\w+)\.dir/", str(path))[-1]
-            if self.of_file(source) in MAY_USE:
+            if source.suffix == ".c" and self.of_file(source) in MAY_USE:
                 self.objects[self.of_file(source)].append(path)
-        self.defined = {}
+        self.owners = defaultdict(list)
         for part, objects in self.objects.items():
-            self.defined |= dict.fromkeys(symbols("-g", "--defined-only", *objects), part)
+            for name in symbols("--extern-only", "--defined-only", *objects):
+                self.owners[name].append(part)
         self.libc = set()
         for name in ("libc.so.6", "libm.so.6", "libc_nonshared.a", "libgcc.a"):
             flag = "--extern-only" if name.endswith(".a") else "--dynamic"
@@ -80,11 +81,12 @@ class Parts:
         found = [key for key, (headers, _) in LIBRARIES.items() if re.fullmatch(headers, name)]
         return found[0] if found else None
 
-    def of_symbol(self, name):
+    def of_symbol(self, name, user):
         if name in self.libc or re.fullmatch(FROM_LINKER, name):
             return None
         found = [key for key, (_, names) in LIBRARIES.items() if re.fullmatch(names, name)]
-        return self.defined.get(name, found[0] if found else "an unknown library")
+        owners = self.owners.get(name, found or ["an unknown library"])
+        return min(owners, key=lambda owner: owner not in {user, *MAY_USE[user]})
 
 
 @pytest.fixture(scope="module")
@@ -108,10 +110,19 @@ def test_includes(parts, part):
 
 @pytest.mark.parametrize("part", MAY_USE)
 def test_undefined_symbols(parts, part):
-    used = {name: parts.of_symbol(name) for name in symbols("-u", *parts.objects[part])}
+    used = {name: parts.of_symbol(name, part) for name in symbols("-u", *parts.objects[part])}
     assert used
     allowed = {None, part, *MAY_USE[part]}
     assert {name: owner for name, owner in used.items() if owner not in allowed} == {}
+
+
+def test_no_name_is_defined_by_two_parts(parts):
+    """The linker would take either from the static libraries, in silence."""
+    shared = {name: owners for name, owners in parts.owners.items() if len(owners) > 1}
+    never_linked_together = ({"libpmpi", "tools"}, {"libpmpi", "io"})
+    assert [
+        name for name, owners in shared.items() if set(owners) not in never_linked_together
+    ] == []
 
 
 def test_the_library_needs_mpi_and_libc_alone(build):

@@ -5,6 +5,7 @@ import re
 
 import pytest
 from harness import ROOT
+
 from project.installs import PROGRAMS
 
 SETTINGS = ROOT / "docs/settings.md"
