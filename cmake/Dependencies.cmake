@@ -16,8 +16,8 @@ if(MPI_C_FOUND)
   find_loaded_library(PMPIPROF_PAPI PAPI papi.h papi "hardware counters")
   find_loaded_library(PMPIPROF_LIBUNWIND libunwind libunwind.h unwind "call stacks")
   include(ChooseFortran)
-  find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 endif()
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
 # For h5-report alone: none of these is loaded into the user's program.
 find_package(HDF5 REQUIRED COMPONENTS C)

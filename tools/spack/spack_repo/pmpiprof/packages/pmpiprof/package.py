@@ -23,7 +23,7 @@ class Pmpiprof(CMakePackage):  # type: ignore[misc]
     depends_on("fortran", type="build", when="+fortran")
     depends_on("cmake@3.21:", type="build")
     depends_on("pkgconfig", type="build")
-    depends_on("python@3.9:", type="build", when="+mpi")
+    depends_on("python@3.9:", type="build")
 
     depends_on("elfutils")
     depends_on("glib")
