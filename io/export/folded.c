@@ -53,7 +53,7 @@ static uint128 *own_values(const struct source *source, uint32_t metric)
     if (metric == METRIC_TIME)
         metric = METRIC_SELF_TIME;
     bool with_children = metric_extent(&source->profile->metrics[metric]) == EXTENT_WITH_CHILDREN;
-    uint128 *values = g_new(uint128, profile->node_count);
+    uint128 *values = g_new0(uint128, profile->node_count);
     for (uint32_t node = 0; node < profile->node_count; node++) {
         uint32_t parent = profile->nodes[node].parent;
         values[node] = profile_spread(profile, metric, node).sum;
@@ -70,7 +70,7 @@ static enum status put_stacks(const struct source *source, const struct export_r
         request->metric ? find_metric(source, request->metric, &metric) : STATUS_OK;
     if (status)
         return status;
-    g_autofree uint128 *values = own_values(source, metric);
+    uint128 *values = own_values(source, metric);
     g_autoptr(GString) stack = g_string_new(NULL);
     for (uint32_t node = 0; node < source->profile->node_count; node++) {
         if (!values[node] || !node_kind_in_tree(source->profile->nodes[node].kind))
@@ -78,6 +78,7 @@ static enum status put_stacks(const struct source *source, const struct export_r
         source_append_path(source, g_string_truncate(stack, 0), node, ';', append_frame);
         fprintf(request->out, "%s %s\n", stack->str, units_fixed(values[node], 0).text);
     }
+    g_free(values);
     return STATUS_OK;
 }
 

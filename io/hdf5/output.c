@@ -168,13 +168,14 @@ static void flush_padded_text(struct output_column *column, size_t width)
     SCOPED_ID type = text_hdf5_type(width);
     check(column->output, H5Tset_strpad(type, H5T_STR_NULLPAD));
     create_dataset(column, type, count, chunk);
-    g_autofree char *padded = g_malloc(MIN(chunk, count) * width);
+    char *padded = g_malloc(MIN(chunk, count) * width);
     for (size_t first = 0; first < count; first += chunk) {
         size_t here = MIN(chunk, count - first);
         for (size_t i = 0; i < here; i++)
             strncpy(padded + i * width, g_array_index(column->pending, char *, first + i), width);
         write_chunk(column, type, padded, here);
     }
+    g_free(padded);
 }
 
 /* Only text of a fixed width is compressed and has a checksum. But one huge name must not

@@ -16,11 +16,13 @@ def rows(job, sql, *arguments):
     "sql, expected",
     [
         (
-            "SELECT path, depth, time, time_min, time_max_rank, time_stddev, ranks_present FROM nodes WHERE node = 3",
+            "SELECT path, depth, time, time_min, time_max_rank, time_stddev, ranks_present"
+            " FROM nodes WHERE node = 3",
             [("main/refine", 1, 3, 0, 1, 1.5, 1)],
         ),
         (
-            "SELECT site, function, file, line, module, address, bytes_sent FROM nodes WHERE kind = 'mpi'",
+            "SELECT site, function, file, line, module, address, bytes_sent"
+            " FROM nodes WHERE kind = 'mpi'",
             [
                 (
                     "send a.c:19 <- app+0x10",
@@ -55,7 +57,8 @@ def rows(job, sql, *arguments):
         ("\ufeff select\r\n 1 AS a, 2 AS a ; -- done\r\n", [(1, 2)]),
         ("SELECT * FROM nodes WHERE 0", []),
         (
-            "WITH RECURSIVE up(node) AS (SELECT 2 UNION SELECT parent FROM nodes JOIN up USING (node)) SELECT name FROM nodes JOIN up USING (node) ORDER BY node",
+            "WITH RECURSIVE up(node) AS (SELECT 2 UNION SELECT parent FROM nodes JOIN up USING (node))"
+            " SELECT name FROM nodes JOIN up USING (node) ORDER BY node",
             [("main",), ("solve",), ("MPI_Send",)],
         ),
     ],
@@ -73,12 +76,14 @@ def test_several_runs_share_the_columns_of_their_metrics(job, solver):
 
 
 def test_one_rank(job, solver):
-    sql = "SELECT name, time, (SELECT max(rank) FROM rank_values) FROM nodes WHERE depth < 2 AND in_tree"
+    sql = "SELECT name, time, (SELECT max(rank) FROM rank_values) FROM nodes"
+    sql += " WHERE depth < 2 AND in_tree"
     assert rows(job, sql, "--rank", 0, solver) == [("main", 8, 0), ("solve", 7, 0)]
 
 
 def test_a_real_job(job, uneven):
-    sql = "SELECT rank, v.calls FROM nodes JOIN rank_values v USING (node) WHERE name = 'step' ORDER BY 1"
+    sql = "SELECT rank, v.calls FROM nodes JOIN rank_values v USING (node)"
+    sql += " WHERE name = 'step' ORDER BY 1"
     assert rows(job, sql, uneven.parent) == [(0, 1), (1, 2), (2, 3)]
 
 
@@ -97,7 +102,8 @@ def test_names_stay_text(job):
         "run": [4, 4],
     }
     path = by_layout.write(job.folder / "names.h5", [node(name, **metrics)])
-    sql = 'SELECT name, "x""); DROP TABLE ranks; --", metric_path, metric_time_max, metric_run FROM nodes'
+    sql = 'SELECT name, "x""); DROP TABLE ranks; --", metric_path, metric_time_max, metric_run'
+    sql += " FROM nodes"
     assert rows(job, sql, path) == [(name, 2, 4, 6, 8)]
     for form in ("table", "csv"):
         assert r"--\x1b[2J\n" in job.report("query", "-f", form, sql, path).stdout
@@ -113,7 +119,8 @@ def test_table_and_csv(job, solver):
 
 
 def test_a_long_table_is_whole(job, solver):
-    sql = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 20001) SELECT i FROM n"
+    sql = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 20001)"
+    sql += " SELECT i FROM n"
     words = job.report("query", sql, solver).stdout.split()
     assert [int(word) for word in words if word != "i"] == list(range(1, 20002))
 

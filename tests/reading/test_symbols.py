@@ -23,7 +23,8 @@ def make_app(job, *flags):
 
 def sites(job, *arguments, **env):
     job.mpirun(1, job.build.launcher, "./app", *arguments, **env)
-    sql = "SELECT function, file, line FROM nodes WHERE name IN ('MPI_Barrier', 'MPI_Allreduce') ORDER BY name DESC"
+    sql = "SELECT function, file, line FROM nodes"
+    sql += " WHERE name IN ('MPI_Barrier', 'MPI_Allreduce') ORDER BY name DESC"
     return [
         tuple(row.values())
         for row in json.loads(job.report("query", "-f", "json", sql, "out").stdout)

@@ -63,7 +63,7 @@ static enum status answer(const struct query *query, const struct source *source
 
 static enum status open_and_answer(const struct query *query)
 {
-    g_autofree struct source *sources = g_new0(struct source, query->count);
+    struct source *sources = g_new0(struct source, query->count);
     enum status status = STATUS_OK;
     for (size_t i = 0; !status && i < query->count; i++) {
         struct profile_file *file = NULL;
@@ -79,6 +79,7 @@ static enum status open_and_answer(const struct query *query)
         source_close(&sources[i]);
         profile_file_close(sources[i].file);
     }
+    g_free(sources);
     return status;
 }
 

@@ -244,13 +244,14 @@ static void the_description_of_the_run_comes_back(void **state)
     struct job *job = *state;
     make_profile(job, 3, 4);
     profile_open_sizes(job->profile, 3)[SIZE_CLASSES - 1] = 12;
-    const struct fact facts[] = {
+    enum { FACT_COUNT = 4 };
+    const struct fact *facts = (const struct fact[FACT_COUNT]){
         {FACT_RUN, "k", FACT_TEXT, "a b", {0}, 1},
         {FACT_SETTING, "k", FACT_INTEGER, "", {.integer = INT64_MIN}, 1},
         {FACT_PROGRAM, "k", FACT_UNSIGNED, "", {.natural = UINT64_MAX}, 3},
         {FACT_PROGRAM, "", FACT_REAL, "", {.real = -INFINITY}, 1},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
+    for (size_t i = 0; i < FACT_COUNT; i++)
         profile_set_fact(job->profile, &facts[i]);
     const struct warning warning = {"many", 20, {1, 2, 3, 4, 5, 6, 7, 9}};
     profile_warn(job->profile, "all");
@@ -260,7 +261,7 @@ static void the_description_of_the_run_comes_back(void **state)
     const struct profile *read = profile_file_profile(file);
     assert_true(read->job_size == 6 && read->rank_count == 3 && read->finished_count == 2);
     assert_true(read->first_rank == 1 && read->totals[TOTAL_MPI].sum == 77);
-    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
+    for (size_t i = 0; i < FACT_COUNT; i++) {
         const struct fact *fact = profile_find_fact(read, facts[i].scope, facts[i].key);
         assert_true(fact->type == facts[i].type && fact->rank == facts[i].rank);
         assert_int_equal(fact->number.natural, facts[i].number.natural);

@@ -59,9 +59,7 @@ class Region:
     def __call__(self, wrapped: _Function) -> _Function:
         """Coroutines and generators take turns and do not nest, so they become intervals."""
         if inspect.isasyncgenfunction(wrapped):
-            raise TypeError(
-                "cannot time an asynchronous generator: use Interval inside it"
-            )
+            raise TypeError("cannot time an asynchronous generator: use Interval inside it")
 
         def call(*arguments: Any, **keywords: Any) -> Any:
             with self:

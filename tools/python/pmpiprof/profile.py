@@ -81,12 +81,14 @@ class Profile:
         names = [metrics] if isinstance(metrics, str) else metrics
         wanted = [self._metric(name) for name in (self._metrics if names is None else names)]
         chosen = self._choose(ranks)
-        return self._build(lambda file: tables.rank_values(file, chosen, wanted, metrics is None))
+        with self._file.reading():
+            return tables.rank_values(self._file, chosen, wanted, visits=metrics is None)
 
     def per_rank(self, metric: str, ranks: int | Iterable[int] | None = None) -> pd.DataFrame:
         """Nodes by ranks. A node that a rank never reached is 0; what was not measured is NaN."""
         wanted, chosen = self._metric(metric), self._choose(ranks)
-        return self._build(lambda file: tables.per_rank(file, chosen, wanted))
+        with self._file.reading():
+            return tables.per_rank(self._file, chosen, wanted)
 
     def _build(self, table: Callable[[Columns], Result]) -> Result:
         with self._file.reading():
