@@ -92,6 +92,15 @@ struct figure units_rate(double bytes, double nanoseconds)
     return figure;
 }
 
+struct figure units_per_second(double count, double nanoseconds)
+{
+    static const char *const units[] = {"/s", " k/s", " M/s", " G/s", " T/s", " P/s", " E/s"};
+    double rate = nanoseconds > 0 ? count * 1e9 / nanoseconds : NAN;
+    if (rate >= 0 && rate < 99.95)
+        return spell(rounded(rate * (rate < 1 ? 1e4 : 1e2)), rate < 1 ? 4 : 2, false, units[0]);
+    return scaled(rate, 1000, units, COUNT_OF(units));
+}
+
 struct figure units_count(uint128 count)
 {
     return spell(count, 0, true, "");

@@ -13,6 +13,9 @@ struct figure units_time(double nanoseconds);
 struct figure units_bytes(double bytes);
 struct figure units_rate(double bytes, double nanoseconds);
 
+/* "2.25/s", "812/s", "1.50 M/s". */
+struct figure units_per_second(double count, double nanoseconds);
+
 /* Exact, in groups of three digits: "1,234,567". */
 struct figure units_count(uint128 count);
 

@@ -264,8 +264,11 @@ metadata_set(const Name &key, Number value) noexcept
 } // namespace pmpiprof
 
 // Declarations that open a region until the end of the block.
-#define PMPIPROF_SCOPE(name) \
-    const ::pmpiprof::Region PMPIPROF_JOIN_(pmpiprof_scope_, __LINE__)(name)
+#define PMPIPROF_SCOPE(name)                                           \
+    const ::pmpiprof::Region PMPIPROF_JOIN_(pmpiprof_scope_, __LINE__) \
+    {                                                                  \
+        name                                                           \
+    }
 #define PMPIPROF_FUNCTION() PMPIPROF_SCOPE(__func__)
 
 #endif

@@ -164,6 +164,8 @@ static void report(const char *folder, const struct settings *settings)
             (void)!write(out, "\n", 1);
     }
     close(out);
+    if (!settings->quiet)
+        guest_say("the profile is in %s", folder);
 }
 
 /* Takes back the signal for the helper's end, unless a child of the program has a share in it. */

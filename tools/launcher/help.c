@@ -1,5 +1,6 @@
 #include "tools/launcher/help.h"
 
+#include "core/recipes.h"
 #include "core/settings_table.h"
 
 #include <stdio.h>
@@ -38,6 +39,12 @@ void help_print(void)
          "Settings:");
     for (size_t i = 0; i < settings_count; i++)
         print_setting(&settings_table[i]);
+    puts("\nRecipes, for --recipe:");
+    for (size_t i = 0; i < recipe_count; i++) {
+        char text[SETTING_DESCRIPTION_SIZE];
+        snprintf(text, sizeof text, "%s Sets %s.", recipes[i].question, recipes[i].settings);
+        print_flag(recipes[i].name, text);
+    }
     puts("\nOther flags:");
     print_flag("--alone", "The profiler sends no message, so only some ranks need run under it. "
                           "Name the folder with --output; h5-report recover merges the ranks.");

@@ -5,6 +5,7 @@
 #include "core/live/stack.h"
 #include "core/meter/papi.h"
 #include "core/meter/usage.h"
+#include "core/recipes.h"
 #include "core/sample/unwind.h"
 
 #include <stdio.h>
@@ -42,6 +43,13 @@ static void print_settings(const struct settings *settings,
     settings_each(settings, print_setting, NULL);
     for (int i = 0; i < problems->count; i++)
         printf("  Ignored: %s\n", problems->text[i]);
+}
+
+static void print_recipes(void)
+{
+    puts("\nRecipes, for --recipe:");
+    for (size_t i = 0; i < recipe_count; i++)
+        print_row(recipes[i].name, recipes[i].settings);
 }
 
 static void print_feature(const char *name, enum status status)
@@ -124,6 +132,7 @@ void survey_print(void)
     static struct settings_problems problems;
     settings_load(&settings, &problems);
     print_settings(&settings, &problems);
+    print_recipes();
     print_machine(&settings);
     print_metrics();
     print_events();

@@ -77,6 +77,8 @@ static enum status choose_columns(const struct sheet *sheet, GArray *columns)
 static struct figure cell_of(const struct sheet *sheet, const struct field *field, uint32_t node)
 {
     long double value = sheet_value(sheet, field, node);
+    if (field->part == PART_PER_SECOND)
+        return isnan(value) ? (struct figure){""} : units_per_second((double)value, 1e9);
     if (isnan(value))
         return (struct figure){"-"};
     if (field->part == PART_SHARE)
@@ -164,6 +166,11 @@ static void explain(const struct sheet *sheet, const GArray *columns, const stru
         g_string_append(text, "Before: time since the previous MPI call. ");
     if (has_column(columns, PART_VISIT_MEAN, NONE))
         g_string_append(text, "Call mean and the like are of single calls. ");
+    if (has_column(columns, PART_PER_SECOND, NONE))
+        g_string_append(text, "/s: the count of all ranks over the time of the slowest, in which "
+                              "threads add up. ");
+    if (sheet->listing.shape == SHAPE_OUTSIDE_TREE && sheet->listing.kind == NODE_LOOP)
+        g_string_append(text, "A loop's calls are its iterations. ");
     if (has_column(columns, PART_RATE, NONE))
         g_string_append(text, "Rate: of one rank while it is in the call, so it overstates a "
                               "nonblocking one. ");

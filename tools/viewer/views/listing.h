@@ -23,6 +23,7 @@ struct listing {
     const struct profile *profile; /* of all ranks, or of one */
     const struct groups *groups;   /* the rows, for the shapes that have groups; otherwise null */
     const char *unfold;            /* how to see folded rows; null for "--all" */
+    uint32_t counter;              /* if not 0, a metric: only what bears on it is shown */
 };
 
 /* A column, or a key to sort by. */
@@ -46,6 +47,7 @@ struct field {
         PART_VISIT_MAX,
         PART_VISIT_DEVIATION,
         PART_RATE,
+        PART_PER_SECOND,
         PART_SIZE,
     } part;
     int order;  /* for table_add_optional_column() */

@@ -3,6 +3,7 @@
 #include "tools/analysis/tree.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/listing.h"
+#include "tools/viewer/views/marks.h"
 
 #include <math.h>
 
@@ -19,6 +20,23 @@ static void add_metric(struct sheet *sheet, uint32_t index, const char *heading,
               (struct field){metric->name, heading ? heading : metric->name, metric->unit, index,
                              metric_extent(metric) == EXTENT_PEAK ? PART_PEAK : PART_USUAL,
                              index == sheet->metric ? 0 : order, usual || index == sheet->metric});
+}
+
+static void add_per_second(struct sheet *sheet, uint32_t metric)
+{
+    g_autofree char *made = g_strconcat(sheet->rows->metrics[metric].name, "/s", NULL);
+    const char *key = g_intern_string(made);
+    add_field(sheet, (struct field){key, key, UNIT_COUNT, metric, PART_PER_SECOND,
+                                    metric == sheet->metric ? 0 : 3, true});
+}
+
+/* Leaves the counter's columns, the calls and the time as the usual ones. */
+static void keep_to_counter(struct sheet *sheet)
+{
+    for (unsigned i = 0; i < sheet->fields->len; i++) {
+        struct field *field = &g_array_index(sheet->fields, struct field, i);
+        field->usual &= field->metric == sheet->metric || field->metric <= METRIC_TIME;
+    }
 }
 
 static void add_spread(struct sheet *sheet)
@@ -48,7 +66,12 @@ static void add_visits(struct sheet *sheet)
         {"visit_max", "Call max", UNIT_NANOSECONDS, NONE, PART_VISIT_MAX, 9, true},
         {"visit_stddev", "Call stddev", UNIT_NANOSECONDS, NONE, PART_VISIT_DEVIATION, 11, true},
     };
-    g_array_append_vals(sheet->fields, fields, COUNT_OF(fields));
+    bool is_loop = sheet->listing.shape == SHAPE_OUTSIDE_TREE && sheet->listing.kind == NODE_LOOP;
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        struct field field = fields[i];
+        field.order = is_loop && field.part != PART_VISIT_DEVIATION ? 1 : field.order;
+        add_field(sheet, field);
+    }
 }
 
 static void list_fields(struct sheet *sheet)
@@ -62,7 +85,8 @@ static void list_fields(struct sheet *sheet)
     add_field(sheet, (struct field){"percent", "% run", UNIT_COUNT, NONE, PART_SHARE, 1, true});
     add_metric(sheet, METRIC_SELF_TIME, "Self", 1, nests);
     add_metric(sheet, METRIC_MAIN_TIME, "Main thread", 12, false);
-    add_spread(sheet);
+    if (!sheet->listing.counter)
+        add_spread(sheet);
     add_metric(sheet, METRIC_BYTES_SENT, "Sent", nests ? 5 : 3, true);
     add_metric(sheet, METRIC_BYTES_RECEIVED, "Received", 6, true);
     add_metric(sheet, METRIC_BYTES_WRITTEN, "Written", files ? 1 : 6, true);
@@ -70,9 +94,16 @@ static void list_fields(struct sheet *sheet)
     add_field(sheet, (struct field){"rate", "Rate", UNIT_BYTES, NONE, PART_RATE, 0, files});
     add_metric(sheet, METRIC_TIME_BEFORE, "Before", 7, shape == SHAPE_SITES);
     /* Whoever measured these wants to see them. */
-    for (uint32_t metric = BUILT_IN_METRICS; metric < sheet->rows->metric_count; metric++)
+    for (uint32_t metric = BUILT_IN_METRICS; metric < sheet->rows->metric_count; metric++) {
         add_metric(sheet, metric, NULL, 3, true);
+        if (counter_row(sheet->listing.profile, metric) != NONE)
+            add_per_second(sheet, metric);
+    }
     add_visits(sheet);
+    if (sheet->listing.counter) {
+        add_spread(sheet);
+        keep_to_counter(sheet);
+    }
 }
 
 static enum status choose_sort(struct sheet *sheet)
@@ -110,7 +141,7 @@ enum status sheet_open(struct sheet *sheet, const struct listing *listing,
             groups ? g_memdup2(groups->times_in_run, groups->profile->node_count * sizeof(double))
                    : tree_times_in_run(listing->profile),
         .sample_time = profile_find_metric(listing->profile, SAMPLE_TIME_METRIC),
-        .metric = METRIC_TIME,
+        .metric = listing->counter ? listing->counter : METRIC_TIME,
         .fields = g_array_new(FALSE, FALSE, sizeof(struct field)),
         .top = INT32_MAX,
         .depth = INT32_MAX,
@@ -182,6 +213,14 @@ static long double file_rate(const struct sheet *sheet, uint32_t node)
     return bytes && time ? (double)bytes * 1e9 / (double)time : NAN;
 }
 
+/* Ranks work side by side, so the job takes as long as the slowest. */
+static long double per_second(const struct sheet *sheet, uint32_t metric, uint32_t node)
+{
+    uint128 count = profile_spread(sheet->rows, metric, node).sum;
+    uint64_t time = profile_spread(sheet->rows, METRIC_TIME, node).max;
+    return count && time && !has_only_sums(sheet, node) ? (double)count * 1e9 / (double)time : NAN;
+}
+
 long double sheet_value(const struct sheet *sheet, const struct field *field, uint32_t node)
 {
     const struct node *row = &sheet->rows->nodes[node];
@@ -201,6 +240,8 @@ long double sheet_value(const struct sheet *sheet, const struct field *field, ui
         return row->visits.count ? visits_deviation(row->visits) : NAN;
     case PART_RATE:
         return file_rate(sheet, node);
+    case PART_PER_SECOND:
+        return per_second(sheet, field->metric, node);
     case PART_SIZE:
         return row->number;
     default:

@@ -32,6 +32,9 @@ static bool is_row(const struct sheet *sheet, const struct node *node)
 {
     if (!node->ranks_present)
         return false;
+    uint32_t counter = sheet->listing.counter, index = (uint32_t)(node - sheet->rows->nodes);
+    if (counter && !profile_spread(sheet->rows, counter, index).max)
+        return false;
     if (sheet->listing.shape == SHAPE_OUTSIDE_TREE)
         return node->kind == sheet->listing.kind;
     return sheet->listing.shape == SHAPE_FILES ? node_is_file_call(node)
@@ -201,7 +204,9 @@ void sheet_print_left_out(const struct sheet *sheet, const struct page *page)
                   sheet->listing.unfold ? sheet->listing.unfold : "--all");
     if (sheet->cut)
         page_note(page, "Left out by --top: %s.", units_counted(sheet->cut, "row").text);
-    if (!sheet->lines->len && !sheet->folded)
+    if (!sheet->lines->len && sheet->listing.counter && !sheet->options->filters)
+        page_line(page, "None of it was counted inside a region.");
+    else if (!sheet->lines->len && !sheet->folded)
         page_line(page, "%s",
                   sheet->options->filters ? "Nothing matches the filter."
                                           : "Nothing of this kind was recorded.");

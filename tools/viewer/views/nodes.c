@@ -1,14 +1,16 @@
-/* The views that list nodes: tree, flat, sites, communicators and files. */
+/* The views that list nodes: tree, flat, sites, and those of one kind. */
 #include "io/rank_view.h"
 #include "io/text/units.h"
 #include "tools/analysis/tree.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/listing.h"
+#include "tools/viewer/views/marks.h"
 #include "tools/viewer/views/summary.h"
 #include "tools/viewer/views/views.h"
 
 struct request {
     enum listing_shape shape;
+    enum node_kind kind; /* for SHAPE_OUTSIDE_TREE */
     struct listing_options options;
     char *rank;
 };
@@ -74,6 +76,20 @@ static enum status print_groups(struct profile_file *file, const struct profile 
     return status;
 }
 
+static enum status print(struct profile_file *file, const struct profile *profile,
+                         const struct request *request, const struct page *page)
+{
+    if (request->kind == NODE_LOOP)
+        return loops_print(profile, &request->options, page);
+    if (request->kind == NODE_COUNTER)
+        return counters_print(profile, &request->options, page);
+    if (request->shape != SHAPE_TREE && request->shape != SHAPE_OUTSIDE_TREE)
+        return print_groups(file, profile, request, page);
+    return listing_print(
+        &(struct listing){.shape = request->shape, .kind = request->kind, .profile = profile},
+        &request->options, page);
+}
+
 static enum status show(struct profile_file *file, const char *name, void *context)
 {
     const struct request *request = context;
@@ -88,22 +104,17 @@ static enum status show(struct profile_file *file, const char *name, void *conte
     }
     if (!status && request->rank)
         page_styled(&page, STYLE_STRONG, "Rank %d on %s", rank, view.rank.host);
-    if (!status && (request->shape == SHAPE_TREE || request->shape == SHAPE_OUTSIDE_TREE))
-        status = listing_print(&(struct listing){.shape = request->shape,
-                                                 .kind = NODE_COMMUNICATOR,
-                                                 .profile = profile},
-                               &request->options, &page);
-    else if (!status)
-        status = print_groups(file, profile, request, &page);
+    if (!status)
+        status = print(file, profile, request, &page);
     if (!status)
         summary_print_caveats(profile_file_profile(file), name, &page);
     rank_view_clear(&view);
     return status;
 }
 
-static int run(enum listing_shape shape, const char *description, int argc, char **argv)
+static int run(struct request request, const char *description, int argc, char **argv)
 {
-    struct request request = {.shape = shape};
+    enum listing_shape shape = request.shape;
     struct listing_options *options = &request.options;
     const GOptionEntry entries[] = {
         {"rank", 'r', 0, G_OPTION_ARG_FILENAME, &request.rank, "Show only rank N", "N"},
@@ -134,7 +145,7 @@ static int run(enum listing_shape shape, const char *description, int argc, char
 
 int tree_main(int argc, char **argv)
 {
-    return run(SHAPE_TREE,
+    return run((struct request){.shape = SHAPE_TREE},
                "Shows every path of regions and kernels, with MPI calls as its leaves, and the\n"
                "spread of each over the ranks.",
                argc, argv);
@@ -142,7 +153,7 @@ int tree_main(int argc, char **argv)
 
 int flat_main(int argc, char **argv)
 {
-    return run(SHAPE_NAMES,
+    return run((struct request){.shape = SHAPE_NAMES},
                "Shows totals by name over all paths, the largest self time first. Under\n"
                "recursion, time counts the outermost visit.",
                argc, argv);
@@ -150,13 +161,13 @@ int flat_main(int argc, char **argv)
 
 int sites_main(int argc, char **argv)
 {
-    return run(SHAPE_SITES, "Shows MPI calls by the place in the code that makes them.", argc,
-               argv);
+    return run((struct request){.shape = SHAPE_SITES},
+               "Shows MPI calls by the place in the code that makes them.", argc, argv);
 }
 
 int communicators_main(int argc, char **argv)
 {
-    return run(SHAPE_OUTSIDE_TREE,
+    return run((struct request){.shape = SHAPE_OUTSIDE_TREE, .kind = NODE_COMMUNICATOR},
                "Shows MPI calls by the name and size of their communicator. MPI_Comm_set_name\n"
                "tells communicators of one size apart.",
                argc, argv);
@@ -164,6 +175,29 @@ int communicators_main(int argc, char **argv)
 
 int files_main(int argc, char **argv)
 {
-    return run(SHAPE_FILES, "Shows MPI file I/O by call site, with its bytes and its rate.", argc,
+    return run((struct request){.shape = SHAPE_FILES},
+               "Shows MPI file I/O by call site, with its bytes and its rate.", argc, argv);
+}
+
+int loops_main(int argc, char **argv)
+{
+    return run((struct request){.shape = SHAPE_OUTSIDE_TREE, .kind = NODE_LOOP},
+               "Shows the time per iteration of each marked loop, and how it changes over the\n"
+               "run. Iterations are numbered from 1 as they end, over all visits to the loop.",
+               argc, argv);
+}
+
+int intervals_main(int argc, char **argv)
+{
+    return run((struct request){.shape = SHAPE_OUTSIDE_TREE, .kind = NODE_INTERVAL},
+               "Shows intervals by name. They may overlap, so their time can pass the run's.", argc,
                argv);
+}
+
+int counters_main(int argc, char **argv)
+{
+    return run((struct request){.shape = SHAPE_TREE, .kind = NODE_COUNTER},
+               "Shows the program's own counters by path, with their rates. A path includes all\n"
+               "below it. --metric chooses one counter.",
+               argc, argv);
 }

@@ -74,6 +74,23 @@ static void print_finding(const struct finding *finding, size_t number, double r
     page_styled(&(struct page){page->out, 0, page->colour}, STYLE_FAINT, "   See: %s", command);
 }
 
+/* Names the views that only an annotated program has anything for. */
+static void print_marks(const struct profile *profile, const char *name, const struct page *page)
+{
+    static const enum node_kind kinds[] = {NODE_LOOP, NODE_COUNTER, NODE_INTERVAL};
+    bool present[NODE_KIND_COUNT] = {false};
+    for (uint32_t i = 0; i < profile->node_count; i++)
+        present[profile->nodes[i].kind] = true;
+    g_autoptr(GString) views = g_string_new(NULL);
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (present[kinds[i]])
+            g_string_append_printf(views, "%s%ss", views->len ? ", " : "",
+                                   node_kind_name(kinds[i]));
+    g_autofree char *quoted = text_quote(name);
+    if (views->len)
+        page_line(page, "The program's own marks: h5-report VIEW %s, with %s", quoted, views->str);
+}
+
 static void print_ending(const char *name, size_t more_findings, const struct page *page)
 {
     g_autofree char *quoted = text_quote(name);
@@ -106,6 +123,7 @@ static enum status print_analysis(struct profile_file *file, const struct analys
     int room = SCREEN_LINES - FIXED_LINES - LINES_PER_FINDING * (int)shown;
     status = summary_print_hot_spots(profile, full ? FULL_ROWS : CLAMP(room, LEAST_ROWS, MOST_ROWS),
                                      page->width ? page : &fitted);
+    print_marks(profile, name, page);
     print_ending(name, analysis->count - shown, page);
     if (full)
         summary_print_facts(profile, page);

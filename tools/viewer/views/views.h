@@ -10,4 +10,7 @@ int matrix_main(int argc, char **argv);
 int sizes_main(int argc, char **argv);
 int communicators_main(int argc, char **argv);
 int files_main(int argc, char **argv);
+int loops_main(int argc, char **argv);
+int intervals_main(int argc, char **argv);
+int counters_main(int argc, char **argv);
 int export_main(int argc, char **argv);

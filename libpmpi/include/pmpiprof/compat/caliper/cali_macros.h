@@ -33,7 +33,11 @@
 
 #define CALI_CXX_MARK_FUNCTION PMPIPROF_FUNCTION()
 #define CALI_CXX_MARK_SCOPE(name) PMPIPROF_SCOPE(name)
-#define CALI_CXX_MARK_LOOP_BEGIN(id, name) ::cali::Loop pmpiprof_loop_##id(name)
+#define CALI_CXX_MARK_LOOP_BEGIN(id, name) \
+    ::cali::Loop pmpiprof_loop_##id        \
+    {                                      \
+        name                               \
+    }
 #define CALI_CXX_MARK_LOOP_END(id) pmpiprof_loop_##id.end()
 #define CALI_CXX_MARK_LOOP_ITERATION(id, number)     \
     ::cali::Loop::Iteration pmpiprof_iteration_##id( \
