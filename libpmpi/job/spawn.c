@@ -32,15 +32,21 @@ static void add_word(struct words *words, const char *start, const char *middle,
         words->list[words->count++] = word;
 }
 
-static void add_flag(const char *name, const char *value, void *words)
+/* Hydra takes a command as lines of text, and some versions only a short one. */
+static void add_flag(const char *name, const char *value, void *context)
 {
+    struct words *words = context;
     char flag[SETTING_NAME_SIZE + 2];
     snprintf(flag, sizeof flag, "--%s", name);
-    /* The spawned job makes its own folder inside this one. */
+    /* The spawned job makes its own folder inside this one, and leaves this job's report alone. */
     if (strcmp(name, "output") == 0)
         value = job_folder();
-    /* Its report would replace this job's. */
-    if (*value && strcmp(name, "report_to") != 0)
+    if (strcmp(name, "report_to") == 0 ||
+        strcmp(value, setting_find(name, strlen(name))->fallback) == 0)
+        return;
+    if (strchr(value, '\n'))
+        words->failed = true;
+    else
         add_word(words, flag, "=", value);
 }
 
@@ -161,8 +167,9 @@ static struct spawn rewrite(int count, char *const *commands, char **const *argu
     if (*job_folder() && is_root(root, comm) &&
         !prepare(&spawn, count, commands, arguments, infos)) {
         spawn_clear(&spawn);
-        recorder_warn("a spawned program was not found from this rank, so it is profiled only if "
-                      "it loads the profiler itself. Spawn it by its absolute path");
+        recorder_warn(
+            "a spawned program could not be started under pmpiprof, so it is profiled only "
+            "if it loads the profiler itself. Spawn it by its absolute path");
     }
     errno = saved_errno;
     return spawn;

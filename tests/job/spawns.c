@@ -1,12 +1,13 @@
 /* Spawns two ranks of itself twice, once by each call. Each child makes as many barriers as its
- * first argument says, and checks that its second is empty. */
+ * first argument says, and checks that the launcher left its second alone. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void be_child(MPI_Comm parent, int argc, char **argv)
 {
-    if (argc != 3 || argv[2][0])
+    if (argc != 3 || strcmp(argv[2], "--quiet") != 0)
         exit(90);
     for (long i = strtol(argv[1], NULL, 10); i > 0; i--)
         MPI_Barrier(MPI_COMM_WORLD);
@@ -17,7 +18,8 @@ static void be_parent(char *self)
 {
     int rank;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    char *three[] = {"3", "", NULL}, *five[] = {"5", "", NULL}, *commands[] = {self, self};
+    char *three[] = {"3", "--quiet", NULL}, *five[] = {"5", "--quiet", NULL},
+         *commands[] = {self, self};
     char **arguments[] = {five, five};
     MPI_Info infos[] = {MPI_INFO_NULL, MPI_INFO_NULL};
     /* MPI ignores these arguments off the root, so they need not be readable there. */

@@ -85,6 +85,20 @@ def test_a_program_with_only_sessions_is_alone(job):
 
 
 @pytest.mark.usefixtures("sessions")
+@pytest.mark.parametrize("again", [("session", "end-session"), ORDINARY])
+def test_mpi_may_start_again_after_a_session(job, again):
+    steps = ("session", "end-session", *again)
+    if job.mpirun(2, life(job)[1], *steps, status=None).returncode:
+        pytest.skip("this MPI cannot start again")
+    job.mpirun(2, *life(job), *steps)
+    profile = recovered(job)
+    assert profile["complete"]
+    assert again != ORDINARY or profile.per_rank("MPI_Allreduce") == [1, 1]
+    assert profile.per_rank("MPI_Bcast") == [steps.count("session")] * 2
+    assert (names(job.folder), job.live_files()) == (["out", "tmp"], [])
+
+
+@pytest.mark.usefixtures("sessions")
 @pytest.mark.parametrize(
     "steps",
     [

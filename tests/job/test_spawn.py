@@ -7,8 +7,10 @@ from job.lives import FINISHED, names
 @pytest.fixture(scope="module")
 def program(shared_job):
     program = shared_job.build.compile("job/spawns.c")
-    if shared_job.build.mpi == "mpich" and shared_job.mpirun(2, program, status=None).returncode:
-        pytest.skip("this MPICH cannot spawn")
+    if shared_job.build.mpi == "mpich":
+        unprofiled = shared_job.mpirun(2, program, status=None)
+        if unprofiled.returncode and "MPI_Comm_spawn" in unprofiled.stderr:
+            pytest.skip("this MPICH cannot spawn")
     return program
 
 
