@@ -317,7 +317,7 @@ static void show_libraries(void)
     fclose(maps);
 }
 
-#if MPI_VERSION >= 4
+#ifdef MPI_SESSION_NULL
 static MPI_Session session;
 
 static void open_session(void)
@@ -376,7 +376,7 @@ static const struct step {
     {"set-state", set_state},
     {"show-state", show_state},
     {"show-libraries", show_libraries},
-#if MPI_VERSION >= 4
+#ifdef MPI_SESSION_NULL
     {"session", open_session},
     {"end-session", close_session},
 #endif
