@@ -187,6 +187,9 @@ static struct live_communicator *find_tally(struct thread *thread,
 
 struct channel channel_find_slowly(struct thread *thread, MPI_Comm comm, bool accepted)
 {
+    /* MPICH 5 returns success for it, if the program's error handler returns. */
+    if (comm == MPI_COMM_NULL)
+        return (struct channel){0};
     int saved_errno = errno;
     struct channel channel = {find_communicator(comm, accepted), NULL};
     if (channel.communicator)
@@ -201,7 +204,7 @@ struct channel channel_find_slowly(struct thread *thread, MPI_Comm comm, bool ac
     return channel;
 }
 
-#if MPI_VERSION >= 4
+#ifdef MPI_SESSION_NULL
 static _Atomic(MPI_Session) world_session = MPI_SESSION_NULL;
 
 void communicators_use_session(MPI_Session session)
@@ -223,7 +226,7 @@ static bool get_world_group(MPI_Group *group)
     PMPI_Finalized(&finalized);
     if (initialized && !finalized)
         return PMPI_Comm_group(MPI_COMM_WORLD, group) == MPI_SUCCESS;
-#if MPI_VERSION >= 4
+#ifdef MPI_SESSION_NULL
     MPI_Session session = world_session;
     if (session != MPI_SESSION_NULL)
         return PMPI_Group_from_session_pset(session, "mpi://WORLD", group) == MPI_SUCCESS;

@@ -33,7 +33,7 @@ void communicator_returned(MPI_Comm comm);
 void communicator_before_free(MPI_Comm comm);
 void communicator_after_free(MPI_Comm comm);
 
-#if MPI_VERSION >= 4
+#ifdef MPI_SESSION_NULL
 /* Without MPI_Init, world ranks are those of an open session's process set "mpi://WORLD". */
 void communicators_use_session(MPI_Session session);
 void communicators_drop_session(MPI_Session session);

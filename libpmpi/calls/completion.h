@@ -54,11 +54,9 @@ static ALWAYS_INLINE void completion_waits_for(struct call call, const struct re
 }
 
 /* Before the call. Any arguments are safe. */
-static inline struct completion completion_begin(const struct scope *scope,
-                                                 struct completion_room *room,
-                                                 enum completion_form form, int count,
-                                                 struct request_handles handles, void *statuses,
-                                                 bool ignores_statuses)
+static inline struct completion
+completion_begin(const struct scope *scope, struct completion_room *room, enum completion_form form,
+                 int count, struct request_handles handles, void *statuses, bool ignores_statuses)
 {
     struct completion completion = {handles, handles.array ? count : 0, .requests = room->requests,
                                     .statuses = ignores_statuses ? room->statuses : statuses};
@@ -141,7 +139,8 @@ static inline void count_some(struct scope *scope, struct completion completion,
 {
     if (UNLIKELY(result != MPI_SUCCESS))
         completion_count_failed(*scope, completion, result, done, indices);
-    for (int i = 0; result == MPI_SUCCESS && completion.count > 0 && i < *done; i++)
+    int count = result == MPI_SUCCESS && completion.count > 0 && done && indices ? *done : 0;
+    for (int i = 0; i < count; i++)
         if (indices[i] >= first && indices[i] - first < completion.count)
             completion_count(scope, &completion, indices[i] - first, &completion.statuses[i]);
     completion_end(scope, completion, false);

@@ -24,7 +24,7 @@ static ALWAYS_INLINE void message_sent(struct call call, struct envelope envelop
     envelope.tally->bytes_sent += bytes;
 }
 
-/* Likewise. The envelope has no wildcards. */
+/* Likewise. The envelope has wildcards only after MPICH's MPI_Isendrecv. */
 static ALWAYS_INLINE void message_received(struct call call, struct envelope envelope,
                                            uint64_t bytes)
 {

@@ -52,6 +52,24 @@ void follow_other(MPI_Request request)
     request_put(HANDLE_KEY(request), 0, NO_ENVELOPE, 0, 0);
 }
 
+void follow_exchange(const struct scope *scope, MPI_Request request, int rank, int tag,
+                     MPI_Count count, MPI_Datatype type)
+{
+#ifdef STATUS_OF_MPICH
+    if (rank != MPI_PROC_NULL) {
+        static atomic_flag warned = ATOMIC_FLAG_INIT;
+        if (!atomic_flag_test_and_set(&warned))
+            recorder_warn("MPICH does not say how much an MPI_Isendrecv received, so each counts "
+                          "as a full buffer");
+        request_put(HANDLE_KEY(request), REQUEST_ACTIVE | REQUEST_DELIVERS,
+                    scope_envelope(scope, rank, tag), 0, scope_bytes(scope, count, type));
+        return;
+    }
+#endif
+    (void)count, (void)type;
+    follow_receive(scope, request, rank, tag);
+}
+
 void follow_persistent(const struct scope *scope, MPI_Request request, enum request_flag flag,
                        int rank, int tag, uint64_t bytes)
 {
@@ -76,7 +94,7 @@ static bool activate(uint64_t key, struct request *copy)
 void count_starts(const struct scope *scope, int count, struct request_handles handles)
 {
     uint64_t ticks = scope->ticks;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; handles.array && i < count; i++) {
         struct request request;
         if (!activate(request_key_at(handles, i), &request) || !scope_is_recorded(scope))
             continue;

@@ -115,6 +115,10 @@ static inline void follow_receive(const struct scope *scope, MPI_Request request
                 scope_envelope(scope, rank, tag), 0, 0);
 }
 
+/* The receive of an MPI_Isendrecv, which has room for `count` items. */
+void follow_exchange(const struct scope *scope, MPI_Request request, int rank, int tag,
+                     MPI_Count count, MPI_Datatype type);
+
 /* `flag` is REQUEST_SENDS, REQUEST_RECEIVES or REQUEST_DELIVERS. */
 void follow_persistent(const struct scope *scope, MPI_Request request, enum request_flag flag,
                        int rank, int tag, uint64_t bytes);

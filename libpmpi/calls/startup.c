@@ -28,7 +28,7 @@ void startup_after_init(int result)
     job_after_init();
 }
 
-#if MPI_VERSION >= 4
+#ifdef MPI_SESSION_NULL
 void startup_before_session_init(void)
 {
     has_sessions = true;

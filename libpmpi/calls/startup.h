@@ -7,7 +7,7 @@
 void startup_before_init(void);
 void startup_after_init(int result);
 
-#if MPI_VERSION >= 4
+#ifdef MPI_SESSION_NULL
 void startup_before_session_init(void);
 void startup_after_session_init(int result, MPI_Session session);
 void startup_before_session_finalize(MPI_Session session);

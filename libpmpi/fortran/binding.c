@@ -41,7 +41,8 @@ static const void *pointer_named(void *handle, const char *name)
 
 static void find_sentinels(void *handle)
 {
-    /* MPICH learns the addresses during the first Fortran call that needs one, which is too late. */
+    /* MPICH learns the addresses during the first Fortran call that needs one, which is too late.
+     */
     fortran_function *initialize = as_function(find_symbol(handle, "mpirinitf_"));
     if (initialize && !mpif_sentinels.status_ignore)
         initialize();

@@ -12,6 +12,13 @@
 _Static_assert(sizeof(MPI_Fint) == sizeof(int),
                "This MPI has wide Fortran integers. Configure with -DPMPIPROF_FORTRAN=OFF.");
 
+/* The index that MPI_Waitany and its like give for the first request. MPICH 4.0 gets it wrong. */
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION / 100000 == 400
+enum { MPIF_FIRST_INDEX = 1, F08_FIRST_INDEX = 0 };
+#else
+enum { MPIF_FIRST_INDEX = 1, F08_FIRST_INDEX = 1 };
+#endif
+
 typedef void fortran_function(void);
 
 struct fortran_library {

@@ -17,6 +17,8 @@ set_target_properties(mpi_declarations mpi_definitions PROPERTIES EXPORT_COMPILE
                       INTERPROCEDURAL_OPTIMIZATION OFF)
 
 set(generated_sources "${generated}/hot.c" "${generated}/other.c" "${generated}/fortran.c")
+# Pairing counters into vectors only adds moves, and keeps a wrapper's state on the stack.
+set_source_files_properties("${generated}/hot.c" PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 # Outside hot.c, a thousand wrappers share one copy of the recorder's inline functions.
 set_source_files_properties("${generated}/other.c" "${generated}/fortran.c"
                             PROPERTIES COMPILE_OPTIONS "-O1;-g1;-fno-inline")

@@ -33,7 +33,9 @@ def opening(number: int, function: Function, row: Row, forwarding: Forwarding) -
     return lines
 
 
-def body(number: int, function: Function, form: Form, row: Row, forwarding: Forwarding) -> list[str]:
+def body(
+    number: int, function: Function, form: Form, row: Row, forwarding: Forwarding
+) -> list[str]:
     """`number` stands for the function's name."""
     found = values(form, function, row)
 

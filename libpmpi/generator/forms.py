@@ -41,7 +41,7 @@ class CForm:
 class FortranForm:
     """Everything is passed by address, and handles are integers."""
 
-    sentinels: str  # which of the two in fortran/binding.h
+    binding: str  # which of the two in fortran/binding.h
     has_descriptors: bool
     is_fortran = True
 
@@ -54,13 +54,13 @@ class FortranForm:
 
     def is_in_place(self, buffer: str) -> str:
         address = f"fortran_described({buffer})" if self.has_descriptors else buffer
-        return f"{address} == {self.sentinels}.in_place"
+        return f"{address} == {self.binding}_sentinels.in_place"
 
     def is_ignored(self, status: str, constant: str) -> str:
-        return f"{status} == {self.sentinels}.{constant}"
+        return f"{status} == {self.binding}_sentinels.{constant}"
 
     def first_index(self) -> str:
-        return "1"
+        return f"{self.binding.upper()}_FIRST_INDEX"
 
 
 Form = Union[CForm, FortranForm]
@@ -72,7 +72,9 @@ def blocks(form: Form, count: Parameter, datatype: Parameter) -> str:
     types = "fortran_types" if form.is_fortran else "types"
     fields = (
         f".{counts} = {count.name}" if count.is_indirect else f".count = {form.value(count)}",
-        f".{types} = {datatype.name}" if datatype.is_indirect else f".type = {form.value(datatype)}",
+        f".{types} = {datatype.name}"
+        if datatype.is_indirect
+        else f".type = {form.value(datatype)}",
     )
     return f"&(struct blocks){{{', '.join(fields)}}}"
 

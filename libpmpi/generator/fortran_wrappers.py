@@ -9,9 +9,9 @@ from .header import Function
 from .libraries import Library
 from .table import row_for
 
-MPIF = FortranForm("mpif_sentinels", has_descriptors=False)
-F08 = FortranForm("f08_sentinels", has_descriptors=False)
-F08_DESCRIPTORS = FortranForm("f08_sentinels", has_descriptors=True)
+MPIF = FortranForm("mpif", has_descriptors=False)
+F08 = FortranForm("f08", has_descriptors=False)
+F08_DESCRIPTORS = FortranForm("f08", has_descriptors=True)
 
 # What follows the function's name in a symbol. MPICH has renamed its large-count forms once.
 ENDINGS = {"": MPIF, "_cptr": MPIF, "_f08": F08, "_f08ts": F08_DESCRIPTORS}
@@ -71,9 +71,13 @@ def fortran_wrapper(number: int, function: Function, entry: Entry, library: str)
 def constants(libraries: list[Library]) -> str:
     """A program exports its own MPI_IN_PLACE only if a library that it is linked to names it."""
     names = sorted({name for library in libraries for name in library.variables})
-    declared = "".join(f'extern char its_{n} __asm__("{n}") __attribute__((weak));\n' for n in names)
+    declared = "".join(
+        f'extern char its_{n} __asm__("{n}") __attribute__((weak));\n' for n in names
+    )
     listed = "".join(f"    &its_{name},\n" for name in names)
-    return f"{declared}__attribute__((used)) static void *const constants[] = {{\n{listed}    0}};\n"
+    return (
+        f"{declared}__attribute__((used)) static void *const constants[] = {{\n{listed}    0}};\n"
+    )
 
 
 def fortran_wrappers(

@@ -7,7 +7,7 @@ FOLLOWED, ALWAYS = When.FOLLOWED, When.ALWAYS
 
 MESSAGE = "_ count type peer tag comm"
 PARTITIONS = "_ partitions count type peer tag comm _ request"
-EXCHANGE = "_ count type peer tag _ _ _ source source_tag comm"
+EXCHANGE = "_ count type peer tag _ room room_type source source_tag comm"
 REPLACE = "_ count type peer tag source source_tag comm"
 
 WAITS = "scope_waits_for(&scope, {peer}, {tag});"
@@ -20,10 +20,10 @@ def persistent(name: str, parameters: str, flag: str, size: str) -> Row:
     return Row(name, parameters, success=follow, when=FOLLOWED)
 
 
-def exchanges(name: str, parameters: str) -> list[Row]:
+def exchanges(name: str, parameters: str, room: str) -> list[Row]:
     waits = "scope_waits_for(&scope, {source}, {source_tag});"
     receive = "count_receive(&scope, {source}, {status});"
-    follow = "follow_receive(&scope, {request}, {source}, {source_tag});"
+    follow = "follow_exchange(&scope, {request}, {source}, {source_tag}, " + room + ");"
     return [
         Row(name, f"{parameters} status", before=waits, success=SEND + receive, is_hot=True),
         Row(f"I{name.lower()}", f"{parameters} request", success=SEND + follow, when=FOLLOWED),
@@ -56,8 +56,8 @@ POINT_TO_POINT = [
         when=FOLLOWED,
         is_hot=True,
     ),
-    *exchanges("Sendrecv", EXCHANGE),
-    *exchanges("Sendrecv_replace", REPLACE),
+    *exchanges("Sendrecv", EXCHANGE, "{room}, {room_type}"),
+    *exchanges("Sendrecv_replace", REPLACE, "{count}, {type}"),
     persistent(
         "Send_init Bsend_init Ssend_init Rsend_init", f"{MESSAGE} request", "REQUEST_SENDS", BYTES
     ),
@@ -70,7 +70,11 @@ POINT_TO_POINT = [
     Row("Probe", "peer tag comm", before=WAITS),
     Row("Iprobe", "_ _ comm", is_hot=True),
     Row(
-        "Mprobe", "peer tag comm message status", before=WAITS, success=FOLLOW_MESSAGE, when=FOLLOWED
+        "Mprobe",
+        "peer tag comm message status",
+        before=WAITS,
+        success=FOLLOW_MESSAGE,
+        when=FOLLOWED,
     ),
     Row(
         "Improbe",
@@ -194,7 +198,9 @@ ONE_SIDED = [
         "{op} == MPI_NO_OP ? 0 : {count}, {type}",
         "{get_count}, {get_type}",
     ),
-    *access("Fetch_and_op", "_ _ type target _ op", "{op} != MPI_NO_OP, {type}", "1, {type}", False),
+    *access(
+        "Fetch_and_op", "_ _ type target _ op", "{op} != MPI_NO_OP, {type}", "1, {type}", False
+    ),
     *access("Compare_and_swap", "_ _ _ type target", "1, {type}", "1, {type}", False),
 ]
 

@@ -8,18 +8,18 @@ static const offset_type offsets[] = {0, 16, 32, 48};
 static MPI_Request request;
 
 #if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
-#define PERSISTENT(function, sent, received, ...)                    \
-    MOVES(0, 0, function, __VA_ARGS__, MPI_INFO_NULL, &request),     \
-        MOVES(sent, received, MPI_Start, &request),                  \
+#define PERSISTENT(function, sent, received, ...)                \
+    MOVES(0, 0, function, __VA_ARGS__, MPI_INFO_NULL, &request), \
+        MOVES(sent, received, MPI_Start, &request),              \
         MOVES(0, 0, MPI_Wait, &request, MPI_STATUS_IGNORE), MPI_Request_free(&request)
 #else
 #define PERSISTENT(...) (void)0
 #endif
 
-#define ALL_FORMS(name, nonblocking, sent, received, ...)                       \
-    MOVES(sent, received, FORM(MPI_##name), __VA_ARGS__),                       \
-        MOVES(sent, received, FORM(MPI_##nonblocking), __VA_ARGS__, &request),  \
-        MOVES(0, 0, MPI_Wait, &request, MPI_STATUS_IGNORE),                     \
+#define ALL_FORMS(name, nonblocking, sent, received, ...)                      \
+    MOVES(sent, received, FORM(MPI_##name), __VA_ARGS__),                      \
+        MOVES(sent, received, FORM(MPI_##nonblocking), __VA_ARGS__, &request), \
+        MOVES(0, 0, MPI_Wait, &request, MPI_STATUS_IGNORE),                    \
         PERSISTENT(FORM(MPI_##name##_init), sent, received, __VA_ARGS__)
 
 /* Rank r has r + 1 items; all have 6. */

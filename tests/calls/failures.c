@@ -1,4 +1,4 @@
-/* Calls that fail. It prints each error, and each visit to its handler. One rank. */
+/* Calls that fail. Rank 0 of two prints each error, and each visit to its handler. */
 #include <mpi.h>
 #include <setjmp.h>
 #include <stdio.h>
@@ -7,13 +7,14 @@
 #define TRY(call) report(#call, call)
 
 static jmp_buf escape;
-static int escapes, out[8], in[8];
+static int rank, escapes, out[8], in[8];
 
 static void report(const char *what, int code)
 {
     int class;
     MPI_Error_class(code, &class);
-    printf("%s: %d\n", what, class);
+    if (rank == 0)
+        printf("%s: %d\n", what, class);
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): MPI gives the signature
@@ -46,18 +47,20 @@ static void bad_arguments(void)
     TRY(MPI_Type_free(&no_type));
 }
 
-/* Of each two messages, the second is too long for its receive. */
+/* All messages but the first are too long for their receives. */
 static void truncated_messages(void)
 {
-    MPI_Request pair[2];
-    MPI_Irecv(in, 2, MPI_INT, 0, 0, WORLD, &pair[0]);
-    MPI_Irecv(&in[2], 2, MPI_INT, 0, 0, WORLD, &pair[1]);
-    MPI_Rsend(out, 1, MPI_INT, 0, 0, WORLD);
-    MPI_Rsend(out, 3, MPI_INT, 0, 0, WORLD);
-    TRY(MPI_Waitall(2, pair, MPI_STATUSES_IGNORE));
-    MPI_Irecv(in, 2, MPI_INT, 0, 0, WORLD, &pair[0]);
-    MPI_Rsend(out, 3, MPI_INT, 0, 0, WORLD);
-    TRY(MPI_Wait(&pair[0], MPI_STATUS_IGNORE));
+    MPI_Request requests[3];
+    int other = 1 - rank;
+    for (int i = 0; i < 3; i++)
+        MPI_Irecv(&in[2 * i], 2, MPI_INT, other, 0, WORLD, &requests[i]);
+    MPI_Barrier(WORLD);
+    MPI_Rsend(out, 1, MPI_INT, other, 0, WORLD);
+    MPI_Rsend(out, 3, MPI_INT, other, 0, WORLD);
+    MPI_Rsend(out, 3, MPI_INT, other, 0, WORLD);
+    MPI_Barrier(WORLD);
+    TRY(MPI_Waitall(2, requests, MPI_STATUSES_IGNORE));
+    TRY(MPI_Wait(&requests[2], MPI_STATUS_IGNORE));
 }
 
 int main(int argc, char **argv)
@@ -65,15 +68,16 @@ int main(int argc, char **argv)
     MPI_Errhandler handler;
     MPI_Request request;
     MPI_Init(&argc, &argv);
+    MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_create_errhandler(handle, &handler);
     MPI_Comm_set_errhandler(WORLD, handler);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
     bad_arguments();
     truncated_messages();
 
-    MPI_Irecv(in, 1, MPI_INT, 0, 1, WORLD, &request);
+    MPI_Irecv(in, 1, MPI_INT, rank, 1, WORLD, &request);
     MPI_Request_free(&request);
-    MPI_Rsend(out, 1, MPI_INT, 0, 1, WORLD);
+    MPI_Rsend(out, 1, MPI_INT, rank, 1, WORLD);
 
     escapes = 1;
     if (!setjmp(escape))

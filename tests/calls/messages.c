@@ -18,19 +18,19 @@ static void send(int count, int tag)
 }
 
 /* The blocking, nonblocking and persistent send of one mode, each to a receive that is ready. */
-#define SEND_MODE(blocking, nonblocking, persistent, count)                            \
-    post(0, &request), MPI_Barrier(WORLD);                                             \
-    MOVES(4 * (count), 0, FORM(blocking), out, count, MPI_INT, other, 0, WORLD);       \
-    MOVES(0, 4 * (count), MPI_Wait, &request, MPI_STATUS_IGNORE);                      \
-    post(0, &pair[0]), MPI_Barrier(WORLD);                                             \
+#define SEND_MODE(blocking, nonblocking, persistent, count)                                   \
+    post(0, &request), MPI_Barrier(WORLD);                                                    \
+    MOVES(4 * (count), 0, FORM(blocking), out, count, MPI_INT, other, 0, WORLD);              \
+    MOVES(0, 4 * (count), MPI_Wait, &request, MPI_STATUS_IGNORE);                             \
+    post(0, &pair[0]), MPI_Barrier(WORLD);                                                    \
     MOVES(4 * (count), 0, FORM(nonblocking), out, count, MPI_INT, other, 0, WORLD, &pair[1]); \
-    MOVES(0, 4 * (count), MPI_Waitall, 2, pair, MPI_STATUSES_IGNORE);                  \
-    post(0, &pair[0]), MPI_Barrier(WORLD);                                             \
-    MOVES(0, 0, FORM(persistent), out, count, MPI_INT, other, 0, WORLD, &pair[1]);     \
-    MOVES(4 * (count), 0, MPI_Start, &pair[1]);                                        \
-    MOVES(0, 4 * (count), MPI_Waitall, 2, pair, MPI_STATUSES_IGNORE);                  \
-    MOVES(0, 0, MPI_Request_free, &pair[1]);                                           \
-    for (int i = 0; i < 3; i++)                                                        \
+    MOVES(0, 4 * (count), MPI_Waitall, 2, pair, MPI_STATUSES_IGNORE);                         \
+    post(0, &pair[0]), MPI_Barrier(WORLD);                                                    \
+    MOVES(0, 0, FORM(persistent), out, count, MPI_INT, other, 0, WORLD, &pair[1]);            \
+    MOVES(4 * (count), 0, MPI_Start, &pair[1]);                                               \
+    MOVES(0, 4 * (count), MPI_Waitall, 2, pair, MPI_STATUSES_IGNORE);                         \
+    MOVES(0, 0, MPI_Request_free, &pair[1]);                                                  \
+    for (int i = 0; i < 3; i++)                                                               \
     tally_message(other, 4 * (count))
 
 static void send_modes(void)
@@ -84,11 +84,16 @@ static void exchanges(void)
           MPI_STATUS_IGNORE);
     tally_message(other, 36);
 #if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
-    MOVES(40, 0, FORM(MPI_Isendrecv), out, 10, MPI_INT, other, 0, in, ROOM, MPI_INT, other, 0, WORLD,
-          &request);
+    MOVES(40, 0, FORM(MPI_Isendrecv), out, 10, MPI_INT, other, 0, in, ROOM, MPI_INT, other, 0,
+          WORLD, &request);
+#ifdef MPICH_NUMVERSION /* which leaves the status unset; the profile has a warning */
+    MOVES(0, 4 * ROOM, MPI_Wait, &request, MPI_STATUS_IGNORE);
+#else
     MOVES(0, 40, MPI_Wait, &request, MPI_STATUS_IGNORE);
+#endif
     tally_message(other, 40);
-    MOVES(44, 0, FORM(MPI_Isendrecv_replace), out, 11, MPI_INT, other, 0, other, 0, WORLD, &request);
+    MOVES(44, 0, FORM(MPI_Isendrecv_replace), out, 11, MPI_INT, other, 0, other, 0, WORLD,
+          &request);
     MOVES(0, 44, MPI_Wait, &request, MPI_STATUS_IGNORE);
     tally_message(other, 44);
 

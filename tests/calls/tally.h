@@ -60,10 +60,10 @@ static inline void require(int holds, const char *text, int line)
 
 /* Makes a call inside a region of its own line, so that no other can make up for an error. The
  * amounts are worked out after the call. */
-#define TALLY(out_metric, out, in_metric, in, function, ...)      \
+#define TALLY(out_metric, out, in_metric, in, function, ...)                        \
     (pmpiprof_region_begin(LINE), function(__VA_ARGS__), pmpiprof_region_end(LINE), \
-     tally_add(LINE "/" TEXT(function), "calls", 1),              \
-     tally_add(LINE "/" TEXT(function), out_metric, out),         \
+     tally_add(LINE "/" TEXT(function), "calls", 1),                                \
+     tally_add(LINE "/" TEXT(function), out_metric, out),                           \
      tally_add(LINE "/" TEXT(function), in_metric, in))
 
 #define MOVES(sent, received, ...) \

@@ -31,7 +31,8 @@ def test_profile_agrees_with_the_program(runs, name, form):
     job = runs(name, form)
     if not job:
         pytest.skip("this MPI has no large-count functions")
-    assert tally.verify(job)["warnings"] == []
+    causes = ["MPI_Isendrecv" in warning for warning in tally.verify(job)["warnings"]]
+    assert causes == ([True] if (job.build.mpi, name) == ("mpich", "messages") else [])
 
 
 def test_no_row_lacks_an_exact_value(build, runs):

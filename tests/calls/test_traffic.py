@@ -12,8 +12,7 @@ def communicators(profile):
     metrics = ("calls", "bytes_sent", "bytes_received")
     return {
         node["name"]: (node["size"], *(node["metrics"].get(m, {"sum": 0})["sum"] for m in metrics))
-        for node in profile["nodes"] + profile.get("communicators", [])
-        if node["kind"] == "communicator"
+        for node in profile["communicators"]
     }
 
 
@@ -38,16 +37,15 @@ def test_requests_pass_between_threads(build, job):
 
 def test_failed_calls_fail_alike_and_move_nothing(build, job):
     program = build.compile("calls/failures.c", "-w")
-    bare = job.mpirun(1, program).stdout
+    bare = job.mpirun(2, program).stdout
     assert bare.count("handler") >= 15
-    assert job.mpirun(1, build.launcher, program).stdout == bare
+    assert job.mpirun(2, build.launcher, program).stdout == bare
     profile = job.profile()
     moved = {
         (name, metric): total
         for name in profile.paths()
         for metric in ("bytes_sent", "bytes_received")
-        if name.startswith("MPI_") and "COMM" not in name
-        if (total := sum(profile.per_rank(name, metric)))
+        if (total := profile.per_rank(name, metric)[0])
     }
     assert moved == {
         ("MPI_Rsend", "bytes_sent"): 32,
@@ -55,7 +53,7 @@ def test_failed_calls_fail_alike_and_move_nothing(build, job):
         ("MPI_Scan", "bytes_sent"): 8,
         ("MPI_Scan", "bytes_received"): 8,
     }
-    assert profile.per_rank("MPI_Send") == [4]
+    assert profile.per_rank("MPI_Send") == [4, 4]
     (warning,) = profile["warnings"]
     assert "MPI_Request_free" in warning
 
@@ -65,7 +63,12 @@ def test_sizes_and_communicators(build, job):
     profile = job.profile()
     for name in ("MPI_Send", "MPI_Wait"):
         (node,) = profile.nodes(name)
-        assert {size["min_bytes"]: size["count"] for size in node["sizes"]} == {0: 1, 4: 2, 512: 1, 1024: 1}
+        assert {size["min_bytes"]: size["count"] for size in node["sizes"]} == {
+            0: 1,
+            4: 2,
+            512: 1,
+            1024: 1,
+        }
     assert communicators(profile) == {
         "(unnamed)": (1, 1, 4, 4),
         "halo": (1, 10, 2052, 2052),

@@ -7,9 +7,9 @@ static int out[64], in[64];
 static MPI_Request request;
 
 /* An operation and its form with a request. */
-#define BOTH_FORMS(plain, with_request, sent, received, ...)               \
+#define BOTH_FORMS(plain, with_request, sent, received, ...)                    \
     MOVES(sent, received, FORM(plain), __VA_ARGS__), MPI_Win_flush_all(window), \
-        MOVES(sent, received, FORM(with_request), __VA_ARGS__, &request),  \
+        MOVES(sent, received, FORM(with_request), __VA_ARGS__, &request),       \
         MOVES(0, 0, MPI_Wait, &request, IGNORE), MPI_Win_flush_all(window)
 
 static void one_sided(void)
