@@ -57,7 +57,8 @@ def rows(job, sql, *arguments):
         ("\ufeff select\r\n 1 AS a, 2 AS a ; -- done\r\n", [(1, 2)]),
         ("SELECT * FROM nodes WHERE 0", []),
         (
-            "WITH RECURSIVE up(node) AS (SELECT 2 UNION SELECT parent FROM nodes JOIN up USING (node))"
+            "WITH RECURSIVE up(node) AS (SELECT 2"
+            " UNION SELECT parent FROM nodes JOIN up USING (node))"
             " SELECT name FROM nodes JOIN up USING (node) ORDER BY node",
             [("main",), ("solve",), ("MPI_Send",)],
         ),
