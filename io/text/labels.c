@@ -41,10 +41,14 @@ void label_site(GString *label, const struct profile *profile, uint32_t site)
 void label_group(GString *label, const struct profile *profile, const struct node *group)
 {
     g_string_append(label, *group->name ? group->name : "(unnamed)");
-    if (group->site != NONE) {
-        g_string_append(label, " at ");
+    if (group->site == NONE)
+        return;
+    g_string_append(label, " at ");
+    /* A function's site is its own start. */
+    if (group->kind == NODE_SAMPLE || group->kind == NODE_FUNCTION)
+        label_place(label, profile, group->site);
+    else
         label_site(label, profile, group->site);
-    }
 }
 
 void label_row(GString *label, const struct profile *profile, const struct node *node)

@@ -29,12 +29,26 @@ static void share_add(struct share *sum, struct share part, double sign)
     sum->mean += sign * part.mean;
 }
 
+/* Samples count time on a core. This stretches them over the time that a rank waited for one. */
+static struct share *sampled_shares(const struct profile *profile, const struct rank *rank)
+{
+    struct share *shares =
+        shares_of(profile, rank, profile_find_metric(profile, SAMPLE_TIME_METRIC));
+    double own_run = (double)rank->totals[TOTAL_RUN],
+           all_runs = (double)profile->totals[TOTAL_RUN].sum;
+    double own = own_run / MAX(own_run - (double)rank->totals[TOTAL_CORE_WAIT], own_run / 100 + 1);
+    double mean =
+        all_runs / MAX(all_runs - (double)profile->totals[TOTAL_CORE_WAIT].sum, all_runs / 100 + 1);
+    for (uint32_t node = 0; node < profile->node_count; node++)
+        shares[node] = (struct share){shares[node].own * own, shares[node].mean * mean};
+    return shares;
+}
+
 /* Takes MPI out of each node's time: calls out of regions, and MPI's frames out of sampled ones. */
 static void measure_code(struct excess *excess, const struct profile *profile,
                          const struct share *times)
 {
-    uint32_t metric = profile_find_metric(profile, SAMPLE_TIME_METRIC);
-    g_autofree struct share *samples = shares_of(profile, &excess->rank, metric);
+    g_autofree struct share *samples = sampled_shares(profile, &excess->rank);
     g_autofree struct share *in_mpi = g_new0(struct share, profile->node_count);
     g_autofree bool *is_mpi = g_new0(bool, profile->node_count);
     for (uint32_t i = 0; i < profile->node_count; i++) {

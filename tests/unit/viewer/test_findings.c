@@ -328,6 +328,21 @@ static void shared_cores_come_first_and_taint_the_rest(void **state)
     expect_health(twin);
 }
 
+static void samples_are_stretched_over_the_wait_for_a_core(void **state)
+{
+    (void)state;
+    struct scene *scene = annotated_job(NODE_SAMPLE, 4);
+    for (int id = 0; id < 2; id++) {
+        struct rank *rank = scene_rank(scene, id);
+        rank->totals[TOTAL_CORE_WAIT] = rank->totals[TOTAL_RUN] / 4 * 3;
+        for (uint32_t node = 0; node < 5; node++)
+            rank->columns[BUILT_IN_METRICS].values[node] /= 4;
+    }
+    const struct expected both[] = {{FINDING_SHARED_CORES, 0, "node0", 9.75},
+                                    {FINDING_IMBALANCE, 1, "refine", 2}};
+    expect_all(scene, both, COUNT_OF(both));
+}
+
 static void evidence_is_quoted_for_a_shell(void **state)
 {
     (void)state;
@@ -360,6 +375,7 @@ int main(void)
         cmocka_unit_test(other_costly_communication_is_not_called_healthy),
         cmocka_unit_test(a_slow_host_is_told_from_slow_code),
         cmocka_unit_test(shared_cores_come_first_and_taint_the_rest),
+        cmocka_unit_test(samples_are_stretched_over_the_wait_for_a_core),
         cmocka_unit_test(evidence_is_quoted_for_a_shell),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -88,7 +88,8 @@ static struct figure cell_of(const struct sheet *sheet, const struct field *fiel
     if (field->part == PART_MAX_RANK)
         return units_fixed((uint128)value, 0);
     /* Most rows have no bytes, and the few that do should stand out. */
-    if (value == 0 && field->part == PART_USUAL && field->metric >= METRIC_TIME_BEFORE)
+    if (value == 0 && (field->part == PART_USUAL || field->part == PART_PEAK) &&
+        field->metric >= METRIC_TIME_BEFORE)
         return (struct figure){""};
     return units_value(field->unit, value);
 }
@@ -160,7 +161,8 @@ static void explain(const struct sheet *sheet, const GArray *columns, const stru
         explain_ranks(sheet, columns, text);
     if (has_column(columns, PART_SHARE, NONE))
         g_string_append_printf(
-            text, "%% run: the main thread's share of the %s between MPI_Init and MPI_Finalize. ",
+            text,
+            "Percentages are the main thread's share of the %s between MPI_Init and MPI_Finalize. ",
             units_time(spread_mean(sheet->rows->totals[TOTAL_RUN], sheet->rows->rank_count)).text);
     if (has_column(columns, PART_USUAL, METRIC_TIME_BEFORE))
         g_string_append(text, "Before: time since the previous MPI call. ");

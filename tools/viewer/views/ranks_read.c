@@ -21,6 +21,8 @@ static void mark_nodes(struct pick *pick, const struct profile *profile, const c
     g_autoptr(GString) label = g_string_new(NULL);
     for (uint32_t i = 0; i < profile->node_count; i++) {
         const struct node *node = &profile->nodes[i];
+        if (!node_kind_in_tree(node->kind))
+            continue;
         g_string_truncate(label, 0);
         if (whole) {
             label_place(label, profile, node->site);
@@ -28,7 +30,7 @@ static void mark_nodes(struct pick *pick, const struct profile *profile, const c
                 reads_as(node->name, text) || (label->len && reads_as(label->str, text));
         } else {
             label_node(label, profile, i);
-            pick->nodes[i] = node_kind_in_tree(node->kind) && listing_matches(label->str, text);
+            pick->nodes[i] = listing_matches(label->str, text);
         }
         pick->node_count += pick->nodes[i];
     }
