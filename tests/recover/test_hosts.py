@@ -1,4 +1,4 @@
-"""Groups of ranks with live folders of their own stand for hosts. The reader sees only the first."""
+"""Groups of ranks with their own live folders stand for hosts. The reader sees only the first."""
 
 import shutil
 

@@ -226,14 +226,16 @@ enum status lineup_make(struct lineup *lineup, const struct run *runs, size_t co
 {
     *lineup = (struct lineup){runs, count, g_array_new(FALSE, FALSE, sizeof(struct term)), NULL};
     struct builder builder = {.lineup = lineup, .sampled = true};
-    g_autofree const struct profile **profiles = g_new(const struct profile *, count);
-    for (size_t run = 0; run < count; run++) {
+    for (size_t run = 0; run < count; run++)
         if (check_run(&runs[run], force))
             return STATUS_BAD_INPUT;
+    const struct profile **profiles = g_new(const struct profile *, count);
+    for (size_t run = 0; run < count; run++) {
         profiles[run] = runs[run].profile;
         builder.sampled &= is_sampled(profiles[run]);
     }
     builder.matching = matching_create(profiles, count);
+    g_free(profiles);
     size_t slots = 1 + (size_t)matching_place_count(builder.matching) * TERMS_PER_PLACE;
     lineup->storage = g_new(struct share, slots * count);
     for (size_t i = 0; i < slots * count; i++)

@@ -143,7 +143,7 @@ static void align(struct span old, struct span new, enum pass pass)
         return;
     }
     /* The best score of old[i...] with new[j...]. */
-    g_autofree uint32_t *best = g_new0(uint32_t, (old.count + 1) * width);
+    uint32_t *best = g_new0(uint32_t, (old.count + 1) * width);
     for (size_t i = old.count; i-- > 0;) {
         for (size_t j = new.count; j-- > 0;) {
             uint32_t *cell = &best[i * width + j];
@@ -161,6 +161,7 @@ static void align(struct span old, struct span new, enum pass pass)
         else
             j++;
     }
+    g_free(best);
 }
 
 static GPtrArray *sorted_unmatched(GArray *spots, enum pass pass)

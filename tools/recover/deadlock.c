@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* After a crash the other ranks live on, and wait, for a few seconds. That is no deadlock. */
+#define LAUNCHER_DELAY UINT64_C(5000000000)
+
 /* The main threads, ascending by rank. */
 struct waits {
     const struct profile *profile;
@@ -22,7 +25,7 @@ static void narrow(struct overlap *overlap, const struct sighting *sighting)
 {
     overlap->from =
         MAX(overlap->from, ticks_between(sighting->position.nanoseconds, sighting->date));
-    overlap->to = MIN(overlap->to, sighting->date);
+    overlap->to = MIN(overlap->to, sighting->date - MIN(sighting->assumed, LAUNCHER_DELAY));
 }
 
 static const char *call_of(const struct waits *waits, const struct sighting *sighting)
@@ -96,16 +99,16 @@ static void reset(struct knot *knot)
 static bool tie(const struct waits *waits, struct knot *knot, enum knot_kind kind, unsigned waiting)
 {
     struct overlap overlap = always;
-    bool receives = true, sends = true, threaded = false;
+    bool receives = true, sends = true, doubtful = false;
     for (unsigned i = 0; i < waiting; i++) {
         const struct sighting *link = knot->links->pdata[i];
         narrow(&overlap, link);
         receives &= only_receives(call_of(waits, link));
         sends &= only_sends(call_of(waits, link));
-        threaded |= link->threaded;
+        doubtful |= link->threaded || link->assumed;
     }
     knot->kind = kind;
-    knot->certain = (receives || sends) && !threaded;
+    knot->certain = (receives || sends) && !doubtful;
     knot->nanoseconds = ticks_between(overlap.from, overlap.to);
     if (knot->nanoseconds < waits->patience)
         reset(knot);

@@ -13,7 +13,7 @@ enum knot_kind {
 
 struct knot {
     enum knot_kind kind;
-    bool certain;         /* no transfer in progress, and no other thread, could explain it */
+    bool certain;         /* all send or all receive, on their only thread, and were seen to wait */
     uint64_t nanoseconds; /* for which all of the waiting links were waiting at once */
     GPtrArray *links;     /* of the survey's sightings; the caller unrefs it */
 };

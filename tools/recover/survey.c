@@ -100,7 +100,8 @@ static struct sighting sight(const struct survey *survey, const struct live_file
                             .date = live_last_seen(header, file->size)};
     /* A copy of a running rank says nothing of what came after it. */
     if (header->seen_date + ROUNDING_NANOSECONDS < seen.date)
-        seen.date = MAX(seen.date, job_end);
+        seen.assumed = ticks_between(seen.date, job_end);
+    seen.date += seen.assumed;
     if (header->run_end || header->finished) {
         uint64_t tick = MAX(header->run_end, header->stopped_at);
         double age = (double)ticks_between(header->first_date, seen.date) -

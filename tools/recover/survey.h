@@ -28,6 +28,7 @@ struct sighting {
     enum activity activity;
     struct position position; /* its node is one of the survey's profile */
     uint64_t date;            /* of the sighting, in nanoseconds since 1970 */
+    uint64_t assumed;         /* the last nanoseconds of that, in which it may have been dead */
     bool threaded;            /* other threads of the rank call MPI */
 };
 

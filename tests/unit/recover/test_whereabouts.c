@@ -105,6 +105,17 @@ static void a_collective_closes_a_cycle_only_if_no_rank_can_release_it(void **st
     assert_knot(KNOT_CYCLE, 2, false);
 }
 
+static void the_seconds_after_a_crash_are_no_deadlock(void **state)
+{
+    (void)state;
+    start(2);
+    add("MPI_Send", 1)->position.nanoseconds = 2 * SECOND;
+    add("MPI_Send", 0)->assumed = 10 * SECOND;
+    assert_knot(KNOT_NONE, 0, false);
+    g_array_index(survey.sightings, struct sighting, 0).position.nanoseconds = 10 * SECOND;
+    assert_knot(KNOT_CYCLE, 2, false);
+}
+
 static void other_ways_to_stand_still(void **state)
 {
     (void)state;
@@ -158,6 +169,7 @@ int main(void)
         cmocka_unit_test(a_cycle_is_only_probable_if_it_may_yet_end),
         cmocka_unit_test(waits_must_be_long_and_at_the_same_time),
         cmocka_unit_test(a_collective_closes_a_cycle_only_if_no_rank_can_release_it),
+        cmocka_unit_test(the_seconds_after_a_crash_are_no_deadlock),
         cmocka_unit_test(other_ways_to_stand_still),
         cmocka_unit_test(a_large_ring_takes_a_few_lines),
         cmocka_unit_test(missing_ranks_are_ranges),
