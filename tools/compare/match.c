@@ -257,7 +257,7 @@ static GArray *level_at(GPtrArray *levels, uint32_t depth, unsigned item_size)
 static uint32_t *match_profile(struct matching *matching, const struct profile *profile)
 {
     uint32_t *places = g_new(uint32_t, profile->node_count);
-    g_autofree uint32_t *depths = g_new0(uint32_t, profile->node_count);
+    uint32_t *depths = g_new0(uint32_t, profile->node_count);
     g_autoptr(GPtrArray) levels = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (uint32_t node = 0; node < profile->node_count; node++) {
         uint32_t parent = profile->nodes[node].parent;
@@ -267,6 +267,7 @@ static uint32_t *match_profile(struct matching *matching, const struct profile *
         depths[node] = parent == NONE ? 0 : MIN(depths[parent] + 1, levels->len);
         g_array_append_val(level_at(levels, depths[node], sizeof node), node);
     }
+    g_free(depths);
     for (uint32_t depth = 0; depth < levels->len; depth++)
         match_level(matching, level_at(matching->levels, depth, sizeof(struct spot)), profile,
                     levels->pdata[depth], places);

@@ -118,8 +118,8 @@ static bool tie(const struct waits *waits, struct knot *knot, enum knot_kind kin
 /* Each rank waits for at most one other, so one walk from each unvisited rank finds all cycles. */
 static bool find_cycle(const struct waits *waits, struct knot *knot)
 {
-    g_autofree uint32_t *walk_of = g_new0(uint32_t, waits->ranks->len);
-    for (uint32_t start = 0; start < waits->ranks->len; start++) {
+    uint32_t *walk_of = g_new0(uint32_t, waits->ranks->len);
+    for (uint32_t start = 0; !knot->kind && start < waits->ranks->len; start++) {
         uint32_t at = start;
         for (; at != NONE && !walk_of[at]; at = awaited_by(waits, at))
             walk_of[at] = start + 1;
@@ -129,10 +129,10 @@ static bool find_cycle(const struct waits *waits, struct knot *knot)
         do
             g_ptr_array_add(knot->links, waits->ranks->pdata[link]);
         while ((link = awaited_by(waits, link)) != at);
-        if (tie(waits, knot, KNOT_CYCLE, knot->links->len))
-            return true;
+        tie(waits, knot, KNOT_CYCLE, knot->links->len);
     }
-    return false;
+    g_free(walk_of);
+    return knot->kind != KNOT_NONE;
 }
 
 /* A collective's members are not recorded, so it is taken to wait for a rank only when no rank is
