@@ -28,6 +28,7 @@ struct settings {
     uint64_t sample_rate;  /* per second of CPU time */
     uint64_t sample_delay; /* in seconds */
     uint64_t throttle;     /* calls of a tiny function after which it is no longer timed */
+    bool kokkos_fence, openmp;
     bool cpu, memory;
     char papi[SETTING_TEXT_SIZE];         /* names of events, with commas between */
     char report_ranks[SETTING_TEXT_SIZE]; /* such as "0-3,17"; empty: the first 1,024 */

@@ -45,6 +45,11 @@ const struct setting settings_table[] = {
      .least = 0, .most = 1000000000000,
      .help = "With -finstrument-functions, calls after which a function of under a microsecond is "
              "counted but not timed; 0 times all."},
+    {FIELD(kokkos_fence), .kind = SETTING_SWITCH, .fallback = "off",
+     .help = "Make Kokkos wait for each kernel, so that a device kernel's time is more than its "
+             "launch. Kernels then no longer overlap."},
+    {FIELD(openmp), .kind = SETTING_SWITCH, .fallback = "on",
+     .help = "Record OpenMP parallel regions and their barriers, if the runtime has OMPT."},
     {FIELD(cpu), .deadline = UNTIL_THE_END, .kind = SETTING_SWITCH, .fallback = "off",
      .help = "Measure each path's CPU time: in all, in the program and in the kernel."},
     {FIELD(memory), .deadline = UNTIL_THE_END, .kind = SETTING_SWITCH, .fallback = "off",

@@ -200,6 +200,23 @@ static enum status name_node(struct profile *profile, struct node *node)
     return node->name ? STATUS_OK : status_no_memory();
 }
 
+/* Kokkos names a kernel that has no label after its type, and after any tag: "N3app4StepE/3Tag". */
+static enum status demangle_kernel(struct profile *profile, struct node *node)
+{
+    g_auto(GStrv) types = g_strsplit(node->name, "/", -1);
+    for (char **type = types; *type; type++) {
+        bool is_mangled = strchr("NZ123456789", **type) && strpbrk(*type, "123456789");
+        char *plain = is_mangled ? __cxa_demangle(*type, NULL, NULL, NULL) : NULL;
+        if (!plain)
+            return STATUS_OK;
+        g_free(*type);
+        *type = plain;
+    }
+    g_autofree char *name = g_strjoinv("/", types);
+    node->name = profile_keep_text(profile, name);
+    return node->name ? STATUS_OK : status_no_memory();
+}
+
 enum status symbols_resolve(struct profile *profile)
 {
     /* With this set, libdw would ask servers for the debug files that it lacks. */
@@ -222,5 +239,7 @@ enum status symbols_resolve(struct profile *profile)
     for (uint32_t i = 0; !status && i < profile->node_count; i++)
         if (!*profile->nodes[i].name && profile->nodes[i].site != NONE)
             status = name_node(profile, &profile->nodes[i]);
+        else if (profile->nodes[i].kind == NODE_KERNEL)
+            status = demangle_kernel(profile, &profile->nodes[i]);
     return status;
 }

@@ -5,5 +5,6 @@
 
 /* Fills in the profile's sites from the binaries on this host. A module that is gone or was
  * rebuilt leaves its sites as they are, and adds a warning. Names the nodes that have a site and no
- * name, after which they can no longer be found by identity. Uses no network. */
+ * name, and demangles those of kernels, after which they can no longer be found by identity. Uses
+ * no network. */
 enum status symbols_resolve(struct profile *profile);

@@ -127,10 +127,6 @@ struct live_node {
 /* In `entered`: the node is a throttled function. */
 enum { UNTIMED = 1 };
 
-#define SAMPLES_METRIC "samples"
-#define SAMPLE_TIME_METRIC "sample_time"
-#define UNTIMED_CALLS_METRIC "untimed_calls"
-
 /* A node of kind NODE_SAMPLE or NODE_LINE. It has a site or a name. */
 struct live_frame {
     struct live_record record;

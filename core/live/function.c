@@ -1,6 +1,5 @@
 #include "core/live/function.h"
 
-#include "core/live/modules.h"
 #include "core/live/nodes.h"
 #include "core/live/recorder.h"
 #include "core/live/state.h"
@@ -13,10 +12,15 @@
 
 enum { TINY_NANOSECONDS = 1000, VISITS_PER_CHECK = 1024 };
 
-/* Apart from the keys of names and call sites, even where code and text share a segment. */
+/* A site is a return address, so it lies one past what it stands for. */
+static uintptr_t site_of(const void *function)
+{
+    return (uintptr_t)function + 1;
+}
+
 static uint64_t key_of(const void *function)
 {
-    return (uintptr_t)function | UINT64_C(1) << 62;
+    return nodes_site_key(site_of(function));
 }
 
 /* The program's allocator may be instrumented too, and the slow paths allocate. */
@@ -32,24 +36,13 @@ static ALWAYS_INLINE void enter(struct thread *thread, live_ref ref)
     thread->live.current = ref;
 }
 
-static struct live_node *find_node(struct thread *thread, const void *function)
-{
-    live_ref known = thread_find(thread, thread->live.current, key_of(function));
-    if (known)
-        return thread_at(thread, known);
-    if (!nodes_have_room(thread))
-        return NULL;
-    live_ref site = modules_add_site((uintptr_t)function + 1, 0); /* as a return address */
-    return site ? nodes_find_by_address(thread, key_of(function), NODE_FUNCTION, "", site) : NULL;
-}
-
 /* What runs inside an MPI call, such as a reduction's operator, is part of that call. */
 static void enter_slowly(const void *function)
 {
     struct thread *thread = thread_get();
     if (!thread || recorder_state != RECORDER_ON || thread->live.call)
         return;
-    struct live_node *node = thread->live.hidden_count ? NULL : find_node(thread, function);
+    struct live_node *node = nodes_find_at(thread, site_of(function), NODE_FUNCTION, "");
     visits_begin(thread, node, key_of(function));
 }
 

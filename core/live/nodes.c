@@ -1,5 +1,6 @@
 #include "core/live/nodes.h"
 
+#include "core/live/modules.h"
 #include "core/live/names.h"
 #include "core/live/recorder.h"
 #include "core/live/store.h"
@@ -90,6 +91,13 @@ bool nodes_have_room(struct thread *thread)
     return is_below_node_limit();
 }
 
+/* A child process that merely inherits the profiler may have these. */
+static bool comes_unasked(enum node_kind kind)
+{
+    return kind == NODE_MPI || kind == NODE_TOTAL || kind == NODE_PARALLEL ||
+           kind == NODE_MEMORY_SPACE || kind == NODE_FENCE;
+}
+
 static struct live_node *add_counted(struct thread *thread, struct slot slot,
                                      struct live_node model, const char *name)
 {
@@ -100,7 +108,7 @@ static struct live_node *add_counted(struct thread *thread, struct slot slot,
         return NULL;
     }
     node_count++;
-    if (model.kind != NODE_MPI && model.kind != NODE_TOTAL)
+    if (!comes_unasked(model.kind))
         has_regions = true;
     thread_remember(thread, slot.parent, slot.key, thread_ref(thread, node));
     return node;
@@ -127,6 +135,18 @@ struct live_node *nodes_find_by_address(struct thread *thread, uint64_t key, enu
         node->address = key;
     errno = saved_errno;
     return node;
+}
+
+struct live_node *nodes_find_at(struct thread *thread, uintptr_t site, enum node_kind kind,
+                                const char *name)
+{
+    if (thread->live.hidden_count)
+        return NULL;
+    live_ref known = thread_find(thread, thread->live.current, nodes_site_key(site));
+    if (known)
+        return thread_at(thread, known);
+    live_ref record = nodes_have_room(thread) ? modules_add_site(site, 0) : 0;
+    return record ? nodes_find_by_address(thread, nodes_site_key(site), kind, name, record) : NULL;
 }
 
 uint64_t nodes_name_key(const char *name, enum node_kind kind)

@@ -14,6 +14,17 @@ bool nodes_have_room(struct thread *thread);
 struct live_node *nodes_add(struct thread *thread, uint64_t key, enum node_kind kind,
                             const char *name, live_ref site);
 
+/* Apart from the keys of names and MPI calls, even where code and text share a segment. */
+static inline uint64_t nodes_site_key(uintptr_t site)
+{
+    return site | UINT64_C(1) << 62;
+}
+
+/* The child of the current node for the return address `site`, found or added. Null past a limit.
+ */
+struct live_node *nodes_find_at(struct thread *thread, uintptr_t site, enum node_kind kind,
+                                const char *name);
+
 /* The child of the current node under `key`, which is made from an address of code, and which the
  * node keeps as its `address`; or else a new one with the rest. Null past a limit. */
 struct live_node *nodes_find_by_address(struct thread *thread, uint64_t key, enum node_kind kind,

@@ -32,6 +32,7 @@ struct thread {
     uint32_t process_regions; /* how many of its open regions are the process's */
     uint32_t forwarded;       /* how many of them were passed on to Caliper */
     bool forwards;
+    struct kokkos_stack *kokkos_stack; /* the adapter's own, like `mpi_state` */
     struct thread *next, *next_spare;
 };
 

@@ -188,6 +188,27 @@ void thread_inherit(struct heritage heritage)
     inherited = heritage;
 }
 
+void thread_adopt(struct heritage heritage)
+{
+    bool was_paused = inherited.paused;
+    inherited = heritage;
+    struct thread *thread = this_thread;
+    if (thread == &stand_in || recorder_state != RECORDER_ON)
+        return;
+    if (heritage.paused != was_paused)
+        thread_set_paused(heritage.paused);
+    const struct live_node *current = thread_at(thread, thread->live.current);
+    if (current->record.type != LIVE_ANCHOR || current->parent == heritage.path)
+        return;
+    int saved_errno = errno;
+    nodes_plant(thread, heritage.path);
+    errno = saved_errno;
+    if (thread->followed) {
+        thread->followed = thread->home = 0;
+        thread_alert();
+    }
+}
+
 void thread_set_paused(bool paused)
 {
     struct thread *thread = thread_get();

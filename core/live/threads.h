@@ -27,6 +27,10 @@ struct heritage thread_heritage(void);
 /* Call it on the new thread, before its first event. */
 void thread_inherit(struct heritage heritage);
 
+/* For a worker that is handed new work: it continues the giver's path, unless it has regions open.
+ * Keeps errno. */
+void thread_adopt(struct heritage heritage);
+
 /* Pauses or resumes the calling thread alone. */
 void thread_set_paused(bool paused);
 

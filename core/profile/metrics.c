@@ -5,7 +5,7 @@
 enum metric_extent metric_extent(const struct metric *metric)
 {
     static const char *const with_children[] = {"time", "main_time", "samples", "sample_time"};
-    if (strcmp(metric->name, "peak_resident") == 0)
+    if (strncmp(metric->name, "peak_", strlen("peak_")) == 0)
         return EXTENT_PEAK;
     for (size_t i = 0; i < COUNT_OF(with_children); i++)
         if (strcmp(metric->name, with_children[i]) == 0)

@@ -33,6 +33,10 @@ enum node_kind {
     NODE_COUNTER,         /* the total of the metric of the same name; a visit is an addition */
     NODE_LINE,            /* outside the tree: an instruction that was sampled */
     NODE_FUNCTION,
+    NODE_FENCE,
+    NODE_COPY,
+    NODE_MEMORY_SPACE, /* outside the tree; a visit is an allocation */
+    NODE_PARALLEL,     /* an OpenMP parallel region */
     NODE_KIND_COUNT,
 };
 
@@ -98,6 +102,10 @@ enum {
     METRIC_BYTES_READ,
     BUILT_IN_METRICS,
 };
+
+#define SAMPLES_METRIC "samples"
+#define SAMPLE_TIME_METRIC "sample_time"
+#define UNTIMED_CALLS_METRIC "untimed_calls"
 
 bool metric_is_built_in(const char *name);
 

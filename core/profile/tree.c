@@ -13,7 +13,9 @@ static const struct {
     [NODE_SAMPLE] = {"sample", true},     [NODE_INTERVAL] = {"interval", false},
     [NODE_LOOP] = {"loop", false},        [NODE_ITERATION_RANGE] = {"iteration_range", false},
     [NODE_COUNTER] = {"counter", false},  [NODE_LINE] = {"line", false},
-    [NODE_FUNCTION] = {"function", true},
+    [NODE_FUNCTION] = {"function", true}, [NODE_FENCE] = {"fence", true},
+    [NODE_COPY] = {"copy", true},         [NODE_MEMORY_SPACE] = {"memory_space", false},
+    [NODE_PARALLEL] = {"parallel", true},
 };
 
 const char *node_kind_name(enum node_kind kind)

@@ -12,6 +12,7 @@
 #include "libpmpi/job/output.h"
 #include "libpmpi/job/rescue.h"
 #include "libpmpi/job/together.h"
+#include "libpmpi/kokkos/attach.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -54,6 +55,7 @@ static void start_recording(bool run_starts_now)
 {
     recorder_set_rank(job.output.id, job.rank, job.size);
     facts_record(job.output.id, job.rank, recorder_settings());
+    kokkos_warn_if_displaced();
     if (job.output.folder[0])
         rescue_arm(job.output.folder, job.output.id, job.rank);
     phase = PHASE_RUNNING;
@@ -306,6 +308,7 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
     owner = getpid();
     job.comm = MPI_COMM_NULL;
     install_locate();
+    kokkos_attach(install_library());
     loading_check_early(arguments);
     take_step(loading_check_order);
     /* Unlike atexit, this runs after the destructors of all libraries, which may still call MPI. */

@@ -104,3 +104,14 @@ def test_the_list_has_what_works_and_the_settings_in_force(build, job):
     rows = dict(line.split(None, 1) for line in lines if line.startswith("  "))
     assert (rows["cpu"], rows["memory"], rows["--callers"]) == ("on", "off", "works")
     assert {"cpu_time", "peak_resident", CLOCK, FAULTS} <= set(rows)
+
+
+def test_reports_derive_cpu_use_and_keep_a_peak_a_peak(profile, shared_job):
+    text = shared_job.report("flat", "--columns", "cpu_use,peak_resident", "out").stdout
+    cells = next(line.split() for line in text.splitlines() if line.startswith("spin "))
+    cpu, time, peaks = (
+        profile.per_rank(f"{TOP}/spin", name) + profile.per_rank(f"{TOP}/join/spin", name)
+        for name in ("cpu_time", "time", "peak_resident")
+    )
+    assert float(cells[1].rstrip("%")) == approx(100 * sum(cpu) / sum(time), abs=0.06)
+    assert (float(cells[2]), cells[3]) == (approx(max(peaks) / 2**20, rel=0.006), "MiB")

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from pytest import approx
 
@@ -39,7 +41,7 @@ def test_frames_merge_across_ranks(profile):
 def test_frames_carry_samples_alone_and_change_no_other_node(profile):
     for node in profile["nodes"]:
         measured = {name for name, metric in node["metrics"].items() if metric["sum"]}
-        if node["kind"] in ("sample", "line"):
+        if node["kind"] == "sample":
             assert measured == {"samples", "sample_time"}
         else:
             assert not measured & {"samples", "sample_time"}
@@ -127,3 +129,42 @@ def test_sampling_at_the_highest_rate_disturbs_nothing(build, job, plugins):
     assert job.mpirun(1, build.launcher, *flags, program, **plugins).stdout == "0 failures\n"
     names = {node["name"] for node in sampled(job.profile())}
     assert {"stress::allocate(int)", "stress::raise_error(int)", "dlopen"} <= names
+
+
+def rows_of(job, *options):
+    """Pairs of a row's indented name and its samples."""
+    lines = job.report("samples", "--all", *options, "out").stdout.split("\n\n")[0].splitlines()
+    start = lines[0].index("Samples") + len("Samples  ")
+    return [(line[start:], int(line[:start].split()[-1].replace(",", ""))) for line in lines[1:]]
+
+
+def test_top_down_starts_from_the_regions(profile, shared_job):
+    assert rows_of(shared_job)[:4] == [
+        ("split [region]", total(profile, "split/main", "samples")),
+        ("  main", total(profile, "split/main", "samples")),
+        ("    solve", total(profile, "split/main/solve", "samples")),
+        ("      half", total(profile, "split/main/solve/half", "samples")),
+    ]
+
+
+def test_bottom_up_starts_from_where_the_time_is(profile, shared_job):
+    path = "split/main/solve/half"
+    below = [node for node in profile["nodes"] if node["path"].rpartition("/")[0] == path]
+    own = profile.per_rank(path, "samples")[1]
+    own -= sum(node["metrics"]["samples"]["per_rank"][1] for node in below)
+    rows = rows_of(shared_job, "--bottom-up", "--depth", 3, "--rank", 1)
+    assert rows[:3] == [("half", own), ("  solve", own), ("    main", own)]
+
+
+def test_lines_name_the_hot_loop_and_lose_no_sample(profile, shared_job):
+    source = (Path(__file__).parent / "spin.h").read_text().splitlines()
+    line = next(number for number, text in enumerate(source, 1) if "the hot line" in text)
+    rows = rows_of(shared_job, "--lines")
+    assert rows[0][0] == f"half spin.h:{line}"
+    lines = profile["lines"]
+    assert sum(count for _, count in rows) == sum(n["metrics"]["samples"]["sum"] for n in lines)
+
+
+def test_a_profile_without_samples_says_how_to_get_them(build, job):
+    job.mpirun(1, build.launcher, build.compile("sampling/short.c", *LEAN))
+    assert "pmpiprof --sample" in job.report("samples", "out", status=2).stderr

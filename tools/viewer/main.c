@@ -21,6 +21,7 @@ static const struct view {
     {"tree", tree_main, "Every path of regions, kernels and MPI calls"},
     {"flat", flat_main, "Totals by name, over all paths"},
     {"sites", sites_main, "MPI calls by the place in the code that makes them"},
+    {"samples", samples_main, "Sampled stacks: top-down, bottom-up or by source line"},
     {"ranks", ranks_main, "Each rank or host, as a whole or in one piece of code"},
     {"matrix", matrix_main, "Who sends to whom: a heat map, and the heaviest pairs"},
     {"sizes", sizes_main, "Histograms of message sizes, by call site"},

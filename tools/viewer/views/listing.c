@@ -3,6 +3,7 @@
 
 #include "io/text/table.h"
 #include "io/text/units.h"
+#include "tools/analysis/ratios.h"
 #include "tools/analysis/tree.h"
 #include "tools/viewer/command.h"
 
@@ -81,8 +82,10 @@ static struct figure cell_of(const struct sheet *sheet, const struct field *fiel
         return isnan(value) ? (struct figure){""} : units_per_second((double)value, 1e9);
     if (isnan(value))
         return (struct figure){"-"};
-    if (field->part == PART_SHARE)
+    if (field->part == PART_SHARE || (field->part == PART_RATIO && ratios[field->metric].is_share))
         return units_percent((double)value, 1);
+    if (field->part == PART_RATIO)
+        return units_fixed((uint128)(100 * value + 0.5L), 2);
     if (field->part == PART_RATE)
         return units_rate((double)value, 1e9);
     if (field->part == PART_MAX_RANK)
@@ -176,6 +179,9 @@ static void explain(const struct sheet *sheet, const GArray *columns, const stru
     if (has_column(columns, PART_RATE, NONE))
         g_string_append(text, "Rate: of one rank while it is in the call, so it overstates a "
                               "nonblocking one. ");
+    for (uint32_t i = 0; i < ratio_count; i++)
+        if (has_column(columns, PART_RATIO, i))
+            g_string_append_printf(text, "%s: %s. ", ratios[i].heading, ratios[i].meaning);
     if (sheet->sample_time != NONE && has_column(columns, PART_USUAL, sheet->sample_time))
         g_string_append(text, "The time of a sampled function is an estimate, from all threads. ");
     if (text->len)

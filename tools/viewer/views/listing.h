@@ -49,6 +49,7 @@ struct field {
         PART_RATE,
         PART_PER_SECOND,
         PART_SIZE,
+        PART_RATIO, /* `metric` is its place in `ratios` */
     } part;
     int order;  /* for table_add_optional_column() */
     bool usual; /* shown without being asked for, if any row has a value */

@@ -1,5 +1,6 @@
 /* The columns of a listing, and their values. */
 #include "io/text/labels.h"
+#include "tools/analysis/ratios.h"
 #include "tools/analysis/tree.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/listing.h"
@@ -94,6 +95,10 @@ static void list_fields(struct sheet *sheet)
     add_field(sheet, (struct field){"rate", "Rate", UNIT_BYTES, NONE, PART_RATE, 0, files});
     add_metric(sheet, METRIC_TIME_BEFORE, "Before", 7, shape == SHAPE_SITES);
     /* Whoever measured these wants to see them. */
+    for (uint32_t i = 0; i < ratio_count; i++)
+        if (ratio_is_measured(&ratios[i], sheet->rows))
+            add_field(sheet, (struct field){ratios[i].key, ratios[i].heading, UNIT_COUNT, i,
+                                            PART_RATIO, 1, true});
     for (uint32_t metric = BUILT_IN_METRICS; metric < sheet->rows->metric_count; metric++) {
         add_metric(sheet, metric, NULL, 3, true);
         if (counter_row(sheet->listing.profile, metric) != NONE)
@@ -242,6 +247,8 @@ long double sheet_value(const struct sheet *sheet, const struct field *field, ui
         return file_rate(sheet, node);
     case PART_PER_SECOND:
         return per_second(sheet, field->metric, node);
+    case PART_RATIO:
+        return ratio_at(&ratios[field->metric], sheet->rows, node);
     case PART_SIZE:
         return row->number;
     default:

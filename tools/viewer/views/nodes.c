@@ -19,7 +19,8 @@ struct request {
 static enum status print_other_kinds(const struct profile *profile, const struct request *request,
                                      const struct page *page)
 {
-    static const enum node_kind kinds[] = {NODE_INTERVAL, NODE_LOOP, NODE_OTHER_FLAT};
+    static const enum node_kind kinds[] = {NODE_MEMORY_SPACE, NODE_INTERVAL, NODE_LOOP,
+                                           NODE_OTHER_FLAT};
     bool present[NODE_KIND_COUNT] = {false};
     for (uint32_t i = 0; i < profile->node_count; i++)
         present[profile->nodes[i].kind] |= profile->nodes[i].ranks_present > 0;

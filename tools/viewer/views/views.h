@@ -5,6 +5,7 @@ int summary_main(int argc, char **argv);
 int tree_main(int argc, char **argv);
 int flat_main(int argc, char **argv);
 int sites_main(int argc, char **argv);
+int samples_main(int argc, char **argv);
 int ranks_main(int argc, char **argv);
 int matrix_main(int argc, char **argv);
 int sizes_main(int argc, char **argv);

@@ -1,0 +1,156 @@
+/* Kokkos's kernels, fences, regions and copies. Its own start and end are of no use here: some
+ * releases report an end in mid-run. */
+#include "core/live/recorder.h"
+#include "core/live/threads.h"
+#include "core/live/tokens.h"
+#include "core/live/values.h"
+#include "libpmpi/kokkos/interface.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The regions and copies that a thread has open, whose ends come with no id. */
+struct kokkos_stack {
+    uint64_t depth;
+    visit_token tokens[2 * DEPTH_LIMIT];
+};
+
+static bool fences_are_off;
+
+void kokkosp_request_tool_settings(uint32_t count, struct kokkos_settings *settings)
+{
+    if (count == 0)
+        return;
+    settings->requires_global_fencing = recorder_settings()->kokkos_fence;
+    fences_are_off = !settings->requires_global_fencing;
+}
+
+static const char *or_unnamed(const char *name)
+{
+    return name && *name ? name : "(unnamed)";
+}
+
+static bool runs_later(uint32_t device)
+{
+    enum { TYPE_SHIFT = 24, CUDA = 2, HIP = 3, OPENMP_TARGET = 4, HPX = 5, SYCL = 7, OPENACC = 8 };
+    uint32_t type = device >> TYPE_SHIFT;
+    return (type >= CUDA && type <= HPX) || type == SYCL || type == OPENACC;
+}
+
+static void begin_kernel(const char *name, uint32_t device, uint64_t *id)
+{
+    static atomic_bool warned;
+    if (UNLIKELY(runs_later(device)) && fences_are_off && !warned) {
+        warned = true;
+        recorder_warn("a device kernel's time is its launch time, and the wait for it shows in the "
+                      "next fence or copy. To time each kernel, use --kokkos-fence");
+    }
+    *id = token_begin_named(or_unnamed(name), NODE_KERNEL);
+}
+
+void kokkosp_begin_parallel_for(const char *name, uint32_t device, uint64_t *id)
+{
+    begin_kernel(name, device, id);
+}
+
+void kokkosp_begin_parallel_reduce(const char *name, uint32_t device, uint64_t *id)
+{
+    begin_kernel(name, device, id);
+}
+
+void kokkosp_begin_parallel_scan(const char *name, uint32_t device, uint64_t *id)
+{
+    begin_kernel(name, device, id);
+}
+
+/* A fence that Kokkos makes for the tool's sake is part of the kernel's time. */
+void kokkosp_begin_fence(const char *name, uint32_t device, uint64_t *id)
+{
+    (void)device;
+    name = or_unnamed(name);
+    *id = strstr(name, "Kokkos Profile Tool Fence") ? 0 : token_begin_named(name, NODE_FENCE);
+}
+
+void kokkosp_end_parallel_for(uint64_t id)
+{
+    token_end(id);
+}
+
+void kokkosp_end_parallel_reduce(uint64_t id)
+{
+    token_end(id);
+}
+
+void kokkosp_end_parallel_scan(uint64_t id)
+{
+    token_end(id);
+}
+
+void kokkosp_end_fence(uint64_t id)
+{
+    token_end(id);
+}
+
+static visit_token push(const char *name, enum node_kind kind)
+{
+    struct thread *thread = thread_get();
+    if (thread && !thread->kokkos_stack) {
+        int saved_errno = errno;
+        thread->kokkos_stack = calloc(1, sizeof *thread->kokkos_stack);
+        errno = saved_errno;
+    }
+    struct kokkos_stack *stack = thread ? thread->kokkos_stack : NULL;
+    if (!stack || stack->depth++ >= COUNT_OF(stack->tokens))
+        return 0;
+    return stack->tokens[stack->depth - 1] = token_begin_named(name, kind);
+}
+
+static void pop(void)
+{
+    struct thread *thread = thread_get();
+    struct kokkos_stack *stack = thread ? thread->kokkos_stack : NULL;
+    if (!stack || stack->depth == 0)
+        recorder_warn("Kokkos popped a region that was not pushed on that thread; it was ignored");
+    else if (--stack->depth < COUNT_OF(stack->tokens))
+        token_end(stack->tokens[stack->depth]);
+}
+
+void kokkosp_push_profile_region(const char *name)
+{
+    push(or_unnamed(name), NODE_REGION);
+}
+
+void kokkosp_pop_profile_region(void)
+{
+    pop();
+}
+
+void kokkosp_begin_deep_copy(struct kokkos_space to, const char *to_label, const void *to_data,
+                             struct kokkos_space from, const char *from_label,
+                             const void *from_data, uint64_t bytes)
+{
+    (void)to_data, (void)from_data;
+    static _Atomic live_ref metric;
+    char name[600];
+    snprintf(name, sizeof name, "%.200s (%.64s) -> %.200s (%.64s)", or_unnamed(from_label),
+             from.name, or_unnamed(to_label), to.name);
+    visit_token token = push(name, NODE_COPY);
+    if (token && !metric)
+        metric = values_declare((struct metric_model){"bytes_copied", UNIT_BYTES, RULE_OWN, false});
+    uint64_t *copied = token_value(token, metric);
+    if (copied)
+        *copied += bytes;
+}
+
+void kokkosp_end_deep_copy(void)
+{
+    pop();
+}
+
+void kokkosp_declare_metadata(const char *key, const char *value)
+{
+    if (key && *key && value)
+        recorder_set_fact(&(struct fact){.scope = FACT_PROGRAM, .key = key, .text = value});
+}

@@ -1,0 +1,76 @@
+from pathlib import Path
+
+import pytest
+from harness import Job
+from pytest import approx
+
+SOURCE = (Path(__file__).parent / "openmp.c").read_text().splitlines()
+FORMS = {"dynamic": 60, "runtime": 60, "section": 4, "reduction": 6}
+
+
+def profile_of(build, folder, program, *before):
+    job = Job(build, folder)
+    job.mpirun(1, "env", "OMP_WAIT_POLICY=passive", *before, program)
+    return job.profile()
+
+
+@pytest.fixture(scope="module")
+def from_gcc(build):
+    return build.compile("runtimes/openmp.c", "-fopenmp", link=True)
+
+
+@pytest.fixture(scope="module")
+def from_clang(build):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OMPI_CC", "clang")
+        patch.setenv("MPICH_CC", "clang")
+        return build.compile("runtimes/openmp.c", "-fopenmp=libomp", link=True)
+
+
+@pytest.fixture(scope="module", params=["clang", "gcc with libomp"])
+def with_ompt(request, build, tmp_path_factory, from_gcc, from_clang):
+    folder = tmp_path_factory.mktemp("job")
+    if request.param == "clang":
+        return profile_of(build, folder, from_clang)
+    return profile_of(build, folder, from_gcc, "LD_PRELOAD=libomp.so.5", build.launcher)
+
+
+def value(profile, region, metric):
+    return profile.per_rank(f"{region}/omp parallel", metric)[0]
+
+
+@pytest.mark.parametrize("name", ["even", "uneven"])
+def test_a_parallel_region_has_its_line_and_its_workers_regions(with_ompt, name):
+    (node,) = with_ompt.nodes(f"{name}/omp parallel")
+    assert (node["kind"], node["metrics"]["calls"]["sum"]) == ("parallel", 2)
+    assert f"/* {name} */" in SOURCE[node["site"]["line"] - 1]
+    assert with_ompt.per_rank(f"{name}/omp parallel/work") == [6]
+    assert value(with_ompt, name, "peak_threads") == 3
+
+
+def test_a_planted_imbalance_is_barrier_wait_in_its_region(with_ompt):
+    # In each turn two threads wait 0.3 s for the second, and then two wait 0.1 s for the first.
+    assert value(with_ompt, "uneven", "barrier_wait") == approx(1.6, abs=0.3)
+    assert value(with_ompt, "uneven", "thread_imbalance") == approx(2 * (0.3 - 0.4 / 3), abs=0.1)
+    assert value(with_ompt, "even", "barrier_wait") < 0.25 * value(with_ompt, "even", "team_time")
+
+
+def test_running_tasks_at_a_barrier_is_not_waiting(with_ompt):
+    work = value(with_ompt, "tasks", "team_time") - value(with_ompt, "tasks", "barrier_wait")
+    assert work >= 24 * 0.1
+
+
+def test_every_form_lands_under_its_parallel_region(with_ompt):
+    assert {name: with_ompt.per_rank(f"forms/omp parallel/{name}")[0] for name in FORMS} == FORMS
+
+
+def test_workers_of_libgomp_continue_the_path_of_each_giver(build, tmp_path, from_gcc):
+    profile = profile_of(build, tmp_path, from_gcc)
+    assert profile.per_rank("even/work") == profile.per_rank("uneven/work") == [6]
+    assert {name: profile.per_rank(f"forms/{name}")[0] for name in FORMS} == FORMS
+
+
+def test_another_ompt_tool_keeps_its_place_with_a_warning(build, tmp_path, from_clang):
+    profile = profile_of(build, tmp_path, from_clang, "OMP_TOOL_LIBRARIES=libother.so")
+    assert "another OMPT tool" in str(profile["warnings"])
+    assert not [path for path in profile.paths() if "omp parallel" in path]
