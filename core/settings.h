@@ -18,6 +18,7 @@ enum { SETTING_TEXT_SIZE = 1024 };
 struct settings {
     bool enable;
     bool quiet;
+    bool start_paused;
     char output[PATH_MAX];   /* empty: a name unique to the run */
     char live_dir[PATH_MAX]; /* empty: TMPDIR, or another local folder */
     uint64_t callers;        /* stack frames that key an MPI call; 1 is the call site alone */

@@ -35,6 +35,8 @@ const struct setting settings_table[] = {
      .help = "Where those views go: stderr, stdout or a file."},
     {FIELD(enable), .deadline = UNTIL_FIRST_EVENT, .kind = SETTING_SWITCH, .fallback = "on",
      .help = "Profile the job. When off, nothing is recorded or written."},
+    {FIELD(start_paused), .kind = SETTING_SWITCH, .fallback = "off",
+     .help = "Pause from the end of MPI_Init until MPI_Pcontrol(1) or pmpiprof_resume."},
     {FIELD(sample), .deadline = UNTIL_THE_END, .kind = SETTING_SWITCH, .fallback = "off",
      .help = "Sample the call stack of every thread, to see inside code that has no regions."},
     {FIELD(sample_rate), .kind = SETTING_COUNT, .fallback = "100", .least = 1, .most = 100000,

@@ -8,3 +8,10 @@ find_package(MPI REQUIRED COMPONENTS C)
 
 add_executable(heat heat.c)
 target_link_libraries(heat PRIVATE pmpiprof::pmpiprof MPI::MPI_C m)
+
+add_executable(annotate annotate.c)
+target_link_libraries(annotate PRIVATE pmpiprof::pmpiprof MPI::MPI_C)
+
+find_package(Threads REQUIRED)
+add_executable(threads threads.c)
+target_link_libraries(threads PRIVATE pmpiprof::pmpiprof MPI::MPI_C Threads::Threads)

@@ -1,7 +1,9 @@
 """Builds MPI programs, runs them on real ranks, and reads their profiles as a user would."""
 
+import importlib.util
 import json
 import os
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -29,6 +31,16 @@ class Build:
     def compiler(self, source):
         name = {".c": "mpicc", ".cpp": "mpicxx", ".f90": "mpif90"}[source.suffix.lower()]
         return self.mpicc.with_name(self.mpicc.name.replace("mpicc", name))
+
+    def suits_mpi4py(self):
+        """Whether this Python has an mpi4py that is linked to the same MPI."""
+
+        def mpi_libraries(path):
+            listing = subprocess.run(["ldd", path], capture_output=True, text=True).stdout
+            return set(re.findall(r"=> (\S*/libmpi\S*)", listing))
+
+        module = importlib.util.find_spec("mpi4py") and importlib.util.find_spec("mpi4py.MPI")
+        return bool(module) and mpi_libraries(self.library) <= mpi_libraries(module.origin)
 
     def compile(self, source, *flags, link=False):
         """Compiles a file, named from tests/, once. With `link`, it is linked to the profiler."""
@@ -130,6 +142,11 @@ class Profile(dict):
         assert nodes, f"no {path} among {sorted(self.paths())}"
         rows = [node["metrics"][metric]["per_rank"] for node in nodes if metric in node["metrics"]]
         return [sum(row[index] for row in rows) for index in range(len(self["rank_ids"]))]
+
+    def table(self, key, metric="calls"):
+        """One of the flat tables, such as "intervals": by name, the values per rank."""
+        rows = [row for row in self[key] if metric in row["metrics"]]
+        return {row["name"]: row["metrics"][metric]["per_rank"] for row in rows}
 
     def matrix(self):
         return {(row["from"], row["to"]): (row["count"], row["bytes"]) for row in self["messages"]}

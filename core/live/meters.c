@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_METERS = USAGE_COUNT + PAPI_MOST_EVENTS };
 
@@ -116,6 +117,30 @@ void meters_stop(struct thread *thread)
     papi_destroy(meters->papi);
     free(meters);
     errno = saved_errno;
+}
+
+static bool has_event(const char *events, const char *wanted)
+{
+    char name[SETTING_TEXT_SIZE];
+    while (papi_next_name(&events, name))
+        if (strcmp(name, wanted) == 0)
+            return true;
+    return false;
+}
+
+void meters_forget_others(const struct thread *thread, const struct settings *settings)
+{
+    const struct meters *meters = thread->meters;
+    for (unsigned i = 0; meters && i < meters->count; i++) {
+        if (!meters->metrics[i])
+            continue;
+        const struct live_metric *metric = thread_at(thread, meters->metrics[i]);
+        bool wanted = i >= USAGE_COUNT             ? has_event(settings->papi, metric->name)
+                      : usage_metrics[i].is_memory ? settings->memory
+                                                   : settings->cpu;
+        if (!wanted)
+            values_fail(meters->metrics[i]);
+    }
 }
 
 static void charge(struct thread *thread, live_ref node, const uint64_t readings[MOST_METERS])

@@ -3,10 +3,15 @@
 #pragma once
 
 #include "core/live/thread.h"
+#include "core/settings.h"
 
 /* Starts the meters that the settings ask for, if any, in place of those that run. */
 void meters_start(struct thread *thread);
 void meters_stop(struct thread *thread);
+
+/* For a rank that takes another's settings: gives it no value of what they do not ask for, rather
+ * than zeros from here on. */
+void meters_forget_others(const struct thread *thread, const struct settings *settings);
 
 void meters_read(struct thread *thread, live_ref node);
 

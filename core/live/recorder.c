@@ -131,6 +131,7 @@ void recorder_adopt_settings(const struct settings *adopted)
     static struct settings next; /* too large for a small thread's stack */
     next = *adopted;
     memcpy(next.live_dir, recorder_settings()->live_dir, sizeof next.live_dir);
+    meters_forget_others(this_thread, &next);
     if (!next.enable) {
         recorder_state = RECORDER_OFF;
         recorder_remove_file();

@@ -25,9 +25,11 @@ static const char *const inherited[] = {
     "LD_LIBRARY_PATH=", "PATH=",     "HOME=", "TMPDIR=",   "TZ=",     "LANG=",
     "LC_ALL=",          "LC_CTYPE=", "TERM=", "NO_COLOR=", "COLUMNS="};
 
-static void choose_variables(char *variables[COUNT_OF(inherited) + 1])
+static void choose_variables(char *variables[COUNT_OF(inherited) + 2], bool plain)
 {
     size_t count = 0;
+    if (plain)
+        variables[count++] = "NO_COLOR=1";
     for (size_t i = 0; i < COUNT_OF(inherited); i++)
         for (char **entry = environ; entry && *entry; entry++)
             if (strncmp(*entry, inherited[i], strlen(inherited[i])) == 0) {
@@ -74,8 +76,9 @@ static enum status start(const char *program, struct task task, pid_t *pid)
 {
     const char *words[] = {program, task.view, task.flag ? task.flag : task.folder,
                            task.flag ? task.folder : NULL, NULL};
-    char *variables[COUNT_OF(inherited) + 1];
-    choose_variables(variables);
+    char *variables[COUNT_OF(inherited) + 2];
+    /* Open MPI makes a rank's standard output a terminal, even when the job's is a file. */
+    choose_variables(variables, task.out >= 0);
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     posix_spawn_file_actions_init(&actions);

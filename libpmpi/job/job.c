@@ -61,6 +61,8 @@ static void start_recording(bool run_starts_now)
     phase = PHASE_RUNNING;
     if (run_starts_now)
         recorder_start_run(job.output.id, job.rank, job.size);
+    if (run_starts_now && recorder_settings()->start_paused)
+        recorder_set_paused(true);
 }
 
 /* Optional features finish first here. They may use `job.comm` if it is not null. */

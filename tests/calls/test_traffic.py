@@ -4,7 +4,6 @@ import sys
 
 import pytest
 from calls import tally
-from calls.library import dependencies
 
 
 def communicators(profile):
@@ -88,10 +87,7 @@ comm.send({"text": "x" * 1000}, 1) if other else comm.recv()
 
 
 def test_mpi4py_needs_no_change(build, job):
-    where = "import importlib.util as u; print(u.find_spec('mpi4py.MPI').origin)"
-    module = job.run(sys.executable, "-c", where, status=None).stdout.strip()
-    ours = {path for path in dependencies(build.library) if path.name.startswith("libmpi")}
-    if not module or not ours <= set(dependencies(module)):
+    if not build.suits_mpi4py():
         pytest.skip("there is no mpi4py for this MPI")
     job.mpirun(2, build.launcher, sys.executable, "-c", SCRIPT)
     profile = job.profile()

@@ -9,6 +9,7 @@
 #include <time.h>
 
 #define REQUIRE(condition) require(condition, #condition, __LINE__)
+#define OK(call) REQUIRE((call) == PMPIPROF_SUCCESS)
 
 static inline void require(int holds, const char *text, int line)
 {
