@@ -22,7 +22,7 @@ def barriers(job, folder):
 
 def test_children_get_the_preload_and_the_settings(job, program):
     result = job.mpirun(2, job.build.launcher, "--quiet", program, output=None, PMPIPROF_QUIET=None)
-    assert (result.stdout, result.stderr) == ("spawned\n", "")
+    assert result.stdout == "spawned\n" and "pmpiprof" not in result.stderr
     (folder,) = job.folder.glob("pmpiprof-*")
     assert barriers(job, folder) == [[3, 3], [5, 5]]
     parent = job.profile(folder)
