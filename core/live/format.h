@@ -38,6 +38,8 @@ struct live_header {
     live_ref main_thread;
 
     double tick_length; /* in nanoseconds */
+    double visit_ticks; /* what recording one visit costs */
+    uint64_t sampler_ticks;
     uint64_t first_ticks;
     uint64_t first_date; /* nanoseconds since 1970, at `first_ticks` */
     uint64_t seen_date;  /* a date at which the process was alive. Whoever copies it may set it. */
@@ -83,6 +85,7 @@ struct live_thread {
     uint64_t lost_ticks;
     uint64_t pause_seen;   /* how much of the process's pauses is in `lost_ticks` */
     uint64_t frozen_at;    /* while this thread alone is paused, what its clock shows */
+    uint64_t extra_ticks;  /* spent on reading meters and on unwinding */
     uint32_t hidden_count; /* open regions that are past a limit */
     uint32_t number;
     uint32_t ended;

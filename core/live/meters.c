@@ -79,7 +79,7 @@ static void take_readings(struct meters *meters, uint64_t readings[MOST_METERS])
         give_up_papi(meters);
 }
 
-static void start(struct thread *thread, const struct settings *settings)
+static void start_all(struct thread *thread, const struct settings *settings)
 {
     struct meters *meters = calloc(1, sizeof *meters);
     if (!meters) {
@@ -102,7 +102,7 @@ void meters_start(struct thread *thread)
     meters_stop(thread);
     int saved_errno = errno;
     if (settings->cpu || settings->memory || *settings->papi)
-        start(thread, settings);
+        start_all(thread, settings);
     errno = saved_errno;
 }
 
@@ -162,6 +162,7 @@ void meters_read(struct thread *thread, live_ref node)
         return;
     int saved_errno = errno;
     struct meters *meters = thread->meters;
+    uint64_t start = clock_ticks();
     uint64_t readings[MOST_METERS] = {0};
     take_readings(meters, readings);
     uint64_t now = thread_time(thread);
@@ -176,5 +177,6 @@ void meters_read(struct thread *thread, live_ref node)
     meters->latest_time = now;
     for (unsigned i = 0; i < meters->count; i++)
         meters->latest[i] = readings[i];
+    thread->live.extra_ticks += ticks_between(start, clock_ticks());
     errno = saved_errno;
 }

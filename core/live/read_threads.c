@@ -1,4 +1,4 @@
-/* The rank's run, its time in MPI, and where each of its threads was. */
+/* The rank's run, its time in MPI, what recording cost, and where each of its threads was. */
 #include "core/live/reading.h"
 
 #include "core/clock.h"
@@ -50,9 +50,21 @@ static void add_position(struct reading *reading, const struct live_thread *thre
         rank->positions[rank->position_count++] = position;
 }
 
+static void add_cost(struct reading *reading)
+{
+    uint64_t *totals = reading->rank->totals;
+    double for_visits = (double)totals[TOTAL_EVENTS] * reading->header.visit_ticks;
+    uint64_t ticks = for_visits > 0 && for_visits < 0x1p62 ? (uint64_t)for_visits : 0;
+    for (const struct live_record *record = NULL; (record = reading_next(reading, record));)
+        if (record->type == LIVE_THREAD)
+            ticks += ((const struct live_thread *)record)->extra_ticks;
+    totals[TOTAL_PROFILER] = reading_nanoseconds(reading, ticks + reading->header.sampler_ticks);
+}
+
 enum status read_threads(struct reading *reading)
 {
     struct rank *rank = reading->rank;
+    add_cost(reading);
     for (const struct live_record *record = NULL; (record = reading_next(reading, record));)
         rank->totals[TOTAL_THREADS] += record->type == LIVE_THREAD;
     rank->positions = calloc(rank->totals[TOTAL_THREADS] + 1, sizeof *rank->positions);

@@ -189,6 +189,7 @@ static bool add_share(struct reading *reading, const struct branch *branch)
     if (node->kind == NODE_MPI)
         reading->rank->totals[TOTAL_MPI_CALLS] += share.values[METRIC_CALLS];
     if (node_kind_in_tree(node->kind)) {
+        reading->rank->totals[TOTAL_EVENTS] += share.visits.count;
         reading->rank->totals[TOTAL_BYTES_SENT] += share.values[METRIC_BYTES_SENT];
         reading->rank->totals[TOTAL_BYTES_RECEIVED] += share.values[METRIC_BYTES_RECEIVED];
     }

@@ -1,6 +1,7 @@
 #include "core/live/recorder.h"
 
 #include "core/live/core_wait.h"
+#include "core/live/cost.h"
 #include "core/live/extras.h"
 #include "core/live/marks.h"
 #include "core/live/nodes.h"
@@ -85,6 +86,7 @@ static bool open_store(void)
     pthread_atfork(NULL, NULL, on_fork_in_child);
     store_header->first_ticks = ticks;
     store_header->first_date = date;
+    store_header->visit_ticks = cost_of_visit();
     store_header->pid = getpid();
     store_header->job_size = 1;
     gethostname(store_header->host, sizeof store_header->host - 1);

@@ -1,6 +1,7 @@
 #include "core/live/stack.h"
 
 #include "core/live/recorder.h"
+#include "core/live/thread.h"
 #include "core/loader.h"
 
 #include <errno.h>
@@ -51,6 +52,8 @@ void stack_of_callers(struct stack *stack, uintptr_t site, unsigned wanted)
     if (wanted <= 1)
         return;
     int saved_errno = errno;
+    uint64_t start = clock_ticks();
     add_outer_frames(stack, wanted < MOST_CALLERS ? wanted : MOST_CALLERS);
+    this_thread->live.extra_ticks += ticks_between(start, clock_ticks());
     errno = saved_errno;
 }

@@ -38,6 +38,8 @@ static const struct quantity totals[TOTAL_COUNT] = {
     [TOTAL_BYTES_RECEIVED] = {"bytes_received", UNIT_BYTES},
     [TOTAL_THREADS] = {"threads", UNIT_COUNT},
     [TOTAL_CORE_WAIT] = {"core_wait_time", UNIT_NANOSECONDS},
+    [TOTAL_EVENTS] = {"events", UNIT_COUNT},
+    [TOTAL_PROFILER] = {"profiler_time", UNIT_NANOSECONDS},
 };
 
 bool metric_is_built_in(const char *name)

@@ -142,6 +142,8 @@ enum total {
     TOTAL_BYTES_RECEIVED,
     TOTAL_THREADS,   /* the most that recorded at one time */
     TOTAL_CORE_WAIT, /* the main thread was ready to run, but had no core; 0 if not measured */
+    TOTAL_EVENTS,    /* timed visits to nodes of the tree */
+    TOTAL_PROFILER,  /* an estimate of the time that recording took, on all threads */
     TOTAL_COUNT,
 };
 

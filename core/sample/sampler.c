@@ -61,6 +61,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
     if (info->si_code != SI_TIMER || recorder_state != RECORDER_ON)
         return;
     int saved_errno = errno;
+    uint64_t start = clock_ticks();
     uint64_t now = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     uint64_t since = charged_until ? charged_until : (uintptr_t)info->si_value.sival_ptr;
     struct heritage place = thread_heritage();
@@ -68,6 +69,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
     if (!wanted || take_sample(context, place, ticks_between(since, now)))
         charged_until = now;
     timers_set(info->si_timerid, period / 2 + random_below(period));
+    __atomic_fetch_add(&store_header->sampler_ticks, ticks_between(start, clock_ticks()),
+                       __ATOMIC_RELAXED);
     errno = saved_errno;
 }
 
@@ -154,7 +157,7 @@ static enum status take_signal(void)
     return STATUS_OK;
 }
 
-static void start(const struct settings *settings)
+static void start_sampling(const struct settings *settings)
 {
     enum { SECOND = 1000000000 };
     period = SECOND / settings->sample_rate;
@@ -175,7 +178,7 @@ void sampler_follow_settings(void)
     if (!recorder_settings()->sample || atomic_exchange(&tried, true))
         return;
     int saved_errno = errno;
-    start(recorder_settings());
+    start_sampling(recorder_settings());
     errno = saved_errno;
 }
 

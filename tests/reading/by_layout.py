@@ -14,7 +14,7 @@ BUILT_IN = {
 }
 TOTALS = {
     **dict.fromkeys(["run_time", "mpi_time", "useful_time", "thread_mpi_time"], "nanoseconds"),
-    "core_wait_time": "nanoseconds",
+    **{"core_wait_time": "nanoseconds", "events": "count", "profiler_time": "nanoseconds"},
     **{"mpi_calls": "count", "bytes_sent": "bytes", "bytes_received": "bytes", "threads": "count"},
 }
 SPREAD = "sum:u8 sum_high:u8 min:u8 max:u8 mean:f8 stddev:f8 min_rank:i4 max_rank:i4"

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from pytest import approx
 
@@ -85,3 +87,10 @@ def test_a_pause_stops_the_clock_and_the_counts(profile, run):
     assert profile.per_rank("main/around pause", "time")[0] <= said["around"] - said["paused"]
     inside = {path for path in profile.paths() if path.startswith("main/around pause/")}
     assert inside - {"main/around pause/MPI_Pcontrol"} == {"main/around pause/from pause"}
+
+
+def test_the_summary_has_the_cost_of_these_events(profile, shared_job):
+    summary = json.loads(shared_job.report("summary", "--format", "json", "out").stdout)
+    assert summary["events"] == sum(node["metrics"]["calls"]["sum"] for node in profile["nodes"])
+    assert summary["profiler_seconds"] > 0
+    assert f"for {summary['events']} events in all" in shared_job.report("out").stdout

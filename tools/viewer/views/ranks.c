@@ -52,6 +52,8 @@ static void list_quantities(struct overview *overview, const struct profile *pro
         [TOTAL_BYTES_RECEIVED] = {"Received", 5},
         [TOTAL_THREADS] = {"Threads", 6},
         [TOTAL_CORE_WAIT] = {"Core wait", 3},
+        [TOTAL_EVENTS] = {"Events", 6},
+        [TOTAL_PROFILER] = {"Profiler", 6},
     };
     for (enum total total = 0; total < TOTAL_COUNT; total++)
         overview->quantities[total] = (struct quantity){
@@ -108,6 +110,8 @@ static bool is_shown(const struct overview *overview, const struct profile *prof
 {
     if (quantity >= TOTAL_COUNT || quantity == overview->sort || quantity <= TOTAL_USEFUL)
         return true;
+    if (quantity == TOTAL_EVENTS || quantity == TOTAL_PROFILER)
+        return false;
     return !overview->pick.nodes && profile->totals[quantity].max > (quantity == TOTAL_THREADS);
 }
 

@@ -10,7 +10,7 @@
 
 /* Off a terminal, the summary still goes to a person: to a job's log, or to summary.txt. */
 enum { LOG_WIDTH = 100 };
-enum { SCREEN_FINDINGS = 3, SCREEN_LINES = 24, LINES_PER_FINDING = 4, FIXED_LINES = 9 };
+enum { SCREEN_FINDINGS = 3, SCREEN_LINES = 24, LINES_PER_FINDING = 4, FIXED_LINES = 10 };
 enum { LEAST_ROWS = 4, MOST_ROWS = 10, FULL_ROWS = 40 };
 
 void summary_print_warnings(const struct profile *profile, const struct page *page)
@@ -91,6 +91,17 @@ static void print_marks(const struct profile *profile, const char *name, const s
         page_line(page, "The program's own marks: h5-report VIEW %s, with %s", quoted, views->str);
 }
 
+static void print_cost(const struct profile *profile, const struct page *page)
+{
+    const struct spread *totals = profile->totals;
+    if (totals[TOTAL_PROFILER].sum == 0)
+        return;
+    page_line(page, "Profiling cost about %s per rank, or %s of the run, for %s in all.",
+              units_time(spread_mean(totals[TOTAL_PROFILER], profile->rank_count)).text,
+              units_percent((double)totals[TOTAL_PROFILER].sum, (double)totals[TOTAL_RUN].sum).text,
+              units_counted((uint64_t)totals[TOTAL_EVENTS].sum, "event").text);
+}
+
 static void print_ending(const char *name, size_t more_findings, const struct page *page)
 {
     g_autofree char *quoted = text_quote(name);
@@ -123,6 +134,7 @@ static enum status print_analysis(struct profile_file *file, const struct analys
     int room = SCREEN_LINES - FIXED_LINES - LINES_PER_FINDING * (int)shown;
     status = summary_print_hot_spots(profile, full ? FULL_ROWS : CLAMP(room, LEAST_ROWS, MOST_ROWS),
                                      page->width ? page : &fitted);
+    print_cost(profile, page);
     print_marks(profile, name, page);
     print_ending(name, analysis->count - shown, page);
     if (full)

@@ -42,6 +42,9 @@ static void put_summary(struct json_writer *json, struct profile_file *file,
     json_put_integer(json, "ranks", profile->rank_count);
     json_put_integer(json, "hosts", profile_file_host_count(file));
     json_put_amount(json, "run_seconds", UNIT_NANOSECONDS, profile->totals[TOTAL_RUN].max);
+    json_put_amount(json, "events", UNIT_COUNT, profile->totals[TOTAL_EVENTS].sum);
+    json_put_amount(json, "profiler_seconds", UNIT_NANOSECONDS,
+                    profile->totals[TOTAL_PROFILER].sum);
     json_put_bool(json, "healthy", analysis->healthy);
     put_efficiency(json, &analysis->efficiency);
     json_break(json);
