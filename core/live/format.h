@@ -39,7 +39,7 @@ struct live_header {
 
     double tick_length; /* in nanoseconds */
     double visit_ticks; /* what recording one visit costs */
-    uint64_t sampler_ticks;
+    uint64_t sampler_nanoseconds;
     uint64_t first_ticks;
     uint64_t first_date; /* nanoseconds since 1970, at `first_ticks` */
     uint64_t seen_date;  /* a date at which the process was alive. Whoever copies it may set it. */

@@ -58,7 +58,8 @@ static void add_cost(struct reading *reading)
     for (const struct live_record *record = NULL; (record = reading_next(reading, record));)
         if (record->type == LIVE_THREAD)
             ticks += ((const struct live_thread *)record)->extra_ticks;
-    totals[TOTAL_PROFILER] = reading_nanoseconds(reading, ticks + reading->header.sampler_ticks);
+    totals[TOTAL_PROFILER] =
+        reading_nanoseconds(reading, ticks) + reading->header.sampler_nanoseconds;
 }
 
 enum status read_threads(struct reading *reading)

@@ -176,6 +176,7 @@ void recorder_start_run(const char *job, int rank, int job_size)
     store_header->main_thread = thread_ref(thread, thread);
     store_header->mpi_before_run = thread->live.mpi_ticks;
     core_wait_start();
+    sampler_start_run();
     store_header->run_start = main_thread_time();
     /* The profiler's own start is not time that the program spent before its next call. */
     if (thread->live.last_call_end != NO_CALL_YET)

@@ -33,9 +33,16 @@ static uint64_t random_below(uint64_t limit)
     return hash_add(hash_add(0, clock_ticks()), (uintptr_t)&charged_until) % limit;
 }
 
+/* Starting and ending MPI are no part of the run, and would outweigh many a short one. */
+static bool is_around_run(void)
+{
+    return thread_mutes || store_header->run_end ||
+           (this_thread->live.call && !store_header->run_start);
+}
+
 static bool is_due(struct heritage place)
 {
-    return !place.paused && !(store_header->pauses & 1) &&
+    return !place.paused && !is_around_run() && !(store_header->pauses & 1) &&
            clock_nanoseconds(CLOCK_MONOTONIC) >= first_moment;
 }
 
@@ -61,7 +68,6 @@ static void on_signal(int number, siginfo_t *info, void *context)
     if (info->si_code != SI_TIMER || recorder_state != RECORDER_ON)
         return;
     int saved_errno = errno;
-    uint64_t start = clock_ticks();
     uint64_t now = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     uint64_t since = charged_until ? charged_until : (uintptr_t)info->si_value.sival_ptr;
     struct heritage place = thread_heritage();
@@ -69,8 +75,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
     if (!wanted || take_sample(context, place, ticks_between(since, now)))
         charged_until = now;
     timers_set(info->si_timerid, period / 2 + random_below(period));
-    __atomic_fetch_add(&store_header->sampler_ticks, ticks_between(start, clock_ticks()),
-                       __ATOMIC_RELAXED);
+    uint64_t cost = ticks_between(now, clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID));
+    __atomic_fetch_add(&store_header->sampler_nanoseconds, cost, __ATOMIC_RELAXED);
     errno = saved_errno;
 }
 
@@ -180,6 +186,12 @@ void sampler_follow_settings(void)
     int saved_errno = errno;
     start_sampling(recorder_settings());
     errno = saved_errno;
+}
+
+void sampler_start_run(void)
+{
+    if (started)
+        charged_until = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
 }
 
 bool sampler_is_on(void)

@@ -8,6 +8,9 @@
  * must be on. Sampling ends when the recording does, or when the settings no longer ask for it. */
 void sampler_follow_settings(void);
 
+/* The calling thread's next sample will not stand for the time before this. */
+void sampler_start_run(void);
+
 bool sampler_is_on(void);
 
 /* Call it first on a new thread, if sampling was on when that was created. */
