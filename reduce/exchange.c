@@ -186,8 +186,8 @@ static enum status fail_for_missing(const struct reduction *reduction, uint32_t 
 static enum status run_root(struct reduction *reduction, const struct settings *settings,
                             const struct exchange_sink *sink)
 {
+    uint32_t merged = reduction->profile ? reduction->profile->rank_count : 0, saved = 0;
     enum status status = save_profile(reduction, settings, sink);
-    uint32_t merged = status ? 0 : reduction->profile->rank_count, saved = 0;
     reduction->accepted = !status;
     send_numbers(reduction);
     drop_profile(reduction);

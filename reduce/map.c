@@ -20,7 +20,8 @@ enum status profile_map_create(struct profile_map *map, uint32_t node_count, uin
     if (map->nodes && map->metrics)
         return STATUS_OK;
     profile_map_clear(map);
-    return status_no_memory();
+    status_no_memory();
+    return STATUS_NO_MEMORY;
 }
 
 void profile_map_clear(struct profile_map *map)

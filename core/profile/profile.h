@@ -50,11 +50,11 @@ enum { SIZE_CLASSES = 36 };
 
 struct node {
     /* These five are the node's identity. */
+    const char *name; /* the user's bytes: not always UTF-8 */
+    uint64_t number;
     uint32_t parent; /* always an earlier node */
     uint32_t site;
     enum node_kind kind;
-    uint64_t number;
-    const char *name; /* the user's bytes: not always UTF-8 */
 
     uint32_t ranks_present;
     struct visits visits;
@@ -160,7 +160,7 @@ enum fact_type { FACT_TEXT, FACT_INTEGER, FACT_UNSIGNED, FACT_REAL };
 
 /* Metadata. Where ranks disagree, the lowest one's value stands. The keys of FACT_RUN are
  * command, program, directory, user, date (ISO 8601, UTC), mpi_library, version, clock and job. */
-struct fact {
+struct fact {              /* NOLINT(clang-analyzer-optin.performance.Padding): a profile has few */
     enum fact_scope scope; /* with the key, its identity */
     const char *key;
     enum fact_type type;

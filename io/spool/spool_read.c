@@ -202,7 +202,7 @@ static enum status start(struct spool_reader *reader, const char *path, struct p
         status = read_header(reader);
     if (!status)
         status = read_profile(reader, profile);
-    return status ? status : check_ranks(reader, *profile);
+    return *profile ? check_ranks(reader, *profile) : status;
 }
 
 enum status spool_open(const char *path, struct spool_reader **reader, struct profile **profile)
