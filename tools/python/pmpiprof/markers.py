@@ -98,9 +98,11 @@ def region(subject: str | _Function, /, *, process: bool = False) -> Region | _F
 
     With `process`, the other threads record under it too.
     """
-    if callable(subject):
-        return Region(getattr(subject, "__qualname__", repr(subject)), process)(subject)
-    return Region(subject, process)
+    if isinstance(subject, str):
+        return Region(subject, process)
+    if not callable(subject):
+        raise TypeError(f"expected a name or a function, not {type(subject).__name__}")
+    return Region(getattr(subject, "__qualname__", repr(subject)), process)(subject)
 
 
 def region_begin(name: str) -> None:
