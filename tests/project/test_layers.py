@@ -94,6 +94,13 @@ def parts(build):
     return Parts(build.prefix)
 
 
+def climbs_out(path, name):
+    """Only installed headers use "..", to find each other whatever the include path is."""
+    installed = ROOT / "libpmpi/include"
+    ends = (ROOT / path, (ROOT / path.parent / name).resolve())
+    return ".." in name and not all(end.is_relative_to(installed) for end in ends)
+
+
 @pytest.mark.parametrize("part", MAY_USE)
 def test_includes(parts, part):
     files = [path.relative_to(ROOT) for path in ROOT.glob("[!b]*/**/*.[ch]")]
@@ -103,7 +110,7 @@ def test_includes(parts, part):
         f"{path} includes {name}"
         for path in files
         for name in re.findall(r'^\s*#\s*include\s*["<](.*?)[">]', (ROOT / path).read_text(), re.M)
-        if ".." in name or parts.of_include(name) not in {None, part, *MAY_USE[part]}
+        if climbs_out(path, name) or parts.of_include(name) not in {None, part, *MAY_USE[part]}
     ]
     assert wrong == []
 
