@@ -9,11 +9,10 @@
 
 static void put_string(FILE *out, const char *bytes)
 {
-    g_autofree char *mended = NULL;
-    if (!g_utf8_validate(bytes, -1, NULL))
-        bytes = mended = g_utf8_make_valid(bytes, -1);
+    g_autofree char *mended =
+        g_utf8_validate(bytes, -1, NULL) ? NULL : g_utf8_make_valid(bytes, -1);
     putc_unlocked('"', out);
-    for (const char *at = bytes; *at; at = g_utf8_next_char(at)) {
+    for (const char *at = mended ? mended : bytes; *at; at = g_utf8_next_char(at)) {
         if (*at == '"' || *at == '\\')
             fprintf(out, "\\%c", *at);
         else if (*at >= ' ' && *at <= '~' && *at != '<')

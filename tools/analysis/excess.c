@@ -6,7 +6,7 @@
 static struct share *shares_of(const struct profile *profile, const struct rank *rank,
                                uint32_t metric)
 {
-    struct share *shares = g_new0(struct share, profile->node_count);
+    struct share *shares = g_malloc0_n(profile->node_count, sizeof(struct share));
     if (metric == NONE)
         return shares;
     bool known =
@@ -49,8 +49,8 @@ static void measure_code(struct excess *excess, const struct profile *profile,
                          const struct share *times)
 {
     g_autofree struct share *samples = sampled_shares(profile, &excess->rank);
-    g_autofree struct share *in_mpi = g_new0(struct share, profile->node_count);
-    g_autofree bool *is_mpi = g_new0(bool, profile->node_count);
+    g_autofree struct share *in_mpi = g_malloc0_n(profile->node_count, sizeof(struct share));
+    g_autofree bool *is_mpi = g_malloc0_n(profile->node_count, sizeof(bool));
     for (uint32_t i = 0; i < profile->node_count; i++) {
         const struct node *node = &profile->nodes[i];
         is_mpi[i] = node->kind == NODE_MPI || (node->parent != NONE && is_mpi[node->parent]) ||

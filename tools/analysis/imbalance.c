@@ -25,9 +25,9 @@ struct culprit {
 static void append_company(GString *text, const struct inquiry *inquiry,
                            const struct excess *excess)
 {
-    double midway = (excess->useful.own + excess->useful.mean) / 2;
-    if (inquiry->ranks->len < inquiry->profile->rank_count ||
-        share_excess(excess->useful) < inquiry->least_gain)
+    double own = (double)excess->rank.totals[TOTAL_USEFUL];
+    double mean = inquiry_mean_total(inquiry, TOTAL_USEFUL), midway = (own + mean) / 2;
+    if (inquiry->ranks->len < inquiry->profile->rank_count || own - mean < inquiry->least_gain)
         return;
     g_autoptr(GArray) company = g_array_new(FALSE, FALSE, sizeof(int32_t));
     for (unsigned i = 0; i < inquiry->ranks->len; i++) {
@@ -174,7 +174,7 @@ static void take_out(struct excess *excess, const struct profile *profile, uint3
     double amount = share_excess(excess->code[node]);
     for (uint32_t up = profile->nodes[node].parent; up != NONE; up = profile->nodes[up].parent)
         excess->code[up].own -= amount;
-    g_autofree bool *below = g_new0(bool, profile->node_count);
+    g_autofree bool *below = g_malloc0_n(profile->node_count, sizeof(bool));
     for (uint32_t i = node; i < profile->node_count; i++) {
         below[i] =
             i == node || (profile->nodes[i].parent != NONE && below[profile->nodes[i].parent]);

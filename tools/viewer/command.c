@@ -155,7 +155,7 @@ int command_show(const struct usage *usage, int argc, char **argv,
 
 enum status command_metric(const struct profile *profile, const char *word, uint32_t *metric)
 {
-    g_autofree const char **names = g_new(const char *, profile->metric_count);
+    g_autofree const char **names = g_malloc_n(profile->metric_count, sizeof(const char *));
     for (uint32_t i = 0; i < profile->metric_count; i++)
         names[i] = profile->metrics[i].name;
     size_t index = 0;

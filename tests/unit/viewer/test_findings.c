@@ -27,10 +27,10 @@ static struct analysis analyse(struct scene *scene)
 static void expect_all(struct scene *scene, const struct expected *expected, size_t count)
 {
     struct analysis analysis = analyse(scene);
-    for (size_t i = 0; i < analysis.count; i++) {
+    if (analysis.count > count)
+        fail_msg("a finding too many: %s", analysis.findings[count].text);
+    for (size_t i = 0; i < MIN(count, analysis.count); i++) {
         const struct finding *finding = &analysis.findings[i];
-        if (i >= count)
-            fail_msg("one finding too many: %s", finding->text);
         assert_string_equal(finding_kind_name(finding->kind), finding_kind_name(expected[i].kind));
         assert_string_equal(finding->where, expected[i].where);
         assert_int_equal(finding->rank, expected[i].rank);

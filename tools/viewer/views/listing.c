@@ -45,7 +45,7 @@ static bool any_row_has(const struct sheet *sheet, const struct field *field)
 
 static enum status choose_named_columns(const struct sheet *sheet, GArray *columns)
 {
-    g_autofree const char **keys = g_new(const char *, sheet->fields->len);
+    g_autofree const char **keys = g_malloc_n(sheet->fields->len, sizeof(const char *));
     for (unsigned i = 0; i < sheet->fields->len; i++)
         keys[i] = g_array_index(sheet->fields, struct field, i).key;
     g_auto(GStrv) words = g_strsplit(sheet->options->columns, ",", -1);

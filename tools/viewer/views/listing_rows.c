@@ -73,7 +73,7 @@ static void mark_wanted(struct choice *choice)
             ((parent != NONE && choice->wanted[parent]) || passes_filters(sheet, i));
     }
     mark_ancestors(rows, choice->wanted);
-    g_autofree uint32_t *depths = g_new(uint32_t, rows->node_count);
+    g_autofree uint32_t *depths = g_malloc_n(rows->node_count, sizeof(uint32_t));
     for (uint32_t i = 0; i < rows->node_count; i++) {
         depths[i] = rows->nodes[i].parent == NONE ? 0 : depths[rows->nodes[i].parent] + 1;
         choice->wanted[i] &= depths[i] < (uint32_t)sheet->depth;
@@ -149,8 +149,9 @@ static void lay_out(struct sheet *sheet, const GArray *sorted)
 {
     const struct profile *rows = sheet->rows;
     uint32_t root = rows->node_count;
-    g_autofree uint32_t *first = g_new(uint32_t, root + 1UL), *next = g_new(uint32_t, root + 1UL);
-    g_autofree uint32_t *listed = g_new0(uint32_t, root + 1UL);
+    g_autofree uint32_t *first = g_malloc_n(root + 1UL, sizeof(uint32_t)),
+                        *next = g_malloc_n(root + 1UL, sizeof(uint32_t));
+    g_autofree uint32_t *listed = g_malloc0_n(root + 1UL, sizeof(uint32_t));
     memset(first, 0xff, (root + 1UL) * sizeof *first);
     for (unsigned i = sorted->len; i-- > 0;) {
         uint32_t node = g_array_index(sorted, uint32_t, i);
@@ -176,8 +177,9 @@ static void lay_out(struct sheet *sheet, const GArray *sorted)
 void sheet_choose_rows(struct sheet *sheet)
 {
     uint32_t count = sheet->rows->node_count;
-    g_autofree bool *wanted = g_new0(bool, count), *shown = g_new0(bool, count);
-    g_autofree double *weights = g_new0(double, count);
+    g_autofree bool *wanted = g_malloc0_n(count, sizeof(bool)),
+                    *shown = g_malloc0_n(count, sizeof(bool));
+    g_autofree double *weights = g_malloc0_n(count, sizeof(double));
     struct choice choice = {sheet, wanted, shown, weights};
     mark_wanted(&choice);
     mark_shown(&choice);

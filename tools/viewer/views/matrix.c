@@ -101,7 +101,8 @@ static void print_shade(size_t shade, const struct page *page)
 /* Each shade holds up to a quarter as much as the next. */
 static double shade_limit(size_t shade, double most)
 {
-    return most / pow(4, (double)(COUNT_OF(shades) - 1 - shade));
+    size_t steps = COUNT_OF(shades) - 1 - shade;
+    return most / pow(4, (double)steps);
 }
 
 static void print_cells(const double *cells, uint32_t count, double most, const struct page *page)

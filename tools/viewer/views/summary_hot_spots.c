@@ -25,7 +25,7 @@ static int longest_first(const void *left, const void *right)
 static double *own_times(const struct profile *profile, const struct groups *names)
 {
     g_autofree double *times = tree_times_in_run(profile);
-    double *own = g_new0(double, names->profile->node_count);
+    double *own = g_malloc0_n(names->profile->node_count, sizeof(double));
     for (uint32_t i = 0; i < profile->node_count; i++) {
         uint32_t parent = profile->nodes[i].parent;
         if (names->group_of[i] == NONE)
