@@ -144,7 +144,7 @@ static struct communicator *describe(MPI_Comm comm)
         PMPI_Comm_remote_size(comm, &communicator->peers);
     if (comm == MPI_COMM_WORLD)
         return communicator;
-    communicator->world_ranks = calloc((size_t)communicator->peers + 1, sizeof(int32_t));
+    communicator->world_ranks = calloc((size_t)communicator->peers + 1, sizeof(_Atomic int32_t));
     if (communicator->world_ranks && (is_inter || describe_topology(communicator)))
         return communicator;
     destroy(communicator);

@@ -32,12 +32,12 @@ void completion_give_back(struct thread *thread, struct request *room, size_t si
     cache->spare_size = size;
 }
 
-void completion_put_back(struct completion completion)
+void completion_put_back(struct request_handles handles, const struct request *taken, int count)
 {
-    for (int i = 0; i < completion.count; i++) {
-        const struct request *request = &completion.requests[i];
+    for (int i = 0; i < count; i++) {
+        const struct request *request = &taken[i];
         if (request->entry.flags & REQUEST_ACTIVE &&
-            request->entry.key == request_key_at(completion.handles, i))
+            request->entry.key == request_key_at(handles, i))
             request_put_slowly(request);
     }
 }
@@ -67,17 +67,19 @@ void completion_count_rare(struct call call, const struct request *request,
 }
 
 /* Some requests may have succeeded though the call failed. Open MPI tells only C which. */
-void completion_count_failed(struct scope scope, struct completion completion, int result,
-                             const int *done, const int *indices)
+void completion_count_failed(struct call call, struct request *noted, bool took_requests, int count,
+                             const loose_status *statuses, int result, const int *done,
+                             const int *indices)
 {
     int class = MPI_SUCCESS;
     PMPI_Error_class(result, &class);
-    if (class != MPI_ERR_IN_STATUS || completion.handles.is_fortran || completion.count <= 0)
+    if (class != MPI_ERR_IN_STATUS || count <= 0)
         return;
-    for (int i = 0; i < (done ? *done : completion.count); i++) {
+    struct scope scope = {.call = call};
+    struct completion completion = {.requests = noted, .took_requests = took_requests};
+    for (int i = 0; i < (done ? *done : count); i++) {
         int index = indices ? indices[i] : i;
-        if (index >= 0 && index < completion.count &&
-            completion.statuses[i].MPI_ERROR == MPI_SUCCESS)
-            completion_count(&scope, &completion, index, &completion.statuses[i]);
+        if (index >= 0 && index < count && statuses[i].MPI_ERROR == MPI_SUCCESS)
+            completion_count(&scope, &completion, index, &statuses[i]);
     }
 }

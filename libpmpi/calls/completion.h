@@ -26,14 +26,16 @@ struct completion {
     size_t borrowed;        /* the bytes at `requests`, if they are not the wrapper's room */
 };
 
-/* The slow paths of the functions below. */
+/* The slow paths of the functions below. They take no `struct completion`, so that it can stay in
+ * registers. */
 struct request *completion_borrow(struct thread *thread, size_t size);
 void completion_give_back(struct thread *thread, struct request *room, size_t size);
-void completion_put_back(struct completion completion);
+void completion_put_back(struct request_handles handles, const struct request *taken, int count);
 void completion_count_rare(struct call call, const struct request *request,
                            const loose_status *status);
-void completion_count_failed(struct scope scope, struct completion completion, int result,
-                             const int *done, const int *indices);
+void completion_count_failed(struct call call, struct request *noted, bool took_requests, int count,
+                             const loose_status *statuses, int result, const int *done,
+                             const int *indices);
 
 /* A peer or tag is named only if all active requests share it: no one knows which are pending. */
 static ALWAYS_INLINE void completion_waits_for(struct call call, const struct request *taken,
@@ -111,37 +113,36 @@ static ALWAYS_INLINE void completion_count(struct scope *scope, const struct com
     }
 }
 
-static ALWAYS_INLINE void completion_end(const struct scope *scope, struct completion completion,
-                                         bool all_completed)
+static ALWAYS_INLINE void completion_end(const struct scope *scope,
+                                         const struct completion *completion, int result,
+                                         const int *done, const int *indices, bool all_completed)
 {
-    if (!all_completed && completion.took_requests)
-        completion_put_back(completion);
-    if (UNLIKELY(completion.borrowed))
-        completion_give_back(scope->call.thread, completion.requests, completion.borrowed);
+    if (UNLIKELY(result != MPI_SUCCESS) && !completion->handles.is_fortran)
+        completion_count_failed(scope->call, completion->requests, completion->took_requests,
+                                completion->count, completion->statuses, result, done, indices);
+    if (!all_completed && completion->took_requests)
+        completion_put_back(completion->handles, completion->requests, completion->count);
+    if (UNLIKELY(completion->borrowed))
+        completion_give_back(scope->call.thread, completion->requests, completion->borrowed);
 }
 
 /* After a call that completes all of its requests, or none if `flag` is there and false. */
-static inline void count_all(struct scope *scope, struct completion completion, int result,
+static inline void count_all(struct scope *scope, const struct completion *completion, int result,
                              const int *flag)
 {
     bool completed = LIKELY(result == MPI_SUCCESS) && (!flag || *flag);
-    if (completed)
-        for (int i = 0; i < completion.count; i++)
-            completion_count(scope, &completion, i, &completion.statuses[i]);
-    else if (UNLIKELY(result != MPI_SUCCESS))
-        completion_count_failed(*scope, completion, result, NULL, NULL);
-    completion_end(scope, completion, completed);
+    for (int i = 0; completed && i < completion->count; i++)
+        completion_count(scope, completion, i, &completion->statuses[i]);
+    completion_end(scope, completion, result, NULL, NULL, completed);
 }
 
 /* After one that completes `*done` requests, at `indices`, which count from `first`. */
-static inline void count_some(struct scope *scope, struct completion completion, int result,
+static inline void count_some(struct scope *scope, const struct completion *completion, int result,
                               const int *done, const int *indices, int first)
 {
-    if (UNLIKELY(result != MPI_SUCCESS))
-        completion_count_failed(*scope, completion, result, done, indices);
-    int count = result == MPI_SUCCESS && completion.count > 0 && done && indices ? *done : 0;
+    int count = result == MPI_SUCCESS && completion->count > 0 && done && indices ? *done : 0;
     for (int i = 0; i < count; i++)
-        if (indices[i] >= first && indices[i] - first < completion.count)
-            completion_count(scope, &completion, indices[i] - first, &completion.statuses[i]);
-    completion_end(scope, completion, false);
+        if (indices[i] >= first && indices[i] - first < completion->count)
+            completion_count(scope, completion, indices[i] - first, &completion->statuses[i]);
+    completion_end(scope, completion, result, done, indices, false);
 }

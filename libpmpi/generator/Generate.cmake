@@ -17,6 +17,10 @@ set_target_properties(mpi_declarations mpi_definitions PROPERTIES EXPORT_COMPILE
                       INTERPROCEDURAL_OPTIMIZATION OFF)
 
 set(generated_sources "${generated}/hot.c" "${generated}/other.c" "${generated}/fortran.c")
+# Open MPI still defines the functions that MPI 3 removed, and old programs call them.
+set(all_declarations OMPI_OMIT_MPI1_COMPAT_DECLS=0)
+target_compile_definitions(mpi_declarations PRIVATE ${all_declarations})
+set_source_files_properties(${generated_sources} PROPERTIES COMPILE_DEFINITIONS ${all_declarations})
 # Pairing counters into vectors only adds moves, and keeps a wrapper's state on the stack.
 set_source_files_properties("${generated}/hot.c" PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 # Outside hot.c, a thousand wrappers share one copy of the recorder's inline functions.

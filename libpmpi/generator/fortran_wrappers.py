@@ -86,7 +86,8 @@ def fortran_wrappers(
     yield constants(libraries)
     for position, library in enumerate(libraries):
         name = f"library{position}"
-        yield f'static const struct fortran_library {name} = {{"{library.soname}", "{library.path}"}};'
+        fields = f'"{library.soname}", "{library.path}"'
+        yield f"static const struct fortran_library {name} = {{{fields}}};"
         for function in functions:
             for entry in entries(function, library, bare_names):
                 yield fortran_wrapper(numbers[function.name], function, entry, name)

@@ -112,10 +112,10 @@ def completion(name: str, parameters: str, form: str, count: str) -> Row:
     return Row(name, parameters, before=before, after=count, when=FOLLOWED, is_hot=True)
 
 
-ALL = "count_all(&scope, completion, result, NULL);"
-ALL_OR_NONE = "count_all(&scope, completion, result, {flag});"
-ANY = "count_some(&scope, completion, result, &(int){{1}}, {index}, {first_index});"
-SOME = "count_some(&scope, completion, result, {done}, {indices}, {first_index});"
+ALL = "count_all(&scope, &completion, result, NULL);"
+ALL_OR_NONE = "count_all(&scope, &completion, result, {flag});"
+ANY = "count_some(&scope, &completion, result, &(int){{1}}, {index}, {first_index});"
+SOME = "count_some(&scope, &completion, result, {done}, {indices}, {first_index});"
 
 COMPLETIONS = [
     completion("Wait", "requests outcome", "WAITS_FOR_ALL", ALL),

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 from calls import tally
+from calls.library import exported
 
 
 def communicators(profile):
@@ -73,6 +74,14 @@ def test_sizes_and_communicators(build, job):
         "halo": (1, 10, 2052, 2052),
         "MPI_COMM_SELF": (1, 1, 3 << 32, 0),
     }
+
+
+def test_a_session_without_a_world_still_has_world_ranks(build, job):
+    if "MPI_Session_init" not in exported(build.library):
+        pytest.skip("this MPI has no sessions")
+    job.mpirun(2, build.launcher, build.compile("calls/session.c"))
+    job.report("recover", "out")
+    assert job.profile().matrix() == {(0, 1): (1, 4), (1, 0): (1, 4)}
 
 
 SCRIPT = """
