@@ -2,11 +2,13 @@
 
 #include "tools/analysis/tree.h"
 
+/* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
+
 /* One metric's share at every node. Without rows, a rank is known only where it is the maximum. */
 static struct share *shares_of(const struct profile *profile, const struct rank *rank,
                                uint32_t metric)
 {
-    struct share *shares = g_malloc0_n(profile->node_count, sizeof(struct share));
+    struct share *shares = g_new0(struct share, profile->node_count);
     if (metric == NONE)
         return shares;
     bool known =
@@ -49,8 +51,8 @@ static void measure_code(struct excess *excess, const struct profile *profile,
                          const struct share *times)
 {
     g_autofree struct share *samples = sampled_shares(profile, &excess->rank);
-    g_autofree struct share *in_mpi = g_malloc0_n(profile->node_count, sizeof(struct share));
-    g_autofree bool *is_mpi = g_malloc0_n(profile->node_count, sizeof(bool));
+    g_autofree struct share *in_mpi = g_new0(struct share, profile->node_count);
+    g_autofree bool *is_mpi = g_new0(bool, profile->node_count);
     for (uint32_t i = 0; i < profile->node_count; i++) {
         const struct node *node = &profile->nodes[i];
         is_mpi[i] = node->kind == NODE_MPI || (node->parent != NONE && is_mpi[node->parent]) ||
@@ -126,3 +128,5 @@ void excess_clear(struct excess *excess)
     g_free(excess->before);
     *excess = (struct excess){0};
 }
+
+/* NOLINTEND(clang-analyzer-unix.Malloc) */

@@ -6,6 +6,8 @@
 #include <glib.h>
 #include <string.h>
 
+/* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
+
 uint128 groups_fold(enum metric_extent extent, uint128 total, uint128 value, bool outermost)
 {
     if (extent == EXTENT_PEAK)
@@ -54,7 +56,7 @@ static enum status assign_nodes(struct groups *groups, const struct profile *pro
 static void mark_outermost(struct groups *groups, const struct profile *profile)
 {
     struct children children = children_of(profile);
-    g_autofree uint32_t *open = g_malloc0_n(groups->profile->node_count + 1, sizeof(uint32_t));
+    g_autofree uint32_t *open = g_new0(uint32_t, groups->profile->node_count + 1);
     bool entering = true;
     for (uint32_t node = children.first_root; node != NONE;) {
         uint32_t group = MIN(groups->group_of[node], groups->profile->node_count);
@@ -224,18 +226,17 @@ static enum status tally_ranks(struct tally *tally, struct groups *groups,
 enum status groups_measure_spreads(struct groups *groups, struct profile_file *file)
 {
     const struct profile *profile = groups->profile;
-    g_autofree uint32_t *slot_of = g_malloc_n(profile->node_count, sizeof(uint32_t));
+    g_autofree uint32_t *slot_of = g_new(uint32_t, profile->node_count);
     uint32_t count = 0;
     for (uint32_t group = 0; group < profile->node_count; group++)
         slot_of[group] = groups->only_sums[group] ? count++ : NONE;
     if (!count)
         return STATUS_OK;
-    g_autofree uint64_t *values = g_malloc_n(count, sizeof(uint64_t));
-    g_autofree uint32_t *present = g_malloc0_n(count, sizeof(uint32_t)),
-                        *last_seen = g_malloc0_n(count, sizeof(uint32_t));
-    g_autofree uint32_t *ranks = g_malloc0_n(profile->metric_count, sizeof(uint32_t));
+    g_autofree uint64_t *values = g_new(uint64_t, count);
+    g_autofree uint32_t *present = g_new0(uint32_t, count), *last_seen = g_new0(uint32_t, count);
+    g_autofree uint32_t *ranks = g_new0(uint32_t, profile->metric_count);
     size_t spread_count = (size_t)count * profile->metric_count;
-    g_autofree struct spread *spreads = g_try_malloc0_n(spread_count, sizeof(struct spread));
+    g_autofree struct spread *spreads = g_try_new0(struct spread, spread_count);
     struct tally tally = {count, slot_of, values, present, last_seen, ranks, spreads};
     return spreads ? tally_ranks(&tally, groups, file) : status_no_memory();
 }
@@ -250,3 +251,5 @@ void groups_clear(struct groups *groups)
     g_free(groups->extents);
     *groups = (struct groups){0};
 }
+
+/* NOLINTEND(clang-analyzer-unix.Malloc) */

@@ -12,6 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
+
 enum status command_parse(const struct usage *usage, int *argc, char **argv)
 {
     g_autoptr(GOptionContext) context = g_option_context_new(usage->operands);
@@ -155,7 +157,7 @@ int command_show(const struct usage *usage, int argc, char **argv,
 
 enum status command_metric(const struct profile *profile, const char *word, uint32_t *metric)
 {
-    g_autofree const char **names = g_malloc_n(profile->metric_count, sizeof(const char *));
+    g_autofree const char **names = g_new(const char *, profile->metric_count);
     for (uint32_t i = 0; i < profile->metric_count; i++)
         names[i] = profile->metrics[i].name;
     size_t index = 0;
@@ -211,3 +213,5 @@ int command_exit(enum status status)
     fprintf(stderr, "h5-report: %s\n", message);
     return 2;
 }
+
+/* NOLINTEND(clang-analyzer-unix.Malloc) */

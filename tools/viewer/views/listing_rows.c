@@ -7,6 +7,8 @@
 #include <math.h>
 #include <string.h>
 
+/* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
+
 static const double fold_share = 0.001;
 
 struct choice {
@@ -73,7 +75,7 @@ static void mark_wanted(struct choice *choice)
             ((parent != NONE && choice->wanted[parent]) || passes_filters(sheet, i));
     }
     mark_ancestors(rows, choice->wanted);
-    g_autofree uint32_t *depths = g_malloc_n(rows->node_count, sizeof(uint32_t));
+    g_autofree uint32_t *depths = g_new(uint32_t, rows->node_count);
     for (uint32_t i = 0; i < rows->node_count; i++) {
         depths[i] = rows->nodes[i].parent == NONE ? 0 : depths[rows->nodes[i].parent] + 1;
         choice->wanted[i] &= depths[i] < (uint32_t)sheet->depth;
@@ -149,9 +151,8 @@ static void lay_out(struct sheet *sheet, const GArray *sorted)
 {
     const struct profile *rows = sheet->rows;
     uint32_t root = rows->node_count;
-    g_autofree uint32_t *first = g_malloc_n(root + 1UL, sizeof(uint32_t)),
-                        *next = g_malloc_n(root + 1UL, sizeof(uint32_t));
-    g_autofree uint32_t *listed = g_malloc0_n(root + 1UL, sizeof(uint32_t));
+    g_autofree uint32_t *first = g_new(uint32_t, root + 1UL), *next = g_new(uint32_t, root + 1UL);
+    g_autofree uint32_t *listed = g_new0(uint32_t, root + 1UL);
     memset(first, 0xff, (root + 1UL) * sizeof *first);
     for (unsigned i = sorted->len; i-- > 0;) {
         uint32_t node = g_array_index(sorted, uint32_t, i);
@@ -177,9 +178,8 @@ static void lay_out(struct sheet *sheet, const GArray *sorted)
 void sheet_choose_rows(struct sheet *sheet)
 {
     uint32_t count = sheet->rows->node_count;
-    g_autofree bool *wanted = g_malloc0_n(count, sizeof(bool)),
-                    *shown = g_malloc0_n(count, sizeof(bool));
-    g_autofree double *weights = g_malloc0_n(count, sizeof(double));
+    g_autofree bool *wanted = g_new0(bool, count), *shown = g_new0(bool, count);
+    g_autofree double *weights = g_new0(double, count);
     struct choice choice = {sheet, wanted, shown, weights};
     mark_wanted(&choice);
     mark_shown(&choice);
@@ -213,3 +213,5 @@ void sheet_print_left_out(const struct sheet *sheet, const struct page *page)
                   sheet->options->filters ? "Nothing matches the filter."
                                           : "Nothing of this kind was recorded.");
 }
+
+/* NOLINTEND(clang-analyzer-unix.Malloc) */

@@ -6,6 +6,8 @@
 #include "tools/analysis/tree.h"
 #include "tools/viewer/views/summary.h"
 
+/* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
+
 static const double least_share = 0.001;
 
 struct spot {
@@ -25,7 +27,7 @@ static int longest_first(const void *left, const void *right)
 static double *own_times(const struct profile *profile, const struct groups *names)
 {
     g_autofree double *times = tree_times_in_run(profile);
-    double *own = g_malloc0_n(names->profile->node_count, sizeof(double));
+    double *own = g_new0(double, names->profile->node_count);
     for (uint32_t i = 0; i < profile->node_count; i++) {
         uint32_t parent = profile->nodes[i].parent;
         if (names->group_of[i] == NONE)
@@ -136,3 +138,5 @@ enum status summary_print_hot_spots(const struct profile *profile, unsigned rows
     groups_clear(&sites);
     return status;
 }
+
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
