@@ -7,7 +7,6 @@ import struct
 
 import pytest
 from harness import Job
-
 from recover.mortals import STEPS, Mortal, until
 
 USED = struct.Struct("=20xI")

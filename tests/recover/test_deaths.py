@@ -4,7 +4,6 @@ import random
 import time
 
 import pytest
-
 from recover.mortals import STEPS, Mortal, line_of, rows
 
 

@@ -3,7 +3,6 @@
 import shutil
 
 import pytest
-
 from recover.mortals import STEPS, Mortal, rows
 
 
