@@ -59,10 +59,16 @@ static void truncated_messages(void)
     MPI_Rsend(out, 3, MPI_INT, other, 0, WORLD);
     MPI_Rsend(out, 3, MPI_INT, other, 0, WORLD);
     MPI_Barrier(WORLD);
+#if OMPI_MAJOR_VERSION >= 5 /* which loses the error if statuses are ignored; see docs/mpi.md */
+    MPI_Status statuses[2];
+    TRY(MPI_Waitall(2, requests, statuses));
+#else
     TRY(MPI_Waitall(2, requests, MPI_STATUSES_IGNORE));
+#endif
     TRY(MPI_Wait(&requests[2], MPI_STATUS_IGNORE));
 }
 
+/* With an argument, errors go to the handler. Without, they are only returned. */
 int main(int argc, char **argv)
 {
     MPI_Errhandler handler;
@@ -70,8 +76,8 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_create_errhandler(handle, &handler);
-    MPI_Comm_set_errhandler(WORLD, handler);
-    MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
+    MPI_Comm_set_errhandler(WORLD, argc > 1 ? handler : MPI_ERRORS_RETURN);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, argc > 1 ? handler : MPI_ERRORS_RETURN);
     bad_arguments();
     truncated_messages();
 
@@ -79,6 +85,7 @@ int main(int argc, char **argv)
     MPI_Request_free(&request);
     MPI_Rsend(out, 1, MPI_INT, rank, 1, WORLD);
 
+    MPI_Comm_set_errhandler(WORLD, handler);
     escapes = 1;
     if (!setjmp(escape))
         MPI_Ssend(out, 1, MPI_INT, 7, 0, WORLD);

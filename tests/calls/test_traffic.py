@@ -35,10 +35,16 @@ def test_requests_pass_between_threads(build, job):
     assert communicators(profile) == {"MPI_COMM_WORLD": each, "MPI_COMM_SELF": each}
 
 
-def test_failed_calls_fail_alike_and_move_nothing(build, job):
+def test_failed_calls_reach_the_same_handler(build, job):
+    program = build.compile("calls/failures.c", "-w")
+    bare = job.mpirun(2, program, "handler").stdout
+    assert bare.count("handler") >= 15
+    assert job.mpirun(2, build.launcher, program, "handler").stdout == bare
+
+
+def test_failed_calls_return_the_same_error_and_move_nothing(build, job):
     program = build.compile("calls/failures.c", "-w")
     bare = job.mpirun(2, program).stdout
-    assert bare.count("handler") >= 15
     assert job.mpirun(2, build.launcher, program).stdout == bare
     profile = job.profile()
     moved = {
