@@ -2,9 +2,9 @@ if(MPI_C_FOUND)
   add_subdirectory(launcher)
 endif()
 
-# All of h5-report but its table of views, so that unit tests can link it.
+# All of h5-report but its tables of views and formats, so that unit tests can link it.
 folder_sources(sources viewer viewer/views analysis)
-list(FILTER sources EXCLUDE REGEX "/viewer/main\\.c$")
+list(FILTER sources EXCLUDE REGEX "/viewer/(main|views/export)\\.c$")
 add_library(viewer STATIC ${sources})
 target_link_libraries(viewer PUBLIC io spool)
 
@@ -20,8 +20,10 @@ folder_sources(sources query)
 add_library(query STATIC ${sources})
 target_link_libraries(query PUBLIC viewer PRIVATE PkgConfig::Sqlite)
 
-add_executable(h5-report viewer/main.c)
-target_link_libraries(h5-report PRIVATE compare query recover viewer)
+add_subdirectory(html)
+
+add_executable(h5-report viewer/main.c viewer/views/export.c)
+target_link_libraries(h5-report PRIVATE compare html query recover viewer)
 
 set(completion "${PROJECT_BINARY_DIR}/share/bash-completion/completions/h5-report")
 configure_file(viewer/completion.bash "${completion}" COPYONLY)

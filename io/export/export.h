@@ -13,5 +13,6 @@ struct export_request {
     size_t count;
     int32_t rank;       /* from --rank, or ALL_RANKS */
     const char *metric; /* from --metric as typed, or null */
+    bool force;         /* compare profiles that would be refused */
     FILE *out;          /* the caller checks it for write errors */
 };

@@ -94,6 +94,7 @@ void find_polling(struct inquiry *inquiry)
                 (struct finding){
                     .kind = FINDING_POLLING,
                     .rank = slowest_at(inquiry, time.site),
+                    .node = inquiry_site_node(inquiry, time.site, METRIC_TIME),
                     .gain = MIN(time.sum, inquiry->run) - inquiry->waiting,
                     .where = label,
                     .text = g_strdup_printf(
@@ -160,6 +161,7 @@ void find_small_messages(struct inquiry *inquiry)
                 (struct finding){
                     .kind = FINDING_SMALL_MESSAGES,
                     .rank = slowest_at(inquiry, sent.site),
+                    .node = inquiry_site_node(inquiry, sent.site, METRIC_CALLS),
                     .gain = packing_gain *
                             MIN(latency, inquiry_mean_total(inquiry, TOTAL_MPI) - inquiry->waiting),
                     .where = label,
@@ -226,6 +228,7 @@ void find_slow_files(struct inquiry *inquiry)
         inquiry,
         (struct finding){.kind = FINDING_FILE_IO,
                          .rank = slowest_at(inquiry, time.site),
+                         .node = inquiry_site_node(inquiry, time.site, METRIC_TIME),
                          .gain = taken - fair,
                          .where = label,
                          .text = g_strdup_printf(
@@ -259,6 +262,7 @@ void find_costly_communication(struct inquiry *inquiry)
         (struct finding){
             .kind = FINDING_COMMUNICATION,
             .rank = slowest_at(inquiry, time.site),
+            .node = inquiry_site_node(inquiry, time.site, METRIC_TIME),
             .gain = unexplained,
             .where = label,
             .text = g_strdup_printf(

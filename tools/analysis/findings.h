@@ -35,6 +35,9 @@ struct finding {
     char *where;     /* a region, a function, a call site, the code before one, or a host */
     char *text;      /* what is wrong, and what to try, in full sentences */
     char *evidence;  /* a view of h5-report with its options, quoted for a shell */
+
+    const struct node *node; /* the profile's path that shows it best; null if it is about none */
+    bool before;             /* it is about the code before that node */
 };
 
 struct analysis {

@@ -21,6 +21,8 @@ struct culprit {
     struct share share;
     double gain;
     char *where, *phrase, *evidence;
+    const struct node *node;
+    bool before;
 };
 
 /* Names the ranks that are about as busy as this one, if all are known and there are any. */
@@ -72,7 +74,9 @@ static double blame(struct inquiry *inquiry, const struct excess *excess, struct
                                               .gain = gain,
                                               .where = culprit.where,
                                               .text = g_string_free(text, FALSE),
-                                              .evidence = culprit.evidence});
+                                              .evidence = culprit.evidence,
+                                              .node = culprit.node,
+                                              .before = culprit.before});
     return added ? gain : 0;
 }
 
@@ -149,7 +153,8 @@ static struct culprit culprit_node(const struct inquiry *inquiry, const struct e
                             .gain = gain,
                             .where = g_strdup(node->name),
                             .phrase = g_string_free(phrase, FALSE),
-                            .evidence = g_strdup_printf("ranks --node=%s", word)};
+                            .evidence = g_strdup_printf("ranks --node=%s", word),
+                            .node = node};
 }
 
 static struct culprit culprit_site(const struct inquiry *inquiry, const struct excess *excess,
@@ -165,6 +170,8 @@ static struct culprit culprit_site(const struct inquiry *inquiry, const struct e
         g_autofree char *word = inquiry_site_word(inquiry, site);
         culprit.where = g_strdup_printf("the code before %s", label);
         culprit.evidence = g_strdup_printf("ranks --node=%s", word);
+        culprit.node = inquiry_site_node(inquiry, site, METRIC_TIME_BEFORE);
+        culprit.before = true;
     }
     culprit.phrase = g_strdup(culprit.where);
     return culprit;

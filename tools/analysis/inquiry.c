@@ -63,6 +63,20 @@ char *inquiry_site_label(const struct inquiry *inquiry, uint32_t site)
     return text_shorten(safe, WIDEST_LABEL);
 }
 
+const struct node *inquiry_site_node(const struct inquiry *inquiry, uint32_t site, uint32_t metric)
+{
+    const struct node *node = NULL;
+    uint128 most = 0;
+    for (uint32_t i = 0; i < inquiry->profile->node_count; i++) {
+        uint128 sum = profile_spread(inquiry->profile, metric, i).sum;
+        if (inquiry->sites.group_of[i] == site && sum >= most) {
+            node = &inquiry->profile->nodes[i];
+            most = sum;
+        }
+    }
+    return node;
+}
+
 char *inquiry_site_word(const struct inquiry *inquiry, uint32_t site)
 {
     const struct node *node = &inquiry->sites.profile->nodes[site];

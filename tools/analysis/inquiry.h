@@ -30,6 +30,9 @@ double inquiry_site_mean(const struct inquiry *inquiry, uint32_t metric, uint32_
 /* "MPI_Send at solve heat.c:42", shortened if very long. Freed with g_free(). */
 char *inquiry_site_label(const struct inquiry *inquiry, uint32_t site);
 
+/* The site's path with the most of a metric. */
+const struct node *inquiry_site_node(const struct inquiry *inquiry, uint32_t site, uint32_t metric);
+
 /* What picks the site in the option --node, quoted for a shell. Freed with g_free(). */
 char *inquiry_site_word(const struct inquiry *inquiry, uint32_t site);
 

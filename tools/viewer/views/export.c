@@ -3,6 +3,7 @@
 #include "io/export/folded.h"
 #include "io/export/hatchet.h"
 #include "io/export/json.h"
+#include "tools/html/html.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/views.h"
 
@@ -16,6 +17,8 @@ static const struct format {
     const char *help;
 } formats[] = {
     {"json", export_json, TAKES_RANK, "Everything in the profile, at full precision"},
+    {"html", export_html, TAKES_SEVERAL,
+     "One page for a browser; of several profiles, their diff or scaling"},
     {"csv", export_csv, TAKES_RANK, "One line for each node, for a spreadsheet"},
     {"folded", export_folded, TAKES_RANK | TAKES_METRIC,
      "Stacks for flame graph tools and speedscope"},
@@ -53,6 +56,8 @@ static enum status check_request(const struct job *job)
         refused = "--rank";
     if (job->request.metric && !(job->format->takes & TAKES_METRIC))
         refused = "--metric";
+    if (job->request.force && !(job->format->takes & TAKES_SEVERAL))
+        refused = "--force";
     if (job->request.count > 1 && !(job->format->takes & TAKES_SEVERAL))
         refused = "several profiles. To write to a file, name it with --output";
     if (refused)
@@ -90,6 +95,7 @@ int export_main(int argc, char **argv)
 {
     g_autofree char *format = NULL, *output = NULL, *rank = NULL, *metric = NULL;
     g_autofree char *description = describe();
+    gboolean force = FALSE;
     const GOptionEntry options[] = {
         {"format", 'f', 0, G_OPTION_ARG_FILENAME, &format,
          "The format; by default the ending of FILE, or json", "FORMAT"},
@@ -98,13 +104,16 @@ int export_main(int argc, char **argv)
         {"rank", 'r', 0, G_OPTION_ARG_FILENAME, &rank, "Only rank N", "N"},
         {"metric", 'm', 0, G_OPTION_ARG_FILENAME, &metric,
          "The metric, for a format that holds only one", "METRIC"},
+        {"force", 0, 0, G_OPTION_ARG_NONE, &force, "Compare profiles that would be refused", NULL},
         {0},
     };
     const struct usage usage = {"PROFILE...", 1, 0, description, options, NULL};
     enum status status = command_parse(&usage, &argc, argv);
-    struct job job = {
-        .request = {
-            .names = argv + 1, .count = (size_t)argc - 1, .rank = ALL_RANKS, .metric = metric}};
+    struct job job = {.request = {.names = argv + 1,
+                                  .count = (size_t)argc - 1,
+                                  .rank = ALL_RANKS,
+                                  .metric = metric,
+                                  .force = force}};
     if (!status)
         status = choose_format(format, output, &job.format);
     if (!status)

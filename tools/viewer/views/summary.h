@@ -2,8 +2,10 @@
  * profile. */
 #pragma once
 
+#include "io/export/json_writer.h"
 #include "io/rank_view.h"
 #include "io/text/page.h"
+#include "tools/analysis/findings.h"
 
 #include <glib.h>
 
@@ -17,6 +19,10 @@ enum status summary_print(struct profile_file *file, const char *name, enum summ
                           const struct page *page);
 
 enum status summary_print_json(struct profile_file *file, const char *name, FILE *out);
+
+/* The members of that JSON, but for metadata and warnings. */
+void summary_put_verdict(struct json_writer *json, struct profile_file *file,
+                         const struct analysis *analysis, const char *name);
 
 /* Without `all`, a huge tree is folded. */
 enum status summary_print_rank(const struct rank_view *view, const char *name, bool all,
@@ -33,5 +39,6 @@ enum status summary_print_hot_spots(const struct profile *profile, unsigned rows
                                     const struct page *page);
 enum status summary_print_unfinished(struct profile_file *file, const struct page *page);
 void summary_print_facts(const struct profile *profile, const struct page *page);
+char *summary_fact_text(const struct fact *fact); /* freed with g_free() */
 void summary_label_position(GString *label, const struct profile *profile,
                             const struct position *position);

@@ -33,11 +33,10 @@ static void put_finding(struct json_writer *json, const struct finding *finding,
     json_close(json, '}');
 }
 
-static void put_summary(struct json_writer *json, struct profile_file *file,
-                        const struct analysis *analysis, const char *name)
+void summary_put_verdict(struct json_writer *json, struct profile_file *file,
+                         const struct analysis *analysis, const char *name)
 {
     const struct profile *profile = profile_file_profile(file);
-    json_open(json, NULL, '{');
     json_put_bool(json, "complete", profile_is_complete(profile));
     json_put_integer(json, "ranks", profile->rank_count);
     json_put_integer(json, "hosts", profile_file_host_count(file));
@@ -52,6 +51,14 @@ static void put_summary(struct json_writer *json, struct profile_file *file,
     for (size_t i = 0; i < analysis->count; i++)
         put_finding(json, &analysis->findings[i], name);
     json_close(json, ']');
+}
+
+static void put_summary(struct json_writer *json, struct profile_file *file,
+                        const struct analysis *analysis, const char *name)
+{
+    const struct profile *profile = profile_file_profile(file);
+    json_open(json, NULL, '{');
+    summary_put_verdict(json, file, analysis, name);
     json_put_metadata(json, profile);
     json_put_warnings(json, profile);
     json_close(json, '}');

@@ -81,7 +81,7 @@ enum status summary_print_unfinished(struct profile_file *file, const struct pag
     return status;
 }
 
-static char *text_of(const struct fact *fact)
+char *summary_fact_text(const struct fact *fact)
 {
     switch (fact->type) {
     case FACT_INTEGER:
@@ -105,7 +105,7 @@ void summary_print_facts(const struct profile *profile, const struct page *page)
         table_add_column(table, "", TABLE_TEXT);
         bool any = false;
         for (uint32_t i = 0; i < profile->fact_count; i++) {
-            g_autofree char *text = text_of(&profile->facts[i]);
+            g_autofree char *text = summary_fact_text(&profile->facts[i]);
             if (profile->facts[i].scope != scope || (!*text && scope != FACT_PROGRAM))
                 continue;
             table_add(table, profile->facts[i].key);

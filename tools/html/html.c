@@ -1,0 +1,107 @@
+#include "tools/html/html.h"
+
+#include "tools/compare/print.h"
+#include "tools/html/parts.h"
+
+enum { MOST_TERMS = 2000, MOST_PROFILES = 64 };
+
+/* The page offers both kinds of scaling, since the profiles do not say which was meant. */
+struct comparison {
+    enum { COMPARE_NOTHING, COMPARE_DIFF, COMPARE_SCALING } kind;
+    struct diff diff;
+    struct scaling strong, weak;
+};
+
+static enum status compare(struct comparison *comparison, const struct run *runs, size_t count,
+                           bool force)
+{
+    bool one_size = true;
+    for (size_t i = 1; i < count; i++)
+        one_size &= runs[i].profile->job_size == runs->profile->job_size;
+    if (count == 1)
+        return STATUS_OK;
+    if (one_size && count > 2)
+        return status_fail(STATUS_BAD_INPUT,
+                           "%s and the others ran on the same number of ranks. Give two of them "
+                           "for a diff, or runs of several sizes for their scaling",
+                           runs->name);
+    comparison->kind = one_size ? COMPARE_DIFF : COMPARE_SCALING;
+    if (one_size) {
+        struct diff_limits limits = DIFF_DEFAULT_LIMITS;
+        limits.force = force;
+        return diff_make(&comparison->diff, runs, limits);
+    }
+    struct scaling_options options = SCALING_DEFAULT_OPTIONS;
+    options.force = force;
+    enum status status = scaling_make(&comparison->strong, runs, count, options);
+    options.weak = true;
+    return status ? status : scaling_make(&comparison->weak, runs, count, options);
+}
+
+static void comparison_clear(struct comparison *comparison)
+{
+    if (comparison->kind == COMPARE_DIFF)
+        diff_clear(&comparison->diff);
+    if (comparison->strong.runs)
+        scaling_clear(&comparison->strong);
+    if (comparison->weak.runs)
+        scaling_clear(&comparison->weak);
+}
+
+static void put_contents(struct json_writer *json, const struct export_request *request,
+                         const struct comparison *comparison)
+{
+    json_open(json, NULL, '{');
+    json_open(json, "names", '[');
+    for (size_t i = 0; i < request->count; i++)
+        html_put_text(json, NULL, request->names[i]);
+    json_close(json, ']');
+    if (comparison->kind == COMPARE_DIFF) {
+        json_put_integer(json, "terms", comparison->diff.changes->len);
+        diff_put_json(json, "diff", &comparison->diff, MOST_TERMS);
+    } else if (comparison->kind == COMPARE_SCALING) {
+        json_put_integer(json, "terms", comparison->strong.losses->len);
+        json_put_real(json, "least_efficiency", comparison->strong.options.efficiency);
+        scaling_put_json(json, "strong", &comparison->strong, MOST_TERMS);
+        scaling_put_json(json, "weak", &comparison->weak, MOST_TERMS);
+    }
+    json_close(json, '}');
+}
+
+/* Each profile has an element of its own, which the page parses only when it is shown. */
+static enum status put_page(const struct export_request *request,
+                            const struct comparison *comparison)
+{
+    FILE *out = request->out;
+    fputs((const char *)html_head, out);
+    fputs("<script type=\"application/json\" id=\"contents\">", out);
+    put_contents(&(struct json_writer){.out = out}, request, comparison);
+    for (size_t i = 0; i < request->count; i++) {
+        fprintf(out, "</script>\n<script type=\"application/json\" id=\"run-%zu\">", i);
+        enum status status = html_put_run(&(struct json_writer){.out = out}, request->files[i],
+                                          request->names[i], (uint32_t)request->count);
+        if (status)
+            return status;
+    }
+    fputs("</script>", out);
+    fputs((const char *)html_tail, out);
+    return STATUS_OK;
+}
+
+enum status export_html(const struct export_request *request)
+{
+    if (request->count > MOST_PROFILES)
+        return status_fail(STATUS_BAD_INPUT,
+                           "a page holds at most %d profiles, not %zu. h5-report scaling takes "
+                           "any number",
+                           MOST_PROFILES, request->count);
+    struct run runs[MOST_PROFILES] = {0};
+    for (size_t i = 0; i < request->count; i++)
+        runs[i] = (struct run){request->names[i], profile_file_profile(request->files[i])};
+    struct comparison comparison = {0};
+    enum status status = compare(&comparison, runs, request->count, request->force);
+    if (!status)
+        status = put_page(request, &comparison);
+    comparison_clear(&comparison);
+    return status;
+}

@@ -1,0 +1,256 @@
+/* The tree and the flat tables, cut to their heaviest nodes, and the sizes of messages. */
+#include "io/text/labels.h"
+#include "tools/analysis/groups.h"
+#include "tools/analysis/ratios.h"
+#include "tools/analysis/tree.h"
+#include "tools/html/values.h"
+
+#include <math.h>
+
+enum { MOST_NODES = 20000, MOST_SPREADS = 120000, MOST_SITES = 200 };
+
+/* Rows of these kinds mean little without the views that join them. */
+static bool is_listed(const struct node *node)
+{
+    return node->kind != NODE_ITERATION_RANGE && node->kind != NODE_LINE &&
+           node->kind != NODE_TOTAL;
+}
+
+/* No node is lighter than one below it, so the heaviest nodes always form a tree. */
+static double *weigh_nodes(const struct profile *profile, const struct analysis *analysis)
+{
+    uint32_t sample_time = profile_find_metric(profile, SAMPLE_TIME_METRIC);
+    double *weights = g_new0(double, profile->node_count);
+    for (size_t i = 0; i < analysis->count; i++) {
+        if (analysis->findings[i].node)
+            weights[analysis->findings[i].node - profile->nodes] = INFINITY;
+    }
+    for (uint32_t i = profile->node_count; i-- > 0;) {
+        bool sampled = profile->nodes[i].kind == NODE_SAMPLE && sample_time != NONE;
+        double time = (double)profile_spread(profile, sampled ? sample_time : METRIC_TIME, i).sum;
+        uint32_t parent = profile->nodes[i].parent;
+        weights[i] = MAX(weights[i], time);
+        if (parent != NONE)
+            weights[parent] = MAX(weights[parent], weights[i]);
+    }
+    return weights;
+}
+
+static int heaviest_first(const void *left, const void *right, void *weights)
+{
+    double a = ((const double *)weights)[*(const uint32_t *)left];
+    double b = ((const double *)weights)[*(const uint32_t *)right];
+    return (a < b) - (a > b);
+}
+
+/* The numbers from 0 up to `count`. Equals stay in their order. */
+static uint32_t *order_by_weight(double *weights, uint32_t count)
+{
+    GArray *order = g_array_sized_new(FALSE, FALSE, sizeof(uint32_t), count);
+    for (uint32_t i = 0; i < count; i++)
+        g_array_append_val(order, i);
+    g_array_sort_with_data(order, heaviest_first, weights);
+    return (uint32_t *)(void *)g_array_free(order, FALSE);
+}
+
+void html_choose_nodes(struct sketch *sketch, const struct analysis *analysis)
+{
+    const struct profile *profile = sketch->profile;
+    g_autofree double *weights = weigh_nodes(profile, analysis);
+    sketch->order = order_by_weight(weights, profile->node_count);
+    sketch->ids = g_new(uint32_t, profile->node_count);
+    uint32_t spreads = 0;
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        uint32_t node = sketch->order[i];
+        sketch->ids[node] = NONE;
+        if (!is_listed(&profile->nodes[node]) || sketch->id_count >= MOST_NODES / sketch->sharers ||
+            spreads >= MOST_SPREADS / sketch->sharers)
+            continue;
+        for (uint32_t metric = 0; metric < profile->metric_count; metric++)
+            spreads += profile_spread(profile, metric, node).max > 0;
+        sketch->ids[node] = sketch->id_count;
+        sketch->order[sketch->id_count++] = node;
+    }
+}
+
+static void put_label(const struct sketch *sketch, const struct node *node)
+{
+    g_autoptr(GString) label = g_string_new(NULL);
+    label_group(label, sketch->profile, node);
+    html_put_text(sketch->json, "label", label->str);
+}
+
+/* From class 0 to the last one that has messages. */
+static void put_classes(struct json_writer *json, const char *key, const uint64_t *sizes)
+{
+    int count = SIZE_CLASSES;
+    while (count > 0 && !sizes[count - 1])
+        count--;
+    json_open(json, key, '[');
+    for (int size = 0; size < count; size++)
+        html_put_whole(json, NULL, sizes[size]);
+    json_close(json, ']');
+}
+
+static void put_spreads(const struct values *values, uint32_t id)
+{
+    const struct profile *profile = values->sketch->profile;
+    struct json_writer *json = values->sketch->json;
+    json_open(json, "spreads", '[');
+    for (uint32_t metric = 0; metric < profile->metric_count; metric++) {
+        struct spread spread = profile_spread(profile, metric, values->sketch->order[id]);
+        if (!spread.max)
+            continue;
+        json_open(json, NULL, '[');
+        json_put_integer(json, NULL, metric);
+        html_put_whole(json, NULL, spread.sum);
+        html_put_whole(json, NULL, spread.min);
+        html_put_whole(json, NULL, spread.max);
+        json_put_integer(json, NULL, spread.min_rank);
+        json_put_integer(json, NULL, spread.max_rank);
+        double deviation = spread_deviation(spread, profile->metrics[metric].ranks);
+        json_put_real(json, NULL, round(deviation * 16) / 16); /* which takes few digits */
+        values_put(values, id, metric);
+        json_close(json, ']');
+    }
+    json_close(json, ']');
+}
+
+static void put_ratio_headings(struct json_writer *json, const struct profile *profile)
+{
+    json_open(json, "ratios", '[');
+    for (const struct ratio *ratio = ratios; ratio < ratios + ratio_count; ratio++) {
+        if (!ratio_is_measured(ratio, profile))
+            continue;
+        json_open(json, NULL, '{');
+        json_put_text(json, "heading", ratio->heading);
+        json_put_text(json, "meaning", ratio->meaning);
+        json_put_bool(json, "is_share", ratio->is_share);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void put_ratios(struct json_writer *json, const struct profile *profile, uint32_t node)
+{
+    json_open(json, "ratios", '[');
+    for (const struct ratio *ratio = ratios; ratio < ratios + ratio_count; ratio++) {
+        if (ratio_is_measured(ratio, profile))
+            json_put_real(json, NULL, ratio_at(ratio, profile, node));
+    }
+    json_close(json, ']');
+}
+
+static void put_node(const struct values *values, uint32_t id, const double *in_run,
+                     const double *below)
+{
+    const struct sketch *sketch = values->sketch;
+    struct json_writer *json = sketch->json;
+    uint32_t index = sketch->order[id];
+    const struct node *node = &sketch->profile->nodes[index];
+    json_break(json);
+    json_open(json, NULL, '{');
+    json_put_cell(json, "parent",
+                  cell_index(node->parent == NONE ? NONE : sketch->ids[node->parent]));
+    json_put_text(json, "kind", node_kind_name(node->kind));
+    if (!node_kind_in_tree(node->kind))
+        json_put_bool(json, "flat", true);
+    put_label(sketch, node);
+    json_put_integer(json, "ranks", node->ranks_present);
+    json_put_real(json, "in_run", node_starts_mpi(node) ? NAN : in_run[index]);
+    json_put_real(json, "own", MAX(in_run[index] - below[index], 0));
+    if (node->visits.count) {
+        json_open(json, "visit", '[');
+        html_put_whole(json, NULL, node->visits.min);
+        json_put_real(json, NULL, round(visits_mean(node->visits)));
+        html_put_whole(json, NULL, node->visits.max);
+        json_close(json, ']');
+    }
+    if (node->sizes)
+        put_classes(json, "sizes", node->sizes);
+    put_ratios(json, sketch->profile, index);
+    put_spreads(values, id);
+    json_close(json, '}');
+}
+
+/* By node, the time of its children, kept or not; then that of the roots. Sampled frames cover the
+ * same time as their measured siblings, so they are taken off other frames alone. */
+static double *times_below(const struct profile *profile, const double *in_run)
+{
+    double *below = g_new0(double, (size_t)profile->node_count + 1);
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        const struct node *node = &profile->nodes[i];
+        bool in_frame = node->parent != NONE && profile->nodes[node->parent].kind == NODE_SAMPLE;
+        if (node_kind_in_tree(node->kind) && (node->kind != NODE_SAMPLE || in_frame))
+            below[MIN(node->parent, profile->node_count)] += in_run[i];
+    }
+    return below;
+}
+
+static void put_nodes(const struct values *values)
+{
+    const struct sketch *sketch = values->sketch;
+    const struct profile *profile = sketch->profile;
+    struct json_writer *json = sketch->json;
+    g_autofree double *in_run = tree_times_in_run(profile), *below = times_below(profile, in_run);
+    uint32_t listed = 0;
+    for (uint32_t i = 0; i < profile->node_count; i++)
+        listed += is_listed(&profile->nodes[i]);
+    json_put_integer(json, "nodes_left_out", listed - sketch->id_count);
+    json_put_integer(json, "exact_nodes", values->exact_ids);
+    json_put_integer(json, "ranks_per_bin", values->ranks_per_bin);
+    json_put_real(json, "outside",
+                  MAX((double)profile->totals[TOTAL_RUN].sum - below[profile->node_count], 0));
+    put_ratio_headings(json, profile);
+    json_open(json, "nodes", '[');
+    for (uint32_t id = 0; id < sketch->id_count; id++)
+        put_node(values, id, in_run, below);
+    json_close(json, ']');
+}
+
+enum status html_put_nodes(struct sketch *sketch)
+{
+    struct values values;
+    enum status status = values_read(&values, sketch);
+    if (!status)
+        put_nodes(&values);
+    values_clear(&values);
+    return status;
+}
+
+static void put_sites(const struct sketch *sketch, const struct profile *sites)
+{
+    struct json_writer *json = sketch->json;
+    g_autofree double *messages = g_new0(double, sites->node_count);
+    uint64_t all[SIZE_CLASSES] = {0};
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < sites->node_count; i++) {
+        for (int size = 0; sites->nodes[i].sizes && size < SIZE_CLASSES; size++) {
+            messages[i] += (double)sites->nodes[i].sizes[size];
+            all[size] += sites->nodes[i].sizes[size];
+        }
+        count += messages[i] > 0;
+    }
+    g_autofree uint32_t *order = order_by_weight(messages, sites->node_count);
+    put_classes(json, "sizes", all);
+    json_put_integer(json, "sites_left_out", count - MIN(count, MOST_SITES));
+    json_open(json, "sites", '[');
+    for (uint32_t i = 0; i < MIN(count, MOST_SITES); i++) {
+        json_break(json);
+        json_open(json, NULL, '{');
+        put_label(sketch, &sites->nodes[order[i]]);
+        put_classes(json, "sizes", sites->nodes[order[i]].sizes);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+enum status html_put_sizes(struct sketch *sketch)
+{
+    struct groups groups;
+    enum status status = groups_make(&groups, sketch->profile, GROUP_BY_SITE);
+    if (!status)
+        put_sites(sketch, groups.profile);
+    groups_clear(&groups);
+    return status;
+}

@@ -1,0 +1,47 @@
+import { make } from "./dom.js";
+
+export const TEXT_FONT = "12px system-ui, sans-serif";
+
+// A colour of the theme, by its name in page.css.
+export function themeColour(name) {
+    return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+}
+
+// A canvas as wide as its parent. `draw` gets a clean context in CSS pixels and the width, whenever
+// `redraw` is called or the width or theme changes. `heightAt` gives the height for a width.
+export function surface(label, heightAt, draw) {
+    const canvas = make("canvas", { tabindex: 0, role: "application", "aria-label": label });
+    let drawnWidth = 0;
+    const redraw = () => {
+        const width = drawnWidth = canvas.clientWidth;
+        if (!width)
+            return;
+        const height = heightAt(width), context = canvas.getContext("2d");
+        canvas.style.height = `${height}px`;
+        canvas.width = Math.round(width * devicePixelRatio);
+        canvas.height = Math.round(height * devicePixelRatio);
+        context.scale(devicePixelRatio, devicePixelRatio);
+        Object.assign(context, { font: TEXT_FONT, textBaseline: "middle" });
+        draw(context, width);
+    };
+    // Drawing sets the height, which an observer must not do while it is being told.
+    const resized = () => canvas.clientWidth !== drawnWidth && requestAnimationFrame(redraw);
+    new ResizeObserver(resized).observe(canvas);
+    canvas.addEventListener("redraw", redraw);
+    return { canvas, redraw };
+}
+
+export function redrawAll() {
+    for (const canvas of document.querySelectorAll("canvas"))
+        canvas.dispatchEvent(new Event("redraw"));
+}
+
+export function drawText(context, text, x, y, align) {
+    Object.assign(context, { fillStyle: themeColour("faint"), textAlign: align });
+    context.fillText(text, x, y);
+}
+
+export function drawFrame(context, x, y, width, height) {
+    Object.assign(context, { strokeStyle: themeColour("text"), lineWidth: 1.5 });
+    context.strokeRect(x, y, width, height);
+}

@@ -1,0 +1,102 @@
+// What changed between two runs. docs/compare.md has the data.
+import { card, controls, fill, make, note, notice, searchBox, track } from "./dom.js";
+import { asBytes, asCount, asPercent, asSeconds } from "./format.js";
+import { figure } from "./overview.js";
+import { dataTable, numberColumn, textColumn } from "./table.js";
+
+export const TERM_MEANING = "Times are means over ranks, and a region's is its own, without its children.";
+
+// Terms that cover the same time again, more finely, go in a table of their own.
+export function termCards(terms, allTerms, heading, meaning, columns) {
+    const isDetail = term => term.part === "sampled" || term.part === "before";
+    const termCard = (title, text, rows) => {
+        const table = make("div", {}, dataTable(columns, rows, 12));
+        const filter = searchBox("Filter by name", matches =>
+            fill(table, dataTable(columns, rows.filter(row => !matches || matches(row.where)), 12)));
+        return rows.length > 0 && card(title, note(text), rows.length > 12 && controls(filter), table);
+    };
+    return [
+        terms.length < allTerms && notice(`The page has the first ${asCount(terms.length)} of ` +
+            `${asCount(allTerms)} rows, largest first. h5-report diff and scaling take --all.`),
+        termCard(heading, meaning, terms.filter(term => !isDetail(term))),
+        termCard("Within the code", "The time outside MPI once more: by sampled function, or by " +
+            "the MPI call that follows.", terms.filter(isDetail)),
+    ];
+}
+
+function asChange(seconds) {
+    return (seconds > 0 ? "+" : "") + asSeconds(seconds);
+}
+
+function remarkOn(change) {
+    if (!change.old || !change.new)
+        return change.old ? "gone" : "new";
+    if (change.trend !== "noise" && change.waiting)
+        return "waiting";
+    return change.trend + (change.rank === null ? "" : `, rank ${change.rank}`);
+}
+
+function changeBar(change, most) {
+    const end = 0.5 + change.change_seconds / most / 2;
+    const colour = { slower: "bad", faster: "good", noise: "other" }[change.trend];
+    return track([colour, Math.min(end, 0.5), Math.max(end, 0.5)]);
+}
+
+function sideColumn(heading, side, part, spell) {
+    const value = change => (change[side] && part in change[side] ? change[side][part] : null);
+    return numberColumn(heading, value, spell);
+}
+
+function changeColumns(changes) {
+    const most = Math.max(...changes.map(change => Math.abs(change.change_seconds)));
+    return [
+        numberColumn("Change", change => change.change_seconds, asChange),
+        { heading: "", look: "graphic", show: change => changeBar(change, most) },
+        sideColumn("Old", "old", "seconds", asSeconds),
+        sideColumn("New", "new", "seconds", asSeconds),
+        textColumn("Verdict", remarkOn, "text"),
+        textColumn("Where", change => change.where),
+    ];
+}
+
+function countsCard(changes) {
+    return changes.length > 0 && card("Changes in calls and bytes", note("Sums over ranks."), dataTable([
+        sideColumn("Old calls", "old", "calls", asCount),
+        sideColumn("New calls", "new", "calls", asCount),
+        sideColumn("Old bytes", "old", "bytes", asBytes),
+        sideColumn("New bytes", "new", "bytes", asBytes),
+        textColumn("Where", change => change.where),
+    ], changes, 12));
+}
+
+function metadataCard(facts) {
+    const text = side => fact => (fact[side] === null ? "(none)" : fact[side]);
+    return facts.length > 0 && card("Changes in metadata", dataTable([
+        textColumn("Name", fact => (fact.scope === "setting" ? "setting " : "") + fact.key, "text"),
+        textColumn("Old", text("old")), textColumn("New", text("new")),
+    ], facts));
+}
+
+function causeLine(heading, change) {
+    return change && make("p", {}, make("strong", {}, `${heading}: `), change.where,
+        `, ${asChange(change.change_seconds)} per rank`,
+        change.rank !== null && `, most of all on rank ${change.rank}`);
+}
+
+export function diffView({ diff, terms }) {
+    const growth = diff.new.seconds / diff.old.seconds - 1, faster = diff.trend === "faster";
+    const verdict = diff.regression ? "Regression" : faster ? "Improvement" : "No regression";
+    const side = (heading, run) => figure(heading, asSeconds(run.seconds), null,
+        note(run.profile, !run.complete && " (incomplete)"));
+    return make("div", {},
+        make("div", { class: "columns figures" }, side("Old", diff.old), side("New", diff.new),
+            figure(verdict, (growth < 0 ? "-" : "+") + asPercent(Math.abs(growth)),
+                diff.regression ? "bad" : faster ? "good" : null,
+                note(diff.trend === "noise" ? "The whole run is within the thresholds."
+                    : `The whole run is ${diff.trend}.`))),
+        diff.cause && card("Why", causeLine("Largest cause", diff.cause),
+            causeLine("Within that", diff.detail)),
+        termCards(diff.changes, terms, "Changes in time", TERM_MEANING, changeColumns(diff.changes)),
+        countsCard(diff.changes.filter(change => change.counts_changed)),
+        metadataCard(diff.metadata));
+}

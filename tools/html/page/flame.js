@@ -1,0 +1,187 @@
+// The flame graph, drawn downwards: each box lies under its caller.
+import { drawFrame, surface, themeColour } from "./canvas.js";
+import { button, card, chooser, controls, fill, legend, make, note, onKeys, searchBox }
+    from "./dom.js";
+import { asPercent, asUnit } from "./format.js";
+import { nodeAddress } from "./route.js";
+import { colourOf, kindsLegend, metricsInUse, spreadOf } from "./run.js";
+import { sortBy } from "./table.js";
+import { leftOutNotice } from "./tree.js";
+
+const BOX_HEIGHT = 24, MOST_LEVELS = 60, LEVELS_ABOVE = 3, THINNEST_BOX = 0.5, BOX_TEXT = "#10151d";
+
+// What a box's width can stand for. Samples cover the same time as the clock does, so they have a
+// graph of their own.
+function measuresOf(run) {
+    const clock = { name: "time in the run", metric: "time", unit: "time", inclusive: true,
+        whole: run.whole, of: node => (node.kind === "sample" ? 0 : node.in_run) };
+    const others = metricsInUse(run)
+        .filter(({ name, extent, ranks }) => ranks && extent !== "peak" && name !== "main_time")
+        .map(metric => ({ name: metric.name, metric: metric.name, unit: metric.unit, whole: 0,
+            inclusive: metric.extent === "children",
+            of: node => (spreadOf(node, metric) || { sum: 0 }).sum }));
+    return [clock, ...others];
+}
+
+// The root of a tree of frames. Threads can make children outweigh their parent, which then grows.
+function framesOf(run, measure) {
+    const root = { label: "Whole run", value: measure.whole, below: 0, children: [] };
+    const frames = new Map([[null, root]]);
+    for (const node of run.tree) {
+        frames.set(node, { node, label: node.label, value: Number(measure.of(node)), below: 0,
+            parent: frames.get(node.parent), children: [] });
+    }
+    for (const frame of [...frames.values()].reverse()) {
+        const { value, below, parent } = frame;
+        frame.value = measure.inclusive ? Math.max(value, below) : value + below;
+        sortBy(frame.children, child => child.value, true);
+        if (parent && frame.value > 0) {
+            parent.below += frame.value;
+            parent.children.push(frame);
+        }
+    }
+    return root;
+}
+
+// The boxes that are wide enough to see, with `top` at full width under a few of its callers.
+function layOut(top, width) {
+    const boxes = [];
+    for (let frame = top; frame && boxes.length <= LEVELS_ABOVE; frame = frame.parent)
+        boxes.unshift({ frame, x: 0, width, above: frame !== top });
+    boxes.forEach((box, level) => Object.assign(box, { level }));
+    for (let next = boxes.length - 1; next < boxes.length; next++) {
+        let { x } = boxes[next];
+        const level = boxes[next].level + 1;
+        for (const frame of level < MOST_LEVELS ? boxes[next].frame.children : []) {
+            const box = { frame, x, level, width: width * frame.value / top.value };
+            if (box.width < THINNEST_BOX)
+                break;
+            boxes.push(box);
+            x += box.width;
+        }
+    }
+    return boxes;
+}
+
+function drawLabel(context, text, x, y, width) {
+    context.save();
+    context.beginPath();
+    context.rect(x, y, width - 5, BOX_HEIGHT);
+    context.clip();
+    context.fillStyle = BOX_TEXT;
+    context.fillText(text, x + 5, y + BOX_HEIGHT / 2);
+    context.restore();
+}
+
+class FlameView {
+    constructor(run) {
+        Object.assign(this, { run, measures: measuresOf(run), matches: null, boxes: [] });
+        const heightAt = width => {
+            this.boxes = layOut(this.top, width);
+            return (this.boxes[this.boxes.length - 1].level + 1) * BOX_HEIGHT;
+        };
+        Object.assign(this, surface("Flame graph", heightAt, context => this.draw(context)));
+        this.readout = make("p", { class: "readout", "aria-live": "polite" });
+        this.zoomed = note();
+        this.reset = button("Zoom out", () => this.zoom(this.root));
+        // Without regions or kernels, samples say more than MPI calls do.
+        const bare = run.tree.every(node => node.kind === "mpi" || node.kind === "sample");
+        const sampled = this.measures.findIndex(measure => measure.name === "sample_time");
+        const first = bare && sampled > 0 ? sampled : 0;
+        const search = searchBox("Highlight by name", matches => {
+            this.matches = matches;
+            this.redraw();
+        });
+        this.element = make("div", {}, leftOutNotice(run), card("Flame graph",
+            note("Each box lies under its caller, and is as wide as its sum over ranks. ",
+                "Click one to zoom in. Keys: arrows, Enter and Esc. ",
+                sampled > 0 && "Sampled functions show under sample_time."),
+            controls(search, chooser("Width", this.measures.map(measure => measure.name), first,
+                index => this.setMeasure(this.measures[index])), this.reset, this.zoomed),
+            this.canvas, this.readout, legend(kindsLegend(run.tree)),
+            note(`Boxes under half a pixel wide or ${MOST_LEVELS} levels down show on zooming in.`)));
+        this.listen();
+        this.setMeasure(this.measures[first]);
+    }
+
+    frameAt({ offsetX, offsetY }) {
+        const box = this.boxes.find(({ x, width, level }) =>
+            level === Math.floor(offsetY / BOX_HEIGHT) && offsetX >= x && offsetX < x + width);
+        return box && box.frame;
+    }
+
+    listen() {
+        const sibling = by => {
+            const siblings = this.cursor.parent ? this.cursor.parent.children : [];
+            this.walk(siblings[siblings.indexOf(this.cursor) + by]);
+        };
+        this.canvas.addEventListener("pointermove", event => this.point(this.frameAt(event)));
+        this.canvas.addEventListener("click", event => this.zoom(this.frameAt(event)));
+        onKeys(this.canvas, {
+            ArrowUp: () => this.walk(this.cursor.parent),
+            ArrowDown: () => this.walk(this.cursor.children[0]),
+            ArrowLeft: () => sibling(-1),
+            ArrowRight: () => sibling(1),
+            Enter: () => this.zoom(this.cursor),
+            Escape: () => this.zoom(this.root),
+        });
+    }
+
+    setMeasure(measure) {
+        this.measure = measure;
+        this.root = framesOf(this.run, measure);
+        this.zoom(this.root);
+    }
+
+    // The keys reach frames that have no box, by zooming to them.
+    walk(frame) {
+        if (this.boxes.some(box => box.frame === frame))
+            this.point(frame);
+        else
+            this.zoom(frame);
+    }
+
+    zoom(frame) {
+        if (!frame)
+            return;
+        this.top = frame;
+        this.cursor = null;
+        this.reset.disabled = frame === this.root;
+        fill(this.zoomed, frame !== this.root && `Zoomed to ${frame.label}`);
+        this.point(frame);
+    }
+
+    point(frame) {
+        if (!frame || frame === this.cursor)
+            return;
+        const { run, measure } = this, { node, value } = frame;
+        this.cursor = frame;
+        fill(this.readout, make("strong", {}, frame.label),
+            `: ${asUnit(measure.unit, value / run.ranks)} per rank, `,
+            `${asPercent(value / this.root.value)} of the whole. `, Boolean(node) &&
+            make("a", { href: nodeAddress(run, node, measure.metric) }, "Show in the call tree"));
+        this.redraw();
+    }
+
+    draw(context) {
+        const colours = {};
+        for (const { frame, x, level, width, above } of this.boxes) {
+            // Labels are dark in both themes, so regions take the lighter blue of the two.
+            const dark = document.documentElement.dataset.theme === "dark";
+            const kind = colourOf(frame.node || {}), name = dark && kind === "code-mid" ? "code" : kind;
+            const y = level * BOX_HEIGHT, dimmed = this.matches && !this.matches(frame.label);
+            context.globalAlpha = dimmed ? 0.3 : above ? 0.65 : 1;
+            context.fillStyle = colours[name] = colours[name] || themeColour(name);
+            context.fillRect(x, y, width > 2 ? width - 1 : width, BOX_HEIGHT - 1);
+            context.globalAlpha = 1;
+            if (width > 24)
+                drawLabel(context, frame.label, x, y, width);
+            if (frame === this.cursor)
+                drawFrame(context, x + 0.75, y + 0.75, Math.max(width - 2.5, 0), BOX_HEIGHT - 2.5);
+        }
+    }
+}
+
+export function flameView(run) {
+    return new FlameView(run).element;
+}

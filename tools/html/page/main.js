@@ -1,0 +1,100 @@
+// The frame of the page: its heading, its tabs and its theme. A view is made when first shown, and
+// then keeps its state. It gets the event "route" whenever the address leads to it.
+import { aboutView } from "./about.js";
+import { redrawAll } from "./canvas.js";
+import { diffView } from "./diff.js";
+import { button, chooser, fill, make, note, notice } from "./dom.js";
+import { flameView } from "./flame.js";
+import { asPercent, asSeconds, counted } from "./format.js";
+import { messagesView } from "./messages.js";
+import { overviewView } from "./overview.js";
+import { ranksView } from "./ranks.js";
+import { addressOf, currentRoute } from "./route.js";
+import { readJson, readRun, totalNumber } from "./run.js";
+import { scalingView } from "./scaling.js";
+import { treeView } from "./tree.js";
+
+const pageContents = readJson("contents");
+const VIEWS = [
+    pageContents.diff && { name: "diff", title: "Diff", compares: true, make: diffView },
+    pageContents.strong && { name: "scaling", title: "Scaling", compares: true, make: scalingView },
+    { name: "overview", title: "Overview", make: overviewView },
+    { name: "tree", title: "Call tree", make: treeView },
+    { name: "flame", title: "Flame graph", make: flameView },
+    { name: "ranks", title: "Ranks", make: ranksView },
+    { name: "messages", title: "Messages", make: messagesView },
+    { name: "about", title: "Run and warnings", make: aboutView },
+].filter(Boolean);
+
+const madeSoFar = new Map();
+
+function once(key, create) {
+    if (!madeSoFar.has(key))
+        madeSoFar.set(key, create());
+    return madeSoFar.get(key);
+}
+
+function setTheme(dark) {
+    document.documentElement.dataset.theme = dark ? "dark" : "light";
+    fill(frameParts.theme, dark ? "Light theme" : "Dark theme");
+    redrawAll();
+}
+
+function makeFrame() {
+    const { names } = pageContents;
+    const chooseRun = run => { location.hash = addressOf({ run, view: currentRoute().view }); };
+    const parts = {
+        heading: make("h1"),
+        summary: note(),
+        runs: chooser("Profile", names, 0, chooseRun),
+        theme: button("", () => setTheme(document.documentElement.dataset.theme !== "dark")),
+        tabs: VIEWS.map(view => make("a", {}, view.title)),
+    };
+    fill(document.querySelector("header"),
+        make("div", { class: "masthead" }, parts.heading, parts.summary, parts.runs, parts.theme),
+        make("nav", { "aria-label": "Views" }, parts.tabs));
+    return parts;
+}
+
+function describeRun(run) {
+    const inMpi = run.totals[totalNumber(run, "mpi_time")].sum / run.whole;
+    return `${counted(run.ranks, "rank")} on ${counted(run.hosts, "host")} ran for ` +
+        `${asSeconds(run.run_seconds)}, and spent ${asPercent(inMpi)} of it in MPI.`;
+}
+
+function showFrame(view, index, run) {
+    const { names } = pageContents;
+    const program = run && run.facts.find(fact => fact.scope === "run" && fact.key === "program");
+    const heading = run ? (program ? `${program.text}: ` : "") + run.name
+        : `${view.title} of ${counted(names.length, "profile")}`;
+    document.title = `${heading} - pmpiprof`;
+    fill(frameParts.heading, heading);
+    fill(frameParts.summary, run && describeRun(run));
+    frameParts.runs.hidden = names.length === 1 || !run;
+    frameParts.runs.lastChild.selectedIndex = index;
+    frameParts.tabs.forEach((tab, place) => {
+        tab.href = addressOf({ run: index, view: VIEWS[place].name });
+        tab.ariaCurrent = VIEWS[place] === view ? "page" : null;
+    });
+}
+
+function showRoute() {
+    const route = currentRoute(), { names } = pageContents;
+    const view = VIEWS.find(({ name }) => name === route.view) || VIEWS[0];
+    const index = names[Number(route.run)] === undefined ? names.length - 1 : Number(route.run);
+    const run = view.compares ? null : once(index, () => readRun(index, names[index]));
+    const element = once(`${view.name} ${run && index}`, () => view.make(run || pageContents));
+    const lines = run ? run.unfinished.split("\n").filter(Boolean) : [];
+    showFrame(view, index, run);
+    fill(document.querySelector("main"),
+        lines.length > 0 && notice(lines.map(line => [line, make("br")])), element);
+    scrollTo(0, 0);
+    element.dispatchEvent(new CustomEvent("route", { detail: route }));
+    redrawAll();
+}
+
+const frameParts = makeFrame(), darkSystem = matchMedia("(prefers-color-scheme: dark)");
+darkSystem.addEventListener("change", () => setTheme(darkSystem.matches));
+addEventListener("hashchange", showRoute);
+setTheme(darkSystem.matches);
+showRoute();

@@ -1,0 +1,150 @@
+// Who sends to whom, and how large the messages are.
+import { drawFrame, drawText, surface, themeColour } from "./canvas.js";
+import { card, chooser, controls, fill, make, note, notice, onKeys, track } from "./dom.js";
+import { asCount, asExact, asPercent, asUnit, binName, capitalized, clamp, counted, roundStep }
+    from "./format.js";
+import { dataTable } from "./table.js";
+
+const MAP = { left: 62, top: 40, right: 12, widestCell: 110 }, LAST_SIZE_CLASS = 35;
+const HEAT = [[253, 226, 160], [245, 160, 70], [214, 72, 62], [112, 31, 110]];
+const TRAFFIC = [{ name: "bytes", unit: "bytes", place: 3 }, { name: "messages", unit: "count", place: 2 }];
+
+// From 0 for the least to 1 for the most.
+function heatColour(part) {
+    const index = Math.min(Math.floor(part * (HEAT.length - 1)), HEAT.length - 2);
+    const mix = part * (HEAT.length - 1) - index;
+    return `rgb(${HEAT[index].map((from, i) => Math.round(from + (HEAT[index + 1][i] - from) * mix))})`;
+}
+
+class HeatMap {
+    constructor(run) {
+        Object.assign(this, { run, cells: Math.ceil(run.job_size / run.ranks_per_cell) });
+        this.entries = new Map(run.matrix.map(entry => [entry[0] * this.cells + entry[1], entry]));
+        Object.assign(this, surface("Messages from each rank to each rank",
+            () => MAP.top + this.cells * this.pitch + 2, context => this.draw(context)));
+        this.canvas.classList.add("matrix");
+        this.readout = make("p", { class: "readout", "aria-live": "polite" });
+        this.scale = make("div", { class: "legend note" });
+        this.canvas.addEventListener("pointermove", ({ offsetX, offsetY }) => this.point(
+            Math.floor((offsetY - MAP.top) / this.pitch), Math.floor((offsetX - MAP.left) / this.pitch)));
+        const move = (down, right) => () => this.point(this.from + down, this.to + right);
+        onKeys(this.canvas, { ArrowUp: move(-1, 0), ArrowDown: move(1, 0), ArrowLeft: move(0, -1),
+            ArrowRight: move(0, 1) });
+        this.setTraffic(TRAFFIC[0]);
+    }
+
+    get pitch() {
+        const room = this.canvas.clientWidth - MAP.left - MAP.right;
+        return Math.min(room / this.cells, MAP.widestCell);
+    }
+
+    setTraffic({ unit, place }) {
+        const heavier = (a, b) => (b[place] - a[place] > 0 ? b : a);
+        const heaviest = this.run.matrix.reduce(heavier);
+        this.place = place;
+        this.most = Number(heaviest[place]);
+        this.least = this.run.matrix.reduce(
+            (least, entry) => Math.min(least, entry[place] || least), this.most);
+        // At least a factor of four, so that nearly equal cells do not look far apart.
+        this.least = Math.max(Math.floor(Math.min(this.least, this.most / 4)), 1);
+        const ramp = `linear-gradient(to right, ${HEAT.map(colour => `rgb(${colour})`)})`;
+        fill(this.scale, make("span", {}, asUnit(unit, this.least)),
+            make("span", { class: "ramp", style: { background: ramp } }),
+            make("span", {}, `${asUnit(unit, this.most)}, on a logarithmic scale`));
+        this.point(heaviest[0], heaviest[1]);
+    }
+
+    point(from, to) {
+        const { run } = this, name = cell => binName(cell, run.ranks_per_cell, run.job_size);
+        [this.from, this.to] = [from, to].map(cell => clamp(cell, 0, this.cells - 1));
+        const [, , count, bytes] = this.entries.get(this.from * this.cells + this.to) || [];
+        fill(this.readout, `${capitalized(name(this.from))} to ${name(this.to)}: `,
+            count ? `${counted(count, "message")}, ${asExact("bytes", bytes)}` : "no messages");
+        this.redraw();
+    }
+
+    drawAxes(context) {
+        const { cells, pitch } = this, width = this.run.ranks_per_cell;
+        for (let cell = 0; cell < cells; cell += roundStep(48 / pitch, "bytes")) {
+            const along = (cell + 0.5) * pitch;
+            drawText(context, cell * width, MAP.left + along, MAP.top - 9, "center");
+            drawText(context, cell * width, MAP.left - 6, MAP.top + along, "right");
+        }
+        drawText(context, "to rank", MAP.left + cells * pitch / 2, 9, "center");
+        context.save();
+        context.rotate(-Math.PI / 2);
+        drawText(context, "from rank", -MAP.top - cells * pitch / 2, 9, "center");
+        context.restore();
+    }
+
+    draw(context) {
+        const { pitch, least, most } = this, gap = pitch > 8 ? 1 : 0;
+        const edge = cell => Math.round(cell * pitch);
+        const box = (from, to) => [MAP.left + edge(to), MAP.top + edge(from),
+            edge(to + 1) - edge(to) - gap, edge(from + 1) - edge(from) - gap];
+        this.drawAxes(context);
+        context.fillStyle = themeColour("page");
+        context.fillRect(MAP.left, MAP.top, edge(this.cells), edge(this.cells));
+        for (const entry of this.run.matrix) {
+            const part = Math.log(entry[this.place] / least) / Math.log(most / least);
+            context.fillStyle = heatColour(clamp(part || 0, 0, 1));
+            context.fillRect(...box(entry[0], entry[1]));
+        }
+        drawFrame(context, ...box(this.from, this.to));
+    }
+}
+
+function matrixCard(run) {
+    const [count, bytes] = run.sent_outside, width = asCount(run.ranks_per_cell);
+    const outside = Boolean(count) && note(`Not shown: ${counted(count, "message")} with ` +
+        `${asExact("bytes", bytes)} to processes outside this job.`);
+    if (!run.matrix.length)
+        return card("Who sends to whom", make("p", {}, "No rank sent a point-to-point message to another."), outside);
+    const map = new HeatMap(run);
+    return card("Who sends to whom", note("Point-to-point sends. Collectives are not in it."),
+        run.ranks_per_cell > 1 && notice(`Each cell is the sum over ${width} senders and ${width} ` +
+            "receivers. h5-report matrix lists single pairs."),
+        controls(chooser("Colour by", TRAFFIC.map(traffic => traffic.name), 0,
+            index => map.setTraffic(TRAFFIC[index]))),
+        map.canvas, map.readout, map.scale, outside);
+}
+
+function sizeClassName(size) {
+    const low = size - 1, unit = ["B", "KiB", "MiB", "GiB"][Math.floor(low / 10)];
+    if (size < 2)
+        return `${size} B`;
+    if (size === LAST_SIZE_CLASS)
+        return `${2 ** (low % 10)} ${unit} or more`;
+    if (size <= 10)
+        return `${2 ** low} to ${2 ** size - 1} B`;
+    return `${2 ** (low % 10)} to <${2 ** (low % 10 + 1)} ${unit}`;
+}
+
+export function sizesTable(sizes) {
+    const total = sizes.reduce((sum, count) => sum + Number(count), 0), most = Math.max(...sizes);
+    return dataTable([
+        { heading: "Message size", look: "text", show: sizeClassName },
+        { heading: "Messages", show: size => asCount(sizes[size]) },
+        { heading: "Share", show: size => asPercent(sizes[size] / total) },
+        { heading: "", look: "wide", show: size => track(["mpi", 0, sizes[size] / most]) },
+    ], [...sizes.keys()].filter(size => sizes[size]), sizes.length);
+}
+
+function sizesCard(run) {
+    if (!run.sites.length)
+        return card("Message sizes", make("p", {}, "No MPI call moved a message."));
+    const choices = [{ label: "all call sites", sizes: run.sizes }, ...run.sites];
+    const table = make("div", {}, sizesTable(run.sizes));
+    return card("Message sizes",
+        note("Over all ranks, with collectives. A message counts at each call that moves it: ",
+            "once where it is sent, and once where it arrives."),
+        run.sites_left_out > 0 && notice(`The list has the ${run.sites.length} sites with the most ` +
+            `messages. The other ${asCount(run.sites_left_out)} count under all call sites.`),
+        controls(chooser("Call site", choices.map(choice => choice.label), 0,
+            index => fill(table, sizesTable(choices[index].sizes)))),
+        table);
+}
+
+export function messagesView(run) {
+    return make("div", { class: "columns" }, matrixCard(run), sizesCard(run));
+}

@@ -1,0 +1,102 @@
+// Speed-up and efficiency over numbers of ranks. docs/compare.md has the data.
+import { TERM_MEANING, termCards } from "./diff.js";
+import { card, chooser, controls, fill, legend, make, makeSvg, note } from "./dom.js";
+import { asCount, asPercent, asSeconds, counted } from "./format.js";
+import { dataTable, numberColumn, textColumn } from "./table.js";
+
+const CHART = { width: 560, height: 270, left: 58, right: 536, top: 12, bottom: 226 };
+
+// `y` has the `ticks`, how to `spell` a value, and where it lies: `along` is linear in the plot.
+function scalingChart(label, runs, measured, ideal, y) {
+    const between = (value, low, high, from, to) => from + (to - from) * (value - low) / (high - low);
+    const xOf = ranks => between(Math.log(ranks), Math.log(runs[0].ranks),
+        Math.log(runs[runs.length - 1].ranks), CHART.left + 14, CHART.right);
+    const yOf = value => between(y.along(value), y.along(y.ticks[0]),
+        y.along(y.ticks[y.ticks.length - 1]), CHART.bottom, CHART.top);
+    const text = (x, top, anchor, words) =>
+        makeSvg("text", { x, y: top + 4, "text-anchor": anchor }, words);
+    const line = (look, value) => makeSvg("polyline",
+        { class: look, points: runs.map(run => `${xOf(run.ranks)},${yOf(value(run))}`).join(" ") });
+    let labelled = -Infinity;
+    const rankLabel = ({ ranks }) => {
+        if (xOf(ranks) < labelled + 44)
+            return null;
+        labelled = xOf(ranks);
+        return text(labelled, CHART.bottom + 14, "middle", asCount(ranks));
+    };
+    return makeSvg("svg", { viewBox: `0 0 ${CHART.width} ${CHART.height}`, role: "img", "aria-label": label },
+        y.ticks.map(tick => [text(CHART.left - 8, yOf(tick), "end", y.spell(tick)), makeSvg("line",
+            { class: "grid", x1: CHART.left, x2: CHART.right + 14, y1: yOf(tick), y2: yOf(tick) })]),
+        runs.map(rankLabel), text((CHART.left + CHART.right) / 2, CHART.bottom + 33, "middle", "ranks"),
+        line("ideal", ideal), line("measured", measured),
+        runs.map(run => makeSvg("circle", { cx: xOf(run.ranks), cy: yOf(measured(run)), r: 4.5 },
+            makeSvg("title", {}, `${counted(run.ranks, "rank")}: ${y.spell(measured(run))}`))));
+}
+
+function asSpeedup(value) {
+    return value.toFixed(2);
+}
+
+function speedupChart(runs) {
+    const ideal = run => run.ranks / runs[0].ranks;
+    const powers = runs.flatMap(run => [run.speedup, ideal(run)]).map(Math.log2);
+    const low = Math.floor(Math.min(...powers)), range = Math.ceil(Math.max(...powers)) - low;
+    const step = Math.ceil(range / 7);
+    const ticks = Array.from({ length: Math.ceil(range / step) + 1 }, (_, i) => 2 ** (low + i * step));
+    return scalingChart("Speed-up", runs, run => run.speedup, ideal, { ticks, along: Math.log,
+        spell: value => (Number.isInteger(value) ? asCount(value) : asSpeedup(value)) });
+}
+
+function efficiencyChart(runs) {
+    const step = Math.ceil(Math.max(...runs.map(run => run.efficiency))) / 4;
+    return scalingChart("Efficiency", runs, run => run.efficiency, () => 1,
+        { ticks: [0, 1, 2, 3, 4].map(i => i * step), along: Number, spell: asPercent });
+}
+
+function lossColumns(runs) {
+    return [
+        numberColumn("Lost", loss => loss.lost_seconds, asSeconds),
+        numberColumn("Stops at", loss => loss.stops_at, asCount),
+        ...runs.map((run, index) =>
+            numberColumn(counted(run.ranks, "rank"), loss => loss.seconds[index], asSeconds)),
+        textColumn("Where", loss => loss.where),
+    ];
+}
+
+function runsTable(runs) {
+    return dataTable([
+        numberColumn("Ranks", run => run.ranks, asCount),
+        numberColumn("Run", run => run.seconds, asSeconds),
+        numberColumn("Speed-up", run => run.speedup, asSpeedup),
+        numberColumn("Efficiency", run => run.efficiency, asPercent),
+        textColumn("Profile", run => run.profile + (run.complete ? "" : " (incomplete)") +
+            (run.repeats > 1 ? ` (the fastest of ${run.repeats})` : "")),
+    ], runs);
+}
+
+function scalingCards(contents, { runs, nodes, stops_at: stopsAt }) {
+    const last = runs[runs.length - 1], limit = asPercent(contents.least_efficiency);
+    const key = () => legend([["code", "Measured"], ["other", "Perfect scaling"]]);
+    return [
+        card(`From ${asCount(runs[0].ranks)} to ${counted(last.ranks, "rank")}: speed-up ` +
+            `${asSpeedup(last.speedup)}, efficiency ${asPercent(last.efficiency)}`,
+        stopsAt && make("p", { class: "bad" }, `Efficiency is below ${limit} from ${counted(stopsAt, "rank")} on.`),
+        make("div", { class: "columns" },
+            make("div", {}, make("h3", {}, "Speed-up"), speedupChart(runs), key()),
+            make("div", {}, make("h3", {}, "Efficiency"), efficiencyChart(runs), key())),
+        runsTable(runs)),
+        termCards(nodes, contents.terms, "What stops scaling",
+            "Lost is the time beyond perfect scaling in the largest run. A node stops at the ranks " +
+            `from which its efficiency stays below ${limit}. ${TERM_MEANING}`, lossColumns(runs)),
+    ];
+}
+
+export function scalingView(contents) {
+    const kinds = [contents.strong, contents.weak];
+    const cards = make("div", {}, scalingCards(contents, contents.strong));
+    return make("div", {},
+        controls(chooser("Scaling", ["strong", "weak"], 0,
+            index => fill(cards, scalingCards(contents, kinds[index]))),
+        note("Strong: every run solves the same problem. Weak: the problem grows with the ranks.")),
+        cards);
+}

@@ -1,0 +1,84 @@
+// Which rows the tree lists, and what their columns hold.
+import { track } from "./dom.js";
+import { asCount, asExact, asPercent, asRatio, asUnit } from "./format.js";
+import { metricFor, metricNamed, spreadOf } from "./run.js";
+import { numberColumn, sortBy } from "./table.js";
+
+// What can be listed: the tree, its paths side by side, and each kind of row outside it.
+export function listingsOf(run) {
+    const kinds = new Set(run.nodes.filter(node => node.flat).map(node => node.kind));
+    return [
+        { name: "call tree", nests: true, nodes: run.tree },
+        { name: "all paths, flat", nodes: run.tree },
+        ...[...kinds].map(kind => ({
+            name: `${kind.replace("_", " ")}s`,
+            nodes: run.nodes.filter(node => node.flat && node.kind === kind),
+        })),
+    ];
+}
+
+function rangeBar(spread, most) {
+    return spread && track(["code-pale", 0, spread.max / most], ["code-mid", 0, spread.mean / most],
+        ["code", 0, spread.min / most]);
+}
+
+export function treeColumns(run, metric, nodes) {
+    const spreadAt = (node, of = metric) => spreadOf(node, metricFor(run, node, of));
+    const statistic = (heading, part, of = metric) => {
+        const value = node => spreadAt(node, of) && part(spreadAt(node, of));
+        return { ...numberColumn(heading, value, number => asUnit(of.unit, number)),
+            hint: node => asExact(of.unit, value(node)) };
+    };
+    const most = nodes.reduce((max, node) => Math.max(max, (spreadAt(node) || { max: 0 }).max), 0);
+    const overRanks = [
+        statistic("Min", spread => spread.min),
+        statistic("Max", spread => spread.max),
+        numberColumn("Max rank", node => spreadAt(node) && spreadAt(node).maxRank,
+            rank => (rank === null ? "-" : rank)),
+        statistic("Max-mean", spread => Math.max(spread.max - spread.mean, 0)),
+    ];
+    const share = node => (node.in_run === null || !run.whole ? null : node.in_run / run.whole);
+    const isTime = metric.name === "time";
+    return [
+        { heading: "Name", key: node => node.label.toLowerCase(), ascends: true },
+        numberColumn("% run", share, asPercent),
+        { ...statistic("Calls", spread => spread.sum, metricNamed(run, "calls")), width: 110 },
+        isTime && statistic("Self", spread => spread.mean, metricNamed(run, "self_time")),
+        !isTime && metric.name !== "calls" && metric.extent !== "peak" &&
+            { ...statistic("Sum", spread => spread.sum), width: 110 },
+        { ...statistic("Mean", spread => spread.mean), leads: true },
+        ...(run.ranks > 1 ? overRanks : []),
+        { heading: "Spread", show: node => rangeBar(spreadAt(node), most), width: 130 },
+        run.ranks > 1 && { ...numberColumn("Ranks", node => node.ranks, asCount), width: 64 },
+        ...run.ratios.map((ratio, index) =>
+            numberColumn(ratio.heading, node => node.ratios[index], value => asRatio(ratio, value))),
+    ].filter(Boolean);
+}
+
+// With a filter, the tree keeps what matches, the way down to it, and all below it.
+function passing(listing, matches) {
+    const hits = new Set(listing.nodes.filter(node => !matches || matches(node.label)));
+    const kept = new Set(hits);
+    if (listing.nests && matches) {
+        listing.nodes.forEach(node => kept.has(node.parent) && kept.add(node));
+        [...listing.nodes].reverse().forEach(node => kept.has(node) && kept.add(node.parent));
+    }
+    return { hits, kept };
+}
+
+// The rows from top to bottom. The tree may be too deep for recursion.
+export function listRows(listing, matches, order, folded) {
+    const { hits, kept } = passing(listing, matches);
+    const sorted = nodes =>
+        sortBy(nodes.filter(node => kept.has(node)), order.column.key, order.descending);
+    if (!listing.nests)
+        return { hits, rows: sorted(listing.nodes) };
+    const rows = [], waiting = sorted(listing.nodes.filter(node => !node.parent)).reverse();
+    while (waiting.length) {
+        const node = waiting.pop();
+        rows.push(node);
+        if (!folded.has(node))
+            waiting.push(...sorted(node.children).reverse());
+    }
+    return { hits, rows };
+}

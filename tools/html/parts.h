@@ -1,0 +1,46 @@
+/* What the files of this folder share. They write the JSON that page/run.js reads. Its times are
+ * nanoseconds, and whatever is listed by rank covers the whole job, with null for a missing one. */
+#pragma once
+
+#include "io/export/json_writer.h"
+#include "io/export/source.h"
+#include "tools/analysis/findings.h"
+
+/* The page up to its data, and after it. embed.py makes them of the files in page/. */
+extern const unsigned char html_head[], html_tail[];
+
+/* One profile on its way into the page. */
+struct sketch {
+    struct json_writer *json;
+    struct source source;
+    const struct profile *profile;
+    uint32_t sharers; /* the profiles on the page, among which each limit is divided */
+
+    /* The nodes that are kept, heaviest first, which puts parents before their children. */
+    uint32_t *order; /* the node with each id */
+    uint32_t *ids;   /* the id of each node, or NONE */
+    uint32_t id_count;
+};
+
+/* One object with all that the page knows of a profile. */
+enum status html_put_run(struct json_writer *json, struct profile_file *file, const char *name,
+                         uint32_t sharers);
+
+/* Fills in `order` and `ids`, which the caller frees. The findings' nodes come first. */
+void html_choose_nodes(struct sketch *sketch, const struct analysis *analysis);
+
+/* These write members of the profile's object. */
+enum status html_put_nodes(struct sketch *sketch);
+enum status html_put_sizes(struct sketch *sketch);
+enum status html_put_ranks(struct sketch *sketch);
+
+/* A number, or its digits as text where JavaScript would round it. */
+void html_put_whole(struct json_writer *json, const char *key, uint128 value);
+
+/* The user's text, shortened if it is very long. */
+void html_put_text(struct json_writer *json, const char *key, const char *bytes);
+
+static inline uint32_t divide_up(uint32_t dividend, uint32_t divisor)
+{
+    return dividend / divisor + (dividend % divisor > 0);
+}

@@ -1,0 +1,121 @@
+/* Each rank's totals, and who sends to whom. */
+#include "tools/html/parts.h"
+
+enum { MOST_RANKS = 8192, LEAST_RANKS = 1024, MOST_CELLS = 256, LEAST_CELLS = 64 };
+
+struct traffic {
+    uint128 count, bytes;
+};
+
+struct census {
+    uint32_t groups, ranks_per_group;
+    struct rank *busiest; /* by group, without parts */
+    bool *seen;           /* by group */
+    uint32_t without_rows;
+
+    uint32_t cells, ranks_per_cell;
+    struct traffic *matrix; /* by sender's cell, then receiver's */
+    struct traffic outside; /* to processes of other jobs */
+};
+
+static enum status take_rank(const struct rank *rank, void *context)
+{
+    struct census *census = context;
+    uint32_t group = (uint32_t)rank->id / census->ranks_per_group;
+    struct rank *busiest = &census->busiest[group];
+    if (!census->seen[group] || rank->totals[TOTAL_USEFUL] > busiest->totals[TOTAL_USEFUL])
+        *busiest = *rank; /* whose arrays are not looked at again */
+    census->seen[group] = true;
+    census->without_rows += !rank->has_rows;
+
+    size_t row = (size_t)((uint32_t)rank->id / census->ranks_per_cell) * census->cells;
+    for (uint32_t i = 0; i < rank->message_count; i++) {
+        const struct message *message = &rank->messages[i];
+        struct traffic *cell =
+            message->to < 0 ? &census->outside
+                            : &census->matrix[row + (uint32_t)message->to / census->ranks_per_cell];
+        cell->count += message->count;
+        cell->bytes += message->bytes;
+    }
+    return STATUS_OK;
+}
+
+static void put_rank(struct json_writer *json, const struct rank *rank)
+{
+    json_open(json, NULL, '{');
+    json_put_integer(json, "id", rank->id);
+    html_put_text(json, "host", rank->host);
+    json_put_bool(json, "finished", rank->finished);
+    json_open(json, "totals", '[');
+    for (enum total total = 0; total < TOTAL_COUNT; total++) {
+        if (total_is_known(total, rank->totals[total]))
+            html_put_whole(json, NULL, rank->totals[total]);
+        else
+            json_put_null(json, NULL);
+    }
+    json_close(json, ']');
+    json_close(json, '}');
+}
+
+static void put_groups(struct json_writer *json, const struct census *census)
+{
+    json_put_integer(json, "ranks_without_rows", census->without_rows);
+    json_put_integer(json, "ranks_per_group", census->ranks_per_group);
+    json_open(json, "groups", '[');
+    for (uint32_t group = 0; group < census->groups; group++) {
+        json_break(json);
+        if (census->seen[group])
+            put_rank(json, &census->busiest[group]);
+        else
+            json_put_null(json, NULL);
+    }
+    json_close(json, ']');
+}
+
+static void put_traffic(struct json_writer *json, struct traffic traffic)
+{
+    html_put_whole(json, NULL, traffic.count);
+    html_put_whole(json, NULL, traffic.bytes);
+}
+
+static void put_matrix(struct json_writer *json, const struct census *census)
+{
+    json_put_integer(json, "ranks_per_cell", census->ranks_per_cell);
+    json_open(json, "sent_outside", '[');
+    put_traffic(json, census->outside);
+    json_close(json, ']');
+    json_break(json);
+    json_open(json, "matrix", '[');
+    for (uint32_t cell = 0; cell < census->cells * census->cells; cell++) {
+        if (!census->matrix[cell].count)
+            continue;
+        json_open(json, NULL, '[');
+        json_put_integer(json, NULL, cell / census->cells);
+        json_put_integer(json, NULL, cell % census->cells);
+        put_traffic(json, census->matrix[cell]);
+        json_close(json, ']');
+    }
+    json_close(json, ']');
+}
+
+enum status html_put_ranks(struct sketch *sketch)
+{
+    uint32_t ranks = MAX(sketch->profile->job_size, 1);
+    struct census census = {
+        .ranks_per_group = divide_up(ranks, MAX(MOST_RANKS / sketch->sharers, LEAST_RANKS)),
+        .ranks_per_cell = divide_up(ranks, MAX(MOST_CELLS / sketch->sharers, LEAST_CELLS))};
+    census.groups = divide_up(ranks, census.ranks_per_group);
+    census.cells = divide_up(ranks, census.ranks_per_cell);
+    census.busiest = g_new0(struct rank, census.groups);
+    census.seen = g_new0(bool, census.groups);
+    census.matrix = g_new0(struct traffic, (size_t)census.cells * census.cells);
+    enum status status = source_each_rank(&sketch->source, RANK_MESSAGES, take_rank, &census);
+    if (!status) {
+        put_groups(sketch->json, &census);
+        put_matrix(sketch->json, &census);
+    }
+    g_free(census.busiest);
+    g_free(census.seen);
+    g_free(census.matrix);
+    return status;
+}

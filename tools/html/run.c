@@ -1,0 +1,160 @@
+/* What is said of a profile as a whole. */
+#include "io/export/json.h"
+#include "io/text/units.h"
+#include "tools/html/parts.h"
+#include "tools/viewer/views/summary.h"
+
+#include "io/text/safe.h"
+
+#include <stdlib.h>
+
+enum { WIDEST_TEXT = 1000, MOST_FACTS = 2000 };
+
+#define LARGEST_EXACT_DOUBLE (UINT64_C(1) << 53)
+
+static const char *const unit_names[] = {
+    [UNIT_COUNT] = "count", [UNIT_NANOSECONDS] = "time", [UNIT_BYTES] = "bytes"};
+
+void html_put_whole(struct json_writer *json, const char *key, uint128 value)
+{
+    if (value > LARGEST_EXACT_DOUBLE)
+        json_put_text(json, key, units_fixed(value, 0).text);
+    else
+        json_put_amount(json, key, UNIT_COUNT, value);
+}
+
+void html_put_text(struct json_writer *json, const char *key, const char *bytes)
+{
+    g_autofree char *safe = text_safe(bytes);
+    g_autofree char *shortened = text_shorten(safe, WIDEST_TEXT);
+    json_put_text(json, key, shortened);
+}
+
+/* What the summary's JSON does not say of each finding. */
+static void put_links(const struct sketch *sketch, const struct analysis *analysis)
+{
+    struct json_writer *json = sketch->json;
+    json_open(json, "links", '[');
+    for (size_t i = 0; i < analysis->count; i++) {
+        const struct finding *finding = &analysis->findings[i];
+        uint32_t id = finding->node ? sketch->ids[finding->node - sketch->profile->nodes] : NONE;
+        json_open(json, NULL, '{');
+        json_put_text(json, "title", finding_kind_title(finding->kind));
+        json_put_cell(json, "node", cell_index(id));
+        json_put_bool(json, "before", finding->before);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_put_text(json, "verdict", analysis->verdict ? analysis->verdict : "");
+}
+
+static enum status put_unfinished(const struct sketch *sketch)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        return status_no_memory();
+    enum status status = summary_print_unfinished(sketch->source.file, &(struct page){.out = out});
+    if (fclose(out) != 0)
+        status = status_no_memory();
+    if (!status)
+        json_put_text(sketch->json, "unfinished", text);
+    free(text);
+    return status;
+}
+
+static void put_facts(struct json_writer *json, const struct profile *profile)
+{
+    static const char *const scopes[] = {
+        [FACT_RUN] = "run", [FACT_SETTING] = "setting", [FACT_PROGRAM] = "program"};
+    uint32_t programs = 0;
+    json_open(json, "facts", '[');
+    for (uint32_t i = 0; i < profile->fact_count; i++) {
+        const struct fact *fact = &profile->facts[i];
+        if (fact->scope == FACT_PROGRAM && ++programs > MOST_FACTS)
+            continue;
+        g_autofree char *text = summary_fact_text(fact);
+        json_break(json);
+        json_open(json, NULL, '{');
+        json_put_text(json, "scope", scopes[fact->scope]);
+        html_put_text(json, "key", fact->key);
+        html_put_text(json, "text", text);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_put_integer(json, "facts_left_out", programs - MIN(programs, MOST_FACTS));
+}
+
+static void put_metrics(struct json_writer *json, const struct profile *profile)
+{
+    static const char *const extents[] = {
+        [EXTENT_NODE] = "node", [EXTENT_WITH_CHILDREN] = "children", [EXTENT_PEAK] = "peak"};
+    json_open(json, "metrics", '[');
+    for (uint32_t i = 0; i < profile->metric_count; i++) {
+        const struct metric *metric = &profile->metrics[i];
+        json_break(json);
+        json_open(json, NULL, '{');
+        html_put_text(json, "name", metric->name);
+        json_put_text(json, "unit", unit_names[metric->unit]);
+        json_put_text(json, "extent", extents[metric_extent(metric)]);
+        json_put_integer(json, "ranks", metric->ranks);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void put_totals(struct json_writer *json, const struct profile *profile)
+{
+    json_open(json, "totals", '[');
+    for (enum total total = 0; total < TOTAL_COUNT; total++) {
+        json_open(json, NULL, '{');
+        json_put_text(json, "name", total_name(total));
+        json_put_text(json, "unit", unit_names[total_unit(total)]);
+        html_put_whole(json, "sum", profile->totals[total].sum);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static enum status put_sketch(struct sketch *sketch, const struct analysis *analysis)
+{
+    struct json_writer *json = sketch->json;
+    json_open(json, NULL, '{');
+    json_put_integer(json, "job_size", sketch->profile->job_size);
+    summary_put_verdict(json, sketch->source.file, analysis, sketch->source.name);
+    put_links(sketch, analysis);
+    json_put_warnings(json, sketch->profile);
+    put_facts(json, sketch->profile);
+    put_metrics(json, sketch->profile);
+    put_totals(json, sketch->profile);
+    enum status status = put_unfinished(sketch);
+    if (!status)
+        status = html_put_ranks(sketch);
+    if (!status)
+        status = html_put_sizes(sketch);
+    if (!status)
+        status = html_put_nodes(sketch);
+    json_close(json, '}');
+    return status;
+}
+
+enum status html_put_run(struct json_writer *json, struct profile_file *file, const char *name,
+                         uint32_t sharers)
+{
+    struct sketch sketch = {
+        .json = json, .profile = profile_file_profile(file), .sharers = sharers};
+    struct analysis analysis;
+    enum status status = analysis_make(&analysis, file);
+    if (!status)
+        status = source_open(&sketch.source, file, name, ALL_RANKS);
+    if (!status) {
+        html_choose_nodes(&sketch, &analysis);
+        status = put_sketch(&sketch, &analysis);
+    }
+    g_free(sketch.order);
+    g_free(sketch.ids);
+    source_close(&sketch.source);
+    analysis_clear(&analysis);
+    return status;
+}
