@@ -30,6 +30,10 @@ struct settings {
     uint64_t sample_delay; /* in seconds */
     uint64_t throttle;     /* calls of a tiny function after which it is no longer timed */
     bool kokkos_fence, openmp;
+    bool trace;
+    uint64_t trace_memory;               /* in MiB, per process */
+    char trace_ranks[SETTING_TEXT_SIZE]; /* as `report_ranks` */
+    bool cycle_counter;
     bool cpu, memory;
     char papi[SETTING_TEXT_SIZE];         /* names of events, with commas between */
     char report_ranks[SETTING_TEXT_SIZE]; /* such as "0-3,17"; empty: the first 1,024 */
@@ -70,6 +74,9 @@ enum status settings_apply_strictly(struct settings *settings, const char *text)
 void settings_each(const struct settings *settings,
                    void (*visit)(const char *name, const char *value, void *context),
                    void *context);
+
+/* Whether `text` is a value that `report_ranks` takes. */
+bool settings_is_rank_list(const char *text);
 
 /* Whether a value of `report_ranks` chooses `rank`. */
 bool settings_chooses_rank(const char *report_ranks, int rank);

@@ -43,6 +43,12 @@ const struct setting settings_table[] = {
      .help = "Samples per second of a thread's CPU time. The kernel's tick rate is a ceiling."},
     {FIELD(sample_delay), .kind = SETTING_COUNT, .fallback = "0", .least = 0, .most = 31536000,
      .help = "Seconds from the start of the recording to the first sample."},
+    {FIELD(trace), .kind = SETTING_SWITCH, .fallback = "off",
+     .help = "Record a timeline of regions, kernels, MPI calls and messages, for Perfetto."},
+    {FIELD(trace_memory), .kind = SETTING_COUNT, .fallback = "64", .least = 1, .most = 1024,
+     .help = "MiB for each rank's timeline. Later events are dropped, and counted."},
+    {FIELD(trace_ranks), .kind = SETTING_RANKS, .fallback = "", .unset = "the first 1024",
+     .help = "The ranks that record a timeline: all, none, or a list such as 0-3,17,64-4095:64."},
     {FIELD(throttle), .deadline = UNTIL_THE_END, .kind = SETTING_COUNT, .fallback = "100000",
      .least = 0, .most = 1000000000000,
      .help = "With -finstrument-functions, calls after which a function of under a microsecond is "
@@ -73,6 +79,9 @@ const struct setting settings_table[] = {
     {FIELD(live_dir), .deadline = UNTIL_FIRST_EVENT, .kind = SETTING_PATH, .fallback = "",
      .unset = "TMPDIR, or another local folder",
      .help = "The folder on each host for the data of a running job."},
+    {FIELD(cycle_counter), .deadline = UNTIL_FIRST_EVENT, .kind = SETTING_SWITCH, .fallback = "on",
+     .help = "Time with the processor's cycle counter, if it is steady. When off, with the slower "
+             "CLOCK_MONOTONIC, for hosts whose counter jumps."},
     {FIELD(max_nodes), .deadline = UNTIL_THE_END, .kind = SETTING_COUNT, .fallback = "2000000",
      .least = 1, .most = 100000000,
      .help = "Paths that one process records. Visits to further paths go to one overflow node."},

@@ -162,6 +162,12 @@ static bool scan_ranks(struct phrase list, uint64_t rank, bool *chosen)
     return true;
 }
 
+bool settings_is_rank_list(const char *text)
+{
+    bool chosen;
+    return scan_ranks(phrase_of(text), 0, &chosen);
+}
+
 bool settings_chooses_rank(const char *report_ranks, int rank)
 {
     bool chosen;

@@ -29,6 +29,7 @@ uint32_t profile_file_host_count(const struct profile_file *file);
 
 /* The parts of a rank to read besides its id, host, flags and totals. */
 enum { RANK_ROWS = 1, RANK_MESSAGES = 2, RANK_POSITIONS = 4, RANK_ALL = 7 };
+enum { RANK_TIMELINE = 8 }; /* too large to be among all */
 
 /* Replaces the content of `rank`, which starts zeroed, with the `index`th of the profile's
  * `rank_count` ranks. They ascend by id. Reading them in order is fast. */

@@ -176,5 +176,7 @@ enum status rank_renumber(struct rank *rank, const struct profile_map *map,
         rank->rows[i].node = map->nodes[rank->rows[i].node];
     for (uint32_t i = 0; i < rank->position_count; i++)
         rank->positions[i].node = follow(map->nodes, rank->positions[i].node);
+    for (uint32_t i = 0; i < rank->timeline.event_count; i++)
+        rank->timeline.events[i].node = map->nodes[rank->timeline.events[i].node];
     return STATUS_OK;
 }

@@ -67,7 +67,13 @@ static struct live_call *find_node(struct thread *thread, unsigned function, con
     return node ? thread_at(thread, node) : add_node(thread, key, name, &stack);
 }
 
-struct call call_begin_slowly(unsigned function, const char *name, struct caller caller)
+static ALWAYS_INLINE void enter(struct call call, uintptr_t frame)
+{
+    call_enter(call.thread, thread_ref(call.thread, call.node), frame);
+    call.node->node.began = trace_time(call.thread, call.thread->live.call_start);
+}
+
+static NEVER_INLINE struct call begin(unsigned function, const char *name, struct caller caller)
 {
     struct thread *thread = thread_mutes ? NULL : thread_get();
     struct call call = {thread, NULL};
@@ -79,11 +85,25 @@ struct call call_begin_slowly(unsigned function, const char *name, struct caller
 
     call.node = find_node(thread, function, name, caller.site);
     extras_enter(thread);
-    if (nested) /* a clock that stands still during calls nested deeper yet */
-        call.node->node.entered = thread_now(thread) - thread->live.mpi_ticks;
-    else
-        call_enter(thread, thread_ref(thread, call.node),
-                   caller.frame | (extras_are_on(thread) ? WITH_EXTRAS : 0));
+    if (nested) {
+        uint64_t now = thread_now(thread);
+        call.node->node.began = trace_time(thread, now);
+        /* A clock that stands still during calls nested deeper yet. */
+        call.node->node.entered = now - thread->live.mpi_ticks;
+    } else {
+        enter(call, caller.frame | (extras_are_on(thread) ? WITH_EXTRAS : 0));
+    }
+    return call;
+}
+
+struct call call_begin_slowly(unsigned function, const char *name, struct caller caller)
+{
+    struct thread *thread = this_thread;
+    const struct slot *slot = call_find_quickly(thread, GATE_TRACED, function, caller.site);
+    if (!slot)
+        return begin(function, name, caller);
+    struct call call = {thread, thread_at(thread, slot->value)};
+    enter(call, caller.frame | WITH_EXTRAS);
     return call;
 }
 
@@ -110,7 +130,7 @@ uint64_t call_end_slowly(struct call call, uintptr_t frame, uint64_t now)
     } else {
         ticks = end_nested(call, now);
     }
-    extras_leave(thread, &call.node->node, now - ticks, now);
+    extras_leave(thread, &call.node->node, now);
     return ticks;
 }
 

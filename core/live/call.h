@@ -45,6 +45,19 @@ static ALWAYS_INLINE void call_enter(struct thread *thread, live_ref node, uintp
     thread->live.call_start = thread_now(thread);
 }
 
+/* The slot of the call's node, if the thread's gate is `gate` and nothing else stands in the way.
+ */
+static ALWAYS_INLINE const struct slot *
+call_find_quickly(const struct thread *thread, uint32_t gate, unsigned function, uintptr_t site)
+{
+    uint64_t key = call_key(function, site);
+    const struct slot *slot = thread_slot(thread, thread->live.current, key);
+    if (UNLIKELY(!thread_gate_is(thread, gate) || thread->live.call || slot->key != key ||
+                 slot->parent != thread->live.current))
+        return NULL;
+    return slot;
+}
+
 /* `function` is a number below 16,384 that stands for `name`. A call is not recorded while the
  * profiler is off or paused, or when MPI makes it for itself. One that the program makes in a
  * callback is a sibling of the call around it, whose time then leaves it out. */
@@ -52,10 +65,8 @@ static ALWAYS_INLINE struct call call_begin(unsigned function, const char *name,
                                             struct caller caller)
 {
     struct thread *thread = this_thread;
-    uint64_t key = call_key(function, caller.site);
-    const struct slot *slot = thread_slot(thread, thread->live.current, key);
-    if (UNLIKELY(!thread_gate_is_open(thread) || thread->live.call || slot->key != key ||
-                 slot->parent != thread->live.current))
+    const struct slot *slot = call_find_quickly(thread, 0, function, caller.site);
+    if (UNLIKELY(!slot))
         return call_begin_slowly(function, name, caller);
     struct call call = {thread, thread_at(thread, slot->value)};
     if (!call.node)

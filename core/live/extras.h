@@ -5,11 +5,17 @@
 #include "core/live/meters.h"
 #include "core/live/recorder.h"
 #include "core/live/state.h"
+#include "core/live/trace.h"
 #include "core/sample/sampler.h"
+
+static inline uint32_t extras_gate(const struct thread *thread)
+{
+    return (thread->meters ? GATE_SHUT : 0) | (trace_is_on(thread) ? GATE_TRACED : 0);
+}
 
 static inline bool extras_are_on(const struct thread *thread)
 {
-    return thread->meters != NULL;
+    return extras_gate(thread) != 0;
 }
 
 /* At the thread's first event, and at its first one after any news. */
@@ -20,6 +26,7 @@ static inline void extras_follow_settings(struct thread *thread)
     thread->settings_seen = settings_version;
     thread->forwards = *recorder_settings()->forward;
     meters_start(thread);
+    trace_follow_settings(thread);
     sampler_follow_settings();
 }
 
@@ -29,11 +36,11 @@ static inline void extras_enter(struct thread *thread)
     meters_charge(thread, thread_innermost(thread));
 }
 
-/* After a visit was counted. Its ends are on the thread's clock. */
-static inline void extras_leave(struct thread *thread, const struct live_node *node, uint64_t start,
-                                uint64_t end)
+/* After a visit was counted. Its end is on the thread's clock. */
+static inline void extras_leave(struct thread *thread, const struct live_node *node, uint64_t end)
 {
-    (void)start, (void)end;
+    if (trace_is_on(thread))
+        trace_visit(thread, node, node->began, end);
     meters_charge(thread, thread_ref(thread, node));
 }
 

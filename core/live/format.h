@@ -27,6 +27,11 @@ static inline size_t live_aligned(size_t size)
     return (size + LIVE_ALIGNMENT - 1) / LIVE_ALIGNMENT * LIVE_ALIGNMENT;
 }
 
+/* The job's date at one tick, from a comparison with rank 0's clock. In nanoseconds. */
+struct live_fix {
+    uint64_t ticks, date, error;
+};
+
 struct live_header {
     char magic[16];
     uint32_t version;
@@ -51,6 +56,9 @@ struct live_header {
     uint64_t stopped_at;                     /* nothing was recorded after this */
     uint64_t pauses;                         /* see live_paused_ticks() */
     uint32_t finished;                       /* it recorded all of its MPI calls */
+
+    uint32_t traced;          /* its chunks are wanted as a timeline */
+    struct live_fix fixes[2]; /* from the start and the end of the run; zeros until then */
 };
 
 enum live_type {
@@ -66,6 +74,7 @@ enum live_type {
     LIVE_METRIC,
     LIVE_VALUE,
     LIVE_FRAME,
+    LIVE_CHUNK,
 };
 
 struct live_record {
@@ -89,6 +98,8 @@ struct live_thread {
     uint32_t hidden_count; /* open regions that are past a limit */
     uint32_t number;
     uint32_t ended;
+    uint32_t traced;
+    uint64_t dropped_events; /* visits that found no room in the timeline */
 };
 
 /* In `last_call_end`: so far ahead that no time has passed since. */
@@ -125,6 +136,7 @@ struct live_node {
     live_ref thread, site;
     uint32_t kind, depth;
     uint64_t untimed_calls; /* of a throttled function; not among `calls` */
+    uint64_t began;         /* of the open visit, on the process's clock, if the thread is traced */
 };
 
 /* In `entered`: the node is a throttled function. */
@@ -178,6 +190,38 @@ struct live_value {
     uint64_t value;
     live_ref node, metric;
 };
+
+/* In a chunk: a visit, whose `what` is its node and whose `number` is its length; or the head of a
+ * long entry. Times are on the process's clock. */
+struct live_entry {
+    uint64_t time; /* when the visit began, or the message was posted */
+    uint32_t number;
+    uint32_t what; /* 0 past the last entry */
+};
+
+enum { ENTRY_LONG_VISIT = 1, ENTRY_SEND, ENTRY_RECEIVE };
+
+/* A visit, with its node as `number` and its length as `amount`. Or a message of the visit before
+ * it, with its communicator and its bytes. */
+struct live_long_entry {
+    struct live_entry head;
+    uint64_t amount;
+    int32_t peer, tag;
+};
+
+enum { LONG_ENTRY = sizeof(struct live_long_entry) / sizeof(struct live_entry) };
+
+/* A part of one thread's timeline. */
+struct live_chunk {
+    struct live_record record;
+    live_ref thread;
+    struct live_entry entries[];
+};
+
+static inline size_t live_chunk_length(const struct live_chunk *chunk)
+{
+    return (chunk->record.size - sizeof *chunk) / sizeof *chunk->entries;
+}
 
 struct live_module {
     struct live_record record;

@@ -5,6 +5,7 @@
 #include "core/live/state.h"
 #include "core/live/store.h"
 #include "core/live/threads.h"
+#include "core/live/trace.h"
 #include "core/live/values.h"
 #include "core/live/visits.h"
 
@@ -25,16 +26,6 @@ static uint64_t key_of(const void *function)
 
 /* The program's allocator may be instrumented too, and the slow paths allocate. */
 static THREAD_LOCAL bool busy;
-
-static ALWAYS_INLINE void enter(struct thread *thread, live_ref ref)
-{
-    struct live_node *node = thread_at(thread, ref);
-    if (node->entered == UNTIMED)
-        node->untimed_calls++;
-    else
-        node->entered = thread_now(thread);
-    thread->live.current = ref;
-}
 
 /* What runs inside an MPI call, such as a reduction's operator, is part of that call. */
 static void enter_slowly(const void *function)
@@ -75,7 +66,7 @@ static void exit_slowly(const void *function)
         throttle_if_tiny(node);
 }
 
-static __attribute__((noinline)) void guarded(void (*slow_path)(const void *), const void *function)
+static NEVER_INLINE void guarded(void (*slow_path)(const void *), const void *function)
 {
     if (busy)
         return;
@@ -86,27 +77,53 @@ static __attribute__((noinline)) void guarded(void (*slow_path)(const void *), c
     errno = saved_errno;
 }
 
-void function_enter(const void *function)
+/* `gate` is 0, or GATE_TRACED. */
+static ALWAYS_INLINE bool enter_quickly(const void *function, uint32_t gate)
 {
     struct thread *thread = this_thread;
     const struct slot *slot = thread_slot(thread, thread->live.current, key_of(function));
-    if (LIKELY(thread_gate_is_open(thread) && slot->key == key_of(function) &&
-               slot->parent == thread->live.current && !thread->live.call && !busy))
-        enter(thread, slot->value);
+    if (UNLIKELY(!thread_gate_is(thread, gate) || slot->key != key_of(function) ||
+                 slot->parent != thread->live.current || thread->live.call || busy))
+        return false;
+    live_ref ref = slot->value;
+    struct live_node *node = thread_at(thread, ref);
+    if (node->entered == UNTIMED)
+        node->untimed_calls++;
     else
+        node->entered = thread_now(thread);
+    if (gate)
+        node->began = trace_time(thread, node->entered);
+    thread->live.current = ref;
+    return true;
+}
+
+static ALWAYS_INLINE bool exit_quickly(const void *function, uint32_t gate)
+{
+    struct thread *thread = this_thread;
+    if (UNLIKELY(!thread_gate_is(thread, gate)))
+        return false;
+    struct live_node *node = thread_at(thread, thread->live.current);
+    if (UNLIKELY(node->address != key_of(function) || thread->live.call || busy ||
+                 (node->calls + 1) % VISITS_PER_CHECK == 0))
+        return false;
+    thread->live.current = node->parent;
+    if (node->entered == UNTIMED)
+        return true;
+    uint64_t now = thread_now(thread);
+    node_count_visit(node, ticks_between(node->entered, now));
+    if (gate)
+        trace_visit(thread, node, node->began, now);
+    return true;
+}
+
+void function_enter(const void *function)
+{
+    if (!enter_quickly(function, 0) && !enter_quickly(function, GATE_TRACED))
         guarded(enter_slowly, function);
 }
 
 void function_exit(const void *function)
 {
-    struct thread *thread = this_thread;
-    struct live_node *node = thread_at(thread, thread->live.current);
-    if (UNLIKELY(!thread_gate_is_open(thread) || node->address != key_of(function) ||
-                 thread->live.call || busy || (node->calls + 1) % VISITS_PER_CHECK == 0)) {
+    if (!exit_quickly(function, 0) && !exit_quickly(function, GATE_TRACED))
         guarded(exit_slowly, function);
-        return;
-    }
-    thread->live.current = node->parent;
-    if (node->entered != UNTIMED)
-        node_count_visit(node, ticks_between(node->entered, thread_now(thread)));
 }

@@ -88,14 +88,6 @@ uint64_t live_last_seen(const void *bytes, size_t size)
                  reading.header.first_date + reading_nanoseconds(&reading, ticks));
 }
 
-static enum status warn_of_damage(const struct reading *reading)
-{
-    struct warning warning = {.text = "live data is cut or damaged, so counts may be too low",
-                              .rank_count = 1,
-                              .ranks = {reading->header.rank}};
-    return profile_add_warning(reading->profile, &warning);
-}
-
 static enum status read_all(struct reading *reading)
 {
     const struct live_header *header = &reading->header;
@@ -112,8 +104,10 @@ static enum status read_all(struct reading *reading)
         status = read_values(reading);
     if (status == STATUS_OK)
         status = read_threads(reading);
+    if (status == STATUS_OK)
+        status = read_timeline(reading);
     if (status == STATUS_OK && reading->damaged)
-        status = warn_of_damage(reading);
+        status = reading_warn(reading, "live data is cut or damaged, so counts may be too low");
     return status == STATUS_OK ? rank_summarize(rank, reading->profile) : status;
 }
 

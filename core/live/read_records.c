@@ -137,6 +137,7 @@ static uint32_t read_record(struct reading *reading, const void *record)
 {
     switch (((const struct live_record *)record)->type) {
     case LIVE_THREAD:
+    case LIVE_CHUNK:
         return 0;
     case LIVE_NODE:
     case LIVE_ANCHOR:

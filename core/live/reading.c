@@ -60,3 +60,9 @@ uint64_t reading_thread_time(const struct reading *reading, const struct live_th
 {
     return live_thread_time(thread, reading->header.pauses, reading->now);
 }
+
+enum status reading_warn(const struct reading *reading, const char *text)
+{
+    struct warning warning = {.text = text, .rank_count = 1, .ranks = {reading->header.rank}};
+    return profile_add_warning(reading->profile, &warning);
+}

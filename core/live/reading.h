@@ -58,8 +58,11 @@ uint64_t reading_nanoseconds(const struct reading *reading, uint64_t ticks);
 /* What the thread's clock shows where the data ends. */
 uint64_t reading_thread_time(const struct reading *reading, const struct live_thread *thread);
 
+enum status reading_warn(const struct reading *reading, const char *text);
+
 /* The stages, in order. */
 enum status read_records(struct reading *reading);
 enum status read_tree(struct reading *reading);
 enum status read_values(struct reading *reading);
 enum status read_threads(struct reading *reading);
+enum status read_timeline(struct reading *reading);

@@ -78,7 +78,8 @@ static void on_fork_in_child(void)
 static bool open_store(void)
 {
     uint64_t ticks = 0;
-    clock_choose();
+    if (settings.cycle_counter)
+        clock_choose();
     first_nanoseconds = read_clocks(&ticks);
     uint64_t date = clock_nanoseconds(CLOCK_REALTIME);
     if (!store_open(settings.live_dir))
@@ -163,6 +164,11 @@ void recorder_set_rank(const char *job, int rank, int job_size)
     snprintf(name, sizeof name, "%s.%d" LIVE_SUFFIX, store_header->job, rank);
     store_rename(name);
     store_unlock();
+    if (settings.trace && !settings_chooses_rank(settings.trace_ranks, rank)) {
+        store_header->traced = false;
+        settings_version++;
+        threads_alert();
+    }
     errno = saved_errno;
 }
 
@@ -181,6 +187,15 @@ void recorder_start_run(const char *job, int rank, int job_size)
     /* The profiler's own start is not time that the program spent before its next call. */
     if (thread->live.last_call_end != NO_CALL_YET)
         thread->live.last_call_end = store_header->run_start;
+}
+
+void recorder_align_clock(bool after_run, uint64_t offset, uint64_t error)
+{
+    if (!recorder_started())
+        return;
+    struct live_fix *fix = &store_header->fixes[after_run];
+    fix->error = error;
+    fix->date = read_clocks(&fix->ticks) + offset;
 }
 
 void recorder_end_run(void)

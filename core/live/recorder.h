@@ -23,6 +23,10 @@ void recorder_set_rank(const char *job, int rank, int job_size);
  * starts at the first event. */
 void recorder_start_run(const char *job, int rank, int job_size);
 
+/* For the timeline: CLOCK_MONOTONIC plus `offset` is now the job's date, to within `error`
+ * nanoseconds. Call it before the run, and again after it. */
+void recorder_align_clock(bool after_run, uint64_t offset, uint64_t error);
+
 /* Ends the run, at the start of MPI_Finalize. Calls are still recorded. */
 void recorder_end_run(void);
 

@@ -2,7 +2,7 @@
  * Nothing here changes errno. */
 #pragma once
 
-#include "core/live/thread.h"
+#include "core/live/trace.h"
 
 enum region_result {
     REGION_OK,
@@ -24,30 +24,36 @@ const struct live_node *region_find_open(const struct thread *thread, const char
 void regions_set_watched(bool watched);
 bool regions_are_watched(void);
 
-/* The common cases. If one returns false it has done nothing, and the slow path must follow. */
-static ALWAYS_INLINE bool region_begin_quickly(const char *name)
+/* The common cases. If one returns false it has done nothing, and the slow path must follow.
+ * `gate` is 0, or GATE_TRACED for the common cases of a thread that is traced. */
+static ALWAYS_INLINE bool region_begin_quickly(const char *name, uint32_t gate)
 {
     struct thread *thread = this_thread;
     const struct slot *slot = thread_slot(thread, thread->live.current, (uintptr_t)name);
-    if (UNLIKELY(!thread_gate_is_open(thread) || slot->key != (uintptr_t)name ||
+    if (UNLIKELY(!thread_gate_is(thread, gate) || slot->key != (uintptr_t)name ||
                  slot->parent != thread->live.current))
         return false;
     live_ref ref = slot->value;
     struct live_node *node = thread_at(thread, ref);
     node->entered = thread_now(thread);
+    if (gate)
+        node->began = trace_time(thread, node->entered);
     thread->live.current = ref;
     return true;
 }
 
-static ALWAYS_INLINE bool region_end_quickly(const char *name)
+static ALWAYS_INLINE bool region_end_quickly(const char *name, uint32_t gate)
 {
     struct thread *thread = this_thread;
-    if (UNLIKELY(!thread_gate_is_open(thread)))
+    if (UNLIKELY(!thread_gate_is(thread, gate)))
         return false;
     struct live_node *node = thread_at(thread, thread->live.current);
     if (UNLIKELY(node->address != (uintptr_t)name))
         return false;
     thread->live.current = node->parent;
-    node_count_visit(node, ticks_between(node->entered, thread_now(thread)));
+    uint64_t now = thread_now(thread);
+    node_count_visit(node, ticks_between(node->entered, now));
+    if (gate)
+        trace_visit(thread, node, node->began, now);
     return true;
 }

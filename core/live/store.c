@@ -166,6 +166,11 @@ bool store_open(const char *live_dir)
     return true;
 }
 
+size_t store_capacity(void)
+{
+    return reserved;
+}
+
 const char *store_problem(void)
 {
     return problem;

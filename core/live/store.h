@@ -19,6 +19,9 @@ bool store_try_lock(void);
 /* Call it once. False if there is not even anonymous memory. */
 bool store_open(const char *live_dir);
 
+/* The bytes that it can grow to. */
+size_t store_capacity(void);
+
 /* Why some or all of the data is not in the file; empty if all is. */
 const char *store_problem(void);
 

@@ -9,6 +9,9 @@
 
 #include <stdatomic.h>
 
+/* The bits of a gate. With GATE_TRACED alone, the slow paths have a short cut. */
+enum { GATE_SHUT = 1, GATE_NEWS = 2, GATE_TRACED = 4 };
+
 /* Lies in the live file, so one pointer reaches both what readers see and what is private. */
 struct thread {
     struct live_thread live;
@@ -17,7 +20,10 @@ struct thread {
     char *file;           /* the start of the live file */
     uintptr_t call_frame; /* where on the stack the MPI call in progress is; odd with extras */
     void *mpi_state;      /* the wrappers' own. It passes to the thread that takes over. */
+    struct live_entry *next_entry, *entries_end; /* the room in its chunk of the timeline */
 
+    uint64_t full_since; /* the start of the first visit that found no room there, or 0 */
+    uint32_t chunk_size; /* of the next one */
     uint32_t communicator_count;
     uint64_t time;             /* its clock, when the slow path last looked */
     bool paused;               /* by itself or with the process, as of then */
@@ -39,9 +45,9 @@ struct thread {
 /* Never null: until its first event a thread has a stand-in whose gate is shut. */
 extern __attribute__((visibility("hidden"))) THREAD_LOCAL struct thread *this_thread;
 
-static ALWAYS_INLINE bool thread_gate_is_open(const struct thread *thread)
+static ALWAYS_INLINE bool thread_gate_is(const struct thread *thread, uint32_t gate)
 {
-    return atomic_load_explicit(&thread->gate, memory_order_relaxed) == 0;
+    return atomic_load_explicit(&thread->gate, memory_order_relaxed) == gate;
 }
 
 static ALWAYS_INLINE uint64_t thread_now(const struct thread *thread)

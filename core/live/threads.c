@@ -12,8 +12,6 @@
 #include <errno.h>
 #include <pthread.h>
 
-enum { GATE_SHUT = 1, GATE_NEWS = 2 };
-
 static struct slot empty_slot;
 static struct thread stand_in = {.gate = GATE_SHUT, .table.slots = &empty_slot};
 
@@ -48,7 +46,8 @@ static void take_news(struct thread *thread)
     thread->gate = 0;
     update_clock(thread);
     extras_follow_settings(thread);
-    if (thread->paused || thread_mutes || thread->live.hidden_count || extras_are_on(thread) ||
+    thread->gate |= extras_gate(thread);
+    if (thread->paused || thread_mutes || thread->live.hidden_count ||
         recorder_state != RECORDER_ON || recorder_settings()->callers > 1)
         thread->gate |= GATE_SHUT;
     if (regions_are_watched() || forward_is_on(thread))

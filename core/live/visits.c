@@ -16,6 +16,7 @@ enum { HIDDEN_KEPT = 1024, MOST_MOVED = 32 };
 struct hidden_region {
     uint64_t key;
     uint64_t entered; /* on a clock that stands still while overflow's time is counted */
+    uint64_t began;   /* on the process's */
     bool begun_in_pause;
 };
 
@@ -57,9 +58,10 @@ static void begin_hidden(struct thread *thread, uint64_t key)
         thread_alert();
     }
     struct hidden_region *region = hidden_region(thread, thread->live.hidden_count++);
+    uint64_t now = thread_time(thread);
     if (region)
-        *region = (struct hidden_region){key, thread_time(thread) - thread->overflow->node.ticks,
-                                         thread->paused};
+        *region = (struct hidden_region){key, now - thread->overflow->node.ticks,
+                                         trace_time(thread, now), thread->paused};
 }
 
 /* Ends hidden regions until `count` are left. */
@@ -68,9 +70,14 @@ static void end_hidden(struct thread *thread, uint32_t count)
     struct live_node *overflow = &thread->overflow->node;
     while (thread->live.hidden_count > count) {
         const struct hidden_region *region = hidden_region(thread, --thread->live.hidden_count);
-        uint64_t now = thread_time(thread) - overflow->ticks;
-        if (!thread->paused || (region && !region->begun_in_pause))
-            node_count_visit(overflow, region ? ticks_between(region->entered, now) : 0);
+        uint64_t now = thread_time(thread);
+        if (!thread->paused || (region && !region->begun_in_pause)) {
+            node_count_visit(overflow,
+                             region ? ticks_between(region->entered, now - overflow->ticks) : 0);
+            if (trace_is_on(thread))
+                trace_visit(thread, overflow, region ? region->began : trace_time(thread, now),
+                            now);
+        }
         meters_charge(thread, thread_ref(thread, overflow));
         if (thread->live.hidden_count == 0)
             thread_alert();
@@ -102,6 +109,7 @@ void visits_begin(struct thread *thread, struct live_node *node, uint64_t key)
         node->untimed_calls += !thread->paused;
     else
         node->entered = thread_time(thread);
+    node->began = trace_time(thread, node->entered);
     thread->live.current = thread_ref(thread, node);
 }
 
@@ -122,7 +130,7 @@ static void end_innermost(struct thread *thread, uint64_t now)
     if (node->entered == UNTIMED || (thread->paused && node->entered == now))
         return;
     node_count_visit(node, ticks_between(node->entered, now));
-    extras_leave(thread, node, node->entered, now);
+    extras_leave(thread, node, now);
 }
 
 /* Begins, under the current node, a visit like one that was open elsewhere. */

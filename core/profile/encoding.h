@@ -20,6 +20,11 @@ enum status profile_decode(const void *data, size_t size, struct profile **profi
 enum status rank_decode(const void *data, size_t size, const struct profile *profile,
                         struct rank *rank);
 
+/* A rank's timeline, for the two above. Taking fills a zeroed one, fails the cursor on damage, and
+ * returns false if memory is short. */
+void timeline_put(struct bytes *bytes, const struct timeline *timeline);
+bool timeline_take(struct cursor *cursor, uint32_t node_count, struct timeline *timeline);
+
 /* An index, or NONE. */
 static inline void put_index(struct bytes *bytes, uint32_t index)
 {

@@ -19,6 +19,7 @@ void rank_clear(struct rank *rank)
     rank_drop_rows(rank);
     free(rank->messages);
     free(rank->positions);
+    timeline_clear(&rank->timeline);
     *rank = (struct rank){0};
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/profile/profile.h"
+#include "core/profile/timeline.h"
 
 enum { HOST_SIZE = 72, PEER_OUTSIDE = -1, PEER_ANY = -2, PEER_UNKNOWN = -3 };
 enum { TAG_ANY = -1, TAG_UNKNOWN = -2 };
@@ -45,6 +46,7 @@ struct rank {
     struct message *messages;   /* ascending by peer */
     struct position *positions; /* of a finished rank, only threads inside an MPI call */
     uint32_t row_count, column_count, message_count, position_count;
+    struct timeline timeline;
 };
 
 /* Frees the arrays, which come from malloc, and zeroes `rank`. */

@@ -172,6 +172,7 @@ enum status rank_encode(const struct rank *rank, struct bytes *bytes)
     }
     put_messages(bytes, rank);
     put_positions(bytes, rank);
+    timeline_put(bytes, &rank->timeline);
     return bytes->failed ? status_no_memory() : STATUS_OK;
 }
 
@@ -182,7 +183,8 @@ static enum status take_rank(struct cursor *cursor, const struct profile *profil
     if (rank->has_rows &&
         (!take_rows(cursor, profile, rank) || !take_columns(cursor, profile, rank)))
         return status_no_memory();
-    if (!take_messages(cursor, profile, rank) || !take_positions(cursor, profile, rank))
+    if (!take_messages(cursor, profile, rank) || !take_positions(cursor, profile, rank) ||
+        !timeline_take(cursor, profile->node_count, &rank->timeline))
         return status_no_memory();
     if (!cursor_require(cursor, cursor->next == cursor->end))
         return status_fail(STATUS_BAD_DATA, "the values of a rank are damaged");

@@ -12,6 +12,8 @@ struct export_request {
     char **names;                /* of the files, as the user gave them */
     size_t count;
     int32_t rank;       /* from --rank, or ALL_RANKS */
+    const char *ranks;  /* from --ranks: a sound list, or null */
+    uint64_t from, to;  /* the part of a timeline, in nanoseconds from its start */
     const char *metric; /* from --metric as typed, or null */
     bool force;         /* compare profiles that would be refused */
     FILE *out;          /* the caller checks it for write errors */

@@ -96,9 +96,14 @@ void json_put_real(struct json_writer *json, const char *key, double value)
         fputs_unlocked(".0", json->out);
 }
 
+void json_put_fixed(struct json_writer *json, const char *key, uint128 value, int decimals)
+{
+    put_literal(json, key, units_fixed(value, decimals).text);
+}
+
 void json_put_amount(struct json_writer *json, const char *key, enum unit unit, uint128 value)
 {
-    put_literal(json, key, units_fixed(value, unit == UNIT_NANOSECONDS && value ? 9 : 0).text);
+    json_put_fixed(json, key, value, unit == UNIT_NANOSECONDS && value ? 9 : 0);
 }
 
 void json_put_cell(struct json_writer *json, const char *key, struct cell cell)

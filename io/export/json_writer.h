@@ -31,6 +31,9 @@ void json_put_integer(struct json_writer *json, const char *key, int64_t value);
 /* At full precision; null if it is not finite. */
 void json_put_real(struct json_writer *json, const char *key, double value);
 
+/* Exactly `value` over ten to the power `decimals`. */
+void json_put_fixed(struct json_writer *json, const char *key, uint128 value, int decimals);
+
 /* Exactly, with nanoseconds turned into seconds. */
 void json_put_amount(struct json_writer *json, const char *key, enum unit unit, uint128 value);
 

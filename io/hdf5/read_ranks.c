@@ -164,6 +164,8 @@ enum status profile_file_read_rank(struct profile_file *file, uint32_t index, un
         read_messages(file, &record, index, rank);
     if (parts & RANK_POSITIONS && input_ok(file->input))
         read_positions(file, &record, index, rank);
+    if (parts & RANK_TIMELINE && input_ok(file->input))
+        timeline_read(&file->timelines, file->input, file->profile, index, &rank->timeline);
     if (!input_ok(file->input))
         rank_clear(rank);
     return input_take_status(file->input);

@@ -3,6 +3,7 @@
 
 #include "io/hdf5/input.h"
 #include "io/hdf5/layout.h"
+#include "io/hdf5/timelines.h"
 #include "io/profile_file.h"
 
 #include <glib.h>
@@ -19,6 +20,7 @@ struct profile_file {
     struct input_column *ids, *totals[TOTAL_COUNT];
     struct input_column **values, **measured; /* by metric */
     bool *node_seen;                          /* all false between reads */
+    struct timeline_reader timelines;
 };
 
 static inline bool is_rank_of(const struct profile *profile, int32_t rank)

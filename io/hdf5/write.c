@@ -2,6 +2,7 @@
 
 #include "io/hdf5/layout.h"
 #include "io/hdf5/output.h"
+#include "io/hdf5/timelines.h"
 
 #include <glib.h>
 #include <string.h>
@@ -231,13 +232,16 @@ static uint32_t write_ranks(struct output *output, struct rank_writer *writer,
                             struct rank_source source)
 {
     struct rank rank = {0};
+    struct timeline_writer timelines = {0};
     uint32_t count = 0;
     for (bool done = false; output_ok(output); count++) {
         output_note(output, source.next(source.context, &rank, &done));
         if (done || !output_ok(output))
             break;
         write_rank(writer, &rank);
+        timeline_writer_add(&timelines, output, &rank);
     }
+    timeline_writer_close(&timelines, output);
     rank_clear(&rank);
     return count;
 }

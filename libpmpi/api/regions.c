@@ -13,14 +13,24 @@ _Static_assert((int)REGION_BAD_NAME == PMPIPROF_ERROR_NAME &&
                    (int)REGION_NO_ROOM == PMPIPROF_ERROR_LIMIT,
                "results pass straight through");
 
+static NEVER_INLINE int begin_behind_gate(const char *name)
+{
+    return region_begin_quickly(name, GATE_TRACED) ? 0 : callbacks_run(name, EVENT_BEGIN);
+}
+
+static NEVER_INLINE int end_behind_gate(const char *name)
+{
+    return region_end_quickly(name, GATE_TRACED) ? 0 : callbacks_run(name, EVENT_END);
+}
+
 EXPORT int pmpiprof_region_begin(const char *name)
 {
-    return region_begin_quickly(name) ? 0 : callbacks_run(name, EVENT_BEGIN);
+    return region_begin_quickly(name, 0) ? 0 : begin_behind_gate(name);
 }
 
 EXPORT int pmpiprof_region_end(const char *name)
 {
-    return region_end_quickly(name) ? 0 : callbacks_run(name, EVENT_END);
+    return region_end_quickly(name, 0) ? 0 : end_behind_gate(name);
 }
 
 PRINTF_LIKE(2, 0)

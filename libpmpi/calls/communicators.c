@@ -1,6 +1,8 @@
 #include "libpmpi/calls/communicators.h"
 
 #include "core/live/call.h"
+#include "core/live/recorder.h"
+#include "libpmpi/calls/membership.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -11,6 +13,8 @@ enum { RETURNED_BY_MPI = 1, ACCEPTED_BY_MPI = 2 };
 struct known {
     struct handle_entry entry;
     struct communicator *communicator; /* null until its first use */
+    uint32_t shared_serial;            /* or 0 */
+    uint32_t children;                 /* how many calls have made communicators from it */
 };
 
 /* MPI is never called with the lock held: MPI holds its own while it runs callbacks. */
@@ -62,8 +66,7 @@ static void forget_unless(MPI_Comm comm, uint32_t flag)
         caches_forget_channel(comm);
         if (known->communicator)
             retire(known->communicator);
-        known->communicator = NULL;
-        known->entry.flags = 0;
+        *known = (struct known){.entry.key = known->entry.key};
     }
     pthread_mutex_unlock(&lock);
     errno = saved_errno;
@@ -82,6 +85,13 @@ void communicator_created(MPI_Comm comm)
 {
     forget_unless(comm, 0);
     communicator_returned(comm);
+}
+
+static uint32_t shared_serial(const struct known *known)
+{
+    if (known->entry.key == HANDLE_KEY(MPI_COMM_WORLD))
+        return SERIAL_SHARED;
+    return known->entry.key == HANDLE_KEY(MPI_COMM_SELF) ? SERIAL_SHARED + 1 : known->shared_serial;
 }
 
 void communicator_before_free(MPI_Comm comm)
@@ -134,7 +144,7 @@ static struct communicator *describe(MPI_Comm comm)
         return NULL;
     int is_inter = 0;
     communicator->handle = comm;
-    communicator->serial = ++serials;
+    communicator->serial = ++serials & ~SERIAL_SHARED;
     PMPI_Comm_rank(comm, &communicator->rank);
     PMPI_Comm_size(comm, &communicator->size);
     PMPI_Comm_test_inter(comm, &is_inter);
@@ -156,8 +166,11 @@ static struct communicator *keep(MPI_Comm comm, struct communicator *described)
 {
     pthread_mutex_lock(&lock);
     struct known *known = add_known(comm, ACCEPTED_BY_MPI);
-    if (known && !known->communicator)
+    if (known && !known->communicator) {
         known->communicator = described;
+        if (described && shared_serial(known))
+            described->serial = shared_serial(known);
+    }
     struct communicator *kept = known ? known->communicator : NULL;
     pthread_mutex_unlock(&lock);
     if (kept != described)
@@ -232,6 +245,29 @@ static bool get_world_group(MPI_Group *group)
         return PMPI_Group_from_session_pset(session, "mpi://WORLD", group) == MPI_SUCCESS;
 #endif
     return false;
+}
+
+/* All ranks of a parent make its children in one order. The parts of a split get the same serial,
+ * but have no rank in common. */
+void communicator_descends(MPI_Comm comm, MPI_Comm parent)
+{
+    if (!recorder_settings()->trace)
+        return;
+    int saved_errno = errno;
+    uint64_t origin = 0;
+    MPI_Group world;
+    if (parent == MPI_COMM_NULL && comm != MPI_COMM_NULL && get_world_group(&world)) {
+        origin = membership_number(comm, world);
+        PMPI_Group_free(&world);
+    }
+    pthread_mutex_lock(&lock);
+    struct known *known = parent == MPI_COMM_NULL ? NULL : find_known(parent);
+    if (known && shared_serial(known))
+        origin = (uint64_t)shared_serial(known) << 32 | known->children++;
+    if (origin && (known = find_known(comm)))
+        known->shared_serial = (uint32_t)(hash_bytes(&origin, sizeof origin) >> 32) | SERIAL_SHARED;
+    pthread_mutex_unlock(&lock);
+    errno = saved_errno;
 }
 
 /* One rank at a time: MPI may search the whole world for each, and most ranks have few peers. */

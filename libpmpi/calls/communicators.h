@@ -25,9 +25,17 @@ struct communicator {
 
 enum { RANK_BIAS = 1 - PEER_OUTSIDE };
 
+/* Set in a serial that the communicator has on all of its ranks. */
+#define SERIAL_SHARED (UINT32_C(1) << 31)
+
 /* MPI has returned this handle: for a new communicator, or for one that may be known already. */
 void communicator_created(MPI_Comm comm);
 void communicator_returned(MPI_Comm comm);
+
+/* After that, for the timeline: gives `comm` the serial that its other ranks give it, with no
+ * message. `parent` is the communicator whose ranks all made the call, even those that got
+ * MPI_COMM_NULL; or MPI_COMM_NULL if there is none. */
+void communicator_descends(MPI_Comm comm, MPI_Comm parent);
 
 /* Around a call that frees it, during which the program's callbacks may still use it. */
 void communicator_before_free(MPI_Comm comm);

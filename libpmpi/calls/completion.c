@@ -58,11 +58,11 @@ void completion_count_rare(struct call call, const struct request *request,
     if (request->entry.flags & REQUEST_READS) {
         file_read_count(call, status, request->received);
     } else if (request->entry.flags & REQUEST_DELIVERS) {
-        message_received(call, envelope, request->received);
+        message_received(call, envelope, request->received, request->posted);
     } else if (!status_is_cancelled(status)) {
         envelope.peer = find_sender(call.thread, envelope, status->MPI_SOURCE);
         envelope.tag = status->MPI_TAG;
-        message_received(call, envelope, status_bytes(status));
+        message_received(call, envelope, status_bytes(status), request->posted);
     }
 }
 

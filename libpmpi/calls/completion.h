@@ -107,7 +107,7 @@ static ALWAYS_INLINE void completion_count(struct scope *scope, const struct com
     if (flags & REQUEST_RECEIVES && LIKELY(envelope->peer != PEER_ANY)) {
         envelope->tag = status->MPI_TAG;
         if (LIKELY(!status_is_cancelled(status)))
-            message_received(scope->call, *envelope, status_bytes(status));
+            message_received(scope->call, *envelope, status_bytes(status), request->posted);
     } else if (UNLIKELY(flags & (REQUEST_RECEIVES | REQUEST_DELIVERS | REQUEST_READS))) {
         completion_count_rare(scope->call, request, status);
     }

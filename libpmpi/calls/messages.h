@@ -2,6 +2,7 @@
  * receive that completes through message_received(). */
 #pragma once
 
+#include "core/live/trace.h"
 #include "libpmpi/calls/scope.h"
 #include "libpmpi/calls/status.h"
 
@@ -15,23 +16,43 @@ struct envelope {
 
 #define NO_ENVELOPE ((struct envelope){.peer = PEER_UNKNOWN, .tag = TAG_UNKNOWN})
 
+/* When the thread's latest call began. Messages are matched in this order. */
+static ALWAYS_INLINE uint64_t call_posted(struct call call)
+{
+    return trace_time(call.thread, call.thread->live.call_start);
+}
+
+/* In place of that, for a message that is posted by the call that counts it. */
+enum { POSTED_NOW = 0 };
+
+static ALWAYS_INLINE void message_trace(struct call call, uint32_t what, struct envelope envelope,
+                                        uint64_t bytes, uint64_t posted)
+{
+    if (trace_is_on(call.thread))
+        trace_message(call.thread, what, envelope.serial & SERIAL_SHARED ? envelope.serial : 0,
+                      envelope.peer, envelope.tag, bytes, posted ? posted : call_posted(call));
+}
+
 /* The call is recorded, and the envelope's tally is this thread's. */
-static ALWAYS_INLINE void message_sent(struct call call, struct envelope envelope, uint64_t bytes)
+static ALWAYS_INLINE void message_sent(struct call call, struct envelope envelope, uint64_t bytes,
+                                       uint64_t posted)
 {
     call_add_bytes(call, BYTES_SENT, bytes);
     call_add_size(call, bytes);
     call_add_message(call, envelope.peer, bytes);
     envelope.tally->bytes_sent += bytes;
+    message_trace(call, ENTRY_SEND, envelope, bytes, posted);
 }
 
 /* Likewise. The envelope has wildcards only after MPICH's MPI_Isendrecv. */
 static ALWAYS_INLINE void message_received(struct call call, struct envelope envelope,
-                                           uint64_t bytes)
+                                           uint64_t bytes, uint64_t posted)
 {
     call_add_bytes(call, BYTES_RECEIVED, bytes);
     call_add_size(call, bytes);
     if (LIKELY(envelope.tally))
         envelope.tally->bytes_received += bytes;
+    message_trace(call, ENTRY_RECEIVE, envelope, bytes, posted);
 }
 
 static ALWAYS_INLINE int32_t recorded_tag(int tag)
@@ -59,8 +80,8 @@ static inline void count_send(const struct scope *scope, MPI_Count count, MPI_Da
                               int rank, int tag)
 {
     if (rank != MPI_PROC_NULL && scope_is_recorded(scope))
-        message_sent(scope->call, scope_envelope(scope, rank, tag),
-                     scope_bytes(scope, count, type));
+        message_sent(scope->call, scope_envelope(scope, rank, tag), scope_bytes(scope, count, type),
+                     POSTED_NOW);
 }
 
 /* For a blocking receive that was asked to receive from `rank`. */
@@ -68,5 +89,5 @@ static inline void count_receive(const struct scope *scope, int rank, const loos
 {
     if (rank != MPI_PROC_NULL)
         message_received(scope->call, scope_envelope(scope, status->MPI_SOURCE, status->MPI_TAG),
-                         status_bytes(status));
+                         status_bytes(status), POSTED_NOW);
 }

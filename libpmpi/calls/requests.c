@@ -62,7 +62,8 @@ void follow_exchange(const struct scope *scope, MPI_Request request, int rank, i
             recorder_warn("MPICH does not say how much an MPI_Isendrecv received, so each counts "
                           "as a full buffer");
         request_put(HANDLE_KEY(request), REQUEST_ACTIVE | REQUEST_DELIVERS,
-                    scope_envelope(scope, rank, tag), 0, scope_bytes(scope, count, type));
+                    scope_envelope(scope, rank, tag), call_posted(scope->call),
+                    scope_bytes(scope, count, type));
         return;
     }
 #endif
@@ -78,13 +79,15 @@ void follow_persistent(const struct scope *scope, MPI_Request request, enum requ
 }
 
 /* Marks a persistent request as active, and copies it. False for any other request. */
-static bool activate(uint64_t key, struct request *copy)
+static bool activate(uint64_t key, uint64_t posted, struct request *copy)
 {
     bool locked = lock_if_shared();
     struct request *request = request_find(key);
     bool found = request && request->entry.flags & REQUEST_PERSISTENT;
     if (found) {
         request->entry.flags |= REQUEST_ACTIVE;
+        if (request->entry.flags & (REQUEST_RECEIVES | REQUEST_DELIVERS))
+            request->posted = posted;
         *copy = *request;
     }
     unlock_if(locked);
@@ -96,13 +99,14 @@ void count_starts(const struct scope *scope, int count, struct request_handles h
     uint64_t ticks = scope->ticks;
     for (int i = 0; handles.array && i < count; i++) {
         struct request request;
-        if (!activate(request_key_at(handles, i), &request) || !scope_is_recorded(scope))
+        uint64_t posted = call_posted(scope->call) + (uint64_t)i;
+        if (!activate(request_key_at(handles, i), posted, &request) || !scope_is_recorded(scope))
             continue;
         request.envelope.tally = own_tally(scope->call.thread, request.envelope.tally);
         request.envelope.tally->ticks += ticks;
         ticks = 0;
         if (request.entry.flags & REQUEST_SENDS)
-            message_sent(scope->call, request.envelope, request.sent);
+            message_sent(scope->call, request.envelope, request.sent, posted);
         if (request.entry.flags & REQUEST_COLLECTIVE)
             volume_count(scope->call, request.envelope.tally,
                          (struct volume){request.sent, request.received});
@@ -124,7 +128,8 @@ void follow_message(const struct scope *scope, MPI_Message message, const loose_
 {
     if (message != MPI_MESSAGE_NO_PROC && message != MPI_MESSAGE_NULL)
         request_put(MESSAGE_KEY(message), REQUEST_ACTIVE | REQUEST_RECEIVES,
-                    scope_envelope(scope, status->MPI_SOURCE, status->MPI_TAG), 0, 0);
+                    scope_envelope(scope, status->MPI_SOURCE, status->MPI_TAG),
+                    call_posted(scope->call), 0);
 }
 
 struct request message_take(MPI_Message message)
@@ -148,10 +153,10 @@ void count_matched(const struct scope *scope, const struct request *message,
     envelope.tally = own_tally(scope->call.thread, envelope.tally);
     if (envelope.tally)
         envelope.tally->ticks += scope->ticks;
-    message_received(scope->call, envelope, status_bytes(status));
+    message_received(scope->call, envelope, status_bytes(status), message->posted);
 }
 
 void follow_matched(const struct request *message, MPI_Request request)
 {
-    request_put(HANDLE_KEY(request), message->entry.flags, message->envelope, 0, 0);
+    request_put(HANDLE_KEY(request), message->entry.flags, message->envelope, message->posted, 0);
 }

@@ -24,7 +24,11 @@ enum request_flag {
 struct request {
     struct handle_entry entry; /* with request_flags */
     struct envelope envelope;
-    uint64_t sent, received;
+    union {
+        uint64_t sent;
+        uint64_t posted; /* of a receive: see call_posted() */
+    };
+    uint64_t received;
 };
 
 /* The program's array of requests. */
@@ -60,7 +64,7 @@ static ALWAYS_INLINE void request_put(uint64_t key, uint32_t flags, struct envel
 {
     struct request *request = UNLIKELY(requests.are_shared) ? NULL : request_find(key);
     if (UNLIKELY(!request)) {
-        request_put_slowly(&(struct request){{key, flags}, envelope, sent, received});
+        request_put_slowly(&(struct request){{key, flags}, envelope, {sent}, received});
         return;
     }
     request->entry.flags = flags;
@@ -112,7 +116,7 @@ static inline void follow_started(const struct scope *scope, MPI_Request request
 static inline void follow_receive(const struct scope *scope, MPI_Request request, int rank, int tag)
 {
     request_put(HANDLE_KEY(request), rank == MPI_PROC_NULL ? 0 : REQUEST_ACTIVE | REQUEST_RECEIVES,
-                scope_envelope(scope, rank, tag), 0, 0);
+                scope_envelope(scope, rank, tag), call_posted(scope->call), 0);
 }
 
 /* The receive of an MPI_Isendrecv, which has room for `count` items. */

@@ -289,6 +289,19 @@ NEW_HANDLES = {
 }
 
 
+# Not all ranks of the new communicator, or not all of the old one, pass the same first argument.
+PARENTLESS = {"Comm_create_group", "Intercomm_create", "Comm_accept", "Comm_connect"}
+
+
+def descent(function: Function, names: list[str], new: str) -> str:
+    """Tells the timeline where the communicator `new` comes from, and names what that needs."""
+    first = function.parameters[0]
+    if first.base != "MPI_Comm" or first.is_indirect or function.stem in PARENTLESS:
+        return f"communicator_descends({{{new}}}, MPI_COMM_NULL);"
+    names[0] = "old"
+    return f"communicator_descends({{{new}}}, {{old}});"
+
+
 def row_for(function: Function) -> Row:
     if function.stem in ROWS:
         return ROWS[function.stem]
@@ -297,5 +310,7 @@ def row_for(function: Function) -> Row:
         if parameter.base in NEW_HANDLES and parameter.is_output:
             names[position] = f"new{position}"
             success += f"{NEW_HANDLES[parameter.base]}({{new{position}}});"
+            if parameter.base == "MPI_Comm":
+                success += descent(function, names, names[position])
     when = ALWAYS if success else When.RECORDED
     return Row(function.stem, " ".join(names), success=success, when=when)

@@ -17,5 +17,7 @@ struct job {
     int rank, size;
     bool spawned;
     bool wrote_note;
-    MPI_Comm comm; /* the profiler's own; MPI_COMM_NULL where it must send no message */
+    bool aligns_clocks;   /* alike on all ranks: rank 0 decides it once */
+    uint64_t date_offset; /* on rank 0, the job's date less CLOCK_MONOTONIC */
+    MPI_Comm comm;        /* the profiler's own; MPI_COMM_NULL where it must send no message */
 };

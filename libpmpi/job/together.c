@@ -7,6 +7,7 @@
 #include "libpmpi/job/guest.h"
 #include "libpmpi/job/helper.h"
 #include "libpmpi/job/output.h"
+#include "reduce/clocks.h"
 #include "reduce/exchange.h"
 
 #include <string.h>
@@ -41,6 +42,15 @@ static bool duplicate_world(struct job *job)
     return result == MPI_SUCCESS;
 }
 
+static void align_clocks(const struct job *job, bool after_run)
+{
+    if (!job->aligns_clocks)
+        return;
+    struct clock_offset found = clocks_compare(job->comm, job->date_offset);
+    if (found.known)
+        recorder_align_clock(after_run, found.offset, found.error);
+}
+
 void together_start(struct job *job)
 {
     static struct {
@@ -60,6 +70,9 @@ void together_start(struct job *job)
     if (strcmp(job->output.id, shared.output.id) != 0)
         output_withdraw(job);
     job->output = shared.output;
+    job->aligns_clocks = shared.settings.enable && shared.settings.trace;
+    job->date_offset = clock_nanoseconds(CLOCK_REALTIME) - clock_nanoseconds(CLOCK_MONOTONIC);
+    align_clocks(job, false);
     if (!shared.settings.enable)
         PMPI_Comm_free(&job->comm);
 }
@@ -100,6 +113,7 @@ enum reduction together_finish(struct job *job)
 {
     struct lazy_spool spool = {.folder = job->output.folder};
     const struct exchange_sink sink = {put_profile, put_rank, commit, &spool};
+    align_clocks(job, true);
     if (job->rank == 0)
         output_confirm(job);
     struct profile *profile = NULL;

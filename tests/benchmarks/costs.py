@@ -48,7 +48,14 @@ def events(bench, peers):
 
 def options(bench, _):
     event_table("With a setting")
-    for settings in ("trace", "callers=4", "memory", "cpu", "papi=perf::TASK-CLOCK"):
+    # With room for every event, since one that is dropped costs less.
+    for settings in (
+        "trace,trace_memory=512",
+        "callers=4",
+        "memory",
+        "cpu",
+        "papi=perf::TASK-CLOCK",
+    ):
         tool = tools.pmpiprof(bench.build, settings)
         event_row(f"`{settings}`", bench.best(3, tool, "events.c"), True)
 

@@ -1,14 +1,16 @@
 /* h5-report export: a profile in a form that other programs read. */
+#include "core/settings.h"
 #include "io/export/csv.h"
 #include "io/export/folded.h"
 #include "io/export/hatchet.h"
 #include "io/export/json.h"
+#include "io/export/perfetto.h"
 #include "tools/html/html.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/views.h"
 
 /* What a format takes besides one profile. */
-enum { TAKES_RANK = 1, TAKES_METRIC = 2, TAKES_SEVERAL = 4 };
+enum { TAKES_RANK = 1, TAKES_METRIC = 2, TAKES_SEVERAL = 4, TAKES_PART = 8 };
 
 static const struct format {
     const char *name;
@@ -23,11 +25,14 @@ static const struct format {
     {"folded", export_folded, TAKES_RANK | TAKES_METRIC,
      "Stacks for flame graph tools and speedscope"},
     {"hatchet", export_hatchet, TAKES_RANK, "For from_caliper() of Hatchet and Thicket"},
+    {"perfetto", export_perfetto, TAKES_RANK | TAKES_PART,
+     "The timeline of a run with --trace, for Perfetto"},
 };
 
 struct job {
     const struct format *format;
     struct export_request request;
+    char *ranks, *from, *to; /* as typed */
 };
 
 static char *describe(void)
@@ -58,12 +63,44 @@ static enum status check_request(const struct job *job)
         refused = "--metric";
     if (job->request.force && !(job->format->takes & TAKES_SEVERAL))
         refused = "--force";
+    if ((job->ranks || job->from || job->to) && !(job->format->takes & TAKES_PART))
+        refused = job->ranks ? "--ranks" : "--from or --to";
     if (job->request.count > 1 && !(job->format->takes & TAKES_SEVERAL))
         refused = "several profiles. To write to a file, name it with --output";
     if (refused)
         return status_fail(STATUS_BAD_INPUT, "the format %s does not take %s", job->format->name,
                            refused);
     return STATUS_OK;
+}
+
+static enum status read_seconds(const char *option, char *text, uint64_t *nanoseconds)
+{
+    if (!text)
+        return STATUS_OK;
+    char *end;
+    double seconds = g_ascii_strtod(g_strstrip(text), &end);
+    if (end == text || *end || !(seconds >= 0 && seconds <= 1e9))
+        return status_fail(STATUS_BAD_INPUT, "%s takes seconds, such as 2.5, not '%.64s'", option,
+                           text);
+    *nanoseconds = (uint64_t)(seconds * 1e9 + 0.5);
+    return STATUS_OK;
+}
+
+/* The part of a timeline to export. */
+static enum status choose_part(struct job *job)
+{
+    struct export_request *request = &job->request;
+    request->ranks = job->ranks;
+    request->to = UINT64_MAX;
+    if (job->ranks && (!*g_strstrip(job->ranks) || !settings_is_rank_list(job->ranks)))
+        return status_fail(STATUS_BAD_INPUT, "--ranks takes a list such as 0-3,17, not '%.64s'",
+                           job->ranks);
+    enum status status = read_seconds("--from", job->from, &request->from);
+    if (!status)
+        status = read_seconds("--to", job->to, &request->to);
+    if (!status && request->from > request->to)
+        return status_fail(STATUS_BAD_INPUT, "--from %s is after --to %s", job->from, job->to);
+    return status;
 }
 
 static enum status write_format(FILE *out, void *context)
@@ -94,6 +131,7 @@ static enum status open_and_write(struct job *job, const char *output)
 int export_main(int argc, char **argv)
 {
     g_autofree char *format = NULL, *output = NULL, *rank = NULL, *metric = NULL;
+    g_autofree char *ranks = NULL, *from = NULL, *to = NULL;
     g_autofree char *description = describe();
     gboolean force = FALSE;
     const GOptionEntry options[] = {
@@ -105,11 +143,20 @@ int export_main(int argc, char **argv)
         {"metric", 'm', 0, G_OPTION_ARG_FILENAME, &metric,
          "The metric, for a format that holds only one", "METRIC"},
         {"force", 0, 0, G_OPTION_ARG_NONE, &force, "Compare profiles that would be refused", NULL},
+        {"ranks", 0, 0, G_OPTION_ARG_FILENAME, &ranks,
+         "Of a timeline, only these ranks, such as 0-3,17", "RANKS"},
+        {"from", 0, 0, G_OPTION_ARG_FILENAME, &from, "Of a timeline, only what follows this time",
+         "SECONDS"},
+        {"to", 0, 0, G_OPTION_ARG_FILENAME, &to, "Of a timeline, only what precedes this time",
+         "SECONDS"},
         {0},
     };
     const struct usage usage = {"PROFILE...", 1, 0, description, options, NULL};
     enum status status = command_parse(&usage, &argc, argv);
-    struct job job = {.request = {.names = argv + 1,
+    struct job job = {.ranks = ranks,
+                      .from = from,
+                      .to = to,
+                      .request = {.names = argv + 1,
                                   .count = (size_t)argc - 1,
                                   .rank = ALL_RANKS,
                                   .metric = metric,
@@ -118,6 +165,8 @@ int export_main(int argc, char **argv)
         status = choose_format(format, output, &job.format);
     if (!status)
         status = command_number("--rank", rank, 0, &job.request.rank);
+    if (!status)
+        status = choose_part(&job);
     if (!status)
         status = open_and_write(&job, output);
     return command_exit(status);

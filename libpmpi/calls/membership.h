@@ -1,0 +1,9 @@
+/* Numbers the communicators that have no common parent, such as MPI_Intercomm_create's. */
+#pragma once
+
+#include <mpi.h>
+#include <stdint.h>
+
+/* For a new communicator: a number that all of its ranks arrive at, made of who they are and of how
+ * many such communicators they had before. 0 if memory is short. Any thread may call it. */
+uint64_t membership_number(MPI_Comm comm, MPI_Group world);
