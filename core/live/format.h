@@ -135,6 +135,7 @@ struct live_node {
     };
     live_ref thread, site;
     uint32_t kind, depth;
+    live_ref successor;     /* for the writer alone: see guess.h */
     uint64_t untimed_calls; /* of a throttled function; not among `calls` */
     uint64_t began;         /* of the open visit, on the process's clock, if the thread is traced */
 };

@@ -1,6 +1,7 @@
 /* The slow paths of regions: names that must be read, and misuse. */
 #include "core/live/region.h"
 
+#include "core/live/guess.h"
 #include "core/live/modules.h"
 #include "core/live/nodes.h"
 #include "core/live/recorder.h"
@@ -66,6 +67,8 @@ enum region_result region_begin_slowly(const char *name, enum node_kind kind)
     if (!thread || recorder_state != RECORDER_ON)
         return REGION_OK;
     struct live_node *node = thread->live.hidden_count ? NULL : find_node(thread, name, kind);
+    if (node)
+        guess_learn(thread, node);
     visits_begin(thread, node, node ? 0 : nodes_name_key(name, kind));
     return REGION_OK;
 }

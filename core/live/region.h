@@ -24,6 +24,24 @@ const struct live_node *region_find_open(const struct thread *thread, const char
 void regions_set_watched(bool watched);
 bool regions_are_watched(void);
 
+static ALWAYS_INLINE void region_enter(struct thread *thread, live_ref ref, bool traced)
+{
+    struct live_node *node = thread_at(thread, ref);
+    node->entered = thread_now(thread);
+    if (traced)
+        node->began = trace_time(thread, node->entered);
+    thread->live.current = ref;
+}
+
+static ALWAYS_INLINE void region_leave(struct thread *thread, struct live_node *node, bool traced)
+{
+    thread->live.current = node->parent;
+    uint64_t now = thread_now(thread);
+    node_count_visit(node, ticks_between(node->entered, now));
+    if (traced)
+        trace_visit(thread, node, node->began, now);
+}
+
 /* The common cases. If one returns false it has done nothing, and the slow path must follow.
  * `gate` is 0, or GATE_TRACED for the common cases of a thread that is traced. */
 static ALWAYS_INLINE bool region_begin_quickly(const char *name, uint32_t gate)
@@ -33,12 +51,7 @@ static ALWAYS_INLINE bool region_begin_quickly(const char *name, uint32_t gate)
     if (UNLIKELY(!thread_gate_is(thread, gate) || slot->key != (uintptr_t)name ||
                  slot->parent != thread->live.current))
         return false;
-    live_ref ref = slot->value;
-    struct live_node *node = thread_at(thread, ref);
-    node->entered = thread_now(thread);
-    if (gate)
-        node->began = trace_time(thread, node->entered);
-    thread->live.current = ref;
+    region_enter(thread, slot->value, gate);
     return true;
 }
 
@@ -50,10 +63,6 @@ static ALWAYS_INLINE bool region_end_quickly(const char *name, uint32_t gate)
     struct live_node *node = thread_at(thread, thread->live.current);
     if (UNLIKELY(node->address != (uintptr_t)name))
         return false;
-    thread->live.current = node->parent;
-    uint64_t now = thread_now(thread);
-    node_count_visit(node, ticks_between(node->entered, now));
-    if (gate)
-        trace_visit(thread, node, node->began, now);
+    region_leave(thread, node, gate);
     return true;
 }

@@ -28,6 +28,7 @@ struct thread {
     uint64_t time;             /* its clock, when the slow path last looked */
     bool paused;               /* by itself or with the process, as of then */
     const char *changing_name; /* the latest name that proved not to be a literal */
+    struct live_node *named;   /* the latest node that was found by its name */
     struct live_call *overflow;
     struct hidden_region *hidden; /* open regions that are past a limit */
     struct meters *meters;        /* null unless the settings ask for more than time */

@@ -1,7 +1,7 @@
 /* A token is the node's place in the live file, or the key of a hidden visit. */
 #include "core/live/tokens.h"
 
-#include "core/live/modules.h"
+#include "core/live/guess.h"
 #include "core/live/nodes.h"
 #include "core/live/state.h"
 #include "core/live/threads.h"
@@ -24,14 +24,22 @@ static visit_token begin(struct thread *thread, struct live_node *node, const ch
     return token;
 }
 
-visit_token token_begin_named(const char *name, enum node_kind kind)
+static NEVER_INLINE visit_token begin_named_slowly(const char *name, enum node_kind kind)
 {
     struct thread *thread = recording_thread();
     if (!thread)
         return 0;
     struct live_node *node =
         thread->live.hidden_count ? NULL : visits_find_named(thread, name, kind);
+    if (node)
+        guess_learn(thread, node);
     return begin(thread, node, name, kind);
+}
+
+visit_token token_begin_named(const char *name, enum node_kind kind)
+{
+    live_ref node = guess_begin(name, kind);
+    return node ? node : begin_named_slowly(name, kind);
 }
 
 visit_token token_begin_at(uintptr_t site, const char *name, enum node_kind kind)
@@ -55,7 +63,7 @@ static bool is_like(const struct thread *thread, const struct live_node *node,
                        : node_has_name(node, thread_at(thread, model->name), model->kind);
 }
 
-void token_end(visit_token token)
+static NEVER_INLINE void end_slowly(visit_token token)
 {
     struct thread *thread = token ? recording_thread() : NULL;
     if (!thread)
@@ -70,6 +78,16 @@ void token_end(visit_token token)
         node = thread_at(thread, node->parent);
     if (node->record.type != LIVE_ANCHOR)
         visits_end(thread, node);
+}
+
+void token_end(visit_token token)
+{
+    struct thread *thread = this_thread;
+    struct live_node *node = guess_innermost(thread);
+    if (node && token == thread->live.current)
+        region_leave(thread, node, trace_is_on(thread));
+    else
+        end_slowly(token);
 }
 
 uint64_t *token_value(visit_token token, live_ref metric)

@@ -1,4 +1,5 @@
 /* The public functions for regions, and for what else has a name and a time or count. */
+#include "core/live/guess.h"
 #include "core/live/marks.h"
 #include "core/live/recorder.h"
 #include "libpmpi/api/callbacks.h"
@@ -15,12 +16,16 @@ _Static_assert((int)REGION_BAD_NAME == PMPIPROF_ERROR_NAME &&
 
 static NEVER_INLINE int begin_behind_gate(const char *name)
 {
-    return region_begin_quickly(name, GATE_TRACED) ? 0 : callbacks_run(name, EVENT_BEGIN);
+    return region_begin_quickly(name, GATE_TRACED) || guess_begin(name, NODE_REGION)
+               ? 0
+               : callbacks_run(name, EVENT_BEGIN);
 }
 
 static NEVER_INLINE int end_behind_gate(const char *name)
 {
-    return region_end_quickly(name, GATE_TRACED) ? 0 : callbacks_run(name, EVENT_END);
+    return region_end_quickly(name, GATE_TRACED) || guess_end(name)
+               ? 0
+               : callbacks_run(name, EVENT_END);
 }
 
 EXPORT int pmpiprof_region_begin(const char *name)

@@ -40,10 +40,10 @@ def event_table(title):
 def events(bench, peers):
     own = tools.pmpiprof(bench.build)
     event_table("Added per event")
-    event_row(own.name, bench.best(RUNS, own, "events.c"), True)
-    event_row("pmpiprof, two threads", bench.best(RUNS, own, "events.c", "two"), True)
+    event_row(own.name, bench.median(RUNS, own, "events.c"), True)
+    event_row("pmpiprof, two threads", bench.median(RUNS, own, "events.c", "two"), True)
     for tool in peers:
-        event_row(tool.name, bench.best(3, tool, "events.c"), tool.has_regions)
+        event_row(tool.name, bench.median(3, tool, "events.c"), tool.has_regions)
 
 
 def options(bench, _):
@@ -57,13 +57,13 @@ def options(bench, _):
         "papi=perf::TASK-CLOCK",
     ):
         tool = tools.pmpiprof(bench.build, settings)
-        event_row(f"`{settings}`", bench.best(3, tool, "events.c"), True)
+        event_row(f"`{settings}`", bench.median(3, tool, "events.c"), True)
 
 
 def kernels(bench, _):
     own = tools.pmpiprof(bench.build)
     table("Added per Kokkos kernel", "One thread", "Two threads")
-    found = [bench.best(RUNS, own, "kernels.cpp", *more, flags=KOKKOS) for more in ([], ["two"])]
+    found = [bench.median(RUNS, own, "kernels.cpp", *more, flags=KOKKOS) for more in ([], ["two"])]
     row(own.name, *(over_floor(figures, "kernel") for figures in found))
 
 
@@ -89,7 +89,7 @@ def messages(bench, peers):
 def ends(bench, peers):
     table("Two ranks, no regions", "`MPI_Init`", "`MPI_Finalize`", "Peak memory of rank 0")
     for tool in [tools.bare(), tools.pmpiprof(bench.build), *peers]:
-        found = bench.best(RUNS, tool, "ends.c", ranks=2)
+        found = bench.median(RUNS, tool, "ends.c", ranks=2)
         times = (f"{1e3 * found[name]:,.0f} ms" for name in ("init", "finalize"))
         row(tool.name, *times, f"{found['megabytes']:.1f} MB")
 
@@ -108,7 +108,7 @@ def wide(bench, peers):
     table("64 ranks, 10,000 paths", "`MPI_Finalize`", "Peak memory of rank 0", "File", "Summary")
     per_rank = [tool for tool in peers if "per rank" in tool.name]
     for tool in [tools.bare(), tools.pmpiprof(bench.build), *per_rank]:
-        found = bench.best(3, tool, "ends.c", 10000, ranks=64)
+        found = bench.median(3, tool, "ends.c", 10000, ranks=64)
         files = [*bench.folder.glob("out/profile.h5"), *bench.folder.glob("*.cali")]
         size = f"{sum(file.stat().st_size for file in files) / 1e6:.1f} MB" if files else ""
         opening = f"{1e3 * seconds_to_open(bench):.0f} ms" if tool.name == "pmpiprof" else ""

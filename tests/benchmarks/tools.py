@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import statistics
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -64,7 +65,7 @@ class Bench:
         pairs = (word.split("=") for word in words if word.count("=") == 1 and word[0].islower())
         return {name: float(value) for name, value in pairs}
 
-    def best(self, runs, *arguments, **options):
-        """The lowest of each figure over several runs."""
+    def median(self, runs, *arguments, **options):
+        """Of each figure, over several runs. The lowest of a difference would flatter it."""
         found = [self.run(*arguments, **options) for _ in range(runs)]
-        return {name: min(figures[name] for figures in found) for name in found[0]}
+        return {name: statistics.median(figures[name] for figures in found) for name in found[0]}
