@@ -1,13 +1,15 @@
 /* The tree and the flat tables, cut to their heaviest nodes, and the sizes of messages. */
 #include "io/text/labels.h"
+#include "io/text/safe.h"
 #include "tools/analysis/groups.h"
 #include "tools/analysis/ratios.h"
 #include "tools/analysis/tree.h"
 #include "tools/html/values.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { MOST_NODES = 20000, MOST_SPREADS = 120000, MOST_SITES = 200 };
+enum { MOST_NODES = 20000, MOST_SPREADS = 120000, MOST_SITES = 200, BRIEF_WIDTH = 60 };
 
 /* Rows of these kinds mean little without the views that join them. */
 static bool is_listed(const struct node *node)
@@ -78,6 +80,9 @@ static void put_label(const struct sketch *sketch, const struct node *node)
     g_autoptr(GString) label = g_string_new(NULL);
     label_group(label, sketch->profile, node);
     html_put_text(sketch->json, "label", label->str);
+    g_autofree char *safe = text_safe(label->str), *brief = text_shorten(safe, BRIEF_WIDTH);
+    if (strcmp(brief, safe) != 0)
+        json_put_text(sketch->json, "brief", brief);
 }
 
 /* From class 0 to the last one that has messages. */
@@ -155,6 +160,8 @@ static void put_node(const struct values *values, uint32_t id, const double *in_
     json_put_text(json, "kind", node_kind_name(node->kind));
     if (!node_kind_in_tree(node->kind))
         json_put_bool(json, "flat", true);
+    if (node->kind == NODE_SAMPLE && name_is_of_mpi(node->name))
+        json_put_bool(json, "in_mpi", true);
     put_label(sketch, node);
     json_put_integer(json, "ranks", node->ranks_present);
     json_put_real(json, "in_run", node_starts_mpi(node) ? NAN : in_run[index]);

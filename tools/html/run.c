@@ -1,10 +1,9 @@
 /* What is said of a profile as a whole. */
 #include "io/export/json.h"
+#include "io/text/safe.h"
 #include "io/text/units.h"
 #include "tools/html/parts.h"
 #include "tools/viewer/views/summary.h"
-
-#include "io/text/safe.h"
 
 #include <stdlib.h>
 

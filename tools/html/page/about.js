@@ -4,7 +4,8 @@ import { asCount, asSeconds, counted } from "./format.js";
 import { dataTable, textColumn } from "./table.js";
 
 function factsCard(run, scope, heading) {
-    const facts = run.facts.filter(fact => fact.scope === scope && (fact.text || scope === "program"));
+    const facts = run.facts.filter(fact =>
+        fact.scope === scope && (fact.text || scope === "program"));
     return facts.length > 0 && card(heading, dataTable([
         textColumn("Name", fact => fact.key, "text"), textColumn("Value", fact => fact.text),
     ], facts, 50));

@@ -1,10 +1,14 @@
 import { make } from "./dom.js";
 
-export const TEXT_FONT = "12px system-ui, sans-serif";
+const TEXT_FONT = "12px system-ui, sans-serif";
 
 // A colour of the theme, by its name in page.css.
 export function themeColour(name) {
     return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+}
+
+export function themeIsDark() {
+    return document.documentElement.dataset.theme === "dark";
 }
 
 // A canvas as wide as its parent. `draw` gets a clean context in CSS pixels and the width, whenever
@@ -41,7 +45,10 @@ export function drawText(context, text, x, y, align) {
     context.fillText(text, x, y);
 }
 
+// In two colours, so that it shows on any other.
 export function drawFrame(context, x, y, width, height) {
-    Object.assign(context, { strokeStyle: themeColour("text"), lineWidth: 1.5 });
-    context.strokeRect(x, y, width, height);
+    for (const [colour, lineWidth] of [["card", 3.5], ["text", 1.5]]) {
+        Object.assign(context, { strokeStyle: themeColour(colour), lineWidth });
+        context.strokeRect(x, y, width, height);
+    }
 }

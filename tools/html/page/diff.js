@@ -4,16 +4,20 @@ import { asBytes, asCount, asPercent, asSeconds } from "./format.js";
 import { figure } from "./overview.js";
 import { dataTable, numberColumn, textColumn } from "./table.js";
 
-export const TERM_MEANING = "Times are means over ranks, and a region's is its own, without its children.";
+const FEW_TERMS = 12;
+
+export const TERM_MEANING =
+    "Times are means over ranks, and a region's is its own, without its children.";
 
 // Terms that cover the same time again, more finely, go in a table of their own.
 export function termCards(terms, allTerms, heading, meaning, columns) {
     const isDetail = term => term.part === "sampled" || term.part === "before";
     const termCard = (title, text, rows) => {
-        const table = make("div", {}, dataTable(columns, rows, 12));
-        const filter = searchBox("Filter by name", matches =>
-            fill(table, dataTable(columns, rows.filter(row => !matches || matches(row.where)), 12)));
-        return rows.length > 0 && card(title, note(text), rows.length > 12 && controls(filter), table);
+        const table = make("div");
+        const list = matches => fill(table,
+            dataTable(columns, rows.filter(row => !matches || matches(row.where)), FEW_TERMS));
+        return rows.length > 0 && card(title, note(text),
+            rows.length > FEW_TERMS && controls(searchBox("Filter by name", list)), list(null));
     };
     return [
         terms.length < allTerms && notice(`The page has the first ${asCount(terms.length)} of ` +
@@ -60,13 +64,13 @@ function changeColumns(changes) {
 }
 
 function countsCard(changes) {
-    return changes.length > 0 && card("Changes in calls and bytes", note("Sums over ranks."), dataTable([
+    return changes.length > 0 && card("Changes in calls and bytes, over all ranks", dataTable([
         sideColumn("Old calls", "old", "calls", asCount),
         sideColumn("New calls", "new", "calls", asCount),
         sideColumn("Old bytes", "old", "bytes", asBytes),
         sideColumn("New bytes", "new", "bytes", asBytes),
         textColumn("Where", change => change.where),
-    ], changes, 12));
+    ], changes, FEW_TERMS));
 }
 
 function metadataCard(facts) {
@@ -96,7 +100,8 @@ export function diffView({ diff, terms }) {
                     : `The whole run is ${diff.trend}.`))),
         diff.cause && card("Why", causeLine("Largest cause", diff.cause),
             causeLine("Within that", diff.detail)),
-        termCards(diff.changes, terms, "Changes in time", TERM_MEANING, changeColumns(diff.changes)),
+        termCards(diff.changes, terms, "Changes in time", TERM_MEANING,
+            changeColumns(diff.changes)),
         countsCard(diff.changes.filter(change => change.counts_changed)),
         metadataCard(diff.metadata));
 }

@@ -5,7 +5,8 @@ export function visible(text) {
     return String(text).replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, character => {
         const code = character.charCodeAt(0);
         const named = { "\n": "\\n", "\r": "\\r", "\t": "\\t" }[character];
-        return named || `\\${code < 128 ? "x" : "u"}${code.toString(16).padStart(code < 128 ? 2 : 4, "0")}`;
+        const digits = code.toString(16).padStart(4, "0");
+        return named || (code < 128 ? `\\x${digits.slice(2)}` : `\\u${digits}`);
     });
 }
 

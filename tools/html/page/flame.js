@@ -14,18 +14,19 @@ const BOX_HEIGHT = 24, MOST_LEVELS = 60, LEVELS_ABOVE = 3, THINNEST_BOX = 0.5, B
 // graph of their own.
 function measuresOf(run) {
     const clock = { name: "time in the run", metric: "time", unit: "time", inclusive: true,
-        whole: run.whole, of: node => (node.kind === "sample" ? 0 : node.in_run) };
+        root: "Whole run", whole: run.whole, ranks: run.ranks,
+        of: node => (node.kind === "sample" ? 0 : node.in_run) };
     const others = metricsInUse(run)
         .filter(({ name, extent, ranks }) => ranks && extent !== "peak" && name !== "main_time")
         .map(metric => ({ name: metric.name, metric: metric.name, unit: metric.unit, whole: 0,
-            inclusive: metric.extent === "children",
+            inclusive: metric.extent === "children", root: "All nodes", ranks: metric.ranks,
             of: node => (spreadOf(node, metric) || { sum: 0 }).sum }));
     return [clock, ...others];
 }
 
 // The root of a tree of frames. Threads can make children outweigh their parent, which then grows.
 function framesOf(run, measure) {
-    const root = { label: "Whole run", value: measure.whole, below: 0, children: [] };
+    const root = { label: measure.root, value: measure.whole, below: 0, children: [] };
     const frames = new Map([[null, root]]);
     for (const node of run.tree) {
         frames.set(node, { node, label: node.label, value: Number(measure.of(node)), below: 0,
@@ -61,6 +62,10 @@ function layOut(top, width) {
         }
     }
     return boxes;
+}
+
+function labelFor(context, { node, label }, width) {
+    return node && context.measureText(label).width > width - 10 ? node.brief : label;
 }
 
 function drawLabel(context, text, x, y, width) {
@@ -99,7 +104,7 @@ class FlameView {
             controls(search, chooser("Width", this.measures.map(measure => measure.name), first,
                 index => this.setMeasure(this.measures[index])), this.reset, this.zoomed),
             this.canvas, this.readout, legend(kindsLegend(run.tree)),
-            note(`Boxes under half a pixel wide or ${MOST_LEVELS} levels down show on zooming in.`)));
+            note(`Zoom in to see boxes under half a pixel wide or ${MOST_LEVELS} levels down.`)));
         this.listen();
         this.setMeasure(this.measures[first]);
     }
@@ -157,7 +162,7 @@ class FlameView {
         const { run, measure } = this, { node, value } = frame;
         this.cursor = frame;
         fill(this.readout, make("strong", {}, frame.label),
-            `: ${asUnit(measure.unit, value / run.ranks)} per rank, `,
+            `: ${asUnit(measure.unit, value / measure.ranks)} per rank, `,
             `${asPercent(value / this.root.value)} of the whole. `, Boolean(node) &&
             make("a", { href: nodeAddress(run, node, measure.metric) }, "Show in the call tree"));
         this.redraw();
@@ -166,16 +171,14 @@ class FlameView {
     draw(context) {
         const colours = {};
         for (const { frame, x, level, width, above } of this.boxes) {
-            // Labels are dark in both themes, so regions take the lighter blue of the two.
-            const dark = document.documentElement.dataset.theme === "dark";
-            const kind = colourOf(frame.node || {}), name = dark && kind === "code-mid" ? "code" : kind;
+            const name = colourOf(frame.node || {});
             const y = level * BOX_HEIGHT, dimmed = this.matches && !this.matches(frame.label);
             context.globalAlpha = dimmed ? 0.3 : above ? 0.65 : 1;
             context.fillStyle = colours[name] = colours[name] || themeColour(name);
             context.fillRect(x, y, width > 2 ? width - 1 : width, BOX_HEIGHT - 1);
             context.globalAlpha = 1;
             if (width > 24)
-                drawLabel(context, frame.label, x, y, width);
+                drawLabel(context, labelFor(context, frame, width), x, y, width);
             if (frame === this.cursor)
                 drawFrame(context, x + 0.75, y + 0.75, Math.max(width - 2.5, 0), BOX_HEIGHT - 2.5);
         }

@@ -1,7 +1,7 @@
 // The frame of the page: its heading, its tabs and its theme. A view is made when first shown, and
 // then keeps its state. It gets the event "route" whenever the address leads to it.
 import { aboutView } from "./about.js";
-import { redrawAll } from "./canvas.js";
+import { redrawAll, themeIsDark } from "./canvas.js";
 import { diffView } from "./diff.js";
 import { button, chooser, fill, make, note, notice } from "./dom.js";
 import { flameView } from "./flame.js";
@@ -47,7 +47,7 @@ function makeFrame() {
         heading: make("h1"),
         summary: note(),
         runs: chooser("Profile", names, 0, chooseRun),
-        theme: button("", () => setTheme(document.documentElement.dataset.theme !== "dark")),
+        theme: button("", () => setTheme(!themeIsDark())),
         tabs: VIEWS.map(view => make("a", {}, view.title)),
     };
     fill(document.querySelector("header"),

@@ -1,5 +1,5 @@
 // Who sends to whom, and how large the messages are.
-import { drawFrame, drawText, surface, themeColour } from "./canvas.js";
+import { drawFrame, drawText, surface, themeColour, themeIsDark } from "./canvas.js";
 import { card, chooser, controls, fill, make, note, notice, onKeys, track } from "./dom.js";
 import { asCount, asExact, asPercent, asUnit, binName, capitalized, clamp, counted, roundStep }
     from "./format.js";
@@ -7,13 +7,17 @@ import { dataTable } from "./table.js";
 
 const MAP = { left: 62, top: 40, right: 12, widestCell: 110 }, LAST_SIZE_CLASS = 35;
 const HEAT = [[253, 226, 160], [245, 160, 70], [214, 72, 62], [112, 31, 110]];
-const TRAFFIC = [{ name: "bytes", unit: "bytes", place: 3 }, { name: "messages", unit: "count", place: 2 }];
+const TRAFFIC = [
+    { name: "bytes", unit: "bytes", place: 3 },
+    { name: "messages", unit: "count", place: 2 },
+];
 
-// From 0 for the least to 1 for the most.
+// From 0 for the least to 1 for the most, which stands out most from the page.
 function heatColour(part) {
-    const index = Math.min(Math.floor(part * (HEAT.length - 1)), HEAT.length - 2);
-    const mix = part * (HEAT.length - 1) - index;
-    return `rgb(${HEAT[index].map((from, i) => Math.round(from + (HEAT[index + 1][i] - from) * mix))})`;
+    const along = (themeIsDark() ? 1 - part : part) * (HEAT.length - 1);
+    const index = Math.min(Math.floor(along), HEAT.length - 2), next = HEAT[index + 1];
+    const mixed = HEAT[index].map((from, i) => from + (next[i] - from) * (along - index));
+    return `rgb(${mixed.map(Math.round)})`;
 }
 
 class HeatMap {
@@ -24,9 +28,11 @@ class HeatMap {
             () => MAP.top + this.cells * this.pitch + 2, context => this.draw(context)));
         this.canvas.classList.add("matrix");
         this.readout = make("p", { class: "readout", "aria-live": "polite" });
+        this.ramp = make("span", { class: "ramp" });
         this.scale = make("div", { class: "legend note" });
         this.canvas.addEventListener("pointermove", ({ offsetX, offsetY }) => this.point(
-            Math.floor((offsetY - MAP.top) / this.pitch), Math.floor((offsetX - MAP.left) / this.pitch)));
+            Math.floor((offsetY - MAP.top) / this.pitch),
+            Math.floor((offsetX - MAP.left) / this.pitch)));
         const move = (down, right) => () => this.point(this.from + down, this.to + right);
         onKeys(this.canvas, { ArrowUp: move(-1, 0), ArrowDown: move(1, 0), ArrowLeft: move(0, -1),
             ArrowRight: move(0, 1) });
@@ -47,9 +53,7 @@ class HeatMap {
             (least, entry) => Math.min(least, entry[place] || least), this.most);
         // At least a factor of four, so that nearly equal cells do not look far apart.
         this.least = Math.max(Math.floor(Math.min(this.least, this.most / 4)), 1);
-        const ramp = `linear-gradient(to right, ${HEAT.map(colour => `rgb(${colour})`)})`;
-        fill(this.scale, make("span", {}, asUnit(unit, this.least)),
-            make("span", { class: "ramp", style: { background: ramp } }),
+        fill(this.scale, make("span", {}, asUnit(unit, this.least)), this.ramp,
             make("span", {}, `${asUnit(unit, this.most)}, on a logarithmic scale`));
         this.point(heaviest[0], heaviest[1]);
     }
@@ -82,6 +86,8 @@ class HeatMap {
         const edge = cell => Math.round(cell * pitch);
         const box = (from, to) => [MAP.left + edge(to), MAP.top + edge(from),
             edge(to + 1) - edge(to) - gap, edge(from + 1) - edge(from) - gap];
+        const stops = HEAT.map((_, index) => heatColour(index / (HEAT.length - 1)));
+        this.ramp.style.background = `linear-gradient(to right, ${stops})`;
         this.drawAxes(context);
         context.fillStyle = themeColour("page");
         context.fillRect(MAP.left, MAP.top, edge(this.cells), edge(this.cells));
@@ -99,11 +105,11 @@ function matrixCard(run) {
     const outside = Boolean(count) && note(`Not shown: ${counted(count, "message")} with ` +
         `${asExact("bytes", bytes)} to processes outside this job.`);
     if (!run.matrix.length)
-        return card("Who sends to whom", make("p", {}, "No rank sent a point-to-point message to another."), outside);
+        return card("Who sends to whom", make("p", {}, "No point-to-point sends."), outside);
     const map = new HeatMap(run);
     return card("Who sends to whom", note("Point-to-point sends. Collectives are not in it."),
-        run.ranks_per_cell > 1 && notice(`Each cell is the sum over ${width} senders and ${width} ` +
-            "receivers. h5-report matrix lists single pairs."),
+        run.ranks_per_cell > 1 && notice(`Each cell is the sum over ${width} senders and ` +
+            `${width} receivers. h5-report matrix lists single pairs.`),
         controls(chooser("Colour by", TRAFFIC.map(traffic => traffic.name), 0,
             index => map.setTraffic(TRAFFIC[index]))),
         map.canvas, map.readout, map.scale, outside);
@@ -138,9 +144,9 @@ function sizesCard(run) {
     return card("Message sizes",
         note("Over all ranks, with collectives. A message counts at each call that moves it: ",
             "once where it is sent, and once where it arrives."),
-        run.sites_left_out > 0 && notice(`The list has the ${run.sites.length} sites with the most ` +
-            `messages. The other ${asCount(run.sites_left_out)} count under all call sites.`),
-        controls(chooser("Call site", choices.map(choice => choice.label), 0,
+        run.sites_left_out > 0 && notice(`The list has the ${run.sites.length} busiest sites. ` +
+            `The other ${asCount(run.sites_left_out)} count under all call sites.`),
+        controls(chooser("Call site", choices.map(choice => choice.brief || choice.label), 0,
             index => fill(table, sizesTable(choices[index].sizes)))),
         table);
 }

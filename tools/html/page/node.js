@@ -43,7 +43,8 @@ function plotOverRanks(run, node, metric) {
             { values: values.least, colour: "code", fold: "min" }],
         describe: index => describeBin(run, metric.unit, values, index),
     });
-    const shades = [["code", "Least"], ["code-mid", "Mean"], ["code-pale", "Greatest, of the ranks in a bar"]];
+    const shades = [["code", "Least"], ["code-mid", "Mean"],
+        ["code-pale", "Greatest, of the ranks in a bar"]];
     return [(values.width > 1 || run.job_size > 256) && legend(shades), plot,
         !values.exact && roundingNotice(run, metric, values.width),
         run.ranks_without_rows > 0 && notice("The profile keeps no values by node for " +

@@ -20,7 +20,7 @@ function efficiencies({ efficiency, efficiency_absent: absent }) {
         return card("Efficiency", make("p", {}, `Not known, because ${absent}.`));
     return make("div", { class: "columns figures" },
         efficiencyFigure("Parallel efficiency", efficiency.parallel,
-            "The share of all ranks' time that is spent outside MPI: the product of the other two."),
+            "The share of all ranks' time spent outside MPI: the product of the other two."),
         efficiencyFigure("Load balance", efficiency.load_balance,
             "The mean rank's work over the busiest rank's. It is low when ranks wait for one."),
         efficiencyFigure("Communication", efficiency.communication,
@@ -29,7 +29,8 @@ function efficiencies({ efficiency, efficiency_absent: absent }) {
 
 function findingEntry(run, finding, index) {
     const { title, node, before } = run.links[index];
-    const gain = `${title}: a fix gains about ${asSeconds(finding.gain_seconds)} ` +
+    const bound = finding.kind === "shared_cores" ? "up to" : "about";
+    const gain = `${title}: a fix gains ${bound} ${asSeconds(finding.gain_seconds)} ` +
         `(${asPercent(finding.gain_seconds / run.run_seconds)} of the run)`;
     const link = node === null
         ? make("a", { href: addressOf({ run: run.index, view: "ranks" }) }, "Show the ranks")
@@ -72,9 +73,9 @@ export function overviewView(run) {
             notice(`The profile has ${counted(run.warnings.length, "warning")}. `, about),
         efficiencies(run), findings(run),
         ownTimes(run, "Where the time goes",
-            "Each path's own time on the main thread, without its children, as the mean over ranks.",
+            "Each path's time on the main thread without its children, as the mean over ranks.",
             [...run.tree.filter(node => !sampled(node)), { own: run.outside }]),
         ownTimes(run, "Sampled functions",
-            "Each path's own time on all threads, by sampling, as the mean over ranks.",
+            "Each path's sampled time on all threads without its callees, as the mean over ranks.",
             run.tree.filter(sampled)));
 }

@@ -3,7 +3,7 @@ import { drawFrame, drawText, surface, themeColour } from "./canvas.js";
 import { button, controls, fill, make, note, onKeys } from "./dom.js";
 import { asUnit, clamp, roundStep } from "./format.js";
 
-const PLOT = { left: 76, right: 14, top: 10, bottom: 170, height: 196, widestBar: 90 };
+const PLOT = { left: 76, right: 14, top: 10, bottom: 170, height: 196, widestBar: 160 };
 
 function foldValues(values, start, end, fold) {
     const known = values.slice(start, end).filter(value => value !== null).map(Number);
@@ -15,7 +15,7 @@ function foldValues(values, start, end, fold) {
 }
 
 class RankPlot {
-    // `layers` are drawn in order, each from zero: { values, colour, fold: "max", "mean" or "min" }.
+    // `layers` are drawn in order, from zero: { values, colour, fold: "max", "mean" or "min" }.
     // A value covers `width` ranks. `describe` gives the text for an index of the values, and the
     // cursor starts at the greatest of `leading`.
     constructor(options) {
@@ -130,20 +130,20 @@ class RankPlot {
     }
 
     draw(context, width) {
-        const top = this.drawAxes(context, width), pitch = this.pitch;
+        const scale = (PLOT.bottom - PLOT.top) / this.drawAxes(context, width), pitch = this.pitch;
         const stride = Math.ceil(1 / pitch), gap = pitch > 4 ? Math.ceil(pitch / 12) : 0;
         for (const { values, colour, fold } of this.layers) {
             context.fillStyle = themeColour(colour);
             for (let index = this.start; index < this.end; index += stride) {
                 const end = Math.min(index + stride, this.end);
-                const height = (PLOT.bottom - PLOT.top) * foldValues(values, index, end, fold) / top;
+                const height = scale * foldValues(values, index, end, fold);
                 const [left, right] = [index, end].map(edge => Math.round(this.xOf(edge)));
                 context.fillRect(left + gap, PLOT.bottom - height, right - left - 2 * gap, height);
             }
         }
         context.fillStyle = themeColour("text");
-        context.fillRect(this.xOf(this.cursor + 0.5) - Math.max(pitch / 2 - gap, 2), PLOT.bottom + 2,
-            Math.max(pitch - 2 * gap, 4), 3);
+        const mark = Math.max(pitch - 2 * gap, 4);
+        context.fillRect(this.xOf(this.cursor + 0.5) - mark / 2, PLOT.bottom + 2, mark, 3);
         if (this.dragged) {
             const [from, to] = this.dragged;
             drawFrame(context, from, PLOT.top, to - from, PLOT.bottom - PLOT.top);

@@ -59,9 +59,9 @@ function ranksTable(run) {
     return dataTable([
         { ...numberColumn("Rank", rank => rank.id, String), ascends: true },
         textColumn("Host", rank => rank.host, "text"),
-        ...(run.complete ? [] : [textColumn("Finished", rank => (rank.finished ? "yes" : "no"), "text")]),
+        !run.complete && textColumn("Finished", rank => (rank.finished ? "yes" : "no"), "text"),
         ...totals,
-    ], run.groups.filter(Boolean));
+    ].filter(Boolean), run.groups.filter(Boolean));
 }
 
 export function ranksView(run) {

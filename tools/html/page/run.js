@@ -10,6 +10,7 @@ export function readRun(index, name) {
     run.nodes.forEach((node, id) => {
         const parent = node.parent === null ? null : run.nodes[node.parent];
         Object.assign(node, { id, parent, children: [], depth: parent ? parent.depth + 1 : 0 });
+        node.brief = node.brief || node.label;
         if (parent)
             parent.children.push(node);
     });
@@ -73,31 +74,31 @@ export function ancestorsOf(node) {
 
 // "main / solve", with the middle of a deep path as a count.
 export function pathAbove(node) {
-    const labels = ancestorsOf(node).map(ancestor => ancestor.label);
-    if (labels.length > 8)
-        labels.splice(2, labels.length - 6, `(${labels.length - 6} more)`);
+    const labels = ancestorsOf(node).map(ancestor => ancestor.brief);
+    if (labels.length > 5)
+        labels.splice(1, labels.length - 4, `(${labels.length - 4} more)`);
     return labels.join(" / ");
 }
 
 export function colourOf(node) {
-    const colours = { region: "code-mid", function: "code-mid", mpi: "mpi", kernel: "kernel",
+    const colours = { region: "region", function: "region", mpi: "mpi", kernel: "kernel",
         parallel: "kernel", sample: "sample" };
-    return colours[node.kind] || "other";
+    return colours[node.in_mpi ? "mpi" : node.kind] || "other";
 }
 
 export function kindsLegend(nodes) {
     const used = new Set(nodes.map(colourOf));
-    return [["code-mid", "Region"], ["mpi", "MPI call"], ["kernel", "Kernel or parallel region"],
+    return [["region", "Region"], ["mpi", "MPI call"], ["kernel", "Kernel or parallel region"],
         ["sample", "Sampled function"], ["other", "Other"]].filter(([colour]) => used.has(colour));
 }
 
 export function meaningOf(metric) {
     return {
-        calls: "Completed visits.",
-        time: "Seconds on all threads, with the children.",
-        main_time: "The part of the time on the thread that started MPI.",
-        self_time: "Time less that of the children.",
-        time_before: "Time from the end of the previous MPI call to the start of this one.",
-        sample_time: "Time by sampling, with the functions called.",
+        calls: "Calls are completed visits.",
+        time: "Time is that of all threads, with the children.",
+        main_time: "It is the part of the time on the thread that started MPI.",
+        self_time: "It is the time less that of the children.",
+        time_before: "It runs from the end of the previous MPI call to the start of this one.",
+        sample_time: "It is the time by sampling, with the functions called.",
     }[metric.name] || "";
 }

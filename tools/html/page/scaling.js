@@ -8,7 +8,8 @@ const CHART = { width: 560, height: 270, left: 58, right: 536, top: 12, bottom: 
 
 // `y` has the `ticks`, how to `spell` a value, and where it lies: `along` is linear in the plot.
 function scalingChart(label, runs, measured, ideal, y) {
-    const between = (value, low, high, from, to) => from + (to - from) * (value - low) / (high - low);
+    const between = (value, low, high, from, to) =>
+        from + (to - from) * (value - low) / (high - low);
     const xOf = ranks => between(Math.log(ranks), Math.log(runs[0].ranks),
         Math.log(runs[runs.length - 1].ranks), CHART.left + 14, CHART.right);
     const yOf = value => between(y.along(value), y.along(y.ticks[0]),
@@ -24,10 +25,12 @@ function scalingChart(label, runs, measured, ideal, y) {
         labelled = xOf(ranks);
         return text(labelled, CHART.bottom + 14, "middle", asCount(ranks));
     };
-    return makeSvg("svg", { viewBox: `0 0 ${CHART.width} ${CHART.height}`, role: "img", "aria-label": label },
+    const viewBox = `0 0 ${CHART.width} ${CHART.height}`;
+    return makeSvg("svg", { viewBox, role: "img", "aria-label": label },
         y.ticks.map(tick => [text(CHART.left - 8, yOf(tick), "end", y.spell(tick)), makeSvg("line",
-            { class: "grid", x1: CHART.left, x2: CHART.right + 14, y1: yOf(tick), y2: yOf(tick) })]),
-        runs.map(rankLabel), text((CHART.left + CHART.right) / 2, CHART.bottom + 33, "middle", "ranks"),
+            { class: "grid", x1: CHART.left, x2: CHART.width, y1: yOf(tick), y2: yOf(tick) })]),
+        runs.map(rankLabel),
+        text((CHART.left + CHART.right) / 2, CHART.bottom + 33, "middle", "ranks"),
         line("ideal", ideal), line("measured", measured),
         runs.map(run => makeSvg("circle", { cx: xOf(run.ranks), cy: yOf(measured(run)), r: 4.5 },
             makeSvg("title", {}, `${counted(run.ranks, "rank")}: ${y.spell(measured(run))}`))));
@@ -42,7 +45,8 @@ function speedupChart(runs) {
     const powers = runs.flatMap(run => [run.speedup, ideal(run)]).map(Math.log2);
     const low = Math.floor(Math.min(...powers)), range = Math.ceil(Math.max(...powers)) - low;
     const step = Math.ceil(range / 7);
-    const ticks = Array.from({ length: Math.ceil(range / step) + 1 }, (_, i) => 2 ** (low + i * step));
+    const ticks = Array.from({ length: Math.ceil(range / step) + 1 },
+        (_, i) => 2 ** (low + i * step));
     return scalingChart("Speed-up", runs, run => run.speedup, ideal, { ticks, along: Math.log,
         spell: value => (Number.isInteger(value) ? asCount(value) : asSpeedup(value)) });
 }
@@ -76,18 +80,21 @@ function runsTable(runs) {
 
 function scalingCards(contents, { runs, nodes, stops_at: stopsAt }) {
     const last = runs[runs.length - 1], limit = asPercent(contents.least_efficiency);
+    const verdict = `From ${asCount(runs[0].ranks)} to ${counted(last.ranks, "rank")}: ` +
+        `speed-up ${asSpeedup(last.speedup)}, efficiency ${asPercent(last.efficiency)}`;
     const key = () => legend([["code", "Measured"], ["other", "Perfect scaling"]]);
     return [
-        card(`From ${asCount(runs[0].ranks)} to ${counted(last.ranks, "rank")}: speed-up ` +
-            `${asSpeedup(last.speedup)}, efficiency ${asPercent(last.efficiency)}`,
-        stopsAt && make("p", { class: "bad" }, `Efficiency is below ${limit} from ${counted(stopsAt, "rank")} on.`),
-        make("div", { class: "columns" },
-            make("div", {}, make("h3", {}, "Speed-up"), speedupChart(runs), key()),
-            make("div", {}, make("h3", {}, "Efficiency"), efficiencyChart(runs), key())),
-        runsTable(runs)),
+        card(verdict,
+            stopsAt && make("p", { class: "bad" },
+                `Efficiency is below ${limit} from ${counted(stopsAt, "rank")} on.`),
+            make("div", { class: "columns" },
+                make("div", {}, make("h3", {}, "Speed-up"), speedupChart(runs), key()),
+                make("div", {}, make("h3", {}, "Efficiency"), efficiencyChart(runs), key())),
+            runsTable(runs)),
         termCards(nodes, contents.terms, "What stops scaling",
-            "Lost is the time beyond perfect scaling in the largest run. A node stops at the ranks " +
-            `from which its efficiency stays below ${limit}. ${TERM_MEANING}`, lossColumns(runs)),
+            "Lost is the time beyond perfect scaling in the largest run. A node stops at the " +
+            `ranks from which its efficiency stays below ${limit}. ${TERM_MEANING}`,
+            lossColumns(runs)),
     ];
 }
 

@@ -9,12 +9,12 @@ import { ancestorsOf, colourOf, kindsLegend, meaningOf, metricNamed, metricsInUs
 import { markOrder, sortHeading } from "./table.js";
 import { listRows, listingsOf, treeColumns } from "./tree_rows.js";
 
-const ROW_HEIGHT = 28, SPARE_ROWS = 10, DEEPEST_INDENT = 16;
+const ROW_HEIGHT = 28, SPARE_ROWS = 10, DEEPEST_INDENT = 12, REST_MILLISECONDS = 350;
 
 export function leftOutNotice(run) {
-    return run.nodes_left_out > 0 && notice(`The page has the ${counted(run.nodes.length, "node")} ` +
-        `with the most time, and leaves out ${counted(run.nodes_left_out, "other")}. ` +
-        "h5-report tree --all shows them.");
+    return run.nodes_left_out > 0 && notice(
+        `The page has the ${counted(run.nodes.length, "node")} with the most time, and leaves ` +
+        `out ${counted(run.nodes_left_out, "other")}. h5-report tree --all shows them.`);
 }
 
 class TreeView {
@@ -105,6 +105,9 @@ class TreeView {
         ancestorsOf(node).forEach(ancestor => this.folded.delete(ancestor));
         this.chosen = node;
         this.setMetric(this.metrics.find(metric => metric.name === route.metric) || this.metric);
+        const top = (this.rows.indexOf(node) + 1) * ROW_HEIGHT;
+        this.grid.scrollTop = top - this.grid.clientHeight / 2;
+        this.render();
         this.grid.focus({ preventScroll: true });
     }
 
@@ -118,18 +121,20 @@ class TreeView {
     setColumns() {
         const { run, metric, order } = this;
         this.columns = treeColumns(run, metric, this.listing.nodes);
-        const same = this.columns.find(({ heading }) => heading === (order.column || {}).heading);
+        const picked = order.column && !order.column.leads && order.column.heading;
+        const same = this.columns.find(({ heading }) => heading === picked);
         order.descending = !same || order.descending;
         order.column = same || this.columns.find(column => column.leads);
-        const widths = this.columns.slice(1).map(column => column.width || 88);
+        const widths = this.columns.slice(1).map(column => column.width);
         this.grid.style.setProperty("--columns", `minmax(0, 1fr) ${widths.join("px ")}px`);
-        this.grid.style.setProperty("--least", `${widths.reduce((a, b) => a + b, 260)}px`);
+        this.grid.style.setProperty("--numbers", `${widths.reduce((a, b) => a + b)}px`);
         fill(this.head, this.columns.map((column, index) =>
             make("div", { class: index ? "cell" : "cell text", role: "columnheader" },
                 sortHeading(column, order, () => this.list()))));
         fill(this.meaning, `Mean, min and max are of ${metric.name} over ranks. `,
             meaningOf(metric), " A rank that never reached a node counts as zero. ",
-            "Calls are summed over ranks, and % run is of the main thread.");
+            "Calls are summed over ranks, and % run is of the main thread. ", run.ranks > 1 &&
+            "Spread shades min, mean and max: one solid bar is an even node.");
         this.list();
     }
 
@@ -152,19 +157,28 @@ class TreeView {
             const lowest = top + 2 * ROW_HEIGHT - this.grid.clientHeight;
             this.grid.scrollTop = clamp(this.grid.scrollTop, lowest, top);
         }
-        history.replaceState(null, "", nodeAddress(this.run, node, this.metric.name));
+        this.remember();
         fill(this.detail, nodeCard(this.run, node, this.metric, metric => this.setMetric(metric)));
         this.render();
+    }
+
+    // Puts the choice in the address once it rests, since browsers limit how often that changes.
+    remember() {
+        const from = location.hash, to = nodeAddress(this.run, this.chosen, this.metric.name);
+        clearTimeout(this.timer);
+        this.timer = setTimeout(() => location.hash === from && history.replaceState(null, "", to),
+            REST_MILLISECONDS);
     }
 
     nameCell(node) {
         const indent = this.listing.nests ? Math.min(node.depth, DEEPEST_INDENT) : 0;
         const fold = () => this.isOpen(node) !== null && this.toggle(node);
         const above = !this.listing.nests && node.parent && `  in ${pathAbove(node)}`;
-        return make("div", { class: "cell text", role: "gridcell", title: node.label,
-            style: { "padding-left": `${14 * indent}px` } },
-        make("span", { class: "fold", click: fold }), swatch(colourOf(node)),
-        make("span", { class: "label" }, node.label, above && make("span", { class: "note" }, above)));
+        const style = { "padding-left": `${12 * indent}px` };
+        return make("div", { class: "cell text", role: "gridcell", title: node.label, style },
+            make("span", { class: "fold", click: fold }), swatch(colourOf(node)),
+            make("span", { class: "label" }, node.brief,
+                above && make("span", { class: "note" }, above)));
     }
 
     makeRow(node, index) {

@@ -1,6 +1,6 @@
 // Which rows the tree lists, and what their columns hold.
 import { track } from "./dom.js";
-import { asCount, asExact, asPercent, asRatio, asUnit } from "./format.js";
+import { asExact, asPercent, asRatio, asUnit } from "./format.js";
 import { metricFor, metricNamed, spreadOf } from "./run.js";
 import { numberColumn, sortBy } from "./table.js";
 
@@ -17,9 +17,17 @@ export function listingsOf(run) {
     ];
 }
 
-function rangeBar(spread, most) {
-    return spread && track(["code-pale", 0, spread.max / most], ["code-mid", 0, spread.mean / most],
-        ["code", 0, spread.min / most]);
+// Against the row's own max, so an even node is all dark, however small it is.
+function rangeBar(spread) {
+    return Boolean(spread && spread.max) && track(["code-pale", 0, 1],
+        ["code-mid", 0, spread.mean / spread.max], ["code", 0, spread.min / spread.max]);
+}
+
+// In pixels. Rows are laid out one by one, so they cannot find this out for themselves.
+function widthOf({ heading, counts, key, show }, nodes) {
+    const greater = (a, b) => (key(b) > key(a) ? b : a);
+    const longest = counts && nodes.length ? `${show(nodes.reduce(greater))}.0` : "00.0 MiB";
+    return 14 + 8 * Math.max(longest.length, heading.length + 2);
 }
 
 export function treeColumns(run, metric, nodes) {
@@ -27,32 +35,32 @@ export function treeColumns(run, metric, nodes) {
     const statistic = (heading, part, of = metric) => {
         const value = node => spreadAt(node, of) && part(spreadAt(node, of));
         return { ...numberColumn(heading, value, number => asUnit(of.unit, number)),
+            counts: of.unit === "count",
             hint: node => asExact(of.unit, value(node)) };
     };
-    const most = nodes.reduce((max, node) => Math.max(max, (spreadAt(node) || { max: 0 }).max), 0);
     const overRanks = [
         statistic("Min", spread => spread.min),
         statistic("Max", spread => spread.max),
         numberColumn("Max rank", node => spreadAt(node) && spreadAt(node).maxRank,
             rank => (rank === null ? "-" : rank)),
         statistic("Max-mean", spread => Math.max(spread.max - spread.mean, 0)),
+        { heading: "Spread", show: node => rangeBar(spreadAt(node)), width: 90 },
     ];
     const share = node => (node.in_run === null || !run.whole ? null : node.in_run / run.whole);
     const isTime = metric.name === "time";
     return [
         { heading: "Name", key: node => node.label.toLowerCase(), ascends: true },
-        numberColumn("% run", share, asPercent),
-        { ...statistic("Calls", spread => spread.sum, metricNamed(run, "calls")), width: 110 },
-        isTime && statistic("Self", spread => spread.mean, metricNamed(run, "self_time")),
+        { ...numberColumn("% run", share, asPercent), leads: isTime, width: 66 },
+        statistic("Calls", spread => spread.sum, metricNamed(run, "calls")),
+        isTime && nodes.some(node => node.children.length) &&
+            statistic("Self", spread => spread.mean, metricNamed(run, "self_time")),
         !isTime && metric.name !== "calls" && metric.extent !== "peak" &&
-            { ...statistic("Sum", spread => spread.sum), width: 110 },
+            statistic("Sum", spread => spread.sum),
         { ...statistic("Mean", spread => spread.mean), leads: true },
         ...(run.ranks > 1 ? overRanks : []),
-        { heading: "Spread", show: node => rangeBar(spreadAt(node), most), width: 130 },
-        run.ranks > 1 && { ...numberColumn("Ranks", node => node.ranks, asCount), width: 64 },
-        ...run.ratios.map((ratio, index) =>
-            numberColumn(ratio.heading, node => node.ratios[index], value => asRatio(ratio, value))),
-    ].filter(Boolean);
+        ...run.ratios.map((ratio, index) => numberColumn(ratio.heading,
+            node => node.ratios[index], value => asRatio(ratio, value))),
+    ].filter(Boolean).map(column => ({ width: widthOf(column, nodes), ...column }));
 }
 
 // With a filter, the tree keeps what matches, the way down to it, and all below it.
