@@ -119,19 +119,35 @@ static bool describe_grid(struct communicator *communicator)
     return true;
 }
 
+/* MPICH lets MPI_PROC_NULL be a neighbour here too. */
+static bool describe_distributed_graph(struct communicator *communicator)
+{
+    int in = 0, out = 0, weighted;
+    PMPI_Dist_graph_neighbors_count(communicator->handle, &in, &out, &weighted);
+    size_t both = (size_t)in + (size_t)out;
+    int *ranks = calloc(2 * both + 1, sizeof *ranks);
+    if (!ranks)
+        return false;
+    int *weights = ranks + both;
+    PMPI_Dist_graph_neighbors(communicator->handle, in, ranks, weights, out, ranks + in,
+                              weights + in);
+    communicator->sources = (struct neighbours){in, ranks};
+    communicator->destinations = (struct neighbours){out, ranks + in};
+    return true;
+}
+
 static bool describe_topology(struct communicator *communicator)
 {
-    int topology = MPI_UNDEFINED, weighted;
+    int topology = MPI_UNDEFINED;
     PMPI_Topo_test(communicator->handle, &topology);
     if (topology == MPI_CART)
         return describe_grid(communicator);
+    if (topology == MPI_DIST_GRAPH)
+        return describe_distributed_graph(communicator);
     if (topology == MPI_GRAPH) {
         PMPI_Graph_neighbors_count(communicator->handle, communicator->rank,
                                    &communicator->sources.count);
         communicator->destinations = communicator->sources;
-    } else if (topology == MPI_DIST_GRAPH) {
-        PMPI_Dist_graph_neighbors_count(communicator->handle, &communicator->sources.count,
-                                        &communicator->destinations.count, &weighted);
     }
     return true;
 }

@@ -106,6 +106,12 @@ static void neighbours(void)
           star);
     MOVES(rank ? 0 : 4, rank ? 4 : 0, FORM(MPI_Neighbor_allgather), out, 1, MPI_INT, in, 1, MPI_INT,
           star);
+#ifdef MPICH_NUMVERSION /* Open MPI 4 crashes on such a graph */
+    const int ends[] = {left ? rank - 1 : MPI_PROC_NULL, right ? rank + 1 : MPI_PROC_NULL};
+    MPI_Dist_graph_create_adjacent(WORLD, 2, ends, weights, 2, ends, weights, MPI_INFO_NULL, 0,
+                                   &line);
+    MOVES(4 * both, 4 * both, FORM(MPI_Neighbor_alltoall), out, 1, MPI_INT, in, 1, MPI_INT, line);
+#endif
     MPI_Graph_create(WORLD, 3, (int[]){2, 4, 6}, (int[]){1, 2, 0, 2, 0, 1}, 0, &ring);
     MOVES(8, 8, FORM(MPI_Neighbor_alltoall), out, 1, MPI_INT, in, 1, MPI_INT, ring);
 }
