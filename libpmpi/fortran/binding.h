@@ -19,6 +19,13 @@ enum { MPIF_FIRST_INDEX = 1, F08_FIRST_INDEX = 0 };
 enum { MPIF_FIRST_INDEX = 1, F08_FIRST_INDEX = 1 };
 #endif
 
+/* The count of a partitioned call. MPICH reads a default integer, except with mpi_f08. */
+#ifdef MPICH_NUMVERSION
+typedef MPI_Fint mpif_count;
+#else
+typedef MPI_Count mpif_count;
+#endif
+
 typedef void fortran_function(void);
 
 struct fortran_library {

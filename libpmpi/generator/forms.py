@@ -50,6 +50,8 @@ class FortranForm:
             return f"PMPI_{HANDLES[parameter.base][0]}_f2c(*(MPI_Fint *){parameter.name})"
         if parameter.is_indirect:
             return parameter.name
+        if parameter.base == "MPI_Count" and self.binding == "mpif":
+            return f"*(mpif_count *){parameter.name}"
         return f"*({parameter.base} *){parameter.name}"
 
     def is_in_place(self, buffer: str) -> str:

@@ -44,6 +44,12 @@ subroutine communicate(rank) bind(c)
   HANDLE(MPI_Message) :: message
   HANDLE(MPI_File) :: file
   STATUS(status)
+  ! The second is there to be misread, if a narrow count is taken for a wide one.
+#if defined(MPICH) && defined(MPIF)
+  integer :: counts(2) = 5
+#else
+  integer(MPI_COUNT_KIND) :: counts(2) = 5
+#endif
 
   other = 1 - rank
   out = rank + 1
@@ -97,6 +103,20 @@ subroutine communicate(rank) bind(c)
   call MPI_Request_free(requests(2), error)
   call state('MPI_Startall', 1, 32, 0)
   call state('MPI_Waitall', 1, 0, 32)
+
+#ifdef PARTITIONED
+  call MPI_Precv_init(in, 2, counts(1), MPI_INTEGER, other, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &
+                      requests(1), error)
+  call MPI_Psend_init(out, 2, counts(1), MPI_INTEGER, other, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &
+                      requests(2), error)
+  call MPI_Startall(2, requests, error)
+  call MPI_Pready_range(0, 1, requests(2), error)
+  call MPI_Waitall(2, requests, MPI_STATUSES_IGNORE, error)
+  call MPI_Request_free(requests(1), error)
+  call MPI_Request_free(requests(2), error)
+  call state('MPI_Startall', 1, 40, 0)
+  call state('MPI_Waitall', 1, 0, 40)
+#endif
 
   call MPI_Pcontrol(0)
   call MPI_Send(out, 9, MPI_INTEGER, other, 0, MPI_COMM_WORLD, error)

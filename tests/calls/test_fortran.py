@@ -17,6 +17,8 @@ def needs_fortran(build):
 def test_each_call_counts_once_at_its_own_line(build, job, binding, link):
     flags = [f"-D{binding}", "-fallow-argument-mismatch", "-w"]
     flags += ["-DLARGE"] if "MPI_Send_c" in exported(build.library) else []
+    flags += ["-DPARTITIONED"] if "MPI_Psend_init" in exported(build.library) else []
+    flags += [f"-D{build.mpi.upper()}"]
     main = build.compile("calls/bindings_main.c", "-c")
     program = build.compile("calls/bindings.F90", main, *flags, link=link)
     job.mpirun(2, *([] if link else [build.launcher]), program)
