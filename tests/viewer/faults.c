@@ -26,6 +26,17 @@ static void serial(void)
     pmpiprof_region_end("read input");
 }
 
+static void several(void)
+{
+    for (int i = 0; i < 4 && rank == 0; i++) {
+        char name[] = "0: a step with a name that is long enough to make its finding wrap";
+        name[0] = (char)('0' + i);
+        pmpiprof_region_begin(name);
+        usleep(150000);
+        pmpiprof_region_end(name);
+    }
+}
+
 static void repeat(int least, void (*step)(int turn))
 {
     double end = MPI_Wtime() + 0.3;
@@ -83,6 +94,8 @@ int main(int argc, char **argv)
         imbalance();
     else if (strcmp(argv[1], "serial") == 0)
         serial();
+    else if (strcmp(argv[1], "several") == 0)
+        several();
     else if (strcmp(argv[1], "small_messages") == 0)
         repeat(100000, send_one);
     else if (strcmp(argv[1], "polling") == 0)

@@ -33,5 +33,5 @@ def test_a_fault_is_found_and_its_evidence_runs(job, build, kind):
     evidence = job.report(*shlex.split(found[kind]["evidence"])[1:]).stdout
     assert where.split(" ")[0] in evidence
     assert "Parallel efficiency" in result.stderr
-    assert len(result.stderr.splitlines()) <= 30
+    assert len(result.stderr.splitlines()) <= 24
     assert found[kind]["text"] in " ".join((job.folder / "my run/summary.txt").read_text().split())

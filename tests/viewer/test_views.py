@@ -133,6 +133,15 @@ def test_a_pipe_gets_no_escape_and_a_terminal_no_long_line(job, many, view):
             assert len(line) <= 60 or "See: " in line
 
 
+def test_a_summary_with_many_findings_fits_one_screen(job, build):
+    program = build.compile("viewer/faults.c", "-O0", "-D_GNU_SOURCE", link=True)
+    logged = job.mpirun(2, program, "several", output="several").stderr
+    assert job.report("--all", "several").stdout.count("See: ") >= 3
+    for text in logged, on_terminal(job, 80, "several", NO_COLOR="1"):
+        assert len(text.splitlines()) <= 24
+        assert "\n1. " in text and "% run" in text
+
+
 def test_a_terminal_gets_colour_but_not_from_names(job):
     text = on_terminal(job, 200, "tree", "out")
     assert "\033[1m" in text and "\033[31m" not in text and AWKWARD in text

@@ -8,10 +8,12 @@
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/views.h"
 
+#include <stdlib.h>
+
 /* Off a terminal, the summary still goes to a person: to a job's log, or to summary.txt. */
 enum { LOG_WIDTH = 100 };
-enum { SCREEN_FINDINGS = 3, SCREEN_LINES = 24, LINES_PER_FINDING = 4, FIXED_LINES = 10 };
-enum { LEAST_ROWS = 4, MOST_ROWS = 10, FULL_ROWS = 40 };
+enum { SCREEN_FINDINGS = 3, SCREEN_LINES = 24 };
+enum { LEAST_ROWS = 3, MOST_ROWS = 10, FULL_ROWS = 40, LINES_AROUND_ROWS = 2 };
 
 void summary_print_warnings(const struct profile *profile, const struct page *page)
 {
@@ -112,31 +114,86 @@ static void print_ending(const char *name, size_t more_findings, const struct pa
               quoted);
 }
 
+struct layout {
+    struct profile_file *file;
+    const struct analysis *analysis;
+    const char *name;
+    size_t findings; /* how many are shown */
+};
+
+static struct page fitted(const struct page *page)
+{
+    return (struct page){page->out, page->width ? MIN(page->width, LOG_WIDTH) : LOG_WIDTH,
+                         page->colour};
+}
+
+static enum status print_above_table(const struct layout *layout, const struct page *page)
+{
+    const struct analysis *analysis = layout->analysis;
+    const struct page prose = fitted(page);
+    print_heading(layout->file, &prose);
+    print_efficiency(&analysis->efficiency, &prose);
+    enum status status = summary_print_unfinished(layout->file, page);
+    if (status)
+        return status;
+    page_blank(page);
+    double run = (double)profile_file_profile(layout->file)->totals[TOTAL_RUN].max;
+    for (size_t i = 0; i < layout->findings; i++)
+        print_finding(&analysis->findings[i], i + 1, run, layout->name, &prose);
+    if (analysis->verdict)
+        page_line(&prose, "%s", analysis->verdict);
+    page_blank(page);
+    return STATUS_OK;
+}
+
+static void print_below_table(const struct layout *layout, const struct page *page)
+{
+    const struct profile *profile = profile_file_profile(layout->file);
+    print_cost(profile, page);
+    print_marks(profile, layout->name, page);
+    print_ending(layout->name, layout->analysis->count - layout->findings, page);
+}
+
+/* How many rows of the table fit on the screen. A trial tells, since the text wraps. */
+static int room_for_rows(const struct layout *layout, const struct page *page)
+{
+    char *text = NULL;
+    size_t size = 0;
+    const struct page trial = {open_memstream(&text, &size), page->width, false};
+    if (!trial.out)
+        return LEAST_ROWS;
+    if (print_above_table(layout, &trial) == STATUS_OK)
+        print_below_table(layout, &trial);
+    fclose(trial.out);
+    int room = SCREEN_LINES - LINES_AROUND_ROWS;
+    for (size_t i = 0; i < size; i++)
+        room -= text[i] == '\n';
+    free(text);
+    return room;
+}
+
+/* Leaves out findings, but never the first, until the table has room. Returns its rows. */
+static unsigned fit_to_screen(struct layout *layout, const struct page *page)
+{
+    layout->findings = MIN(layout->findings, SCREEN_FINDINGS);
+    int room;
+    while ((room = room_for_rows(layout, page)) < LEAST_ROWS && layout->findings > 1)
+        layout->findings--;
+    return (unsigned)CLAMP(room, LEAST_ROWS, MOST_ROWS);
+}
+
 static enum status print_analysis(struct profile_file *file, const struct analysis *analysis,
                                   const char *name, bool full, const struct page *page)
 {
     const struct profile *profile = profile_file_profile(file);
-    struct page fitted = {page->out, page->width ? MIN(page->width, LOG_WIDTH) : LOG_WIDTH,
-                          page->colour};
-    print_heading(file, &fitted);
-    print_efficiency(&analysis->efficiency, &fitted);
-    enum status status = summary_print_unfinished(file, page);
+    struct layout layout = {file, analysis, name, analysis->count};
+    unsigned rows = full ? FULL_ROWS : fit_to_screen(&layout, page);
+    enum status status = print_above_table(&layout, page);
     if (status)
         return status;
-    page_blank(page);
-    size_t shown = full ? analysis->count : MIN(analysis->count, SCREEN_FINDINGS);
-    for (size_t i = 0; i < shown; i++)
-        print_finding(&analysis->findings[i], i + 1, (double)profile->totals[TOTAL_RUN].max, name,
-                      &fitted);
-    if (analysis->verdict)
-        page_line(&fitted, "%s", analysis->verdict);
-    page_blank(page);
-    int room = SCREEN_LINES - FIXED_LINES - LINES_PER_FINDING * (int)shown;
-    status = summary_print_hot_spots(profile, full ? FULL_ROWS : CLAMP(room, LEAST_ROWS, MOST_ROWS),
-                                     page->width ? page : &fitted);
-    print_cost(profile, page);
-    print_marks(profile, name, page);
-    print_ending(name, analysis->count - shown, page);
+    const struct page prose = fitted(page);
+    status = summary_print_hot_spots(profile, rows, page->width ? page : &prose);
+    print_below_table(&layout, page);
     if (full)
         summary_print_facts(profile, page);
     summary_print_warnings(profile, page);
