@@ -11,7 +11,18 @@ static void be_child(MPI_Comm parent, int argc, char **argv)
         exit(90);
     for (long i = strtol(argv[1], NULL, 10); i > 0; i--)
         MPI_Barrier(MPI_COMM_WORLD);
+    int rank;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (rank == 1)
+        MPI_Recv(&rank, 1, MPI_INT, 0, 0, parent, MPI_STATUS_IGNORE);
     MPI_Comm_disconnect(&parent);
+}
+
+static void greet_and_leave(MPI_Comm children, int rank)
+{
+    if (rank == 0)
+        MPI_Send(&rank, 1, MPI_INT, 1, 0, children);
+    MPI_Comm_disconnect(&children);
 }
 
 static void be_parent(char *self)
@@ -27,10 +38,10 @@ static void be_parent(char *self)
     MPI_Comm children;
     MPI_Comm_spawn(rank ? ignored : self, rank ? ignored : three, 2, MPI_INFO_NULL, 0,
                    MPI_COMM_WORLD, &children, MPI_ERRCODES_IGNORE);
-    MPI_Comm_disconnect(&children);
+    greet_and_leave(children, rank);
     MPI_Comm_spawn_multiple(2, rank ? ignored : commands, rank ? ignored : arguments, (int[]){1, 1},
                             infos, 0, MPI_COMM_WORLD, &children, MPI_ERRCODES_IGNORE);
-    MPI_Comm_disconnect(&children);
+    greet_and_leave(children, rank);
     if (rank == 0)
         puts("spawned");
 }

@@ -27,6 +27,8 @@ def test_children_get_the_preload_and_the_settings(job, program):
     assert barriers(job, folder) == [[3, 3], [5, 5]]
     parent = job.profile(folder)
     assert parent.per_rank("MPI_Comm_spawn") == parent.per_rank("MPI_Comm_spawn_multiple") == [1, 1]
+    assert parent.matrix() == {(0, -1): (2, 8)}
+    assert "0  other job" in job.report("matrix", folder).stdout
 
 
 @pytest.mark.usefixtures("program")

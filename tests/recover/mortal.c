@@ -34,6 +34,22 @@ static void receive_from(int peer)
     MPI_Recv(&nothing, 1, MPI_INT, peer, TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE); /* receives */
 }
 
+/* Four ranks wait for ever, each in its own way, on a communicator that reverses them. */
+static void wait_for_requests(void)
+{
+    MPI_Comm reversed;
+    MPI_Request requests[2];
+    int nothing[2];
+    const int sources[][2] = {{0, MPI_PROC_NULL}, {1, 1}, {0, 3}, {MPI_ANY_SOURCE, MPI_ANY_SOURCE}};
+    MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, &reversed);
+    for (int i = 0; i < 2; i++)
+        MPI_Irecv(&nothing[i], 1, MPI_INT, sources[rank][i], TAG + (rank == 1 ? i : 0), reversed,
+                  &requests[i]);
+    if (rank == 3)
+        MPI_Waitany(2, requests, nothing, MPI_STATUS_IGNORE);
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+}
+
 static void step(void)
 {
     int out[3] = {0}, in[3];
@@ -99,6 +115,8 @@ int main(int argc, char **argv)
     report(steps, "ending");
     if (strcmp(how, "cycle") == 0)
         receive_from((rank + 1) % size);
+    else if (strcmp(how, "requests") == 0)
+        wait_for_requests();
     else if (strcmp(how, "finish") == 0)
         wait_for_file("go");
     else if (rank == size - 1)

@@ -19,6 +19,19 @@ def test_a_cycle_of_receives_is_named(job):
     assert "h5-report recover out" in mortal.status()
 
 
+def test_a_wait_names_the_peer_and_tag_that_its_requests_share(job):
+    with Mortal(job, "requests", groups=[(4, ())], steps=1) as mortal:
+        mortal.reach("ending")
+        mortal.status_with("MPI_Wait", count=4)
+        status = mortal.status()
+    assert [row[4:6] for row in rows(status)] == [
+        ["3", "42"],
+        ["2", "-"],
+        ["-", "-"],
+        ["any", "42"],
+    ]
+
+
 def test_a_receive_against_a_barrier(job):
     with Mortal(job, "barrier", groups=[(3, ())]) as mortal:
         mortal.reach("ending")
