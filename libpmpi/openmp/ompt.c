@@ -26,15 +26,16 @@ struct tool {
     union data data;
 };
 
-THREAD_LOCAL uintptr_t ompt_next_site;
-static atomic_bool is_active;
+THREAD_LOCAL struct ompt_notice *ompt_next_region;
 
 static void on_parallel_begin(union data *task, const void *frame, union data *parallel,
                               unsigned size, int flags, const void *caller)
 {
     (void)task, (void)frame;
-    uintptr_t site = ompt_next_site ? ompt_next_site : (uintptr_t)caller;
-    ompt_next_site = 0;
+    uintptr_t site = ompt_next_region ? ompt_next_region->site : (uintptr_t)caller;
+    if (ompt_next_region)
+        ompt_next_region->seen = true;
+    ompt_next_region = NULL;
     parallel->pointer = flags & LEAGUE || !site ? NULL : team_begin(site, size);
 }
 
@@ -88,14 +89,12 @@ static int initialize(look_up_function look_up, int device, union data *data)
     set_callback(IMPLICIT_TASK, (function)on_implicit_task);
     set_callback(SYNC_REGION_WAIT, (function)on_wait);
     set_callback(TASK_SCHEDULE, (function)on_task_schedule);
-    is_active = true;
     return 1;
 }
 
 static void finalize(union data *data)
 {
     (void)data;
-    is_active = false;
 }
 
 static struct tool *start_next_tool(unsigned version, const char *runtime)
@@ -118,9 +117,4 @@ EXPORT struct tool *ompt_start_tool(unsigned version, const char *runtime)
         return &own;
     recorder_warn("OpenMP parallel regions are not recorded: the program has another OMPT tool");
     return other;
-}
-
-bool ompt_is_active(void)
-{
-    return is_active;
 }

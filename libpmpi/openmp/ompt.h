@@ -6,9 +6,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Whether a runtime reports its parallel regions. */
-bool ompt_is_active(void);
+struct ompt_notice {
+    uintptr_t site; /* where the program starts the region; the runtime would name the wrapper */
+    bool seen;      /* set, before any worker starts, if the runtime reports the region */
+};
 
-/* Where the program started the calling thread's next parallel region, if it went through one of
- * this library's wrappers: the runtime would name the wrapper. 0 otherwise. */
-extern THREAD_LOCAL uintptr_t ompt_next_site;
+/* Null unless the calling thread is starting a parallel region through one of the wrappers. */
+extern THREAD_LOCAL struct ompt_notice *ompt_next_region;

@@ -19,12 +19,16 @@ def from_gcc(build):
     return build.compile("runtimes/openmp.c", "-fopenmp", link=True)
 
 
-@pytest.fixture(scope="module")
-def from_clang(build):
+def compile_by_clang(build, source, *flags):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("OMPI_CC", "clang")
         patch.setenv("MPICH_CC", "clang")
-        return build.compile("runtimes/openmp.c", "-fopenmp=libomp", link=True)
+        return build.compile(source, *flags, link=True)
+
+
+@pytest.fixture(scope="module")
+def from_clang(build):
+    return compile_by_clang(build, "runtimes/openmp.c", "-fopenmp=libomp")
 
 
 @pytest.fixture(scope="module", params=["clang", "gcc with libomp"])
@@ -74,3 +78,23 @@ def test_another_ompt_tool_keeps_its_place_with_a_warning(build, tmp_path, from_
     profile = profile_of(build, tmp_path, from_clang, "OMP_TOOL_LIBRARIES=libother.so")
     assert "another OMPT tool" in str(profile["warnings"])
     assert not [path for path in profile.paths() if "omp parallel" in path]
+
+
+@pytest.fixture(scope="module")
+def plugin(build):
+    return build.compile("runtimes/openmp_plugin.c", "-fopenmp", "-shared", "-fPIC")
+
+
+def test_a_library_in_local_scope_keeps_its_own_runtime(build, job, plugin):
+    job.mpirun(1, build.compile("runtimes/openmp_host.c", link=True), plugin, seconds=60)
+    profile = job.profile()
+    assert profile.per_rank("first/term") == profile.per_rank("second/term") == [100]
+
+
+def test_code_from_clang_and_from_gcc_runs_on_two_runtimes(build, job, plugin):
+    host = compile_by_clang(build, "runtimes/openmp_host.c", "-fopenmp=libomp", "-l:libgomp.so.1")
+    job.mpirun(1, build.launcher, host, plugin, seconds=60)
+    profile = job.profile()
+    assert profile.per_rank("first/term") == profile.per_rank("second/term") == [100]
+    (node,) = profile.nodes("omp parallel")
+    assert node["site"]["file"].endswith("openmp_host.c")
