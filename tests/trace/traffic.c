@@ -87,7 +87,7 @@ static void make_communicators(MPI_Comm comms[COMMUNICATORS], int peers[COMMUNIC
 {
     MPI_Comm own;
     MPI_Request request;
-    MPI_Group group;
+    MPI_Group world, group;
     /* Rank 0 has more communicators than the others. */
     MPI_Comm_split(MPI_COMM_WORLD, rank ? MPI_UNDEFINED : 0, 0, &own);
     if (rank == 0)
@@ -98,7 +98,8 @@ static void make_communicators(MPI_Comm comms[COMMUNICATORS], int peers[COMMUNIC
     MPI_Comm_split(comms[0], rank / 2, -rank, &comms[2]);
     if (rank > 1)
         return;
-    MPI_Comm_group(comms[2], &group);
+    MPI_Comm_group(MPI_COMM_WORLD, &world);
+    MPI_Group_incl(world, 2, (int[]){1, 0}, &group);
     MPI_Comm_create_group(MPI_COMM_WORLD, group, 0, &comms[3]);
     MPI_Comm_create_group(MPI_COMM_WORLD, group, 0, &comms[4]);
     for (int i = 5; i < 7; i++)
