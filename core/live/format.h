@@ -192,18 +192,33 @@ struct live_value {
     live_ref node, metric;
 };
 
-/* In a chunk: a visit, whose `what` is its node and whose `number` is its length; or the head of a
- * long entry. Times are on the process's clock. */
-struct live_entry {
-    uint64_t time; /* when the visit began, or the message was posted */
-    uint32_t number;
-    uint32_t what; /* 0 past the last entry */
+/* The low bits of an entry's `what`. A visit's is its node, which has none of them set. */
+enum live_entry_kind {
+    ENTRY_VISIT,
+    ENTRY_SEND,
+    ENTRY_RECEIVE,
+    ENTRY_LONG_VISIT,
+    ENTRY_LONG_SEND,
+    ENTRY_LONG_RECEIVE,
+    ENTRY_KINDS = LIVE_ALIGNMENT,
 };
 
-enum { ENTRY_LONG_VISIT = 1, ENTRY_SEND, ENTRY_RECEIVE };
+/* In a chunk: a visit, or a message of the visit before it. New pages are most of what tracing
+ * costs, so the common ones are small. Times are on the process's clock. */
+struct live_entry {
+    union {
+        uint64_t time; /* when the visit began */
+        struct {
+            int32_t posted; /* counted from the start of its visit */
+            uint16_t tag, bytes;
+        } message;
+    };
+    uint32_t number; /* a visit's length, or a message's communicator */
+    uint32_t what;   /* 0 past the last entry. A message has its peer above the kind. */
+};
 
-/* A visit, with its node as `number` and its length as `amount`. Or a message of the visit before
- * it, with its communicator and its bytes. */
+/* For what does not fit in that: a visit, with its node as `number` and its length as `amount`; or
+ * a message, posted at `time`, with its bytes as `amount`. */
 struct live_long_entry {
     struct live_entry head;
     uint64_t amount;

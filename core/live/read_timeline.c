@@ -9,13 +9,20 @@
 /* No working clock drifts from another by more than this. */
 #define MOST_DRIFT 0.001
 
+/* A thread's latest visit, to which its next messages belong. */
+struct latest {
+    uint64_t began;
+    uint32_t event;
+    bool is_kept;
+};
+
 struct tracing {
     struct reading *reading;
     struct timeline *timeline;
     uint32_t most_events;
     struct live_fix origin;
     double tick_length;
-    uint32_t *latest; /* by a thread's number: its latest event plus one, or 0 */
+    struct latest *latest; /* by a thread's number */
     uint32_t thread_count;
 };
 
@@ -52,10 +59,11 @@ static void add_event(struct tracing *tracing, const struct live_thread *thread,
     const struct reading *reading = tracing->reading;
     struct timeline *timeline = tracing->timeline;
     uint32_t branch = reading_index(reading, ref, LIVE_NODE);
-    tracing->latest[thread->number] = 0;
+    tracing->latest[thread->number].is_kept = false;
     if (branch == NONE || reading->branches[branch].node == NONE ||
         timeline->event_count == tracing->most_events)
         return;
+    tracing->latest[thread->number] = (struct latest){began, timeline->event_count, true};
     uint64_t start = date_of(tracing, began);
     timeline->events[timeline->event_count++] = (struct event){
         .start = start,
@@ -64,23 +72,32 @@ static void add_event(struct tracing *tracing, const struct live_thread *thread,
         .thread = reading_ref(reading, thread) == reading->header.main_thread ? 0 : thread->number,
         .open = open,
     };
-    tracing->latest[thread->number] = timeline->event_count;
 }
 
+/* `kind` is that of a message. */
 static void add_transfer(struct tracing *tracing, const struct live_thread *thread,
-                         const struct live_long_entry *entry, bool is_receive)
+                         const struct live_entry *entry, enum live_entry_kind kind)
 {
-    struct timeline *timeline = tracing->timeline;
-    if (tracing->latest[thread->number])
-        timeline->transfers[timeline->transfer_count++] = (struct transfer){
-            .posted = entry->head.time,
-            .bytes = entry->amount,
-            .event = tracing->latest[thread->number] - 1,
-            .communicator = entry->head.number,
-            .peer = entry->peer,
-            .tag = entry->tag,
-            .is_receive = is_receive,
-        };
+    struct latest latest = tracing->latest[thread->number];
+    if (!latest.is_kept)
+        return;
+    struct transfer transfer = {
+        .posted = latest.began + (uint64_t)entry->message.posted,
+        .bytes = entry->message.bytes,
+        .event = latest.event,
+        .communicator = entry->number,
+        .peer = (int32_t)(entry->what / ENTRY_KINDS),
+        .tag = entry->message.tag,
+        .is_receive = kind == ENTRY_RECEIVE || kind == ENTRY_LONG_RECEIVE,
+    };
+    if (kind >= ENTRY_LONG_SEND) {
+        const struct live_long_entry *whole = (const void *)entry;
+        transfer.posted = entry->time;
+        transfer.bytes = whole->amount;
+        transfer.peer = whole->peer;
+        transfer.tag = whole->tag;
+    }
+    tracing->timeline->transfers[tracing->timeline->transfer_count++] = transfer;
 }
 
 static void add_chunk(struct tracing *tracing, const struct live_chunk *chunk)
@@ -92,17 +109,17 @@ static void add_chunk(struct tracing *tracing, const struct live_chunk *chunk)
     }
     for (size_t at = 0, length = live_chunk_length(chunk); at < length;) {
         const struct live_entry *entry = &chunk->entries[at];
-        const struct live_long_entry *whole = (const void *)entry;
-        uint32_t what = __atomic_load_n(&entry->what, __ATOMIC_ACQUIRE);
-        at += what < LIVE_ALIGNMENT ? LONG_ENTRY : 1;
+        uint32_t what = __atomic_load_n(&entry->what, __ATOMIC_ACQUIRE), kind = what % ENTRY_KINDS;
+        at += kind >= ENTRY_LONG_VISIT ? LONG_ENTRY : 1;
         if (!what || at > length)
             return;
-        if (what >= LIVE_ALIGNMENT)
+        if (kind == ENTRY_VISIT)
             add_event(tracing, thread, what, entry->time, entry->number, false);
-        else if (what == ENTRY_LONG_VISIT)
-            add_event(tracing, thread, entry->number, entry->time, whole->amount, false);
-        else if (what == ENTRY_SEND || what == ENTRY_RECEIVE)
-            add_transfer(tracing, thread, whole, what == ENTRY_RECEIVE);
+        else if (kind == ENTRY_LONG_VISIT)
+            add_event(tracing, thread, entry->number, entry->time,
+                      ((const struct live_long_entry *)entry)->amount, false);
+        else if (kind <= ENTRY_LONG_RECEIVE)
+            add_transfer(tracing, thread, entry, kind);
         else
             tracing->reading->damaged = true;
     }
@@ -147,7 +164,7 @@ static bool make_room(struct tracing *tracing)
     tracing->most_events = (uint32_t)entries + reading->branch_count;
     tracing->latest = array_create(tracing->thread_count + 1, sizeof *tracing->latest);
     timeline->events = array_create(tracing->most_events, sizeof *timeline->events);
-    timeline->transfers = array_create(entries / LONG_ENTRY, sizeof *timeline->transfers);
+    timeline->transfers = array_create(entries, sizeof *timeline->transfers);
     return tracing->latest && timeline->events && timeline->transfers;
 }
 

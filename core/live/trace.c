@@ -5,8 +5,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 /* A thread's chunks double in size, so a thread that does little takes little. */
 enum { FIRST_CHUNK = 1 << 10, LARGEST_CHUNK = 1 << 16 };
@@ -36,17 +34,6 @@ void trace_follow_settings(struct thread *thread)
     store_header->traced = wanted;
 }
 
-/* One call costs far less than a fault on each page. Older kernels refuse it, and then fault. */
-static void touch_pages(struct live_chunk *chunk)
-{
-#ifdef MADV_POPULATE_WRITE
-    size_t before = (uintptr_t)chunk % (size_t)getpagesize();
-    madvise((char *)chunk - before, before + chunk->record.size, MADV_POPULATE_WRITE);
-#else
-    (void)chunk;
-#endif
-}
-
 /* Null if it would bring the timeline past `limit` bytes, or if memory is short. */
 static struct live_chunk *add_chunk(struct thread *thread, size_t size, size_t limit)
 {
@@ -61,8 +48,6 @@ static struct live_chunk *add_chunk(struct thread *thread, size_t size, size_t l
         store_publish(chunk);
     }
     store_unlock();
-    if (chunk)
-        touch_pages(chunk);
     errno = saved_errno;
     return chunk;
 }
@@ -117,16 +102,35 @@ void trace_visit_slowly(struct thread *thread, live_ref node, uint64_t began, ui
     trace_publish(&entry->head, ENTRY_LONG_VISIT);
 }
 
-void trace_message(struct thread *thread, uint32_t what, uint32_t communicator, int32_t peer,
-                   int32_t tag, uint64_t bytes, uint64_t posted)
+static NEVER_INLINE void trace_long_message(struct thread *thread,
+                                            const struct traced_message *message)
 {
-    struct live_long_entry *entry = take_room(thread, trace_time(thread, thread->live.call_start));
+    struct live_long_entry *entry = take_room(thread, message->began);
     if (!entry)
         return;
-    entry->head.time = posted;
-    entry->head.number = communicator;
-    entry->amount = bytes;
-    entry->peer = peer;
-    entry->tag = tag;
-    trace_publish(&entry->head, what);
+    entry->head.time = message->posted;
+    entry->head.number = message->communicator;
+    entry->amount = message->bytes;
+    entry->peer = message->peer;
+    entry->tag = message->tag;
+    trace_publish(&entry->head, message->is_receive ? ENTRY_LONG_RECEIVE : ENTRY_LONG_SEND);
+}
+
+void trace_message(struct thread *thread, const struct traced_message *message)
+{
+    struct live_entry *entry = thread->next_entry;
+    int64_t posted = (int64_t)(message->posted - message->began);
+    if (UNLIKELY(entry == thread->entries_end || posted != (int32_t)posted ||
+                 (message->bytes | (uint32_t)message->tag) > UINT16_MAX ||
+                 (uint32_t)message->peer > UINT32_MAX / ENTRY_KINDS)) {
+        trace_long_message(thread, message);
+        return;
+    }
+    thread->next_entry = entry + 1;
+    entry->message.posted = (int32_t)posted;
+    entry->message.tag = (uint16_t)message->tag;
+    entry->message.bytes = (uint16_t)message->bytes;
+    entry->number = message->communicator;
+    trace_publish(entry, (uint32_t)message->peer * ENTRY_KINDS +
+                             (message->is_receive ? ENTRY_RECEIVE : ENTRY_SEND));
 }

@@ -43,6 +43,13 @@ static ALWAYS_INLINE void trace_visit(struct thread *thread, const struct live_n
     trace_publish(entry, thread_ref(thread, node));
 }
 
-/* Adds a message to the call that has just ended. `what` is ENTRY_SEND or ENTRY_RECEIVE. */
-void trace_message(struct thread *thread, uint32_t what, uint32_t communicator, int32_t peer,
-                   int32_t tag, uint64_t bytes, uint64_t posted);
+struct traced_message {
+    uint64_t began; /* of the call that counts it */
+    uint64_t posted, bytes;
+    uint32_t communicator;
+    int32_t peer, tag;
+    bool is_receive;
+};
+
+/* Adds a message to the call that has just ended. */
+void trace_message(struct thread *thread, const struct traced_message *message);

@@ -25,12 +25,21 @@ static ALWAYS_INLINE uint64_t call_posted(struct call call)
 /* In place of that, for a message that is posted by the call that counts it. */
 enum { POSTED_NOW = 0 };
 
-static ALWAYS_INLINE void message_trace(struct call call, uint32_t what, struct envelope envelope,
+static ALWAYS_INLINE void message_trace(struct call call, bool is_receive, struct envelope envelope,
                                         uint64_t bytes, uint64_t posted)
 {
-    if (trace_is_on(call.thread))
-        trace_message(call.thread, what, envelope.serial & SERIAL_SHARED ? envelope.serial : 0,
-                      envelope.peer, envelope.tag, bytes, posted ? posted : call_posted(call));
+    if (!trace_is_on(call.thread))
+        return;
+    const struct traced_message message = {
+        .began = call.node->node.began,
+        .posted = posted ? posted : call_posted(call),
+        .bytes = bytes,
+        .communicator = envelope.serial & SERIAL_SHARED ? envelope.serial : 0,
+        .peer = envelope.peer,
+        .tag = envelope.tag,
+        .is_receive = is_receive,
+    };
+    trace_message(call.thread, &message);
 }
 
 /* The call is recorded, and the envelope's tally is this thread's. */
@@ -41,7 +50,7 @@ static ALWAYS_INLINE void message_sent(struct call call, struct envelope envelop
     call_add_size(call, bytes);
     call_add_message(call, envelope.peer, bytes);
     envelope.tally->bytes_sent += bytes;
-    message_trace(call, ENTRY_SEND, envelope, bytes, posted);
+    message_trace(call, false, envelope, bytes, posted);
 }
 
 /* Likewise. The envelope has wildcards only after MPICH's MPI_Isendrecv. */
@@ -52,7 +61,7 @@ static ALWAYS_INLINE void message_received(struct call call, struct envelope env
     call_add_size(call, bytes);
     if (LIKELY(envelope.tally))
         envelope.tally->bytes_received += bytes;
-    message_trace(call, ENTRY_RECEIVE, envelope, bytes, posted);
+    message_trace(call, true, envelope, bytes, posted);
 }
 
 static ALWAYS_INLINE int32_t recorded_tag(int tag)

@@ -22,7 +22,7 @@ def test_every_visit_is_one_event(shared_job, forms):
 
 def test_every_message_is_one_arrow(shared_job, forms):
     assert forms.matrix() == shared_job.profile().matrix()
-    assert len(forms.arrows) == forms.totals["arrows"] == 3 * (20 + 3 + 4 + 2 + 1) + 2 * 8
+    assert len(forms.arrows) == forms.totals["arrows"] == 3 * (20 + 3 + 4 + 2 + 2) + 2 * 8
 
 
 def test_durations_add_up_to_the_profile(shared_job, forms):
@@ -140,7 +140,7 @@ def test_the_bound_drops_and_counts(job):
     assert profile.per_rank("never ended/main/step") == [30000]
     assert len(timeline.events) + dropped == sum(calls(profile).values())
     assert f"lacks {dropped:,} events" in timeline.notes
-    assert 0.9 * 2**20 < 16 * len(timeline.events) + 64 * len(timeline.arrows) <= 2**20
+    assert 0.9 * 2**20 < 16 * len(timeline.events) + 32 * len(timeline.arrows) <= 2**20
     assert timeline.named("main", 0) and timeline.named("never ended", 0)
 
 

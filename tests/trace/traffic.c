@@ -8,7 +8,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { ROOM = 256, STEPS = 20, THREADS = 3, PAUSE_MILLISECONDS = 200 };
+enum { ROOM = 256, LARGE = 1 << 16, STEPS = 20, THREADS = 3, PAUSE_MILLISECONDS = 200 };
 
 static int rank, size, next, previous;
 static const char out[ROOM];
@@ -134,6 +134,9 @@ static void forms(void)
     }
     MPI_Sendrecv(out, 50, MPI_BYTE, 0, 5, in[0], ROOM, MPI_BYTE, 0, 5, MPI_COMM_SELF,
                  MPI_STATUS_IGNORE);
+    static char large[LARGE];
+    MPI_Sendrecv_replace(large, LARGE, MPI_BYTE, next, 6, previous, 6, MPI_COMM_WORLD,
+                         MPI_STATUS_IGNORE);
     send(1, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
     const char *name = "q\"\\\n\x1b[0m</script>%s\xff";
     pmpiprof_region_begin(name);
