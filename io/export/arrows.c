@@ -15,7 +15,8 @@ static struct arrow_end end_of(const struct rank *rank, const struct transfer *t
     const struct event *call = &rank->timeline.events[transfer->event];
     bool is_receive = transfer->is_receive;
     return (struct arrow_end){
-        .time = call->start + (is_receive && call->duration ? call->duration - 1 : 0),
+        .time =
+            call->start + (is_receive ? call->duration - MIN(call->duration / 2, CLEARANCE) : 0),
         .posted = transfer->posted,
         .from = is_receive ? transfer->peer : rank->id,
         .to = is_receive ? rank->id : transfer->peer,

@@ -6,6 +6,9 @@
 
 #include <glib.h>
 
+/* Viewers round times by a nanosecond or two, so what must keep its order lies this far apart. */
+enum { CLEARANCE = 4 };
+
 /* One end of a message: a send at the start of its call, or a receive just before the end. */
 struct arrow_end {
     uint64_t time;  /* as recorded */

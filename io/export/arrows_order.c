@@ -39,7 +39,7 @@ static bool move_lanes(struct arrows *arrows)
             continue;
         struct lane *lane = arrows_lane(arrows, end->lane);
         uint64_t sent = send->time + arrows_lane(arrows, send->lane)->shift;
-        uint64_t early = ticks_between(end->time + lane->shift, sent + 1);
+        uint64_t early = ticks_between(end->time + lane->shift, sent + CLEARANCE);
         lane->shift += early;
         moved |= early > 0;
     }
@@ -77,7 +77,7 @@ static void advance(struct replay *replay, uint32_t index)
         if (other && end->is_receive) {
             if (!*done_flag(replay, other))
                 return;
-            shift += ticks_between(end->time + shift, other->time + other->shift + 1);
+            shift += ticks_between(end->time + shift, other->time + other->shift + CLEARANCE);
         } else if (other && next_end(replay, other->lane) == other) {
             g_array_append_val(replay->ready, other->lane);
         }

@@ -189,7 +189,7 @@ static void put_rank(struct trace *trace, const struct lane *lane, const struct 
     const struct timeline *timeline = &rank->timeline;
     g_autoptr(GHashTable) tids = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) name = g_string_new(NULL);
-    g_string_printf(name, "Rank %" PRId32 " on %s", rank->id, rank->host);
+    g_string_printf(name, "Rank %" PRId32 " (%s)", rank->id, rank->host);
     if (timeline->dropped)
         g_string_append_printf(name, " (%s dropped)",
                                units_counted(timeline->dropped, "event").text);

@@ -38,7 +38,7 @@ def test_open_visits_sites_and_names(forms):
     assert "traffic.c:" in forms.named("MPI_Mrecv", 0)[0]["args"]["site"]
     assert forms.named('q"\\\n\x1b[0m</script>%s\ufffd', 1)
     assert "\x1b" not in forms.text and "</script>" not in forms.text
-    assert [name.split(" on ")[0] for name in forms.track_names("process")] == [
+    assert [name.split(" (")[0] for name in forms.track_names("process")] == [
         f"Rank {rank}" for rank in range(3)
     ]
 
