@@ -37,6 +37,11 @@ def table(job, *arguments):
     return rows(job.report(*arguments).stdout)
 
 
+def seconds(text):
+    number, unit = text.split()
+    return float(number) * {"s": 1, "ms": 1e-3, "us": 1e-6}[unit]
+
+
 def on_terminal(job, columns, *arguments, **env):
     master, slave = pty.openpty()
     termios.tcsetwinsize(slave, (24, columns))
@@ -114,6 +119,19 @@ def test_communicators(job):
         ["part", "2", "2", "16 B"],
         ["part", "1", "1", "8 B"],
     ]
+
+
+def test_communicators_state_the_time_that_none_of_them_has(job, build):
+    program = build.compile("viewer/faults.c", "-O0", "-D_GNU_SOURCE", link=True)
+    job.mpirun(1, program, "file_io", output="files only")
+    listed = table(job, "flat", "--filter", "write_at", "--columns", "time", "files only")
+    text = job.report("communicators", "files only").stdout
+    unlisted = re.search(r"Not listed: (.*) in other MPI calls", text)[1]
+    assert seconds(unlisted) >= seconds(listed[1][1])
+
+
+def test_the_view_may_follow_the_profile(job):
+    assert job.report("out", "tree", "--all").stdout == job.report("tree", "--all", "out").stdout
 
 
 def test_files(job):

@@ -62,13 +62,15 @@ static const struct view *find_view(const char *word)
     return NULL;
 }
 
-/* Where the view is among the arguments, or 0. Options may come before it. */
+/* Where the view is among the arguments, or 0. Options, or the profile, may come before it. */
 static int view_position(int argc, char **argv)
 {
     if (argc == 2 && access(argv[1], F_OK) == 0)
         return 0;
+    if (find_view(argv[1]))
+        return 1;
     if (argv[1][0] != '-')
-        return find_view(argv[1]) ? 1 : 0;
+        return argc > 2 && access(argv[1], F_OK) == 0 && find_view(argv[2]) ? 2 : 0;
     for (int i = 2; i < argc - 1; i++) {
         if (find_view(argv[i]))
             return i;

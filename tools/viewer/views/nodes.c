@@ -57,6 +57,25 @@ static void print_file_totals(const struct profile *sites, const struct page *pa
         page_note(page, "Only MPI_File calls are seen, not read(), write() or stdio.");
 }
 
+/* So that a job that polls does not seem to spend little on its communicators. */
+static void print_time_on_no_communicator(const struct profile *profile, const struct page *page)
+{
+    double in_mpi = 0, listed = 0;
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        const struct node *node = &profile->nodes[i];
+        double time = spread_mean(profile_spread(profile, METRIC_TIME, i), profile->rank_count);
+        if (node->kind == NODE_COMMUNICATOR)
+            listed += time;
+        else if (node->kind == NODE_MPI && !node_starts_mpi(node))
+            in_mpi += time;
+    }
+    if (in_mpi - listed > in_mpi / 100)
+        page_note(page,
+                  "Not listed: %s in other MPI calls, such as tests that completed nothing, files "
+                  "and one-sided calls.",
+                  units_time(in_mpi - listed).text);
+}
+
 static enum status print_groups(struct profile_file *file, const struct profile *profile,
                                 const struct request *request, const struct page *page)
 {
@@ -86,9 +105,12 @@ static enum status print(struct profile_file *file, const struct profile *profil
         return counters_print(profile, &request->options, page);
     if (request->shape != SHAPE_TREE && request->shape != SHAPE_OUTSIDE_TREE)
         return print_groups(file, profile, request, page);
-    return listing_print(
+    enum status status = listing_print(
         &(struct listing){.shape = request->shape, .kind = request->kind, .profile = profile},
         &request->options, page);
+    if (!status && request->kind == NODE_COMMUNICATOR)
+        print_time_on_no_communicator(profile, page);
+    return status;
 }
 
 static enum status show(struct profile_file *file, const char *name, void *context)
