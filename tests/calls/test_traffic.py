@@ -5,6 +5,7 @@ import sys
 import pytest
 from calls import tally
 from calls.library import exported
+from harness import TESTS
 
 
 def communicators(profile):
@@ -80,6 +81,17 @@ def test_sizes_and_communicators(build, job):
         "halo": (1, 10, 2052, 2052),
         "MPI_COMM_SELF": (1, 1, 3 << 32, 0),
     }
+
+
+def test_callers_tell_the_uses_of_a_helper_apart(build, job):
+    job.mpirun(2, build.launcher, "--callers", 2, build.compile("calls/helper.c", "-O0"))
+    lines = (TESTS / "calls/helper.c").read_text().splitlines()
+    calls = {}
+    for node in job.profile().nodes("MPI_Barrier"):
+        (caller,) = node["site"]["callers"]
+        assert (node["site"]["function"], caller["function"]) == ("meet", "main")
+        calls[lines[caller["line"] - 1].split()[-2]] = node["metrics"]["calls"]["per_rank"]
+    assert calls == {"once": [1, 1], "twice": [2, 2]}
 
 
 def test_a_session_without_a_world_still_has_world_ranks(build, job):
