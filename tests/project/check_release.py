@@ -10,7 +10,6 @@ import tarfile
 
 import pytest
 from harness import ROOT
-
 from project.installs import assert_runs_main_job, job_with_install
 
 OPTIONAL = ["PAPI", "LIBUNWIND", "FORTRAN"]

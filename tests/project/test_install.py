@@ -6,7 +6,6 @@ import shutil
 
 import pytest
 from harness import ROOT
-
 from project.installs import (
     PROGRAMS,
     assert_profiles_solver,

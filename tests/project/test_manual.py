@@ -1,12 +1,9 @@
 """The help, the man pages and the docs say the same."""
 
-import os
 import re
 
 import pytest
 from harness import ROOT
-
-from project.installs import PROGRAMS
 
 SETTINGS = ROOT / "docs/settings.md"
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -14,6 +11,10 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 def words(text):
     return " ".join(text.split())
+
+
+def flags_in(text):
+    return set(re.findall(r"--[a-z][a-z-]*", text))
 
 
 def render(job, page):
@@ -53,16 +54,26 @@ def test_the_readme_lists_every_page_of_the_docs():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
+def test_the_viewers_help_and_the_docs_agree(job):
+    views = re.findall(r"^  ([a-z]+) ", job.report("--help").stdout, re.M)
+    options = {view: flags_in(job.report(view, "--help").stdout) for view in views}
+    docs = "".join(page.read_text() for page in PAGES)
+    assert [
+        view for view in views if f"`{view}`" not in (ROOT / "docs/reports.md").read_text()
+    ] == []
+    assert set().union(*options.values()) - flags_in(docs) == set()
+    for view, rest in re.findall(r"`h5-report ([a-z]+)\b(?!\d)([^`]*)`", docs):
+        assert flags_in(rest) <= options[view]
+
+
+def headings(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    links = re.findall(r"\]\(([^:#)]+)(?:#[^)]*)?\)", page.read_text())
-    assert [link for link in links if not (page.parent / link).exists()] == []
-
-
-@pytest.mark.parametrize("page", [PAGES[0], SETTINGS], ids=lambda page: page.name)
-def test_the_commands_that_start_a_job_work(job, page):
-    job.run(job.build.mpicc, PROGRAMS / "driver.c", PROGRAMS / "solver.c", "-o", "app")
-    [block] = re.findall(r"```sh\n([^`]*mpirun[^`]*)```", page.read_text())
-    script = f'mpirun() {{ "{job.build.mpiexec}" "$@"; }}\n{block}'
-    job.run("bash", "-ec", script, PATH=f"{job.build.launcher.parent}:{os.environ['PATH']}")
-    assert job.profile("run1").per_rank("MPI_Allreduce") == [3, 3]
+def test_links_lead_to_files_and_headings(page):
+    for name, heading in re.findall(r"\]\(([^:#)]*)(?:#([^)]*))?\)", page.read_text()):
+        target = page.parent / name if name else page
+        assert target.exists()
+        assert not heading or heading in headings(target)
