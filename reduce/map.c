@@ -6,8 +6,8 @@
 #include <string.h>
 
 struct matching {
-    const struct profile *whole, *part;
-    struct profile *growing; /* `whole` if it may grow, or null */
+    struct profile *whole;
+    const struct profile *part;
     uint32_t *modules, *sites;
 };
 
@@ -55,11 +55,7 @@ static uint32_t add_module(struct profile *whole, const struct module *module)
 static bool match_modules(const struct matching *matching)
 {
     for (uint32_t i = 0; i < matching->part->module_count; i++) {
-        const struct module *module = &matching->part->modules[i];
-        matching->modules[i] =
-            matching->growing
-                ? add_module(matching->growing, module)
-                : profile_find_module(matching->whole, module->path, module->build_id);
+        matching->modules[i] = add_module(matching->whole, &matching->part->modules[i]);
         if (matching->modules[i] == NONE)
             return false;
     }
@@ -72,8 +68,7 @@ static bool match_sites(const struct matching *matching)
         struct site site = matching->part->sites[i];
         site.module = follow(matching->modules, site.module);
         site.caller = follow(matching->sites, site.caller);
-        matching->sites[i] = matching->growing ? profile_add_resolved_site(matching->growing, &site)
-                                               : profile_find_site(matching->whole, &site);
+        matching->sites[i] = profile_add_resolved_site(matching->whole, &site);
         if (matching->sites[i] == NONE)
             return false;
     }
@@ -82,7 +77,7 @@ static bool match_sites(const struct matching *matching)
 
 static bool match_nodes(const struct matching *matching, uint32_t *nodes)
 {
-    const struct profile *whole = matching->whole;
+    struct profile *whole = matching->whole;
     uint32_t next = 0;
     for (uint32_t i = 0; i < matching->part->node_count; i++) {
         struct node node = matching->part->nodes[i];
@@ -90,8 +85,7 @@ static bool match_nodes(const struct matching *matching, uint32_t *nodes)
         node.site = follow(matching->sites, node.site);
         /* Ranks mostly meet their paths in the same order, which saves hashing the name. */
         if (next >= whole->node_count || !node_is(&whole->nodes[next], &node))
-            next = matching->growing ? profile_add_node(matching->growing, &node)
-                                     : profile_find_node(whole, &node);
+            next = profile_add_node(whole, &node);
         if (next == NONE)
             return false;
         nodes[i] = next++;
@@ -103,48 +97,32 @@ static bool match_metrics(const struct matching *matching, uint32_t *metrics)
 {
     for (uint32_t i = 0; i < matching->part->metric_count; i++) {
         const struct metric *metric = &matching->part->metrics[i];
-        metrics[i] = matching->growing ? profile_add_metric(matching->growing, metric->name,
-                                                            metric->unit, metric->optional)
-                                       : profile_find_metric(matching->whole, metric->name);
+        metrics[i] =
+            profile_add_metric(matching->whole, metric->name, metric->unit, metric->optional);
         if (metrics[i] == NONE)
             return false;
     }
     return true;
 }
 
-static enum status match(struct matching matching, struct profile_map *map)
+enum status profile_unite(struct profile *whole, const struct profile *part,
+                          struct profile_map *map)
 {
-    const struct profile *part = matching.part;
+    struct matching matching = {.whole = whole, .part = part};
     enum status status = profile_map_create(map, part->node_count, part->metric_count);
     if (status)
         return status;
     matching.modules = array_create(part->module_count, sizeof *matching.modules);
     matching.sites = array_create(part->site_count, sizeof *matching.sites);
-    if (!matching.modules || !matching.sites)
+    if (!matching.modules || !matching.sites || !match_modules(&matching) ||
+        !match_sites(&matching) || !match_nodes(&matching, map->nodes) ||
+        !match_metrics(&matching, map->metrics))
         status = status_no_memory();
-    else if (!match_modules(&matching) || !match_sites(&matching) ||
-             !match_nodes(&matching, map->nodes) || !match_metrics(&matching, map->metrics))
-        status = matching.growing
-                     ? status_no_memory()
-                     : status_fail(STATUS_BAD_DATA, "rank %d has data that the profile lacks",
-                                   part->first_rank);
     free(matching.modules);
     free(matching.sites);
     if (status)
         profile_map_clear(map);
     return status;
-}
-
-enum status profile_unite(struct profile *whole, const struct profile *part,
-                          struct profile_map *map)
-{
-    return match((struct matching){.whole = whole, .part = part, .growing = whole}, map);
-}
-
-enum status profile_locate(const struct profile *whole, const struct profile *part,
-                           struct profile_map *map)
-{
-    return match((struct matching){.whole = whole, .part = part}, map);
 }
 
 static enum status renumber_columns(struct rank *rank, const struct profile_map *map,

@@ -1,4 +1,4 @@
-/* Matches the entries of two profiles. For the files of this folder alone. */
+/* Matches the entries of two profiles. For the files of this folder and its tests. */
 #pragma once
 
 #include "reduce/merge.h"
@@ -6,6 +6,6 @@
 /* Allocates a map of this many entries. On failure it is left cleared. */
 enum status profile_map_create(struct profile_map *map, uint32_t node_count, uint32_t metric_count);
 
-/* As profile_locate(), but adds to `whole` the entries that it lacks, with no values. */
+/* Finds all of `part` in `whole`, and adds the entries that it lacks, with no values. */
 enum status profile_unite(struct profile *whole, const struct profile *part,
                           struct profile_map *map);

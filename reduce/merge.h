@@ -17,10 +17,6 @@ void profile_map_clear(struct profile_map *map);
 enum status profile_merge(struct profile *into, const struct profile *from,
                           struct profile_map *map);
 
-/* Finds all of `part` in `whole`, into which it was merged, directly or not. */
-enum status profile_locate(const struct profile *whole, const struct profile *part,
-                           struct profile_map *map);
-
 /* Gives `rank` the node and metric numbers of `whole`, which `map` leads to. With a null
  * `whole`, the result is fit only for rank_encode(). On failure `rank` is unchanged. */
 enum status rank_renumber(struct rank *rank, const struct profile_map *map,

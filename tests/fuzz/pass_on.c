@@ -1,7 +1,7 @@
 #include "tests/fuzz/pass_on.h"
 
 #include "core/profile/encoding.h"
-#include "reduce/merge.h"
+#include "reduce/map.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,11 +26,14 @@ struct profile *pass_on_profile(const struct profile *profile)
     return decoded;
 }
 
-void pass_on_rank(struct rank *rank, const struct profile *profile, const struct profile *whole)
+void pass_on_rank(struct rank *rank, const struct profile *profile, struct profile *whole)
 {
     struct profile_map map = {0};
     struct bytes bytes = {0};
-    require(!profile_locate(whole, profile, &map) && !rank_renumber(rank, &map, whole), "renumber");
+    uint32_t node_count = whole->node_count;
+    require(!profile_unite(whole, profile, &map) && whole->node_count == node_count &&
+                !rank_renumber(rank, &map, whole),
+            "renumber");
     require(!rank_encode(rank, &bytes) && !rank_decode(bytes.data, bytes.size, whole, rank),
             "pass the rank on");
     bytes_clear(&bytes);

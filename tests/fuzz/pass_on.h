@@ -11,4 +11,4 @@ void require(bool condition, const char *what);
 struct profile *pass_on_profile(const struct profile *profile);
 
 /* Does the same for one of its ranks, which it changes. `whole` is from the function above. */
-void pass_on_rank(struct rank *rank, const struct profile *profile, const struct profile *whole);
+void pass_on_rank(struct rank *rank, const struct profile *profile, struct profile *whole);

@@ -3,6 +3,7 @@
 #include "core/array.h"
 #include "core/profile/encoding.h"
 #include "io/spool/spool.h"
+#include "reduce/map.h"
 #include "reduce/row_choice.h"
 #include "tests/unit/synthetic_model.h"
 
@@ -181,7 +182,7 @@ enum status synthetic_merge(const struct synthetic *job, int32_t first, uint32_t
 }
 
 static enum status encode_rank(const struct synthetic *job, int32_t id, bool keep_rows,
-                               const struct profile *whole, struct bytes *bytes)
+                               struct profile *whole, struct bytes *bytes)
 {
     struct profile *own;
     struct rank rank;
@@ -190,7 +191,7 @@ static enum status encode_rank(const struct synthetic *job, int32_t id, bool kee
     if (!keep_rows)
         rank_drop_rows(&rank);
     if (!status)
-        status = profile_locate(whole, own, &map);
+        status = profile_unite(whole, own, &map);
     if (!status)
         status = rank_renumber(&rank, &map, whole);
     if (!status)

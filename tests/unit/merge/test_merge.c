@@ -1,6 +1,7 @@
 /* Merging gives what the ranks' own values imply, in any order and grouping. */
 #include "core/hash.h"
 #include "core/profile/encoding.h"
+#include "reduce/map.h"
 #include "tests/unit/synthetic.h"
 
 #include <setjmp.h>
@@ -78,18 +79,20 @@ static void any_order_and_grouping_gives_the_same_profile(void **unused)
     }
 }
 
-static void a_located_rank_has_the_numbers_of_the_whole(void **unused)
+static void a_renumbered_rank_has_the_numbers_of_the_whole(void **unused)
 {
     (void)unused;
     const struct synthetic job = {7, MOST_RANKS, 80, true};
     uint64_t state = 1;
     struct profile *whole = merge_at_random(&job, (1U << MOST_RANKS) - 1, &state);
+    uint32_t node_count = whole->node_count;
     for (int32_t id = 0; id < MOST_RANKS; id++) {
         struct profile *own;
         struct rank rank;
         struct profile_map map;
         assert_int_equal(synthetic_rank(&job, id, &own, &rank), STATUS_OK);
-        assert_int_equal(profile_locate(whole, own, &map), STATUS_OK);
+        assert_int_equal(profile_unite(whole, own, &map), STATUS_OK);
+        assert_int_equal(whole->node_count, node_count);
         assert_int_equal(rank_renumber(&rank, &map, whole), STATUS_OK);
         assert_null(synthetic_check_rank(&job, whole, &rank));
         profile_map_clear(&map);
@@ -97,19 +100,6 @@ static void a_located_rank_has_the_numbers_of_the_whole(void **unused)
         rank_clear(&rank);
     }
     profile_destroy(whole);
-}
-
-static void a_path_that_was_never_merged_is_not_located(void **unused)
-{
-    (void)unused;
-    struct profile *small = profile_of(&(struct synthetic){1, 4, 5, false}, 0);
-    struct profile *large = profile_of(&(struct synthetic){1, 4, 6, false}, 3);
-    struct profile_map map;
-    assert_int_equal(profile_locate(small, large, &map), STATUS_BAD_DATA);
-    assert_string_equal(status_message(), "rank 3 has data that the profile lacks");
-    assert_null(map.nodes);
-    profile_destroy(small);
-    profile_destroy(large);
 }
 
 static struct profile *flood_of_warnings(int32_t id)
@@ -151,8 +141,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_order_and_grouping_gives_the_same_profile),
-        cmocka_unit_test(a_located_rank_has_the_numbers_of_the_whole),
-        cmocka_unit_test(a_path_that_was_never_merged_is_not_located),
+        cmocka_unit_test(a_renumbered_rank_has_the_numbers_of_the_whole),
         cmocka_unit_test(the_same_warnings_survive_a_flood_in_any_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
