@@ -10,8 +10,7 @@ add_library(pmpiprof SHARED ${sources} ${generated_sources})
 target_include_directories(pmpiprof PRIVATE "${PROJECT_BINARY_DIR}"
                                     PUBLIC "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>")
 target_compile_options(pmpiprof PRIVATE -fno-plt)
-target_link_libraries(pmpiprof PRIVATE $<TARGET_NAME_IF_EXISTS:exchange>
-                      $<TARGET_NAME_IF_EXISTS:merge> spool core MPI::MPI_C ${CMAKE_DL_LIBS})
+target_link_libraries(pmpiprof PRIVATE exchange merge spool core MPI::MPI_C ${CMAKE_DL_LIBS})
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 # Threads and exit handlers point into the library, so it is never unloaded.
 target_link_options(pmpiprof PRIVATE "LINKER:--version-script=${exports}" "LINKER:-z,nodelete"

@@ -36,7 +36,7 @@ char *finding_command(const struct finding *finding, const char *name)
                            quoted);
 }
 
-struct efficiency efficiency_of(const struct profile *profile)
+static struct efficiency efficiency_of(const struct profile *profile)
 {
     const struct spread *totals = profile->totals;
     if (!profile_is_complete(profile))

@@ -8,8 +8,6 @@ struct efficiency {
     double parallel, load_balance, communication;
 };
 
-struct efficiency efficiency_of(const struct profile *profile);
-
 enum finding_kind {
     FINDING_SHARED_CORES,
     FINDING_SLOW_HOST,

@@ -15,8 +15,3 @@ if(MPI_C_FOUND AND NOT CMAKE_CROSSCOMPILING)
                      DEPENDS settings-manual "${source}" VERBATIM)
   add_custom_target(manual ALL DEPENDS "${page}")
 endif()
-
-file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tools/*/*.1")
-foreach(page IN LISTS pages)
-  configure_file("${page}" "${PROJECT_BINARY_DIR}/share/man/man1" COPYONLY)
-endforeach()
