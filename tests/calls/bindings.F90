@@ -104,7 +104,8 @@ subroutine communicate(rank) bind(c)
   call state('MPI_Startall', 1, 32, 0)
   call state('MPI_Waitall', 1, 0, 32)
 
-#ifdef PARTITIONED
+  ! The mpi_f08 of Open MPI 5.0 declares these without their info, so they cannot be called.
+#if defined(PARTITIONED) && !(defined(OPENMPI) && defined(F08))
   call MPI_Precv_init(in, 2, counts(1), MPI_INTEGER, other, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &
                       requests(1), error)
   call MPI_Psend_init(out, 2, counts(1), MPI_INTEGER, other, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &
