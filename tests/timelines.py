@@ -76,7 +76,7 @@ def calls(profile):
     """What the profile says that the timeline's counts should be."""
     found = Counter()
     for node in profile["nodes"]:
-        if node["kind"] in ("region", "mpi", "function", "overflow"):
+        if node["kind"] in ("region", "mpi", "function", "overflow", "kernel", "fence", "copy"):
             for rank, count in zip(profile["rank_ids"], node["metrics"]["calls"]["per_rank"]):
                 found[rank, node["name"]] += count
     return +found

@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 from pytest import approx
+from timelines import Timeline, calls
 
 DEBIAN = "-I/usr/include/trilinos -ltrilinos_kokkoscore"
 FLAGS = ("-DOMPI_SKIP_MPICXX", *shlex.split(os.environ.get("KOKKOS_FLAGS", DEBIAN)))
@@ -90,3 +91,11 @@ def test_the_example_attaches_by_linking_alone_and_shows_its_imbalance(build, jo
     assert profile.per_rank("halo/MPI_Sendrecv_replace", "bytes_sent") == [20 * 2 * 512 * 8] * 2
     usual, heavy = profile["memory_spaces"][0]["metrics"]["peak_allocated"]["per_rank"]
     assert heavy - usual == 2 * 768 * 512 * 8
+
+
+def test_kernels_are_in_the_timeline(build, job):
+    program = build.compile("../examples/stencil.cpp", *FLAGS, link=True)
+    job.mpirun(2, program, 20, 300, PMPIPROF_TRACE="on")
+    timeline = Timeline(job).check()
+    assert [event["cat"] for event in timeline.named("diffuse", 1)] == ["kernel"] * 20
+    assert timeline.counts() == calls(job.profile())
