@@ -2,6 +2,7 @@
 
 #include "core/live/recorder.h"
 #include "io/spool/folder.h"
+#include "libpmpi/job/disguise.h"
 #include "libpmpi/job/guest.h"
 
 #include <errno.h>
@@ -85,13 +86,13 @@ bool rescue_save(void)
 
 static bool term_goes_to(void (*handler)(int))
 {
-    struct sigaction action;
-    return sigaction(SIGTERM, NULL, &action) == 0 && action.sa_handler == handler;
+    return disguise_look_behind(SIGTERM) == handler;
 }
 
 static void on_term(int number)
 {
-    /* A later handler may call the one it replaced. Then the program decides whether to end. */
+    /* Where the library was opened too late to hide this handler, a later one may call it. Then the
+     * program decides whether to end. */
     if (!term_goes_to(on_term))
         return;
     struct guest guest;
@@ -111,6 +112,7 @@ void rescue_arm(const char *folder, const char *job, int rank)
     owner = getpid();
     struct sigaction action = {.sa_handler = on_term, .sa_flags = SA_RESTART};
     sigfillset(&action.sa_mask);
+    disguise_handler(on_term);
     if (term_goes_to(SIG_DFL))
         sigaction(SIGTERM, &action, NULL);
 }

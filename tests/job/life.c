@@ -148,6 +148,32 @@ static void catch_signal(void)
     sigaction(number(), &(struct sigaction){.sa_handler = on_signal}, NULL);
 }
 
+static void (*replaced)(int);
+
+/* As crash reporters do: has its say, and lets the signal take its former course. */
+static void pass_on(int caught)
+{
+    on_signal(caught);
+    if (replaced != SIG_DFL) {
+        replaced(caught);
+        return;
+    }
+    signal(caught, SIG_DFL);
+    raise(caught);
+}
+
+static void chain_by_signal(void)
+{
+    replaced = signal(number(), pass_on);
+}
+
+static void chain_by_sigaction(void)
+{
+    struct sigaction old;
+    sigaction(number(), &(struct sigaction){.sa_handler = pass_on}, &old);
+    replaced = old.sa_handler;
+}
+
 static void ignore_signal(void)
 {
     signal(number(), SIG_IGN);
@@ -359,6 +385,8 @@ static const struct step {
     {"abort", abort_job},
     {"raise", send_signal},
     {"catch", catch_signal},
+    {"chain-by-signal", chain_by_signal},
+    {"chain-by-sigaction", chain_by_sigaction},
     {"ignore", ignore_signal},
     {"touch", touch},
     {"wait", wait_for_file},

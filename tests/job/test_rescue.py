@@ -55,3 +55,11 @@ def test_the_programs_own_choice_for_sigterm_stands(job, steps, printed):
     assert result.stdout == printed + "sum 1\n"
     assert job.profile()["complete"]
     assert "live" not in names(job.folder / "out")
+
+
+@pytest.mark.parametrize("way", ["signal", "sigaction"])
+def test_a_handler_that_passes_sigterm_on_still_ends_the_program(job, way):
+    steps = ("init", f"chain-by-{way}=15", "raise=15", "say=survived", "finalize")
+    result = job.mpirun(1, *life(job), *steps, status=None)
+    assert result.returncode != 0
+    assert "caught TERM" in result.stdout and "survived" not in result.stdout
