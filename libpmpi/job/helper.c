@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <pthread.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -18,7 +19,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PAUSE_NANOSECONDS = 2000000, SECONDS_TO_DIE = 2 };
+enum { PAUSE_NANOSECONDS = 2000000, SECONDS_TO_DIE = 2, SECONDS_TO_LINGER = 10 };
 
 /* All that the helper inherits. With the rest, it would load the profiler or pass for a rank. */
 static const char *const inherited[] = {
@@ -140,10 +141,8 @@ static bool names_stream(const char *text, const char *stream)
 
 static int open_report(const char *where)
 {
-    if (names_stream(where, "stdout")) {
-        fflush(stdout); /* what the program printed comes first */
+    if (names_stream(where, "stdout"))
         return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    }
     if (!*where || names_stream(where, "stderr"))
         return fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     return open(where, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_NONBLOCK | O_CLOEXEC, 0666);
@@ -180,8 +179,18 @@ static void take_back(const sigset_t *child_signal)
         sigtimedwait(child_signal, NULL, &(struct timespec){0});
 }
 
+/* What the program printed comes before a report, and outlasts a kill during the wait. */
+static void flush_output(void)
+{
+    if (ftrylockfile(stdout) == 0) {
+        fflush(stdout);
+        funlockfile(stdout);
+    }
+}
+
 void helper_run(const char *folder, const struct settings *settings)
 {
+    flush_output();
     sigset_t child_signal, blocked;
     sigemptyset(&child_signal);
     sigaddset(&child_signal, SIGCHLD);
@@ -194,6 +203,17 @@ void helper_run(const char *folder, const struct settings *settings)
     pthread_sigmask(SIG_SETMASK, &blocked, NULL);
     if (status)
         helper_advise(folder, status_message());
+}
+
+void helper_await(const char *folder)
+{
+    char spool[PATH_MAX];
+    if (!*folder || folder_path(spool, folder, FOLDER_SPOOL) || access(spool, F_OK) != 0)
+        return;
+    /* glibc only flushes, as exit is about to. This rank too may be killed while it waits. */
+    fcloseall();
+    for (int i = 0; i < 10 * SECONDS_TO_LINGER && access(spool, F_OK) == 0; i++)
+        poll(NULL, 0, 100);
 }
 
 void helper_advise(const char *folder, const char *what)

@@ -12,3 +12,7 @@ void helper_advise(const char *folder, const char *what);
 
 /* Says that the data did not reach `folder`, where it is kept instead, and what to run. */
 void helper_explain(const char *folder, const char *cause);
+
+/* For a rank that is about to exit with an error, upon which the launcher may kill rank 0: waits a
+ * while for rank 0's h5-report. Only from the last exit handler. */
+void helper_await(const char *folder);

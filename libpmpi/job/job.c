@@ -292,11 +292,19 @@ static void leave(void)
     }
 }
 
+static void wait_for_rank_0(void)
+{
+    if (job.rank > 0 && reduction == REDUCTION_DONE && phase == PHASE_FINISHED)
+        helper_await(job.output.folder);
+}
+
 static void at_exit(int status, void *context)
 {
-    (void)status, (void)context;
+    (void)context;
     if (pthread_mutex_trylock(&lock) == 0) {
         take_step(leave);
+        if (status != 0)
+            take_step(wait_for_rank_0);
         pthread_mutex_unlock(&lock);
     } else {
         job_before_abort();

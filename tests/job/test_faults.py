@@ -117,6 +117,23 @@ def test_a_missing_failing_or_hung_helper_leaves_the_spool(job, helper, script, 
     assert names(job.folder / "out") == FINISHED
 
 
+def test_a_rank_that_fails_at_the_end_does_not_get_rank_0_killed(job, helper):
+    helper.write_text(f'#!/bin/sh\nsleep 3; exec "{job.build.viewer}" "$@"\n')
+    helper.chmod(0o755)
+    steps = (*ORDINARY, "0:say=after", "exit=3")
+    result = job.mpirun(2, helper.with_name("pmpiprof"), life(job)[1], *steps, status=3)
+    assert "sum 3\nafter\n" in result.stdout
+    assert names(job.folder / "out") == FINISHED
+
+
+def test_what_rank_0_printed_outlasts_a_kill_while_it_waits(job, helper):
+    helper.write_text("#!/bin/sh\nkill -9 $PPID\n")
+    helper.chmod(0o755)
+    command = (helper.with_name("pmpiprof"), life(job)[1], *ORDINARY)
+    job.mpirun(1, "sh", "-c", 'exec "$@" > printed', "sh", *command, status=None)
+    assert (job.folder / "printed").read_text() == "sum 1\n"
+
+
 def test_the_helper_inherits_nothing_of_the_rank(job, helper):
     script = 'echo "$@" > words; env > variables; ls /proc/$$/fd > descriptors'
     run_with(job, helper, script, "leak=77", SECRET="1")
