@@ -35,6 +35,7 @@ def test_a_dead_job_has_exact_counts_and_says_where_it_was(job, how):
     assert profile.per_rank("ending") == [1, 1]
     assert profile.per_rank("ending/MPI_Recv") == [0, 0]
     assert open_paths(profile)[0] == "ending/MPI_Recv"
+    assert said.count("last seen") == said.count("profile is incomplete:") == 1
     waiter, last = sorted(rows(said[said.index("last seen here") :]))
     assert waiter[:2] == ["0", "ended"] and waiter[3].endswith(line_of("receives"))
     assert last[3].endswith(line_of("aborts") if how == "abort" else "outside MPI")

@@ -118,7 +118,7 @@ static enum status write_from_live_data(const struct recovery *recovery, struct 
     /* A rank whose sessions have ended may start another. */
     if (complete && !any_rank_runs(survey))
         remove_raw_data(recovery, survey);
-    status = reports_announce(recovery->folder, recovery->quiet);
+    status = reports_announce(recovery->folder, recovery->quiet, !complete);
     if (!complete && !recovery->quiet)
         explain_incomplete(survey);
     return status;
@@ -142,7 +142,7 @@ static enum status recover_job(const struct recovery *recovery, struct survey *s
         return write_from_live_data(recovery, survey, spooled);
     if (complete)
         remove_raw_data(recovery, survey);
-    return reports_announce(recovery->folder, recovery->quiet);
+    return reports_announce(recovery->folder, recovery->quiet, false);
 }
 
 static enum status recover(const struct recovery *recovery)
@@ -151,7 +151,7 @@ static enum status recover(const struct recovery *recovery)
     if (survey_folder_has(folder, FOLDER_PROFILE) && !survey_folder_has(folder, FOLDER_NOTE) &&
         !survey_folder_has(folder, FOLDER_SPOOL)) {
         enum status status = reports_write(folder);
-        return status ? status : reports_announce(folder, recovery->quiet);
+        return status ? status : reports_announce(folder, recovery->quiet, false);
     }
     struct survey survey;
     enum status status = survey_open(&survey, folder, recovery->live_dir);

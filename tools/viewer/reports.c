@@ -104,7 +104,7 @@ static const char *relative_name(const char *folder)
     return inside && g_ascii_isalnum(folder[length + 1]) ? folder + length + 1 : folder;
 }
 
-enum status reports_announce(const char *folder, bool quiet)
+enum status reports_announce(const char *folder, bool quiet, bool places_follow)
 {
     const struct page page = page_of(stderr);
     struct profile_file *file;
@@ -114,7 +114,8 @@ enum status reports_announce(const char *folder, bool quiet)
     if (quiet)
         summary_print_warnings(profile_file_profile(file), &page);
     else
-        status = summary_print(file, relative_name(folder), SUMMARY_SCREEN, &page);
+        status = summary_print(file, relative_name(folder),
+                               places_follow ? SUMMARY_NO_PLACES : SUMMARY_SCREEN, &page);
     profile_file_close(file);
     return status;
 }

@@ -9,5 +9,6 @@
  * rename. The profile's setting `report_ranks` chooses the ranks; reports of others are removed. */
 enum status reports_write(const char *folder);
 
-/* Prints the first screen of the summary to standard error; with `quiet`, only the warnings. */
-enum status reports_announce(const char *folder, bool quiet);
+/* Prints the first screen of the summary to standard error; with `quiet`, only the warnings.
+ * With `places_follow`, the profile is incomplete and the caller says where its ranks were. */
+enum status reports_announce(const char *folder, bool quiet, bool places_follow);

@@ -119,6 +119,7 @@ struct layout {
     const struct analysis *analysis;
     const char *name;
     size_t findings; /* how many are shown */
+    bool omits_places;
 };
 
 static struct page fitted(const struct page *page)
@@ -133,7 +134,11 @@ static enum status print_above_table(const struct layout *layout, const struct p
     const struct page prose = fitted(page);
     print_heading(layout->file, &prose);
     print_efficiency(&analysis->efficiency, &prose);
-    enum status status = summary_print_unfinished(layout->file, page);
+    enum status status = STATUS_OK;
+    if (layout->omits_places)
+        summary_print_incomplete(profile_file_profile(layout->file), page);
+    else
+        status = summary_print_unfinished(layout->file, page);
     if (status)
         return status;
     page_blank(page);
@@ -183,10 +188,12 @@ static unsigned fit_to_screen(struct layout *layout, const struct page *page)
 }
 
 static enum status print_analysis(struct profile_file *file, const struct analysis *analysis,
-                                  const char *name, bool full, const struct page *page)
+                                  const char *name, enum summary_length length,
+                                  const struct page *page)
 {
+    bool full = length == SUMMARY_FULL;
     const struct profile *profile = profile_file_profile(file);
-    struct layout layout = {file, analysis, name, analysis->count};
+    struct layout layout = {file, analysis, name, analysis->count, length == SUMMARY_NO_PLACES};
     unsigned rows = full ? FULL_ROWS : fit_to_screen(&layout, page);
     enum status status = print_above_table(&layout, page);
     if (status)
@@ -206,7 +213,7 @@ enum status summary_print(struct profile_file *file, const char *name, enum summ
     struct analysis analysis;
     enum status status = analysis_make(&analysis, file);
     if (!status)
-        status = print_analysis(file, &analysis, name, length == SUMMARY_FULL, page);
+        status = print_analysis(file, &analysis, name, length, page);
     analysis_clear(&analysis);
     return status;
 }

@@ -11,7 +11,8 @@
 
 enum summary_length {
     SUMMARY_SCREEN,
-    SUMMARY_FULL, /* every finding, longer tables, and how the job was run */
+    SUMMARY_NO_PLACES, /* the same, but the caller says where unfinished ranks were */
+    SUMMARY_FULL,      /* every finding, longer tables, and how the job was run */
 };
 
 /* Reads the rows of at most a few ranks. */
@@ -37,6 +38,7 @@ void summary_print_caveats(const struct profile *profile, const char *name,
 /* Parts of summary_print(). */
 enum status summary_print_hot_spots(const struct profile *profile, unsigned rows,
                                     const struct page *page);
+void summary_print_incomplete(const struct profile *profile, const struct page *page);
 enum status summary_print_unfinished(struct profile_file *file, const struct page *page);
 void summary_print_facts(const struct profile *profile, const struct page *page);
 char *summary_fact_text(const struct fact *fact); /* freed with g_free() */

@@ -48,16 +48,21 @@ static bool note_place(struct place places[MOST_PLACES], const struct rank *rank
     return false;
 }
 
-enum status summary_print_unfinished(struct profile_file *file, const struct page *page)
+void summary_print_incomplete(const struct profile *profile, const struct page *page)
 {
-    const struct profile *profile = profile_file_profile(file);
-    if (profile_is_complete(profile))
-        return STATUS_OK;
     page_styled(page, STYLE_WARNING,
                 "The profile is incomplete: it has data of %" PRIu32 " of %s, and %" PRIu32
                 " of those finished.",
                 profile->rank_count, units_counted(profile->job_size, "rank").text,
                 profile->finished_count);
+}
+
+enum status summary_print_unfinished(struct profile_file *file, const struct page *page)
+{
+    const struct profile *profile = profile_file_profile(file);
+    if (profile_is_complete(profile))
+        return STATUS_OK;
+    summary_print_incomplete(profile, page);
     struct place places[MOST_PLACES] = {0};
     struct rank rank = {0};
     uint32_t unlisted = profile->rank_count - profile->finished_count;
