@@ -80,6 +80,16 @@ enum status live_place_make(const char *live_dir, char folder[PATH_MAX])
     return status;
 }
 
+void live_place_visit(const char *live_dir, void (*visit)(const char *folder, void *context),
+                      void *context)
+{
+    char folder[PATH_MAX];
+    if (!*live_dir)
+        live_place_each(live_dir, visit, context);
+    else if (name_private_folder(live_dir, folder) == STATUS_OK && access(folder, F_OK) == 0)
+        visit(folder, context);
+}
+
 void live_place_each(const char *live_dir, void (*visit)(const char *folder, void *context),
                      void *context)
 {

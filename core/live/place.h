@@ -15,6 +15,10 @@ enum status live_place_make(const char *live_dir, char folder[PATH_MAX]);
 void live_place_each(const char *live_dir, void (*visit)(const char *folder, void *context),
                      void *context);
 
+/* The same, but only under `live_dir` unless that is empty. */
+void live_place_visit(const char *live_dir, void (*visit)(const char *folder, void *context),
+                      void *context);
+
 /* Opens a private folder. Refuses a link, and a folder that another user owns or can enter.
  * Returns a descriptor, or -1 with a status message. */
 int live_place_open(const char *folder);

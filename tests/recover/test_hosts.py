@@ -95,8 +95,11 @@ def test_only_the_files_of_dead_jobs_are_cleaned(job):
         running = next(path for path in job.live_files() if path not in dead).name.split(".")[0]
         assert f"{running}: running, 2 files" in listing
 
-        # By name, for /tmp is searched too, and what others left there is not this test's.
-        cleaned = job.run(launcher, "--clean-live", name, running).stdout
+        # With --live-dir, for what others left in /tmp is not this test's.
+        here = (launcher, "--live-dir", job.tmp)
+        assert job.run(*here, "--list-live").stdout.count(" KiB in ") == 2
+        assert "Removed 0 files" in job.run(launcher, "--clean-live", running).stdout
+        cleaned = job.run(*here, "--clean-live").stdout
         assert "Removed 2 files" in cleaned and "1 running job" in cleaned
         assert [path.name.split(".")[0] for path in job.live_files()] == [running] * 2
         mortal.release()

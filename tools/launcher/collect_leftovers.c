@@ -185,7 +185,9 @@ static enum status sweep_host(struct sweep *sweep)
     static struct settings settings;
     static struct settings_problems problems;
     settings_load(&settings, &problems);
-    live_place_each(settings.live_dir, sweep_place, sweep);
+    if (*settings.live_dir && access(settings.live_dir, F_OK) != 0)
+        return status_fail(STATUS_BAD_INPUT, "live_dir %s: %s", settings.live_dir, strerror(errno));
+    live_place_visit(settings.live_dir, sweep_place, sweep);
     free(sweep->entries);
     return sweep->status;
 }
@@ -198,7 +200,7 @@ enum status collect_list(char **words)
     struct sweep sweep = {0};
     enum status status = sweep_host(&sweep);
     if (!status && !sweep.listed)
-        puts("There are no live files on this host.");
+        puts("No live files were found on this host.");
     return status;
 }
 
