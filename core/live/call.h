@@ -103,6 +103,14 @@ static ALWAYS_INLINE void call_waits_for(struct call call, int32_t peer, int32_t
     call.thread->live.tag = tag;
 }
 
+/* Names the peer of the call's next request, counting from 0, for when that is PEER_SEVERAL. */
+static ALWAYS_INLINE void call_awaits(struct call call, uint32_t index, int32_t peer)
+{
+    if (index < AWAITED_LIMIT)
+        call.thread->live.awaited[index] = peer;
+    call.thread->live.awaited_count = index + 1;
+}
+
 static ALWAYS_INLINE void call_add_bytes(struct call call, enum live_bytes kind, uint64_t bytes)
 {
     call.node->bytes[kind] += bytes;

@@ -17,6 +17,7 @@ enum {
     NAME_LIMIT = 4096,
     DEPTH_LIMIT = 4096,
     METRIC_LIMIT = 256,
+    AWAITED_LIMIT = 15,
 };
 
 /* A distance in bytes from the start of the file; 0 for none. */
@@ -99,8 +100,12 @@ struct live_thread {
     uint32_t number;
     uint32_t ended;
     uint32_t traced;
-    uint64_t dropped_events; /* visits that found no room in the timeline */
+    uint64_t dropped_events;        /* visits that found no room in the timeline */
+    uint32_t awaited_count;         /* while `peer` is PEER_SEVERAL; it may pass the limit */
+    int32_t awaited[AWAITED_LIMIT]; /* the peers of the call's active requests */
 };
+
+enum { PEER_SEVERAL = -4 };
 
 /* In `last_call_end`: so far ahead that no time has passed since. */
 #define NO_CALL_YET ((uint64_t)INT64_MAX)

@@ -26,6 +26,22 @@ static uint32_t node_at(const struct reading *reading, live_ref ref)
     return branch == NONE ? NONE : reading->branches[branch].node;
 }
 
+static struct peers read_peers(const struct reading *reading, const struct live_thread *thread)
+{
+    struct peers peers = {.has_more = thread->awaited_count > AWAITED_LIMIT};
+    for (uint32_t i = 0; i < thread->awaited_count && i < AWAITED_LIMIT; i++) {
+        int32_t peer = thread->awaited[i];
+        bool is_new = true;
+        for (int earlier = 0; earlier < peers.count; earlier++)
+            is_new &= peers.ranks[earlier] != peer;
+        if (is_new && peer >= 0 && peer < reading->header.job_size && peers.count < PEERS_KEPT)
+            peers.ranks[peers.count++] = peer;
+        else
+            peers.has_more |= is_new;
+    }
+    return peers;
+}
+
 static void add_position(struct reading *reading, const struct live_thread *thread, bool is_main)
 {
     struct rank *rank = reading->rank;
@@ -38,6 +54,8 @@ static void add_position(struct reading *reading, const struct live_thread *thre
     if (position.in_call) {
         if (thread->peer >= PEER_UNKNOWN && thread->peer < reading->header.job_size)
             position.peer = thread->peer;
+        if (thread->peer == PEER_SEVERAL)
+            position.peers = read_peers(reading, thread);
         if (thread->tag >= TAG_UNKNOWN)
             position.tag = thread->tag;
         since = thread->call_start;

@@ -7,6 +7,15 @@
 enum { HOST_SIZE = 72, PEER_OUTSIDE = -1, PEER_ANY = -2, PEER_UNKNOWN = -3 };
 enum { TAG_ANY = -1, TAG_UNKNOWN = -2 };
 
+enum { PEERS_KEPT = 8 };
+
+/* Distinct world ranks, in the order of their requests. */
+struct peers {
+    int32_t ranks[PEERS_KEPT];
+    uint8_t count;
+    bool has_more; /* there may be others, or a receive from any source */
+};
+
 /* One node that the rank reached. */
 struct row {
     uint32_t node;
@@ -31,6 +40,7 @@ struct position {
     bool in_call;
     int32_t peer, tag;    /* of the call, by world rank; or one of PEER_* and TAG_* */
     uint64_t nanoseconds; /* in the call so far, or else since the thread's latest MPI call */
+    struct peers peers;   /* of a wait for several. Only live data has them. */
 };
 
 struct rank {

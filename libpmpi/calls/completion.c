@@ -42,6 +42,15 @@ void completion_put_back(struct request_handles handles, const struct request *t
     }
 }
 
+void completion_waits_for_several(struct call call, const struct request *taken, int count)
+{
+    uint32_t named = 0;
+    for (int i = 0; i < count && named <= AWAITED_LIMIT; i++)
+        if (taken[i].entry.flags & REQUEST_ACTIVE)
+            call_awaits(call, named++, taken[i].envelope.peer);
+    call_waits_for(call, PEER_SEVERAL, TAG_UNKNOWN);
+}
+
 /* The sender of a receive from any source. Unknown if the communicator was freed meanwhile. */
 static int32_t find_sender(struct thread *thread, struct envelope envelope, int source)
 {

@@ -31,13 +31,14 @@ struct completion {
 struct request *completion_borrow(struct thread *thread, size_t size);
 void completion_give_back(struct thread *thread, struct request *room, size_t size);
 void completion_put_back(struct request_handles handles, const struct request *taken, int count);
+void completion_waits_for_several(struct call call, const struct request *taken, int count);
 void completion_count_rare(struct call call, const struct request *request,
                            const loose_status *status);
 void completion_count_failed(struct call call, struct request *noted, bool took_requests, int count,
                              const loose_status *statuses, int result, const int *done,
                              const int *indices);
 
-/* A peer or tag is named only if all active requests share it: no one knows which are pending. */
+/* One peer or tag is named only if all active requests share it: no one knows which are pending. */
 static ALWAYS_INLINE void completion_waits_for(struct call call, const struct request *taken,
                                                int count)
 {
@@ -46,8 +47,10 @@ static ALWAYS_INLINE void completion_waits_for(struct call call, const struct re
     for (int i = 0; i < count; i++) {
         if (!(taken[i].entry.flags & REQUEST_ACTIVE))
             continue;
-        if (!is_first && taken[i].envelope.peer != peer)
+        if (!is_first && taken[i].envelope.peer != peer) {
+            completion_waits_for_several(call, taken, count);
             return;
+        }
         peer = taken[i].envelope.peer;
         tag = is_first || taken[i].envelope.tag == tag ? taken[i].envelope.tag : TAG_UNKNOWN;
         is_first = false;

@@ -50,6 +50,17 @@ static void wait_for_requests(void)
     MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
 }
 
+static void wait_for_neighbours(void)
+{
+    int halo[4];
+    MPI_Request requests[4];
+    for (int i = 0; i < 4; i++)
+        MPI_Irecv(&halo[i], 1, MPI_INT, (rank + (i % 2 ? 1 : size - 1)) % size, i, MPI_COMM_WORLD,
+                  &requests[i]);
+    MPI_Status statuses[4];
+    MPI_Waitall(4, requests, statuses);
+}
+
 static void step(void)
 {
     int out[3] = {0}, in[3];
@@ -117,6 +128,8 @@ int main(int argc, char **argv)
         receive_from((rank + 1) % size);
     else if (strcmp(how, "requests") == 0)
         wait_for_requests();
+    else if (strcmp(how, "halo") == 0)
+        wait_for_neighbours();
     else if (strcmp(how, "finish") == 0)
         wait_for_file("go");
     else if (rank == size - 1)

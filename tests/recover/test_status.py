@@ -27,9 +27,18 @@ def test_a_wait_names_the_peer_and_tag_that_its_requests_share(job):
     assert [row[4:6] for row in rows(status)] == [
         ["3", "42"],
         ["2", "-"],
-        ["-", "-"],
+        ["3,0", "-"],
         ["any", "42"],
     ]
+
+
+def test_a_wait_for_several_peers_names_them(job):
+    with Mortal(job, "halo", groups=[(5, ())]) as mortal:
+        mortal.reach("ending")
+        status = mortal.status_with("Possible deadlock")
+        each = mortal.status("--all")
+    assert [(row[0], row[4]) for row in rows(status)] == [("0-4", "rank-1,+1")]
+    assert [row[4] for row in rows(each)] == ["4,1", "0,2", "1,3", "2,4", "3,0"]
 
 
 def test_a_receive_against_a_barrier(job):

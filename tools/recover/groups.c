@@ -3,6 +3,7 @@
 #include "io/text/labels.h"
 #include "io/text/table.h"
 #include "io/text/units.h"
+#include "tools/recover/peers.h"
 #include "tools/recover/whereabouts.h"
 
 enum { MOST_PEERS = 4, MOST_ROWS = 40 };
@@ -22,7 +23,7 @@ static int compare_keys(const int64_t *a, const int64_t *b, size_t count)
 }
 
 /* How many of the keys must be equal. */
-enum likeness { SAME_PLACE = 4, SAME_ENVELOPE = 6, SAME_THREAD = 7 };
+enum likeness { SAME_PLACE = 4, SAME_ENVELOPE = 7, SAME_THREAD = 8 };
 
 static int compare(const struct sighting *a, const struct sighting *b, enum likeness likeness)
 {
@@ -30,8 +31,11 @@ static int compare(const struct sighting *a, const struct sighting *b, enum like
     for (int i = 0; i < 2; i++) {
         const struct sighting *one = i ? b : a;
         const struct position *at = &one->position;
-        int64_t own[] = {at->thread != 0, one->life, one->activity, at->node,
-                         at->peer,        at->tag,   one->rank};
+        int64_t own[] = {
+            at->thread != 0, one->life,
+            one->activity,   at->node,
+            at->peer,        i ? 0 : peers_compare(&a->position.peers, &b->position.peers),
+            at->tag,         one->rank};
         memcpy(keys[i], own, sizeof own);
     }
     return compare_keys(keys[0], keys[1], likeness);
@@ -130,37 +134,18 @@ static void add_time(struct table *table, struct group group)
                          units_time((double)most).text);
 }
 
-static int64_t step_to_peer(const struct sighting *sighting, int64_t job_size)
-{
-    return ((int64_t)sighting->position.peer - sighting->rank + job_size) % job_size;
-}
-
 static void add_peer_and_tag(struct table *table, struct group group, int64_t job_size)
 {
-    const struct position *first = &group.members->position;
-    int64_t step = step_to_peer(group.members, job_size);
-    bool one_peer = true, one_step = true, one_tag = true;
-    for (size_t i = 0; i < group.count; i++) {
-        const struct sighting *member = &group.members[i];
-        one_peer &= member->position.peer == first->peer;
-        one_step &= member->position.peer >= 0 && step_to_peer(member, job_size) == step;
-        one_tag &= member->position.tag == first->tag;
-    }
-    if (one_peer && first->peer >= 0)
-        table_add_format(table, "%d", first->peer);
-    else if (one_peer)
-        table_add(table, first->peer == PEER_ANY       ? "any"
-                         : first->peer == PEER_OUTSIDE ? "outside"
-                                                       : "-");
-    else if (one_step)
-        table_add_format(table, "rank%+d", (int)(step > job_size / 2 ? step - job_size : step));
+    g_autofree char *peers = peers_label(group.members, group.count, job_size);
+    table_add(table, peers);
+    int32_t tag = group.members->position.tag;
+    bool one_tag = true;
+    for (size_t i = 0; i < group.count; i++)
+        one_tag &= group.members[i].position.tag == tag;
+    if (one_tag && tag >= 0)
+        table_add_format(table, "%d", tag);
     else
-        table_add(table, "various");
-
-    if (one_tag && first->tag >= 0)
-        table_add_format(table, "%d", first->tag);
-    else
-        table_add(table, !one_tag ? "various" : first->tag == TAG_ANY ? "any" : "-");
+        table_add(table, !one_tag ? "various" : tag == TAG_ANY ? "any" : "-");
 }
 
 static void add_row(struct table *table, struct group group, const struct profile *profile)

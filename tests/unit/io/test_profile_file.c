@@ -67,7 +67,12 @@ static void make_rank(const struct profile *profile, uint32_t index, struct rank
     rank->messages[1] = (struct message){rank->id - 1, 1, index};
     rank->position_count = !rank->finished;
     rank->positions = array_create(1, sizeof *rank->positions);
-    rank->positions[0] = (struct position){7, NONE, true, PEER_ANY, TAG_UNKNOWN, 99};
+    rank->positions[0] = (struct position){.thread = 7,
+                                           .node = NONE,
+                                           .in_call = true,
+                                           .peer = PEER_ANY,
+                                           .tag = TAG_UNKNOWN,
+                                           .nanoseconds = 99};
 }
 
 static enum status next_rank(void *context, struct rank *rank, bool *done)
