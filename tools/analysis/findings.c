@@ -13,6 +13,7 @@ static const struct {
     [FINDING_SLOW_HOST] = {"slow_host", "Slow host"},
     [FINDING_IMBALANCE] = {"imbalance", "Load imbalance"},
     [FINDING_SERIAL] = {"serial", "Serial section"},
+    [FINDING_THREAD_IMBALANCE] = {"thread_imbalance", "Imbalance among threads"},
     [FINDING_SMALL_MESSAGES] = {"small_messages", "Many small messages"},
     [FINDING_POLLING] = {"polling", "Busy polling"},
     [FINDING_FILE_IO] = {"file_io", "Slow file I/O"},
@@ -83,6 +84,7 @@ static enum status apply_rules(struct inquiry *inquiry, bool ranks_compare)
     find_slow_files(inquiry);
     if (ranks_compare)
         find_costly_communication(inquiry);
+    find_uneven_threads(inquiry);
     return status;
 }
 

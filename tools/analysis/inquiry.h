@@ -46,6 +46,7 @@ void find_polling(struct inquiry *inquiry);
 void find_small_messages(struct inquiry *inquiry);
 void find_slow_files(struct inquiry *inquiry);
 void find_costly_communication(struct inquiry *inquiry);
+void find_uneven_threads(struct inquiry *inquiry);
 
 /* Whether all ranks on the host of this rank are slow, and few others. If so, adds the finding. */
 bool find_slow_host(struct inquiry *inquiry, const struct rank *busiest);

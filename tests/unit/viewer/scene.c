@@ -12,7 +12,7 @@
 #include <math.h>
 #include <unistd.h>
 
-enum { MOST_NODES = 32, METRIC_SAMPLE_TIME = BUILT_IN_METRICS, METRIC_COUNT };
+enum { MOST_NODES = 32, METRIC_SAMPLE_TIME = BUILT_IN_METRICS, METRIC_UNEVEN, METRIC_COUNT };
 
 struct actor {
     struct rank rank; /* with one row for every node, until the scene ends */
@@ -32,6 +32,7 @@ static struct profile *create_profile(int ranks)
     struct profile *profile = profile_create();
     profile->job_size = (uint32_t)ranks;
     profile_add_metric(profile, SAMPLE_TIME_METRIC, UNIT_NANOSECONDS, false);
+    profile_add_metric(profile, "thread_imbalance", UNIT_NANOSECONDS, false);
     return profile;
 }
 
@@ -124,6 +125,14 @@ void scene_work(struct scene *scene, int rank, uint32_t node, double seconds)
         spend(scene, scene_rank(scene, id), node, (uint64_t)llround(seconds * 1e9));
         scene_rank(scene, id)->totals[TOTAL_USEFUL] += (uint64_t)llround(seconds * 1e9);
     }
+}
+
+void scene_parallel(struct scene *scene, uint32_t node, double seconds, double uneven)
+{
+    scene_work(scene, EACH_RANK, node, seconds);
+    for (int id = 0; id < scene->count; id++)
+        scene_rank(scene, id)->columns[METRIC_UNEVEN].values[node] +=
+            (uint64_t)llround(uneven * 1e9);
 }
 
 static void call(struct scene *scene, int id, uint32_t site, uint64_t calls, uint64_t time)

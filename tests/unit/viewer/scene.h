@@ -19,6 +19,9 @@ uint32_t scene_site(struct scene *scene, uint32_t parent, const char *name, uint
 /* The rank, or EACH_RANK, works in `node`: a region, a kernel, a sampled frame, or NONE. */
 void scene_work(struct scene *scene, int rank, uint32_t node, double seconds);
 
+/* Each rank runs a parallel region, whose busiest thread works `uneven` longer than the mean. */
+void scene_parallel(struct scene *scene, uint32_t node, double seconds, double uneven);
+
 /* Calls that take `seconds` in all. Each sends `bytes`, or writes them if it is a file call. */
 void scene_calls(struct scene *scene, int rank, uint32_t site, uint64_t calls, double seconds,
                  uint64_t bytes);

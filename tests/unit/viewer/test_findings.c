@@ -343,6 +343,22 @@ static void samples_are_stretched_over_the_wait_for_a_core(void **state)
     expect_all(scene, both, COUNT_OF(both));
 }
 
+static struct scene *threaded_job(double uneven)
+{
+    struct scene *scene = scene_create(2, 2);
+    scene_parallel(scene, scene_node(scene, NONE, NODE_PARALLEL, "large"), 6, 0.25);
+    scene_parallel(scene, scene_node(scene, NONE, NODE_PARALLEL, "small"), 4, uneven);
+    meet(scene, NONE, 10);
+    return scene;
+}
+
+static void imbalance_among_threads_is_found(void **state)
+{
+    (void)state;
+    expect(threaded_job(2), (struct expected){FINDING_THREAD_IMBALANCE, 0, "small", 2.25});
+    expect_health(threaded_job(0.25));
+}
+
 static void evidence_is_quoted_for_a_shell(void **state)
 {
     (void)state;
@@ -367,6 +383,7 @@ int main(void)
         cmocka_unit_test(the_slow_code_is_blamed_not_the_largest_or_the_waiting),
         cmocka_unit_test(samples_sharpen_a_region),
         cmocka_unit_test(taking_turns_costs_only_if_ranks_wait),
+        cmocka_unit_test(imbalance_among_threads_is_found),
         cmocka_unit_test(a_serial_section_is_found),
         cmocka_unit_test(a_flood_of_small_messages_is_found),
         cmocka_unit_test(busy_polling_is_found),
