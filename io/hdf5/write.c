@@ -1,4 +1,5 @@
 #include "io/profile_file.h"
+#include "io/text/progress.h"
 
 #include "io/hdf5/layout.h"
 #include "io/hdf5/output.h"
@@ -229,7 +230,7 @@ static void write_rank(struct rank_writer *writer, const struct rank *rank)
 
 /* Returns how many ranks the source gave. */
 static uint32_t write_ranks(struct output *output, struct rank_writer *writer,
-                            struct rank_source source)
+                            struct rank_source source, uint32_t expected)
 {
     struct rank rank = {0};
     struct timeline_writer timelines = {0};
@@ -238,9 +239,11 @@ static uint32_t write_ranks(struct output *output, struct rank_writer *writer,
         output_note(output, source.next(source.context, &rank, &done));
         if (done || !output_ok(output))
             break;
+        progress_show("Writing the profile", count, expected);
         write_rank(writer, &rank);
         timeline_writer_add(&timelines, output, &rank);
     }
+    progress_end();
     timeline_writer_close(&timelines, output);
     rank_clear(&rank);
     return count;
@@ -280,7 +283,7 @@ enum status profile_file_write(const char *path, const struct profile *profile,
     write_warnings(output, profile);
 
     struct rank_writer writer = rank_writer_open(output, profile, keys);
-    uint32_t count = write_ranks(output, &writer, ranks);
+    uint32_t count = write_ranks(output, &writer, ranks, profile->rank_count);
     if (output_ok(output) && count != profile->rank_count)
         output_note(output, status_fail(STATUS_BAD_DATA,
                                         "cannot write %s: the profile has %u ranks, but the data "
