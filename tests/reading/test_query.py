@@ -154,3 +154,12 @@ def test_the_profile_is_not_overwritten(job, solver):
         "the profile itself"
         in job.report("query", "SELECT 1", solver, "-o", solver, status=2).stderr
     )
+
+
+def test_sql_may_start_with_comments(job, solver):
+    sql = "-- saved query\r\n--second line\r\nSELECT 7 AS n;\r\n"
+    assert job.report("query", "-f", "csv", sql, solver).stdout.split()[-1] == "7"
+
+
+def test_swapped_arguments_get_the_order(job, solver):
+    assert "SQL comes first" in job.report("query", solver, "SELECT 1", status=2).stderr

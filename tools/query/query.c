@@ -83,6 +83,15 @@ static enum status open_and_answer(const struct query *query)
     return status;
 }
 
+/* SQL from a file may start with a comment, which would be taken for an option. Past its line end,
+ * the comment is gone. */
+static void skip_leading_comments(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++)
+        while (g_str_has_prefix(argv[i], "--") && strchr(argv[i], '\n'))
+            argv[i] = strchr(argv[i], '\n') + 1;
+}
+
 int query_main(int argc, char **argv)
 {
     g_autofree char *format = NULL, *output = NULL, *rank = NULL;
@@ -96,7 +105,13 @@ int query_main(int argc, char **argv)
         {0},
     };
     const struct usage usage = {"SQL PROFILE...", 2, 0, description, options, NULL};
+    skip_leading_comments(argc, argv);
     enum status status = command_parse(&usage, &argc, argv);
+    if (!status && g_file_test(argv[1], G_FILE_TEST_EXISTS))
+        status = status_fail(STATUS_BAD_INPUT,
+                             "%s is a file or folder, but the SQL comes first, as text. Usage: "
+                             "h5-report query 'SELECT ...' PROFILE...",
+                             argv[1]);
     if (status)
         return command_exit(status);
     struct query query = {.sql = argv[1],
