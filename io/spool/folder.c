@@ -77,7 +77,8 @@ enum status folder_read_note(const char *folder, struct job_note *note)
     ssize_t length = read(file, text + 1, sizeof text - 2);
     close(file);
     if (length < 0 || !parse_note(text, note))
-        return status_fail(STATUS_BAD_DATA, "%s is damaged, or is not a note of pmpiprof", path);
+        return status_fail(STATUS_BAD_DATA, "%s: it is damaged, or is not a note of pmpiprof",
+                           path);
     return STATUS_OK;
 }
 

@@ -105,7 +105,7 @@ def test_random_damage_never_stops_a_recovery(remains, build, tmp_path_factory):
 
 def test_a_damaged_note_is_made_up_for_by_a_copy(remains, dead):
     (dead.folder / "out/job.txt").write_bytes(b"\0\xff")
-    assert "job.txt is damaged" in dead.report("recover", "out", status=2).stderr
+    assert "job.txt: it is damaged" in dead.report("recover", "out", status=2).stderr
     add_early_copies(remains, dead)
     dead.report("recover", "out")
     assert min(dead.profile().per_rank("step")) >= remains[2]

@@ -163,6 +163,9 @@ static enum status recover(const struct recovery *recovery)
 static enum status recover_in_turn(struct recovery *recovery)
 {
     int lock = open(recovery->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (lock < 0 && errno == ENOTDIR)
+        return status_fail(STATUS_BAD_INPUT, "%s is not a folder. Name the job's output folder",
+                           recovery->folder);
     if (lock < 0)
         return status_fail(STATUS_SYSTEM, "cannot open the folder %s: %s", recovery->folder,
                            g_strerror(errno));
