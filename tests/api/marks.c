@@ -1,7 +1,6 @@
 /* Loops, intervals, counters, process regions, pauses and metadata. */
 #include "tests/recorder/scenario.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
 
@@ -212,8 +211,6 @@ static void all(void)
     pauses();
     metadata();
 }
-
-#define REFUSED(code, call) REQUIRE((errno = EDOM, call) == PMPIPROF_ERROR_##code && errno == EDOM)
 
 static void bad_names(void)
 {

@@ -165,3 +165,16 @@ def test_misuse_is_refused_and_the_recording_goes_on(program, job):
         assert sum(words in warning for warning in profile["warnings"]) == 1, words
     for view in "loops", "counters", "intervals":
         assert "caf\ufffd" in job.report(view, "--all", "out").stdout
+
+
+def test_past_each_limit_there_is_one_warning_and_the_recording_goes_on(build, job):
+    job.mpirun(1, build.compile("api/limits.c", link=True))
+    profile = job.profile()
+    causes = ["256 process regions", "room for 256", "room for 1048576", "room for 4096"]
+    assert [sum(cause in text for text in profile["warnings"]) for cause in causes] == [1] * 4
+    assert profile.table("intervals") == {"held": [1 << 20], "afterwards": [1]}
+    counted = {name: calls for name, calls in profile.table("loops").items() if calls != [0]}
+    assert counted == {"loop 4095": [1], "afterwards": [1]}
+    assert profile.per_rank("/".join("p" * 257)) == [1]
+    assert [profile.per_rank("counters", f"counter {i}") for i in (0, 255)] == [[11], [256]]
+    assert "refused" not in profile["metrics"]

@@ -77,3 +77,15 @@ def test_links_lead_to_files_and_headings(page):
         target = page.parent / name if name else page
         assert target.exists()
         assert not heading or heading in headings(target)
+
+
+def test_the_docs_say_until_when_each_setting_can_change():
+    table = (ROOT / "core/settings_table.c").read_text()
+    deadlines = dict(re.findall(r"FIELD\((\w+)\), \.deadline = (\w+)", table))
+    section = (ROOT / "docs/api.md").read_text().split("| Can change |")[1].split("| All others")[0]
+    documented = {
+        name: "UNTIL_FIRST_EVENT" if "first marker" in until else "UNTIL_THE_END"
+        for names, until in re.findall(r"^\| (`.*?) \| (.*) \|$", section, re.M)
+        for name in re.findall(r"`(\w+)`", names)
+    }
+    assert documented == deadlines

@@ -1,6 +1,7 @@
 /* What the programs of this folder share. Each runs the scenario that its first argument names. */
 #pragma once
 
+#include <errno.h>
 #include <mpi.h>
 #include <pmpiprof.h>
 #include <stdio.h>
@@ -10,6 +11,7 @@
 
 #define REQUIRE(condition) require(condition, #condition, __LINE__)
 #define OK(call) REQUIRE((call) == PMPIPROF_SUCCESS)
+#define REFUSED(code, call) REQUIRE((errno = EDOM, call) == PMPIPROF_ERROR_##code && errno == EDOM)
 
 static inline void require(int holds, const char *text, int line)
 {
