@@ -8,7 +8,8 @@ const struct recipe recipes[] = {
     {"mpi-report", "report=sites", "Which MPI calls take the time?"},
     {"mpi-callers", "callers=3, report=sites", "Who calls the functions that call MPI?"},
     {"loop-report", "report=loops", "Do iterations get slower?"},
-    {"sample-report", "sample, report=tree", "Where does code without regions spend its time?"},
+    {"sample-report", "sample, report=samples", "Where does code without regions spend its time?"},
+    {"event-trace", "trace", "What happens when, on each rank?"},
     {"resources", "cpu, memory", "Does a region compute, wait, or fault pages in?"},
     {"cycles", "papi=PAPI_TOT_INS,PAPI_TOT_CYC", "How many instructions does a cycle do?"},
 };

@@ -11,8 +11,8 @@
 
 static const char *view_name(size_t index)
 {
-    static const char *const names[] = {"summary", "tree",  "flat",      "sites",
-                                        "ranks",   "loops", "intervals", "counters"};
+    static const char *const names[] = {"summary", "tree",      "flat",     "sites",  "ranks",
+                                        "loops",   "intervals", "counters", "samples"};
     return index < COUNT_OF(names) ? names[index] : NULL;
 }
 

@@ -18,7 +18,8 @@ static const struct config {
     {"runtime-report", "runtime-report", false, "Print the call tree with its times"},
     {"mpi-report", "mpi-report", false, "Print the time of each MPI call site"},
     {"loop-report", "loop-report", false, "Print the time per iteration over the run"},
-    {"sample-report", "sample-report", false, "Sample call stacks, and print the call tree"},
+    {"sample-report", "sample-report", false, "Sample call stacks, and print them"},
+    {"event-trace", "event-trace", true, "Record a timeline, which h5-report exports for Perfetto"},
     {"sample-profile", "sample", true, "Sample call stacks, and write profile.h5"},
     {"hatchet-sample-profile", "sample", true, "Sample call stacks, and write profile.h5"},
     {"runtime-profile", "", true, "Write profile.h5"},
@@ -43,13 +44,15 @@ static const char *const always_on[] = {"aggregate_across_ranks",
                                         "time.inclusive",
                                         "time.variance",
                                         "timeseries",
+                                        "trace.kokkos",
+                                        "trace.mpi",
                                         "use.mpi"};
 
 static const struct {
     const char *name, *setting;
 } options[] = {
     {"output", "report_to"},   {"mem.highwatermark", "memory"},     {"mem.pages", "memory"},
-    {"papi.counters", "papi"}, {"sample.frequency", "sample_rate"},
+    {"papi.counters", "papi"}, {"sample.frequency", "sample_rate"}, {"sampling", "sample"},
 };
 
 struct translation {

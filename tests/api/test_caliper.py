@@ -4,6 +4,7 @@ With CALIPER_DIR set to the prefix of a real Caliper, built for the same MPI, it
 """
 
 import json
+import json
 import os
 import re
 from pathlib import Path
@@ -85,6 +86,14 @@ def test_cali_config_yields_to_the_profilers_own_settings(run, job):
     run("", CALI_CONFIG=config, PMPIPROF_REPORT="flat")
     assert (job.folder / "a, b.txt").read_text().startswith("Name ")
     assert settings(job)["memory"] == "on" and job.profile()["metadata"]["who"] == "me"
+
+
+def test_event_trace_records_a_timeline(run, job):
+    run("", CALI_CONFIG="event-trace(trace.mpi)")
+    (warning,) = job.profile()["warnings"]
+    assert "'event-trace' gives profile.h5" in warning
+    events = json.loads(job.report("export", "--format", "perfetto", "out").stdout)["traceEvents"]
+    assert [event.get("name") for event in events].count("colour 1") == 2
 
 
 def test_a_default_for_one_config_applies_only_with_it(run, job):
