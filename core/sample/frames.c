@@ -118,6 +118,21 @@ static void count_line(struct frame frame, uint64_t nanoseconds)
     count_in(model, "", nanoseconds);
 }
 
+static bool serves_profiler(const struct image *image)
+{
+    return image && (image->role == IMAGE_STARTUP || image->role == IMAGE_HELPER);
+}
+
+/* How many of the innermost frames work for the profiler, and only seem to be the program's. */
+static unsigned count_inside_profiler(const struct walk *walk)
+{
+    unsigned count = 0;
+    while (count < walk->count && serves_profiler(walk->frames[count].image))
+        count++;
+    const struct image *caller = count < walk->count ? walk->frames[count].image : NULL;
+    return caller && caller->role == IMAGE_PROFILER ? count : 0;
+}
+
 /* The profiler's own frames are left out, and MPI's after the first. */
 static void add_stack(struct walk *walk, struct sample sample)
 {
@@ -128,7 +143,8 @@ static void add_stack(struct walk *walk, struct sample sample)
         return;
     const char *leaf = NULL;
     struct frame innermost = {0};
-    for (unsigned i = whole ? count_inside_startup(walk) : walk->count; i-- > 0;) {
+    unsigned hidden = count_inside_profiler(walk);
+    for (unsigned i = whole ? count_inside_startup(walk) : walk->count; i-- > hidden;) {
         struct frame frame = walk->frames[i];
         if (!frame.image || frame.image->role == IMAGE_PROFILER) {
             leaf = frame.image ? OWN_CODE : UNKNOWN_CODE;

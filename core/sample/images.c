@@ -44,10 +44,16 @@ static enum image_role role_of(const char *path)
         return IMAGE_PROFILER;
     if (modules_name_is_mpi(name))
         return IMAGE_MPI;
-    static const char *const startup[] = {"libc.so", "libc-2.", "libpthread"};
-    for (size_t i = 0; i < COUNT_OF(startup); i++)
-        if (strncmp(name, startup[i], strlen(startup[i])) == 0)
-            return IMAGE_STARTUP;
+    static const struct {
+        const char *prefix;
+        enum image_role role;
+    } known[] = {{"libc.so", IMAGE_STARTUP},    {"libc-2.", IMAGE_STARTUP},
+                 {"libpthread", IMAGE_STARTUP}, {"[vdso]", IMAGE_HELPER},
+                 {"ld-linux", IMAGE_HELPER},    {"libpapi", IMAGE_HELPER},
+                 {"libpfm", IMAGE_HELPER},      {"libunwind", IMAGE_HELPER}};
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (strncmp(name, known[i].prefix, strlen(known[i].prefix)) == 0)
+            return known[i].role;
     return IMAGE_PROGRAM;
 }
 

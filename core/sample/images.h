@@ -5,7 +5,8 @@
 #include "core/live/format.h"
 #include "core/sample/memory.h"
 
-enum image_role { IMAGE_PROGRAM, IMAGE_STARTUP, IMAGE_MPI, IMAGE_PROFILER };
+/* The profiler calls the C library, which also starts threads, and the helpers, such as PAPI. */
+enum image_role { IMAGE_PROGRAM, IMAGE_STARTUP, IMAGE_HELPER, IMAGE_MPI, IMAGE_PROFILER };
 
 struct image {
     uintptr_t start, end;

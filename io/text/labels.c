@@ -41,11 +41,12 @@ void label_site(GString *label, const struct profile *profile, uint32_t site)
 void label_group(GString *label, const struct profile *profile, const struct node *group)
 {
     g_string_append(label, *group->name ? group->name : "(unnamed)");
-    if (group->site == NONE)
+    /* A function's site is its own start, which adds nothing unless it has a line. */
+    bool is_function = group->kind == NODE_SAMPLE || group->kind == NODE_FUNCTION;
+    if (group->site == NONE || (is_function && !profile->sites[group->site].line))
         return;
     g_string_append(label, " at ");
-    /* A function's site is its own start. */
-    if (group->kind == NODE_SAMPLE || group->kind == NODE_FUNCTION)
+    if (is_function)
         label_place(label, profile, group->site);
     else
         label_site(label, profile, group->site);
@@ -53,7 +54,11 @@ void label_group(GString *label, const struct profile *profile, const struct nod
 
 void label_row(GString *label, const struct profile *profile, const struct node *node)
 {
-    label_group(label, profile, node);
+    /* Sampled frames lie deep and have long names, so they need all the room. */
+    if (node->kind == NODE_SAMPLE)
+        g_string_append(label, node->name);
+    else
+        label_group(label, profile, node);
     if (node_kind_in_tree(node->kind) && node->kind != NODE_REGION && node->kind != NODE_MPI &&
         node->kind != NODE_OVERFLOW)
         g_string_append_printf(label, " [%s]", node_kind_name(node->kind));

@@ -95,6 +95,20 @@ def test_code_without_unwind_tables_keeps_its_samples(build, job):
     assert total(profile, "(cut stack)/work") == approx(0.2, abs=0.06)
 
 
+def test_the_profilers_system_calls_are_not_shown_as_the_programs(build, job):
+    program = build.compile("sampling/markers.c", *LEAN, link=True)
+    job.mpirun(1, program, PMPIPROF_CONFIG="sample, sample_rate=1000, cpu")
+    frames = sampled(job.profile())
+    own = [node["metrics"]["sample_time"]["sum"] for node in frames if node["name"] == "(pmpiprof)"]
+    assert sum(own) == approx(0.3, abs=0.1)
+    assert not [node for node in frames if "getrusage" in node["name"]]
+
+
+def test_the_recipe_prints_the_samples(build, job):
+    run, _ = short_run(build, job, "--recipe", "sample-report")
+    assert job.report("samples", "out").stdout.split("\n\n")[0] in run.stderr
+
+
 def test_nothing_is_sampled_before_the_delay(build, job):
     _, profile = short_run(build, job, "--sample-delay", 3600)
     assert sampled(profile) == []
@@ -145,6 +159,12 @@ def test_top_down_starts_from_the_regions(profile, shared_job):
         ("    solve", total(profile, "split/main/solve", "samples")),
         ("      half", total(profile, "split/main/solve/half", "samples")),
     ]
+
+
+def test_the_tree_names_a_frame_briefly_and_has_its_time_once(profile, shared_job):
+    heading, *rows = shared_job.report("tree", "out").stdout.splitlines()
+    assert "samples" in heading.split() and "sample_time" not in heading.split()
+    assert [row for row in rows if row.startswith("      half [sample]  ")]
 
 
 def test_bottom_up_starts_from_where_the_time_is(profile, shared_job):

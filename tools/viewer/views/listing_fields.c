@@ -100,7 +100,7 @@ static void list_fields(struct sheet *sheet)
             add_field(sheet, (struct field){ratios[i].key, ratios[i].heading, UNIT_COUNT, i,
                                             PART_RATIO, 1, true});
     for (uint32_t metric = BUILT_IN_METRICS; metric < sheet->rows->metric_count; metric++) {
-        add_metric(sheet, metric, NULL, 3, true);
+        add_metric(sheet, metric, NULL, 3, metric != sheet->sample_time); /* Time shows it */
         if (counter_row(sheet->listing.profile, metric) != NONE)
             add_per_second(sheet, metric);
     }
