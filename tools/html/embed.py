@@ -34,7 +34,7 @@ def main() -> None:
         "SCRIPT": script,
     }
     head, tail = (
-        re.sub("@([A-Z]+)@", lambda found: parts[found[1]], half)
+        re.sub("@([A-Z]+)@", lambda found: parts[str(found[1])], half)
         for half in (folder / "page.html").read_text("utf-8").split("@DATA@")
     )
     output.write_text(array("html_head", head) + array("html_tail", tail))

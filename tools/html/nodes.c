@@ -199,7 +199,7 @@ static void put_nodes(const struct values *values)
     const struct sketch *sketch = values->sketch;
     const struct profile *profile = sketch->profile;
     struct json_writer *json = sketch->json;
-    g_autofree double *in_run = tree_times_in_run(profile), *below = times_below(profile, in_run);
+    double *in_run = tree_times_in_run(profile), *below = times_below(profile, in_run);
     uint32_t listed = 0;
     for (uint32_t i = 0; i < profile->node_count; i++)
         listed += is_listed(&profile->nodes[i]);
@@ -213,6 +213,8 @@ static void put_nodes(const struct values *values)
     for (uint32_t id = 0; id < sketch->id_count; id++)
         put_node(values, id, in_run, below);
     json_close(json, ']');
+    g_free(in_run);
+    g_free(below);
 }
 
 enum status html_put_nodes(struct sketch *sketch)
