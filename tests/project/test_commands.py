@@ -1,6 +1,7 @@
 """Runs each shell, Python and SQL block of the README and the docs, and the man pages' examples.
 
-Each page has a folder of its own, with a small `app` and the profile `run1` of examples/heat.c."""
+Each page has a folder of its own, with a small `app` and the profile `run1` of examples/heat.c.
+A block with no language is a transcript: test_manual.py checks the options in those."""
 
 import os
 import re

@@ -62,7 +62,7 @@ def test_the_viewers_help_and_the_docs_agree(job):
         view for view in views if f"`{view}`" not in (ROOT / "docs/reports.md").read_text()
     ] == []
     assert set().union(*options.values()) - flags_in(docs) == set()
-    for view, rest in re.findall(r"`h5-report ([a-z]+)\b(?!\d)([^`]*)`", docs):
+    for view, rest in re.findall(r"(?:`|\$ )h5-report ([a-z]+)\b([^`\n]*)", docs):
         assert flags_in(rest) <= options[view]
 
 
