@@ -19,6 +19,7 @@ LEFT_OUT = {
     "examples/run": "installs packages; CI runs tests/run, which has the same setup",
     "cmake ": "builds the project; check_release.py and CI do that",
     "tests/benchmarks/": "is timed, and needs an idle machine",
+    "synthetic_spool": "writes 758 MB; browser/ makes smaller ones",
     "examples/lulesh": "needs LULESH",
     "pip install": "needs a package index",
     "spack ": "needs Spack",
@@ -66,6 +67,9 @@ def start(shared_job):
         shutil.copy(folder / "app", folder / name)
     job.mpirun(4, job.build.compile("../examples/heat.c", "-lm", link=True), 10, output="run1")
     job.mpirun(4, job.build.launcher, "./app", output="baseline")
+    job.mpirun(1, job.build.launcher, "./app", output="n1")
+    for name in ("old", "new", "n2", "n4", "n8"):
+        shutil.copytree(folder / "baseline", folder / name)
     return folder
 
 
