@@ -1,24 +1,20 @@
-/* The life of a process in a job, from the loading of the library to exit. */
+/* The phases of a process in a job, and what moves it from one to the next. */
 #include "libpmpi/job/job.h"
 
-#include "core/live/call.h"
 #include "core/live/recorder.h"
 #include "libpmpi/job/alone.h"
 #include "libpmpi/job/facts.h"
 #include "libpmpi/job/guest.h"
 #include "libpmpi/job/helper.h"
-#include "libpmpi/job/install.h"
 #include "libpmpi/job/loading.h"
 #include "libpmpi/job/output.h"
 #include "libpmpi/job/rescue.h"
+#include "libpmpi/job/step.h"
 #include "libpmpi/job/together.h"
 #include "libpmpi/kokkos/attach.h"
 
 #include <errno.h>
-#include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static enum {
     PHASE_NEW,      /* in no job yet */
@@ -28,27 +24,10 @@ static enum {
     PHASE_FINISHED, /* or turned off */
 } phase;
 
-static struct job job;
+static struct job job = {.comm = MPI_COMM_NULL};
 static enum reduction reduction;
 static bool has_world;
 static int open_sessions;
-static pid_t owner; /* a forked child has another, and takes no part */
-static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-
-/* Runs one step of the profiler's own, unseen by the program and by the recorder. */
-static void take_step(void (*step)(void))
-{
-    if (getpid() != owner)
-        return;
-    struct guest guest;
-    guest_enter(&guest);
-    pthread_mutex_lock(&lock);
-    call_mute();
-    step();
-    call_unmute();
-    pthread_mutex_unlock(&lock);
-    guest_leave(&guest);
-}
 
 /* The settings and the folder are final here. Optional features start just before the run does. */
 static void start_recording(bool run_starts_now)
@@ -106,7 +85,7 @@ static void reduce(void)
 static int on_self_freed(MPI_Comm comm, int key, void *value, void *context)
 {
     (void)comm, (void)key, (void)value, (void)context;
-    take_step(reduce);
+    step_take(reduce);
     return MPI_SUCCESS;
 }
 
@@ -170,12 +149,12 @@ static void prepare(void)
 
 void job_before_init(void)
 {
-    take_step(prepare);
+    step_take(prepare);
 }
 
 void job_after_init(void)
 {
-    take_step(start_world);
+    step_take(start_world);
 }
 
 static void begin_finalize(void)
@@ -190,7 +169,7 @@ static void begin_finalize(void)
 
 void job_before_finalize(void)
 {
-    take_step(begin_finalize);
+    step_take(begin_finalize);
 }
 
 static void end_finalize(void)
@@ -201,7 +180,7 @@ static void end_finalize(void)
 
 void job_after_finalize(void)
 {
-    take_step(end_finalize);
+    step_take(end_finalize);
 }
 
 /* Takes no lock: the thread that holds it may be waiting for ranks that will never come. */
@@ -215,7 +194,7 @@ void job_before_abort(void)
 
 void job_before_session_init(void)
 {
-    take_step(prepare);
+    step_take(prepare);
 }
 
 static void open_session(void)
@@ -230,7 +209,7 @@ static void open_session(void)
 
 void job_after_session_init(void)
 {
-    take_step(open_session);
+    step_take(open_session);
 }
 
 /* No one can tell that a session was the last before the process exits. */
@@ -246,7 +225,7 @@ static void close_session(void)
 
 void job_after_session_finalize(void)
 {
-    take_step(close_session);
+    step_take(close_session);
 }
 
 bool job_has_started(void)
@@ -268,13 +247,13 @@ static void flush(void)
 enum status job_flush(void)
 {
     flush_status = STATUS_OK;
-    take_step(flush);
+    step_take(flush);
     return flush_status;
 }
 
 const char *job_folder(void)
 {
-    return phase == PHASE_RUNNING && getpid() == owner ? job.output.folder : "";
+    return phase == PHASE_RUNNING && step_is_ours() ? job.output.folder : "";
 }
 
 static void leave(void)
@@ -298,37 +277,16 @@ static void wait_for_rank_0(void)
         helper_await(job.output.folder);
 }
 
-static void at_exit(int status, void *context)
+void job_at_exit(int status)
 {
-    (void)context;
-    if (pthread_mutex_trylock(&lock) == 0) {
-        take_step(leave);
-        if (status != 0)
-            take_step(wait_for_rank_0);
-        pthread_mutex_unlock(&lock);
-    } else {
+    if (!step_try(leave))
         job_before_abort();
-    }
+    else if (status != 0)
+        step_try(wait_for_rank_0);
 }
 
-__attribute__((constructor)) static void on_load(int count, char **arguments)
-{
-    (void)count;
-    int saved_errno = errno;
-    owner = getpid();
-    job.comm = MPI_COMM_NULL;
-    install_locate();
-    kokkos_attach(install_library());
-    loading_check_early(arguments);
-    take_step(loading_check_order);
-    /* Unlike atexit, this runs after the destructors of all libraries, which may still call MPI. */
-    on_exit(at_exit, NULL);
-    errno = saved_errno;
-}
-
-/* MPI's own destructors run later, so it can still be asked. */
-__attribute__((destructor)) static void on_unload(void)
+void job_at_unload(void)
 {
     if (phase == PHASE_NEW && !has_world)
-        take_step(loading_check_bypass);
+        step_take(loading_check_bypass);
 }

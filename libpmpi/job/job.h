@@ -27,6 +27,10 @@ void job_before_session_init(void);
 void job_after_session_init(void);
 void job_after_session_finalize(void);
 
+/* From the last exit handler, and from the library's destructor. */
+void job_at_exit(int status);
+void job_at_unload(void);
+
 /* Whether MPI has started, so that rank 0's settings govern and the folder is chosen. */
 bool job_has_started(void);
 

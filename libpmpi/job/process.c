@@ -1,0 +1,35 @@
+/* What runs when the library is loaded, and when the process ends. */
+#include "libpmpi/job/install.h"
+#include "libpmpi/job/job.h"
+#include "libpmpi/job/loading.h"
+#include "libpmpi/job/step.h"
+#include "libpmpi/kokkos/attach.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+static void at_exit(int status, void *context)
+{
+    (void)context;
+    job_at_exit(status);
+}
+
+__attribute__((constructor)) static void on_load(int count, char **arguments)
+{
+    (void)count;
+    int saved_errno = errno;
+    step_claim_process();
+    install_locate();
+    kokkos_attach(install_library());
+    loading_check_early(arguments);
+    step_take(loading_check_order);
+    /* Unlike atexit, this runs after the destructors of all libraries, which may still call MPI. */
+    on_exit(at_exit, NULL);
+    errno = saved_errno;
+}
+
+/* MPI's own destructors run later, so it can still be asked. */
+__attribute__((destructor)) static void on_unload(void)
+{
+    job_at_unload();
+}
