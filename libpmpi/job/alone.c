@@ -1,6 +1,7 @@
 #include "libpmpi/job/alone.h"
 
 #include "core/live/recorder.h"
+#include "core/live/threads.h"
 #include "libpmpi/job/helper.h"
 #include "libpmpi/job/loading.h"
 #include "libpmpi/job/output.h"
@@ -8,6 +9,14 @@
 
 #include <errno.h>
 #include <string.h>
+
+void alone_start_sampling(void)
+{
+    bool very_process;
+    settings_alone(&very_process);
+    if (very_process && recorder_settings()->sample)
+        thread_get();
+}
 
 bool alone_has_profile(struct launch *launch)
 {

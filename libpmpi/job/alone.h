@@ -4,6 +4,9 @@
 #include "libpmpi/job/launch.h"
 #include "libpmpi/job/state.h"
 
+/* At load. The process that --alone started may have no event that would start its sampling. */
+void alone_start_sampling(void);
+
 /* At the exit of a process that joined no job: whether it writes a profile, and as which rank. */
 bool alone_has_profile(struct launch *launch);
 

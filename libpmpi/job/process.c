@@ -1,4 +1,5 @@
 /* What runs when the library is loaded, and when the process ends. */
+#include "libpmpi/job/alone.h"
 #include "libpmpi/job/install.h"
 #include "libpmpi/job/job.h"
 #include "libpmpi/job/loading.h"
@@ -23,6 +24,7 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
     kokkos_attach(install_library());
     loading_check_early(arguments);
     step_take(loading_check_order);
+    alone_start_sampling();
     /* Unlike atexit, this runs after the destructors of all libraries, which may still call MPI. */
     on_exit(at_exit, NULL);
     errno = saved_errno;

@@ -1,4 +1,4 @@
-/* Spins briefly. It can take SIGURG for itself, "before" or "after" MPI_Init. */
+/* Spins briefly. It can take SIGURG for itself, "before" or "after" MPI_Init, or be "serial". */
 #include "tests/sampling/spin.h"
 
 #include <signal.h>
@@ -25,6 +25,10 @@ OWN_FRAME static void work(void)
 int main(int argc, char **argv)
 {
     const char *when = argc > 1 ? argv[1] : "never";
+    if (strcmp(when, "serial") == 0) {
+        work();
+        return 0;
+    }
     take_signal(when, "before");
     MPI_Init(&argc, &argv);
     take_signal(when, "after");

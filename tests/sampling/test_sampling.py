@@ -109,9 +109,17 @@ def test_the_recipe_prints_the_samples(build, job):
     assert job.report("samples", "out").stdout.split("\n\n")[0] in run.stderr
 
 
+@pytest.mark.parametrize("wrapper", [[], ["sh", "-c", 'exec "$0" "$1"']], ids=["direct", "exec"])
+def test_a_program_with_no_mpi_and_no_regions_is_sampled_alone(build, job, wrapper):
+    program = build.compile("sampling/short.c", *LEAN)
+    job.run(build.launcher, "--alone", "--sample", "--output", "out", *wrapper, program, "serial")
+    assert total(job.profile(), "main/work") == approx(0.2, abs=0.06)
+
+
 def test_nothing_is_sampled_before_the_delay(build, job):
     _, profile = short_run(build, job, "--sample-delay", 3600)
     assert sampled(profile) == []
+    assert job.report("samples", "out").stdout.startswith("No sample was taken")
 
 
 def test_a_program_that_has_the_signal_keeps_it(build, job):

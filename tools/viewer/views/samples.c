@@ -201,7 +201,11 @@ static enum status print_samples(const struct profile *profile, const char *name
         else if (!request->lines && own[i].samples > 0)
             add_stack(root, &source, i, request->bottom_up, MIN(depth, MOST_LEVELS));
     }
-    print_entries(root, profile->metrics[source.samples].ranks, request, page);
+    if (root->weight.samples > 0)
+        print_entries(root, profile->metrics[source.samples].ranks, request, page);
+    else
+        page_note(page, "No sample was taken: there was too little CPU time after MPI_Init and "
+                        "sample_delay. Run for longer, or raise --sample-rate.");
     entry_free(root);
     return STATUS_OK;
 }
