@@ -4,7 +4,6 @@ With CALIPER_DIR set to the prefix of a real Caliper, built for the same MPI, it
 """
 
 import json
-import json
 import os
 import re
 from pathlib import Path

@@ -185,20 +185,20 @@ static enum status print_samples(const struct profile *profile, const char *name
     int32_t depth = request->bottom_up ? CALLERS_SHOWN : MOST_LEVELS;
     if (command_number("--depth", request->depth, 1, &depth))
         return STATUS_BAD_INPUT;
-    g_autofree struct weight *own = g_new0(struct weight, profile->node_count);
     struct source source = {profile, profile_find_metric(profile, SAMPLES_METRIC),
-                            profile_find_metric(profile, SAMPLE_TIME_METRIC), own};
+                            profile_find_metric(profile, SAMPLE_TIME_METRIC), NULL};
     if (source.samples == NONE || source.sample_time == NONE ||
         !profile->metrics[source.samples].ranks)
         return status_fail(STATUS_BAD_INPUT,
                            "%s has no samples. Run the job with pmpiprof --sample", name);
+    source.own = g_new0(struct weight, profile->node_count);
     struct entry *root = entry_new("");
     root->weight = find_own_weights(&source);
     for (uint32_t i = 0; i < profile->node_count; i++) {
         if (request->lines && profile->nodes[i].kind == NODE_LINE &&
             profile->nodes[i].ranks_present)
             add_line(root, &source, i);
-        else if (!request->lines && own[i].samples > 0)
+        else if (!request->lines && source.own[i].samples > 0)
             add_stack(root, &source, i, request->bottom_up, MIN(depth, MOST_LEVELS));
     }
     if (root->weight.samples > 0)
@@ -207,6 +207,7 @@ static enum status print_samples(const struct profile *profile, const char *name
         page_note(page, "No sample was taken: there was too little CPU time after MPI_Init and "
                         "sample_delay. Run for longer, or raise --sample-rate.");
     entry_free(root);
+    g_free(source.own);
     return STATUS_OK;
 }
 
