@@ -83,13 +83,15 @@ static int map_file(int descriptor, size_t to)
     while (error == EINTR);
     if (error)
         return error;
-    void *pages = mmap(start + mapped, to - mapped, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
-                       descriptor, (off_t)mapped);
-    return pages == MAP_FAILED ? errno : 0;
+    /* Mapped once, past its end: Valgrind dies if the parts of one file have different names. */
+    if (mapped == 0 &&
+        mmap(start, reserved, PROT_NONE, MAP_SHARED | MAP_FIXED, descriptor, 0) == MAP_FAILED)
+        return errno;
+    return mprotect(start + mapped, to - mapped, PROT_READ | PROT_WRITE) == 0 ? 0 : errno;
 }
 
 /* No descriptor is kept, because the program might close it and reuse its number. The lock that
- * shows the file in use lasts as long as the first mapping. */
+ * shows the file in use lasts as long as the mapping. */
 static bool grow_file(size_t to)
 {
     if (!*path || *problem)
@@ -222,4 +224,5 @@ void store_abandon(void)
 {
     *path = '\0';
     map_anonymous(0, mapped);
+    munmap(start + mapped, reserved - mapped);
 }
