@@ -55,9 +55,10 @@ static bool take_sample(const ucontext_t *context, struct heritage place, uint64
     walk.context = context;
     walk.skip_below = call ? thread->call_frame & ~(uintptr_t)1 : 0;
     unwind_stack(&walk);
-    return frames_add(&walk, (struct sample){.region = place.path,
-                                             .call = walk.skipped ? store_at(call->name) : NULL,
-                                             .nanoseconds = nanoseconds});
+    return frames_add(&walk,
+                      (struct sample){.region = place.path,
+                                      .call = call && walk.skipped ? store_at(call->name) : NULL,
+                                      .nanoseconds = nanoseconds});
 }
 
 /* A sample stands for the CPU time since the previous one. The timer is set anew each time, at

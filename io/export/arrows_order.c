@@ -98,7 +98,7 @@ static void run_from(struct replay *replay, uint32_t index)
 
 static void stretch_receives(struct arrows *arrows)
 {
-    struct replay replay = {arrows, g_new0(size_t, arrows->lanes->len),
+    struct replay replay = {arrows, g_new0(size_t, arrows->lanes->len + 1UL),
                             g_new0(bool, arrows->ends->len + 1UL),
                             g_array_new(FALSE, FALSE, sizeof(uint32_t))};
     for (uint32_t lane = 0; lane < arrows->lanes->len; lane++)

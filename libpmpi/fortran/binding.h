@@ -9,6 +9,7 @@
 
 #include <stdatomic.h>
 
+// NOLINTNEXTLINE(misc-redundant-expression): only with the usual MPI
 _Static_assert(sizeof(MPI_Fint) == sizeof(int),
                "This MPI has wide Fortran integers. Configure with -DPMPIPROF_FORTRAN=OFF.");
 
