@@ -9,7 +9,7 @@ MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 WEIGH = """
 rank=$(awk '/^PPid/ { print $2 }' /proc/$PPID/status)
 [ "$(cat /proc/$PPID/comm)" = lmp ] && rank=$PPID
-awk '/^[0-9a-f]+-/ { live = /\\.live$/ } /^Anonymous:/ || live && /^Size:/ { sum += $2 }
+awk '/^[0-9a-f]+-/ { live = / rw-s .*\\.live$/ } /^Anonymous:/ || live && /^Size:/ { sum += $2 }
      END { print sum }' /proc/$rank/smaps >weight.$rank
 """
 

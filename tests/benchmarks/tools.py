@@ -69,3 +69,9 @@ class Bench:
         """Of each figure, over several runs. The lowest of a difference would flatter it."""
         found = [self.run(*arguments, **options) for _ in range(runs)]
         return {name: statistics.median(figures[name] for figures in found) for name in found[0]}
+
+    def quietest(self, runs, *arguments, **options):
+        """The run with the lowest total. A neighbour on the same core slows all but the clock, for
+        seconds at a time."""
+        found = [self.run(*arguments, **options) for _ in range(runs)]
+        return min(found, key=lambda figures: figures["total"])

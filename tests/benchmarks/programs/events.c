@@ -45,7 +45,8 @@ static void *disturb(void *unused)
     return unused;
 }
 
-static void measure_calls(void)
+/* Each returns the sum of its times, which shows how busy the machine was. */
+static double measure_calls(void)
 {
     double floor = 0, bare_send = 0, send = 0, bare_exchange = 0, exchange = 0, in;
     MPI_Request requests[2];
@@ -58,18 +59,21 @@ static void measure_calls(void)
     }
     printf("floor=%.2f call=%.2f request=%.2f ", floor, send - bare_send,
            (exchange - bare_exchange) / 3);
+    return send + exchange / 3;
 }
 
-static void measure_regions(void)
+static double measure_regions(void)
 {
     double literal = 0, buffer = 0, many = 0;
     char name[] = "in a buffer";
     for (int round = 0; round < ROUNDS; round++) {
         ROUND(&literal, TURNS, visit("region"));
         ROUND(&buffer, TURNS, visit(name));
-        ROUND(&many, 2, visit_all_paths());
     }
-    printf("region=%.2f buffer=%.2f paths=%.2f\n", literal, buffer, many / (SIDE * SIDE));
+    for (int round = 0; round < ROUNDS; round++)
+        ROUND(&many, 2, visit_all_paths());
+    printf("region=%.2f buffer=%.2f paths=%.2f ", literal, buffer, many / (SIDE * SIDE));
+    return literal + buffer + many / (SIDE * SIDE);
 }
 
 int main(int argc, char **argv)
@@ -79,8 +83,8 @@ int main(int argc, char **argv)
     MPI_Init_thread(&argc, &argv, threaded ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
     if (threaded && pthread_create(&other, NULL, disturb, NULL) != 0)
         return 1;
-    measure_calls();
-    measure_regions();
+    double calls = measure_calls();
+    printf("total=%.2f\n", calls + measure_regions());
     finished = 1;
     if (threaded)
         pthread_join(other, NULL);

@@ -33,7 +33,7 @@ int main(int argc, char **argv)
         tools::resume_tools();
         ROUND(&kernel, 10000, launch());
     }
-    printf("floor=%.2f kernel=%.2f\n", floor, kernel - bare);
+    printf("floor=%.2f kernel=%.2f total=%.2f\n", floor, kernel - bare, kernel + bare);
     finished = true;
     other.join();
     Kokkos::finalize();

@@ -11,6 +11,11 @@
 #include <caliper/cali.h>
 #define REGION_BEGIN(name) cali_begin_region(name)
 #define REGION_END(name) cali_end_region(name)
+/* Caliper wraps MPI only once it has started. */
+__attribute__((constructor)) static void start_caliper(void)
+{
+    cali_init();
+}
 #elif defined(WITH_PMPIPROF)
 #include <pmpiprof.h>
 #define REGION_BEGIN(name) pmpiprof_region_begin(name)
