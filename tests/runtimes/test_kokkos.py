@@ -60,6 +60,15 @@ def test_a_memory_space_has_its_peak(profile):
     assert host["metrics"]["bytes_allocated"]["per_rank"] == approx([13.05e6] * 2, abs=0.05e6)
 
 
+def test_the_flat_view_ends_with_memory_spaces_unless_they_are_filtered_out(profile, shared_job):
+    lines = [line.split() for line in shared_job.report("flat", "out").stdout.splitlines()]
+    heading = lines.index(["Memory", "space", "Calls", "bytes_allocated", "peak_allocated"])
+    assert lines[heading + 1][0] == "Host"
+    filtered = shared_job.report("flat", "--filter", "MPI_", "out").stdout
+    assert "MPI_Init" in filtered
+    assert "Nothing matches" not in filtered and "peak_allocated" not in filtered
+
+
 def test_sections_need_not_nest(profile):
     calls = {row["name"]: row["metrics"]["calls"]["per_rank"] for row in profile["intervals"]}
     assert calls == {"first": [4, 4], "second": [4, 4]}

@@ -27,7 +27,7 @@ static bool is_telling(const struct sheet *sheet, const struct field *field, uin
     long double value = sheet_value(sheet, field, node);
     if (field->part == PART_RANKS)
         return value < sheet->rows->rank_count;
-    if (field->part != PART_USUAL)
+    if (field->part != PART_USUAL && field->part != PART_PEAK)
         return !isnan(value);
     if (field->metric == METRIC_SELF_TIME)
         return profile_spread(sheet->rows, METRIC_SELF_TIME, node).sum !=
@@ -71,6 +71,9 @@ static enum status choose_columns(const struct sheet *sheet, GArray *columns)
         return choose_named_columns(sheet, columns);
     for (unsigned i = 0; i < sheet->fields->len; i++) {
         const struct field *field = &g_array_index(sheet->fields, struct field, i);
+        if (!listing_has_time(&sheet->listing) &&
+            (field->unit == UNIT_NANOSECONDS || field->part == PART_SHARE))
+            continue;
         if (field->usual && (field->order == 0 || any_row_has(sheet, field)))
             g_array_append_vals(columns, field, 1);
     }
@@ -108,7 +111,7 @@ static char *first_heading(const struct listing *listing)
     bool by_kind = listing->shape == SHAPE_OUTSIDE_TREE;
     char *heading = g_strdup(by_kind ? node_kind_name(listing->kind) : headings[listing->shape]);
     heading[0] = g_ascii_toupper(heading[0]);
-    return heading;
+    return g_strdelimit(heading, "_", ' ');
 }
 
 /* Leaves in `columns` those that had room. */
@@ -200,12 +203,15 @@ enum status listing_print(const struct listing *listing, const struct listing_op
         sheet_choose_rows(&sheet);
         status = choose_columns(&sheet, columns);
     }
+    bool is_empty = status || (!sheet.lines->len && !sheet.folded);
+    if (listing->follows && !is_empty)
+        page_blank(page);
     if (!status && sheet.lines->len) {
         print_table(&sheet, columns, page);
         page_blank(page);
         explain(&sheet, columns, page);
     }
-    if (!status)
+    if (!status && !(listing->follows && is_empty))
         sheet_print_left_out(&sheet, page);
     sheet_clear(&sheet);
     return status;

@@ -23,8 +23,14 @@ struct listing {
     const struct profile *profile; /* of all ranks, or of one */
     const struct groups *groups;   /* the rows, for the shapes that have groups; otherwise null */
     const char *unfold;            /* how to see folded rows; null for "--all" */
+    bool follows;                  /* another table: it is set apart, or left out if it is empty */
     uint32_t counter;              /* if not 0, a metric: only what bears on it is shown */
 };
+
+static inline bool listing_has_time(const struct listing *listing)
+{
+    return listing->shape != SHAPE_OUTSIDE_TREE || listing->kind != NODE_MEMORY_SPACE;
+}
 
 /* A column, or a key to sort by. */
 struct field {

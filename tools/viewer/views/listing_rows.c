@@ -110,8 +110,8 @@ static void mark_shown(struct choice *choice)
         for (uint32_t i = 0; i < rows->node_count; i++)
             whole = MAX(whole, choice->wanted[i] ? largest_value(sheet, metric, i) : 0);
     }
-    bool folds =
-        !sheet->options->all && !sheet->options->filters && sheet->listing.shape != SHAPE_FILES;
+    bool folds = !sheet->options->all && !sheet->options->filters &&
+                 listing_has_time(&sheet->listing) && sheet->listing.shape != SHAPE_FILES;
     for (uint32_t i = 0; i < rows->node_count; i++)
         choice->shown[i] =
             choice->wanted[i] && (!folds || rows->nodes[i].kind == NODE_OVERFLOW ||

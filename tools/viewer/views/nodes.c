@@ -28,10 +28,9 @@ static enum status print_other_kinds(const struct profile *profile, const struct
     for (size_t i = 0; !status && i < COUNT_OF(kinds); i++) {
         if (!present[kinds[i]])
             continue;
-        page_blank(page);
-        status = listing_print(
-            &(struct listing){.shape = SHAPE_OUTSIDE_TREE, .kind = kinds[i], .profile = profile},
-            &request->options, page);
+        struct listing listing = {
+            .shape = SHAPE_OUTSIDE_TREE, .kind = kinds[i], .profile = profile, .follows = true};
+        status = listing_print(&listing, &request->options, page);
     }
     return status;
 }
