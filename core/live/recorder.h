@@ -12,8 +12,8 @@ const struct settings *recorder_settings(void);
 /* Replaces the settings. The caller knows which of them may still change. */
 void recorder_change_settings(const struct settings *changed);
 
-/* Makes these settings govern from now on, except for `live_dir`. If they turn recording off, the live
- * file goes. */
+/* Makes these settings govern from now on, except for `live_dir`. If they turn recording off, the
+ * live file goes. */
 void recorder_adopt_settings(const struct settings *adopted);
 
 /* Says which rank this is, and names the live file after it. */

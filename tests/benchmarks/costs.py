@@ -69,7 +69,10 @@ def options(bench, _):
 def kernels(bench, _):
     own = tools.pmpiprof(bench.build)
     table("Added per Kokkos kernel", "One thread", "Two threads")
-    found = [bench.quietest(SHORT_RUNS, own, "kernels.cpp", *more, flags=KOKKOS) for more in ([], ["two"])]
+    found = [
+        bench.quietest(SHORT_RUNS, own, "kernels.cpp", *more, flags=KOKKOS)
+        for more in ([], ["two"])
+    ]
     row(own.name, *(over_floor(figures, "kernel") for figures in found))
 
 

@@ -175,7 +175,7 @@ static void too_many_problems_end_with_a_note(void **state)
     (void)state;
     char text[400] = "";
     for (int i = 0; i < 40; i++)
-        snprintf(strchr(text, '\0'), 8, "x%d,", i);
+        snprintf(strchr(text, '\0'), 16, "x%d,", i);
     apply(text);
     assert_int_equal(problems.count, COUNT_OF(problems.text));
     assert_non_null(strstr(problems.text[problems.count - 1], "more settings are ignored"));
