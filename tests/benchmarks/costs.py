@@ -26,6 +26,10 @@ def over_floor(figures, name):
     return f"{figures[name]:,.0f} ns, {figures[name] / figures['floor']:.2f}×"
 
 
+def change(bare, profiled, digits):
+    return f"{bare:,.{digits}f} to {profiled:,.{digits}f}, {profiled / bare:.2f}×"
+
+
 def event_row(name, figures, has_regions):
     calls = [over_floor(figures, key) for key in ("call", "request")]
     regions = [over_floor(figures, key) for key in ("region", "buffer", "paths")]
@@ -68,12 +72,10 @@ def options(bench, _):
 
 def kernels(bench, _):
     own = tools.pmpiprof(bench.build)
-    table("Added per Kokkos kernel", "One thread", "Two threads")
-    found = [
-        bench.quietest(SHORT_RUNS, own, "kernels.cpp", *more, flags=KOKKOS)
-        for more in ([], ["two"])
-    ]
-    row(own.name, *(over_floor(figures, "kernel") for figures in found))
+    table("Per Kokkos kernel", "The two hooks alone", "Added to a launch")
+    for name, more in (("One thread", []), ("Two threads", ["two"])):
+        figures = bench.quietest(SHORT_RUNS, own, "kernels.cpp", *more, flags=KOKKOS)
+        row(name, over_floor(figures, "hooks"), over_floor(figures, "kernel"))
 
 
 def sampling(bench, _):
@@ -83,16 +85,13 @@ def sampling(bench, _):
 
 
 def messages(bench, peers):
-    table("Two ranks, 8 bytes", "Ping-pong latency", "Messages per second")
+    table("Two ranks, 8 bytes", "Ping-pong latency in ns", "Million messages per second")
     for tool in [tools.pmpiprof(bench.build), *peers]:
         runs = [bench.run(tool, "messages.c", ranks=2) for _ in range(5)]
         # Where the ranks land changes from run to run, so both figures come from one of them.
         found = sorted(runs, key=lambda run: run["latency"] / run["bare_latency"])[2]
-        latency = f"{found['latency']:,.0f} ns, {found['latency'] / found['bare_latency']:.2f}×"
-        rate = (
-            f"{1e3 / found['message']:.2f} million, {found['bare_message'] / found['message']:.2f}×"
-        )
-        row(tool.name, latency, rate)
+        rates = (1e3 / found[name] for name in ("bare_message", "message"))
+        row(tool.name, change(found["bare_latency"], found["latency"], 0), change(*rates, 2))
 
 
 def ends(bench, peers):

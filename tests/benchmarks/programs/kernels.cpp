@@ -16,24 +16,31 @@ int main(int argc, char **argv)
     namespace tools = Kokkos::Tools::Experimental;
     const std::string name = "Stencil::update";
     const auto callbacks = tools::get_callbacks();
+    if (!callbacks.begin_parallel_for)
+        MPI_Abort(MPI_COMM_WORLD, 1);
+    auto report = [&] {
+        uint64_t id;
+        callbacks.begin_parallel_for(name.c_str(), 0, &id);
+        callbacks.end_parallel_for(id);
+    };
     std::atomic<bool> finished(!threaded);
     std::thread other([&] {
-        for (uint64_t id = 0; !finished && callbacks.begin_parallel_for;) {
-            callbacks.begin_parallel_for(name.c_str(), 0, &id);
-            callbacks.end_parallel_for(id);
-        }
+        while (!finished)
+            report();
     });
 
     auto launch = [&] { Kokkos::parallel_for(name, 1, [](int) {}); };
-    double floor = 0, bare = 0, kernel = 0;
+    double floor = 0, hooks = 0, bare = 0, kernel = 0;
     for (int round = 0; round < 40; round++) {
         ROUND(&floor, 10000, read_clock_twice());
+        ROUND(&hooks, 10000, report());
         tools::pause_tools();
         ROUND(&bare, 10000, launch());
         tools::resume_tools();
         ROUND(&kernel, 10000, launch());
     }
-    printf("floor=%.2f kernel=%.2f total=%.2f\n", floor, kernel - bare, kernel + bare);
+    printf("floor=%.2f hooks=%.2f kernel=%.2f total=%.2f\n", floor, hooks, kernel - bare,
+           hooks + kernel + bare);
     finished = true;
     other.join();
     Kokkos::finalize();
