@@ -20,7 +20,7 @@ LEFT_OUT = {
     "cmake ": "builds the project; check_release.py and CI do that",
     "tests/benchmarks/": "is timed, and needs an idle machine",
     "synthetic_spool": "writes 758 MB; browser/ makes smaller ones",
-    "examples/lulesh": "needs LULESH",
+    "./lulesh": "needs LULESH",
     "pip install": "needs a package index",
     "spack ": "needs Spack",
     "srun ": "needs Slurm",
