@@ -6,12 +6,14 @@ import pytest
 from job.lives import life, names
 
 
-@pytest.mark.parametrize("death", ["abort=5", "exit=6", f"raise={signal.SIGTERM:d}"])
-def test_the_copy_outlasts_the_hosts_own_disk(job, death):
+@pytest.mark.parametrize(
+    "death, status", [("abort=5", 5), ("exit=6", 6), (f"raise={signal.SIGTERM:d}", -signal.SIGTERM)]
+)
+def test_the_copy_outlasts_the_hosts_own_disk(job, death, status):
     steps = ("init", "barrier", "region=work", death)
-    plain = job.mpirun(1, life(job)[1], *steps, status=None)
-    assert plain.returncode != 0
-    job.mpirun(1, *life(job), *steps, status=plain.returncode)
+    # Without mpirun, to see the rank's own status: MPICH's can report 1 in its place.
+    job.run(life(job)[1], *steps, status=status)
+    job.run(*life(job), *steps, status=status, PMPIPROF_OUTPUT="out")
     assert job.live_files() == []
     job.report("recover", "out")
     profile = job.profile()
