@@ -8,8 +8,8 @@ from job.lives import FINISHED, names
 def program(shared_job):
     program = shared_job.build.compile("job/spawns.c")
     if shared_job.build.mpi == "mpich":
-        unprofiled = shared_job.mpirun(2, program, status=None)
-        if unprofiled.returncode and "MPI_Comm_spawn" in unprofiled.stderr:
+        # Not by its error message, which MPICH's launcher can lose when a job aborts.
+        if shared_job.mpirun(2, program, status=None).stdout != "spawned\n":
             pytest.skip("this MPICH cannot spawn")
     return program
 
