@@ -21,6 +21,6 @@ int main(int argc, char **argv)
     if (!run)
         return 90;
     run();
-    puts("done");
+    fputs("done\n", stdout); /* one write, so that the ranks' lines cannot mix */
     return 0;
 }

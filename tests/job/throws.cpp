@@ -30,7 +30,7 @@ int main()
     try {
         MPI_Send(&value, 1, MPI_INT, 12345, 0, MPI_COMM_WORLD);
     } catch (int) {
-        std::puts("caught");
+        std::fputs("caught\n", stdout); // one write, so that the ranks' lines cannot mix
     }
     MPI_Bcast(&value, 1, MPI_INT, 0, MPI_COMM_WORLD);
 }
