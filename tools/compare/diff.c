@@ -7,6 +7,9 @@
 /* A count of samples varies by about its square root. */
 enum { SAMPLE_DEVIATIONS = 3 };
 
+/* Another split of the work changes calls and bytes a little, by up to this share. */
+static const double same_work = 0.1;
+
 const char *trend_name(enum trend trend)
 {
     static const char *const names[] = {"noise", "slower", "faster"};
@@ -25,6 +28,12 @@ static double least_term_change(const struct diff *diff)
     return MAX(diff->limits.nanoseconds, diff->limits.share * run_time(&diff->lineup.runs[OLD]));
 }
 
+static enum trend term_trend(const struct diff *diff, const struct term *term, double change)
+{
+    double least_of_own = diff->limits.ratio * term->shares[OLD].time;
+    return trend_of(change, MAX(least_term_change(diff), least_of_own));
+}
+
 static bool is_polling(const struct lineup *lineup, const struct term *term)
 {
     uint32_t node;
@@ -41,8 +50,7 @@ static struct change change_of(const struct diff *diff, const struct term *term)
 {
     const struct share *old = &term->shares[OLD], *new = &term->shares[NEW];
     struct change change = {.term = term, .time = new->time - old->time, .rank = -1};
-    change.trend =
-        trend_of(change.time, MAX(least_term_change(diff), diff->limits.ratio * old->time));
+    change.trend = term_trend(diff, term, change.time);
     double calls = (double)new->calls - (double)old->calls;
     if (term->part == PART_SAMPLED &&
         fabs(calls) < SAMPLE_DEVIATIONS * sqrt((double)(old->calls + new->calls)))
@@ -70,13 +78,20 @@ static double imbalance_of(const struct run *run)
     return (double)useful.max - spread_mean(useful, run->profile->rank_count);
 }
 
-/* Gives the change in imbalance to the calls that changed with it, and do the same work. */
-static void mark_waiting(struct diff *diff)
+static bool does_same_work(const struct change *change)
 {
-    double left = imbalance_of(&diff->lineup.runs[NEW]) - imbalance_of(&diff->lineup.runs[OLD]);
+    const struct share *old = &change->term->shares[OLD], *new = &change->term->shares[NEW];
+    return !change->counts_changed ||
+           (fabs((double)new->calls - (double)old->calls) <= same_work * (double)old->calls &&
+            fabs((double)new->bytes - (double)old->bytes) <= same_work * (double)old->bytes);
+}
+
+/* Gives the change in imbalance to the calls that changed with it, and do the same work. */
+static void mark_waiting(struct diff *diff, double left)
+{
     for (unsigned i = 0; i < diff->changes->len; i++) {
         struct change *change = &g_array_index(diff->changes, struct change, i);
-        if (change->term->part != PART_CALL || change->counts_changed || change->time == 0 ||
+        if (change->term->part != PART_CALL || !does_same_work(change) || change->time == 0 ||
             left / change->time < 0.5)
             continue;
         change->waiting = true;
@@ -85,18 +100,40 @@ static void mark_waiting(struct diff *diff)
     }
 }
 
+/* Work that moves from rank to rank leaves its mean as it was, but not the slowest rank's time. */
+static void mark_shifts(struct diff *diff, double imbalance)
+{
+    for (unsigned i = 0; i < diff->changes->len; i++) {
+        struct change *change = &g_array_index(diff->changes, struct change, i);
+        const struct term *term = change->term;
+        double excess = term->shares[NEW].excess - term->shares[OLD].excess;
+        enum trend trend = term_trend(diff, term, excess);
+        if (term->part == PART_CALL || change->trend || !trend ||
+            trend != term_trend(diff, term, imbalance))
+            continue;
+        change->shift = change->time + excess;
+        change->trend = trend;
+        change->rank = term->shares[excess > 0 ? NEW : OLD].slowest_rank;
+    }
+}
+
 /* The largest change with this sign: of the details within `owner`, or else of the other terms. */
 static const struct change *find_largest(const struct diff *diff, double sign,
                                          const struct change *owner)
 {
+    const struct change *largest = NULL;
+    double most = 0;
     for (unsigned i = 0; i < diff->changes->len; i++) {
         const struct change *change = &g_array_index(diff->changes, struct change, i);
-        if (change->time * sign > 0 && !change->waiting &&
+        double size = (change->shift != 0 ? change->shift : change->time) * sign;
+        if (size > most && !change->waiting &&
             part_is_detail(change->term->part) == (owner != NULL) &&
-            (!owner || (change->trend && change->term->region == owner->term->region)))
-            return change;
+            (!owner || (change->trend && change->term->region == owner->term->region))) {
+            largest = change;
+            most = size;
+        }
     }
-    return NULL;
+    return largest;
 }
 
 static void judge(struct diff *diff)
@@ -190,7 +227,9 @@ enum status diff_make(struct diff *diff, const struct run runs[2], struct diff_l
         g_array_append_val(diff->changes, change);
     }
     g_array_sort(diff->changes, compare_changes);
-    mark_waiting(diff);
+    double imbalance = imbalance_of(&runs[NEW]) - imbalance_of(&runs[OLD]);
+    mark_waiting(diff, imbalance);
+    mark_shifts(diff, imbalance);
     judge(diff);
     compare_facts(diff, OLD);
     compare_facts(diff, NEW);

@@ -22,7 +22,8 @@ const char *trend_name(enum trend trend);
 
 struct change {
     const struct term *term;
-    double time; /* new less old, in nanoseconds, as the mean over ranks */
+    double time;  /* new less old, in nanoseconds, as the mean over ranks */
+    double shift; /* if only the code's balance changed: the same for the slowest rank. Or else 0 */
     enum trend trend;
     bool waiting;        /* of an MPI call: it follows from a change in the balance of other code */
     int32_t rank;        /* the one that has most of the change, or -1 */

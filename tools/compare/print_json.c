@@ -72,6 +72,7 @@ static void put_change(struct json_writer *json, const char *key, const struct d
     json_open(json, key, '{');
     put_term(json, &diff->lineup, term);
     put_seconds(json, "change_seconds", change->time);
+    put_seconds(json, "shift_seconds", change->shift);
     json_put_text(json, "trend", trend_name(change->trend));
     json_put_bool(json, "waiting", change->waiting);
     put_optional(json, "rank", change->rank >= 0, change->rank);

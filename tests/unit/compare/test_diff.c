@@ -114,6 +114,32 @@ static void an_imbalance_blames_the_code_and_not_the_call_that_waits(void **stat
     assert_ptr_equal(diff.cause, change_at("main/solve/MPI_Allreduce at main app.c:20"));
 }
 
+static void work_that_moves_between_ranks_is_the_cause(void **state)
+{
+    (void)state;
+    const char *call = "main/solve/MPI_Allreduce at main app.c:20";
+    struct sketch uneven = solver;
+    uneven.nodes[KERNEL].time = 200;
+    uneven.nodes[KERNEL].extra = 600;
+    uneven.nodes[REDUCE].time = 700;
+    uneven.nodes[REDUCE].extra = -600;
+    uneven.nodes[REDUCE].bytes = 84;
+    compare_sketches(&solver, &uneven);
+    assert_true(change_at(call)->waiting);
+    assert_ptr_equal(diff.cause, change_at("main/solve/kernel"));
+    assert_change("main/solve/kernel", 0, TREND_SLOWER);
+    assert_true(diff.cause->shift == 300 * MILLISECOND);
+    assert_int_equal(diff.cause->rank, 1);
+
+    compare_sketches(&uneven, &solver);
+    assert_ptr_equal(diff.cause, change_at("main/solve/kernel"));
+    assert_true(diff.cause->shift == -300 * MILLISECOND);
+
+    uneven.nodes[REDUCE].bytes = 160;
+    compare_sketches(&solver, &uneven);
+    assert_false(change_at(call)->waiting);
+}
+
 static void each_threshold_hides_what_is_below_it(void **state)
 {
     (void)state;
@@ -317,6 +343,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_cause_is_named_and_not_its_ancestors),
         cmocka_unit_test(an_imbalance_blames_the_code_and_not_the_call_that_waits),
+        cmocka_unit_test(work_that_moves_between_ranks_is_the_cause),
         cmocka_unit_test(each_threshold_hides_what_is_below_it),
         cmocka_unit_test(counts_are_a_gate_only_when_asked_and_never_for_polling),
         cmocka_unit_test(sites_are_followed_as_lines_move),

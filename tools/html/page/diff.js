@@ -32,12 +32,17 @@ function asChange(seconds) {
     return (seconds > 0 ? "+" : "") + asSeconds(seconds);
 }
 
+function evenness(change) {
+    return change.trend === "slower" ? "less even" : "more even";
+}
+
 function remarkOn(change) {
     if (!change.old || !change.new)
         return change.old ? "gone" : "new";
     if (change.trend !== "noise" && change.waiting)
         return "waiting";
-    return change.trend + (change.rank === null ? "" : `, rank ${change.rank}`);
+    const verdict = change.shift_seconds ? evenness(change) : change.trend;
+    return verdict + (change.rank === null ? "" : `, rank ${change.rank}`);
 }
 
 function changeBar(change, most) {
@@ -81,10 +86,16 @@ function metadataCard(facts) {
     ], facts));
 }
 
+function sizeOfCause(change) {
+    if (change.shift_seconds)
+        return `, ${evenness(change)}: ${asChange(change.shift_seconds)} on the slowest rank`;
+    return `, ${asChange(change.change_seconds)} per rank` +
+        (change.rank === null ? "" : `, most of all on rank ${change.rank}`);
+}
+
 function causeLine(heading, change) {
     return change && make("p", {}, make("strong", {}, `${heading}: `), change.where,
-        `, ${asChange(change.change_seconds)} per rank`,
-        change.rank !== null && `, most of all on rank ${change.rank}`);
+        sizeOfCause(change));
 }
 
 export function diffView({ diff, terms }) {
