@@ -68,10 +68,19 @@ def test_a_library_loaded_in_the_place_of_another_has_its_own_names(profile):
         assert found & {"first_plugin", "second_plugin"} == {f"{name}_plugin"}
 
 
-def test_sleep_and_pauses_have_no_samples(profile):
-    paths = [node["path"] for node in sampled(profile)]
-    assert not [path for path in paths if "nanosleep" in path or path.startswith("paused")]
+def test_a_pause_has_no_samples(profile):
+    assert not [node for node in sampled(profile) if node["path"].startswith("paused")]
     assert profile["warnings"] == []
+
+
+def test_time_asleep_is_not_sampled(profile):
+    assert min(profile.per_rank("asleep", "time")) >= 0.2
+    # Entering the sleep takes some CPU time, in which a sample may fall due. A timer on the wall
+    # clock would give about twenty.
+    for node in sampled(profile):
+        if node["path"].startswith("asleep"):
+            assert node["metrics"]["samples"]["max"] <= 1
+            assert node["metrics"]["sample_time"]["max"] < 0.05
 
 
 def short_run(build, job, *flags, compiled=(), when=(), **env):
