@@ -41,33 +41,27 @@ def event_table(title):
     table(title, "Floor", "MPI call", "With a request", *regions)
 
 
-def runs_of(tool):
-    """Those that take microseconds per event need seconds per run."""
-    slow = tool.name == "mpiP" or any(word in tool.name for word in ("`memory", "`cpu", "`papi"))
-    return 2 if slow else 4 if "Caliper" in tool.name else 12
-
-
 def events(bench, peers):
     own = tools.pmpiprof(bench.build)
     event_table("Added per event")
     event_row(own.name, bench.quietest(SHORT_RUNS, own, "events.c"), True)
     event_row("pmpiprof, two threads", bench.quietest(SHORT_RUNS, own, "events.c", "two"), True)
     for tool in peers:
-        event_row(tool.name, bench.quietest(runs_of(tool), tool, "events.c"), tool.has_regions)
+        event_row(tool.name, bench.quietest(tool.runs, tool, "events.c"), tool.has_regions)
 
 
 def options(bench, _):
     event_table("With a setting")
     # With room for every event, since one that is dropped costs less.
-    for settings in (
-        "trace,trace_memory=512",
-        "callers=4",
-        "memory",
-        "cpu",
-        "papi=perf::TASK-CLOCK",
+    for settings, runs in (
+        ("trace,trace_memory=512", 12),
+        ("callers=4", 12),
+        ("memory", 2),
+        ("cpu", 2),
+        ("papi=perf::TASK-CLOCK", 2),
     ):
         tool = tools.pmpiprof(bench.build, settings)
-        event_row(f"`{settings}`", bench.quietest(runs_of(tool), tool, "events.c"), True)
+        event_row(f"`{settings}`", bench.quietest(runs, tool, "events.c"), True)
 
 
 def kernels(bench, _):
@@ -140,7 +134,7 @@ def find_peers(given):
         peers.append(tools.preloaded("IPM", given.ipm, IPM_REPORT="none"))
     if given.mpip:
         peers.append(tools.preloaded("mpiP, no call sites", given.mpip, MPIP="-k 0"))
-        peers.append(tools.preloaded("mpiP", given.mpip))
+        peers.append(tools.preloaded("mpiP", given.mpip, runs=2))
     if given.caliper:
         for name, config in (
             ("time only", "runtime-report(output=report.txt),profile.mpi"),

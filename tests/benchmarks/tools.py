@@ -18,6 +18,7 @@ class Tool:
     flags: tuple = ()  # for the compiler
     env: dict = field(default_factory=dict)
     has_regions: bool = False
+    runs: int = 12  # of events.c; fewer for a tool that makes each run take seconds
 
 
 def linked(folder, name):
@@ -36,11 +37,11 @@ def pmpiprof(build, settings=""):
 
 def caliper(prefix, name, config):
     flags = ("-DWITH_CALIPER", f"-I{prefix}/include", *linked(prefix / "lib", "caliper"))
-    return Tool(f"Caliper, {name}", flags, {"CALI_CONFIG": config}, True)
+    return Tool(f"Caliper, {name}", flags, {"CALI_CONFIG": config}, True, runs=4)
 
 
-def preloaded(name, library, **env):
-    return Tool(name, linked(library.parent, f":{library.name}"), env)
+def preloaded(name, library, runs=Tool.runs, **env):
+    return Tool(name, linked(library.parent, f":{library.name}"), env, runs=runs)
 
 
 class Bench:

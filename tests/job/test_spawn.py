@@ -8,8 +8,9 @@ from job.lives import FINISHED, names
 def program(shared_job):
     program = shared_job.build.compile("job/spawns.c")
     if shared_job.build.mpi == "mpich":
-        # Not by its error message, which MPICH's launcher can lose when a job aborts.
-        if shared_job.mpirun(2, program, status=None).stdout != "spawned\n":
+        # Into a file, since MPICH's launcher can lose the messages of a job that aborts.
+        unprofiled = shared_job.mpirun(2, "sh", "-c", 'exec "$0" 2>> errors', program, status=None)
+        if unprofiled.returncode and "MPI_Comm_spawn" in (shared_job.folder / "errors").read_text():
             pytest.skip("this MPICH cannot spawn")
     return program
 

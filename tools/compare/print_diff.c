@@ -16,9 +16,23 @@ static struct figure signed_time(double nanoseconds)
     return figure;
 }
 
-static const char *evenness(const struct change *change)
+static const char *verdict_on(const struct change *change)
 {
+    if (change->shift == 0)
+        return trend_name(change->trend);
     return change->trend == TREND_SLOWER ? "less even" : "more even";
+}
+
+static void append_size(GString *text, const struct change *change)
+{
+    if (change->shift != 0) {
+        g_string_append_printf(text, ", %s: %s on the slowest rank", verdict_on(change),
+                               signed_time(change->shift).text);
+        return;
+    }
+    g_string_append_printf(text, ", %s per rank", signed_time(change->time).text);
+    if (change->rank >= 0)
+        g_string_append_printf(text, ", most of all on rank %d", change->rank);
 }
 
 static void print_cause(const struct diff *diff, const char *heading, const struct change *change,
@@ -28,13 +42,7 @@ static void print_cause(const struct diff *diff, const char *heading, const stru
         return;
     g_autoptr(GString) text = g_string_new(NULL);
     term_label(text, &diff->lineup, change->term);
-    if (change->shift != 0)
-        g_string_append_printf(text, ", %s: %s on the slowest rank", evenness(change),
-                               signed_time(change->shift).text);
-    else
-        g_string_append_printf(text, ", %s per rank", signed_time(change->time).text);
-    if (change->rank >= 0 && change->shift == 0)
-        g_string_append_printf(text, ", most of all on rank %d", change->rank);
+    append_size(text, change);
     page_line(page, "%s: %s", heading, text->str);
 }
 
@@ -72,10 +80,8 @@ static void add_remark(struct table *table, const struct change *change)
         table_add(table, "gone");
     else if (change->trend && change->waiting)
         table_add(table, "waiting");
-    else if (change->shift != 0)
-        table_add_format(table, "%s, rank %d", evenness(change), change->rank);
     else if (change->rank >= 0)
-        table_add_format(table, "%s, rank %d", trend_name(change->trend), change->rank);
+        table_add_format(table, "%s, rank %d", verdict_on(change), change->rank);
     else
         table_add(table, trend_name(change->trend));
 }

@@ -193,6 +193,21 @@ static void explain(const struct sheet *sheet, const GArray *columns, const stru
         page_note(page, "%s", g_strchomp(text->str));
 }
 
+static void print_sheet(const struct sheet *sheet, GArray *columns, const struct page *page)
+{
+    if (sheet->listing.follows) {
+        if (!sheet->lines->len && !sheet->folded)
+            return;
+        page_blank(page);
+    }
+    if (sheet->lines->len) {
+        print_table(sheet, columns, page);
+        page_blank(page);
+        explain(sheet, columns, page);
+    }
+    sheet_print_left_out(sheet, page);
+}
+
 enum status listing_print(const struct listing *listing, const struct listing_options *options,
                           const struct page *page)
 {
@@ -203,16 +218,8 @@ enum status listing_print(const struct listing *listing, const struct listing_op
         sheet_choose_rows(&sheet);
         status = choose_columns(&sheet, columns);
     }
-    bool is_empty = status || (!sheet.lines->len && !sheet.folded);
-    if (listing->follows && !is_empty)
-        page_blank(page);
-    if (!status && sheet.lines->len) {
-        print_table(&sheet, columns, page);
-        page_blank(page);
-        explain(&sheet, columns, page);
-    }
-    if (!status && !(listing->follows && is_empty))
-        sheet_print_left_out(&sheet, page);
+    if (!status)
+        print_sheet(&sheet, columns, page);
     sheet_clear(&sheet);
     return status;
 }
