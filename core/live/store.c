@@ -225,4 +225,5 @@ void store_abandon(void)
     *path = '\0';
     map_anonymous(0, mapped);
     munmap(start + mapped, reserved - mapped);
+    reserved = mapped; /* the rest is the program's now, and this runs again if it forks */
 }

@@ -50,6 +50,13 @@ def test_no_library_but_the_profiler_is_added(job):
     assert libraries(*life(job)) - libraries(life(job)[1]) == {"libpmpiprof"}
 
 
+def test_a_second_fork_keeps_the_memory_of_the_first_child(job):
+    program = job.build.compile("job/forks_twice.c")
+    job.mpirun(1, program)
+    job.mpirun(1, job.build.launcher, program)
+    assert job.profile()["complete"]
+
+
 def test_shells_and_other_children_leave_nothing(job):
     script = 'ls > /dev/null && "$0" init "shell=ls > /dev/null" sum finalize; echo "$?"'
     result = job.mpirun(2, job.build.launcher, "sh", "-c", script, life(job)[1])
