@@ -76,6 +76,7 @@ enum live_type {
     LIVE_VALUE,
     LIVE_FRAME,
     LIVE_CHUNK,
+    LIVE_WRITER, /* see writer.h */
 };
 
 struct live_record {

@@ -2,15 +2,18 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
 enum { DEFAULT_PLACES = 3 };
+
+/* A file cannot move once it is in use, so a place with room to grow is preferred. */
+#define AMPLE_BYTES ((uint64_t)16 << 20)
 
 /* A store to a mapped page there can stall the program, and other hosts do not see it anyway. */
 static bool is_on_network(const char *path)
@@ -54,30 +57,70 @@ static enum status name_private_folder(const char *place, char folder[PATH_MAX])
     return STATUS_OK;
 }
 
-static enum status make_under(const char *place, char folder[PATH_MAX])
+/* A file system in memory may state no size. */
+static bool has_room(const char *place, uint64_t bytes)
 {
-    enum status status = name_private_folder(place, folder);
-    if (status != STATUS_OK)
-        return status;
-    if (is_on_network(place))
-        return status_fail(STATUS_SYSTEM, "%s is on a network file system", place);
-    if (mkdir(folder, S_IRWXU) != 0 && errno != EEXIST)
-        return status_fail(STATUS_SYSTEM, "%s: %s", folder, strerror(errno));
-    int descriptor = live_place_open(folder);
-    if (descriptor < 0)
+    struct statfs system;
+    return statfs(place, &system) != 0 || system.f_blocks == 0 ||
+           (uint64_t)system.f_bavail * (uint64_t)system.f_bsize >= bytes;
+}
+
+/* Returns an errno, and leaves a status message. */
+static int try_place(const char *place, uint64_t room, struct place_search *search)
+{
+    char *folder = search->folder;
+    if (name_private_folder(place, folder) != STATUS_OK)
+        return ENOENT;
+    if (is_on_network(place)) {
+        status_fail(STATUS_SYSTEM, "%s is on a network file system", place);
+        return EREMOTE;
+    }
+    int error = has_room(place, room) ? 0 : ENOSPC;
+    if (!error && mkdir(folder, S_IRWXU) != 0 && errno != EEXIST)
+        error = errno;
+    if (!error) {
+        int descriptor = live_place_open(folder);
+        if (descriptor < 0)
+            return EACCES;
+        close(descriptor);
+        error = search->use ? search->use(folder) : 0;
+    }
+    if (error)
+        status_fail(STATUS_SYSTEM, "%s: %s", folder, strerror(error));
+    return error;
+}
+
+static bool try_defaults(uint64_t room, struct place_search *search)
+{
+    search->full = "";
+    for (int i = 0; i < DEFAULT_PLACES; i++) {
+        int error = try_place(default_place(i), room, search);
+        if (!error)
+            return true;
+        if (!*search->full && (error == ENOSPC || error == EDQUOT))
+            search->full = default_place(i);
+    }
+    return false;
+}
+
+enum status live_place_find(const char *live_dir, struct place_search *search)
+{
+    /* Root may write where no one else has room, so `use` has the last word. */
+    uint64_t least = search->use ? 0 : 1;
+    search->full = "";
+    if (*live_dir)
+        return try_place(live_dir, least, search) ? STATUS_SYSTEM : STATUS_OK;
+    if (try_defaults(AMPLE_BYTES, search) || try_defaults(least, search))
+        return STATUS_OK;
+    if (!*search->full)
         return STATUS_SYSTEM;
-    close(descriptor);
-    return STATUS_OK;
+    return status_fail(STATUS_SYSTEM, "%s is full, and no other local folder can be used",
+                       search->full);
 }
 
 enum status live_place_make(const char *live_dir, char folder[PATH_MAX])
 {
-    if (*live_dir)
-        return make_under(live_dir, folder);
-    enum status status = STATUS_SYSTEM;
-    for (int i = 0; i < DEFAULT_PLACES && status != STATUS_OK; i++)
-        status = make_under(default_place(i), folder);
-    return status;
+    return live_place_find(live_dir, &(struct place_search){.folder = folder});
 }
 
 void live_place_visit(const char *live_dir, void (*visit)(const char *folder, void *context),
@@ -122,12 +165,4 @@ int live_place_open(const char *folder)
     close(descriptor);
     status_fail(STATUS_SYSTEM, "%s is not private to this user", folder);
     return -1;
-}
-
-bool live_file_in_use(int descriptor)
-{
-    if (flock(descriptor, LOCK_SH | LOCK_NB) != 0)
-        return errno == EWOULDBLOCK;
-    flock(descriptor, LOCK_UN);
-    return false;
 }

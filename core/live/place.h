@@ -6,8 +6,19 @@
 #include <limits.h>
 #include <stdbool.h>
 
+struct place_search {
+    char *folder; /* receives the private folder; PATH_MAX bytes */
+    /* May be null. Starts to use a folder, or returns an errno so that the next is tried. */
+    int (*use)(const char *folder);
+    const char *full; /* receives the first place that was passed over for lack of room, or "" */
+};
+
 /* Makes, if need be, the private folder under `live_dir`. If that is empty, tries TMPDIR, /tmp and
- * /dev/shm, and takes the first that is not on a network. */
+ * /dev/shm, and takes the first that is not on a network and has 16 MiB free; failing that, the
+ * first with any room. */
+enum status live_place_find(const char *live_dir, struct place_search *search);
+
+/* The same, for the folder alone. */
 enum status live_place_make(const char *live_dir, char folder[PATH_MAX]);
 
 /* Calls `visit` for each private folder that exists under `live_dir` (which may be empty), TMPDIR,
@@ -22,6 +33,3 @@ void live_place_visit(const char *live_dir, void (*visit)(const char *folder, vo
 /* Opens a private folder. Refuses a link, and a folder that another user owns or can enter.
  * Returns a descriptor, or -1 with a status message. */
 int live_place_open(const char *folder);
-
-/* Whether a process still records into the open file. A writer holds a lock until it dies. */
-bool live_file_in_use(int descriptor);

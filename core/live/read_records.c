@@ -138,6 +138,7 @@ static uint32_t read_record(struct reading *reading, const void *record)
     switch (((const struct live_record *)record)->type) {
     case LIVE_THREAD:
     case LIVE_CHUNK:
+    case LIVE_WRITER:
         return 0;
     case LIVE_NODE:
     case LIVE_ANCHOR:

@@ -96,14 +96,6 @@ static bool open_store(void)
     return true;
 }
 
-static void warn_of_store(void)
-{
-    if (*store_problem())
-        recorder_warn("live data is kept in memory, and would not survive a crash: %s. "
-                      "Set live_dir to a local folder with free space",
-                      store_problem());
-}
-
 bool recorder_ensure_on(void)
 {
     if (recorder_state != RECORDER_IDLE || !recorder_settings()->enable || !store_lock())
@@ -115,8 +107,6 @@ bool recorder_ensure_on(void)
     store_unlock();
     for (int i = 0; first && i < problems.count; i++)
         recorder_warn("%s", problems.text[i]);
-    if (first)
-        warn_of_store();
     errno = saved_errno;
     return recorder_state == RECORDER_ON;
 }
@@ -226,7 +216,6 @@ void recorder_stop(bool finished)
     catch_up();
     intervals_end_all();
     sampler_report();
-    warn_of_store();
     recorder_state = RECORDER_STOPPED;
     threads_alert();
     store_header->stopped_at = clock_ticks();

@@ -1,6 +1,7 @@
 #include "core/live/store.h"
 
 #include "core/live/place.h"
+#include "core/live/writer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,6 +19,9 @@
 #define LONGEST_STEP ((size_t)16 << 20)
 #define KEPT_FOR_WARNINGS ((size_t)16 << 10)
 
+#define IN_MEMORY "live data is kept in memory, and would not survive a crash: "
+#define ADVICE ". Set live_dir to a local folder with free space"
+
 struct live_header *store_header;
 
 static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
@@ -25,7 +29,9 @@ static int cancel_state;
 static char *start;
 static size_t reserved, mapped;
 static char path[PATH_MAX];
-static char problem[512];
+static char full_place[256];
+static struct live_writer *writer; /* null where the lock is enough */
+static char problem[1024];
 
 bool store_lock(void)
 {
@@ -60,9 +66,28 @@ static rlim_t limit_on(int resource)
     return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
 }
 
-static void note_problem(const char *cause)
+static int folder_length(void)
 {
-    snprintf(problem, sizeof problem, "%s", cause);
+    return (int)(strrchr(path, '/') - path);
+}
+
+static void *record_at_end(enum live_type type, size_t size)
+{
+    struct live_record *record = store_at(store_header->used);
+    *record = (struct live_record){.size = (uint32_t)live_aligned(size), .type = type};
+    return record;
+}
+
+/* The room that is kept for warnings is in the file, so a job that is killed later still says why
+ * its data is cut. */
+static void warn_of_problem(void)
+{
+    size_t size = strlen(problem) + 1;
+    if (store_header->used + live_aligned(sizeof(struct live_warning) + size) > mapped)
+        return;
+    struct live_warning *warning = record_at_end(LIVE_WARNING, sizeof *warning + size);
+    memcpy(warning->text, problem, size);
+    store_publish(warning);
 }
 
 static bool map_anonymous(size_t from, size_t to)
@@ -90,29 +115,27 @@ static int map_file(int descriptor, size_t to)
     return mprotect(start + mapped, to - mapped, PROT_READ | PROT_WRITE) == 0 ? 0 : errno;
 }
 
-/* No descriptor is kept, because the program might close it and reuse its number. The lock that
- * shows the file in use lasts as long as the mapping. */
+/* No descriptor is kept, because the program might close it and reuse its number. */
 static bool grow_file(size_t to)
 {
     if (!*path || *problem)
         return false;
     int descriptor = open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
     int error = descriptor < 0 ? errno : map_file(descriptor, to);
-    if (!error && mapped == 0)
-        flock(descriptor, LOCK_EX);
     if (descriptor >= 0)
         close(descriptor);
-    if (error) {
-        status_fail(STATUS_SYSTEM, "%.*s: %s", (int)(strrchr(path, '/') - path), path,
-                    strerror(error));
-        note_problem(status_message());
-    }
-    return !error;
+    if (!error)
+        return true;
+    /* The sampler's handler may come here, and strerror may allocate. */
+    snprintf(problem, sizeof problem, IN_MEMORY "%.*s: %s" ADVICE, folder_length(), path,
+             strerrordesc_np(error));
+    warn_of_problem();
+    return false;
 }
 
 static bool grow(size_t needed)
 {
-    size_t to = mapped ? mapped : FIRST_BYTES;
+    size_t to = mapped;
     while (to < needed)
         to += to < LONGEST_STEP ? to : LONGEST_STEP;
     if (to > reserved || !(grow_file(to) || map_anonymous(mapped, to)))
@@ -121,21 +144,42 @@ static bool grow(size_t needed)
     return true;
 }
 
-static enum status create_file(const char *live_dir)
+static void start_header(void)
 {
-    char folder[PATH_MAX];
-    enum status status = live_place_make(live_dir, folder);
-    if (status != STATUS_OK)
-        return status;
+    mapped = FIRST_BYTES;
+    store_header = (struct live_header *)start;
+    store_header->version = LIVE_VERSION;
+    store_header->used = (uint32_t)live_aligned(sizeof *store_header);
+}
+
+static void add_writer(int descriptor)
+{
+    writer = record_at_end(LIVE_WRITER, sizeof *writer);
+    live_writer_describe(writer, descriptor);
+    live_writer_hold(writer, HOLDER_FIRST_EVENT);
+    store_publish(writer);
+}
+
+/* Returns an errno. */
+static int start_file(const char *folder)
+{
     /* A name that is cut no longer ends in the pattern, and is refused. */
     int length = snprintf(path, sizeof path, "%s/process-%d-XXXXXX" LIVE_SUFFIX, folder, getpid());
     int descriptor = length < 0 ? -1 : mkostemps(path, sizeof LIVE_SUFFIX - 1, O_CLOEXEC);
     if (descriptor < 0) {
         *path = '\0';
-        return status_fail(STATUS_SYSTEM, "%s: %s", folder, strerror(errno));
+        return errno;
     }
+    flock(descriptor, LOCK_EX);
+    int error = map_file(descriptor, FIRST_BYTES);
+    if (error)
+        store_remove_file();
+    else
+        start_header();
+    if (!error && live_writer_is_needed(descriptor))
+        add_writer(descriptor);
     close(descriptor);
-    return STATUS_OK;
+    return error;
 }
 
 /* Addresses cost nothing, unless the user has limited them: then the program needs them more. */
@@ -155,16 +199,16 @@ bool store_open(const char *live_dir)
 {
     if (!reserve_addresses())
         return false;
-    if (create_file(live_dir) != STATUS_OK)
-        note_problem(status_message());
-    bool grown = grow(FIRST_BYTES);
-    if (!grown || *problem)
-        store_remove_file();
-    if (!grown)
+    struct place_search search = {.folder = (char[PATH_MAX]){0}, .use = start_file};
+    if (live_place_find(live_dir, &search) == STATUS_OK) {
+        snprintf(full_place, sizeof full_place, "%s", search.full);
+        return true;
+    }
+    snprintf(problem, sizeof problem, IN_MEMORY "%s" ADVICE, status_message());
+    if (!map_anonymous(0, FIRST_BYTES))
         return false;
-    store_header = (struct live_header *)start;
-    store_header->version = LIVE_VERSION;
-    store_header->used = (uint32_t)live_aligned(sizeof *store_header);
+    start_header();
+    warn_of_problem();
     return true;
 }
 
@@ -178,15 +222,19 @@ const char *store_problem(void)
     return problem;
 }
 
+const char *store_full_place(void)
+{
+    return full_place;
+}
+
 void *store_new_record(enum live_type type, size_t size)
 {
-    size = live_aligned(size);
-    size_t needed = store_header->used + size + (type == LIVE_WARNING ? 0 : KEPT_FOR_WARNINGS);
-    if (needed > mapped && !grow(needed))
-        return NULL;
-    struct live_record *record = store_at(store_header->used);
-    *record = (struct live_record){.size = (uint32_t)size, .type = type};
-    return record;
+    size_t room = live_aligned(size) + (type == LIVE_WARNING ? 0 : KEPT_FOR_WARNINGS);
+    /* Growing may itself add a warning. */
+    while (store_header->used + room > mapped)
+        if (!grow(store_header->used + room))
+            return NULL;
+    return record_at_end(type, size);
 }
 
 live_ref store_publish(const void *record)
@@ -207,8 +255,9 @@ void store_rename(const char *name)
     char renamed[PATH_MAX];
     if (!*path)
         return;
-    int folder_length = (int)(strrchr(path, '/') - path);
-    int length = snprintf(renamed, sizeof renamed, "%.*s/%s", folder_length, path, name);
+    if (writer)
+        live_writer_hold(writer, HOLDER_MPI);
+    int length = snprintf(renamed, sizeof renamed, "%.*s/%s", folder_length(), path, name);
     if (length < PATH_MAX && rename(path, renamed) == 0)
         memcpy(path, renamed, (size_t)length + 1);
 }
@@ -223,6 +272,7 @@ void store_remove_file(void)
 void store_abandon(void)
 {
     *path = '\0';
+    writer = NULL;
     map_anonymous(0, mapped);
     munmap(start + mapped, reserved - mapped);
     reserved = mapped; /* the rest is the program's now, and this runs again if it forks */

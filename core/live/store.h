@@ -22,8 +22,12 @@ bool store_open(const char *live_dir);
 /* The bytes that it can grow to. */
 size_t store_capacity(void);
 
-/* Why some or all of the data is not in the file; empty if all is. */
+/* The warning that some or all of the data is not in the file; empty if all is. The store keeps it
+ * among its records too. */
 const char *store_problem(void);
+
+/* A folder that would hold the file, but had no room; or empty. */
+const char *store_full_place(void);
 
 /* With the lock held: a zeroed record of at least `size` bytes, or null. It becomes visible to
  * readers when it is published, which must come before the next one is asked for. */
@@ -37,6 +41,8 @@ static inline void *store_at(live_ref ref)
 
 /* Empty if there is no file. */
 const char *store_path(void);
+
+/* With the lock held, from the thread that starts MPI. */
 void store_rename(const char *name);
 
 /* Safe in a signal handler. */

@@ -3,6 +3,7 @@
 #include "core/array.h"
 #include "core/live/place.h"
 #include "core/live/read.h"
+#include "core/live/writer.h"
 
 #include <errno.h>
 #include <fcntl.h>

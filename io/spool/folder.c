@@ -1,6 +1,7 @@
 #include "io/spool/folder.h"
 
 #include "core/live/place.h"
+#include "core/live/writer.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -6,6 +6,7 @@
 #include "libpmpi/job/facts.h"
 #include "libpmpi/job/guest.h"
 #include "libpmpi/job/helper.h"
+#include "libpmpi/job/live_notice.h"
 #include "libpmpi/job/loading.h"
 #include "libpmpi/job/output.h"
 #include "libpmpi/job/rescue.h"
@@ -38,6 +39,8 @@ static void start_recording(bool run_starts_now)
     if (job.output.folder[0])
         rescue_arm(job.output.folder, job.output.id, job.rank);
     phase = PHASE_RUNNING;
+    if (run_starts_now)
+        live_notice_give(&job);
     if (run_starts_now)
         recorder_start_run(job.output.id, job.rank, job.size);
     if (run_starts_now && recorder_settings()->start_paused)

@@ -49,7 +49,8 @@ def assert_kept_in_memory(job, result, cause):
 
 @pytest.mark.parametrize("room", [0, 100000])
 def test_a_full_live_dir(job, room):
-    result = job.mpirun(2, *faulty(job, FULL_FOLDER=job.tmp, FULL_BYTES=room))
+    words = faulty(job, FULL_FOLDER=job.tmp, FULL_BYTES=room)
+    result = job.mpirun(2, *words, PMPIPROF_LIVE_DIR=job.tmp)
     assert_kept_in_memory(job, result, "No space left on device")
 
 

@@ -92,7 +92,7 @@ class Mortal:
         (self.job.folder / "go").touch()
 
     def end(self, pids=()):
-        self.process.communicate(timeout=90)
+        _, self.errors = self.process.communicate(timeout=90)
         pids = [*pids, *(pid for pid, _, _ in self.progress())]
         until(lambda: not any(map(is_alive, pids)))
         return self.process.returncode

@@ -2,6 +2,7 @@
 #include "core/array.h"
 #include "core/live/place.h"
 #include "core/live/read.h"
+#include "core/live/writer.h"
 #include "core/settings.h"
 #include "io/spool/live_file.h"
 #include "tools/launcher/collect.h"
