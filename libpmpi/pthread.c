@@ -2,14 +2,11 @@
  * sampled. */
 #include "core/live/threads.h"
 #include "core/sample/sampler.h"
+#include "libpmpi/interpose/table.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
-
-typedef int create_function(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
 
 struct start {
     void *(*function)(void *);
@@ -17,17 +14,6 @@ struct start {
     struct heritage heritage;
     bool sampled;
 };
-
-static create_function *real_create(void)
-{
-    static void *_Atomic symbol;
-    void *address = symbol;
-    if (!address)
-        symbol = address = dlsym(RTLD_NEXT, "pthread_create");
-    create_function *create;
-    memcpy(&create, &address, sizeof create);
-    return create;
-}
 
 static void *start_thread(void *context)
 {
@@ -44,7 +30,7 @@ EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                           void *(*function)(void *), void *argument)
 {
     int saved_errno = errno;
-    create_function *create = real_create();
+    __typeof__(pthread_create) *create = NEXT(pthread_create);
     struct heritage heritage = thread_heritage();
     bool sampled = sampler_is_on();
     struct start *start =

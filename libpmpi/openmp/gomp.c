@@ -43,11 +43,9 @@ static struct gomp_runtime prepare(struct work *work, body_function body, void *
 }
 
 /* Declares `real`, the runtime's own function, and `work`, the data for run_work(). */
-#define PREPARE(name)                                \
-    struct work work;                                \
-    __typeof__(name) *real;                          \
-    void *address = prepare(&work, body, data).name; \
-    memcpy(&real, &address, sizeof real)
+#define PREPARE(name) \
+    struct work work; \
+    __typeof__(name) *real = (__typeof__(name) *)prepare(&work, body, data).name
 
 EXPORT void GOMP_parallel(body_function body, void *data, unsigned threads, unsigned flags)
 {

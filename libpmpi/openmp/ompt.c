@@ -2,11 +2,10 @@
 #include "libpmpi/openmp/ompt.h"
 
 #include "core/live/recorder.h"
+#include "libpmpi/interpose/table.h"
 #include "libpmpi/openmp/team.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { PARALLEL_BEGIN = 3, PARALLEL_END = 4, TASK_SCHEDULE = 6, IMPLICIT_TASK = 7 };
 enum { SYNC_REGION_WAIT = 16, SCOPE_BEGIN = 1, INITIAL_TASK = 1, LEAGUE = 0x40000000 };
@@ -97,19 +96,11 @@ static void finalize(union data *data)
     (void)data;
 }
 
-static struct tool *start_next_tool(unsigned version, const char *runtime)
-{
-    void *address = dlsym(RTLD_NEXT, "ompt_start_tool");
-    struct tool *(*start)(unsigned, const char *);
-    memcpy(&start, &address, sizeof start);
-    return start ? start(version, runtime) : NULL;
-}
-
 /* A runtime takes one tool, and the user's own comes first. */
 EXPORT struct tool *ompt_start_tool(unsigned version, const char *runtime)
 {
     static struct tool own = {initialize, finalize, {0}};
-    struct tool *other = start_next_tool(version, runtime);
+    struct tool *other = NEXT(ompt_start_tool) ? NEXT(ompt_start_tool)(version, runtime) : NULL;
     if (!recorder_settings()->enable || !recorder_settings()->openmp)
         return other;
     const char *libraries = getenv("OMP_TOOL_LIBRARIES");

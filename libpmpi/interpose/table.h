@@ -1,0 +1,68 @@
+/* The one table of the functions that the library defines in another library's stead. A wrapper
+ * passes its call on to the next definition of its name:
+ *
+ *     EXPORT int dlclose(void *handle) { return NEXT(dlclose)(handle); }
+ *
+ * A new name also needs a line in exports.map. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* In strict ISO C, glibc's `signal` is __sysv_signal. */
+#define LIBC_NAMES(EACH) \
+    EACH(pthread_create) \
+    EACH(sigaction)      \
+    EACH(signal)         \
+    EACH(__sysv_signal)
+
+#define GOMP_NAMES(EACH)                          \
+    EACH(GOMP_parallel)                           \
+    EACH(GOMP_parallel_reductions)                \
+    EACH(GOMP_parallel_sections)                  \
+    EACH(GOMP_parallel_loop_static)               \
+    EACH(GOMP_parallel_loop_dynamic)              \
+    EACH(GOMP_parallel_loop_guided)               \
+    EACH(GOMP_parallel_loop_nonmonotonic_dynamic) \
+    EACH(GOMP_parallel_loop_nonmonotonic_guided)  \
+    EACH(GOMP_parallel_loop_runtime)              \
+    EACH(GOMP_parallel_loop_nonmonotonic_runtime) \
+    EACH(GOMP_parallel_loop_maybe_nonmonotonic_runtime)
+
+/* Hooks, which any tool may define and none need. */
+#define HOOK_NAMES(EACH) EACH(ompt_start_tool)
+
+#define ROW_OF(name) ROW_##name,
+/* MPI's rows come from the generator: first those of C, then those of each Fortran library. */
+enum { LIBC_NAMES(ROW_OF) GOMP_NAMES(ROW_OF) HOOK_NAMES(ROW_OF) FIRST_MPI_ROW };
+
+/* The library that defines a name, unless the program has chosen another. */
+enum { NO_HOME, HOME_LIBC, HOME_GOMP, HOME_MPI, FIRST_FORTRAN_HOME };
+
+struct home {
+    const char *soname;
+    const char *path; /* where it was when the profiler was built; may be null */
+};
+
+enum { INTERPOSED_NAME_SIZE = 62 };
+
+/* It holds no pointer, so that a process which never calls MPI never touches the table. */
+struct interposed {
+    char name[INTERPOSED_NAME_SIZE];
+    uint8_t home;
+    bool is_alias; /* another spelling of the row above, with the same wrapper */
+};
+
+typedef void any_function(void);
+
+extern const struct home homes[];
+extern const struct interposed interposed[];
+extern const unsigned interposed_count;
+
+/* By row, the next definition, once it is known. */
+extern any_function *next_functions[] __attribute__((visibility("hidden")));
+
+/* For libc's names and the hooks, which are the same for all callers. Null for a hook that no one
+ * else defines. Keeps errno. For libc's it is safe in a signal handler. */
+any_function *next_function(unsigned row);
+#define NEXT(name) ((__typeof__(name) *)next_function(ROW_##name))
