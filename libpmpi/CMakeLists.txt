@@ -15,6 +15,8 @@ set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 # Threads and exit handlers point into the library, so it is never unloaded.
 target_link_options(pmpiprof PRIVATE "LINKER:--version-script=${exports}" "LINKER:-z,nodelete"
                     "LINKER:--as-needed")
+# Binding a name on its first use takes 3 KiB or more of the caller's stack.
+target_link_options(pmpiprof PRIVATE "LINKER:-z,now")
 set_target_properties(pmpiprof PROPERTIES LINK_DEPENDS "${exports}")
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" include/*)

@@ -32,14 +32,15 @@ EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
     int saved_errno = errno;
     __typeof__(pthread_create) *create = NEXT(pthread_create);
     struct heritage heritage = thread_heritage();
-    bool sampled = sampler_is_on();
+    bool sampled = sampler_before_new_thread();
     struct start *start =
         heritage.path || heritage.paused || sampled ? malloc(sizeof *start) : NULL;
     errno = saved_errno;
-    if (!start)
-        return create(thread, attributes, function, argument);
-    *start = (struct start){function, argument, heritage, sampled};
-    int error = create(thread, attributes, start_thread, start);
+    if (start)
+        *start = (struct start){function, argument, heritage, sampled};
+    int error = start ? create(thread, attributes, start_thread, start)
+                      : create(thread, attributes, function, argument);
+    sampler_after_new_thread();
     if (error)
         free(start);
     return error;

@@ -2,9 +2,9 @@
 
 #include "core/live/call.h"
 #include "core/live/recorder.h"
+#include "core/own_stack.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -48,14 +48,24 @@ static void load_caliper(void)
     call_unmute();
 }
 
-void forward_to_caliper(struct thread *thread, const char *name, bool begins)
+struct forwarded {
+    struct thread *thread;
+    const char *name;
+    bool begins;
+};
+
+static void pass_on(void *context)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    int saved_errno = errno;
+    const struct forwarded *event = context;
     pthread_once(&once, load_caliper);
     if (loaded) {
-        thread->forwarded += begins ? 1 : -1;
-        (begins ? caliper.begin_region : caliper.end_region)(name);
+        event->thread->forwarded += event->begins ? 1 : -1;
+        (event->begins ? caliper.begin_region : caliper.end_region)(event->name);
     }
-    errno = saved_errno;
+}
+
+void forward_to_caliper(struct thread *thread, const char *name, bool begins)
+{
+    own_stack_run_open(pass_on, &(struct forwarded){thread, name, begins});
 }

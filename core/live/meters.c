@@ -6,6 +6,7 @@
 #include "core/live/values.h"
 #include "core/meter/papi.h"
 #include "core/meter/usage.h"
+#include "core/own_stack.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -71,16 +72,30 @@ static void start_papi(struct meters *meters, const char *events)
         give_up_papi(meters);
 }
 
+struct papi_reading {
+    struct meters *meters;
+    uint64_t *values;
+};
+
+static void read_papi(void *context)
+{
+    const struct papi_reading *reading = context;
+    if (papi_read(reading->meters->papi, reading->values) != STATUS_OK)
+        give_up_papi(reading->meters);
+}
+
 static void take_readings(struct meters *meters, uint64_t readings[MOST_METERS])
 {
     if (meters->cpu || meters->memory)
         usage_read(meters->cpu, readings);
-    if (meters->papi && papi_read(meters->papi, readings + USAGE_COUNT) != STATUS_OK)
-        give_up_papi(meters);
+    if (meters->papi)
+        own_stack_run_open(read_papi, &(struct papi_reading){meters, readings + USAGE_COUNT});
 }
 
-static void start_all(struct thread *thread, const struct settings *settings)
+static void start_all(void *context)
 {
+    struct thread *thread = context;
+    const struct settings *settings = recorder_settings();
     struct meters *meters = calloc(1, sizeof *meters);
     if (!meters) {
         recorder_warn("memory ran short, so optional metrics lack some threads");
@@ -100,10 +115,14 @@ void meters_start(struct thread *thread)
 {
     const struct settings *settings = recorder_settings();
     meters_stop(thread);
-    int saved_errno = errno;
     if (settings->cpu || settings->memory || *settings->papi)
-        start_all(thread, settings);
-    errno = saved_errno;
+        own_stack_run_open(start_all, thread);
+}
+
+static void destroy(void *meters)
+{
+    papi_destroy(((struct meters *)meters)->papi);
+    free(meters);
 }
 
 void meters_stop(struct thread *thread)
@@ -112,11 +131,8 @@ void meters_stop(struct thread *thread)
     struct meters *meters = thread->meters;
     if (!meters)
         return;
-    int saved_errno = errno;
     thread->meters = NULL;
-    papi_destroy(meters->papi);
-    free(meters);
-    errno = saved_errno;
+    own_stack_run_open(destroy, meters);
 }
 
 static bool has_event(const char *events, const char *wanted)

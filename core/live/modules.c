@@ -1,6 +1,7 @@
 #include "core/live/modules.h"
 
 #include "core/live/store.h"
+#include "core/own_stack.h"
 
 #include <limits.h>
 #include <link.h>
@@ -163,7 +164,7 @@ live_ref modules_record_site(live_ref module, uint64_t offset, live_ref caller)
     return store_publish(site);
 }
 
-live_ref modules_add_site(uintptr_t address, live_ref caller)
+static live_ref add_site(uintptr_t address, live_ref caller)
 {
     struct search search = find_module(address);
     if (!store_lock())
@@ -173,6 +174,24 @@ live_ref modules_add_site(uintptr_t address, live_ref caller)
         modules_record_site(module, module ? address - search.module.dlpi_addr : address, caller);
     store_unlock();
     return ref;
+}
+
+struct new_site {
+    uintptr_t address;
+    live_ref caller, ref;
+};
+
+static void add_new_site(void *context)
+{
+    struct new_site *site = context;
+    site->ref = add_site(site->address, site->caller);
+}
+
+live_ref modules_add_site(uintptr_t address, live_ref caller)
+{
+    struct new_site site = {address, caller, 0};
+    own_stack_run(add_new_site, &site);
+    return site.ref;
 }
 
 static bool starts_with(const char *text, const char *prefix)

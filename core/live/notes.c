@@ -3,6 +3,7 @@
 
 #include "core/live/state.h"
 #include "core/live/store.h"
+#include "core/own_stack.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -34,21 +35,31 @@ static void keep_warning(const char *text)
     warning_count++;
 }
 
-void recorder_warn(const char *format, ...)
-{
-    if (warning_count > MOST_WARNINGS)
-        return;
-    int saved_errno = errno;
-    char text[WARNING_SIZE];
+struct unformatted {
+    const char *format;
     va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
+};
+
+static void format_warning(void *context)
+{
+    struct unformatted *message = context;
+    char text[WARNING_SIZE];
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized,clang-diagnostic-format-nonliteral)
+    vsnprintf(text, sizeof text, message->format, message->arguments);
     if (recorder_ensure_on() && store_lock()) {
         keep_warning(text);
         store_unlock();
     }
-    errno = saved_errno;
+}
+
+void recorder_warn(const char *format, ...)
+{
+    if (warning_count > MOST_WARNINGS)
+        return;
+    struct unformatted message = {.format = format};
+    va_start(message.arguments, format);
+    own_stack_run(format_warning, &message);
+    va_end(message.arguments);
 }
 
 static size_t find_fact(const struct fact *fact)

@@ -9,6 +9,7 @@
 #include "core/live/state.h"
 #include "core/live/store.h"
 #include "core/live/threads.h"
+#include "core/own_stack.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -96,18 +97,23 @@ static bool open_store(void)
     return true;
 }
 
-bool recorder_ensure_on(void)
+static void turn_on(void *unused)
 {
-    if (recorder_state != RECORDER_IDLE || !recorder_settings()->enable || !store_lock())
-        return recorder_state == RECORDER_ON;
-    int saved_errno = errno;
+    (void)unused;
+    if (!store_lock())
+        return;
     bool first = recorder_state == RECORDER_IDLE;
     if (first)
         recorder_state = open_store() ? RECORDER_ON : RECORDER_OFF;
     store_unlock();
     for (int i = 0; first && i < problems.count; i++)
         recorder_warn("%s", problems.text[i]);
-    errno = saved_errno;
+}
+
+bool recorder_ensure_on(void)
+{
+    if (recorder_state == RECORDER_IDLE && recorder_settings()->enable)
+        own_stack_run(turn_on, NULL);
     return recorder_state == RECORDER_ON;
 }
 

@@ -3,12 +3,12 @@
 #include "core/live/recorder.h"
 #include "core/live/thread.h"
 #include "core/loader.h"
+#include "core/own_stack.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 
-enum { OWN_FRAMES = 8 }; /* at most this many lie between here and the program */
+enum { OWN_FRAMES = 12 }; /* at most this many lie between here and the program */
 
 static int (*unw_backtrace)(void **frames, int size);
 static char problem[256] = "this pmpiprof was built without libunwind";
@@ -29,8 +29,15 @@ enum status stack_load(void)
     return unw_backtrace ? STATUS_OK : status_fail(STATUS_SYSTEM, "%s", problem);
 }
 
-static void add_outer_frames(struct stack *stack, unsigned wanted)
+struct request {
+    struct stack *stack;
+    unsigned wanted;
+};
+
+static void add_outer_frames(void *context)
 {
+    struct stack *stack = ((const struct request *)context)->stack;
+    unsigned wanted = ((const struct request *)context)->wanted;
     if (stack_load() != STATUS_OK) {
         recorder_warn("callers needs libunwind, so MPI calls are keyed by call site alone: %s",
                       status_message());
@@ -51,9 +58,8 @@ void stack_of_callers(struct stack *stack, uintptr_t site, unsigned wanted)
     stack->count = 1;
     if (wanted <= 1)
         return;
-    int saved_errno = errno;
     uint64_t start = clock_ticks();
-    add_outer_frames(stack, wanted < MOST_CALLERS ? wanted : MOST_CALLERS);
+    struct request request = {stack, wanted < MOST_CALLERS ? wanted : MOST_CALLERS};
+    own_stack_run_open(add_outer_frames, &request);
     this_thread->live.extra_ticks += ticks_between(start, clock_ticks());
-    errno = saved_errno;
 }

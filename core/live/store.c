@@ -2,6 +2,7 @@
 
 #include "core/live/place.h"
 #include "core/live/writer.h"
+#include "core/own_stack.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -227,14 +228,20 @@ const char *store_full_place(void)
     return full_place;
 }
 
+/* Growing may itself add a warning. */
+static void make_room(void *room)
+{
+    while (store_header->used + *(size_t *)room > mapped)
+        if (!grow(store_header->used + *(size_t *)room))
+            return;
+}
+
 void *store_new_record(enum live_type type, size_t size)
 {
     size_t room = live_aligned(size) + (type == LIVE_WARNING ? 0 : KEPT_FOR_WARNINGS);
-    /* Growing may itself add a warning. */
-    while (store_header->used + room > mapped)
-        if (!grow(store_header->used + room))
-            return NULL;
-    return record_at_end(type, size);
+    if (store_header->used + room > mapped)
+        own_stack_run(make_room, &room);
+    return store_header->used + room > mapped ? NULL : record_at_end(type, size);
 }
 
 live_ref store_publish(const void *record)

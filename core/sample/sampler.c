@@ -5,25 +5,26 @@
 #include "core/live/store.h"
 #include "core/live/threads.h"
 #include "core/live/values.h"
+#include "core/own_stack.h"
+#include "core/sample/actions.h"
 #include "core/sample/frames.h"
+#include "core/sample/landing.h"
+#include "core/sample/masks.h"
 #include "core/sample/timers.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-/* Its default action is none, so one that arrives after an exec, or after the program has reset its
- * handlers, does no harm. SIGPROF would kill the process. */
-#define SAMPLE_SIGNAL SIGURG
-
-enum { LEAST_STACK = 48 << 10 };
 
 static atomic_bool started;
 static uint64_t period, first_moment; /* in nanoseconds */
 static pthread_key_t exit_key;
+static bool has_exit_key;
+
+static THREAD_LOCAL int own_timer = -1; /* of a thread that started after sampling did */
 
 /* The thread's CPU time when it was last charged; 0 before that. */
 static THREAD_LOCAL uint64_t charged_until;
@@ -61,24 +62,54 @@ static bool take_sample(const ucontext_t *context, struct heritage place, uint64
                                       .nanoseconds = nanoseconds});
 }
 
-/* A sample stands for the CPU time since the previous one. The timer is set anew each time, at
- * random, so that it cannot keep time with a loop of the program. */
+/* At random, so that the timer cannot keep time with a loop of the program. */
+static void set_again(const siginfo_t *info)
+{
+    if (recorder_state == RECORDER_ON)
+        timers_set(info->si_timerid, period / 2 + random_below(period));
+}
+
+struct interruption {
+    const siginfo_t *info;
+    const ucontext_t *context;
+};
+
+/* A sample stands for the CPU time since the previous one. */
+static void record(void *context)
+{
+    const struct interruption *interruption = context;
+    uint64_t now = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t since = charged_until ? charged_until : timers_birth(interruption->info);
+    struct heritage place = thread_heritage();
+    bool wanted = recorder_settings()->sample && is_due(place);
+    if (!wanted || take_sample(interruption->context, place, ticks_between(since, now)))
+        charged_until = now;
+    uint64_t cost = ticks_between(now, clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID));
+    __atomic_fetch_add(&store_header->sampler_nanoseconds, cost, __ATOMIC_RELAXED);
+}
+
+/* It may be on a small stack of the program's. */
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     (void)number;
-    if (info->si_code != SI_TIMER || recorder_state != RECORDER_ON)
-        return;
-    int saved_errno = errno;
-    uint64_t now = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-    uint64_t since = charged_until ? charged_until : (uintptr_t)info->si_value.sival_ptr;
-    struct heritage place = thread_heritage();
-    bool wanted = recorder_settings()->sample && is_due(place);
-    if (!wanted || take_sample(context, place, ticks_between(since, now)))
-        charged_until = now;
-    timers_set(info->si_timerid, period / 2 + random_below(period));
-    uint64_t cost = ticks_between(now, clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID));
-    __atomic_fetch_add(&store_header->sampler_nanoseconds, cost, __ATOMIC_RELAXED);
-    errno = saved_errno;
+    if (!timers_sent(info)) {
+        if (!masks_put_off(info, context))
+            actions_deliver(info, context);
+    } else if (recorder_state == RECORDER_ON) {
+        int saved_errno = errno;
+        own_stack_try(record, &(struct interruption){info, context});
+        landing_prepare_on_return(context);
+        set_again(info);
+        errno = saved_errno;
+    }
+}
+
+bool sampler_take_back(const siginfo_t *info)
+{
+    if (info->si_signo != SAMPLE_SIGNAL || !timers_sent(info))
+        return false;
+    set_again(info);
+    return true;
 }
 
 static int watch(pid_t thread)
@@ -91,47 +122,78 @@ static int watch(pid_t thread)
     return timer;
 }
 
-static void on_thread_exit(void *timer)
+static void on_thread_exit(void *unused)
 {
-    timers_delete((int)((intptr_t)timer - 1));
+    (void)unused;
+    if (own_timer >= 0)
+        timers_delete(own_timer);
+    own_timer = -1;
+    landing_release();
 }
 
-static bool has_room_for_handler(void)
+/* A child has no timers, and is left with the signals that the program set up. */
+static void on_fork_in_child(void)
 {
-    pthread_attr_t attributes;
-    size_t size = 0;
-    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-        pthread_attr_getstacksize(&attributes, &size);
-        pthread_attr_destroy(&attributes);
-    }
-    return size >= LEAST_STACK;
+    int saved_errno = errno;
+    started = false;
+    own_timer = -1;
+    masks_yield();
+    actions_give_back();
+    landing_release();
+    errno = saved_errno;
+}
+
+static void register_hooks(void)
+{
+    has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
+    pthread_atfork(NULL, NULL, on_fork_in_child);
+}
+
+static void share_signal(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static _Atomic pid_t sharer;
+    pthread_once(&once, register_hooks);
+    if (!actions_are_shared() && atomic_exchange(&sharer, getpid()) != getpid())
+        actions_share(on_signal);
+    while (!actions_are_shared())
+        sched_yield();
 }
 
 /* Thread pools often start their workers with every signal blocked. */
-static void unblock_signal(void)
+static void prepare_thread(void)
 {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SAMPLE_SIGNAL);
-    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+    if (landing_prepare())
+        masks_open();
+    if (has_exit_key)
+        pthread_setspecific(exit_key, &exit_key);
 }
 
-static bool owns_signal(void)
+bool sampler_before_new_thread(void)
 {
-    struct sigaction action;
-    return sigaction(SAMPLE_SIGNAL, NULL, &action) == 0 && action.sa_sigaction == on_signal;
+    int saved_errno = errno;
+    bool wanted = recorder_settings()->enable && recorder_settings()->sample &&
+                  (recorder_state == RECORDER_IDLE || recorder_state == RECORDER_ON);
+    if (wanted && !actions_are_shared()) {
+        share_signal();
+        prepare_thread();
+    }
+    masks_yield();
+    errno = saved_errno;
+    return wanted;
+}
+
+void sampler_after_new_thread(void)
+{
+    masks_retake();
 }
 
 void sampler_watch_this_thread(void)
 {
     int saved_errno = errno;
-    if (!has_room_for_handler()) {
-        recorder_warn("threads with under %d KiB of stack are not sampled", LEAST_STACK >> 10);
-    } else if (owns_signal()) {
-        unblock_signal();
-        intptr_t timer = watch(gettid());
-        pthread_setspecific(exit_key, (void *)(timer + 1)); // NOLINT(performance-no-int-to-ptr)
-    }
+    prepare_thread();
+    if (started && recorder_state == RECORDER_ON)
+        own_timer = watch(gettid());
     errno = saved_errno;
 }
 
@@ -150,29 +212,20 @@ static void watch_running_threads(void)
     closedir(threads);
 }
 
-static enum status take_signal(void)
+static void load_unwinder(void *loaded)
 {
-    struct sigaction action;
-    sigaction(SAMPLE_SIGNAL, NULL, &action);
-    if (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN)
-        return status_fail(STATUS_SYSTEM, "the program handles SIGURG, which sampling needs");
-    if (pthread_key_create(&exit_key, on_thread_exit) != 0)
-        return status_no_memory();
-    action = (struct sigaction){.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
-    sigfillset(&action.sa_mask);
-    sigaction(SAMPLE_SIGNAL, &action, NULL);
-    return STATUS_OK;
+    *(bool *)loaded = unwind_load() == STATUS_OK;
+    if (!*(bool *)loaded)
+        recorder_warn("there are no samples: %s", status_message());
 }
 
-static void start_sampling(const struct settings *settings)
+static void start_timers(void *unused)
 {
+    (void)unused;
     enum { SECOND = 1000000000 };
+    const struct settings *settings = recorder_settings();
     period = SECOND / settings->sample_rate;
     first_moment = clock_nanoseconds(CLOCK_MONOTONIC) + settings->sample_delay * SECOND;
-    if (unwind_load() || take_signal()) {
-        recorder_warn("there are no samples: %s", status_message());
-        return;
-    }
     values_declare((struct metric_model){SAMPLES_METRIC, UNIT_COUNT, RULE_OWN, true});
     values_declare((struct metric_model){SAMPLE_TIME_METRIC, UNIT_NANOSECONDS, RULE_OWN, true});
     started = true;
@@ -185,7 +238,13 @@ void sampler_follow_settings(void)
     if (!recorder_settings()->sample || atomic_exchange(&tried, true))
         return;
     int saved_errno = errno;
-    start_sampling(recorder_settings());
+    bool loaded;
+    own_stack_run(load_unwinder, &loaded);
+    if (loaded) {
+        share_signal();
+        prepare_thread();
+        own_stack_run(start_timers, NULL);
+    }
     errno = saved_errno;
 }
 
@@ -195,18 +254,16 @@ void sampler_start_run(void)
         charged_until = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
 }
 
-bool sampler_is_on(void)
-{
-    return started && recorder_state == RECORDER_ON;
-}
-
 void sampler_report(void)
 {
     if (!started)
         return;
     int saved_errno = errno;
-    if (!owns_signal())
+    if (actions_were_displaced())
         recorder_warn("samples cover only part of the run: the program took over SIGURG");
+    if (masks_were_closed())
+        recorder_warn("some samples may be missing: a thread that gets a SIGURG of the program's "
+                      "own while it blocks that signal is not sampled until it takes it");
     if (frames_ran_out())
         recorder_warn("some samples lack their inner frames: they passed max_nodes, or memory ran "
                       "short");

@@ -4,13 +4,13 @@
 #include "core/hash.h"
 #include "core/index.h"
 #include "core/live/recorder.h"
+#include "libpmpi/api/formatted.h"
 #include "libpmpi/include/pmpiprof.h"
 #include "libpmpi/include/pmpiprof/compat/bridge.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -102,9 +102,10 @@ EXPORT cali_id_t pmpiprof_caliper_attribute_id(const char *name, cali_attr_type 
 
 EXPORT cali_id_t pmpiprof_caliper_iteration_id(const char *loop)
 {
-    char name[sizeof ITERATION + NAME_LIMIT];
-    snprintf(name, sizeof name, "%s%s", ITERATION, loop ? loop : "");
-    return pmpiprof_caliper_attribute_id(name, CALI_TYPE_INT, CALI_ATTR_ASVALUE);
+    char *name = formatted("%s%.*s", ITERATION, NAME_LIMIT, loop ? loop : "");
+    cali_id_t id = pmpiprof_caliper_attribute_id(name, CALI_TYPE_INT, CALI_ATTR_ASVALUE);
+    free(name);
+    return id;
 }
 
 EXPORT const pmpiprof_caliper_attribute *pmpiprof_caliper_attribute_of(cali_id_t id)
@@ -163,15 +164,14 @@ static char *name_value(cali_id_t id, cali_attr_type type, const char *text, dou
 {
     const pmpiprof_caliper_attribute *attribute = &attributes[id];
     bool nested = attribute->properties & CALI_ATTR_NESTED;
-    char *name;
     if (type == CALI_TYPE_BOOL)
         return strdup(attribute->name);
     if (type == CALI_TYPE_STRING && nested)
         return strndup(text, NAME_LIMIT + 1);
     if (type == CALI_TYPE_STRING)
-        return asprintf(&name, "%s=%s", attribute->name, text) < 0 ? NULL : name;
+        return formatted("%s=%s", attribute->name, text);
     if (nested)
-        return asprintf(&name, "%.15g", number) < 0 ? NULL : name;
+        return formatted("%.15g", number);
     if (!atomic_exchange(&was_refused[id], true))
         recorder_warn("Caliper's attribute '%.200s' has no equivalent: it holds numbers and is "
                       "neither nested nor global. See pmpiprof_counter_add",

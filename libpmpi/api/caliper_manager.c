@@ -1,8 +1,10 @@
 /* Caliper's ConfigManager, and its variable CALI_CONFIG. */
 #include "core/live/recorder.h"
+#include "core/own_stack.h"
 #include "libpmpi/api/caliper_configs.h"
 #include "libpmpi/api/caliper_syntax.h"
 #include "libpmpi/api/configure.h"
+#include "libpmpi/api/formatted.h"
 #include "libpmpi/include/pmpiprof.h"
 #include "libpmpi/include/pmpiprof/compat/bridge.h"
 
@@ -84,12 +86,16 @@ static void apply_variable(void)
     }
 }
 
+static void apply_variable_once(void *unused)
+{
+    (void)unused;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, apply_variable);
+}
+
 EXPORT void pmpiprof_caliper_init(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    int saved_errno = errno;
-    pthread_once(&once, apply_variable);
-    errno = saved_errno;
+    own_stack_run_open(apply_variable_once, NULL);
 }
 
 EXPORT pmpiprof_caliper_manager *pmpiprof_caliper_manager_new(void)
@@ -117,24 +123,34 @@ static bool append(char **list, struct phrase item)
     return true;
 }
 
+struct addition {
+    pmpiprof_caliper_manager *manager;
+    char **list;
+    const char *text;
+};
+
+static void add_checked(void *context)
+{
+    const struct addition *addition = context;
+    struct phrase items = phrase_trim(phrase_of(addition->text));
+    if (items.length && !(is_well_formed(addition->text) && append(addition->list, items)))
+        snprintf(addition->manager->error, sizeof addition->manager->error, "%s", status_message());
+}
+
 static void add_to(pmpiprof_caliper_manager *manager, char **list, const char *text)
 {
-    int saved_errno = errno;
-    struct phrase items = phrase_trim(phrase_of(text));
-    if (items.length && !(is_well_formed(text) && append(list, items)))
-        snprintf(manager->error, sizeof manager->error, "%s", status_message());
-    errno = saved_errno;
+    own_stack_run(add_checked, &(struct addition){manager, list, text});
 }
 
 EXPORT void pmpiprof_caliper_manager_default(pmpiprof_caliper_manager *manager, const char *config,
                                              const char *option, const char *value)
 {
-    char *item;
-    if (!manager || !option || !value ||
-        asprintf(&item, "%s%s%s=\"%s\"%s", config ? config : "", config ? "(" : "", option, value,
-                 config ? ")" : "") < 0)
+    if (!manager || !option || !value)
         return;
-    add_to(manager, &manager->defaults, item);
+    char *item = formatted("%s%s%s=\"%s\"%s", config ? config : "", config ? "(" : "", option,
+                           value, config ? ")" : "");
+    if (item)
+        add_to(manager, &manager->defaults, item);
     free(item);
 }
 
@@ -157,8 +173,9 @@ static bool applies(const pmpiprof_caliper_manager *manager, struct caliper_item
     return !is_for_config || caliper_has_config(manager->configs, phrase_show(item.name, name));
 }
 
-static void apply_manager(const pmpiprof_caliper_manager *manager)
+static void apply_manager(void *context)
 {
+    const pmpiprof_caliper_manager *manager = context;
     char *text = NULL;
     struct phrase list = phrase_of(manager->defaults ? manager->defaults : "");
     struct caliper_item item;
@@ -174,9 +191,7 @@ EXPORT void pmpiprof_caliper_manager_start(pmpiprof_caliper_manager *manager)
 {
     if (!manager || !manager->configs)
         return;
-    int saved_errno = errno;
-    apply_manager(manager);
-    errno = saved_errno;
+    own_stack_run_open(apply_manager, manager);
     started_count += !manager->started;
     manager->started = true;
     if (atomic_exchange(&has_paused, false))

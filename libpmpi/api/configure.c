@@ -1,6 +1,7 @@
 #include "libpmpi/api/configure.h"
 
 #include "core/live/recorder.h"
+#include "core/own_stack.h"
 #include "core/settings_value.h"
 #include "libpmpi/include/pmpiprof.h"
 #include "libpmpi/job/facts.h"
@@ -35,7 +36,7 @@ static int change(const char *name, const char *text)
     return PMPIPROF_SUCCESS;
 }
 
-int configure(const char *name, const char *text)
+static int change_in_time(const char *name, const char *text)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     if (recorder_stopped()) {
@@ -46,4 +47,22 @@ int configure(const char *name, const char *text)
     int code = change(name, text);
     pthread_mutex_unlock(&lock);
     return code;
+}
+
+struct request {
+    const char *name, *text;
+    int code;
+};
+
+static void serve(void *context)
+{
+    struct request *request = context;
+    request->code = change_in_time(request->name, request->text);
+}
+
+int configure(const char *name, const char *text)
+{
+    struct request request = {name, text, 0};
+    own_stack_run(serve, &request);
+    return request.code;
 }

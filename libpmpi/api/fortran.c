@@ -6,12 +6,10 @@
 #include "core/live/format.h"
 #include "libpmpi/include/pmpiprof.h"
 
+#include <alloca.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* One byte more than is kept, so that a cut is noticed. */
-typedef char name_buffer[NAME_LIMIT + 2];
 
 static size_t unpadded(const char *text, size_t length)
 {
@@ -20,12 +18,22 @@ static size_t unpadded(const char *text, size_t length)
     return length;
 }
 
-static const char *to_name(name_buffer name, const char *text, size_t length)
+/* One byte more than is kept, so that a cut is noticed. */
+static size_t name_length(const char *text, size_t length)
 {
     length = unpadded(text, length);
-    *(char *)mempcpy(name, text, length > NAME_LIMIT ? NAME_LIMIT + 1 : length) = '\0';
+    return length > NAME_LIMIT ? NAME_LIMIT + 1 : length;
+}
+
+static const char *to_name(char *name, const char *text, size_t length)
+{
+    *(char *)mempcpy(name, text, length) = '\0';
     return name;
 }
+
+/* The caller's stack may be small, so a name takes only as much of it as it is long. */
+#define NAME_OF(text, length) \
+    ((length) = name_length(text, length), to_name(alloca((length) + 1), text, length))
 
 /* Null if memory is short, which the C function then refuses. */
 static char *to_text(const char *text, size_t length)
@@ -56,16 +64,14 @@ static void give(int32_t *error, int code)
 #define NAMED(function)                                                                 \
     EXPORT void pmpiprof_##function##_(const char *text, int32_t *error, size_t length) \
     {                                                                                   \
-        name_buffer name;                                                               \
-        give(error, pmpiprof_##function(to_name(name, text, length)));                  \
+        give(error, pmpiprof_##function(NAME_OF(text, length)));                        \
     }
 
 #define NAMED_WITH_NUMBER(procedure, function, type)                                          \
     EXPORT void pmpiprof_##procedure##_(const char *text, const type *number, int32_t *error, \
                                         size_t length)                                        \
     {                                                                                         \
-        name_buffer name;                                                                     \
-        give(error, pmpiprof_##function(to_name(name, text, length), *number));               \
+        give(error, pmpiprof_##function(NAME_OF(text, length), *number));                     \
     }
 
 PLAIN(pause)
@@ -93,9 +99,8 @@ NAMED_WITH_NUMBER(metadata_set_real64, metadata_set_double, double)
 EXPORT void pmpiprof_metadata_set_string_(const char *key, const char *text, int32_t *error,
                                           size_t key_length, size_t length)
 {
-    name_buffer name;
     char *value = to_text(text, length);
-    give(error, pmpiprof_metadata_set_string(to_name(name, key, key_length), value));
+    give(error, pmpiprof_metadata_set_string(NAME_OF(key, key_length), value));
     free(value);
 }
 
@@ -109,8 +114,7 @@ EXPORT void pmpiprof_configure_(const char *text, int32_t *error, size_t length)
 EXPORT void pmpiprof_interval_begin_(const char *text, pmpiprof_interval *interval, int32_t *error,
                                      size_t length)
 {
-    name_buffer name;
-    give(error, pmpiprof_interval_begin(to_name(name, text, length), interval));
+    give(error, pmpiprof_interval_begin(NAME_OF(text, length), interval));
 }
 
 EXPORT void pmpiprof_interval_end_(const pmpiprof_interval *interval, int32_t *error)

@@ -3,10 +3,10 @@
 #include "core/live/marks.h"
 #include "core/live/recorder.h"
 #include "libpmpi/api/callbacks.h"
+#include "libpmpi/api/formatted.h"
 
-#include <errno.h>
 #include <stdarg.h>
-#include <stdio.h>
+#include <stdlib.h>
 
 _Static_assert((int)REGION_BAD_NAME == PMPIPROF_ERROR_NAME &&
                    (int)REGION_NOT_OPEN == PMPIPROF_ERROR_NOT_OPEN &&
@@ -41,12 +41,12 @@ EXPORT int pmpiprof_region_end(const char *name)
 PRINTF_LIKE(2, 0)
 static int mark_formatted(enum region_event event, const char *format, va_list arguments)
 {
-    char name[NAME_LIMIT + 2]; /* one more than is kept, so that the cut is noticed */
-    int saved_errno = errno;
-    if (format && vsnprintf(name, sizeof name, format, arguments) < 0)
-        name[0] = '\0';
-    errno = saved_errno;
-    return callbacks_run(format ? name : NULL, event);
+    char room[256];
+    char *name = format ? formatted_in(room, sizeof room, format, arguments) : NULL;
+    int result = callbacks_run(name, event);
+    if (name != room)
+        free(name);
+    return result;
 }
 
 EXPORT int pmpiprof_region_beginf(const char *format, ...)

@@ -10,10 +10,27 @@
 #include <stdint.h>
 
 /* In strict ISO C, glibc's `signal` is __sysv_signal. */
-#define LIBC_NAMES(EACH) \
-    EACH(pthread_create) \
-    EACH(sigaction)      \
-    EACH(signal)         \
+#define LIBC_NAMES(EACH)  \
+    EACH(pthread_create)  \
+    EACH(sigaction)       \
+    EACH(__sigaction)     \
+    EACH(bsd_signal)      \
+    EACH(ssignal)         \
+    EACH(sysv_signal)     \
+    EACH(sigset)          \
+    EACH(sigignore)       \
+    EACH(siginterrupt)    \
+    EACH(sigaltstack)     \
+    EACH(sigprocmask)     \
+    EACH(pthread_sigmask) \
+    EACH(sighold)         \
+    EACH(sigrelse)        \
+    EACH(sigpending)      \
+    EACH(sigsuspend)      \
+    EACH(sigtimedwait)    \
+    EACH(sigwaitinfo)     \
+    EACH(sigwait)         \
+    EACH(signal)          \
     EACH(__sysv_signal)
 
 #define GOMP_NAMES(EACH)                          \

@@ -1,6 +1,7 @@
 #include "libpmpi/job/rescue.h"
 
 #include "core/live/recorder.h"
+#include "core/own_stack.h"
 #include "io/spool/folder.h"
 #include "libpmpi/job/disguise.h"
 #include "libpmpi/job/guest.h"
@@ -58,7 +59,7 @@ static bool wait_for_other_thread(void)
     return false;
 }
 
-bool rescue_copy(void)
+static bool make_copy(void)
 {
     errno = ENAMETOOLONG;
     if (owner != getpid())
@@ -76,6 +77,20 @@ bool rescue_copy(void)
     return written;
 }
 
+static void copy_for_cause(void *cause)
+{
+    *(int *)cause = make_copy() ? 0 : errno ? errno : EIO;
+}
+
+/* MPI_Abort and exit are often called on a signal stack. */
+bool rescue_copy(void)
+{
+    int cause;
+    own_stack_run(copy_for_cause, &cause);
+    errno = cause;
+    return cause == 0;
+}
+
 bool rescue_save(void)
 {
     if (!rescue_copy())
@@ -89,18 +104,23 @@ static bool term_goes_to(void (*handler)(int))
     return disguise_look_behind(SIGTERM) == handler;
 }
 
+static void save_and_end(void *unused)
+{
+    (void)unused;
+    struct guest guest;
+    guest_enter(&guest);
+    rescue_save();
+    sigaction(SIGTERM, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    raise(SIGTERM);
+    guest_leave(&guest);
+}
+
 static void on_term(int number)
 {
     /* Where the library was opened too late to hide this handler, a later one may call it. Then the
      * program decides whether to end. */
-    if (!term_goes_to(on_term))
-        return;
-    struct guest guest;
-    guest_enter(&guest);
-    rescue_save();
-    sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    raise(number);
-    guest_leave(&guest);
+    if (disguise_look_behind(number) == on_term)
+        own_stack_run(save_and_end, NULL);
 }
 
 void rescue_arm(const char *folder, const char *job, int rank)
@@ -110,7 +130,7 @@ void rescue_arm(const char *folder, const char *job, int rank)
         !name_copy(draft, folder, job, rank, ".part"))
         return;
     owner = getpid();
-    struct sigaction action = {.sa_handler = on_term, .sa_flags = SA_RESTART};
+    struct sigaction action = {.sa_handler = on_term, .sa_flags = SA_RESTART | SA_ONSTACK};
     sigfillset(&action.sa_mask);
     disguise_handler(on_term);
     if (term_goes_to(SIG_DFL))

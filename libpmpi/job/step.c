@@ -1,6 +1,7 @@
 #include "libpmpi/job/step.h"
 
 #include "core/live/call.h"
+#include "core/own_stack.h"
 #include "libpmpi/job/guest.h"
 
 #include <pthread.h>
@@ -19,10 +20,9 @@ bool step_is_ours(void)
     return getpid() == owner;
 }
 
-void step_take(void (*step)(void))
+static void take(void *context)
 {
-    if (!step_is_ours())
-        return;
+    void (*step)(void) = *(void (**)(void))context;
     struct guest guest;
     guest_enter(&guest);
     pthread_mutex_lock(&lock);
@@ -31,6 +31,12 @@ void step_take(void (*step)(void))
     call_unmute();
     pthread_mutex_unlock(&lock);
     guest_leave(&guest);
+}
+
+void step_take(void (*step)(void))
+{
+    if (step_is_ours())
+        own_stack_run_open(take, &step);
 }
 
 bool step_try(void (*step)(void))

@@ -7,7 +7,6 @@
 #include "libpmpi/kokkos/interface.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -127,15 +126,24 @@ void kokkosp_pop_profile_region(void)
     pop();
 }
 
+enum { SHOWN_LABEL = 200 };
+
+/* Writes "label (space)". printf would take too much of a small stack. */
+static char *describe(char *text, const char *label, const struct kokkos_space *space)
+{
+    label = or_unnamed(label);
+    text = stpcpy(mempcpy(text, label, strnlen(label, SHOWN_LABEL)), " (");
+    return stpcpy(mempcpy(text, space->name, strnlen(space->name, sizeof space->name)), ")");
+}
+
 void kokkosp_begin_deep_copy(struct kokkos_space to, const char *to_label, const void *to_data,
                              struct kokkos_space from, const char *from_label,
                              const void *from_data, uint64_t bytes)
 {
     (void)to_data, (void)from_data;
     static _Atomic live_ref metric;
-    char name[600];
-    snprintf(name, sizeof name, "%.200s (%.64s) -> %.200s (%.64s)", or_unnamed(from_label),
-             from.name, or_unnamed(to_label), to.name);
+    char name[2 * (SHOWN_LABEL + sizeof to.name + sizeof " () -> ")];
+    describe(stpcpy(describe(name, from_label, &from), " -> "), to_label, &to);
     visit_token token = push(name, NODE_COPY);
     if (token && !metric)
         metric = values_declare((struct metric_model){"bytes_copied", UNIT_BYTES, RULE_OWN, false});

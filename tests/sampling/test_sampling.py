@@ -131,17 +131,11 @@ def test_nothing_is_sampled_before_the_delay(build, job):
     assert job.report("samples", "out").stdout.startswith("No sample was taken")
 
 
-def test_a_program_that_has_the_signal_keeps_it(build, job):
-    run, profile = short_run(build, job, when=["before"])
-    assert run.stdout == "0\n" and "samples" not in profile["metrics"]
-    (warning,) = profile["warnings"]
-    assert "handles SIGURG" in str(warning)
-
-
-def test_a_program_that_takes_the_signal_later_gets_a_warning(build, job):
-    _, profile = short_run(build, job, when=["after"])
-    (warning,) = profile["warnings"]
-    assert "took over SIGURG" in str(warning)
+@pytest.mark.parametrize("when", ["before", "after"])
+def test_a_program_that_handles_the_signal_gets_no_sample_and_is_sampled(build, job, when):
+    run, profile = short_run(build, job, when=[when])
+    assert run.stdout == "0\n" and profile["warnings"] == []
+    assert total(profile, "main/work") == approx(0.2, abs=0.06)
 
 
 def test_a_missing_libunwind_gets_one_warning(build, job):

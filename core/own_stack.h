@@ -1,0 +1,34 @@
+/* Runs deep work on a stack of the profiler's. The program may have called from a coroutine, a
+ * small thread or a signal stack, with a few KiB to spare, and nothing tells how many.
+ *
+ * Work is deep if it formats text, has a path on the stack, loads a library or unwinds. These
+ * functions nest, are safe in a signal handler, and keep errno. An unwinder gets from the work to
+ * their caller. On other processors than x86-64 and AArch64 the work stays on the caller's stack.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+/* Only the pages that are used take memory. Valgrind takes a shorter jump for a large frame. */
+enum { OWN_STACK_SIZE = 2 << 20 };
+
+typedef void own_stack_work(void *context);
+
+/* For brief work. Signals wait until it is done, so no handler of the program finds itself on a
+ * strange stack. If memory is too short for a stack, the work runs on the caller's. */
+void own_stack_run(own_stack_work *work, void *context);
+
+/* The same, but then the work is left undone and the result is false. */
+bool own_stack_try(own_stack_work *work, void *context);
+
+/* For work that may wait, or is too frequent for a system call. Signals wait only if the caller is
+ * on a signal stack. */
+void own_stack_run_open(own_stack_work *work, void *context);
+
+/* Call it when the thread's signal stack has changed. */
+void own_stack_forget_signal_stack(void);
+
+/* The lowest address of OWN_STACK_SIZE bytes that start with a guard page, or null. These two may
+ * change errno. */
+char *own_stack_take(void);
+void own_stack_give_back(char *stack);

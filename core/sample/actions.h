@@ -1,0 +1,36 @@
+/* Shares the sampler's signal with the program. The kernel has the sampler's handler, and the
+ * program sets and reads an action that is kept here. All but actions_share() is safe in a signal
+ * handler. */
+#pragma once
+
+#include <signal.h>
+#include <stdbool.h>
+
+/* Its default action is none, so one that arrives after an exec, or after the handler was reset
+ * behind the C library's back, does no harm. SIGPROF would kill the process. */
+#define SAMPLE_SIGNAL SIGURG
+
+typedef void signal_handler(int number, siginfo_t *info, void *context);
+typedef int sigaction_function(int number, const struct sigaction *action, struct sigaction *old);
+
+/* Installs the handler, to run on the signal stack with all signals blocked. On one thread at a
+ * time. */
+void actions_share(signal_handler *handler);
+
+bool actions_are_shared(void);
+
+/* In a forked child: the kernel gets the program's own actions. */
+void actions_give_back(void);
+
+/* The program's sigaction(), for any signal. `real` is the C library's. */
+int actions_change(sigaction_function *real, int number, const struct sigaction *action,
+                   struct sigaction *old);
+
+/* Says that the program has replaced another signal's action by some other function. */
+void actions_forget(int number);
+
+/* Does with a signal that is no sample what the kernel would have done. It may not return. */
+void actions_deliver(siginfo_t *info, ucontext_t *context);
+
+/* Whether the handler was replaced in a way that does not lead through actions_change(). */
+bool actions_were_displaced(void);
