@@ -27,7 +27,7 @@ static live_ref metric_of(struct thread *thread, live_ref row, const char *name)
 enum region_result counter_add(const char *name, uint64_t amount)
 {
     struct thread *thread;
-    enum region_result result = mark_start("a counter", name, &thread);
+    enum region_result result = mark_begin("a counter", NODE_COUNTER, name, &thread);
     if (!thread || thread->paused)
         return result;
     struct live_node *row = nodes_find_row(thread, NODE_COUNTER, name, 0);

@@ -59,7 +59,7 @@ static struct interval *take_place(void)
 enum region_result interval_begin(const char *name, uint64_t *id)
 {
     struct thread *thread;
-    enum region_result result = mark_start("an interval", name, &thread);
+    enum region_result result = mark_begin("an interval", NODE_INTERVAL, name, &thread);
     *id = 0;
     if (!thread || thread->live.frozen_at)
         return result;

@@ -60,7 +60,7 @@ static bool make_room(struct thread *thread)
 enum region_result iteration_begin(const char *loop)
 {
     struct thread *thread;
-    enum region_result result = mark_start("an iteration", loop, &thread);
+    enum region_result result = mark_begin("an iteration", NODE_LOOP, loop, &thread);
     if (!thread)
         return result;
     const struct iteration *previous = find_open(thread, loop);

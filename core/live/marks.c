@@ -1,5 +1,6 @@
 #include "core/live/marks.h"
 
+#include "core/live/late.h"
 #include "core/live/recorder.h"
 #include "core/live/state.h"
 #include "core/live/threads.h"
@@ -16,4 +17,13 @@ enum region_result mark_start(const char *what, const char *name, struct thread 
     if (recorder_state == RECORDER_ON)
         *thread = own;
     return recorder_state == RECORDER_STOPPED ? REGION_TOO_LATE : REGION_OK;
+}
+
+enum region_result mark_begin(const char *what, enum node_kind kind, const char *name,
+                              struct thread **thread)
+{
+    enum region_result result = mark_start(what, name, thread);
+    if (result == REGION_TOO_LATE)
+        late_note(thread_get(), kind, name);
+    return result;
 }

@@ -30,6 +30,10 @@ enum region_result counter_add(const char *name, uint64_t amount);
  * the result is the caller's too. */
 enum region_result mark_start(const char *what, const char *name, struct thread **thread);
 
+/* The same for a mark that starts something new, which is reported if it comes too late. */
+enum region_result mark_begin(const char *what, enum node_kind kind, const char *name,
+                              struct thread **thread);
+
 /* Hangs the thread's tree under the innermost process region. False while its own open regions
  * keep it from moving. */
 bool process_regions_follow(struct thread *thread);

@@ -51,7 +51,7 @@ static enum region_result share(struct thread *thread, struct live_node *node)
 enum region_result process_region_begin(const char *name)
 {
     struct thread *thread;
-    enum region_result result = mark_start("a process region", name, &thread);
+    enum region_result result = mark_begin("a process region", NODE_REGION, name, &thread);
     if (!thread)
         return result;
     live_ref outer = thread->live.current;

@@ -2,6 +2,7 @@
 #include "core/live/region.h"
 
 #include "core/live/guess.h"
+#include "core/live/late.h"
 #include "core/live/modules.h"
 #include "core/live/nodes.h"
 #include "core/live/recorder.h"
@@ -62,8 +63,10 @@ enum region_result region_begin_slowly(const char *name, enum node_kind kind)
     if (!name || !*name)
         return refuse_name(name, "begun");
     struct thread *thread = thread_get();
-    if (recorder_state == RECORDER_STOPPED)
+    if (recorder_state == RECORDER_STOPPED) {
+        late_note(thread, kind, name);
         return REGION_TOO_LATE;
+    }
     if (!thread || recorder_state != RECORDER_ON)
         return REGION_OK;
     struct live_node *node = thread->live.hidden_count ? NULL : find_node(thread, name, kind);

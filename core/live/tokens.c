@@ -2,6 +2,7 @@
 #include "core/live/tokens.h"
 
 #include "core/live/guess.h"
+#include "core/live/late.h"
 #include "core/live/nodes.h"
 #include "core/live/state.h"
 #include "core/live/threads.h"
@@ -16,6 +17,15 @@ static struct thread *recording_thread(void)
     return recorder_state == RECORDER_ON ? thread : NULL;
 }
 
+static struct thread *beginning_thread(const char *name, enum node_kind kind)
+{
+    struct thread *thread = thread_get();
+    if (recorder_state == RECORDER_ON)
+        return thread;
+    late_note(thread, kind, name);
+    return NULL;
+}
+
 static visit_token begin(struct thread *thread, struct live_node *node, const char *name,
                          enum node_kind kind)
 {
@@ -26,7 +36,7 @@ static visit_token begin(struct thread *thread, struct live_node *node, const ch
 
 static NEVER_INLINE visit_token begin_named_slowly(const char *name, enum node_kind kind)
 {
-    struct thread *thread = recording_thread();
+    struct thread *thread = beginning_thread(name, kind);
     if (!thread)
         return 0;
     struct live_node *node =
@@ -44,7 +54,7 @@ visit_token token_begin_named(const char *name, enum node_kind kind)
 
 visit_token token_begin_at(uintptr_t site, const char *name, enum node_kind kind)
 {
-    struct thread *thread = recording_thread();
+    struct thread *thread = beginning_thread(name, kind);
     if (!thread)
         return 0;
     int saved_errno = errno;

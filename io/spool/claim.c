@@ -15,8 +15,8 @@
 enum { PAUSE_NANOSECONDS = 10000000, PAUSES_UNTIL_STALE = 1000 };
 
 /* The note goes last, so that a move cut short still leaves a folder that reads as a dead job's. */
-static const char *const job_files[] = {FOLDER_PROFILE, FOLDER_SUMMARY, FOLDER_RANKS,
-                                        FOLDER_SPOOL,   FOLDER_LIVE,    FOLDER_NOTE};
+static const char *const job_files[] = {FOLDER_PROFILE, FOLDER_SUMMARY, FOLDER_RANKS, FOLDER_SPOOL,
+                                        FOLDER_LIVE,    FOLDER_LATE,    FOLDER_NOTE};
 
 static enum status fail_at(const char *path)
 {

@@ -12,6 +12,7 @@
 #define FOLDER_RANKS "ranks"
 #define FOLDER_SPOOL "profile.spool"
 #define FOLDER_NOTE "job.txt"
+#define FOLDER_LATE "after-finalize.txt"
 #define FOLDER_SPAWN "spawn-" /* and a spawned job's id */
 #define FOLDER_LIVE "live"    /* copies of live files, under their own names */
 

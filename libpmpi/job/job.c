@@ -6,6 +6,7 @@
 #include "libpmpi/job/facts.h"
 #include "libpmpi/job/guest.h"
 #include "libpmpi/job/helper.h"
+#include "libpmpi/job/late_notice.h"
 #include "libpmpi/job/live_notice.h"
 #include "libpmpi/job/loading.h"
 #include "libpmpi/job/output.h"
@@ -36,8 +37,10 @@ static void start_recording(bool run_starts_now)
     recorder_set_rank(job.output.id, job.rank, job.size);
     facts_record(job.output.id, job.rank, recorder_settings());
     kokkos_warn_if_displaced();
-    if (job.output.folder[0])
+    if (job.output.folder[0]) {
         rescue_arm(job.output.folder, job.output.id, job.rank);
+        late_notice_arm(job.output.folder);
+    }
     phase = PHASE_RUNNING;
     if (run_starts_now)
         live_notice_give(&job);

@@ -2,68 +2,14 @@
 
 #include "core/live/modules.h"
 #include "core/live/recorder.h"
+#include "libpmpi/kokkos/search.h"
 
-#include <dlfcn.h>
-#include <link.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Kokkos 3.7 and later read the first. They also read the second, but complain about it, and abort
- * if the two differ. Earlier releases read only the second. */
-#define NEW_VARIABLE "KOKKOS_TOOLS_LIBS"
-#define OLD_VARIABLE "KOKKOS_PROFILE_LIBRARY"
-#define OLD_INITIALIZE "_ZN6Kokkos10initializeENS_13InitArgumentsE"
-#define NEW_INITIALIZE "_ZN6Kokkos10initializeERKNS_22InitializationSettingsE"
-
-enum release { NO_KOKKOS, OLD_KOKKOS, NEW_KOKKOS };
-
 static char other_tool[256];
-
-/* Linkers put the unwind tables beside the constants. Searching all the code would be slow. */
-static bool holds_constants(const struct dl_phdr_info *program, const ElfW(Phdr) * segment)
-{
-    for (int i = 0; segment->p_type == PT_LOAD && i < program->dlpi_phnum; i++)
-        if (program->dlpi_phdr[i].p_type == PT_GNU_EH_FRAME)
-            return program->dlpi_phdr[i].p_vaddr - segment->p_vaddr < segment->p_memsz;
-    return false;
-}
-
-static bool contains(const struct dl_phdr_info *program, const char *text)
-{
-    for (int i = 0; i < program->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &program->dlpi_phdr[i];
-        if (!holds_constants(program, segment))
-            continue;
-        // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        if (memmem((void *)(program->dlpi_addr + segment->p_vaddr), segment->p_filesz, text,
-                   strlen(text)))
-            return true;
-    }
-    return false;
-}
-
-/* A Kokkos inside the executable exports no symbol, but holds the names of its variables. */
-static int search_executable(struct dl_phdr_info *program, size_t size, void *release)
-{
-    (void)size;
-    if (contains(program, OLD_VARIABLE))
-        *(enum release *)release = contains(program, NEW_VARIABLE) ? NEW_KOKKOS : OLD_KOKKOS;
-    return 1;
-}
-
-static enum release find_kokkos(void)
-{
-    enum release release = NO_KOKKOS;
-    if (dlsym(RTLD_DEFAULT, NEW_INITIALIZE))
-        release = NEW_KOKKOS;
-    else if (dlsym(RTLD_DEFAULT, OLD_INITIALIZE))
-        release = OLD_KOKKOS;
-    else
-        dl_iterate_phdr(search_executable, &release);
-    dlerror();
-    return release;
-}
 
 /* A variable that names this profiler may have come from a parent process. */
 static bool names_other_tool(const char *variable)
@@ -81,7 +27,7 @@ static bool names_other_tool(const char *variable)
 
 void kokkos_attach(const char *library)
 {
-    enum release release = recorder_settings()->enable ? find_kokkos() : NO_KOKKOS;
+    enum kokkos_release release = recorder_settings()->enable ? kokkos_search() : NO_KOKKOS;
     if (release == NO_KOKKOS || names_other_tool(OLD_VARIABLE) ||
         (release == NEW_KOKKOS && names_other_tool(NEW_VARIABLE)))
         return;

@@ -31,6 +31,11 @@ def test_kokkos_says_nothing_about_the_tool(run):
     assert "deprecated" not in run.stderr
 
 
+def test_a_kernel_after_mpi_has_ended_gets_one_warning(run):
+    assert run.stderr.count("came after the end of MPI") == 1
+    assert "the kernel 'after MPI' came after" in run.stderr
+
+
 @pytest.mark.parametrize(
     "name, calls",
     [("for", 7), ("part 0", 4), ("part 1", 3), ("reduce", 5), ("scan", 3), ("app::Unlabelled", 1)],

@@ -1,0 +1,158 @@
+/* A Kokkos inside the executable exports no symbol, but holds the names of its variables. They are
+ * sought in the file, since pages that are read in place would count as the program's memory. */
+#include "libpmpi/kokkos/search.h"
+
+#include "libpmpi/interpose/imports.h"
+#include "libpmpi/interpose/lookup.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#define OLD_INITIALIZE "_ZN6Kokkos10initializeENS_13InitArgumentsE"
+#define NEW_INITIALIZE "_ZN6Kokkos10initializeERKNS_22InitializationSettingsE"
+
+enum { CHUNK = 16 << 10, MOST_FROM_EACH_END = 16 << 20 };
+
+struct search {
+    const ElfW(Phdr) * segment; /* the one with the constants */
+    const char *in_memory;      /* its first byte */
+    int file;                   /* -1 if the executable cannot be read */
+    bool has_old, has_new, left_some_out;
+};
+
+static bool read_at(int file, uint64_t offset, void *bytes, size_t size)
+{
+    return pread(file, bytes, size, (off_t)offset) == (ssize_t)size;
+}
+
+/* Offsets are the file's. Chunks overlap by the longer name. */
+static void search_range(struct search *search, uint64_t start, uint64_t end)
+{
+    char chunk[CHUNK + sizeof OLD_VARIABLE];
+    for (uint64_t at = start; at < end && !search->has_new; at += CHUNK) {
+        size_t size = end - at < sizeof chunk ? end - at : sizeof chunk;
+        const char *bytes = chunk;
+        if (search->file < 0 || !read_at(search->file, at, chunk, size))
+            bytes = search->in_memory + (at - search->segment->p_offset);
+        search->has_old |= memmem(bytes, size, OLD_VARIABLE, strlen(OLD_VARIABLE)) != NULL;
+        search->has_new |= memmem(bytes, size, NEW_VARIABLE, strlen(NEW_VARIABLE)) != NULL;
+    }
+}
+
+/* A linker keeps the strings together, so they lie before or after a huge table. */
+static void search_ends(struct search *search, uint64_t start, uint64_t size)
+{
+    if (size <= 2 * (uint64_t)MOST_FROM_EACH_END) {
+        search_range(search, start, start + size);
+        return;
+    }
+    search_range(search, start + size - MOST_FROM_EACH_END, start + size);
+    search_range(search, start, start + MOST_FROM_EACH_END);
+    search->left_some_out = true;
+}
+
+static bool read_section(int file, const ElfW(Ehdr) * header, size_t index, ElfW(Shdr) * section)
+{
+    return index < header->e_shnum &&
+           read_at(file, header->e_shoff + index * sizeof *section, section, sizeof *section);
+}
+
+/* The segment also holds code for devices, unwind tables and more. False if the file does not tell
+ * them apart. */
+static bool search_rodata(struct search *search)
+{
+    static const char wanted[] = ".rodata";
+    ElfW(Ehdr) header;
+    ElfW(Shdr) names, section;
+    if (!read_at(search->file, 0, &header, sizeof header) ||
+        !read_section(search->file, &header, header.e_shstrndx, &names))
+        return false;
+    for (size_t i = 0; read_section(search->file, &header, i, &section); i++) {
+        char name[sizeof wanted];
+        uint64_t place = section.sh_offset - search->segment->p_offset;
+        if (place < search->segment->p_filesz &&
+            section.sh_size <= search->segment->p_filesz - place &&
+            read_at(search->file, names.sh_offset + section.sh_name, name, sizeof name) &&
+            memcmp(name, wanted, sizeof wanted) == 0) {
+            search_ends(search, section.sh_offset, section.sh_size);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* /proc/self/exe is another file if the program was started through the dynamic linker. */
+static int open_executable(const struct dl_phdr_info *program, const ElfW(Phdr) * segment)
+{
+    int file = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+    size_t index = (size_t)(segment - program->dlpi_phdr);
+    ElfW(Ehdr) header;
+    ElfW(Phdr) same;
+    if (file < 0 || (read_at(file, 0, &header, sizeof header) &&
+                     read_at(file, header.e_phoff + index * sizeof same, &same, sizeof same) &&
+                     memcmp(&same, segment, sizeof same) == 0))
+        return file;
+    close(file);
+    return -1;
+}
+
+/* Linkers put the unwind tables beside the constants. */
+static bool holds_constants(const struct dl_phdr_info *program, const ElfW(Phdr) * segment)
+{
+    for (int i = 0; segment->p_type == PT_LOAD && i < program->dlpi_phnum; i++)
+        if (program->dlpi_phdr[i].p_type == PT_GNU_EH_FRAME)
+            return program->dlpi_phdr[i].p_vaddr - segment->p_vaddr < segment->p_memsz;
+    return false;
+}
+
+static bool is_dlopen(struct imported import, void *unused)
+{
+    (void)unused;
+    return strcmp(import.name, "dlopen") == 0;
+}
+
+/* A program that cannot open a library has no Kokkos that could open a tool. */
+static bool opens_libraries(const struct dl_phdr_info *program)
+{
+    const struct link_map *module = lookup_module(program->dlpi_phdr);
+    return !module || imports_find(module, is_dlopen, NULL);
+}
+
+static int copy_first(struct dl_phdr_info *module, size_t size, void *program)
+{
+    (void)size;
+    *(struct dl_phdr_info *)program = *module;
+    return 1;
+}
+
+static void search_executable(struct search *search)
+{
+    struct dl_phdr_info program = {0};
+    dl_iterate_phdr(copy_first, &program);
+    for (int i = 0; i < program.dlpi_phnum; i++)
+        if (holds_constants(&program, &program.dlpi_phdr[i]))
+            search->segment = &program.dlpi_phdr[i];
+    if (!search->segment || !opens_libraries(&program))
+        return;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    search->in_memory = (const char *)(program.dlpi_addr + search->segment->p_vaddr);
+    search->file = open_executable(&program, search->segment);
+    if (search->file < 0 || !search_rodata(search))
+        search_ends(search, search->segment->p_offset, search->segment->p_filesz);
+    if (search->file >= 0)
+        close(search->file);
+}
+
+enum kokkos_release kokkos_search(void)
+{
+    if (lookup_first(NEW_INITIALIZE))
+        return NEW_KOKKOS;
+    if (lookup_first(OLD_INITIALIZE))
+        return OLD_KOKKOS;
+    struct search search = {0};
+    search_executable(&search);
+    if (search.has_old && !search.has_new)
+        return OLD_KOKKOS;
+    return search.has_new || search.left_some_out ? NEW_KOKKOS : NO_KOKKOS;
+}
