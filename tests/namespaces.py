@@ -4,6 +4,7 @@ import copy
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -16,8 +17,10 @@ class Namespaces:
             pytest.skip("making namespaces needs root")
         if not shutil.which("unshare") or not shutil.which("nsenter"):
             pytest.skip("making namespaces needs unshare and nsenter")
+        forks = ["--kill-child", "--mount-proc"] if "--pid" in kinds else []
+        # As the first process of a PID namespace, bash also waits for orphans.
         self.holder = subprocess.Popen(
-            ["unshare", *kinds, "sh", "-c", "echo ready; exec cat"],
+            ["unshare", *kinds, *forks, "bash", "-c", "echo ready; read -r"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -26,6 +29,8 @@ class Namespaces:
         if not self.holder.stdout.readline():
             pytest.skip(f"cannot make namespaces: {self.holder.communicate()[1].strip()}")
         self.pid = self.holder.pid
+        if forks:
+            self.pid = int(Path(f"/proc/{self.pid}/task/{self.pid}/children").read_text())
         self.enter = ["nsenter", "--target", str(self.pid), *kinds]
         self.job = copy.copy(job)
         self.job.start = lambda *words, **env: job.start(
@@ -36,7 +41,11 @@ class Namespaces:
         return self
 
     def __exit__(self, *_):
-        self.holder.communicate()
+        self.close()
+
+    def close(self):
+        if self.holder.returncode is None:
+            self.holder.communicate()
 
     def set_up(self, *command):
         """Skips the test if this machine does not allow the command."""

@@ -60,6 +60,8 @@ struct live_header {
 
     uint32_t traced;          /* its chunks are wanted as a timeline */
     struct live_fix fixes[2]; /* from the start and the end of the run; zeros until then */
+
+    uint32_t ended; /* in a copy: its process records no more. Other hosts have no other sign. */
 };
 
 enum live_type {

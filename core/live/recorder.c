@@ -284,7 +284,7 @@ static bool write_all(int descriptor, const char *bytes, size_t size)
     return true;
 }
 
-bool recorder_write_copy(int descriptor)
+bool recorder_write_copy(int descriptor, bool last)
 {
     if (!recorder_started())
         return false;
@@ -292,6 +292,7 @@ bool recorder_write_copy(int descriptor)
     measure_tick(store_header);
     store_header->seen_date = clock_nanoseconds(CLOCK_REALTIME);
     struct live_header header = *store_header;
+    header.ended = last;
     bool written = write_all(descriptor, (const char *)&header, sizeof header) &&
                    write_all(descriptor, store_at(sizeof header), header.used - sizeof header);
     errno = saved_errno;

@@ -49,8 +49,9 @@ enum status recorder_snapshot(struct profile **profile, struct rank *rank);
 /* The live file's path; empty if the trees are in anonymous memory. */
 const char *recorder_live_path(void);
 
-/* Writes a copy of the live data to `descriptor`, as of now. Safe in a signal handler. */
-bool recorder_write_copy(int descriptor);
+/* Writes a copy of the live data to `descriptor`, as of now. `last` says that the process is
+ * ending. Safe in a signal handler. */
+bool recorder_write_copy(int descriptor, bool last);
 
 /* Removes the live file, once its data is safe elsewhere. Safe in a signal handler. */
 void recorder_remove_file(void);

@@ -12,7 +12,7 @@
 /* Many parallel file systems have no flock, but on all of them only one mkdir succeeds. */
 #define TURN ".pmpiprof-turn"
 
-enum { PAUSE_NANOSECONDS = 10000000, PAUSES_UNTIL_STALE = 1000 };
+enum { PAUSE_NANOSECONDS = 10000000, PAUSES_UNTIL_CROWDED = 100, PAUSES_UNTIL_STALE = 1000 };
 
 /* The note goes last, so that a move cut short still leaves a folder that reads as a dead job's. */
 static const char *const job_files[] = {FOLDER_PROFILE, FOLDER_SUMMARY, FOLDER_RANKS, FOLDER_SPOOL,
@@ -45,13 +45,25 @@ static bool belongs_to(const char *folder, const struct job_note *note)
     return folder_read_note(folder, &found) == STATUS_OK && strcmp(found.job, note->job) == 0;
 }
 
-/* Stops waiting, with `claim->taken` set, once another rank of the job has done the work. */
-static enum status wait_for_turn(int place, const char *folder, const struct job_note *note,
-                                 struct claim *claim)
+/* Hosts judge a folder differently, and so do early and late ranks. So the first to be refused
+ * makes the next folder while it has the turn, and that decides for the others. */
+static const char *find_earlier_refusal(const struct claim_terms *terms)
 {
-    for (int pauses = 0; !(claim->taken = belongs_to(folder, note)); pauses++) {
-        if (mkdirat(place, TURN, 0777) == 0)
-            break;
+    return terms->next && access(terms->next, F_OK) == 0 ? "was in use when this job began" : NULL;
+}
+
+/* Stops waiting, with `claim->taken` or `claim->refusal` set, once another rank of the job has done
+ * the work. */
+static enum status wait_for_turn(int place, const char *folder, const struct job_note *note,
+                                 const struct claim_terms *terms, struct claim *claim)
+{
+    for (int pauses = 0;; pauses++) {
+        /* Not at first: NFS remembers for a while that a name was missing. */
+        const char *refusal = pauses >= PAUSES_UNTIL_CROWDED ? find_earlier_refusal(terms) : NULL;
+        claim->taken = belongs_to(folder, note);
+        claim->refusal = claim->taken ? NULL : refusal;
+        if (claim->taken || claim->refusal || mkdirat(place, TURN, 0777) == 0)
+            return STATUS_OK;
         if (errno != EEXIST || pauses > 2 * PAUSES_UNTIL_STALE)
             return fail_at(folder);
         /* A turn is a few renames, so by now its holder is dead. */
@@ -59,7 +71,6 @@ static enum status wait_for_turn(int place, const char *folder, const struct job
             unlinkat(place, TURN, AT_REMOVEDIR);
         nanosleep(&(struct timespec){.tv_nsec = PAUSE_NANOSECONDS}, NULL);
     }
-    return STATUS_OK;
 }
 
 /* When the file was written, in nanoseconds since 1970; 0 if it is not there. */
@@ -97,7 +108,7 @@ static const char *find_refusal(int place, const char *folder, uint64_t keep_sin
 {
     struct job_note owner;
     if (folder_read_note(folder, &owner) == STATUS_OK) {
-        enum job_state state = folder_job_state(&owner);
+        enum job_state state = folder_job_state(folder, &owner);
         if (state == JOB_RUNNING)
             return "belongs to a job that is still running";
         if (state == JOB_ELSEWHERE)
@@ -145,7 +156,8 @@ static bool is_spawned_profile(const char *folder, const char *name)
     struct job_note note;
     return strncmp(name, FOLDER_SPAWN, strlen(FOLDER_SPAWN)) == 0 &&
            folder_path(path, folder, name) == STATUS_OK && folder_last_written(path) &&
-           (folder_read_note(path, &note) != STATUS_OK || folder_job_state(&note) == JOB_ENDED);
+           (folder_read_note(path, &note) != STATUS_OK ||
+            folder_job_state(path, &note) == JOB_ENDED);
 }
 
 static enum status move_spawned(int place, const char *folder, const char *sibling)
@@ -179,12 +191,16 @@ static enum status move_earlier(int place, const char *folder, char sibling[PATH
 }
 
 static enum status claim_in_turn(int place, const char *folder, const struct job_note *note,
-                                 uint64_t keep_since, struct claim *claim)
+                                 const struct claim_terms *terms, struct claim *claim)
 {
     claim->taken = belongs_to(folder, note);
     if (claim->taken)
         return STATUS_OK;
-    claim->refusal = find_refusal(place, folder, keep_since);
+    claim->refusal = find_refusal(place, folder, terms->keep_since);
+    if (!claim->refusal)
+        claim->refusal = find_earlier_refusal(terms);
+    else if (terms->next)
+        mkdir(terms->next, 0777);
     if (claim->refusal)
         return STATUS_OK;
     enum status status = move_earlier(place, folder, claim->moved);
@@ -194,8 +210,8 @@ static enum status claim_in_turn(int place, const char *folder, const struct job
     return status;
 }
 
-enum status folder_claim(const char *folder, const struct job_note *note, uint64_t keep_since,
-                         struct claim *claim)
+enum status folder_claim(const char *folder, const struct job_note *note,
+                         const struct claim_terms *terms, struct claim *claim)
 {
     *claim = (struct claim){0};
     enum status status = make_with_parents(folder);
@@ -204,9 +220,9 @@ enum status folder_claim(const char *folder, const struct job_note *note, uint64
     int place = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (place < 0)
         return fail_at(folder);
-    status = wait_for_turn(place, folder, note, claim);
-    if (!status && !claim->taken) {
-        status = claim_in_turn(place, folder, note, keep_since, claim);
+    status = wait_for_turn(place, folder, note, terms, claim);
+    if (!status && !claim->taken && !claim->refusal) {
+        status = claim_in_turn(place, folder, note, terms, claim);
         unlinkat(place, TURN, AT_REMOVEDIR);
     }
     close(place);

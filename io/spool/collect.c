@@ -174,8 +174,10 @@ static const struct live_folder *load_original(const struct job_files *files, in
 {
     *file = (struct live_file){0};
     for (int i = 0; i < files->place_count; i++)
-        if (load_from(files, &files->places[i], rank, file))
+        if (load_from(files, &files->places[i], rank, file)) {
+            file->header->ended = !file->in_use;
             return &files->places[i];
+        }
     return NULL;
 }
 

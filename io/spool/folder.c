@@ -135,19 +135,43 @@ static bool a_rank_still_records(const struct job_note *note)
     return found;
 }
 
-enum job_state folder_job_state(const struct job_note *note)
+/* A rank that has finished goes on to run h5-report, unless it is one of several that are alone. */
+static bool copy_shows_end(const char *folder, const struct job_note *note, int rank)
+{
+    char path[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s/" FOLDER_LIVE "/%s.%d" LIVE_SUFFIX, folder, note->job,
+                 rank) >= PATH_MAX)
+        return false;
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+    if (file < 0)
+        return false;
+    struct live_header header;
+    bool whole = read(file, &header, sizeof header) == sizeof header;
+    close(file);
+    return whole && header.ended && (!header.finished || (note->alone && note->ranks > 1));
+}
+
+static enum job_state state_from_afar(const char *folder, const struct job_note *note)
+{
+    for (int rank = 0; rank < note->ranks; rank++)
+        if (!copy_shows_end(folder, note, rank))
+            return JOB_ELSEWHERE;
+    return JOB_ENDED;
+}
+
+enum job_state folder_job_state(const char *folder, const struct job_note *note)
 {
     if (a_rank_still_records(note))
         return JOB_RUNNING;
     char host[HOST_SIZE] = "";
     gethostname(host, sizeof host - 1);
     if (strcmp(host, note->host) != 0)
-        return JOB_ELSEWHERE;
+        return state_from_afar(folder, note);
     struct process writer;
     bool found = process_find(note->pid, &writer);
     if (strcmp(writer.mark.boot, note->mark.boot) != 0)
         return JOB_ENDED;
     if (writer.mark.space != note->mark.space)
-        return JOB_ELSEWHERE;
+        return state_from_afar(folder, note);
     return found && writer.mark.start == note->mark.start ? JOB_RUNNING : JOB_ENDED;
 }

@@ -41,8 +41,9 @@ enum job_state {
     JOB_ELSEWHERE /* on another host or in another container, so there is no telling */
 };
 
-/* A job runs while the note's writer does, or any rank on this host still records. */
-enum job_state folder_job_state(const struct job_note *note);
+/* A job runs while the note's writer does, or any rank on this host still records. A job of
+ * another host has ended once every rank's copy in `folder` says so. */
+enum job_state folder_job_state(const char *folder, const struct job_note *note);
 
 /* Joins a folder and a name. Fails if the result is too long. */
 enum status folder_path(char path[PATH_MAX], const char *folder, const char *name);

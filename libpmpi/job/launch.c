@@ -130,6 +130,8 @@ void launch_find(struct launch *launch)
     /* A port comes up again. Where there is one proxy, that process tells launches apart. */
     if (launch->key && number_in("MPI_LOCALNRANKS") == launch->size)
         launch->key = hash_add(launch->key, key_of_process(first.parent));
+    else if (launch->key)
+        launch->key = hash_add(launch->key, (uint64_t)launch->size);
     if (!launch->key)
         launch->key = key_of_variables();
     launch->key_is_local = !launch->key;

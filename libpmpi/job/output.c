@@ -39,10 +39,14 @@ static uint64_t random_key(void)
     return key;
 }
 
+static void make_id(char id[JOB_ID_SIZE], uint64_t key, int attempt)
+{
+    snprintf(id, JOB_ID_SIZE, "%012" PRIx64, hash_add(key, (uint64_t)attempt + 1) >> 16);
+}
+
 static void set_id(struct job *job, uint64_t key, int attempt)
 {
-    snprintf(job->output.id, sizeof job->output.id, "%012" PRIx64,
-             hash_add(key, (uint64_t)attempt + 1) >> 16);
+    make_id(job->output.id, key, attempt);
 }
 
 /* Ranks that are alone share neither a clock nor, always, a program. */
@@ -88,16 +92,27 @@ static struct job_note describe(const struct job *job, bool alone)
     return note;
 }
 
+static bool name_attempt(char path[PATH_MAX], const char *wanted, const char *id, int attempt)
+{
+    return snprintf(path, PATH_MAX, "%s%s%.*s", wanted, attempt ? "-" : "",
+                    attempt ? 5 + attempt : 0, id) < PATH_MAX;
+}
+
 static enum status claim_name(struct search *search, int attempt)
 {
     struct destination *output = &search->job->output;
     if (attempt > 0 && search->alone)
         set_id(search->job, search->key, attempt);
-    if (snprintf(output->folder, PATH_MAX, "%s%s%.*s", search->wanted, attempt ? "-" : "",
-                 attempt ? 5 + attempt : 0, output->id) >= PATH_MAX)
+    if (!name_attempt(output->folder, search->wanted, output->id, attempt))
         return status_fail(STATUS_SYSTEM, "%s: %s", search->wanted, strerror(ENAMETOOLONG));
+    struct claim_terms terms = {.keep_since = search->keep_since};
+    char next_id[JOB_ID_SIZE], next[PATH_MAX];
+    make_id(next_id, search->key, attempt + 1);
+    if (search->alone && search->job->size > 1 &&
+        name_attempt(next, search->wanted, next_id, attempt + 1))
+        terms.next = next;
     struct job_note note = describe(search->job, search->alone);
-    enum status status = folder_claim(output->folder, &note, search->keep_since, &search->claim);
+    enum status status = folder_claim(output->folder, &note, &terms, &search->claim);
     /* Another process of this rank has been here, such as the one before it in a script. */
     if (search->claim.taken && rescue_exists(output->folder, output->id, search->job->rank))
         search->claim = (struct claim){.refusal = CLAIM_SAME_LAUNCH};

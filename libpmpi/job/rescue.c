@@ -30,14 +30,14 @@ static bool name_copy(char path[PATH_MAX], const char *folder, const char *job, 
                     ending) < PATH_MAX;
 }
 
-static bool write_copy(void)
+static bool write_copy(bool last)
 {
     mkdir(copies, 0777);
     unlink(draft);
     int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (file < 0)
         return false;
-    bool written = recorder_write_copy(file);
+    bool written = recorder_write_copy(file, last);
     if (close(file) == 0 && written && rename(draft, copy) == 0) {
         saved = true;
         return true;
@@ -59,7 +59,7 @@ static bool wait_for_other_thread(void)
     return false;
 }
 
-static bool make_copy(void)
+static bool make_copy(bool last)
 {
     errno = ENAMETOOLONG;
     if (owner != getpid())
@@ -70,30 +70,41 @@ static bool make_copy(void)
     pthread_sigmask(SIG_BLOCK, &term, &blocked);
     bool written = false;
     if (wait_for_other_thread()) {
-        written = write_copy();
+        written = write_copy(last);
         atomic_flag_clear(&saving);
     }
     pthread_sigmask(SIG_SETMASK, &blocked, NULL);
     return written;
 }
 
-static void copy_for_cause(void *cause)
+struct copying {
+    bool last;
+    int cause;
+};
+
+static void copy_for_cause(void *context)
 {
-    *(int *)cause = make_copy() ? 0 : errno ? errno : EIO;
+    struct copying *copying = context;
+    copying->cause = make_copy(copying->last) ? 0 : errno ? errno : EIO;
 }
 
 /* MPI_Abort and exit are often called on a signal stack. */
+static bool copy_on_own_stack(bool last)
+{
+    struct copying copying = {.last = last};
+    own_stack_run(copy_for_cause, &copying);
+    errno = copying.cause;
+    return copying.cause == 0;
+}
+
 bool rescue_copy(void)
 {
-    int cause;
-    own_stack_run(copy_for_cause, &cause);
-    errno = cause;
-    return cause == 0;
+    return copy_on_own_stack(false);
 }
 
 bool rescue_save(void)
 {
-    if (!rescue_copy())
+    if (!copy_on_own_stack(true))
         return false;
     recorder_remove_file();
     return true;

@@ -12,7 +12,7 @@
 static bool save_live(const char *path)
 {
     FILE *file = fopen(path, "w");
-    bool written = file && recorder_write_copy(fileno(file));
+    bool written = file && recorder_write_copy(fileno(file), false);
     return file && fclose(file) == 0 && written;
 }
 

@@ -58,7 +58,10 @@ class Mortal:
         words = []
         for count, flags in groups:
             words += [":", "-n", count, job.build.launcher, *flags, program, how, steps, paths]
-        self.process = job.start(job.build.mpiexec, *words[1:], PMPIPROF_OUTPUT=output)
+        self.process = self.start(words[1:])
+
+    def start(self, words):
+        return self.job.start(self.job.build.mpiexec, *words, PMPIPROF_OUTPUT=self.output)
 
     def __enter__(self):
         return self

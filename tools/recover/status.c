@@ -13,6 +13,17 @@ struct options {
     int32_t interval, patience; /* in seconds */
 };
 
+/* Launchers end a job when one of its ranks dies, and not every rank gets to leave a sign. */
+static bool has_probably_ended(const struct survey *survey)
+{
+    for (unsigned i = 0; survey->state == JOB_ELSEWHERE && i < survey->sightings->len; i++) {
+        const struct sighting *seen = &g_array_index(survey->sightings, struct sighting, i);
+        if (seen->life == LIFE_ENDED && !seen->finished)
+            return true;
+    }
+    return false;
+}
+
 static void print_heading(const struct survey *survey, const struct page *page)
 {
     static const char *const states[] = {[JOB_ENDED] = "has ended without a complete profile",
@@ -20,10 +31,16 @@ static void print_heading(const struct survey *survey, const struct page *page)
                                          [JOB_ELSEWHERE] = "was started on host "};
     const struct fact *program = profile_find_fact(survey->profile, FACT_RUN, "program");
     const struct job_note *note = &survey->files.note;
-    page_styled(page, STYLE_STRONG, "%s: %s with %s %s%s", survey->files.folder,
+    page_styled(page, STYLE_STRONG, "%s: %s with %s %s%s%s", survey->files.folder,
                 program && program->type == FACT_TEXT ? program->text : "a job",
                 units_counted((uint64_t)note->ranks, "rank").text, states[survey->state],
-                survey->state == JOB_ELSEWHERE ? note->host : "");
+                survey->state == JOB_ELSEWHERE ? note->host : "",
+                has_probably_ended(survey) ? ", and has probably ended: a rank has died" : "");
+}
+
+static bool has_ended(const struct survey *survey)
+{
+    return survey->state == JOB_ENDED || has_probably_ended(survey);
 }
 
 static void print_status(const struct survey *survey, const struct options *options,
@@ -33,12 +50,15 @@ static void print_status(const struct survey *survey, const struct options *opti
     whereabouts_print_knot(survey, options->patience * UINT64_C(1000000000), options->all, page);
     whereabouts_print_groups(survey, options->all, page);
     whereabouts_print_missing(survey, page);
-    if (survey->complaints->len || survey->state == JOB_ENDED)
+    if (survey->complaints->len || has_ended(survey))
         page_blank(page);
     whereabouts_print_complaints(survey, page);
-    if (survey->state == JOB_ENDED) {
+    if (has_ended(survey)) {
         g_autofree char *quoted = text_quote(survey->files.folder);
         page_line(page, "To make its profile, run: h5-report recover %s", quoted);
+    } else if (survey->state == JOB_ELSEWHERE && options->watch) {
+        page_blank(page);
+        page_note(page, "If every rank is killed outright, that shows here only after --collect.");
     }
 }
 
@@ -51,7 +71,7 @@ static enum status look(const char *folder, const struct options *options, bool 
     if (!status)
         status = survey_take(&survey, NULL, scratch);
     if (!status) {
-        *ended = survey.state == JOB_ENDED;
+        *ended = has_ended(&survey);
         if (options->watch && isatty(STDOUT_FILENO))
             fputs("\033[H\033[2J", stdout);
         print_status(&survey, options, &page);

@@ -23,6 +23,7 @@ static int compare_sightings(const void *a, const void *b)
 static enum status add_rank(struct survey *survey, const struct rank *rank, struct sighting seen)
 {
     seen.rank = rank->id;
+    seen.finished = rank->finished;
     seen.threaded = rank->totals[TOTAL_THREAD_MPI] > 0;
     for (uint32_t i = 0; i < rank->position_count; i++)
         seen.threaded |= rank->positions[i].thread != 0 && rank->positions[i].in_call;
@@ -84,7 +85,7 @@ static enum life life_of(const struct survey *survey, const struct live_file *fi
 {
     if (file->in_use)
         return LIFE_RUNNING;
-    if (!is_copy || !file->header->seen_date || survey->state == JOB_ENDED)
+    if (!is_copy || file->header->ended || !file->header->seen_date || survey->state == JOB_ENDED)
         return LIFE_ENDED;
     bool is_here = strcmp(file->header->host, g_get_host_name()) == 0;
     return is_here && !process_find(file->header->pid, &(struct process){0}) ? LIFE_ENDED

@@ -29,6 +29,7 @@ struct sighting {
     struct position position; /* its node is one of the survey's profile */
     uint64_t date;            /* of the sighting, in nanoseconds since 1970 */
     uint64_t assumed;         /* the last nanoseconds of that, in which it may have been dead */
+    bool finished;            /* it made all of its MPI calls */
     bool threaded;            /* other threads of the rank call MPI */
 };
 

@@ -101,7 +101,7 @@ enum status survey_open(struct survey *survey, const char *folder, const char *l
     enum status status = find_note(survey);
     if (status)
         return status;
-    survey->state = folder_job_state(&survey->files.note);
+    survey->state = folder_job_state(folder, &survey->files.note);
     g_autofree struct settings *settings = g_new(struct settings, 1);
     settings_load(settings, &(struct settings_problems){0});
     return job_files_find(&survey->files, live_dir ? live_dir : settings->live_dir);

@@ -105,7 +105,7 @@ static enum status explain_missing_profile(const char *folder)
         return status_fail(STATUS_BAD_INPUT, "%s has no %s, and is not the output folder of a job",
                            folder, FOLDER_PROFILE);
     } else if (!folder_read_note(folder, &note)) {
-        if (folder_job_state(&note) == JOB_RUNNING) {
+        if (folder_job_state(folder, &note) == JOB_RUNNING) {
             cause = "the job is still running";
             view = "status";
         } else if (note.alone) {
