@@ -84,7 +84,8 @@ const struct setting settings_table[] = {
              "CLOCK_MONOTONIC, for hosts whose counter jumps."},
     {FIELD(max_nodes), .deadline = UNTIL_THE_END, .kind = SETTING_COUNT, .fallback = "2000000",
      .least = 1, .most = 100000000,
-     .help = "Paths that one process records. Visits to further paths go to one overflow node."},
+     .help = "Paths that one process records, and that the merged tree has. Visits to further "
+             "paths go to an overflow node."},
     {FIELD(max_rows), .kind = SETTING_COUNT, .fallback = "100000000", .least = 1,
      .most = 1000000000000,
      .help = "Ranks times paths up to which every rank's own values are kept. Statistics over "

@@ -9,6 +9,11 @@ enum { PROFILE_FORMAT_VERSION = 1 };
 enum status profile_file_write(const char *path, const struct profile *profile,
                                struct rank_source ranks);
 
+/* The same for a caller that is done with the profile, but for its names. The nodes' values and
+ * index go once they are written, which makes room for the rows of a rank. */
+enum status profile_file_write_last(const char *path, struct profile *profile,
+                                    struct rank_source ranks);
+
 /* Trusts nothing in the file: every index that it hands out is in range. Messages name the file.
  * HDF5 itself can crash or spin on a damaged one, which the caller must be ready for. */
 struct profile_file;
@@ -24,6 +29,11 @@ void profile_file_close(struct profile_file *file);
 /* Lives as long as the file is open. */
 const struct profile *profile_file_profile(const struct profile_file *file);
 
+/* These save memory as profile_drop_node_index() and profile_drop_node_values() do. Ranks can still
+ * be read. */
+void profile_file_drop_node_index(struct profile_file *file);
+void profile_file_drop_node_values(struct profile_file *file);
+
 /* How many different hosts the ranks ran on. */
 uint32_t profile_file_host_count(const struct profile_file *file);
 
@@ -35,6 +45,11 @@ enum { RANK_TIMELINE = 8 }; /* too large to be among all */
  * `rank_count` ranks. They ascend by id. Reading them in order is fast. */
 enum status profile_file_read_rank(struct profile_file *file, uint32_t index, unsigned parts,
                                    struct rank *rank);
+
+/* Stores that rank's values of one metric in `by_node`, which starts zeroed, without holding its
+ * rows. Sets `*known` unless the rank has no rows or did not measure the metric. */
+enum status profile_file_read_values(struct profile_file *file, uint32_t index, uint32_t metric,
+                                     uint64_t *by_node, bool *known);
 
 /* Finds the index of a rank, or fails with a message that says which ranks there are. */
 enum status profile_file_find_rank(struct profile_file *file, int32_t id, uint32_t *index);

@@ -8,11 +8,12 @@ struct rank_view {
     /* Numbered as the file's, whose text it borrows: add nothing to it. A node that the rank did
      * not reach has `ranks_present` 0. No node has `sizes`. */
     struct profile profile;
-    struct rank rank;
+    struct rank rank; /* its rows and columns are in the profile instead */
+    uint32_t row_count;
 };
 
-/* Loads the `index`th rank with all its parts. `view` starts zeroed. Loading another rank of the
- * same file into it takes time in proportion to the two ranks' rows. */
+/* Loads the `index`th rank with all its parts. `view` starts zeroed. Another rank of the same file
+ * may be loaded into it. */
 enum status rank_view_load(struct rank_view *view, struct profile_file *file, uint32_t index);
 
 /* The same by rank number. Fails, and says why, if the file does not keep that rank's rows. */

@@ -1,4 +1,4 @@
-add_library(merge STATIC merge.c map.c row_choice.c)
+add_library(merge STATIC merge.c map.c overflow.c row_choice.c)
 target_link_libraries(merge PUBLIC core)
 
 if(MPI_C_FOUND)

@@ -1,15 +1,18 @@
-/* The ranks form a binomial tree, so a subtree is a run of consecutive ranks. Three streams pass
- * along each edge, whatever goes wrong; a failure only leaves one empty.
+/* The ranks form a binomial tree, so a subtree is a run of consecutive ranks. Four streams pass
+ * along each edge, whatever goes wrong; a failure only leaves one empty or short.
  *
  *   up    the merged profile of the subtree
- *   down  which ranks keep rows, and the job's numbers for that profile's nodes and metrics
+ *   down  the plan, and the job's numbers for that profile's nodes and metrics
+ *   up    if paths were folded, the subtree's summary: see overflow.h
  *   up    the values of each rank of the subtree, in order
  *
- * No rank talks to more than log2(size) + 1 others, and only rank 0 holds the job's whole tree. */
+ * No rank talks to more than log2(size) + 1 others, and only rank 0 holds the job's whole tree. A
+ * rank holds one tree at a time, and keeps its own values encoded until that is gone. */
 #include "reduce/exchange.h"
 
 #include "core/profile/encoding.h"
 #include "reduce/map.h"
+#include "reduce/overflow.h"
 #include "reduce/row_choice.h"
 #include "reduce/stream.h"
 
@@ -23,6 +26,13 @@ struct child {
     struct profile_map map; /* from its profile to ours */
 };
 
+/* What rank 0 decides for all. Holds no pointer. */
+struct plan {
+    struct row_choice choice;
+    bool folded;
+    struct overflows overflows;
+};
+
 struct reduction {
     MPI_Comm comm;
     int id, size, parent;
@@ -30,12 +40,19 @@ struct reduction {
     int child_count;
 
     struct profile *profile; /* of the subtree; null once it has been passed on */
-    struct rank *rank;
+    struct profile *summary; /* likewise */
+    uint64_t max_nodes;
+    bool folded; /* some paths of the subtree were */
     struct bytes record;
+
+    bool has_data; /* of this rank */
+    struct rank rank;
+    struct bytes encoded_rank; /* in place of `rank`, until it is needed */
+    struct outline outline;
 
     bool accepted;          /* the subtree's profile is part of the job's */
     struct profile_map map; /* from our profile to the job's; unused on rank 0 */
-    struct row_choice choice;
+    struct plan plan;
 };
 
 static void find_relatives(struct reduction *reduction)
@@ -46,16 +63,87 @@ static void find_relatives(struct reduction *reduction)
         reduction->children[reduction->child_count++].id = (int)(id + step);
 }
 
+static void drop(struct profile **profile)
+{
+    profile_destroy(*profile);
+    *profile = NULL;
+}
+
+/* Rank 0 keeps all of its paths, so its summary is known from the start. */
+static enum status set_rank_aside(struct reduction *reduction, const struct rank *rank)
+{
+    enum status status = rank_encode(rank, &reduction->encoded_rank);
+    if (!status)
+        status = outline_make(&reduction->outline, reduction->profile);
+    if (!status && reduction->id == 0)
+        status = overflow_summarize(reduction->profile, &reduction->summary);
+    return status;
+}
+
+/* Takes over the profile and the rank. If memory is short, goes on as a rank without data. */
+static void start(struct reduction *reduction, struct profile *profile, struct rank *rank)
+{
+    reduction->profile = profile;
+    reduction->has_data = profile && rank && !set_rank_aside(reduction, rank);
+    if (rank)
+        rank_clear(rank);
+    if (!reduction->has_data) {
+        drop(&reduction->profile);
+        drop(&reduction->summary);
+        reduction->profile = profile_create();
+    }
+    if (reduction->profile && reduction->profile->job_size < (uint32_t)reduction->size)
+        reduction->profile->job_size = (uint32_t)reduction->size;
+}
+
+static enum status restore_rank(struct reduction *reduction)
+{
+    struct bytes *encoded = &reduction->encoded_rank;
+    if (!encoded->data)
+        return STATUS_OK;
+    struct profile shape = *reduction->outline.metrics;
+    shape.node_count = reduction->outline.node_count;
+    enum status status = rank_decode(encoded->data, encoded->size, &shape, &reduction->rank);
+    bytes_clear(encoded);
+    return status;
+}
+
+/* Merges the rest of a stream. If that fails half way, `*into` is spoilt, and goes. */
+static bool merge_stream(struct reduction *reduction, struct inlet *inlet, struct profile **into,
+                         uint64_t max_nodes, struct profile_map *map)
+{
+    struct bytes *piece = &reduction->record;
+    struct merger *merger =
+        *into && inlet_read_record(inlet, piece) ? merger_create(*into, max_nodes) : NULL;
+    if (!merger)
+        return false;
+    enum status status;
+    do
+        status = merger_take(merger, piece->data, piece->size);
+    while (!status && inlet_read_record(inlet, piece));
+    if (!status)
+        status = merger_finish(merger, map, &reduction->folded);
+    merger_destroy(merger);
+    if (status)
+        drop(into);
+    return !status;
+}
+
 static void merge_child(struct reduction *reduction, struct child *child)
 {
-    struct bytes *record = &reduction->record;
     struct inlet inlet = inlet_open(reduction->comm, child->id);
-    bool received = reduction->profile && inlet_read_record(&inlet, record);
+    bool folded = false;
+    child->merged =
+        inlet_read(&inlet, &folded, sizeof folded) &&
+        merge_stream(reduction, &inlet, &reduction->profile, reduction->max_nodes, &child->map);
+    reduction->folded |= child->merged && folded;
     inlet_close(&inlet, NULL);
-    struct profile *part = NULL;
-    child->merged = received && !profile_decode(record->data, record->size, &part) &&
-                    !profile_merge(reduction->profile, part, &child->map);
-    profile_destroy(part);
+}
+
+static enum status send_piece(void *outlet, const void *data, size_t size)
+{
+    outlet_write_record(outlet, data, size);
+    return STATUS_OK;
 }
 
 static void send_profile(struct reduction *reduction)
@@ -63,9 +151,10 @@ static void send_profile(struct reduction *reduction)
     const struct profile *profile = reduction->profile;
     struct outlet outlet = outlet_open(reduction->comm, reduction->parent);
     if (profile &&
-        !profile_map_create(&reduction->map, profile->node_count, profile->metric_count) &&
-        !profile_encode(profile, &reduction->record))
-        outlet_write_record(&outlet, &reduction->record);
+        !profile_map_create(&reduction->map, profile->node_count, profile->metric_count)) {
+        outlet_write(&outlet, &reduction->folded, sizeof reduction->folded);
+        profile_encode_pieces(profile, send_piece, &outlet);
+    }
     outlet_close(&outlet);
 }
 
@@ -73,7 +162,7 @@ static void receive_numbers(struct reduction *reduction)
 {
     const struct profile_map *map = &reduction->map;
     struct inlet inlet = inlet_open(reduction->comm, reduction->parent);
-    reduction->accepted = inlet_read(&inlet, &reduction->choice, sizeof reduction->choice) &&
+    reduction->accepted = inlet_read(&inlet, &reduction->plan, sizeof reduction->plan) &&
                           inlet_read(&inlet, map->nodes, map->node_count * sizeof(uint32_t)) &&
                           inlet_read(&inlet, map->metrics, map->metric_count * sizeof(uint32_t));
     inlet_close(&inlet, NULL);
@@ -96,7 +185,7 @@ static void send_numbers(struct reduction *reduction)
         struct profile_map *map = &child->map;
         struct outlet outlet = outlet_open(reduction->comm, child->id);
         if (reduction->accepted && child->merged) {
-            outlet_write(&outlet, &reduction->choice, sizeof reduction->choice);
+            outlet_write(&outlet, &reduction->plan, sizeof reduction->plan);
             write_numbers(&outlet, map->nodes, map->node_count, reduction->map.nodes);
             write_numbers(&outlet, map->metrics, map->metric_count, reduction->map.metrics);
         }
@@ -106,20 +195,55 @@ static void send_numbers(struct reduction *reduction)
 }
 
 /* Merging kept the numbers of our own nodes, so the subtree's map is the rank's too. */
+static void fold_own_rank(struct reduction *reduction)
+{
+    if (restore_rank(reduction) ||
+        overflow_fold_rank(&reduction->rank, &reduction->outline, &reduction->map,
+                           &reduction->plan.overflows, &reduction->summary)) {
+        reduction->has_data = false;
+        drop(&reduction->summary);
+    }
+}
+
+/* A summary that lacks a rank shows it in its count of ranks. */
+static void merge_summaries(struct reduction *reduction)
+{
+    if (!reduction->summary && reduction->accepted && reduction->plan.folded)
+        reduction->summary = profile_create();
+    for (int i = 0; i < reduction->child_count; i++) {
+        struct inlet inlet = inlet_open(reduction->comm, reduction->children[i].id);
+        merge_stream(reduction, &inlet, &reduction->summary, UINT64_MAX, NULL);
+        inlet_close(&inlet, NULL);
+    }
+}
+
+static void send_summary(struct reduction *reduction)
+{
+    struct outlet outlet = outlet_open(reduction->comm, reduction->parent);
+    if (reduction->summary)
+        profile_encode_pieces(reduction->summary, send_piece, &outlet);
+    outlet_close(&outlet);
+}
+
 static enum status encode_own_rank(struct reduction *reduction)
 {
-    struct rank *rank = reduction->rank;
-    if (!row_choice_keeps(&reduction->choice, rank->id))
+    struct rank *rank = &reduction->rank;
+    enum status status = restore_rank(reduction);
+    if (!row_choice_keeps(&reduction->plan.choice, rank->id))
         rank_drop_rows(rank);
-    enum status status = reduction->id ? rank_renumber(rank, &reduction->map, NULL) : STATUS_OK;
-    return status ? status : rank_encode(rank, &reduction->record);
+    if (!status && reduction->id)
+        status = rank_renumber(rank, &reduction->map, NULL);
+    if (!status)
+        status = rank_encode(rank, &reduction->record);
+    rank_clear(rank);
+    return status;
 }
 
 static void send_ranks(struct reduction *reduction)
 {
     struct outlet outlet = outlet_open(reduction->comm, reduction->parent);
-    if (reduction->accepted && reduction->rank && !encode_own_rank(reduction))
-        outlet_write_record(&outlet, &reduction->record);
+    if (reduction->accepted && reduction->has_data && !encode_own_rank(reduction))
+        outlet_write_record(&outlet, reduction->record.data, reduction->record.size);
     for (int i = 0; i < reduction->child_count; i++) {
         struct inlet inlet = inlet_open(reduction->comm, reduction->children[i].id);
         inlet_close(&inlet, &outlet);
@@ -127,33 +251,44 @@ static void send_ranks(struct reduction *reduction)
     outlet_close(&outlet);
 }
 
-static void drop_profile(struct reduction *reduction)
-{
-    profile_destroy(reduction->profile);
-    reduction->profile = NULL;
-}
-
 static void run_branch(struct reduction *reduction)
 {
     send_profile(reduction);
-    drop_profile(reduction);
+    drop(&reduction->profile);
     receive_numbers(reduction);
     send_numbers(reduction);
+    if (reduction->accepted && reduction->plan.folded && reduction->has_data)
+        fold_own_rank(reduction);
+    merge_summaries(reduction);
+    send_summary(reduction);
     send_ranks(reduction);
 }
 
-static enum status save_profile(struct reduction *reduction, const struct settings *settings,
-                                const struct exchange_sink *sink)
+static enum status make_plan(struct reduction *reduction, const struct settings *settings)
 {
-    struct bytes *record = &reduction->record;
     if (!reduction->profile)
         return status_no_memory();
     if (!reduction->profile->rank_count)
         return status_fail(STATUS_SYSTEM, "no rank could hand over its data");
-    enum status status = row_choice_make(&reduction->choice, reduction->profile, settings);
-    if (!status)
-        status = profile_encode(reduction->profile, record);
-    return status ? status : sink->put_profile(sink->context, record->data, record->size);
+    reduction->plan.folded = reduction->folded;
+    reduction->plan.overflows = overflows_of(reduction->profile);
+    return row_choice_make(&reduction->plan.choice, reduction->profile, settings);
+}
+
+static enum status fail_for_missing(const struct reduction *reduction, uint32_t saved)
+{
+    return status_fail(STATUS_SYSTEM, "only %" PRIu32 " of %d ranks could hand over their data",
+                       saved, reduction->size);
+}
+
+static enum status settle_overflows(struct reduction *reduction)
+{
+    const struct profile *summary = reduction->summary;
+    if (!summary)
+        return status_no_memory();
+    if (summary->rank_count != reduction->profile->rank_count)
+        return fail_for_missing(reduction, summary->rank_count);
+    return overflow_settle(reduction->profile, summary);
 }
 
 /* Goes on from `status`, and receives all there is even after a failure. */
@@ -161,7 +296,7 @@ static enum status save_ranks(struct reduction *reduction, const struct exchange
                               enum status status, uint32_t *saved)
 {
     struct bytes *record = &reduction->record;
-    if (!status && reduction->rank) {
+    if (!status && reduction->has_data) {
         status = encode_own_rank(reduction);
         status = status ? status : sink->put_rank(sink->context, record->data, record->size);
         ++*saved;
@@ -177,20 +312,19 @@ static enum status save_ranks(struct reduction *reduction, const struct exchange
     return status;
 }
 
-static enum status fail_for_missing(const struct reduction *reduction, uint32_t saved)
-{
-    return status_fail(STATUS_SYSTEM, "only %" PRIu32 " of %d ranks could hand over their data",
-                       saved, reduction->size);
-}
-
 static enum status run_root(struct reduction *reduction, const struct settings *settings,
                             const struct exchange_sink *sink)
 {
     uint32_t merged = reduction->profile ? reduction->profile->rank_count : 0, saved = 0;
-    enum status status = save_profile(reduction, settings, sink);
+    enum status status = make_plan(reduction, settings);
     reduction->accepted = !status;
     send_numbers(reduction);
-    drop_profile(reduction);
+    merge_summaries(reduction);
+    if (!status && reduction->plan.folded)
+        status = settle_overflows(reduction);
+    if (!status)
+        status = profile_encode_pieces(reduction->profile, sink->put_profile, sink->context);
+    drop(&reduction->profile);
     status = save_ranks(reduction, sink, status, &saved);
     /* Statistics that include a rank whose values are missing would contradict the rows. */
     if (!status && saved == merged)
@@ -214,13 +348,11 @@ static enum status share_outcome(const struct reduction *reduction, enum status 
 enum status exchange_reduce(MPI_Comm comm, struct profile *profile, struct rank *rank,
                             const struct settings *settings, const struct exchange_sink *sink)
 {
-    struct reduction reduction = {
-        .comm = comm, .profile = profile ? profile : profile_create(), .rank = rank};
+    struct reduction reduction = {.comm = comm, .max_nodes = settings->max_nodes};
     PMPI_Comm_rank(comm, &reduction.id);
     PMPI_Comm_size(comm, &reduction.size);
     find_relatives(&reduction);
-    if (reduction.profile && reduction.profile->job_size < (uint32_t)reduction.size)
-        reduction.profile->job_size = (uint32_t)reduction.size;
+    start(&reduction, profile, rank);
 
     for (int i = 0; i < reduction.child_count; i++)
         merge_child(&reduction, &reduction.children[i]);
@@ -230,8 +362,10 @@ enum status exchange_reduce(MPI_Comm comm, struct profile *profile, struct rank 
     else
         run_branch(&reduction);
 
-    if (rank)
-        rank_clear(rank);
+    drop(&reduction.summary);
+    rank_clear(&reduction.rank);
+    outline_clear(&reduction.outline);
+    bytes_clear(&reduction.encoded_rank);
     bytes_clear(&reduction.record);
     profile_map_clear(&reduction.map);
     return share_outcome(&reduction, status);

@@ -6,8 +6,9 @@
 
 #include <mpi.h>
 
-/* Where rank 0 puts the result: the encoded job profile, then each rank's encoded values, in
- * order. After one call fails there are no more, and the exchange still runs to its end. */
+/* Where rank 0 puts the result: the pieces of the encoded job profile, then each rank's encoded
+ * values, in order. After one call fails there are no more, and the exchange still runs to its end.
+ */
 struct exchange_sink {
     enum status (*put_profile)(void *context, const void *bytes, size_t size);
     enum status (*put_rank)(void *context, const void *bytes, size_t size);
@@ -18,6 +19,8 @@ struct exchange_sink {
 /* Collective over `comm`, which must be private and return its errors. Destroys `profile` and
  * clears `rank`; a rank that has no data passes null for both, and is missing from the result.
  * Which messages are exchanged never depends on a failure. `sink` is used on rank 0 alone.
+ *
+ * The tree keeps rank 0's paths, and those of others up to `max_nodes`: see overflow.h.
  *
  * Returns STATUS_OK, on every rank, only if all ranks' data was committed. If some ranks' data is
  * missing, that of the others may still have been. Not thread-safe. */

@@ -1,15 +1,10 @@
 #include "reduce/map.h"
 
 #include "core/array.h"
+#include "reduce/overflow.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-struct matching {
-    struct profile *whole;
-    const struct profile *part;
-    uint32_t *modules, *sites;
-};
 
 enum status profile_map_create(struct profile_map *map, uint32_t node_count, uint32_t metric_count)
 {
@@ -52,77 +47,97 @@ static uint32_t add_module(struct profile *whole, const struct module *module)
     return index;
 }
 
-static bool match_modules(const struct matching *matching)
+/* Fails too if `number` is NONE. */
+static bool append(uint32_t **numbers, uint32_t *count, size_t *room, uint32_t number)
 {
-    for (uint32_t i = 0; i < matching->part->module_count; i++) {
-        matching->modules[i] = add_module(matching->whole, &matching->part->modules[i]);
-        if (matching->modules[i] == NONE)
-            return false;
-    }
+    uint32_t *grown =
+        number == NONE ? NULL : array_reserve(*numbers, room, *count + 1UL, sizeof *grown);
+    if (!grown)
+        return false;
+    grown[(*count)++] = number;
+    *numbers = grown;
     return true;
 }
 
-static bool match_sites(const struct matching *matching)
+bool matching_add_module(struct matching *matching, const struct module *module)
 {
-    for (uint32_t i = 0; i < matching->part->site_count; i++) {
-        struct site site = matching->part->sites[i];
-        site.module = follow(matching->modules, site.module);
-        site.caller = follow(matching->sites, site.caller);
-        matching->sites[i] = profile_add_resolved_site(matching->whole, &site);
-        if (matching->sites[i] == NONE)
-            return false;
-    }
-    return true;
+    return append(&matching->modules, &matching->module_count, &matching->module_room,
+                  add_module(matching->whole, module));
 }
 
-static bool match_nodes(const struct matching *matching, uint32_t *nodes)
+bool matching_add_site(struct matching *matching, struct site site)
+{
+    site.module = follow(matching->modules, site.module);
+    site.caller = follow(matching->sites, site.caller);
+    return append(&matching->sites, &matching->site_count, &matching->site_room,
+                  profile_add_resolved_site(matching->whole, &site));
+}
+
+static uint32_t place_node(const struct matching *matching, struct node node, bool *folded)
 {
     struct profile *whole = matching->whole;
-    uint32_t next = 0;
-    for (uint32_t i = 0; i < matching->part->node_count; i++) {
-        struct node node = matching->part->nodes[i];
-        node.parent = follow(nodes, node.parent);
-        node.site = follow(matching->sites, node.site);
-        /* Ranks mostly meet their paths in the same order, which saves hashing the name. */
-        if (next >= whole->node_count || !node_is(&whole->nodes[next], &node))
-            next = profile_add_node(whole, &node);
-        if (next == NONE)
-            return false;
-        nodes[i] = next++;
-    }
-    return true;
+    const struct profile_map *map = &matching->map;
+    *folded = node.parent != NONE && matching->folded[node.parent];
+    node.parent = follow(map->nodes, node.parent);
+    node.site = follow(matching->sites, node.site);
+    /* Ranks mostly meet their paths in the same order, which saves hashing the name. */
+    uint32_t next = map->node_count ? map->nodes[map->node_count - 1] + 1 : 0;
+    if (!*folded && next < whole->node_count && node_is(&whole->nodes[next], &node))
+        return next;
+    if (!*folded && whole->node_count >= matching->max_nodes && overflow_may_fold(&node))
+        *folded = profile_find_node(whole, &node) == NONE;
+    if (*folded)
+        node = overflow_identity(node.kind);
+    return profile_add_node(whole, &node);
 }
 
-static bool match_metrics(const struct matching *matching, uint32_t *metrics)
+bool matching_add_node(struct matching *matching, struct node node)
 {
-    for (uint32_t i = 0; i < matching->part->metric_count; i++) {
-        const struct metric *metric = &matching->part->metrics[i];
-        metrics[i] =
-            profile_add_metric(matching->whole, metric->name, metric->unit, metric->optional);
-        if (metrics[i] == NONE)
-            return false;
-    }
-    return true;
+    struct profile_map *map = &matching->map;
+    bool *folded = array_reserve(matching->folded, &matching->folded_room, map->node_count + 1UL,
+                                 sizeof *folded);
+    if (!folded)
+        return false;
+    matching->folded = folded;
+    return append(&map->nodes, &map->node_count, &matching->node_room,
+                  place_node(matching, node, &folded[map->node_count]));
+}
+
+bool matching_add_metric(struct matching *matching, const struct metric *metric)
+{
+    return append(
+        &matching->map.metrics, &matching->map.metric_count, &matching->metric_room,
+        profile_add_metric(matching->whole, metric->name, metric->unit, metric->optional));
+}
+
+void matching_end(struct matching *matching, struct profile_map *map)
+{
+    if (map)
+        *map = matching->map;
+    else
+        profile_map_clear(&matching->map);
+    free(matching->modules);
+    free(matching->sites);
+    free(matching->folded);
+    *matching = (struct matching){0};
 }
 
 enum status profile_unite(struct profile *whole, const struct profile *part,
                           struct profile_map *map)
 {
-    struct matching matching = {.whole = whole, .part = part};
-    enum status status = profile_map_create(map, part->node_count, part->metric_count);
-    if (status)
-        return status;
-    matching.modules = array_create(part->module_count, sizeof *matching.modules);
-    matching.sites = array_create(part->site_count, sizeof *matching.sites);
-    if (!matching.modules || !matching.sites || !match_modules(&matching) ||
-        !match_sites(&matching) || !match_nodes(&matching, map->nodes) ||
-        !match_metrics(&matching, map->metrics))
-        status = status_no_memory();
-    free(matching.modules);
-    free(matching.sites);
-    if (status)
-        profile_map_clear(map);
-    return status;
+    struct matching matching = {.whole = whole, .max_nodes = UINT64_MAX};
+    bool matched = true;
+    for (uint32_t i = 0; matched && i < part->module_count; i++)
+        matched = matching_add_module(&matching, &part->modules[i]);
+    for (uint32_t i = 0; matched && i < part->site_count; i++)
+        matched = matching_add_site(&matching, part->sites[i]);
+    for (uint32_t i = 0; matched && i < part->node_count; i++)
+        matched = matching_add_node(&matching, part->nodes[i]);
+    for (uint32_t i = 0; matched && i < part->metric_count; i++)
+        matched = matching_add_metric(&matching, &part->metrics[i]);
+    *map = (struct profile_map){0};
+    matching_end(&matching, matched ? map : NULL);
+    return matched ? STATUS_OK : status_no_memory();
 }
 
 static enum status renumber_columns(struct rank *rank, const struct profile_map *map,

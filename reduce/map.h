@@ -6,6 +6,28 @@
 /* Allocates a map of this many entries. On failure it is left cleared. */
 enum status profile_map_create(struct profile_map *map, uint32_t node_count, uint32_t metric_count);
 
-/* Finds all of `part` in `whole`, and adds the entries that it lacks, with no values. */
+/* Where the entries of a part are in `whole`. All but the first two members start zeroed. */
+struct matching {
+    struct profile *whole;
+    uint64_t max_nodes;
+
+    struct profile_map map;
+    uint32_t *modules, *sites;
+    bool *folded; /* by node of the part: it found no room, and leads to an overflow node */
+    uint32_t module_count, site_count;
+    size_t node_room, folded_room, metric_room, module_room, site_room;
+};
+
+/* Each finds the part's next entry in the whole, or adds it with no values. False if memory is
+ * short. */
+bool matching_add_module(struct matching *matching, const struct module *module);
+bool matching_add_site(struct matching *matching, struct site site);
+bool matching_add_node(struct matching *matching, struct node node);
+bool matching_add_metric(struct matching *matching, const struct metric *metric);
+
+/* Frees the arrays. The map moves to `map` unless that is null. */
+void matching_end(struct matching *matching, struct profile_map *map);
+
+/* Matches all of `part`, with no limit. */
 enum status profile_unite(struct profile *whole, const struct profile *part,
                           struct profile_map *map);

@@ -1,79 +1,166 @@
-/* All that can fail comes first. Only then do the statistics change. */
 #include "reduce/merge.h"
 
+#include "core/array.h"
+#include "core/profile/encoding.h"
+#include "core/settings_table.h"
 #include "reduce/map.h"
+#include "reduce/overflow.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
-static void invert(uint32_t *inverse, uint32_t inverse_count, const uint32_t *map, uint32_t count)
-{
-    memset(inverse, 0xff, inverse_count * sizeof *inverse);
-    for (uint32_t i = 0; i < count; i++)
-        inverse[map[i]] = i;
-}
+struct merger {
+    struct profile *into;
+    struct parser parser;
+    struct matching matching;
+    bool *reached; /* by node of `into`: the other profile has it too. From its first metric on. */
+    bool folded;
+};
 
-static enum status make_room(struct profile *into, const struct profile *from,
-                             const struct profile_map *map)
+struct merger *merger_create(struct profile *into, uint64_t max_nodes)
 {
-    for (uint32_t i = 0; i < from->metric_count; i++)
-        if (from->metrics[i].spreads && !profile_open_spreads(into, map->metrics[i]))
-            return status_no_memory();
-    for (uint32_t i = 0; i < from->node_count; i++)
-        if (from->nodes[i].sizes && !profile_open_sizes(into, map->nodes[i]))
-            return status_no_memory();
-    return STATUS_OK;
-}
-
-static enum status join_notes(struct profile *into, const struct profile *from)
-{
-    enum status status = STATUS_OK;
-    for (uint32_t i = 0; !status && i < from->fact_count; i++)
-        status = profile_set_fact(into, &from->facts[i]);
-    for (uint32_t i = 0; !status && i < from->warning_count; i++)
-        status = profile_add_warning(into, &from->warnings[i]);
-    return status ? status : profile_limit_warnings(into);
-}
-
-static void join_nodes(struct profile *into, const struct profile *from, const uint32_t *nodes)
-{
-    for (uint32_t i = 0; i < from->node_count; i++) {
-        const struct node *source = &from->nodes[i];
-        struct node *node = &into->nodes[nodes[i]];
-        node->ranks_present += source->ranks_present;
-        node->visits = visits_join(node->visits, source->visits);
-        for (size_t size = 0; source->sizes && size < SIZE_CLASSES; size++)
-            node->sizes[size] += source->sizes[size];
+    struct merger *merger = calloc(1, sizeof *merger);
+    if (merger) {
+        merger->into = into;
+        merger->matching = (struct matching){.whole = into, .max_nodes = max_nodes};
     }
+    return merger;
 }
 
-/* `sources` leads from the nodes of `metric` to those of `other`. */
-static void join_metric(struct metric *metric, const struct metric *other,
-                        const struct profile_map *sources)
+void merger_destroy(struct merger *merger)
 {
-    if (!other->ranks)
+    if (!merger)
         return;
-    for (uint32_t node = 0; metric->spreads && node < sources->node_count; node++) {
-        struct spread ours = metric_spread(metric, node);
-        struct spread theirs = metric_spread(other, sources->nodes[node]);
-        if (ours.max || theirs.max)
-            metric->spreads[node] = spread_join(ours, metric->ranks, theirs, other->ranks);
+    matching_end(&merger->matching, NULL);
+    free(merger->reached);
+    free(merger);
+}
+
+static bool join_node(struct merger *merger, const struct profile_part *part)
+{
+    if (!matching_add_node(&merger->matching, part->node))
+        return false;
+    uint32_t node = merger->matching.map.nodes[part->index];
+    if (!profile_add_sizes(merger->into, node, part->node.sizes))
+        return false;
+    if (merger->matching.folded[part->index]) {
+        merger->folded = true;
+        return true;
     }
+    merger->into->nodes[node].ranks_present += part->node.ranks_present;
+    return profile_add_visits(merger->into, node, part->visits);
+}
+
+static bool find_reached(struct merger *merger)
+{
+    const struct matching *matching = &merger->matching;
+    merger->reached = array_create(merger->into->node_count, sizeof *merger->reached);
+    for (uint32_t i = 0; merger->reached && i < matching->map.node_count; i++)
+        merger->reached[matching->map.nodes[i]] |= !matching->folded[i];
+    return merger->reached != NULL;
+}
+
+static bool join_spread(struct profile *into, uint32_t index, uint32_t node, struct spread theirs,
+                        uint32_t their_ranks)
+{
+    const struct metric *metric = &into->metrics[index];
+    struct spread ours = metric_spread(metric, node);
+    return !their_ranks || !(ours.max || theirs.max) ||
+           profile_set_spread(into, index, node,
+                              spread_join(ours, metric->ranks, theirs, their_ranks));
+}
+
+/* Ends a metric: the ranks of `other` have zeros wherever they had no spread, which is at every
+ * node if `joined` is null. */
+static bool join_zeros(struct profile *into, uint32_t index, const struct metric *other,
+                       const bool *joined)
+{
+    struct metric *metric = &into->metrics[index];
+    if (!other->ranks)
+        return true;
+    const struct spread zeros = metric_spread(other, NONE);
+    for (uint32_t node = 0; packed_has_values(&metric->spreads) && node < into->node_count; node++)
+        if (!(joined && joined[node]) && !join_spread(into, index, node, zeros, other->ranks))
+            return false;
     if (!metric->ranks || other->first_rank < metric->first_rank)
         metric->first_rank = other->first_rank;
     metric->ranks += other->ranks;
+    return true;
 }
 
-static void join_metrics(struct profile *into, const struct profile *from,
-                         const struct profile_map *sources)
+static uint32_t latest_metric(const struct merger *merger)
 {
-    const struct metric zeros = {.ranks = from->rank_count, .first_rank = from->first_rank};
-    for (uint32_t i = 0; i < into->metric_count; i++) {
-        if (sources->metrics[i] != NONE)
-            join_metric(&into->metrics[i], &from->metrics[sources->metrics[i]], sources);
-        else if (!into->metrics[i].optional)
-            join_metric(&into->metrics[i], &zeros, sources);
+    return merger->matching.map.metrics[merger->parser.metric_index];
+}
+
+static bool begin_metric(struct merger *merger)
+{
+    const struct parser *parser = &merger->parser;
+    return (merger->reached || find_reached(merger)) &&
+           matching_add_metric(&merger->matching, &parser->metric) &&
+           (parser->spreads_left ||
+            join_zeros(merger->into, latest_metric(merger), &parser->metric, NULL));
+}
+
+static bool continue_metric(struct merger *merger, const struct profile_part *part)
+{
+    const struct parser *parser = &merger->parser;
+    const struct matching *matching = &merger->matching;
+    uint32_t metric = latest_metric(merger);
+    return (matching->folded[part->index] ||
+            join_spread(merger->into, metric, matching->map.nodes[part->index], part->spread,
+                        parser->metric.ranks)) &&
+           (parser->spreads_left ||
+            join_zeros(merger->into, metric, &parser->metric, merger->reached));
+}
+
+/* False if memory is short. */
+static bool join_part(struct merger *merger, const struct profile_part *part)
+{
+    switch (part->kind) {
+    case PROFILE_MODULE:
+        return matching_add_module(&merger->matching, &part->module);
+    case PROFILE_SITE:
+        return matching_add_site(&merger->matching, part->site);
+    case PROFILE_NODE:
+        return join_node(merger, part);
+    case PROFILE_METRIC:
+        return begin_metric(merger);
+    case PROFILE_SPREAD:
+        return continue_metric(merger, part);
+    case PROFILE_FACT:
+        return !profile_set_fact(merger->into, &part->fact);
+    case PROFILE_WARNING:
+        return !profile_add_warning(merger->into, &part->warning);
+    default:
+        return true; /* The totals wait for the end, as new metrics count the earlier ranks. */
     }
+}
+
+enum status merger_take(void *context, const void *piece, size_t size)
+{
+    struct merger *merger = context;
+    struct cursor cursor = cursor_over(piece, size);
+    for (struct profile_part part; parser_take(&merger->parser, &cursor, &part);)
+        if (!join_part(merger, &part))
+            return status_no_memory();
+    return cursor.failed ? parser_fail() : STATUS_OK;
+}
+
+static bool join_absent_metrics(struct merger *merger)
+{
+    struct profile *into = merger->into;
+    const struct profile *from = &merger->parser.head;
+    const struct profile_map *map = &merger->matching.map;
+    const struct metric zeros = {.ranks = from->rank_count, .first_rank = from->first_rank};
+    bool *present = array_create(into->metric_count, sizeof *present);
+    bool joined = present != NULL;
+    for (uint32_t i = 0; joined && i < map->metric_count; i++)
+        present[map->metrics[i]] = true;
+    for (uint32_t i = 0; joined && i < into->metric_count; i++)
+        joined = present[i] || into->metrics[i].optional || join_zeros(into, i, &zeros, NULL);
+    free(present);
+    return joined;
 }
 
 static void join_totals(struct profile *into, const struct profile *from)
@@ -89,27 +176,101 @@ static void join_totals(struct profile *into, const struct profile *from)
     into->finished_count += from->finished_count;
 }
 
+static enum status warn_of_folding(const struct merger *merger)
+{
+    return profile_warn(merger->into,
+                        "The ranks have more different paths than max_nodes (%" PRIu64
+                        "), so some paths of the higher ranks count as 'overflow'. Totals are "
+                        "exact. Keep ranks and steps out of region names, or raise max_nodes.",
+                        merger->matching.max_nodes);
+}
+
+enum status merger_finish(struct merger *merger, struct profile_map *map, bool *folded)
+{
+    if (!parser_is_done(&merger->parser))
+        return parser_fail();
+    if (!join_absent_metrics(merger))
+        return status_no_memory();
+    join_totals(merger->into, &merger->parser.head);
+    enum status status = merger->folded ? warn_of_folding(merger) : STATUS_OK;
+    if (!status)
+        status = profile_limit_warnings(merger->into);
+    matching_end(&merger->matching, status ? NULL : map);
+    *folded |= merger->folded;
+    return status;
+}
+
+static enum status merge_within(struct profile *into, const struct profile *from,
+                                uint64_t max_nodes, struct profile_map *map, bool *folded)
+{
+    if (map)
+        *map = (struct profile_map){0};
+    struct merger *merger = merger_create(into, max_nodes);
+    enum status status =
+        merger ? profile_encode_pieces(from, merger_take, merger) : status_no_memory();
+    if (!status)
+        status = merger_finish(merger, map, folded);
+    merger_destroy(merger);
+    return status;
+}
+
 enum status profile_merge(struct profile *into, const struct profile *from, struct profile_map *map)
 {
-    struct profile_map targets = {0}, sources = {0};
-    enum status status = profile_unite(into, from, &targets);
+    return merge_within(into, from, UINT64_MAX, map, &(bool){false});
+}
+
+/* `summary` is that of `whole` before the rank came. */
+static enum status settle_rank(struct profile *whole, struct profile *summary,
+                               const struct profile *part, struct rank *rank,
+                               const struct profile_map *map)
+{
+    const struct overflows overflows = overflows_of(whole);
+    struct outline outline = {0};
+    struct profile *own = NULL;
+    enum status status = outline_make(&outline, part);
     if (!status)
-        status = profile_map_create(&sources, into->node_count, into->metric_count);
+        status = overflow_fold_rank(rank, &outline, map, &overflows, &own);
     if (!status)
-        status = make_room(into, from, &targets);
+        status = profile_merge(summary, own, NULL);
+    profile_destroy(own);
+    outline_clear(&outline);
+    return status ? status : overflow_settle(whole, summary);
+}
+
+static uint64_t max_nodes_of(const struct profile *profile)
+{
+    const struct setting *setting = setting_find("max_nodes", strlen("max_nodes"));
+    const struct fact *fact = profile_find_fact(profile, FACT_SETTING, setting->name);
+    return strtoull(fact && fact->type == FACT_TEXT ? fact->text : setting->fallback, NULL, 10);
+}
+
+static enum status merge_rank(struct profile *whole, const struct profile *part, struct rank *rank)
+{
+    struct profile *summary = NULL;
+    struct profile_map map = {0};
+    bool folded = false;
+    enum status status = overflow_summarize(whole, &summary);
     if (!status)
-        status = join_notes(into, from);
-    if (!status) {
-        invert(sources.nodes, sources.node_count, targets.nodes, targets.node_count);
-        invert(sources.metrics, sources.metric_count, targets.metrics, targets.metric_count);
-        join_nodes(into, from, targets.nodes);
-        join_metrics(into, from, &sources);
-        join_totals(into, from);
-    }
-    profile_map_clear(&sources);
-    if (status || !map)
-        profile_map_clear(&targets);
-    if (map)
-        *map = targets;
+        status = merge_within(whole, part, max_nodes_of(whole), &map, &folded);
+    if (!status && folded)
+        status = settle_rank(whole, summary, part, rank, &map);
+    if (!status)
+        status = rank_renumber(rank, &map, whole);
+    profile_map_clear(&map);
+    profile_destroy(summary);
     return status;
+}
+
+enum status profile_absorb_rank(struct profile **whole, struct profile *part, struct rank *rank)
+{
+    if ((*whole)->rank_count) {
+        enum status status = merge_rank(*whole, part, rank);
+        profile_destroy(part);
+        return status;
+    }
+    if (part->job_size < (*whole)->job_size)
+        part->job_size = (*whole)->job_size;
+    profile_destroy(*whole);
+    *whole = part;
+    return STATUS_OK;
 }

@@ -12,12 +12,34 @@ struct profile_map {
 void profile_map_clear(struct profile_map *map);
 
 /* Adds `from` to `into`, matching nodes by path. Linear in the size of both. What `into` had keeps
- * its numbers. On failure its statistics are unchanged. `map` may be null; it is overwritten,
- * here and below, and the caller clears it. */
+ * its numbers. After a failure, here and below, it is fit only to be destroyed. `map` may be null;
+ * it is overwritten, and the caller clears it. */
 enum status profile_merge(struct profile *into, const struct profile *from,
                           struct profile_map *map);
+
+/* Does the same for a profile that comes in the pieces of profile_encode_pieces(), and so is never
+ * in memory as a whole. */
+struct merger;
+
+/* Once `into` has `max_nodes` nodes, new paths are folded: see overflow.h. Null if memory is short.
+ */
+struct merger *merger_create(struct profile *into, uint64_t max_nodes);
+
+/* `context` is the merger. */
+enum status merger_take(void *context, const void *piece, size_t size);
+
+/* Fails if a piece is missing. If it folded a path, sets `*folded`: the statistics of the overflow
+ * nodes then mean nothing until overflow_settle(). */
+enum status merger_finish(struct merger *merger, struct profile_map *map, bool *folded);
+
+/* Accepts null. */
+void merger_destroy(struct merger *merger);
 
 /* Gives `rank` the node and metric numbers of `whole`, which `map` leads to. With a null
  * `whole`, the result is fit only for rank_encode(). On failure `rank` is unchanged. */
 enum status rank_renumber(struct rank *rank, const struct profile_map *map,
                           const struct profile *whole);
+
+/* Merges the profile of one rank into `*whole`, within the `max_nodes` that the job ran with, and
+ * renumbers the rank. Takes over `part`, which replaces a whole that has no ranks yet. */
+enum status profile_absorb_rank(struct profile **whole, struct profile *part, struct rank *rank);

@@ -56,11 +56,10 @@ void outlet_write(struct outlet *outlet, const void *data, size_t size)
     }
 }
 
-void outlet_write_record(struct outlet *outlet, const struct bytes *record)
+void outlet_write_record(struct outlet *outlet, const void *data, size_t size)
 {
-    uint64_t size = record->size;
-    outlet_write(outlet, &size, sizeof size);
-    outlet_write(outlet, record->data, record->size);
+    outlet_write(outlet, &(uint64_t){size}, sizeof(uint64_t));
+    outlet_write(outlet, data, size);
 }
 
 void outlet_close(struct outlet *outlet)

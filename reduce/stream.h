@@ -26,7 +26,7 @@ struct outlet outlet_open(MPI_Comm comm, int peer);
 void outlet_write(struct outlet *outlet, const void *data, size_t size);
 
 /* Writes the size, then the data. */
-void outlet_write_record(struct outlet *outlet, const struct bytes *record);
+void outlet_write_record(struct outlet *outlet, const void *data, size_t size);
 
 void outlet_close(struct outlet *outlet);
 

@@ -3,6 +3,7 @@
 #include "core/live/modules.h"
 #include "core/live/names.h"
 #include "core/live/recorder.h"
+#include "core/live/runaway.h"
 #include "core/live/store.h"
 
 #include <errno.h>
@@ -107,7 +108,7 @@ static struct live_node *add_counted(struct thread *thread, struct slot slot,
             recorder_warn("the call tree has no more memory; new paths count as 'overflow'");
         return NULL;
     }
-    node_count++;
+    runaway_watch(++node_count, thread_ref(thread, node));
     if (!comes_unasked(model.kind))
         has_regions = true;
     thread_remember(thread, slot.parent, slot.key, thread_ref(thread, node));

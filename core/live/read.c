@@ -108,17 +108,24 @@ static enum status read_all(struct reading *reading)
         status = read_timeline(reading);
     if (status == STATUS_OK && reading->damaged)
         status = reading_warn(reading, "live data is cut or damaged, so counts may be too low");
-    return status == STATUS_OK ? rank_summarize(rank, reading->profile) : status;
+    return status;
 }
 
 enum status live_read(const void *bytes, size_t size, uint64_t until, struct profile **profile,
                       struct rank *rank)
+{
+    return live_read_mapped(bytes, size, 0, until, profile, rank);
+}
+
+enum status live_read_mapped(const void *bytes, size_t size, size_t in_file, uint64_t until,
+                             struct profile **profile, struct rank *rank)
 {
     struct reading reading;
     *profile = NULL;
     *rank = (struct rank){0};
     if (!start_reading(&reading, bytes, size))
         return STATUS_BAD_DATA;
+    reading.in_file = in_file;
     reading.now = last_tick(&reading, until);
     reading.rank = rank;
     reading.profile = profile_create();
@@ -128,6 +135,9 @@ enum status live_read(const void *bytes, size_t size, uint64_t until, struct pro
     free(reading.indexes);
     free(reading.branches);
     free(reading.values);
+    reading_shed_pages(&reading);
+    if (status == STATUS_OK)
+        status = rank_summarize(rank, reading.profile);
     if (status == STATUS_OK) {
         *profile = reading.profile;
     } else {

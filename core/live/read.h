@@ -15,3 +15,8 @@ uint64_t live_last_seen(const void *bytes, size_t size);
  * caller owns `*profile` and clears `rank`. */
 enum status live_read(const void *bytes, size_t size, uint64_t until, struct profile **profile,
                       struct rank *rank);
+
+/* The same where the first `in_file` bytes are a mapping of a file, unchanged past its first page
+ * unless it is shared. Their pages are given back as they are read, so few are resident at once. */
+enum status live_read_mapped(const void *bytes, size_t size, size_t in_file, uint64_t until,
+                             struct profile **profile, struct rank *rank);

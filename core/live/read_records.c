@@ -106,7 +106,8 @@ static uint32_t read_value(struct reading *reading, const struct live_value *val
     if (!value->value || !reading_record(reading, value->metric, LIVE_METRIC))
         return LEFT_OUT;
     reading->branches[branch].wanted = true;
-    reading->values[reading->value_count] = value;
+    reading->values[reading->value_count] =
+        (struct branch_value){value->value, branch, value->metric};
     return reading->value_count++;
 }
 
@@ -199,7 +200,7 @@ static bool make_room(struct reading *reading)
     reading->damaged = end != reading->header.used;
     reading->branches = malloc((others + 1) * sizeof *reading->branches);
     reading->rank->messages = malloc((peers + 1) * sizeof *reading->rank->messages);
-    reading->values = malloc((others + 1) * sizeof(const struct live_value *));
+    reading->values = malloc((others + 1) * sizeof *reading->values);
     return reading->branches && reading->values && reading->rank->messages;
 }
 

@@ -114,7 +114,7 @@ static struct share share_of(const struct reading *reading, const struct branch 
 static void sum_children(struct reading *reading)
 {
     for (uint32_t i = reading->branch_count; i-- > 0;) {
-        struct branch *branch = &reading->branches[i];
+        struct branch *branch = reading_branch(reading, i);
         struct share share = share_of(reading, branch);
         branch->wanted |= share.values[METRIC_CALLS] > 0;
         if (branch->parent == NONE)
@@ -164,25 +164,11 @@ static bool add_value(struct rank *rank, uint32_t metric, uint32_t row, uint64_t
     return column->values != NULL;
 }
 
-static bool add_sizes(struct profile *profile, uint32_t node, const uint64_t *counts)
-{
-    for (int size = 0; counts && size < SIZE_CLASSES; size++) {
-        if (counts[size] == 0)
-            continue;
-        uint64_t *sizes = profile_open_sizes(profile, node);
-        if (!sizes)
-            return false;
-        sizes[size] += counts[size];
-    }
-    return true;
-}
-
 /* The rank reached every node of its own profile, so a row has the number of its node. */
 static bool add_share(struct reading *reading, const struct branch *branch)
 {
     struct share share = share_of(reading, branch);
-    struct node *node = &reading->profile->nodes[branch->node];
-    node->visits = visits_join(node->visits, share.visits);
+    const struct node *node = &reading->profile->nodes[branch->node];
     for (uint32_t metric = 0; metric < BUILT_IN_METRICS; metric++)
         if (!add_value(reading->rank, metric, branch->node, share.values[metric]))
             return false;
@@ -193,7 +179,8 @@ static bool add_share(struct reading *reading, const struct branch *branch)
         reading->rank->totals[TOTAL_BYTES_SENT] += share.values[METRIC_BYTES_SENT];
         reading->rank->totals[TOTAL_BYTES_RECEIVED] += share.values[METRIC_BYTES_RECEIVED];
     }
-    return add_sizes(reading->profile, branch->node, share.sizes);
+    return profile_add_visits(reading->profile, branch->node, share.visits) &&
+           profile_add_sizes(reading->profile, branch->node, share.sizes);
 }
 
 static bool fill_rows(struct reading *reading)
@@ -208,14 +195,10 @@ static bool fill_rows(struct reading *reading)
     for (uint32_t metric = 0; metric < rank->column_count; metric++)
         rank->columns[metric].measured = true;
     for (uint32_t i = 0; i < reading->branch_count; i++)
-        if (reading->branches[i].node != NONE && !add_share(reading, &reading->branches[i]))
+        if (reading_branch(reading, i)->node != NONE && !add_share(reading, &reading->branches[i]))
             return false;
-    for (uint32_t node = 0; node < rank->row_count; node++) {
-        struct visits visits = reading->profile->nodes[node].visits;
-        double deviation = visits_deviation(visits) + 0.5;
-        rank->rows[node] = (struct row){node, visits.min, visits.max,
-                                        deviation < 0x1p62 ? (uint64_t)deviation : 0};
-    }
+    for (uint32_t node = 0; node < rank->row_count; node++)
+        rank->rows[node] = row_of_visits(node, profile_visits(reading->profile, node));
     return true;
 }
 
@@ -228,7 +211,7 @@ enum status read_tree(struct reading *reading)
     if (!profile_reserve_nodes(reading->profile, reading->branch_count))
         return status_no_memory();
     for (uint32_t i = 0; i < reading->branch_count; i++)
-        if (reading->branches[i].wanted && !place_branch(reading, &reading->branches[i]))
+        if (reading_branch(reading, i)->wanted && !place_branch(reading, &reading->branches[i]))
             return status_no_memory();
     return fill_rows(reading) ? STATUS_OK : status_no_memory();
 }

@@ -6,8 +6,8 @@
 
 static int compare_metrics(const void *left, const void *right)
 {
-    live_ref a = (*(const struct live_value *const *)left)->metric;
-    live_ref b = (*(const struct live_value *const *)right)->metric;
+    live_ref a = ((const struct branch_value *)left)->metric;
+    live_ref b = ((const struct branch_value *)right)->metric;
     return (a > b) - (a < b);
 }
 
@@ -24,7 +24,7 @@ static void fill_column(const struct reading *reading, enum metric_rule rule, ui
                         uint64_t *by_node)
 {
     for (uint32_t i = reading->branch_count; i-- > 0;) {
-        const struct branch *branch = &reading->branches[i];
+        const struct branch *branch = reading_branch(reading, i);
         bool is_anchor = branch->record->type != LIVE_NODE;
         if (branch->node == NONE || (is_anchor && rule != RULE_WITH_DESCENDANTS))
             continue;
@@ -46,13 +46,11 @@ static uint64_t *open_column(struct reading *reading, uint32_t metric)
 /* Reads the values of one metric, from `*next` on. */
 static bool read_metric(struct reading *reading, uint32_t *next, uint64_t *by_branch)
 {
-    live_ref ref = reading->values[*next]->metric;
+    live_ref ref = reading->values[*next].metric;
     const struct live_metric *metric = reading_record(reading, ref, LIVE_METRIC);
     memset(by_branch, 0, reading->branch_count * sizeof *by_branch);
-    for (; *next < reading->value_count && reading->values[*next]->metric == ref; ++*next) {
-        const struct live_value *value = reading->values[*next];
-        by_branch[reading_index(reading, value->node, LIVE_NODE)] = value->value;
-    }
+    for (; *next < reading->value_count && reading->values[*next].metric == ref; ++*next)
+        by_branch[reading->values[*next].branch] = reading->values[*next].value;
     uint64_t *by_node = open_column(reading, reading_index(reading, ref, LIVE_METRIC));
     if (by_node)
         fill_column(reading, metric->rule, by_branch, by_node);
@@ -83,7 +81,7 @@ static bool read_field(struct reading *reading, const char *name, enum live_type
         return true;
     uint64_t *values = open_column(reading, metric);
     for (uint32_t i = 0; values && i < reading->branch_count; i++) {
-        const struct branch *branch = &reading->branches[i];
+        const struct branch *branch = reading_branch(reading, i);
         if (branch->record->type == type && branch->node != NONE)
             values[branch->node] += value_of(branch->record);
     }
@@ -98,8 +96,7 @@ enum status read_values(struct reading *reading)
         return status_no_memory();
     if (reading->value_count == 0)
         return STATUS_OK;
-    qsort(reading->values, reading->value_count, sizeof(const struct live_value *),
-          compare_metrics);
+    qsort(reading->values, reading->value_count, sizeof *reading->values, compare_metrics);
     uint64_t *by_branch = malloc(reading->branch_count * sizeof *by_branch);
     bool read = by_branch != NULL;
     for (uint32_t next = 0; read && next < reading->value_count;)

@@ -1,6 +1,32 @@
 #include "core/live/reading.h"
 
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* A pass sheds pages 32 to 64 times, but not for less than this. */
+enum { SHEDDINGS = 32, LEAST_SHED_BYTES = 1 << 20, LEAST_SHED_BRANCHES = 2048 };
+
+/* A power of two. */
+static uint32_t shedding_step(uint32_t length, uint32_t least)
+{
+    return UINT32_C(1) << (31 - __builtin_clz(length / SHEDDINGS | least));
+}
+
+void reading_shed_pages(const struct reading *reading)
+{
+    size_t page = (size_t)getpagesize();
+    if (reading->in_file > LEAST_SHED_BYTES)
+        madvise((char *)reading->bytes + page, (reading->in_file - page) / page * page,
+                MADV_DONTNEED);
+}
+
+struct branch *reading_branch(const struct reading *reading, uint32_t index)
+{
+    if (!(index & (shedding_step(reading->branch_count, LEAST_SHED_BRANCHES) - 1)))
+        reading_shed_pages(reading);
+    return &reading->branches[index];
+}
 
 static size_t least_size(const struct live_record *record)
 {
@@ -24,6 +50,9 @@ const struct live_record *reading_next(const struct reading *reading,
                          : live_aligned(sizeof(struct live_header));
     if (at + LIVE_ALIGNMENT > reading->size)
         return NULL;
+    if (previous &&
+        (at ^ reading_ref(reading, previous)) >= shedding_step(reading->size, LEAST_SHED_BYTES))
+        reading_shed_pages(reading);
     const struct live_record *record = (const void *)(reading->bytes + at);
     bool whole = record->size % LIVE_ALIGNMENT == 0 && record->size >= least_size(record) &&
                  record->size <= reading->size - at;

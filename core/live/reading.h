@@ -6,19 +6,26 @@
 /* A node of one thread, a sampled frame or a communicator's tally, on its way into the profile. */
 struct branch {
     const struct live_record *record;
-    uint32_t parent; /* an earlier branch, or NONE */
-    uint32_t node;   /* in the profile; for an anchor, its parent's */
-    uint32_t frames; /* how many sampled frames lead to it, itself included */
     uint64_t open_ticks;
     uint64_t children_nanoseconds; /* of those on the same thread */
+    uint32_t parent;               /* an earlier branch, or NONE */
+    uint32_t node;                 /* in the profile; for an anchor, its parent's */
+    uint32_t frames;               /* how many sampled frames lead to it, itself included */
     bool open;                     /* a visit is in progress, and counts */
     bool wanted;                   /* it was visited, or leads to one that was */
+};
+
+struct branch_value {
+    uint64_t value;
+    uint32_t branch;
+    live_ref metric;
 };
 
 struct reading {
     const char *bytes;
     struct live_header header; /* a copy, since the process may still be running */
     uint32_t size;             /* how much of the file is whole */
+    size_t in_file;            /* see live_read_mapped() */
     uint64_t now;              /* where the data ends, in ticks */
     bool damaged;
 
@@ -27,12 +34,18 @@ struct reading {
     uint32_t *indexes;
     struct branch *branches;
     uint32_t branch_count;
-    const struct live_value **values;
+    struct branch_value *values;
     uint32_t value_count;
 
     struct profile *profile;
     struct rank *rank;
 };
+
+/* Gives back the resident pages of a large mapped file. The next two do it now and then, so every
+ * pass over the records goes through one of them. */
+void reading_shed_pages(const struct reading *reading);
+
+struct branch *reading_branch(const struct reading *reading, uint32_t index);
 
 /* The whole record after `previous`, or the first if that is null. Null at the end. */
 const struct live_record *reading_next(const struct reading *reading,

@@ -262,7 +262,8 @@ enum status recorder_snapshot(struct profile **profile, struct rank *rank)
     catch_up();
     measure_tick(store_header);
     /* The header says how much there is, and other threads may be adding more. */
-    return live_read(store_header, SIZE_MAX, clock_nanoseconds(CLOCK_REALTIME), profile, rank);
+    return live_read_mapped(store_header, SIZE_MAX, store_bytes_in_file(),
+                            clock_nanoseconds(CLOCK_REALTIME), profile, rank);
 }
 
 const char *recorder_live_path(void)

@@ -28,7 +28,7 @@ struct live_header *store_header;
 static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 static int cancel_state;
 static char *start;
-static size_t reserved, mapped;
+static size_t reserved, mapped, in_file;
 static char path[PATH_MAX];
 static char full_place[256];
 static struct live_writer *writer; /* null where the lock is enough */
@@ -113,7 +113,10 @@ static int map_file(int descriptor, size_t to)
     if (mapped == 0 &&
         mmap(start, reserved, PROT_NONE, MAP_SHARED | MAP_FIXED, descriptor, 0) == MAP_FAILED)
         return errno;
-    return mprotect(start + mapped, to - mapped, PROT_READ | PROT_WRITE) == 0 ? 0 : errno;
+    if (mprotect(start + mapped, to - mapped, PROT_READ | PROT_WRITE) != 0)
+        return errno;
+    in_file = to;
+    return 0;
 }
 
 /* No descriptor is kept, because the program might close it and reuse its number. */
@@ -218,6 +221,11 @@ size_t store_capacity(void)
     return reserved;
 }
 
+size_t store_bytes_in_file(void)
+{
+    return in_file;
+}
+
 const char *store_problem(void)
 {
     return problem;
@@ -280,6 +288,7 @@ void store_abandon(void)
 {
     *path = '\0';
     writer = NULL;
+    in_file = 0;
     map_anonymous(0, mapped);
     munmap(start + mapped, reserved - mapped);
     reserved = mapped; /* the rest is the program's now, and this runs again if it forks */

@@ -22,6 +22,9 @@ bool store_open(const char *live_dir);
 /* The bytes that it can grow to. */
 size_t store_capacity(void);
 
+/* How many of its first bytes are a shared mapping of the file. */
+size_t store_bytes_in_file(void);
+
 /* The warning that some or all of the data is not in the file; empty if all is. The store keeps it
  * among its records too. */
 const char *store_problem(void);

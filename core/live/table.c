@@ -38,6 +38,13 @@ bool table_reserve(struct slot_table *table)
     return true;
 }
 
+void table_empty(struct slot_table *table)
+{
+    size_t size = ((size_t)table->mask + 1) * sizeof *table->slots;
+    if (table->used && madvise(table->slots, size, MADV_DONTNEED) == 0)
+        table->used = 0;
+}
+
 void slot_table_add(struct slot_table *table, live_ref parent, uint64_t key, live_ref value)
 {
     *probe(table, parent, key) = (struct slot){key, parent, value};

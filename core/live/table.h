@@ -32,5 +32,8 @@ live_ref table_find(const struct slot_table *table, live_ref parent, uint64_t ke
 /* Makes room for one more slot. False if memory is short. */
 bool table_reserve(struct slot_table *table);
 
+/* Forgets all keys, and gives their memory back. The table keeps its size. */
+void table_empty(struct slot_table *table);
+
 /* Adds a key that is not there, into the room that was reserved. */
 void slot_table_add(struct slot_table *table, live_ref parent, uint64_t key, live_ref value);

@@ -219,6 +219,16 @@ void thread_set_paused(bool paused)
     take_news(thread);
 }
 
+void threads_empty_tables(void)
+{
+    table_empty(&this_thread->table);
+    if (!store_lock())
+        return;
+    for (struct thread *spare = spares; spare; spare = spare->next_spare)
+        table_empty(&spare->table);
+    store_unlock();
+}
+
 void thread_abandon(void)
 {
     this_thread = &stand_in;

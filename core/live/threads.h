@@ -34,5 +34,8 @@ void thread_adopt(struct heritage heritage);
 /* Pauses or resumes the calling thread alone. */
 void thread_set_paused(bool paused);
 
+/* Once the recording is over for good: empties the tables that no other thread can be using. */
+void threads_empty_tables(void);
+
 /* In a forked child: the calling thread records no more. */
 void thread_abandon(void);

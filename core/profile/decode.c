@@ -1,196 +1,96 @@
-/* Reads what encode.c wrote. Damage fails the cursor; a function returns false if memory is short.
- */
+/* Builds a profile from the parts of an encoded one. */
 #include "core/profile/encoding.h"
 
-#include <math.h>
-
-/* Each rank has a column for every metric, so their number must not be left to the data. */
-enum { MOST_METRICS = 4096 };
-
-enum { LEAST_NODE_BYTES = 8 };
-
-static int32_t take_rank(struct cursor *cursor, const struct profile *profile)
+static enum status require_memory(bool allocated)
 {
-    return (int32_t)take_at_most(cursor, profile->job_size ? profile->job_size - 1 : 0);
+    return allocated ? STATUS_OK : status_no_memory();
 }
 
-static double take_squares(struct cursor *cursor)
+/* An entry that was there already gets an earlier index. */
+static enum status require_new(uint32_t added, uint32_t index)
 {
-    double squares = take_real(cursor);
-    return cursor_require(cursor, isfinite(squares)) ? squares : 0;
+    return added == NONE ? status_no_memory() : added == index ? STATUS_OK : parser_fail();
 }
 
-static struct spread take_spread(struct cursor *cursor, const struct profile *profile,
-                                 uint32_t ranks, int32_t first_rank)
+static enum status add_module(struct profile *profile, const struct profile_part *part)
 {
-    struct spread spread = spread_of(take_number(cursor), first_rank);
-    if (!spread.max || ranks == 1)
-        return spread;
-    spread.min = take_number(cursor);
-    spread.sum = take_wide(cursor);
-    spread.min_rank = take_rank(cursor, profile);
-    spread.max_rank = take_rank(cursor, profile);
-    spread.squares = take_squares(cursor);
-    cursor_require(cursor, ranks > 0 && spread.min <= spread.max);
-    return spread;
+    const struct module *module = &part->module;
+    enum status status =
+        require_new(profile_add_module(profile, module->path, module->build_id), part->index);
+    if (!status)
+        profile->modules[part->index].rank = module->rank;
+    return status;
 }
 
-static void take_totals(struct cursor *cursor, struct profile *profile)
+static enum status add_node(struct profile *profile, const struct profile_part *part)
 {
-    profile->job_size = take_at_most(cursor, INT32_MAX);
-    profile->rank_count = take_at_most(cursor, profile->job_size);
-    profile->finished_count = take_at_most(cursor, profile->rank_count);
-    profile->first_rank = take_rank(cursor, profile);
-    for (size_t i = 0; i < TOTAL_COUNT; i++)
-        profile->totals[i] = take_spread(cursor, profile, profile->rank_count, profile->first_rank);
+    const struct node *node = &part->node;
+    if (node->parent != NONE && !node_may_hang_from(node, &profile->nodes[node->parent]))
+        return parser_fail();
+    enum status status = require_new(profile_add_node(profile, node), part->index);
+    if (status)
+        return status;
+    profile->nodes[part->index].ranks_present = node->ranks_present;
+    return require_memory(profile_set_visits(profile, part->index, part->visits) &&
+                          profile_add_sizes(profile, part->index, node->sizes));
 }
 
-static bool take_module(struct cursor *cursor, struct profile *profile, uint32_t index)
+static enum status add_metric(struct profile *profile, const struct metric *metric, uint32_t index)
 {
-    const char *path = take_text(cursor), *build_id = take_text(cursor);
-    uint32_t added = profile_add_module(profile, path, build_id);
-    if (cursor_require(cursor, added == index))
-        profile->modules[index].rank = take_between(cursor, INT32_MIN, INT32_MAX);
-    return added != NONE;
-}
-
-static bool take_site(struct cursor *cursor, struct profile *profile, uint32_t index)
-{
-    struct site site;
-    site.module = take_index(cursor, profile->module_count);
-    site.caller = take_index(cursor, index);
-    site.offset = take_number(cursor);
-    site.function = take_text(cursor);
-    site.file = take_text(cursor);
-    site.line = take_at_most(cursor, UINT32_MAX);
-    uint32_t added = profile_add_resolved_site(profile, &site);
-    cursor_require(cursor, added == index);
-    return added != NONE;
-}
-
-static struct visits take_visits(struct cursor *cursor)
-{
-    struct visits visits = {.count = take_number(cursor)};
-    if (!visits.count)
-        return visits;
-    visits.sum = take_wide(cursor);
-    visits.min = take_number(cursor);
-    visits.max = take_number(cursor);
-    visits.squares = take_squares(cursor);
-    return visits;
-}
-
-static bool take_sizes(struct cursor *cursor, struct profile *profile, uint32_t node)
-{
-    if (!take_at_most(cursor, 1))
-        return true;
-    uint64_t *sizes = profile_open_sizes(profile, node);
-    for (size_t i = 0; sizes && i < SIZE_CLASSES; i++)
-        sizes[i] = take_number(cursor);
-    return sizes != NULL;
-}
-
-static bool take_node(struct cursor *cursor, struct profile *profile, uint32_t index)
-{
-    struct node node;
-    node.parent = take_index(cursor, index);
-    node.site = take_index(cursor, profile->site_count);
-    node.kind = take_at_most(cursor, NODE_KIND_COUNT - 1);
-    node.number = take_number(cursor);
-    node.name = take_text(cursor);
-    if (node.parent != NONE)
-        cursor_require(cursor, node_kind_in_tree(node.kind) &&
-                                   node_kind_in_tree(profile->nodes[node.parent].kind));
-    uint32_t added = profile_add_node(profile, &node);
-    if (!cursor_require(cursor, added == index))
-        return added != NONE;
-    profile->nodes[index].ranks_present = take_at_most(cursor, profile->rank_count);
-    profile->nodes[index].visits = take_visits(cursor);
-    return take_sizes(cursor, profile, index);
-}
-
-static bool take_metric(struct cursor *cursor, struct profile *profile, uint32_t index)
-{
-    const char *name = take_text(cursor);
-    enum unit unit = take_at_most(cursor, UNIT_BYTES);
-    bool optional = take_at_most(cursor, 1);
-    uint32_t added = profile_add_metric(profile, name, unit, optional);
-    if (!cursor_require(cursor, added == index && index < MOST_METRICS))
-        return added != NONE;
-
-    struct metric *metric = &profile->metrics[index];
-    metric->ranks = take_at_most(cursor, profile->rank_count);
-    metric->first_rank = take_rank(cursor, profile);
-    if (!take_at_most(cursor, 1))
-        return true;
-    struct spread *spreads = profile_open_spreads(profile, index);
-    for (uint32_t node = 0; spreads && node < profile->node_count; node++) {
-        struct spread spread = take_spread(cursor, profile, metric->ranks, metric->first_rank);
-        if (spread.max)
-            spreads[node] = spread;
+    enum status status = require_new(
+        profile_add_metric(profile, metric->name, metric->unit, metric->optional), index);
+    if (!status) {
+        profile->metrics[index].ranks = metric->ranks;
+        profile->metrics[index].first_rank = metric->first_rank;
     }
-    return spreads != NULL;
+    return status;
 }
 
-static bool take_fact(struct cursor *cursor, struct profile *profile, uint32_t index)
+static enum status add_part(struct profile *profile, const struct parser *parser,
+                            const struct profile_part *part)
 {
-    struct fact fact;
-    fact.scope = take_at_most(cursor, FACT_PROGRAM);
-    fact.key = take_text(cursor);
-    fact.type = take_at_most(cursor, FACT_REAL);
-    fact.text = take_text(cursor);
-    fact.number.natural = take_number(cursor);
-    fact.rank = take_between(cursor, INT32_MIN, INT32_MAX);
-    enum status status = profile_set_fact(profile, &fact);
-    cursor_require(cursor, profile->fact_count == index + 1);
-    return !status;
+    enum status status;
+    switch (part->kind) {
+    case PROFILE_TOTALS:
+        return profile_copy_metrics(profile, &parser->head);
+    case PROFILE_MODULE:
+        return add_module(profile, part);
+    case PROFILE_SITE:
+        return require_new(profile_add_resolved_site(profile, &part->site), part->index);
+    case PROFILE_NODE:
+        return add_node(profile, part);
+    case PROFILE_METRIC:
+        return add_metric(profile, &parser->metric, part->index);
+    case PROFILE_SPREAD:
+        return require_memory(
+            profile_set_spread(profile, parser->metric_index, part->index, part->spread));
+    case PROFILE_FACT:
+        status = profile_set_fact(profile, &part->fact);
+        return status ? status : require_new(profile->fact_count - 1, part->index);
+    default:
+        status = profile_add_warning(profile, &part->warning);
+        return status ? status : require_new(profile->warning_count - 1, part->index);
+    }
 }
 
-static bool take_warning(struct cursor *cursor, struct profile *profile, uint32_t index)
+enum status profile_decode_piece(struct profile *profile, struct parser *parser, const void *data,
+                                 size_t size)
 {
-    struct warning warning = {.text = take_text(cursor)};
-    warning.rank_count = take_at_most(cursor, INT32_MAX);
-    for (uint32_t i = 0; i < warning.rank_count && i < WARNING_RANKS; i++)
-        warning.ranks[i] = take_between(cursor, INT32_MIN, INT32_MAX);
-    enum status status = profile_add_warning(profile, &warning);
-    cursor_require(cursor, profile->warning_count == index + 1);
-    return !status;
-}
-
-static bool take_all(struct cursor *cursor, struct profile *profile,
-                     bool (*take)(struct cursor *cursor, struct profile *profile, uint32_t index))
-{
-    uint32_t count = take_count(cursor, 1);
-    for (uint32_t i = 0; i < count && !cursor->failed; i++)
-        if (!take(cursor, profile, i))
-            return false;
-    return true;
-}
-
-static bool take_nodes(struct cursor *cursor, struct profile *profile)
-{
-    struct cursor ahead = *cursor;
-    return profile_reserve_nodes(profile, take_count(&ahead, LEAST_NODE_BYTES)) &&
-           take_all(cursor, profile, take_node);
-}
-
-static enum status take_profile(struct cursor *cursor, struct profile *profile)
-{
-    take_totals(cursor, profile);
-    if (!take_all(cursor, profile, take_module) || !take_all(cursor, profile, take_site) ||
-        !take_nodes(cursor, profile) || !take_all(cursor, profile, take_metric) ||
-        !take_all(cursor, profile, take_fact) || !take_all(cursor, profile, take_warning))
-        return status_no_memory();
-    if (!cursor_require(cursor, cursor->next == cursor->end))
-        return status_fail(STATUS_BAD_DATA, "the call tree is damaged");
-    return STATUS_OK;
+    struct cursor cursor = cursor_over(data, size);
+    enum status status = STATUS_OK;
+    for (struct profile_part part; !status && parser_take(parser, &cursor, &part);)
+        status = add_part(profile, parser, &part);
+    return cursor.failed ? parser_fail() : status;
 }
 
 enum status profile_decode(const void *data, size_t size, struct profile **profile)
 {
-    struct cursor cursor = cursor_over(data, size);
+    struct parser parser = {0};
     *profile = profile_create();
-    enum status status = *profile ? take_profile(&cursor, *profile) : status_no_memory();
+    enum status status =
+        *profile ? profile_decode_piece(*profile, &parser, data, size) : status_no_memory();
+    if (!status && !parser_is_done(&parser))
+        status = parser_fail();
     if (status) {
         profile_destroy(*profile);
         *profile = NULL;

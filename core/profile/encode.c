@@ -1,4 +1,4 @@
-/* Writes a profile as bytes. decode.c reads them, function for function. */
+/* Writes a profile as bytes. parts.c reads them, function for function. */
 #include "core/profile/encoding.h"
 
 /* Most spreads are all zero or of one rank, and then one number says it all. */
@@ -52,7 +52,7 @@ static void put_visits(struct bytes *bytes, const struct visits *visits)
     put_real(bytes, visits->squares);
 }
 
-static void put_node(struct bytes *bytes, const struct node *node)
+static void put_node(struct bytes *bytes, const struct node *node, struct visits visits)
 {
     put_index(bytes, node->parent);
     put_index(bytes, node->site);
@@ -60,22 +60,20 @@ static void put_node(struct bytes *bytes, const struct node *node)
     put_number(bytes, node->number);
     put_text(bytes, node->name);
     put_number(bytes, node->ranks_present);
-    put_visits(bytes, &node->visits);
+    put_visits(bytes, &visits);
     put_number(bytes, node->sizes != NULL);
     for (size_t i = 0; node->sizes && i < SIZE_CLASSES; i++)
         put_number(bytes, node->sizes[i]);
 }
 
-static void put_metric(struct bytes *bytes, const struct metric *metric, uint32_t node_count)
+static void put_metric(struct bytes *bytes, const struct metric *metric)
 {
     put_text(bytes, metric->name);
     put_number(bytes, metric->unit);
     put_number(bytes, metric->optional);
     put_number(bytes, metric->ranks);
     put_number(bytes, (uint32_t)metric->first_rank);
-    put_number(bytes, metric->spreads != NULL);
-    for (uint32_t node = 0; metric->spreads && node < node_count; node++)
-        put_spread(bytes, &metric->spreads[node], metric->ranks);
+    put_number(bytes, packed_has_values(&metric->spreads));
 }
 
 static void put_fact(struct bytes *bytes, const struct fact *fact)
@@ -96,27 +94,83 @@ static void put_warning(struct bytes *bytes, const struct warning *warning)
         put_signed(bytes, warning->ranks[i]);
 }
 
+struct pieces {
+    struct bytes *bytes;
+    enum status (*put)(void *context, const void *data, size_t size); /* null: all is one piece */
+    void *context;
+    enum status status;
+};
+
+static void end_piece(struct pieces *pieces)
+{
+    if (!pieces->status && pieces->bytes->failed)
+        pieces->status = status_no_memory();
+    if (!pieces->put)
+        return;
+    if (!pieces->status)
+        pieces->status = pieces->put(pieces->context, pieces->bytes->data, pieces->bytes->size);
+    bytes_empty(pieces->bytes);
+}
+
+/* Where the next part goes. */
+static struct bytes *next_part(struct pieces *pieces)
+{
+    if (pieces->bytes->size >= PIECE_SIZE)
+        end_piece(pieces);
+    return pieces->bytes;
+}
+
+static void put_spreads(struct pieces *pieces, const struct metric *metric, uint32_t node_count)
+{
+    for (uint32_t node = 0; packed_has_values(&metric->spreads) && node < node_count; node++) {
+        struct spread spread = metric_spread(metric, node);
+        put_spread(next_part(pieces), &spread, metric->ranks);
+    }
+}
+
+static enum status put_profile(struct pieces *pieces, const struct profile *profile)
+{
+    put_totals(next_part(pieces), profile);
+    put_number(next_part(pieces), profile->module_count);
+    for (uint32_t i = 0; i < profile->module_count; i++)
+        put_module(next_part(pieces), &profile->modules[i]);
+    put_number(next_part(pieces), profile->site_count);
+    for (uint32_t i = 0; i < profile->site_count; i++)
+        put_site(next_part(pieces), &profile->sites[i]);
+    put_number(next_part(pieces), profile->node_count);
+    for (uint32_t i = 0; i < profile->node_count; i++)
+        put_node(next_part(pieces), &profile->nodes[i], profile_visits(profile, i));
+    put_number(next_part(pieces), profile->metric_count);
+    for (uint32_t i = 0; i < profile->metric_count; i++) {
+        put_metric(next_part(pieces), &profile->metrics[i]);
+        put_spreads(pieces, &profile->metrics[i], profile->node_count);
+    }
+    put_number(next_part(pieces), profile->fact_count);
+    for (uint32_t i = 0; i < profile->fact_count; i++)
+        put_fact(next_part(pieces), &profile->facts[i]);
+    put_number(next_part(pieces), profile->warning_count);
+    for (uint32_t i = 0; i < profile->warning_count; i++)
+        put_warning(next_part(pieces), &profile->warnings[i]);
+    end_piece(pieces);
+    return pieces->status;
+}
+
 enum status profile_encode(const struct profile *profile, struct bytes *bytes)
 {
     bytes_empty(bytes);
-    put_totals(bytes, profile);
-    put_number(bytes, profile->module_count);
-    for (uint32_t i = 0; i < profile->module_count; i++)
-        put_module(bytes, &profile->modules[i]);
-    put_number(bytes, profile->site_count);
-    for (uint32_t i = 0; i < profile->site_count; i++)
-        put_site(bytes, &profile->sites[i]);
-    put_number(bytes, profile->node_count);
-    for (uint32_t i = 0; i < profile->node_count; i++)
-        put_node(bytes, &profile->nodes[i]);
-    put_number(bytes, profile->metric_count);
-    for (uint32_t i = 0; i < profile->metric_count; i++)
-        put_metric(bytes, &profile->metrics[i], profile->node_count);
-    put_number(bytes, profile->fact_count);
-    for (uint32_t i = 0; i < profile->fact_count; i++)
-        put_fact(bytes, &profile->facts[i]);
-    put_number(bytes, profile->warning_count);
-    for (uint32_t i = 0; i < profile->warning_count; i++)
-        put_warning(bytes, &profile->warnings[i]);
-    return bytes->failed ? status_no_memory() : STATUS_OK;
+    return put_profile(&(struct pieces){.bytes = bytes}, profile);
+}
+
+enum status profile_encode_pieces(const struct profile *profile,
+                                  enum status (*put)(void *context, const void *data, size_t size),
+                                  void *context)
+{
+    struct bytes bytes = {0};
+    /* If memory is short, it is better known before the first piece has gone. */
+    enum status status =
+        bytes_reserve(&bytes, 2 * (size_t)PIECE_SIZE)
+            ? put_profile(&(struct pieces){&bytes, put, context, STATUS_OK}, profile)
+            : status_no_memory();
+    bytes_clear(&bytes);
+    return status;
 }

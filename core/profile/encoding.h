@@ -6,14 +6,27 @@
 #pragma once
 
 #include "core/bytes.h"
+#include "core/profile/parts.h"
 #include "core/profile/rank.h"
 
 /* Both replace the content of `bytes`, and keep its room. */
 enum status profile_encode(const struct profile *profile, struct bytes *bytes);
 enum status rank_encode(const struct rank *rank, struct bytes *bytes);
 
+/* Gives `put` the bytes of profile_encode() in pieces of about PIECE_SIZE, so that they are never
+ * all in memory. Each ends with a whole part: see parts.h. Stops at the first failure. */
+enum { PIECE_SIZE = 128 * 1024 };
+enum status profile_encode_pieces(const struct profile *profile,
+                                  enum status (*put)(void *context, const void *data, size_t size),
+                                  void *context);
+
 /* Every entry keeps its number. The caller owns `*profile`, which is null on failure. */
 enum status profile_decode(const void *data, size_t size, struct profile **profile);
+
+/* The same for the next piece. `parser` starts zeroed, and `profile` new. The profile is whole once
+ * parser_is_done(); after a failure it is fit only to be destroyed. */
+enum status profile_decode_piece(struct profile *profile, struct parser *parser, const void *data,
+                                 size_t size);
 
 /* Replaces the content of `rank`, which starts zeroed, with a rank of `profile`. If it has rows, it
  * has a column for every metric. On failure `rank` is left cleared. */

@@ -2,6 +2,8 @@
 #include "core/array.h"
 #include "core/profile/storage.h"
 
+#include <stdlib.h>
+
 enum metric_extent metric_extent(const struct metric *metric)
 {
     static const char *const with_children[] = {"time", "main_time", "samples", "sample_time"};
@@ -12,6 +14,13 @@ enum metric_extent metric_extent(const struct metric *metric)
             return EXTENT_WITH_CHILDREN;
     /* The optional ones are counters, read at the start and end of a visit. */
     return metric->optional ? EXTENT_WITH_CHILDREN : EXTENT_NODE;
+}
+
+uint128 metric_fold(enum metric_extent extent, uint128 total, uint128 value, bool outermost)
+{
+    if (extent == EXTENT_PEAK)
+        return value > total ? value : total;
+    return outermost || extent == EXTENT_NODE ? total + value : total;
 }
 
 uint32_t profile_find_metric(const struct profile *profile, const char *name)
@@ -48,34 +57,56 @@ uint32_t profile_add_metric(struct profile *profile, const char *name, enum unit
     return profile->metric_count++;
 }
 
-bool profile_extend_spreads(struct profile *profile)
+enum status profile_copy_metrics(struct profile *into, const struct profile *from)
 {
-    struct profile_storage *storage = profile->storage;
-    for (uint32_t i = 0; i < profile->metric_count; i++) {
-        struct metric *metric = &profile->metrics[i];
-        if (!metric->spreads)
-            continue;
-        size_t capacity = storage->spread_capacity;
-        struct spread *spreads =
-            array_reserve(metric->spreads, &capacity, storage->nodes.capacity, sizeof *spreads);
-        if (!spreads)
-            return false;
-        metric->spreads = spreads;
-        spreads[profile->node_count] = (struct spread){0};
+    into->job_size = from->job_size;
+    into->rank_count = from->rank_count;
+    into->finished_count = from->finished_count;
+    into->first_rank = from->first_rank;
+    memcpy(into->totals, from->totals, sizeof into->totals);
+    for (uint32_t i = 0; i < from->metric_count; i++) {
+        const struct metric *metric = &from->metrics[i];
+        if (profile_add_metric(into, metric->name, metric->unit, metric->optional) != i)
+            return status_no_memory();
+        into->metrics[i].ranks = metric->ranks;
+        into->metrics[i].first_rank = metric->first_rank;
     }
-    storage->spread_capacity = storage->nodes.capacity;
-    return true;
-}
-
-struct spread *profile_open_spreads(struct profile *profile, uint32_t metric)
-{
-    struct spread **spreads = &profile->metrics[metric].spreads;
-    if (!*spreads)
-        *spreads = array_create(profile->storage->spread_capacity, sizeof **spreads);
-    return *spreads;
+    return STATUS_OK;
 }
 
 struct spread profile_spread(const struct profile *profile, uint32_t metric, uint32_t node)
 {
     return metric_spread(&profile->metrics[metric], node);
+}
+
+struct visits profile_visits(const struct profile *profile, uint32_t node)
+{
+    return packed_visits(&profile->visits, node);
+}
+
+bool profile_set_spread(struct profile *profile, uint32_t metric, uint32_t node,
+                        struct spread spread)
+{
+    return packed_set_spread(&profile->metrics[metric].spreads, node, spread);
+}
+
+bool profile_set_visits(struct profile *profile, uint32_t node, struct visits visits)
+{
+    return packed_set_visits(&profile->visits, node, visits);
+}
+
+bool profile_add_visits(struct profile *profile, uint32_t node, struct visits visits)
+{
+    return profile_set_visits(profile, node, visits_join(profile_visits(profile, node), visits));
+}
+
+void profile_drop_node_values(struct profile *profile)
+{
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        free(profile->nodes[i].sizes);
+        profile->nodes[i].sizes = NULL;
+    }
+    for (uint32_t i = 0; i < profile->metric_count; i++)
+        packed_clear(&profile->metrics[i].spreads);
+    packed_clear(&profile->visits);
 }

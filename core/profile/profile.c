@@ -90,10 +90,7 @@ void profile_destroy(struct profile *profile)
 {
     if (!profile)
         return;
-    for (uint32_t i = 0; i < profile->node_count; i++)
-        free(profile->nodes[i].sizes);
-    for (uint32_t i = 0; i < profile->metric_count; i++)
-        free(profile->metrics[i].spreads);
+    profile_drop_node_values(profile);
     for (uint32_t i = 0; i < profile->warning_count; i++)
         free((char *)profile->warnings[i].text);
 
@@ -118,8 +115,15 @@ bool profile_is_complete(const struct profile *profile)
     return profile->job_size > 0 && profile->finished_count == profile->job_size;
 }
 
+void profile_borrow_text(struct profile *profile)
+{
+    profile->storage->borrows_text = true;
+}
+
 const char *profile_keep_text(struct profile *profile, const char *text)
 {
+    if (profile->storage->borrows_text)
+        return text;
     if (!*text)
         return "";
     size_t size = strlen(text) + 1;

@@ -5,7 +5,7 @@
  * profile owns all its text and keeps indexes. Nothing here is thread-safe. */
 #pragma once
 
-#include "core/profile/spread.h"
+#include "core/profile/packed.h"
 #include "core/status.h"
 
 #include <stdbool.h>
@@ -57,7 +57,6 @@ struct node {
     enum node_kind kind;
 
     uint32_t ranks_present;
-    struct visits visits;
     uint64_t *sizes; /* messages in each size class, over all ranks; or null */
 };
 
@@ -112,21 +111,25 @@ bool metric_is_built_in(const char *name);
 struct metric {
     const char *name; /* its identity */
     enum unit unit;
-    bool optional;          /* a rank that lacks it has no value; otherwise that rank has zeros */
-    uint32_t ranks;         /* how many ranks have a value: the population of each spread */
-    int32_t first_rank;     /* the lowest of them */
-    struct spread *spreads; /* by node; null while all is zero. Read with profile_spread(). */
+    bool optional;         /* a rank that lacks it has no value; otherwise that rank has zeros */
+    uint32_t ranks;        /* how many ranks have a value: the population of each spread */
+    int32_t first_rank;    /* the lowest of them */
+    struct packed spreads; /* read with profile_spread() */
 };
 
 /* What a node's value of a metric covers. */
 enum metric_extent { EXTENT_NODE, EXTENT_WITH_CHILDREN, EXTENT_PEAK };
 enum metric_extent metric_extent(const struct metric *metric);
 
+/* The total of some nodes, with the value of one more. `outermost`: none of them is above it. */
+uint128 metric_fold(enum metric_extent extent, uint128 total, uint128 value, bool outermost);
+
 /* With `node` NONE, the spread of a node that none of the metric's ranks reached. */
 static inline struct spread metric_spread(const struct metric *metric, uint32_t node)
 {
-    if (metric->spreads && node != NONE && metric->spreads[node].max > 0)
-        return metric->spreads[node];
+    struct spread spread = packed_spread(&metric->spreads, node);
+    if (spread.max > 0)
+        return spread;
     /* All ranks tie at zero, so a zeroed spread need not name one. */
     return (struct spread){.min_rank = metric->first_rank, .max_rank = metric->first_rank};
 }
@@ -187,6 +190,7 @@ struct profile {
     uint32_t finished_count; /* those whose data runs to MPI_Finalize */
     int32_t first_rank;      /* the lowest that is here */
     struct spread totals[TOTAL_COUNT];
+    struct packed visits; /* read with profile_visits() */
 
     struct node *nodes;
     struct site *sites;
@@ -216,6 +220,15 @@ uint32_t profile_add_metric(struct profile *profile, const char *name, enum unit
 /* Makes room for `count` nodes in all, which saves growing by steps. False if memory is short. */
 bool profile_reserve_nodes(struct profile *profile, uint32_t count);
 
+/* Gives `into` the metrics of `from`, and its counts of ranks and totals, but no node's values.
+ * `into` is new, so each metric keeps its number. */
+enum status profile_copy_metrics(struct profile *into, const struct profile *from);
+
+/* These two save memory. After the first, no node may be added or found by its identity. After the
+ * second, every node's spreads and visits read as zeros, and it has no sizes. */
+void profile_drop_node_index(struct profile *profile);
+void profile_drop_node_values(struct profile *profile);
+
 /* As profile_add_site(), and copies function, file and line to an entry that has none yet. */
 uint32_t profile_add_resolved_site(struct profile *profile, const struct site *site);
 
@@ -233,15 +246,26 @@ enum status profile_warn(struct profile *profile, const char *format, ...) PRINT
  * not depend on the order in which they came, or on earlier calls. */
 enum status profile_limit_warnings(struct profile *profile);
 
+/* From now on the profile copies no text, so what it is given must outlive it. */
+void profile_borrow_text(struct profile *profile);
+
 /* A copy of `text` that lives as long as the profile. Null if memory is short. */
 const char *profile_keep_text(struct profile *profile, const char *text);
 
-/* Make `metric.spreads` or `node.sizes` exist, zeroed, and return it. Null if memory is short.
- * Adding a node may move the spreads. */
-struct spread *profile_open_spreads(struct profile *profile, uint32_t metric);
+/* Makes `node.sizes` exist, zeroed, and returns it. Null if memory is short. */
 uint64_t *profile_open_sizes(struct profile *profile, uint32_t node);
 
 struct spread profile_spread(const struct profile *profile, uint32_t metric, uint32_t node);
+struct visits profile_visits(const struct profile *profile, uint32_t node);
+
+/* False if memory is short. */
+bool profile_set_spread(struct profile *profile, uint32_t metric, uint32_t node,
+                        struct spread spread);
+bool profile_set_visits(struct profile *profile, uint32_t node, struct visits visits);
+
+/* Both add to what the node has. `counts` is by size class, or null. False if memory is short. */
+bool profile_add_visits(struct profile *profile, uint32_t node, struct visits visits);
+bool profile_add_sizes(struct profile *profile, uint32_t node, const uint64_t *counts);
 
 /* NONE, or null, if there is none. */
 uint32_t profile_find_node(const struct profile *profile, const struct node *identity);

@@ -23,6 +23,23 @@ void rank_clear(struct rank *rank)
     *rank = (struct rank){0};
 }
 
+struct visits rank_visits(const struct rank *rank, uint32_t row)
+{
+    uint64_t calls = rank_value(rank, METRIC_CALLS, row);
+    double deviation = (double)rank->rows[row].visit_deviation;
+    return (struct visits){.sum = rank_value(rank, METRIC_TIME, row),
+                           .count = calls,
+                           .min = rank->rows[row].visit_min,
+                           .max = rank->rows[row].visit_max,
+                           .squares = deviation * deviation * (double)calls};
+}
+
+struct row row_of_visits(uint32_t node, struct visits visits)
+{
+    double deviation = visits_deviation(visits) + 0.5;
+    return (struct row){node, visits.min, visits.max, deviation < 0x1p62 ? (uint64_t)deviation : 0};
+}
+
 static enum status summarize_metric(const struct rank *rank, struct profile *profile,
                                     uint32_t index)
 {
@@ -33,24 +50,20 @@ static enum status summarize_metric(const struct rank *rank, struct profile *pro
     metric->ranks = 1;
     metric->first_rank = rank->id;
     for (uint32_t row = 0; column.values && row < rank->row_count; row++) {
-        if (!column.values[row])
-            continue;
-        if (!metric->spreads && !profile_open_spreads(profile, index))
+        if (!profile_set_spread(profile, index, rank->rows[row].node,
+                                spread_of(column.values[row], rank->id)))
             return status_no_memory();
-        metric->spreads[rank->rows[row].node] = spread_of(column.values[row], rank->id);
     }
     return STATUS_OK;
 }
 
-enum status rank_summarize(const struct rank *rank, struct profile *profile)
+enum status rank_summarize_rows(const struct rank *rank, struct profile *profile)
 {
     profile->rank_count = 1;
     profile->finished_count = rank->finished;
     profile->first_rank = rank->id;
     for (size_t total = 0; total < TOTAL_COUNT; total++)
         profile->totals[total] = spread_of(rank->totals[total], rank->id);
-    for (uint32_t module = 0; module < profile->module_count; module++)
-        profile->modules[module].rank = rank->id;
     for (uint32_t row = 0; row < rank->row_count; row++)
         profile->nodes[rank->rows[row].node].ranks_present = 1;
 
@@ -58,4 +71,11 @@ enum status rank_summarize(const struct rank *rank, struct profile *profile)
     for (uint32_t metric = 0; !status && metric < profile->metric_count; metric++)
         status = summarize_metric(rank, profile, metric);
     return status;
+}
+
+enum status rank_summarize(const struct rank *rank, struct profile *profile)
+{
+    for (uint32_t module = 0; module < profile->module_count; module++)
+        profile->modules[module].rank = rank->id;
+    return rank_summarize_rows(rank, profile);
 }

@@ -15,7 +15,7 @@ struct table {
 
 struct profile_storage {
     struct table nodes, sites, modules, metrics, facts, warnings;
-    size_t spread_capacity;    /* of every metric that has spreads */
+    bool borrows_text;
     struct text_block *blocks; /* the newest first. Warnings own their text, so they can go. */
 };
 
@@ -23,6 +23,3 @@ static inline uint64_t hash_text(const char *text)
 {
     return hash_bytes(text, strlen(text));
 }
-
-/* Makes every metric's spreads cover one more node, with zeros. False if memory is short. */
-bool profile_extend_spreads(struct profile *profile);

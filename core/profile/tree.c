@@ -71,10 +71,15 @@ uint32_t profile_add_node(struct profile *profile, const struct node *identity)
                         .name = profile_keep_text(profile, identity->name)};
     uint32_t count = profile->node_count;
     if (!node.name || !profile_reserve_nodes(profile, count + 1) ||
-        !profile_extend_spreads(profile) || !index_add(&profile->storage->nodes.index, hash, count))
+        !index_add(&profile->storage->nodes.index, hash, count))
         return NONE;
     profile->nodes[count] = node;
     return profile->node_count++;
+}
+
+void profile_drop_node_index(struct profile *profile)
+{
+    index_clear(&profile->storage->nodes.index);
 }
 
 uint64_t *profile_open_sizes(struct profile *profile, uint32_t node)
@@ -82,6 +87,19 @@ uint64_t *profile_open_sizes(struct profile *profile, uint32_t node)
     if (!profile->nodes[node].sizes)
         profile->nodes[node].sizes = array_create(SIZE_CLASSES, sizeof(uint64_t));
     return profile->nodes[node].sizes;
+}
+
+bool profile_add_sizes(struct profile *profile, uint32_t node, const uint64_t *counts)
+{
+    for (int size = 0; counts && size < SIZE_CLASSES; size++) {
+        if (counts[size] == 0)
+            continue;
+        uint64_t *sizes = profile_open_sizes(profile, node);
+        if (!sizes)
+            return false;
+        sizes[size] += counts[size];
+    }
+    return true;
 }
 
 static uint64_t hash_site(const struct site *site)

@@ -248,7 +248,7 @@ static void put_node(struct json_export *export, const struct batch *batch, uint
         json_put_null(json, "site");
     else
         put_site(json, export->profile, node->site);
-    put_visit(json, node->visits);
+    put_visit(json, profile_visits(export->profile, export->order[id]));
     if (node->sizes)
         put_sizes(json, node->sizes);
     put_node_metrics(export, batch, id);

@@ -112,7 +112,7 @@ static enum status fill_nodes(struct relation_filling *row)
         put_site(row, node->site, site, address);
         put(row, cell_amount(UNIT_COUNT, node->number));
         put(row, cell_integer(node->ranks_present));
-        put_visits(row, node->visits);
+        put_visits(row, profile_visits(row->profile, i));
         for (size_t k = 0; k < row->metric_count; k++)
             put_spread(row, row->metrics[k], i);
         end_row(row);

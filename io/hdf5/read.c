@@ -2,6 +2,7 @@
 #include "io/hdf5/reader.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 
 static void check_version(struct input *input)
 {
@@ -120,6 +121,17 @@ void profile_file_close(struct profile_file *file)
 const struct profile *profile_file_profile(const struct profile_file *file)
 {
     return file->profile;
+}
+
+void profile_file_drop_node_index(struct profile_file *file)
+{
+    profile_drop_node_index(file->profile);
+}
+
+void profile_file_drop_node_values(struct profile_file *file)
+{
+    profile_drop_node_values(file->profile);
+    malloc_trim(0);
 }
 
 uint32_t profile_file_host_count(const struct profile_file *file)

@@ -16,10 +16,18 @@ static void open_ranks(struct profile_file *file)
                 input_column_open(input, RANK_TOTALS_GROUP, total_name(total), FIELD_UINT64, count);
 }
 
+static struct input_table *open_part(struct profile_file *file, enum part part)
+{
+    const struct table *layout = &part_tables[part];
+    if (!file->parts[part])
+        file->parts[part] = input_table_open(file->input, layout, layout->group, ANY_LENGTH);
+    return file->parts[part];
+}
+
 static void open_values(struct profile_file *file)
 {
     const struct profile *profile = file->profile;
-    uint64_t row_count = input_table_length(file->parts[PART_ROWS]);
+    uint64_t row_count = input_table_length(open_part(file, PART_ROWS));
     file->values = g_new0(struct input_column *, profile->metric_count);
     file->measured = g_new0(struct input_column *, profile->metric_count);
     file->node_seen = g_new0(bool, profile->node_count);
@@ -48,9 +56,7 @@ static void *read_part(struct profile_file *file, enum part part, const struct r
     struct input *input = file->input;
     const struct table *layout = &part_tables[part];
     struct span span = record->spans[part];
-    if (!file->parts[part])
-        file->parts[part] = input_table_open(input, layout, layout->group, ANY_LENGTH);
-    most = MIN(most, input_table_length(file->parts[part]));
+    most = MIN(most, input_table_length(open_part(file, part)));
     if (!input_require(input, span.count <= most, rank_table.group, index))
         return NULL;
     void *entries = array_create(span.count, layout->record_size);
@@ -168,6 +174,41 @@ enum status profile_file_read_rank(struct profile_file *file, uint32_t index, un
         timeline_read(&file->timelines, file->input, file->profile, index, &rank->timeline);
     if (!input_ok(file->input))
         rank_clear(rank);
+    return input_take_status(file->input);
+}
+
+static void scatter_values(struct profile_file *file, struct span span, uint32_t metric,
+                           uint64_t *by_node)
+{
+    enum { BATCH = 256 };
+    struct row rows[BATCH];
+    uint64_t values[BATCH];
+    for (uint64_t done = 0; done < span.count && input_ok(file->input); done += BATCH) {
+        uint64_t first = span.first + done, count = MIN(BATCH, span.count - done);
+        input_table_read(file->parts[PART_ROWS], first, count, rows);
+        input_column_read(file->values[metric], first, count, values, sizeof *values);
+        for (uint64_t i = 0; i < count; i++)
+            if (input_require(file->input, rows[i].node < file->profile->node_count,
+                              part_tables[PART_ROWS].group, first + i))
+                by_node[rows[i].node] = values[i];
+    }
+}
+
+enum status profile_file_read_values(struct profile_file *file, uint32_t index, uint32_t metric,
+                                     uint64_t *by_node, bool *known)
+{
+    if (!file->ranks)
+        open_ranks(file);
+    if (!file->values)
+        open_values(file);
+    struct rank_record record;
+    input_table_read(file->ranks, index, 1, &record);
+    bool measured = false;
+    if (record.has_rows && file->measured[metric])
+        input_column_read(file->measured[metric], index, 1, &measured, 0);
+    if (measured)
+        scatter_values(file, record.spans[PART_ROWS], metric, by_node);
+    *known = record.has_rows && (measured || !file->profile->metrics[metric].optional);
     return input_take_status(file->input);
 }
 

@@ -19,10 +19,11 @@ static void store(struct profile_file *file, uint32_t metric, uint32_t node,
 {
     struct profile *profile = file->profile;
     if (metric == NONE)
-        profile->nodes[node].visits = visits_of_record(record);
-    else if (record->max > 0 && require_memory(file->input, profile_open_spreads(profile, metric)))
-        profile->metrics[metric].spreads[node] =
-            spread_of_record(record, profile->metrics[metric].ranks);
+        require_memory(file->input, profile_set_visits(profile, node, visits_of_record(record)));
+    else if (record->max > 0)
+        require_memory(file->input, profile_set_spread(
+                                        profile, metric, node,
+                                        spread_of_record(record, profile->metrics[metric].ranks)));
 }
 
 static void read_by_node(struct profile_file *file, const struct table *layout, const char *group,

@@ -6,6 +6,7 @@
 #include "io/hdf5/timelines.h"
 
 #include <glib.h>
+#include <malloc.h>
 #include <string.h>
 
 static struct output_table *open_table(struct output *output, const struct table *table)
@@ -31,7 +32,7 @@ static void write_nodes(struct output *output, const struct profile *profile)
         struct node_record record = {*node, node_kind_name(node->kind),
                                      node_kind_in_tree(node->kind)};
         output_table_append(nodes, &record, 1);
-        struct statistics_record statistics = record_of_visits(node->visits);
+        struct statistics_record statistics = record_of_visits(profile_visits(profile, i));
         output_table_append(visits, &statistics, 1);
         for (uint32_t size = 0; node->sizes && size < SIZE_CLASSES; size++)
             if (node->sizes[size])
@@ -266,8 +267,9 @@ static void write_attributes(struct output *output, const struct profile *profil
         output_attribute(output, field->name, field->type, (const char *)&job + field->offset);
 }
 
-enum status profile_file_write(const char *path, const struct profile *profile,
-                               struct rank_source ranks)
+/* `spent` is the profile, if its nodes' values may go; or null. */
+static enum status write_file(const char *path, const struct profile *profile,
+                              struct rank_source ranks, struct profile *spent)
 {
     g_auto(GStrv) keys = g_new0(char *, profile->metric_count + 1);
     for (uint32_t i = 0; i < profile->metric_count; i++)
@@ -281,6 +283,10 @@ enum status profile_file_write(const char *path, const struct profile *profile,
     write_totals(output, profile);
     write_facts(output, profile);
     write_warnings(output, profile);
+    if (spent) {
+        profile_drop_node_values(spent);
+        malloc_trim(0);
+    }
 
     struct rank_writer writer = rank_writer_open(output, profile, keys);
     uint32_t count = write_ranks(output, &writer, ranks, profile->rank_count);
@@ -292,4 +298,17 @@ enum status profile_file_write(const char *path, const struct profile *profile,
     write_attributes(output, profile, g_hash_table_size(writer.hosts));
     rank_writer_close(&writer);
     return output_commit(output);
+}
+
+enum status profile_file_write(const char *path, const struct profile *profile,
+                               struct rank_source ranks)
+{
+    return write_file(path, profile, ranks, NULL);
+}
+
+enum status profile_file_write_last(const char *path, struct profile *profile,
+                                    struct rank_source ranks)
+{
+    profile_drop_node_index(profile);
+    return write_file(path, profile, ranks, profile);
 }

@@ -10,10 +10,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_PASSES = 4 };
+enum { MOST_PASSES = 4, LEAST_MAPPED_BYTES = 8 << 20 };
 
 void live_folder_each(const struct live_folder *folder,
                       void (*visit)(const char *name, void *context), void *context)
@@ -73,6 +74,18 @@ static enum status read_records(int descriptor, struct live_file *file)
     return STATUS_OK;
 }
 
+/* Unlike a copy, a mapping need not be resident all at once. */
+static enum status map_records(int descriptor, size_t size, struct live_file *file)
+{
+    void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, descriptor, 0);
+    if (bytes == MAP_FAILED)
+        return fail_with_errno();
+    memcpy(bytes, file->header, sizeof *file->header);
+    free(file->header);
+    *file = (struct live_file){.header = bytes, .size = size, .is_mapped = true};
+    return STATUS_OK;
+}
+
 /* Over days, ticks drift from dates by seconds, and a busy rank would seem to have waited that
  * long. Its process is on this host, so both clocks can be read again. */
 static void stamp(struct live_header *header, uint64_t ticks, uint64_t date)
@@ -103,6 +116,9 @@ static enum status load(int descriptor, struct live_file *file)
         return STATUS_BAD_DATA;
     if (file->in_use)
         stamp(file->header, ticks, date);
+    uint32_t used = file->header->used;
+    if (!file->in_use && used >= LEAST_MAPPED_BYTES && used <= facts.st_size)
+        return map_records(descriptor, used, file);
     return read_records(descriptor, file);
 }
 
@@ -123,8 +139,18 @@ enum status live_file_load(const struct live_folder *folder, const char *name,
 
 void live_file_clear(struct live_file *file)
 {
-    free(file->header);
+    if (file->is_mapped)
+        munmap(file->header, file->size);
+    else
+        free(file->header);
     *file = (struct live_file){0};
+}
+
+enum status live_file_read(const struct live_file *file, uint64_t until, struct profile **profile,
+                           struct rank *rank)
+{
+    return live_read_mapped(file->header, file->size, file->is_mapped ? file->size : 0, until,
+                            profile, rank);
 }
 
 static bool write_and_close(int descriptor, const struct live_file *file)

@@ -15,8 +15,9 @@ void live_folder_each(const struct live_folder *folder,
                       void (*visit)(const char *name, void *context), void *context);
 
 struct live_file {
-    struct live_header *header; /* checked; the start of `size` bytes from malloc */
+    struct live_header *header; /* checked; the start of `size` bytes */
     size_t size;
+    bool is_mapped; /* a large file that no process writes; any other is copied */
     bool in_use; /* its process still runs, and the header's `seen_date` is the time of reading */
 };
 
@@ -24,6 +25,10 @@ struct live_file {
 enum status live_file_load(const struct live_folder *folder, const char *name,
                            struct live_file *file);
 void live_file_clear(struct live_file *file);
+
+/* As live_read(). */
+enum status live_file_read(const struct live_file *file, uint64_t until, struct profile **profile,
+                           struct rank *rank);
 
 /* Writes by temporary name and rename, and returns once the bytes are on disk. */
 enum status live_file_save(const struct live_file *file, const struct live_folder *folder,

@@ -1,12 +1,14 @@
-/* The layout of a spool: a header, the profile's record, then one record for each rank. A record is
- * a frame and then bytes from encoding.h. Numbers here are in the writer's byte order. */
+/* The layout of a spool: a header, a record for each piece of the profile, then one for each rank.
+ * A record is a frame and then bytes from encoding.h. Numbers here are in the writer's byte order.
+ */
 #pragma once
 
 #include <stdint.h>
 
 #define SPOOL_MAGIC "pmpiprof spool\n"
 
-enum { SPOOL_VERSION = 1 };
+/* In version 1 the profile is always one piece. */
+enum { SPOOL_VERSION = 2, OLDEST_SPOOL_VERSION = 1 };
 
 struct spool_header {
     char magic[sizeof SPOOL_MAGIC];

@@ -101,7 +101,7 @@ static enum status read_header(struct spool_reader *reader)
         return fail_for(reader, reader->size ? "is too short to be a spool" : "is empty");
     if (memcmp(header.magic, SPOOL_MAGIC, sizeof header.magic) != 0)
         return fail_for(reader, "is not a spool of pmpiprof");
-    if (header.version != SPOOL_VERSION)
+    if (header.version < OLDEST_SPOOL_VERSION || header.version > SPOOL_VERSION)
         return status_fail(STATUS_BAD_DATA,
                            "%s has spool version %" PRIu64 ", and this program reads version %d. "
                            "Use the h5-report of the pmpiprof that ran the job.",
@@ -109,20 +109,29 @@ static enum status read_header(struct spool_reader *reader)
     return STATUS_OK;
 }
 
-static enum status read_profile(struct spool_reader *reader, struct profile **profile)
+static enum status read_piece(struct spool_reader *reader, struct profile *profile,
+                              struct parser *parser)
 {
+    const struct bytes *record = &reader->record;
+    uint64_t start = reader->offset + sizeof(struct spool_frame);
     enum record_state state;
     enum status status = read_record(reader, &state);
     if (status)
         return status;
-    size_t end = sizeof(struct spool_header) + sizeof(struct spool_frame) + reader->record.size;
-    if (state != RECORD_INTACT || reader->offset != end)
+    if (state != RECORD_INTACT || reader->offset != start + record->size)
         return fail_for(reader, "is cut short or damaged in its call tree");
-    status = profile_decode(reader->record.data, reader->record.size, profile);
-    reader->profile = *profile;
+    return name_file(reader, profile_decode_piece(profile, parser, record->data, record->size));
+}
+
+static enum status read_profile(struct spool_reader *reader, struct profile **profile)
+{
+    struct parser parser = {0};
+    reader->profile = *profile = profile_create();
+    enum status status = *profile ? STATUS_OK : name_file(reader, status_no_memory());
+    while (!status && !parser_is_done(&parser))
+        status = read_piece(reader, *profile, &parser);
     reader->ranks_offset = reader->offset;
-    bytes_clear(&reader->record);
-    return name_file(reader, status);
+    return status;
 }
 
 static enum status rewind_ranks(struct spool_reader *reader)
@@ -151,6 +160,7 @@ static enum status read_rank(struct spool_reader *reader, struct rank *rank)
     if (status || done)
         return status ? status : fail_for(reader, "changed while it was read");
     status = rank_decode(reader->record.data, reader->record.size, reader->profile, rank);
+    bytes_clear(&reader->record);
     if (status)
         return name_file(reader, status);
     if (rank->id <= reader->latest_rank)
@@ -202,7 +212,7 @@ static enum status start(struct spool_reader *reader, const char *path, struct p
         status = read_header(reader);
     if (!status)
         status = read_profile(reader, profile);
-    return *profile ? check_ranks(reader, *profile) : status;
+    return status ? status : check_ranks(reader, *profile);
 }
 
 enum status spool_open(const char *path, struct spool_reader **reader, struct profile **profile)

@@ -2,6 +2,7 @@
 
 #include "core/clock.h"
 #include "core/live/recorder.h"
+#include "core/live/threads.h"
 #include "io/spool/folder.h"
 #include "io/spool/spool.h"
 #include "libpmpi/job/guest.h"
@@ -10,10 +11,11 @@
 #include "reduce/clocks.h"
 #include "reduce/exchange.h"
 
+#include <malloc.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { SECONDS_OF_PATIENCE = 10, PAUSE_NANOSECONDS = 1000000 };
+enum { SECONDS_OF_PATIENCE = 10, PAUSE_NANOSECONDS = 1000000, LARGE_TREE = 50000 };
 
 /* A rank without the profiler never joins in. A nonblocking call cannot be mistaken for one of that
  * rank's own blocking ones, and leaves the others free to say why they wait. */
@@ -90,6 +92,8 @@ static enum status put_profile(void *context, const void *bytes, size_t size)
     char path[PATH_MAX];
     if (!*spool->folder)
         return status_fail(STATUS_SYSTEM, "there is no output folder");
+    if (spool->writer)
+        return spool_put_profile(spool->writer, bytes, size);
     enum status status = folder_path(path, spool->folder, FOLDER_SPOOL);
     if (!status)
         status = spool_create(path, &spool->writer);
@@ -118,12 +122,17 @@ enum reduction together_finish(struct job *job)
         output_confirm(job);
     struct profile *profile = NULL;
     struct rank rank = {0};
+    threads_empty_tables();
     bool has_data = recorder_snapshot(&profile, &rank) == STATUS_OK;
+    bool is_large = has_data && profile->node_count > LARGE_TREE;
     enum status status = exchange_reduce(job->comm, has_data ? profile : NULL,
                                          has_data ? &rank : NULL, recorder_settings(), &sink);
     if (job->rank == 0 && !spool.committed && job->output.folder[0])
         helper_explain(job->output.folder, status_message());
     spool_writer_destroy(spool.writer);
+    /* The helper may need the memory that the tree had. */
+    if (is_large)
+        malloc_trim(0);
     PMPI_Comm_free(&job->comm);
     return !status ? REDUCTION_DONE : spool.committed ? REDUCTION_PARTIAL : REDUCTION_FAILED;
 }

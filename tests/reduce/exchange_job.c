@@ -1,8 +1,9 @@
 /* Reduces synthetic ranks over real MPI, with the failures that the arguments name. Rank 0 checks
  * all that reaches its sink, and prints one line of JSON for each reduction.
  *
- * Each argument is one trial, with some of these joined by commas: paths=N, max_rows=N, absent=SET,
- * sink_fails_at=N, starved=STEP. Or it is stream=BYTES, which tries one stream alone. */
+ * Each argument is one trial, with some of these joined by commas: paths=N, max_rows=N,
+ * max_nodes=N, absent=SET, sink_fails_at=N, starved=STEP. Or it is stream=BYTES, which tries one
+ * stream alone. */
 #include "core/profile/encoding.h"
 #include "reduce/exchange.h"
 #include "reduce/stream.h"
@@ -18,7 +19,7 @@ enum { MOST_RANKS = 64, ROOM = 32 << 20 };
 struct trial {
     const char *name;
     struct synthetic job;
-    uint64_t max_rows, absent;
+    uint64_t max_rows, max_nodes, absent;
     long sink_fails_at;
     int starved_rank;
     long allowed;
@@ -31,6 +32,7 @@ static struct {
     size_t ends[MOST_RANKS + 2];
     long calls, records, fails_at;
     bool committed;
+    uint32_t node_count;
 } sink;
 
 static int id, size;
@@ -52,6 +54,18 @@ static enum status put(void *unused, const void *bytes, size_t length)
     return count_call();
 }
 
+/* The pieces of the profile make one record. */
+static enum status put_piece(void *unused, const void *bytes, size_t length)
+{
+    size_t before = sink.records ? sink.ends[1] : 0;
+    if (length > ROOM - before)
+        abort();
+    (void)unused;
+    memcpy(sink.bytes + before, bytes, length);
+    sink.ends[sink.records = 1] = before + length;
+    return count_call();
+}
+
 static enum status commit(void *unused)
 {
     (void)unused;
@@ -60,11 +74,54 @@ static enum status commit(void *unused)
     return status;
 }
 
+/* Like a folded value, it stops at the largest that a row can hold. */
+static uint128 column_sum(const struct rank *rank, uint32_t metric)
+{
+    uint128 sum = 0;
+    for (uint32_t row = 0; row < rank->row_count; row++)
+        sum += rank_value(rank, metric, row);
+    return sum < UINT64_MAX ? sum : UINT64_MAX;
+}
+
+/* Where paths were folded, the model knows only the sums over each rank's nodes. The statistics
+ * must be those of the rows. */
+static const char *check_folded(const struct trial *trial, const struct profile *profile,
+                                const struct rank *rank, struct profile *from_rows)
+{
+    struct profile *unused;
+    struct rank own;
+    if (synthetic_rank(&trial->job, rank->id, &unused, &own) || rank_accumulate(rank, from_rows))
+        abort();
+    bool kept = true;
+    for (uint32_t metric = METRIC_SELF_TIME; metric < BUILT_IN_METRICS; metric++)
+        kept &= column_sum(&own, metric) == column_sum(rank, metric);
+    profile_destroy(unused);
+    rank_clear(&own);
+    if (!kept)
+        return "a total was lost";
+    for (uint32_t metric = 0; metric < profile->metric_count; metric++) {
+        for (uint32_t node = 0; node < profile->node_count; node++) {
+            struct spread a = profile_spread(profile, metric, node);
+            struct spread b = profile_spread(from_rows, metric, node);
+            if (from_rows->rank_count == profile->rank_count &&
+                (a.sum != b.sum || a.min != b.min || a.max != b.max || a.max_rank != b.max_rank ||
+                 a.min_rank != b.min_rank ||
+                 profile->nodes[node].ranks_present != from_rows->nodes[node].ranks_present))
+                return "the statistics are not those of the rows";
+        }
+    }
+    return NULL;
+}
+
 static const char *check_sink(const struct trial *trial, uint64_t *ranks, uint64_t *with_rows)
 {
-    struct profile *profile;
-    if (profile_decode(sink.bytes, sink.ends[1], &profile))
+    struct profile *profile, *from_rows;
+    if (profile_decode(sink.bytes, sink.ends[1], &profile) ||
+        profile_decode(sink.bytes, sink.ends[1], &from_rows))
         return "the profile is damaged";
+    profile_forget_ranks(from_rows);
+    bool folds = trial->max_nodes < trial->job.paths;
+    sink.node_count = profile->node_count;
     const char *problem = NULL;
     struct rank rank = {0};
     for (long i = 1; !problem && i < sink.records; i++) {
@@ -72,18 +129,20 @@ static const char *check_sink(const struct trial *trial, uint64_t *ranks, uint64
             problem = "a rank is damaged";
         else if (*ranks >> rank.id)
             problem = "the ranks are out of order";
+        else if (folds)
+            problem = check_folded(trial, profile, &rank, from_rows);
         else
             problem = synthetic_check_rank(&trial->job, profile, &rank);
         *ranks |= UINT64_C(1) << rank.id;
         *with_rows |= (uint64_t)rank.has_rows << rank.id;
     }
-    if (!problem)
+    if (!problem && !folds)
         problem = synthetic_check_statistics(&trial->job, *ranks, profile);
-    /* A merge that failed half way may have left a fact or a warning of its ranks. */
-    if (!problem && trial->starved_rank < 0)
+    if (!problem && !folds)
         problem = synthetic_check_details(&trial->job, *ranks, profile);
     rank_clear(&rank);
     profile_destroy(profile);
+    profile_destroy(from_rows);
     return problem;
 }
 
@@ -93,6 +152,7 @@ static void report(const struct trial *trial, enum status status, int succeeded,
     printf("{\"trial\": \"%s\", \"message\": \"%s\", ", trial->name,
            status ? status_message() : "");
     const char *problem = sink.committed ? check_sink(trial, &ranks, &with_rows) : NULL;
+    printf("\"nodes\": %" PRIu32 ", ", sink.node_count);
     printf("\"succeeded\": %d, \"starved\": %d, \"sink_calls\": %ld, \"ranks\": %" PRIu64
            ", \"with_rows\": %" PRIu64 ", \"problem\": \"%s\"}\n",
            succeeded, starved ? trial->starved_rank : -1, sink.calls, ranks, with_rows,
@@ -110,9 +170,10 @@ static bool reduce(const struct trial *trial, MPI_Comm comm)
     sink.committed = false;
     sink.fails_at = trial->sink_fails_at;
     scarcity_begin(id == trial->starved_rank ? trial->allowed : LONG_MAX, trial->lasting);
-    enum status status = exchange_reduce(comm, profile, profile ? &rank : NULL,
-                                         &(struct settings){.max_rows = trial->max_rows},
-                                         &(struct exchange_sink){put, put, commit, NULL});
+    enum status status = exchange_reduce(
+        comm, profile, profile ? &rank : NULL,
+        &(struct settings){.max_rows = trial->max_rows, .max_nodes = trial->max_nodes},
+        &(struct exchange_sink){put_piece, put, commit, NULL});
     int counts[] = {status == STATUS_OK, scarcity_end()};
     MPI_Allreduce(MPI_IN_PLACE, counts, 2, MPI_INT, MPI_SUM, comm);
     if (id == 0)
@@ -165,6 +226,7 @@ static void run_trial(const char *options, MPI_Comm comm)
     struct trial trial = {.name = options,
                           .job = {1, (uint32_t)size, paths ? (uint32_t)paths : 40, !paths},
                           .max_rows = (uint64_t)option(options, "max_rows=", LONG_MAX),
+                          .max_nodes = (uint64_t)option(options, "max_nodes=", LONG_MAX),
                           .absent = (uint64_t)option(options, "absent=", 0),
                           .sink_fails_at = option(options, "sink_fails_at=", 0),
                           .starved_rank = -1};

@@ -85,6 +85,15 @@ def test_a_failed_allocation_is_never_taken_for_success(trials, starved):
     assert {0b1101, 0b0111} <= {result["ranks"] for result in results}
 
 
+def test_folded_paths_keep_totals_whatever_allocation_fails(job, starved):
+    results = run_trials(job, RANKS, "absent=0", "max_nodes=1", f"max_nodes=1,{starved}")
+    (whole,), (folded,), starving = results.values()
+    assert (folded["succeeded"], folded["ranks"]) == (RANKS, ALL)
+    assert folded["nodes"] < whole["nodes"]
+    for result in starving:
+        assert result["succeeded"] == RANKS * (result["starved"] < 0), result
+
+
 @pytest.mark.parametrize("ranks", [1, 3, 13])
 def test_a_job_of_any_size(job, ranks):
     if ranks > 4 and job.build.mpi == "mpich":

@@ -62,7 +62,9 @@ static bool add_row(struct making *making, uint32_t path, uint32_t node)
 {
     struct rank *rank = making->rank;
     struct model_row row = model_row(making->job, rank->id, path);
-    struct visits visits = making->profile->nodes[node].visits = model_visits(&row);
+    struct visits visits = model_visits(&row);
+    if (!profile_set_visits(making->profile, node, visits))
+        return false;
     rank->rows[rank->row_count++] =
         (struct row){node, visits.min, visits.max, (uint64_t)llround(visits_deviation(visits))};
     for (uint32_t metric = 0; metric < MODEL_METRICS; metric++) {
@@ -146,20 +148,6 @@ enum status synthetic_rank(const struct synthetic *job, int32_t id, struct profi
     return status_no_memory();
 }
 
-static enum status merge_as_message(struct profile *into, const struct profile *from)
-{
-    struct bytes bytes = {0};
-    struct profile *received = NULL;
-    enum status status = profile_encode(from, &bytes);
-    if (!status)
-        status = profile_decode(bytes.data, bytes.size, &received);
-    if (!status)
-        status = profile_merge(into, received, NULL);
-    profile_destroy(received);
-    bytes_clear(&bytes);
-    return status;
-}
-
 enum status synthetic_merge(const struct synthetic *job, int32_t first, uint32_t count,
                             struct profile **profile)
 {
@@ -171,7 +159,7 @@ enum status synthetic_merge(const struct synthetic *job, int32_t first, uint32_t
         uint32_t left = count - step;
         status = synthetic_merge(job, first + (int32_t)step, left < step ? left : step, &part);
         if (!status)
-            status = merge_as_message(*profile, part);
+            status = profile_merge(*profile, part, NULL);
         profile_destroy(part);
     }
     if (status) {
@@ -209,9 +197,7 @@ static enum status fill_spool(const struct synthetic *job, struct profile *whole
     struct row_choice choice;
     enum status status = row_choice_make(&choice, whole, &(struct settings){.max_rows = max_rows});
     if (!status)
-        status = profile_encode(whole, &bytes);
-    if (!status)
-        status = spool_put_profile(writer, bytes.data, bytes.size);
+        status = profile_encode_pieces(whole, spool_put_profile, writer);
     for (int32_t id = 0; !status && (uint32_t)id < job->job_size; id++) {
         status = encode_rank(job, id, row_choice_keeps(&choice, id), whole, &bytes);
         if (!status)

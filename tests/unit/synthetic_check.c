@@ -131,7 +131,7 @@ const char *synthetic_check_statistics(const struct synthetic *job, uint64_t ran
 }
 
 static const char *check_visits(const struct synthetic *job, uint64_t ranks, uint32_t path,
-                                const struct node *node)
+                                const struct node *node, struct visits visits)
 {
     struct visits all = {.min = UINT64_MAX};
     uint64_t sizes[SIZE_CLASSES] = {0};
@@ -152,9 +152,8 @@ static const char *check_visits(const struct synthetic *job, uint64_t ranks, uin
     for (size_t size = 0; size < SIZE_CLASSES; size++)
         if (sizes[size] != (node->sizes ? node->sizes[size] : 0))
             return "a count of message sizes is wrong";
-    const struct visits *visits = &node->visits;
-    bool right = visits->count == all.count && visits->sum == all.sum && visits->min == all.min &&
-                 visits->max == all.max && is_near(visits->squares, squares);
+    bool right = visits.count == all.count && visits.sum == all.sum && visits.min == all.min &&
+                 visits.max == all.max && is_near(visits.squares, squares);
     return right ? NULL : "the visits of a node are wrong";
 }
 
@@ -188,7 +187,8 @@ const char *synthetic_check_details(const struct synthetic *job, uint64_t ranks,
         uint32_t node = find_path(job, profile, path);
         if (reaching)
             problem = node == NONE ? "a path is missing"
-                                   : check_visits(job, reaching, path, &profile->nodes[node]);
+                                   : check_visits(job, reaching, path, &profile->nodes[node],
+                                                  profile_visits(profile, node));
     }
     return problem;
 }

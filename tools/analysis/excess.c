@@ -4,24 +4,25 @@
 
 /* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
 
-/* One metric's share at every node. Without rows, a rank is known only where it is the maximum. */
-static struct share *shares_of(const struct profile *profile, const struct rank *rank,
-                               uint32_t metric)
+/* One metric's share at every node. Without rows, a rank is known only where it is the maximum.
+ * Does nothing after a failure, which it notes in `*status`. */
+static struct share *shares_of(const struct inquiry *inquiry, const struct rank *rank,
+                               uint32_t metric, enum status *status)
 {
+    const struct profile *profile = inquiry->profile;
     struct share *shares = g_new0(struct share, profile->node_count);
-    if (metric == NONE)
+    if (metric == NONE || *status)
         return shares;
-    bool known =
-        rank->has_rows && (!profile->metrics[metric].optional ||
-                           (metric < rank->column_count && rank->columns[metric].measured));
+    g_autofree uint64_t *values = g_new0(uint64_t, profile->node_count);
+    bool known;
+    *status = profile_file_read_values(inquiry->file, (uint32_t)rank->id, metric, values, &known);
     for (uint32_t node = 0; node < profile->node_count; node++) {
         struct spread spread = profile_spread(profile, metric, node);
-        shares[node].mean = spread_mean(spread, profile->metrics[metric].ranks);
-        if (!known)
-            shares[node].own = spread.max_rank == rank->id ? (double)spread.max : shares[node].mean;
+        double mean = spread_mean(spread, profile->metrics[metric].ranks);
+        double guess = spread.max_rank == rank->id ? (double)spread.max : mean;
+        if (spread.max)
+            shares[node] = (struct share){known ? (double)values[node] : guess, mean};
     }
-    for (uint32_t row = 0; known && row < rank->row_count; row++)
-        shares[rank->rows[row].node].own = (double)rank_value(rank, metric, row);
     return shares;
 }
 
@@ -32,25 +33,28 @@ static void share_add(struct share *sum, struct share part, double sign)
 }
 
 /* Samples count time on a core. This stretches them over the time that a rank waited for one. */
-static struct share *sampled_shares(const struct profile *profile, const struct rank *rank)
+static struct share *sampled_shares(const struct inquiry *inquiry, const struct rank *rank,
+                                    enum status *status)
 {
-    struct share *shares =
-        shares_of(profile, rank, profile_find_metric(profile, SAMPLE_TIME_METRIC));
+    const struct profile *profile = inquiry->profile;
+    uint32_t metric = profile_find_metric(profile, SAMPLE_TIME_METRIC);
+    struct share *shares = shares_of(inquiry, rank, metric, status);
     double own_run = (double)rank->totals[TOTAL_RUN],
            all_runs = (double)profile->totals[TOTAL_RUN].sum;
     double own = own_run / MAX(own_run - (double)rank->totals[TOTAL_CORE_WAIT], own_run / 100 + 1);
     double mean =
         all_runs / MAX(all_runs - (double)profile->totals[TOTAL_CORE_WAIT].sum, all_runs / 100 + 1);
-    for (uint32_t node = 0; node < profile->node_count; node++)
+    for (uint32_t node = 0; metric != NONE && node < profile->node_count; node++)
         shares[node] = (struct share){shares[node].own * own, shares[node].mean * mean};
     return shares;
 }
 
 /* Takes MPI out of each node's time: calls out of regions, and MPI's frames out of sampled ones. */
-static void measure_code(struct excess *excess, const struct profile *profile,
-                         const struct share *times)
+static void measure_code(struct excess *excess, const struct inquiry *inquiry,
+                         const struct share *times, enum status *status)
 {
-    g_autofree struct share *samples = sampled_shares(profile, &excess->rank);
+    const struct profile *profile = inquiry->profile;
+    g_autofree struct share *samples = sampled_shares(inquiry, &excess->rank, status);
     g_autofree struct share *in_mpi = g_new0(struct share, profile->node_count);
     g_autofree bool *is_mpi = g_new0(bool, profile->node_count);
     for (uint32_t i = 0; i < profile->node_count; i++) {
@@ -79,10 +83,10 @@ static bool is_off_main_thread(const struct profile *profile, uint32_t node)
 }
 
 static void measure_sites(struct excess *excess, const struct inquiry *inquiry,
-                          const struct share *times)
+                          const struct share *times, enum status *status)
 {
     const struct profile *profile = inquiry->profile;
-    g_autofree struct share *before = shares_of(profile, &excess->rank, METRIC_TIME_BEFORE);
+    g_autofree struct share *before = shares_of(inquiry, &excess->rank, METRIC_TIME_BEFORE, status);
     struct share *tail = &excess->before[inquiry->sites.profile->node_count];
     excess->useful = (struct share){(double)excess->rank.totals[TOTAL_USEFUL],
                                     inquiry_mean_total(inquiry, TOTAL_USEFUL)};
@@ -111,14 +115,13 @@ enum status excess_measure(struct excess *excess, const struct inquiry *inquiry,
         (struct excess){.code = g_new0(struct share, profile->node_count),
                         .before = g_new0(struct share, inquiry->sites.profile->node_count + 1UL)};
     /* The profile is complete, so each rank is at its own index. */
-    enum status status =
-        profile_file_read_rank(inquiry->file, (uint32_t)rank, RANK_ROWS, &excess->rank);
+    enum status status = profile_file_read_rank(inquiry->file, (uint32_t)rank, 0, &excess->rank);
     if (status)
         return status;
-    g_autofree struct share *times = shares_of(profile, &excess->rank, METRIC_MAIN_TIME);
-    measure_code(excess, profile, times);
-    measure_sites(excess, inquiry, times);
-    return STATUS_OK;
+    g_autofree struct share *times = shares_of(inquiry, &excess->rank, METRIC_MAIN_TIME, &status);
+    measure_sites(excess, inquiry, times, &status);
+    measure_code(excess, inquiry, times, &status);
+    return status;
 }
 
 void excess_clear(struct excess *excess)

@@ -13,7 +13,7 @@ static inline double share_excess(struct share share)
 }
 
 struct excess {
-    struct rank rank; /* with its rows, if the file has them */
+    struct rank rank; /* without its parts */
 
     /* By node: a region, kernel or sampled frame with all below it but MPI. */
     struct share *code;

@@ -8,38 +8,15 @@
 
 /* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
 
-uint128 groups_fold(enum metric_extent extent, uint128 total, uint128 value, bool outermost)
-{
-    if (extent == EXTENT_PEAK)
-        return MAX(total, value);
-    return outermost || extent == EXTENT_NODE ? total + value : total;
-}
-
-static enum status copy_metrics(struct profile *into, const struct profile *from)
-{
-    into->job_size = from->job_size;
-    into->rank_count = from->rank_count;
-    into->first_rank = from->first_rank;
-    memcpy(into->totals, from->totals, sizeof into->totals);
-    for (uint32_t i = 0; i < from->metric_count; i++) {
-        const struct metric *metric = &from->metrics[i];
-        if (profile_add_metric(into, metric->name, metric->unit, metric->optional) != i ||
-            (metric->spreads && !profile_open_spreads(into, i)))
-            return status_no_memory();
-        into->metrics[i].ranks = metric->ranks;
-        into->metrics[i].first_rank = metric->first_rank;
-    }
-    return STATUS_OK;
-}
-
 static enum status assign_nodes(struct groups *groups, const struct profile *profile,
-                                enum group_key key)
+                                enum group_key key, const bool *chosen)
 {
+    profile_borrow_text(groups->profile);
     for (uint32_t i = 0; i < profile->node_count; i++) {
         const struct node *node = &profile->nodes[i];
         bool wanted = key == GROUP_BY_SITE ? node->kind == NODE_MPI : node_kind_in_tree(node->kind);
         groups->group_of[i] = NONE;
-        if (!wanted || !node->ranks_present)
+        if (!wanted || !node->ranks_present || (chosen && !chosen[i]))
             continue;
         groups->group_of[i] = profile_add_node(
             groups->profile, &(struct node){.parent = NONE,
@@ -81,38 +58,43 @@ static enum status add_node(struct groups *groups, const struct profile *profile
     bool first = total->ranks_present == 0;
     groups->only_sums[group] = !first && profile->rank_count > 1;
     total->ranks_present = MAX(total->ranks_present, node->ranks_present);
-    if (groups->outermost[index])
-        total->visits = visits_join(total->visits, node->visits);
+    if (groups->outermost[index] &&
+        !profile_add_visits(groups->profile, group, profile_visits(profile, index)))
+        return status_no_memory();
     for (uint32_t metric = 0; metric < profile->metric_count; metric++) {
-        struct spread *spreads = groups->profile->metrics[metric].spreads;
-        if (!spreads)
+        if (!packed_has_values(&profile->metrics[metric].spreads))
             continue;
-        struct spread spread = profile_spread(profile, metric, index), *old = &spreads[group];
+        struct spread spread = profile_spread(profile, metric, index);
+        const struct spread old = profile_spread(groups->profile, metric, group);
         enum metric_extent extent = groups->extents[metric];
         bool outermost = groups->outermost[index];
         if (!first) {
-            spread.max_rank = spread.max > old->max ? spread.max_rank : old->max_rank;
-            spread.sum = groups_fold(extent, old->sum, spread.sum, outermost);
-            spread.min = (uint64_t)groups_fold(extent, old->min, spread.min, outermost);
-            spread.max = (uint64_t)groups_fold(extent, old->max, spread.max, outermost);
+            spread.max_rank = spread.max > old.max ? spread.max_rank : old.max_rank;
+            spread.sum = metric_fold(extent, old.sum, spread.sum, outermost);
+            spread.min = (uint64_t)metric_fold(extent, old.min, spread.min, outermost);
+            spread.max = (uint64_t)metric_fold(extent, old.max, spread.max, outermost);
         }
-        *old = spread;
+        if (!profile_set_spread(groups->profile, metric, group, spread))
+            return status_no_memory();
     }
-    if (node->sizes && !profile_open_sizes(groups->profile, group))
-        return status_no_memory();
-    for (int size = 0; node->sizes && size < SIZE_CLASSES; size++)
-        total->sizes[size] += node->sizes[size];
-    return STATUS_OK;
+    return profile_add_sizes(groups->profile, group, node->sizes) ? STATUS_OK : status_no_memory();
 }
 
 enum status groups_make(struct groups *groups, const struct profile *profile, enum group_key key)
 {
+    return groups_make_chosen(groups, profile, key, NULL);
+}
+
+enum status groups_make_chosen(struct groups *groups, const struct profile *profile,
+                               enum group_key key, const bool *chosen)
+{
     *groups = (struct groups){.profile = profile_create(),
                               .group_of = g_new(uint32_t, profile->node_count),
                               .outermost = g_new0(bool, profile->node_count)};
-    enum status status = groups->profile ? assign_nodes(groups, profile, key) : status_no_memory();
+    enum status status =
+        groups->profile ? assign_nodes(groups, profile, key, chosen) : status_no_memory();
     if (!status)
-        status = copy_metrics(groups->profile, profile);
+        status = profile_copy_metrics(groups->profile, profile);
     if (status)
         return status;
     mark_outermost(groups, profile);
@@ -157,7 +139,7 @@ static void tally_metric(struct tally *tally, const struct groups *groups, const
     for (uint32_t row = 0; row < rank->row_count; row++) {
         uint32_t slot = slot_of_row(tally, groups, &rank->rows[row]);
         if (slot != NONE)
-            tally->values[slot] = (uint64_t)groups_fold(
+            tally->values[slot] = (uint64_t)metric_fold(
                 groups->extents[metric], tally->values[slot], rank_value(rank, metric, row),
                 groups->outermost[rank->rows[row].node]);
     }
@@ -181,12 +163,12 @@ static void tally_rank(struct tally *tally, const struct groups *groups, const s
     for (uint32_t i = 0; i < groups->profile->metric_count; i++) {
         const struct metric *metric = &groups->profile->metrics[i];
         bool measured = i < rank->column_count && rank->columns[i].measured;
-        if (metric->spreads && (measured || !metric->optional))
+        if (packed_has_values(&metric->spreads) && (measured || !metric->optional))
             tally_metric(tally, groups, rank, i);
     }
 }
 
-static void keep_tally(struct groups *groups, const struct tally *tally)
+static enum status keep_tally(struct groups *groups, const struct tally *tally)
 {
     struct profile *profile = groups->profile;
     for (uint32_t group = 0; group < profile->node_count; group++) {
@@ -195,12 +177,12 @@ static void keep_tally(struct groups *groups, const struct tally *tally)
             continue;
         groups->only_sums[group] = false;
         profile->nodes[group].ranks_present = tally->present[slot];
-        for (size_t metric = 0; metric < profile->metric_count; metric++) {
-            if (profile->metrics[metric].spreads)
-                profile->metrics[metric].spreads[group] =
-                    tally->spreads[metric * tally->count + slot];
-        }
+        for (uint32_t metric = 0; metric < profile->metric_count; metric++)
+            if (!profile_set_spread(profile, metric, group,
+                                    tally->spreads[(size_t)metric * tally->count + slot]))
+                return status_no_memory();
     }
+    return STATUS_OK;
 }
 
 static enum status tally_ranks(struct tally *tally, struct groups *groups,
@@ -218,9 +200,7 @@ static enum status tally_ranks(struct tally *tally, struct groups *groups,
     }
     progress_end();
     rank_clear(&rank);
-    if (done == count)
-        keep_tally(groups, tally);
-    return status;
+    return done == count ? keep_tally(groups, tally) : status;
 }
 
 enum status groups_measure_spreads(struct groups *groups, struct profile_file *file)

@@ -9,8 +9,9 @@ enum group_key {
 };
 
 struct groups {
-    /* One node for each group, with the metrics of the grouped profile, whose sites they refer to.
-     * Under recursion, a metric that includes children counts only the outermost visit. */
+    /* One node for each group, with the metrics of the grouped profile, whose sites and names they
+     * refer to. Under recursion, a metric that includes children counts only the outermost visit.
+     */
     struct profile *profile;
     double *times_in_run; /* by group: see tree_times_in_run() */
 
@@ -26,10 +27,11 @@ struct groups {
 /* Reads no rank. `groups` must be cleared, on failure too. */
 enum status groups_make(struct groups *groups, const struct profile *profile, enum group_key key);
 
+/* The same for some nodes alone. `chosen` is by node, and has all or none of each group's. */
+enum status groups_make_chosen(struct groups *groups, const struct profile *profile,
+                               enum group_key key, const bool *chosen);
+
 /* Completes the spreads from every rank's rows, if the file has them all. */
 enum status groups_measure_spreads(struct groups *groups, struct profile_file *file);
 
 void groups_clear(struct groups *groups);
-
-/* A group's total of a metric, with one more node's value. */
-uint128 groups_fold(enum metric_extent extent, uint128 total, uint128 value, bool outermost);

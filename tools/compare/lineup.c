@@ -38,7 +38,8 @@ static bool starts_mpi(const struct node *node)
 static bool is_sampled(const struct profile *profile)
 {
     uint32_t time = profile_find_metric(profile, "sample_time");
-    return time != NONE && profile->metrics[time].ranks > 0 && profile->metrics[time].spreads &&
+    return time != NONE && profile->metrics[time].ranks > 0 &&
+           packed_has_values(&profile->metrics[time].spreads) &&
            profile_find_metric(profile, "samples") != NONE;
 }
 

@@ -166,11 +166,12 @@ static void put_node(const struct values *values, uint32_t id, const double *in_
     json_put_integer(json, "ranks", node->ranks_present);
     json_put_real(json, "in_run", node_starts_mpi(node) ? NAN : in_run[index]);
     json_put_real(json, "own", MAX(in_run[index] - below[index], 0));
-    if (node->visits.count) {
+    const struct visits visits = profile_visits(sketch->profile, index);
+    if (visits.count) {
         json_open(json, "visit", '[');
-        html_put_whole(json, NULL, node->visits.min);
-        json_put_real(json, NULL, round(visits_mean(node->visits)));
-        html_put_whole(json, NULL, node->visits.max);
+        html_put_whole(json, NULL, visits.min);
+        json_put_real(json, NULL, round(visits_mean(visits)));
+        html_put_whole(json, NULL, visits.max);
         json_close(json, ']');
     }
     if (node->sizes)

@@ -57,16 +57,14 @@ static enum status write_from_spool(const struct recovery *recovery, bool only_c
     if (status)
         return status;
     *complete = profile_is_complete(profile);
-    if (*complete || !only_complete) {
+    bool wanted = *complete || !only_complete;
+    if (wanted)
         status = symbols_resolve(profile);
-        if (!status)
-            status = profile_file_write(recovery->output, profile, spool_ranks(reader));
-        if (!status)
-            status = reports_write(recovery->folder);
-    }
+    if (wanted && !status)
+        status = profile_file_write_last(recovery->output, profile, spool_ranks(reader));
     spool_close(reader);
     profile_destroy(profile);
-    return status;
+    return wanted && !status ? reports_write(recovery->folder) : status;
 }
 
 static bool any_rank_runs(const struct survey *survey)
@@ -110,11 +108,14 @@ static enum status write_from_live_data(const struct recovery *recovery, struct 
     if (!survey->ranks->len)
         return explain_no_data(recovery, survey);
     status = survey_write(survey, recovery->output);
+    bool complete = profile_is_complete(survey->profile);
+    /* The reports read a tree of their own. */
+    if (complete)
+        g_clear_pointer(&survey->profile, profile_destroy);
     if (!status)
         status = reports_write(recovery->folder);
     if (status)
         return status;
-    bool complete = profile_is_complete(survey->profile);
     /* A rank whose sessions have ended may start another. */
     if (complete && !any_rank_runs(survey))
         remove_raw_data(recovery, survey);

@@ -108,5 +108,5 @@ enum status shelf_write_profile(struct shelf *shelf, struct profile *profile, co
     g_array_sort(shelf->slots, compare_slots);
     shelf->profile = profile;
     shelf->next = 0;
-    return profile_file_write(path, profile, (struct rank_source){next_rank, shelf});
+    return profile_file_write_last(path, profile, (struct rank_source){next_rank, shelf});
 }

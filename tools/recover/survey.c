@@ -118,20 +118,15 @@ static enum status take_file(struct survey *survey, const struct live_file *file
 {
     struct profile *part;
     struct rank rank;
-    struct profile_map map = {0};
-    enum status status = live_read(file->header, file->size, seen.date, &part, &rank);
+    enum status status = live_file_read(file, seen.date, &part, &rank);
     if (status)
         return status;
-    status = profile_merge(survey->profile, part, &map);
-    if (!status)
-        status = rank_renumber(&rank, &map, survey->profile);
+    status = profile_absorb_rank(&survey->profile, part, &rank);
     if (!status)
         status = add_rank(survey, &rank, seen);
     if (!status)
         status = profile_limit_warnings(survey->profile);
-    profile_map_clear(&map);
     rank_clear(&rank);
-    profile_destroy(part);
     return status;
 }
 
@@ -203,14 +198,13 @@ enum status survey_take(struct survey *survey, const char *spool, const char *sc
         return status;
     if (!survey->profile && !(survey->profile = profile_create()))
         return status_no_memory();
-    struct profile *profile = survey->profile;
-    profile->job_size = MAX(profile->job_size, (uint32_t)survey->files.note.ranks);
+    survey->profile->job_size = MAX(survey->profile->job_size, (uint32_t)survey->files.note.ranks);
     status = take_files(survey);
     g_array_sort(survey->ranks, compare_ranks);
     g_array_sort(survey->sightings, compare_sightings);
     if (!status)
         status = add_warnings(survey);
-    return status ? status : symbols_resolve(profile);
+    return status ? status : symbols_resolve(survey->profile);
 }
 
 enum status survey_write(struct survey *survey, const char *path)

@@ -8,6 +8,7 @@
 #include "tools/viewer/views/views.h"
 
 #include <locale.h>
+#include <malloc.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -106,6 +107,8 @@ int main(int argc, char **argv)
 {
     /* Text is UTF-8 whatever the user's locale, and numbers never follow it. */
     setlocale(LC_CTYPE, "C.UTF-8");
+    /* Left to itself, malloc raises this, and large arrays then stay resident once freed. */
+    mallopt(M_MMAP_THRESHOLD, 256 * 1024);
     if (argc < 2) {
         print_help(stderr);
         return 2;

@@ -86,7 +86,9 @@ enum status reports_write(const char *folder)
         return status;
     g_autofree char *summary = g_build_filename(folder, FOLDER_SUMMARY, NULL);
     reports.written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    profile_file_drop_node_index(reports.file);
     status = command_write(summary, write_summary, &reports);
+    profile_file_drop_node_values(reports.file);
     if (!status)
         status = report_ranks(&reports);
     g_hash_table_unref(reports.written);
@@ -111,6 +113,7 @@ enum status reports_announce(const char *folder, bool quiet, bool places_follow)
     enum status status = command_open(folder, &file);
     if (status)
         return status;
+    profile_file_drop_node_index(file);
     if (quiet)
         summary_print_warnings(profile_file_profile(file), &page);
     else

@@ -18,9 +18,8 @@ static struct spread spread_over(uint32_t ranks, double each, double extra)
 
 static void set(struct profile *profile, uint32_t metric, uint32_t node, double each, double extra)
 {
-    struct spread *spreads = profile_open_spreads(profile, metric);
-    assert_non_null(spreads);
-    spreads[node] = spread_over(profile->rank_count, each, extra);
+    assert_true(
+        profile_set_spread(profile, metric, node, spread_over(profile->rank_count, each, extra)));
     profile->metrics[metric].ranks = profile->rank_count;
 }
 

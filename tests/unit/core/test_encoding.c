@@ -122,7 +122,7 @@ static bool break_profile(struct profile *profile, int rule)
         nodes[0].ranks_present = 2;
         break;
     case 5:
-        nodes[0].visits.squares = NAN;
+        assert_true(profile_set_visits(profile, 0, (struct visits){.count = 1, .squares = NAN}));
         break;
     case 6:
         profile->sites[0].caller = 0;

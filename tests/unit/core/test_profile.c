@@ -40,12 +40,11 @@ static void names_and_spreads_outlast_growth(void **state)
     struct profile *profile = *state;
     char name[16];
     const struct node node = {.parent = NONE, .site = NONE, .name = name};
-    assert_non_null(profile_open_spreads(profile, METRIC_CALLS));
     for (uint32_t i = 0; i < 5000; i++) {
         snprintf(name, sizeof name, "n%u", i);
         assert_int_equal(profile_add_node(profile, &node), i);
         assert_int_equal(profile_spread(profile, METRIC_CALLS, i).max, 0);
-        profile->metrics[METRIC_CALLS].spreads[i] = spread_of(i, 0);
+        assert_true(profile_set_spread(profile, METRIC_CALLS, i, spread_of(i, 0)));
     }
     for (uint32_t i = 0; i < 5000; i++) {
         snprintf(name, sizeof name, "n%u", i);

@@ -95,15 +95,16 @@ static void add_nodes(struct profile *profile, uint32_t count)
                             .name = name};
         assert_int_equal(profile_add_node(profile, &node), i);
         profile->nodes[i].ranks_present = i % profile->rank_count;
-        profile->nodes[i].visits =
-            (struct visits){.sum = 10 + i, .count = 4, .min = 1, .max = 5 + i, .squares = 16};
-        profile_open_spreads(profile, METRIC_TIME)[i] =
-            (struct spread){.sum = (uint128)3 << 64 | i,
-                            .min = i,
-                            .max = UINT64_MAX,
-                            .min_rank = 1,
-                            .max_rank = 0,
-                            .squares = 9.0 * profile->rank_count};
+        assert_true(profile_set_visits(
+            profile, i,
+            (struct visits){.sum = 10 + i, .count = 4, .min = 1, .max = 5 + i, .squares = 16}));
+        assert_true(profile_set_spread(profile, METRIC_TIME, i,
+                                       (struct spread){.sum = (uint128)3 << 64 | i,
+                                                       .min = i,
+                                                       .max = UINT64_MAX,
+                                                       .min_rank = 1,
+                                                       .max_rank = 0,
+                                                       .squares = 9.0 * profile->rank_count}));
     }
 }
 
@@ -148,7 +149,7 @@ static void assert_same_nodes(const struct profile *read, const struct profile *
     for (uint32_t i = 0; i < written->node_count; i++) {
         assert_int_equal(profile_find_node(read, &written->nodes[i]), i);
         assert_int_equal(read->nodes[i].ranks_present, written->nodes[i].ranks_present);
-        struct visits visits = read->nodes[i].visits;
+        struct visits visits = profile_visits(read, i);
         assert_true(visits.sum == 10 + i && visits.count == 4 && visits.min == 1);
         assert_true(visits.max == 5 + i && visits.squares == 16);
         for (uint32_t metric = 0; metric < METRIC_COUNT; metric++) {

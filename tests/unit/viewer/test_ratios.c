@@ -31,8 +31,8 @@ static int make_profile(void **state)
         if (metric == NONE)
             metric = profile_add_metric(profile, counts[i].name, UNIT_COUNT, true);
         profile->metrics[metric].ranks = RANKS;
-        profile_open_spreads(profile, metric)[BUSY] =
-            (struct spread){.sum = counts[i].sum, .max = counts[i].sum};
+        profile_set_spread(profile, metric, BUSY,
+                           (struct spread){.sum = counts[i].sum, .max = counts[i].sum});
     }
     return 0;
 }

@@ -230,19 +230,20 @@ long double sheet_value(const struct sheet *sheet, const struct field *field, ui
 {
     const struct node *row = &sheet->rows->nodes[node];
     double run = (double)sheet->rows->totals[TOTAL_RUN].sum;
+    const struct visits visits = profile_visits(sheet->rows, node);
     switch (field->part) {
     case PART_SHARE:
         return run > 0 && !node_starts_mpi(row) ? sheet->times_in_run[node] / run : NAN;
     case PART_RANKS:
         return has_only_sums(sheet, node) ? NAN : (double)row->ranks_present;
     case PART_VISIT_MEAN:
-        return row->visits.count ? visits_mean(row->visits) : NAN;
+        return visits.count ? visits_mean(visits) : NAN;
     case PART_VISIT_MIN:
-        return row->visits.count ? (double)row->visits.min : NAN;
+        return visits.count ? (double)visits.min : NAN;
     case PART_VISIT_MAX:
-        return row->visits.count ? (double)row->visits.max : NAN;
+        return visits.count ? (double)visits.max : NAN;
     case PART_VISIT_DEVIATION:
-        return row->visits.count ? visits_deviation(row->visits) : NAN;
+        return visits.count ? visits_deviation(visits) : NAN;
     case PART_RATE:
         return file_rate(sheet, node);
     case PART_PER_SECOND:

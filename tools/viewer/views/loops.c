@@ -27,7 +27,8 @@ static GHashTable *ranges_by_loop(const struct profile *profile)
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     for (uint32_t i = 0; i < profile->node_count; i++) {
         struct node *node = &profile->nodes[i];
-        if (node->kind != NODE_ITERATION_RANGE || !node->ranks_present || !node->visits.count)
+        if (node->kind != NODE_ITERATION_RANGE || !node->ranks_present ||
+            !profile_visits(profile, i).count)
             continue;
         GPtrArray *ranges = g_hash_table_lookup(table, node->name);
         if (!ranges)
@@ -50,7 +51,7 @@ static struct series series_of(const struct profile *profile, const GPtrArray *r
     for (unsigned i = 0; i < ranges->len; i++) {
         const struct node *range = ranges->pdata[i];
         struct visits *step = &series.steps[range->number / series.step_length];
-        *step = visits_join(*step, range->visits);
+        *step = visits_join(*step, profile_visits(profile, (uint32_t)(range - profile->nodes)));
     }
     return series;
 }

@@ -85,7 +85,7 @@ static long double picked_sum(const struct pick *pick, const struct profile *pro
     for (uint32_t row = 0; row < rank->row_count; row++) {
         uint32_t node = rank->rows[row].node;
         if (pick->nodes[node])
-            sum = groups_fold(extent, sum, rank_value(rank, metric, row), pick->outermost[node]);
+            sum = metric_fold(extent, sum, rank_value(rank, metric, row), pick->outermost[node]);
     }
     return (long double)sum;
 }

@@ -6,6 +6,8 @@
 #include "tools/analysis/tree.h"
 #include "tools/viewer/views/summary.h"
 
+#include <stdlib.h>
+
 /* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
 
 static const double least_share = 0.001;
@@ -22,22 +24,68 @@ static int longest_first(const void *left, const void *right)
     return (a->time < b->time) - (a->time > b->time);
 }
 
-/* By group of `names`: its time less its children's, so that the rows add up. Sampled frames cover
- * the same time as the rest, so each sort is taken only from its own. */
-static double *own_times(const struct profile *profile, const struct groups *names)
+static bool is_in_tree(const struct node *node)
 {
-    g_autofree double *times = tree_times_in_run(profile);
-    double *own = g_new0(double, names->profile->node_count);
+    return node->ranks_present && node_kind_in_tree(node->kind);
+}
+
+static int compare_names(const struct node *a, const struct node *b)
+{
+    return a->kind != b->kind ? (int)a->kind - (int)b->kind : strcmp(a->name, b->name);
+}
+
+static int by_name(const void *left, const void *right, void *nodes)
+{
+    const struct node *all = nodes;
+    return compare_names(&all[*(const uint32_t *)left], &all[*(const uint32_t *)right]);
+}
+
+/* By node: its time less its children's, so that the rows add up. Sampled frames cover the same
+ * time as the rest, so each sort is taken only from its own. */
+static double *own_times(const struct profile *profile)
+{
+    /* A parent comes before its children, so its entry is whole until theirs are taken from it. */
+    double *own = tree_times_in_run(profile);
     for (uint32_t i = 0; i < profile->node_count; i++) {
-        uint32_t parent = profile->nodes[i].parent;
-        if (names->group_of[i] == NONE)
-            continue;
-        own[names->group_of[i]] += times[i];
-        if (parent != NONE && names->group_of[parent] != NONE &&
-            (profile->nodes[i].kind == NODE_SAMPLE) == (profile->nodes[parent].kind == NODE_SAMPLE))
-            own[names->group_of[parent]] -= times[i];
+        const struct node *node = &profile->nodes[i];
+        if (is_in_tree(node) && node->parent != NONE &&
+            (node->kind == NODE_SAMPLE) == (profile->nodes[node->parent].kind == NODE_SAMPLE))
+            own[node->parent] -= own[i];
     }
     return own;
+}
+
+static double least_time(const struct profile *profile)
+{
+    return least_share * (double)profile->totals[TOTAL_RUN].sum;
+}
+
+static bool is_code(const struct node *node)
+{
+    return is_in_tree(node) && node->kind != NODE_MPI &&
+           !(node->kind == NODE_SAMPLE && name_is_of_mpi(node->name));
+}
+
+/* By node: whether all code of its name takes enough time for a row. A group for each of a million
+ * names would take as much memory as the profile. */
+static bool *choose_code(const struct profile *profile, const double *own)
+{
+    const struct node *nodes = profile->nodes;
+    bool *chosen = g_new0(bool, profile->node_count);
+    g_autofree uint32_t *sorted = g_new(uint32_t, profile->node_count + 1UL);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < profile->node_count; i++)
+        if (is_code(&nodes[i]))
+            sorted[count++] = i;
+    qsort_r(sorted, count, sizeof *sorted, by_name, profile->nodes);
+    for (uint32_t first = 0, end = 0; first < count; first = end) {
+        double time = 0;
+        while (end < count && compare_names(&nodes[sorted[first]], &nodes[sorted[end]]) == 0)
+            time += own[sorted[end++]];
+        for (uint32_t i = first; i < end; i++)
+            chosen[sorted[i]] = time >= least_time(profile);
+    }
+    return chosen;
 }
 
 /* Of the run, the time in no node; or 0 if samples say where it went. */
@@ -54,25 +102,21 @@ static double time_in_no_node(const struct profile *profile)
     return rest;
 }
 
-static GArray *list_spots(const struct profile *profile, const struct groups *names,
-                          const struct groups *sites)
+static GArray *list_spots(const struct profile *profile, const double *own,
+                          const struct groups *names, const struct groups *sites)
 {
     GArray *spots = g_array_new(FALSE, FALSE, sizeof(struct spot));
-    double least = least_share * (double)profile->totals[TOTAL_RUN].sum;
-    g_autofree double *own = own_times(profile, names);
-    for (uint32_t i = 0; i < names->profile->node_count; i++) {
-        const struct node *node = &names->profile->nodes[i];
-        bool is_mpi =
-            node->kind == NODE_MPI || (node->kind == NODE_SAMPLE && name_is_of_mpi(node->name));
-        if (!is_mpi && own[i] >= least)
-            g_array_append_vals(spots, &(struct spot){names, i, own[i]}, 1);
-    }
+    for (uint32_t i = 0; i < names->profile->node_count; i++)
+        g_array_append_vals(spots, &(struct spot){names, i, 0}, 1);
+    for (uint32_t i = 0; i < profile->node_count; i++)
+        if (names->group_of[i] != NONE)
+            g_array_index(spots, struct spot, names->group_of[i]).time += own[i];
     for (uint32_t i = 0; i < sites->profile->node_count; i++) {
         if (!node_starts_mpi(&sites->profile->nodes[i]))
             g_array_append_vals(spots, &(struct spot){sites, i, sites->times_in_run[i]}, 1);
     }
     double rest = time_in_no_node(profile);
-    if (rest > least)
+    if (rest > least_time(profile))
         g_array_append_vals(spots, &(struct spot){.time = rest}, 1);
     g_array_sort(spots, longest_first);
     return spots;
@@ -124,11 +168,13 @@ enum status summary_print_hot_spots(const struct profile *profile, unsigned rows
                                     const struct page *page)
 {
     struct groups names, sites = {0};
-    enum status status = groups_make(&names, profile, GROUP_BY_NAME);
+    g_autofree double *own = own_times(profile);
+    g_autofree bool *chosen = choose_code(profile, own);
+    enum status status = groups_make_chosen(&names, profile, GROUP_BY_NAME, chosen);
     if (!status)
         status = groups_make(&sites, profile, GROUP_BY_SITE);
     if (!status) {
-        g_autoptr(GArray) spots = list_spots(profile, &names, &sites);
+        g_autoptr(GArray) spots = list_spots(profile, own, &names, &sites);
         if (spots->len)
             print_spots(profile, spots, rows, page);
         else
