@@ -62,6 +62,7 @@ struct live_header {
     struct live_fix fixes[2]; /* from the start and the end of the run; zeros until then */
 
     uint32_t ended; /* in a copy: its process records no more. Other hosts have no other sign. */
+    live_ref plan;  /* the latest one */
 };
 
 enum live_type {
@@ -79,6 +80,7 @@ enum live_type {
     LIVE_FRAME,
     LIVE_CHUNK,
     LIVE_WRITER, /* see writer.h */
+    LIVE_PLAN,
 };
 
 struct live_record {
@@ -280,6 +282,16 @@ struct live_fact {
     uint32_t scope, type;
     uint64_t number;
     char key[]; /* and after its end, the text */
+};
+
+/* What a process that has joined no job yet would be. The absolute name of its folder follows. */
+struct live_plan {
+    struct live_record record;
+    char job[JOB_ID_SIZE];
+    uint64_t launch; /* the same on all ranks of one launch */
+    uint64_t began;  /* when the rank started, in nanoseconds since 1970 */
+    int32_t rank, job_size;
+    uint32_t alone;
 };
 
 struct live_warning {

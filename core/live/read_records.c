@@ -140,6 +140,7 @@ static uint32_t read_record(struct reading *reading, const void *record)
     case LIVE_THREAD:
     case LIVE_CHUNK:
     case LIVE_WRITER:
+    case LIVE_PLAN:
         return 0;
     case LIVE_NODE:
     case LIVE_ANCHOR:

@@ -24,6 +24,7 @@ static struct settings settings;
 static struct settings_problems problems;
 static atomic_bool has_settings;
 static uint64_t first_nanoseconds;
+static void (*_Atomic at_first_event)(void);
 
 static void load_settings(void)
 {
@@ -108,6 +109,13 @@ static void turn_on(void *unused)
     store_unlock();
     for (int i = 0; first && i < problems.count; i++)
         recorder_warn("%s", problems.text[i]);
+    if (first && at_first_event)
+        at_first_event();
+}
+
+void recorder_at_first_event(void (*call)(void))
+{
+    at_first_event = call;
 }
 
 bool recorder_ensure_on(void)

@@ -9,6 +9,9 @@
  * warnings. */
 const struct settings *recorder_settings(void);
 
+/* `call` runs once the recording has started, with no lock held. */
+void recorder_at_first_event(void (*call)(void));
+
 /* Replaces the settings. The caller knows which of them may still change. */
 void recorder_change_settings(const struct settings *changed);
 

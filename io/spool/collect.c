@@ -13,18 +13,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { NAME_SIZE = JOB_ID_SIZE + 32 };
-
 static void complain(const struct job_files *files)
 {
     if (files->complain)
         files->complain(status_message(), files->context);
 }
 
-static const char *name_of(const struct job_files *files, int32_t rank, char name[NAME_SIZE])
+static const char *name_of(const struct job_files *files, int32_t rank, char name[LIVE_NAME_SIZE])
 {
-    snprintf(name, NAME_SIZE, "%s.%d" LIVE_SUFFIX, files->note.job, rank);
-    return name;
+    return live_name(name, files->note.job, rank);
 }
 
 /* The rank whose file, or unfinished copy, has this name; or -1. */
@@ -36,7 +33,7 @@ static int32_t rank_named(const struct job_files *files, const char *name)
     long rank = strtol(name + length + 1, NULL, 10);
     if (rank < 0 || rank >= files->note.ranks)
         return -1;
-    char own[NAME_SIZE];
+    char own[LIVE_NAME_SIZE];
     name_of(files, (int32_t)rank, own);
     return strncmp(name, own, strlen(own)) == 0 ? (int32_t)rank : -1;
 }
@@ -82,7 +79,7 @@ static void list_rank(const char *name, void *context)
     struct listing *listing = context;
     struct job_files *files = listing->files;
     int32_t rank = rank_named(files, name);
-    char own[NAME_SIZE];
+    char own[LIVE_NAME_SIZE];
     if (rank < 0 || strcmp(name, name_of(files, rank, own)) != 0)
         return;
     int32_t *ranks =
@@ -150,7 +147,7 @@ void job_files_close(struct job_files *files)
 static bool load_from(const struct job_files *files, const struct live_folder *folder, int32_t rank,
                       struct live_file *file)
 {
-    char name[NAME_SIZE];
+    char name[LIVE_NAME_SIZE];
     *file = (struct live_file){0};
     if (!has_file(folder, name_of(files, rank, name)))
         return false;
@@ -244,7 +241,7 @@ enum status job_files_collect(struct job_files *files, size_t *count)
         const struct live_folder *place = load_original(files, files->ranks[i], &file);
         if (!place)
             continue;
-        char name[NAME_SIZE];
+        char name[LIVE_NAME_SIZE];
         name_of(files, files->ranks[i], name);
         bool dead = !file.in_use;
         enum status status = take_newer_copy(files, files->ranks[i], &file)

@@ -2,6 +2,7 @@
 
 #include "core/live/place.h"
 #include "core/live/writer.h"
+#include "io/spool/live_file.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -19,6 +20,46 @@ enum status folder_path(char path[PATH_MAX], const char *folder, const char *nam
     if (snprintf(path, PATH_MAX, "%s/%s", folder, name) >= PATH_MAX)
         return status_fail(STATUS_BAD_INPUT, "%s: %s", folder, strerror(ENAMETOOLONG));
     return STATUS_OK;
+}
+
+/* Appends the parts of `rest` one by one, and resolves each that exists. */
+static enum status descend(char path[PATH_MAX], char *rest)
+{
+    char longer[PATH_MAX];
+    for (const char *part; (part = strtok_r(rest, "/", &rest));) {
+        if (strcmp(part, ".") == 0)
+            continue;
+        if (folder_path(longer, strcmp(path, "/") != 0 ? path : "", part))
+            return STATUS_BAD_INPUT;
+        if (!realpath(longer, path))
+            memcpy(path, longer, sizeof longer);
+    }
+    return STATUS_OK;
+}
+
+enum status folder_resolve(const char *name, char path[PATH_MAX])
+{
+    if (realpath(name, path))
+        return STATUS_OK;
+    if (!realpath(*name == '/' ? "/" : ".", path))
+        return status_fail(STATUS_SYSTEM, "%s: the working directory: %s", name, strerror(errno));
+    char parts[PATH_MAX];
+    if (snprintf(parts, sizeof parts, "%s", name) >= PATH_MAX || descend(path, parts))
+        return status_fail(STATUS_BAD_INPUT, "%.200s...: %s", name, strerror(ENAMETOOLONG));
+    return STATUS_OK;
+}
+
+static bool name_copy(char path[PATH_MAX], const char *folder, const char *job, int rank)
+{
+    char name[LIVE_NAME_SIZE];
+    return snprintf(path, PATH_MAX, "%s/" FOLDER_LIVE "/%s", folder, live_name(name, job, rank)) <
+           PATH_MAX;
+}
+
+bool folder_has_copy(const char *folder, const char *job, int rank)
+{
+    char path[PATH_MAX];
+    return name_copy(path, folder, job, rank) && access(path, F_OK) == 0;
 }
 
 /* `text` starts with a line end. False if the key is missing or its value does not fit. */
@@ -53,6 +94,7 @@ static bool parse_note(const char *text, struct job_note *note)
     *note = (struct job_note){
         .ranks = (int)read_number(text, "ranks", INT_MAX),
         .alone = read_number(text, "alone", 1),
+        .launch = read_number(text, "launch", UINT64_MAX),
         .pid = (int)read_number(text, "pid", INT_MAX),
         .mark.space = read_number(text, "pid_namespace", UINT64_MAX),
         .mark.start = read_number(text, "started", UINT64_MAX),
@@ -87,9 +129,10 @@ static bool print_note(int file, const struct job_note *note)
 {
     return dprintf(file,
                    "job: %s\nranks: %d\nalone: %d\nhost: %s\npid: %d\nboot: %s\n"
-                   "pid_namespace: %" PRIu64 "\nstarted: %" PRIu64 "\nlive_dir: %s\n",
+                   "pid_namespace: %" PRIu64 "\nstarted: %" PRIu64 "\nlaunch: %" PRIu64
+                   "\nlive_dir: %s\n",
                    note->job, note->ranks, note->alone, note->host, note->pid, note->mark.boot,
-                   note->mark.space, note->mark.start,
+                   note->mark.space, note->mark.start, note->launch,
                    strpbrk(note->live_dir, "\r\n") ? "" : note->live_dir) > 0;
 }
 
@@ -139,8 +182,7 @@ static bool a_rank_still_records(const struct job_note *note)
 static bool copy_shows_end(const char *folder, const struct job_note *note, int rank)
 {
     char path[PATH_MAX];
-    if (snprintf(path, sizeof path, "%s/" FOLDER_LIVE "/%s.%d" LIVE_SUFFIX, folder, note->job,
-                 rank) >= PATH_MAX)
+    if (!name_copy(path, folder, note->job, rank))
         return false;
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
     if (file < 0)

@@ -20,7 +20,8 @@
 struct job_note {
     char job[JOB_ID_SIZE];
     int ranks;
-    bool alone; /* there is no reduction: each rank leaves its own file in FOLDER_LIVE */
+    bool alone;      /* there is no reduction: each rank leaves its own file in FOLDER_LIVE */
+    uint64_t launch; /* see struct live_plan */
 
     /* The process that wrote the note: rank 0, or with `alone` the first rank to come. */
     char host[HOST_SIZE];
@@ -47,3 +48,10 @@ enum job_state folder_job_state(const char *folder, const struct job_note *note)
 
 /* Joins a folder and a name. Fails if the result is too long. */
 enum status folder_path(char path[PATH_MAX], const char *folder, const char *name);
+
+/* Gives one absolute name to a folder that need not exist yet: links are resolved as far as it
+ * does. */
+enum status folder_resolve(const char *name, char path[PATH_MAX]);
+
+/* Whether FOLDER_LIVE has a copy for this job and rank. */
+bool folder_has_copy(const char *folder, const char *job, int rank);

@@ -16,6 +16,12 @@
 
 enum { MOST_PASSES = 4, LEAST_MAPPED_BYTES = 8 << 20 };
 
+const char *live_name(char name[LIVE_NAME_SIZE], const char *job, int rank)
+{
+    snprintf(name, LIVE_NAME_SIZE, "%s.%d" LIVE_SUFFIX, job, rank);
+    return name;
+}
+
 void live_folder_each(const struct live_folder *folder,
                       void (*visit)(const char *name, void *context), void *context)
 {

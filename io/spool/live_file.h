@@ -5,6 +5,11 @@
 
 #include <limits.h>
 
+enum { LIVE_NAME_SIZE = JOB_ID_SIZE + 32 };
+
+/* Writes the name of a rank's file or copy, and returns it. */
+const char *live_name(char name[LIVE_NAME_SIZE], const char *job, int rank);
+
 struct live_folder {
     int descriptor; /* -1 if it could not be opened */
     char path[PATH_MAX];

@@ -6,8 +6,10 @@
 #include "libpmpi/include/pmpiprof.h"
 #include "libpmpi/job/facts.h"
 #include "libpmpi/job/job.h"
+#include "libpmpi/job/plan.h"
 
 #include <pthread.h>
+#include <string.h>
 
 static enum status check_deadline(const struct setting *setting)
 {
@@ -30,7 +32,10 @@ static int change(const char *name, const char *text)
         if (setting_differs(&settings_table[i], present, &changed) &&
             check_deadline(&settings_table[i]))
             return PMPIPROF_ERROR_STATE;
+    bool moves = strcmp(present->output, changed.output) != 0;
     recorder_change_settings(&changed);
+    if (moves)
+        plan_update();
     if (job_has_started())
         facts_record_settings(&changed);
     return PMPIPROF_SUCCESS;

@@ -26,11 +26,7 @@ bool alone_has_profile(struct launch *launch)
     if (!(has_data || very_process) || !recorder_settings()->enable)
         return false;
     launch_find(launch);
-    /* A rank's child inherits the rank's variables, but is no rank. */
-    if (launch->has_recording_ancestor) {
-        launch->rank = 0;
-        launch->size = 1;
-    }
+    launch_set_child_apart(launch);
     /* A shell that --alone started leaves the folder to the program that it ran. */
     return has_data || !output_used_by_launch(launch);
 }

@@ -65,23 +65,29 @@ void facts_mpi_library(int (*get_version)(char *, int *), char *text, size_t siz
             length += (size_t)snprintf(text + length, size - length, length ? " %s" : "%s", word);
 }
 
-void facts_record(const char *job, int rank, const struct settings *settings)
+void facts_record_process(const struct settings *settings)
 {
     char text[PATH_MAX];
-    record(FACT_RUN, "job", job);
     record(FACT_RUN, "version", PMPIPROF_VERSION);
     record(FACT_RUN, "program", program_invocation_short_name);
     record_command();
     if (getcwd(text, sizeof text))
         record(FACT_RUN, "directory", text);
-    /* This may ask a directory server, which all ranks at once would flood. */
-    if (rank == 0)
-        record_user();
     time_t now = time(NULL);
     strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &(struct tm){0}));
     record(FACT_RUN, "date", text);
-    facts_mpi_library(PMPI_Get_library_version, text, sizeof text);
-    record(FACT_RUN, "mpi_library", text);
     record(FACT_RUN, "clock", clock_uses_counter ? "cycle counter" : "CLOCK_MONOTONIC");
     facts_record_settings(settings);
+}
+
+void facts_record(const char *job, int rank, const struct settings *settings)
+{
+    char text[PATH_MAX];
+    record(FACT_RUN, "job", job);
+    facts_record_process(settings);
+    /* This may ask a directory server, which all ranks at once would flood. */
+    if (rank == 0)
+        record_user();
+    facts_mpi_library(PMPI_Get_library_version, text, sizeof text);
+    record(FACT_RUN, "mpi_library", text);
 }

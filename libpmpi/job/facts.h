@@ -8,6 +8,9 @@
 /* Every rank keeps them, because any rank may be the only one whose data survives. */
 void facts_record(const char *job, int rank, const struct settings *settings);
 
+/* Those that need neither a job nor MPI. */
+void facts_record_process(const struct settings *settings);
+
 /* The name and version of the MPI library that `get_version` belongs to, on one line. */
 void facts_mpi_library(int (*get_version)(char *, int *), char *text, size_t size);
 

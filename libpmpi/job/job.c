@@ -10,6 +10,7 @@
 #include "libpmpi/job/live_notice.h"
 #include "libpmpi/job/loading.h"
 #include "libpmpi/job/output.h"
+#include "libpmpi/job/plan.h"
 #include "libpmpi/job/rescue.h"
 #include "libpmpi/job/step.h"
 #include "libpmpi/job/together.h"
@@ -155,6 +156,7 @@ static void prepare(void)
 
 void job_before_init(void)
 {
+    plan_as_rank();
     step_take(prepare);
 }
 
@@ -200,6 +202,7 @@ void job_before_abort(void)
 
 void job_before_session_init(void)
 {
+    plan_as_rank();
     step_take(prepare);
 }
 

@@ -138,3 +138,11 @@ void launch_find(struct launch *launch)
     if (!launch->key)
         launch->key = key_of_process(first.parent);
 }
+
+void launch_set_child_apart(struct launch *launch)
+{
+    if (launch->has_recording_ancestor) {
+        launch->rank = 0;
+        launch->size = 1;
+    }
+}

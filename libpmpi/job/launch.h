@@ -13,3 +13,6 @@ struct launch {
 };
 
 void launch_find(struct launch *launch);
+
+/* For a process without MPI. A rank's child inherits the rank's variables, but is no rank. */
+void launch_set_child_apart(struct launch *launch);

@@ -5,8 +5,8 @@
 #include "core/live/place.h"
 #include "core/live/recorder.h"
 #include "io/spool/claim.h"
+#include "io/spool/strays.h"
 #include "libpmpi/job/guest.h"
-#include "libpmpi/job/rescue.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -63,25 +63,12 @@ static void name_default(const struct search *search, char name[NAME_SIZE])
                  program[strspn(program, NAME_LETTERS)] ? "job" : program, date, id);
 }
 
-/* The program may change its directory, and a sibling's name is made by adding to this one. */
-static enum status make_absolute(const char *name, char path[PATH_MAX])
-{
-    char here[PATH_MAX] = "";
-    if (realpath(name, path))
-        return STATUS_OK;
-    if (*name != '/' && !getcwd(here, sizeof here))
-        return status_fail(STATUS_SYSTEM, "%s: the working directory: %s", name, strerror(errno));
-    if (folder_path(path, strcmp(here, "/") != 0 ? here : "", name + (*name == '/')))
-        return status_fail(STATUS_BAD_INPUT, "%.200s...: %s", name, strerror(ENAMETOOLONG));
-    for (size_t end = strlen(path); end > 1; path[--end] = '\0')
-        if (path[end - 1] != '/' && strcmp(path + end - 2, "/.") != 0)
-            break;
-    return STATUS_OK;
-}
-
 static struct job_note describe(const struct job *job, bool alone)
 {
     struct job_note note = {.ranks = job->size, .alone = alone, .pid = getpid()};
+    struct launch launch;
+    launch_find(&launch);
+    note.launch = launch.key;
     struct process self;
     process_find(note.pid, &self);
     note.mark = self.mark;
@@ -90,6 +77,27 @@ static struct job_note describe(const struct job *job, bool alone)
     const char *live = recorder_live_path(), *slash = strrchr(live, '/');
     snprintf(note.live_dir, sizeof note.live_dir, "%.*s", slash ? (int)(slash - live) : 0, live);
     return note;
+}
+
+struct file_search {
+    char name[LIVE_NAME_SIZE];
+    bool found;
+};
+
+static void look_in(const char *place, void *context)
+{
+    struct file_search *search = context;
+    char path[PATH_MAX];
+    search->found |= !folder_path(path, place, search->name) && access(path, F_OK) == 0;
+}
+
+/* One that was killed has left no copy, but its live file has the name that this one would take. */
+static bool rank_has_data(const char *folder, const char *id, int rank)
+{
+    struct file_search search = {0};
+    live_name(search.name, id, rank);
+    live_place_visit(recorder_settings()->live_dir, look_in, &search);
+    return search.found || folder_has_copy(folder, id, rank);
 }
 
 static bool name_attempt(char path[PATH_MAX], const char *wanted, const char *id, int attempt)
@@ -114,7 +122,8 @@ static enum status claim_name(struct search *search, int attempt)
     struct job_note note = describe(search->job, search->alone);
     enum status status = folder_claim(output->folder, &note, &terms, &search->claim);
     /* Another process of this rank has been here, such as the one before it in a script. */
-    if (search->claim.taken && rescue_exists(output->folder, output->id, search->job->rank))
+    if (search->claim.taken && search->alone &&
+        rank_has_data(output->folder, output->id, search->job->rank))
         search->claim = (struct claim){.refusal = CLAIM_SAME_LAUNCH};
     return status;
 }
@@ -122,7 +131,7 @@ static enum status claim_name(struct search *search, int attempt)
 static enum status claim_near(struct search *search, const char *name)
 {
     search->refusal = NULL;
-    enum status status = make_absolute(name, search->wanted);
+    enum status status = folder_resolve(name, search->wanted);
     for (int attempt = 0; !status && attempt < MOST_NAMES; attempt++) {
         status = claim_name(search, attempt);
         if (search->claim.taken)
@@ -212,17 +221,28 @@ void output_choose_alone(struct job *job, const struct launch *launch)
     choose(&search);
 }
 
-bool output_used_by_launch(const struct launch *launch)
+enum status output_plan(const struct launch *launch, struct destination *output)
 {
-    const char *output = recorder_settings()->output;
+    const char *wanted = recorder_settings()->output;
     char name[NAME_SIZE];
     struct job job = {.size = launch->size};
-    set_id(&job, launch->key, 0);
+    set_id(&job, launch->size > 1 ? launch->key : random_key(), 0);
     name_default(&(struct search){.job = &job, .alone = true}, name);
-    const char *folder = *output ? output : name;
+    memcpy(output->id, job.output.id, sizeof output->id);
+    return folder_resolve(*wanted ? wanted : name, output->folder);
+}
+
+bool output_used_by_launch(const struct launch *launch)
+{
+    struct destination output;
+    struct live_plan plan = {.launch = launch->key, .began = launch->began, .rank = launch->rank};
+    if (strays_include(recorder_settings()->live_dir, &plan))
+        return true;
+    if (output_plan(launch, &output) != STATUS_OK)
+        return false;
     /* Among several ranks, a recent note may be the work of another one. */
-    return launch->size > 1 ? rescue_exists(folder, job.output.id, launch->rank)
-                            : folder_last_written(folder) > launch->began;
+    return launch->size > 1 ? rank_has_data(output.folder, output.id, launch->rank)
+                            : folder_last_written(output.folder) > launch->began;
 }
 
 void output_confirm(struct job *job)

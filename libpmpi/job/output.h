@@ -10,7 +10,10 @@ void output_choose(struct job *job);
 /* On each rank that sends no message. Ranks of one launch arrive at the same choice. */
 void output_choose_alone(struct job *job, const struct launch *launch);
 
-/* Whether another process of the launch has already written where this one would. */
+/* What output_choose_alone() would try first. Makes nothing. */
+enum status output_plan(const struct launch *launch, struct destination *output);
+
+/* Whether another process of the launch has written where this one would, or died meaning to. */
 bool output_used_by_launch(const struct launch *launch);
 
 /* On rank 0, at the end: makes the folder again if it was removed meanwhile. */

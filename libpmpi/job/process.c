@@ -3,6 +3,7 @@
 #include "libpmpi/job/install.h"
 #include "libpmpi/job/job.h"
 #include "libpmpi/job/loading.h"
+#include "libpmpi/job/plan.h"
 #include "libpmpi/job/step.h"
 #include "libpmpi/kokkos/attach.h"
 
@@ -24,6 +25,7 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
     kokkos_attach(install_library());
     loading_check_early(arguments);
     step_take(loading_check_order);
+    plan_arrange();
     alone_start_sampling();
     /* Unlike atexit, this runs after the destructors of all libraries, which may still call MPI. */
     on_exit(at_exit, NULL);

@@ -164,9 +164,3 @@ void rescue_discard(void)
     }
     saved = false;
 }
-
-bool rescue_exists(const char *folder, const char *job, int rank)
-{
-    char path[PATH_MAX];
-    return name_copy(path, folder, job, rank, "") && access(path, F_OK) == 0;
-}

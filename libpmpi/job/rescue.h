@@ -17,6 +17,3 @@ bool rescue_save(void);
 
 /* Removes the copy, once the same data is in the spool. There are no more copies. */
 void rescue_discard(void);
-
-/* Whether the folder already has a copy for this job and rank. */
-bool rescue_exists(const char *folder, const char *job, int rank);

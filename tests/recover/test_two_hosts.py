@@ -175,3 +175,15 @@ def test_a_watch_sees_a_killed_job_end_on_its_hosts_and_after_a_collection(clust
             assert "has probably ended: a rank has died" in from_login()
     cluster.hosts[0].job.run(cluster.build.launcher, "--collect", "out")
     assert "has ended without a complete profile" in mortal.status()
+
+
+def test_ranks_that_died_without_a_folder_are_collected(cluster):
+    login = cluster.login.job
+    alone(cluster, "region=earlier")
+    login.report("recover", "out")
+    alone(cluster, "region=crashed", "raise=9")
+    collect = (cluster.build.launcher, "--collect", "out")
+    login.run(cluster.build.mpiexec, *cluster.placement(1), "-n", 2, *collect)
+    found = ranks_by_folder(cluster)
+    assert found.pop("out") == ("crashed", [0, 1, 2, 3]) and cluster.live_files() == [[], []]
+    assert list(found.values()) == [("earlier", [0, 1, 2, 3])]

@@ -2,6 +2,7 @@
 
 #include "core/settings.h"
 #include "io/spool/collect.h"
+#include "io/spool/strays.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -15,6 +16,20 @@ static bool has_profile(const char *folder)
 {
     char path[PATH_MAX];
     return folder_path(path, folder, FOLDER_PROFILE) == STATUS_OK && access(path, F_OK) == 0;
+}
+
+static enum status adopt_strays(const char *folder, const char *live_dir, const char *host)
+{
+    static struct adoption adoption;
+    enum status status = strays_adopt(folder, live_dir, &adoption);
+    if (*adoption.moved)
+        fprintf(stderr, "pmpiprof: the earlier profile moved to %s\n", adoption.moved);
+    if (*adoption.later)
+        fprintf(stderr,
+                "pmpiprof: on %s, a later job died before it could choose a folder other than %s. "
+                "To keep its data, collect %s\n",
+                host, folder, adoption.later);
+    return status;
 }
 
 enum status collect_job(char **words)
@@ -31,7 +46,10 @@ enum status collect_job(char **words)
                                              "all flags. Try: pmpiprof --collect run1");
 
     files = (struct job_files){.folder = folder, .complain = complain, .context = host};
-    enum status status = folder_read_note(folder, &files.note);
+    enum status status = adopt_strays(folder, settings.live_dir, host);
+    if (status)
+        return status;
+    status = folder_read_note(folder, &files.note);
     /* A batch script may collect whether or not the job got to its end. */
     if (status == STATUS_SYSTEM && has_profile(folder)) {
         if (!settings.quiet)

@@ -4,7 +4,7 @@
 #include "core/live/read.h"
 #include "core/live/writer.h"
 #include "core/settings.h"
-#include "io/spool/live_file.h"
+#include "io/spool/strays.h"
 #include "tools/launcher/collect.h"
 
 #include <errno.h>
@@ -21,7 +21,7 @@ enum { SECONDS_TO_LOCK = 60 };
 
 struct entry {
     char name[NAME_MAX + 1];
-    char job[NAME_MAX + 1]; /* before MPI_Init a file has a name, and so a job, of its own */
+    char job[NAME_MAX + 1]; /* for a stray, the one that it planned */
     bool in_use;
     off_t size;
 };
@@ -66,6 +66,9 @@ static void add_entry(const char *name, void *context)
     *dot = '\0';
     if ((dot = strrchr(entry.job, '.')))
         *dot = '\0';
+    static struct stray stray;
+    if (stray_read(&sweep->folder, name, &stray))
+        snprintf(entry.job, sizeof entry.job, "%s", stray.plan.job);
     struct entry *entries =
         array_reserve(sweep->entries, &sweep->capacity, sweep->count + 1, sizeof entry);
     if (!entries) {
@@ -98,6 +101,20 @@ static void print_fact(const struct profile *profile, const char *label, enum fa
     }
 }
 
+static void print_output(const struct live_folder *folder, const char *name,
+                         const struct profile *profile)
+{
+    static struct stray stray;
+    char destination[PATH_MAX];
+    if (stray_read(folder, name, &stray)) {
+        stray_destination(&stray, destination);
+        print_plain("  output:    ", destination);
+        putchar('\n');
+    } else {
+        print_fact(profile, "  output:    ", FACT_SETTING, "output");
+    }
+}
+
 static void print_facts(const struct live_folder *folder, const char *name)
 {
     struct live_file file;
@@ -108,7 +125,7 @@ static void print_facts(const struct live_folder *folder, const char *name)
         print_fact(profile, "  started:   ", FACT_RUN, "date");
         print_fact(profile, "  command:   ", FACT_RUN, "command");
         print_fact(profile, "  directory: ", FACT_RUN, "directory");
-        print_fact(profile, "  output:    ", FACT_SETTING, "output");
+        print_output(folder, name, profile);
         profile_destroy(profile);
         rank_clear(&rank);
     }

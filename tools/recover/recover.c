@@ -3,7 +3,9 @@
 #include "io/profile_file.h"
 #include "io/spool/spool.h"
 #include "io/spool/spool_format.h"
+#include "io/spool/strays.h"
 #include "io/symbols.h"
+#include "io/text/safe.h"
 #include "tools/recover/commands.h"
 #include "tools/recover/whereabouts.h"
 #include "tools/viewer/command.h"
@@ -161,6 +163,28 @@ static enum status recover(const struct recovery *recovery)
     return status;
 }
 
+/* The job may have died before it made the folder, or took it over from an earlier one. */
+static enum status adopt_strays(const struct recovery *recovery)
+{
+    if (survey_folder_has(recovery->folder, FOLDER_SPOOL))
+        return STATUS_OK;
+    const struct page page = page_of(stderr);
+    g_autofree char *live_dir = survey_live_dir(recovery->live_dir);
+    struct adoption adoption;
+    enum status status = strays_adopt(recovery->folder, live_dir, &adoption);
+    if (*adoption.moved)
+        page_line(&page, "The earlier profile moved to %s", adoption.moved);
+    if (*adoption.later) {
+        g_autofree char *quoted = text_quote(adoption.later);
+        page_styled(&page, STYLE_WARNING,
+                    "warning: a later job died before it could choose a "
+                    "folder other than this one.");
+        page_line(&(struct page){.out = stderr}, "For its profile, run: h5-report recover %s",
+                  quoted);
+    }
+    return status;
+}
+
 static enum status recover_in_turn(struct recovery *recovery)
 {
     int lock = open(recovery->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -168,8 +192,8 @@ static enum status recover_in_turn(struct recovery *recovery)
         return status_fail(STATUS_BAD_INPUT, "%s is not a folder. Name the job's output folder",
                            recovery->folder);
     if (lock < 0)
-        return status_fail(STATUS_SYSTEM, "cannot open the folder %s: %s", recovery->folder,
-                           g_strerror(errno));
+        return status_fail(STATUS_SYSTEM, "cannot open the folder %s: %s%s", recovery->folder,
+                           g_strerror(errno), errno == ENOENT ? SURVEY_EARLY_DEATH : "");
     /* Some file systems have no locks. Outputs appear by rename, so they are whole there too. */
     recovery->has_turn = flock(lock, LOCK_EX) == 0;
     g_autofree char *spool = g_build_filename(recovery->folder, FOLDER_SPOOL, NULL);
@@ -199,8 +223,10 @@ int recover_main(int argc, char **argv)
     enum status status = command_parse(&usage, &argc, argv);
     if (!status) {
         recovery.folder = argv[1];
-        status = recover_in_turn(&recovery);
+        status = adopt_strays(&recovery);
     }
+    if (!status)
+        status = recover_in_turn(&recovery);
     g_free(recovery.live_dir);
     return command_exit(status);
 }

@@ -13,6 +13,9 @@
             "The job's live_dir on this host, if it is not rank 0's", "FOLDER" \
     }
 
+#define SURVEY_EARLY_DEATH \
+    ". If a job died before it left MPI_Init, run pmpiprof --collect on its hosts"
+
 enum life {
     LIFE_RUNNING,
     LIFE_COPIED, /* known only from a copy, and may still run */
@@ -47,6 +50,9 @@ struct survey {
 };
 
 bool survey_folder_has(const char *folder, const char *name);
+
+/* The option if it was given, and otherwise the setting. The caller frees it. */
+char *survey_live_dir(const char *option);
 
 /* Finds the job that owns the folder, and its files. Clear the survey whether or not this fails. */
 enum status survey_open(struct survey *survey, const char *folder, const char *live_dir);

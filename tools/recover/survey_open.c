@@ -79,8 +79,15 @@ static enum status find_note(struct survey *survey)
         return status_fail(status, "%s", cause);
     return status_fail(STATUS_BAD_INPUT,
                        "%s has no %s: it is not the output folder of a job, or the job has not "
-                       "passed MPI_Init",
+                       "passed MPI_Init" SURVEY_EARLY_DEATH,
                        folder, FOLDER_NOTE);
+}
+
+char *survey_live_dir(const char *option)
+{
+    g_autofree struct settings *settings = g_new(struct settings, 1);
+    settings_load(settings, &(struct settings_problems){0});
+    return g_strdup(option ? option : settings->live_dir);
 }
 
 enum status survey_open(struct survey *survey, const char *folder, const char *live_dir)
@@ -102,9 +109,8 @@ enum status survey_open(struct survey *survey, const char *folder, const char *l
     if (status)
         return status;
     survey->state = folder_job_state(folder, &survey->files.note);
-    g_autofree struct settings *settings = g_new(struct settings, 1);
-    settings_load(settings, &(struct settings_problems){0});
-    return job_files_find(&survey->files, live_dir ? live_dir : settings->live_dir);
+    g_autofree char *chosen = survey_live_dir(live_dir);
+    return job_files_find(&survey->files, chosen);
 }
 
 void survey_clear(struct survey *survey)

@@ -1,0 +1,70 @@
+#include "libpmpi/job/plan.h"
+
+#include "core/live/call.h"
+#include "core/live/recorder.h"
+#include "core/live/store.h"
+#include "core/own_stack.h"
+#include "libpmpi/job/facts.h"
+#include "libpmpi/job/guest.h"
+#include "libpmpi/job/job.h"
+#include "libpmpi/job/output.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+static atomic_bool is_rank;
+
+static void keep(const struct launch *launch, const struct destination *output)
+{
+    size_t size = strlen(output->folder) + 1;
+    if (!store_lock())
+        return;
+    struct live_plan *plan = store_new_record(LIVE_PLAN, sizeof *plan + size);
+    if (plan) {
+        memcpy(plan->job, output->id, sizeof plan->job);
+        plan->launch = launch->key;
+        plan->began = launch->began;
+        plan->rank = launch->rank;
+        plan->job_size = launch->size;
+        plan->alone = !is_rank || settings_alone(NULL);
+        memcpy(plan + 1, output->folder, size);
+        store_header->plan = store_publish(plan);
+    }
+    store_unlock();
+}
+
+static void record(void *unused)
+{
+    (void)unused;
+    struct guest guest;
+    guest_enter(&guest);
+    call_mute();
+    struct launch launch;
+    struct destination output;
+    launch_find(&launch);
+    if (!is_rank)
+        launch_set_child_apart(&launch);
+    if (output_plan(&launch, &output) == STATUS_OK)
+        keep(&launch, &output);
+    facts_record_process(recorder_settings());
+    call_unmute();
+    guest_leave(&guest);
+}
+
+void plan_update(void)
+{
+    if (recorder_started() && *recorder_live_path() && !job_has_started())
+        own_stack_run(record, NULL);
+}
+
+void plan_arrange(void)
+{
+    recorder_at_first_event(plan_update);
+    plan_update();
+}
+
+void plan_as_rank(void)
+{
+    if (!atomic_exchange(&is_rank, true))
+        plan_update();
+}
