@@ -1,3 +1,5 @@
 folder_sources(sources . live meter profile sample)
 add_library(core STATIC ${sources})
+# sqrt is then an instruction, and the library brings no libm into a process.
+target_compile_options(core PRIVATE -fno-math-errno)
 target_link_libraries(core PUBLIC Threads::Threads m ${CMAKE_DL_LIBS} PRIVATE loaded_libraries)

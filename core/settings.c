@@ -220,9 +220,7 @@ void settings_each(const struct settings *settings,
 bool settings_alone(bool *very_process)
 {
     const char *started = getenv(SETTINGS_ALONE_VARIABLE);
-    char self[SETTING_NUMBER_SIZE];
-    snprintf(self, sizeof self, "%ld", (long)getpid());
     if (very_process)
-        *very_process = started && strcmp(started, self) == 0;
+        *very_process = started && strtol(started, NULL, 10) == getpid();
     return started && *started;
 }

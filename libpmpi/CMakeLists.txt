@@ -3,13 +3,15 @@ set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
 include(generator/Generate.cmake)
 
 folder_sources(sources . *)
-if(NOT PMPIPROF_FORTRAN)
-  list(FILTER sources EXCLUDE REGEX "/fortran/[^/]*$")
-endif()
 add_library(pmpiprof SHARED ${sources} ${generated_sources})
 target_include_directories(pmpiprof PRIVATE "${PROJECT_BINARY_DIR}"
                                     PUBLIC "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>")
 target_compile_options(pmpiprof PRIVATE -fno-plt)
+string(REPLACE "Open MPI " "Open MPI v" built_for "${PMPIPROF_MPI_NAME} ${PMPIPROF_MPI_VERSION}")
+target_compile_definitions(pmpiprof PRIVATE PMPIPROF_MPI="${built_for}")
+# One of its functions must end in a jump, in every kind of build.
+set_source_files_properties(binding/tools.c PROPERTIES COMPILE_OPTIONS -O2)
+# MPI lends its headers and its folder. No symbol is taken from it, so the linker drops it.
 target_link_libraries(pmpiprof PRIVATE exchange merge spool core MPI::MPI_C ${CMAKE_DL_LIBS})
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 # Threads and exit handlers point into the library, so it is never unloaded.

@@ -15,14 +15,14 @@ struct answer {
 static bool send_to(MPI_Comm comm, int peer, const void *data, int size)
 {
     MPI_Request request;
-    int started = PMPI_Isend(data, size, MPI_BYTE, peer, CLOCK_TAG, comm, &request);
+    int started = pmpi.Isend(data, size, MPI_BYTE, peer, CLOCK_TAG, comm, &request);
     return request_finish(started, &request, MPI_STATUS_IGNORE);
 }
 
 static bool receive_from(MPI_Comm comm, int peer, void *data, int size)
 {
     MPI_Request request;
-    int started = PMPI_Irecv(data, size, MPI_BYTE, peer, CLOCK_TAG, comm, &request);
+    int started = pmpi.Irecv(data, size, MPI_BYTE, peer, CLOCK_TAG, comm, &request);
     return request_finish(started, &request, MPI_STATUS_IGNORE);
 }
 
@@ -65,8 +65,8 @@ static void serve(MPI_Comm comm, int child, struct clock_offset own)
 struct clock_offset clocks_compare(MPI_Comm comm, uint64_t root_offset)
 {
     int id = 0, size = 1;
-    PMPI_Comm_rank(comm, &id);
-    PMPI_Comm_size(comm, &size);
+    pmpi.Comm_rank(comm, &id);
+    pmpi.Comm_size(comm, &size);
     struct clock_offset own =
         id ? ask(comm, id & (id - 1)) : (struct clock_offset){root_offset, 0, true};
     /* The largest subtree goes first, because it has the longest way to go. */

@@ -1,7 +1,8 @@
 /* Compares the ranks' clocks, for the timeline. */
 #pragma once
 
-#include <mpi.h>
+#include "reduce/pmpi.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 

@@ -338,7 +338,7 @@ static enum status share_outcome(const struct reduction *reduction, enum status 
 {
     int outcome = (int)status;
     MPI_Request request;
-    int started = PMPI_Ibcast(&outcome, 1, MPI_INT, 0, reduction->comm, &request);
+    int started = pmpi.Ibcast(&outcome, 1, MPI_INT, 0, reduction->comm, &request);
     bool shared = request_finish(started, &request, MPI_STATUS_IGNORE);
     if (reduction->id == 0 || (shared && outcome == STATUS_OK))
         return status;
@@ -349,8 +349,8 @@ enum status exchange_reduce(MPI_Comm comm, struct profile *profile, struct rank 
                             const struct settings *settings, const struct exchange_sink *sink)
 {
     struct reduction reduction = {.comm = comm, .max_nodes = settings->max_nodes};
-    PMPI_Comm_rank(comm, &reduction.id);
-    PMPI_Comm_size(comm, &reduction.size);
+    pmpi.Comm_rank(comm, &reduction.id);
+    pmpi.Comm_size(comm, &reduction.size);
     find_relatives(&reduction);
     start(&reduction, profile, rank);
 

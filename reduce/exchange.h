@@ -3,8 +3,7 @@
 
 #include "core/profile/rank.h"
 #include "core/settings.h"
-
-#include <mpi.h>
+#include "reduce/pmpi.h"
 
 /* Where rank 0 puts the result: the pieces of the encoded job profile, then each rank's encoded
  * values, in order. After one call fails there are no more, and the exchange still runs to its end.

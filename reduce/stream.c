@@ -20,7 +20,7 @@ bool request_finish(int started, MPI_Request *request, MPI_Status *status)
 {
     uint64_t start = clock_nanoseconds(CLOCK_MONOTONIC);
     for (int done = 0;
-         started == MPI_SUCCESS && PMPI_Test(request, &done, status) == MPI_SUCCESS;) {
+         started == MPI_SUCCESS && pmpi.Test(request, &done, status) == MPI_SUCCESS;) {
         if (done)
             return true;
         uint64_t waited = clock_nanoseconds(CLOCK_MONOTONIC) - start;
@@ -49,7 +49,7 @@ void outlet_write(struct outlet *outlet, const void *data, size_t size)
             break;
         /* Synchronous, or MPI might queue a whole job's messages in the receiver's memory. */
         MPI_Request request;
-        int started = PMPI_Issend(outgoing, MESSAGE_SIZE, MPI_BYTE, outlet->peer, STREAM_TAG,
+        int started = pmpi.Issend(outgoing, MESSAGE_SIZE, MPI_BYTE, outlet->peer, STREAM_TAG,
                                   outlet->comm, &request);
         outlet->failed = !request_finish(started, &request, MPI_STATUS_IGNORE);
         outlet->used = 0;
@@ -65,7 +65,7 @@ void outlet_write_record(struct outlet *outlet, const void *data, size_t size)
 void outlet_close(struct outlet *outlet)
 {
     MPI_Request request;
-    int started = PMPI_Isend(outgoing, (int)outlet->used, MPI_BYTE, outlet->peer, STREAM_TAG,
+    int started = pmpi.Isend(outgoing, (int)outlet->used, MPI_BYTE, outlet->peer, STREAM_TAG,
                              outlet->comm, &request);
     request_finish(started, &request, MPI_STATUS_IGNORE);
 }
@@ -80,10 +80,10 @@ static void receive(struct inlet *inlet)
     MPI_Status status;
     int size = 0;
     MPI_Request request;
-    int started = PMPI_Irecv(incoming, MESSAGE_SIZE, MPI_BYTE, inlet->peer, STREAM_TAG, inlet->comm,
+    int started = pmpi.Irecv(incoming, MESSAGE_SIZE, MPI_BYTE, inlet->peer, STREAM_TAG, inlet->comm,
                              &request);
     inlet->failed = !request_finish(started, &request, &status) ||
-                    PMPI_Get_count(&status, MPI_BYTE, &size) != MPI_SUCCESS;
+                    pmpi.Get_count(&status, MPI_BYTE, &size) != MPI_SUCCESS;
     inlet->size = inlet->failed ? 0 : (size_t)size;
     inlet->used = 0;
     inlet->ended = inlet->size < MESSAGE_SIZE;

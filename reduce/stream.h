@@ -6,8 +6,7 @@
 #pragma once
 
 #include "core/bytes.h"
-
-#include <mpi.h>
+#include "reduce/pmpi.h"
 
 enum { MESSAGE_SIZE = 256 * 1024 };
 

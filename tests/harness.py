@@ -12,6 +12,11 @@ TESTS = Path(__file__).resolve().parent
 ROOT = TESTS.parent
 
 
+def mpi_libraries(path):
+    listing = subprocess.run(["ldd", path], capture_output=True, text=True).stdout
+    return {Path(found).resolve() for found in re.findall(r"=> (\S*/libmpi\S*)", listing)}
+
+
 class Build:
     """A build tree of pmpiprof, and the MPI that it was built for."""
 
@@ -32,15 +37,15 @@ class Build:
         name = {".c": "mpicc", ".cpp": "mpicxx", ".f90": "mpif90"}[source.suffix.lower()]
         return self.mpicc.with_name(self.mpicc.name.replace("mpicc", name))
 
+    def mpi_library(self):
+        """MPI's C library."""
+        (found,) = mpi_libraries(self.compile("guest/swap.c"))
+        return found
+
     def suits_mpi4py(self):
         """Whether this Python has an mpi4py that is linked to the same MPI."""
-
-        def mpi_libraries(path):
-            listing = subprocess.run(["ldd", path], capture_output=True, text=True).stdout
-            return set(re.findall(r"=> (\S*/libmpi\S*)", listing))
-
         module = importlib.util.find_spec("mpi4py") and importlib.util.find_spec("mpi4py.MPI")
-        return bool(module) and mpi_libraries(self.library) <= mpi_libraries(module.origin)
+        return bool(module) and self.mpi_library() in mpi_libraries(module.origin)
 
     def compile(self, source, *flags, link=False):
         """Compiles a file, named from tests/, once. With `link`, it is linked to the profiler."""

@@ -17,12 +17,13 @@ enum { CALLER_IS_PROGRAM = 1, CALLER_IS_MPI };
 /* Set in `call_frame`, so that the call ends by the slow path. No frame's address is odd. */
 enum { WITH_EXTRAS = 1 };
 
-static bool is_internal(struct thread *thread, uintptr_t site)
+static bool is_internal(struct thread *thread, uintptr_t site, tool_test *is_tools)
 {
     live_ref answer = thread_find(thread, UNDER_CALLERS, site);
     if (!answer) {
         int saved_errno = errno;
-        answer = modules_call_is_internal(site) ? CALLER_IS_MPI : CALLER_IS_PROGRAM;
+        answer = modules_call_is_internal(site) || (is_tools && is_tools(site)) ? CALLER_IS_MPI
+                                                                                : CALLER_IS_PROGRAM;
         if (thread_reserve_slot(thread))
             thread_remember(thread, UNDER_CALLERS, site, answer);
         errno = saved_errno;
@@ -73,14 +74,15 @@ static ALWAYS_INLINE void enter(struct call call, uintptr_t frame)
     call.node->node.began = trace_time(call.thread, call.thread->live.call_start);
 }
 
-static NEVER_INLINE struct call begin(unsigned function, const char *name, struct caller caller)
+static NEVER_INLINE struct call begin(unsigned function, const char *name, struct caller caller,
+                                      tool_test *is_tools)
 {
     struct thread *thread = thread_mutes ? NULL : thread_get();
     struct call call = {thread, NULL};
     if (!thread || thread->paused || recorder_state != RECORDER_ON)
         return call;
     bool nested = is_inside_call(thread, caller);
-    if ((nested || store_header->run_end) && is_internal(thread, caller.site))
+    if ((nested || store_header->run_end) && is_internal(thread, caller.site, is_tools))
         return call;
 
     call.node = find_node(thread, function, name, caller.site);
@@ -96,12 +98,13 @@ static NEVER_INLINE struct call begin(unsigned function, const char *name, struc
     return call;
 }
 
-struct call call_begin_slowly(unsigned function, const char *name, struct caller caller)
+struct call call_begin_slowly(unsigned function, const char *name, struct caller caller,
+                              tool_test *is_tools)
 {
     struct thread *thread = this_thread;
     const struct slot *slot = call_find_quickly(thread, GATE_TRACED, function, caller.site);
     if (!slot)
-        return begin(function, name, caller);
+        return begin(function, name, caller, is_tools);
     struct call call = {thread, thread_at(thread, slot->value)};
     enter(call, caller.frame | WITH_EXTRAS);
     return call;

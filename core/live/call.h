@@ -1,9 +1,9 @@
 /* Records MPI calls. A wrapper reads:
  *
- *     struct call call = call_begin(NUMBER, "MPI_Send", THIS_CALLER);
+ *     struct call call = call_begin(NUMBER, "MPI_Send", THIS_CALLER, slowly);
  *     if (!call.node)
- *         return PMPI_Send(...);
- *     int result = PMPI_Send(...);
+ *         return next(...);
+ *     int result = next(...);
  *     call_end(call, THIS_CALLER);
  *     call_add_bytes(call, BYTES_SENT, ...);
  *
@@ -26,8 +26,13 @@ struct call {
     struct live_call *node; /* null if the call is not recorded */
 };
 
+/* Whether another tool made the call that returns to `site`. Inside a call, that is not recorded.
+ */
+typedef bool tool_test(uintptr_t site);
+
 /* The slow paths of the functions below. */
-struct call call_begin_slowly(unsigned function, const char *name, struct caller caller);
+struct call call_begin_slowly(unsigned function, const char *name, struct caller caller,
+                              tool_test *is_tools);
 uint64_t call_end_slowly(struct call call, uintptr_t frame, uint64_t now);
 struct live_peer *call_find_peer(struct thread *thread, int32_t rank);
 
@@ -60,14 +65,18 @@ call_find_quickly(const struct thread *thread, uint32_t gate, unsigned function,
 
 /* `function` is a number below 16,384 that stands for `name`. A call is not recorded while the
  * profiler is off or paused, or when MPI makes it for itself. One that the program makes in a
- * callback is a sibling of the call around it, whose time then leaves it out. */
-static ALWAYS_INLINE struct call call_begin(unsigned function, const char *name,
-                                            struct caller caller)
+ * callback is a sibling of the call around it, whose time then leaves it out.
+ *
+ * `slowly` takes all calls but the common ones, and passes those to record to call_begin_slowly().
+ */
+static ALWAYS_INLINE struct call
+call_begin(unsigned function, const char *name, struct caller caller,
+           struct call (*slowly)(unsigned, const char *, struct caller))
 {
     struct thread *thread = this_thread;
     const struct slot *slot = call_find_quickly(thread, 0, function, caller.site);
     if (UNLIKELY(!slot))
-        return call_begin_slowly(function, name, caller);
+        return slowly(function, name, caller);
     struct call call = {thread, thread_at(thread, slot->value)};
     if (!call.node)
         __builtin_unreachable();

@@ -40,8 +40,9 @@ static void choose_scale(struct tracing *tracing)
     tracing->timeline->clock_error = first.error > last.error ? first.error : last.error;
     double span = (double)(last.ticks - first.ticks) * header->tick_length;
     double miss = (double)(int64_t)(last.date - first.date) - span;
+    double drift = fabs(miss / span) < MOST_DRIFT ? miss / span : copysign(MOST_DRIFT, miss);
     if (fabs(miss) > (double)first.error + (double)last.error)
-        tracing->tick_length *= 1 + fmax(-MOST_DRIFT, fmin(miss / span, MOST_DRIFT));
+        tracing->tick_length *= 1 + drift;
     else if (last.error < first.error)
         tracing->origin = last;
 }

@@ -253,6 +253,11 @@ bool recorder_started(void)
     return recorder_state == RECORDER_ON || recorder_state == RECORDER_STOPPED;
 }
 
+int recorder_process(void)
+{
+    return store_header->pid;
+}
+
 bool recorder_stopped(void)
 {
     return recorder_state == RECORDER_STOPPED;

@@ -43,6 +43,9 @@ void recorder_resume(void);
 bool recorder_started(void);
 bool recorder_has_regions(void);
 
+/* The id of the process that made the recording, if it has started. */
+int recorder_process(void);
+
 /* Whether the profile is made, so that nothing more can be added. */
 bool recorder_stopped(void);
 

@@ -45,7 +45,7 @@ void caches_forget_channel(MPI_Comm comm)
 uint64_t cache_learn_type(struct thread *thread, MPI_Datatype type)
 {
     MPI_Count size = -1;
-    if (type == MPI_DATATYPE_NULL || PMPI_Type_size_x(type, &size) != MPI_SUCCESS || size < 0)
+    if (type == MPI_DATATYPE_NULL || pmpi.Type_size_x(type, &size) != MPI_SUCCESS || size < 0)
         return 0;
     struct cache *cache = cache_of(thread);
     if (cache) {

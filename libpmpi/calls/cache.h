@@ -3,8 +3,7 @@
 
 #include "core/live/thread.h"
 #include "libpmpi/calls/handles.h"
-
-#include <mpi.h>
+#include "reduce/pmpi.h"
 
 enum { CACHE_PLACES = 64 };
 

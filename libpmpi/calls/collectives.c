@@ -10,7 +10,7 @@ static uint64_t block_bytes(const struct scope *scope, const struct blocks *bloc
     if (count <= 0)
         return 0;
     MPI_Datatype type = blocks->types           ? blocks->types[index]
-                        : blocks->fortran_types ? PMPI_Type_f2c(blocks->fortran_types[index])
+                        : blocks->fortran_types ? FROM_FORTRAN(Type, blocks->fortran_types[index])
                                                 : blocks->type;
     return scope_bytes(scope, count, type);
 }

@@ -19,7 +19,7 @@ struct known {
 
 /* MPI is never called with the lock held: MPI holds its own while it runs callbacks. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct handle_table table;
+static struct handle_table table = NO_HANDLES;
 
 static void destroy(struct communicator *communicator)
 {
@@ -108,12 +108,12 @@ void communicator_after_free(MPI_Comm comm)
 static bool describe_grid(struct communicator *communicator)
 {
     int dimensions = 0;
-    PMPI_Cartdim_get(communicator->handle, &dimensions);
+    pmpi.Cartdim_get(communicator->handle, &dimensions);
     int *ranks = calloc(2 * (size_t)dimensions + 1, sizeof *ranks);
     if (!ranks)
         return false;
     for (int i = 0, *pair = ranks; i < dimensions; i++, pair += 2)
-        PMPI_Cart_shift(communicator->handle, i, 1, &pair[0], &pair[1]);
+        pmpi.Cart_shift(communicator->handle, i, 1, &pair[0], &pair[1]);
     communicator->sources = (struct neighbours){2 * dimensions, ranks};
     communicator->destinations = communicator->sources;
     return true;
@@ -123,13 +123,13 @@ static bool describe_grid(struct communicator *communicator)
 static bool describe_distributed_graph(struct communicator *communicator)
 {
     int in = 0, out = 0, weighted;
-    PMPI_Dist_graph_neighbors_count(communicator->handle, &in, &out, &weighted);
+    pmpi.Dist_graph_neighbors_count(communicator->handle, &in, &out, &weighted);
     size_t both = (size_t)in + (size_t)out;
     int *ranks = calloc(2 * both + 1, sizeof *ranks);
     if (!ranks)
         return false;
     int *weights = ranks + both;
-    PMPI_Dist_graph_neighbors(communicator->handle, in, ranks, weights, out, ranks + in,
+    pmpi.Dist_graph_neighbors(communicator->handle, in, ranks, weights, out, ranks + in,
                               weights + in);
     communicator->sources = (struct neighbours){in, ranks};
     communicator->destinations = (struct neighbours){out, ranks + in};
@@ -139,13 +139,13 @@ static bool describe_distributed_graph(struct communicator *communicator)
 static bool describe_topology(struct communicator *communicator)
 {
     int topology = MPI_UNDEFINED;
-    PMPI_Topo_test(communicator->handle, &topology);
+    pmpi.Topo_test(communicator->handle, &topology);
     if (topology == MPI_CART)
         return describe_grid(communicator);
     if (topology == MPI_DIST_GRAPH)
         return describe_distributed_graph(communicator);
     if (topology == MPI_GRAPH) {
-        PMPI_Graph_neighbors_count(communicator->handle, communicator->rank,
+        pmpi.Graph_neighbors_count(communicator->handle, communicator->rank,
                                    &communicator->sources.count);
         communicator->destinations = communicator->sources;
     }
@@ -161,13 +161,13 @@ static struct communicator *describe(MPI_Comm comm)
     int is_inter = 0;
     communicator->handle = comm;
     communicator->serial = ++serials & ~SERIAL_SHARED;
-    PMPI_Comm_rank(comm, &communicator->rank);
-    PMPI_Comm_size(comm, &communicator->size);
-    PMPI_Comm_test_inter(comm, &is_inter);
+    pmpi.Comm_rank(comm, &communicator->rank);
+    pmpi.Comm_size(comm, &communicator->size);
+    pmpi.Comm_test_inter(comm, &is_inter);
     communicator->is_inter = is_inter;
     communicator->peers = communicator->size;
     if (is_inter)
-        PMPI_Comm_remote_size(comm, &communicator->peers);
+        pmpi.Comm_remote_size(comm, &communicator->peers);
     if (comm == MPI_COMM_WORLD)
         return communicator;
     communicator->world_ranks = calloc((size_t)communicator->peers + 1, sizeof(_Atomic int32_t));
@@ -210,7 +210,7 @@ static struct live_communicator *find_tally(struct thread *thread,
 {
     char name[MPI_MAX_OBJECT_NAME + 1] = "";
     int length, size = communicator->size + (communicator->is_inter ? communicator->peers : 0);
-    PMPI_Comm_get_name(communicator->handle, name, &length);
+    pmpi.Comm_get_name(communicator->handle, name, &length);
     return call_find_communicator(thread, name[0] ? name : "(unnamed)", (uint32_t)size);
 }
 
@@ -234,31 +234,31 @@ struct channel channel_find_slowly(struct thread *thread, MPI_Comm comm, bool ac
 }
 
 #ifdef MPI_SESSION_NULL
-static _Atomic(MPI_Session) world_session = MPI_SESSION_NULL;
+static _Atomic(MPI_Session) world_session; /* or 0, which is no session's handle */
 
 void communicators_use_session(MPI_Session session)
 {
-    MPI_Session none = MPI_SESSION_NULL;
+    MPI_Session none = 0;
     atomic_compare_exchange_strong(&world_session, &none, session);
 }
 
 void communicators_drop_session(MPI_Session session)
 {
-    atomic_compare_exchange_strong(&world_session, &session, MPI_SESSION_NULL);
+    atomic_compare_exchange_strong(&world_session, &session, 0);
 }
 #endif
 
 static bool get_world_group(MPI_Group *group)
 {
     int initialized = 0, finalized = 0;
-    PMPI_Initialized(&initialized);
-    PMPI_Finalized(&finalized);
+    pmpi.Initialized(&initialized);
+    pmpi.Finalized(&finalized);
     if (initialized && !finalized)
-        return PMPI_Comm_group(MPI_COMM_WORLD, group) == MPI_SUCCESS;
+        return pmpi.Comm_group(MPI_COMM_WORLD, group) == MPI_SUCCESS;
 #ifdef MPI_SESSION_NULL
     MPI_Session session = world_session;
-    if (session != MPI_SESSION_NULL)
-        return PMPI_Group_from_session_pset(session, "mpi://WORLD", group) == MPI_SUCCESS;
+    if (session)
+        return pmpi.Group_from_session_pset(session, "mpi://WORLD", group) == MPI_SUCCESS;
 #endif
     return false;
 }
@@ -274,7 +274,7 @@ void communicator_descends(MPI_Comm comm, MPI_Comm parent)
     MPI_Group world;
     if (parent == MPI_COMM_NULL && comm != MPI_COMM_NULL && get_world_group(&world)) {
         origin = membership_number(comm, world);
-        PMPI_Group_free(&world);
+        pmpi.Group_free(&world);
     }
     pthread_mutex_lock(&lock);
     struct known *known = parent == MPI_COMM_NULL ? NULL : find_known(parent);
@@ -293,12 +293,12 @@ int32_t communicator_translate(struct communicator *communicator, int rank)
     MPI_Comm comm = communicator->handle;
     MPI_Group group, world;
     if (comm != MPI_COMM_NULL && get_world_group(&world)) {
-        if ((communicator->is_inter ? PMPI_Comm_remote_group(comm, &group)
-                                    : PMPI_Comm_group(comm, &group)) == MPI_SUCCESS) {
-            PMPI_Group_translate_ranks(group, 1, &rank, world, &world_rank);
-            PMPI_Group_free(&group);
+        if ((communicator->is_inter ? pmpi.Comm_remote_group(comm, &group)
+                                    : pmpi.Comm_group(comm, &group)) == MPI_SUCCESS) {
+            pmpi.Group_translate_ranks(group, 1, &rank, world, &world_rank);
+            pmpi.Group_free(&group);
         }
-        PMPI_Group_free(&world);
+        pmpi.Group_free(&world);
     }
     int32_t peer = world_rank == MPI_UNDEFINED ? PEER_OUTSIDE : world_rank;
     atomic_store_explicit(&communicator->world_ranks[rank], peer + RANK_BIAS, memory_order_relaxed);

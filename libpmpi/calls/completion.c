@@ -68,11 +68,37 @@ void completion_count_rare(struct call call, const struct request *request,
         file_read_count(call, status, request->received);
     } else if (request->entry.flags & REQUEST_DELIVERS) {
         message_received(call, envelope, request->received, request->posted);
-    } else if (!status_is_cancelled(status)) {
+    } else if (completion_has_message(request, status)) {
         envelope.peer = find_sender(call.thread, envelope, status->MPI_SOURCE);
         envelope.tag = status->MPI_TAG;
         message_received(call, envelope, status_bytes(status), request->posted);
     }
+}
+
+static bool has_ended(const struct request *taken, MPI_Request handle)
+{
+    return taken->entry.flags & REQUEST_ACTIVE && outcome_of(handle)->state == OUTCOME_COMPLETE;
+}
+
+/* If a request has failed, Open MPI's MPI_Waitall does not wait: it completes those that have
+ * ended. They are counted here, so that the call needs no statuses. False if none has failed. */
+bool completion_count_beforehand(struct call call, struct request *taken, int count,
+                                 const MPI_Request *handles, loose_status *statuses)
+{
+    bool has_failed = false;
+    for (int i = 0; outcome_offset && i < count; i++)
+        has_failed |= has_ended(&taken[i], handles[i]) && outcome_of(handles[i])->status.MPI_ERROR;
+    struct scope scope = {.call = call};
+    struct completion completion = {.requests = taken, .took_requests = true};
+    for (int i = 0; has_failed && i < count; i++) {
+        if (has_ended(&taken[i], handles[i]) && !outcome_of(handles[i])->status.MPI_ERROR)
+            completion_count(&scope, &completion, i, &outcome_of(handles[i])->status);
+        else if (!has_ended(&taken[i], handles[i]) && taken[i].entry.flags & REQUEST_ACTIVE)
+            request_put_slowly(&taken[i]);
+        taken[i].entry.flags = 0;
+        statuses[i].MPI_ERROR = MPI_ERR_PENDING;
+    }
+    return has_failed;
 }
 
 /* Some requests may have succeeded though the call failed. Open MPI tells only C which. */
@@ -81,14 +107,21 @@ void completion_count_failed(struct call call, struct request *noted, bool took_
                              const int *indices)
 {
     int class = MPI_SUCCESS;
-    PMPI_Error_class(result, &class);
-    if (class != MPI_ERR_IN_STATUS || count <= 0)
+    pmpi.Error_class(result, &class);
+    if (count <= 0 || class == MPI_ERR_ARG || class == MPI_ERR_REQUEST)
         return;
     struct scope scope = {.call = call};
     struct completion completion = {.requests = noted, .took_requests = took_requests};
-    for (int i = 0; i < (done ? *done : count); i++) {
+    int ended = class != MPI_ERR_IN_STATUS ? indices || count == 1 : done ? *done : count;
+    for (int i = 0; i < ended; i++) {
         int index = indices ? indices[i] : i;
-        if (index >= 0 && index < count && statuses[i].MPI_ERROR == MPI_SUCCESS)
+        int error = class == MPI_ERR_IN_STATUS ? statuses[i].MPI_ERROR : result;
+        if (index < 0 || index >= count || error == MPI_ERR_PENDING)
+            continue;
+        if (error == MPI_SUCCESS)
             completion_count(&scope, &completion, index, &statuses[i]);
+        else if (!took_requests)
+            request_take(noted[index].entry.key, &noted[index]);
+        noted[index].entry.flags = 0; /* a persistent one keeps its handle, and would be put back */
     }
 }

@@ -5,11 +5,12 @@
  * few of many will complete and no other thread is near, only the handles are noted. */
 #pragma once
 
+#include "libpmpi/calls/outcome.h"
 #include "libpmpi/calls/requests.h"
 
 enum { FEW_REQUESTS = 16 };
 
-enum completion_form { WAITS_FOR_ALL, WAITS_FOR_SOME, TESTS };
+enum completion_form { WAITS_FOR_ONE, WAITS_FOR_ALL, WAITS_FOR_SOME, TESTS };
 
 /* On the wrapper's stack, for a call on few requests. */
 struct completion_room {
@@ -22,7 +23,8 @@ struct completion {
     int count;
     bool took_requests; /* if not, `requests` has only their keys */
     struct request *requests;
-    loose_status *statuses; /* to pass to MPI: the program's own, unless it ignores them */
+    loose_status *statuses; /* the program's own, unless it ignores them */
+    loose_status *passed;   /* what MPI gets: the same, except as outcome.h says */
     size_t borrowed;        /* the bytes at `requests`, if they are not the wrapper's room */
 };
 
@@ -34,6 +36,8 @@ void completion_put_back(struct request_handles handles, const struct request *t
 void completion_waits_for_several(struct call call, const struct request *taken, int count);
 void completion_count_rare(struct call call, const struct request *request,
                            const loose_status *status);
+bool completion_count_beforehand(struct call call, struct request *taken, int count,
+                                 const MPI_Request *handles, loose_status *statuses);
 void completion_count_failed(struct call call, struct request *noted, bool took_requests, int count,
                              const loose_status *statuses, int result, const int *done,
                              const int *indices);
@@ -69,13 +73,14 @@ completion_begin(const struct scope *scope, struct completion_room *room, enum c
         size_t size = (size_t)count * (sizeof(struct request) + sizeof(MPI_Status));
         completion.requests = completion_borrow(scope->call.thread, size);
         if (!completion.requests)
-            return (struct completion){handles, .statuses = statuses};
+            return (struct completion){handles, .statuses = statuses, .passed = statuses};
         completion.borrowed = size;
         completion.statuses = ignores_statuses ? (void *)(completion.requests + count) : statuses;
     }
     bool shared = requests.are_shared;
-    completion.took_requests =
-        form == WAITS_FOR_ALL || (form == WAITS_FOR_SOME && count <= FEW_REQUESTS) || shared;
+    completion.took_requests = form == WAITS_FOR_ONE || form == WAITS_FOR_ALL ||
+                               (form == WAITS_FOR_SOME && count <= FEW_REQUESTS) || shared;
+    int errors = 0;
     for (int i = 0; i < completion.count; i++) {
         uint64_t key = request_key_at(handles, i);
         if (UNLIKELY(shared))
@@ -84,10 +89,29 @@ completion_begin(const struct scope *scope, struct completion_room *room, enum c
             request_take(key, &completion.requests[i]);
         else
             completion.requests[i].entry.key = key;
+        if (form == WAITS_FOR_ALL && !handles.is_fortran && completion.requests[i].entry.flags)
+            errors |= outcome_error(((const MPI_Request *)handles.array)[i]);
     }
     if (form != TESTS && completion.took_requests && scope_is_recorded(scope))
         completion_waits_for(scope->call, completion.requests, completion.count);
+    completion.passed = completion.statuses;
+    if (UNLIKELY(errors) && ignores_statuses &&
+        completion_count_beforehand(scope->call, completion.requests, completion.count,
+                                    handles.array, completion.statuses))
+        completion.passed = statuses;
     return completion;
+}
+
+/* Open MPI 4.1 can report success for a persistent receive whose message did not fit. */
+static ALWAYS_INLINE bool completion_has_message(const struct request *request,
+                                                 const loose_status *status)
+{
+#ifdef STATUS_OF_OPEN_MPI
+    if (status_bytes(status) > request->received)
+        return false;
+#endif
+    (void)request;
+    return !status_is_cancelled(status);
 }
 
 /* Counts one completed request. The call's time goes to the communicator of the first. */
@@ -98,7 +122,6 @@ static ALWAYS_INLINE void completion_count(struct scope *scope, const struct com
     if (!completion->took_requests)
         request_take(request->entry.key, request);
     uint32_t flags = request->entry.flags;
-    request->entry.flags = flags & ~(uint32_t)REQUEST_ACTIVE;
     if (!(flags & REQUEST_ACTIVE) || !scope_is_recorded(scope))
         return;
     struct envelope *envelope = &request->envelope;
@@ -109,7 +132,7 @@ static ALWAYS_INLINE void completion_count(struct scope *scope, const struct com
     }
     if (flags & REQUEST_RECEIVES && LIKELY(envelope->peer != PEER_ANY)) {
         envelope->tag = status->MPI_TAG;
-        if (LIKELY(!status_is_cancelled(status)))
+        if (LIKELY(completion_has_message(request, status)))
             message_received(scope->call, *envelope, status_bytes(status), request->posted);
     } else if (UNLIKELY(flags & (REQUEST_RECEIVES | REQUEST_DELIVERS | REQUEST_READS))) {
         completion_count_rare(scope->call, request, status);
@@ -120,6 +143,8 @@ static ALWAYS_INLINE void completion_end(const struct scope *scope,
                                          const struct completion *completion, int result,
                                          const int *done, const int *indices, bool all_completed)
 {
+    if (UNLIKELY(result != MPI_SUCCESS))
+        requests.some_failed = true;
     if (UNLIKELY(result != MPI_SUCCESS) && !completion->handles.is_fortran)
         completion_count_failed(scope->call, completion->requests, completion->took_requests,
                                 completion->count, completion->statuses, result, done, indices);
@@ -144,8 +169,11 @@ static inline void count_some(struct scope *scope, const struct completion *comp
                               const int *done, const int *indices, int first)
 {
     int count = result == MPI_SUCCESS && completion->count > 0 && done && indices ? *done : 0;
-    for (int i = 0; i < count; i++)
-        if (indices[i] >= first && indices[i] - first < completion->count)
-            completion_count(scope, completion, indices[i] - first, &completion->statuses[i]);
+    for (int i = 0; i < count; i++) {
+        if (indices[i] < first || indices[i] - first >= completion->count)
+            continue;
+        completion_count(scope, completion, indices[i] - first, &completion->statuses[i]);
+        completion->requests[indices[i] - first].entry.flags = 0; /* so it is not put back */
+    }
     completion_end(scope, completion, result, done, indices, false);
 }

@@ -8,6 +8,8 @@
 
 enum { FEWEST_PLACES = 256 };
 
+struct handle_entry no_handle;
+
 static struct handle_entry *entry_at(const struct handle_table *table, size_t size, size_t place)
 {
     return (void *)(table->entries + (place & table->mask) * size);
@@ -27,7 +29,7 @@ static struct handle_entry *occupy(struct handle_table *table, size_t size, uint
 /* Keeps the entries that have flags, in a table that they fill to a quarter at most. */
 static bool rebuild(struct handle_table *table, size_t size)
 {
-    size_t old_places = table->entries ? table->mask + 1 : 0, kept = 0, places = FEWEST_PLACES;
+    size_t old_places = table->mask ? table->mask + 1 : 0, kept = 0, places = FEWEST_PLACES;
     for (size_t i = 0; i < old_places; i++)
         kept += entry_at(table, size, i)->flags != 0;
     while (places < 4 * kept)
@@ -40,7 +42,8 @@ static bool rebuild(struct handle_table *table, size_t size)
         if (entry->flags)
             memcpy(occupy(&rebuilt, size, entry->key), entry, size);
     }
-    free(table->entries);
+    if (old_places)
+        free(table->entries);
     *table = rebuilt;
     return true;
 }

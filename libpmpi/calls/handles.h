@@ -21,17 +21,21 @@ struct handle_entry {
     uint32_t flags;
 };
 
-/* Not thread-safe. A zeroed table is empty. Every call must give the same size of an entry. */
+/* Not thread-safe. It starts as NO_HANDLES. Every call must give the same size of an entry. */
 struct handle_table {
     char *entries;
     size_t mask, used;
 };
 
+extern struct handle_entry no_handle;
+#define NO_HANDLES                    \
+    {                                 \
+        .entries = (char *)&no_handle \
+    }
+
 /* The entry of this key, with or without flags; or null. It moves when another is added. */
 static ALWAYS_INLINE void *handle_find(const struct handle_table *table, size_t size, uint64_t key)
 {
-    if (UNLIKELY(!table->entries))
-        return NULL;
     for (size_t place = handle_hash(key);; place++) {
         struct handle_entry *entry = (void *)(table->entries + (place & table->mask) * size);
         if (LIKELY(entry->key == key))

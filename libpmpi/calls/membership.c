@@ -14,27 +14,27 @@ static uint64_t hash_members(MPI_Group group, MPI_Group world)
 {
     int size = 0;
     uint64_t sum = 0;
-    PMPI_Group_size(group, &size);
+    pmpi.Group_size(group, &size);
     for (int rank = 0; rank < size; rank++) {
         int world_rank = MPI_UNDEFINED;
-        PMPI_Group_translate_ranks(group, 1, &rank, world, &world_rank);
+        pmpi.Group_translate_ranks(group, 1, &rank, world, &world_rank);
         sum += hash_bytes(&world_rank, sizeof world_rank);
     }
-    PMPI_Group_free(&group);
+    pmpi.Group_free(&group);
     return sum;
 }
 
 uint64_t membership_number(MPI_Comm comm, MPI_Group world)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static struct handle_table table;
+    static struct handle_table table = NO_HANDLES;
     MPI_Group group;
     int is_inter = 0;
     uint64_t members = 0;
-    PMPI_Comm_test_inter(comm, &is_inter);
-    if (PMPI_Comm_group(comm, &group) == MPI_SUCCESS)
+    pmpi.Comm_test_inter(comm, &is_inter);
+    if (pmpi.Comm_group(comm, &group) == MPI_SUCCESS)
         members += hash_members(group, world);
-    if (is_inter && PMPI_Comm_remote_group(comm, &group) == MPI_SUCCESS)
+    if (is_inter && pmpi.Comm_remote_group(comm, &group) == MPI_SUCCESS)
         members += hash_members(group, world);
 
     pthread_mutex_lock(&lock);

@@ -1,7 +1,8 @@
 /* Numbers the communicators that have no common parent, such as MPI_Intercomm_create's. */
 #pragma once
 
-#include <mpi.h>
+#include "reduce/pmpi.h"
+
 #include <stdint.h>
 
 /* For a new communicator: a number that all of its ranks arrive at, made of who they are and of how

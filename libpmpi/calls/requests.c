@@ -4,7 +4,8 @@
 #include "libpmpi/calls/collectives.h"
 
 /* Shared until MPI_Init says otherwise. */
-struct requests requests = {.are_shared = true, .lock = PTHREAD_MUTEX_INITIALIZER};
+struct requests requests = {
+    .table = NO_HANDLES, .are_shared = true, .lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* Matched messages lie in the same table, under keys that no request has. */
 #define MESSAGE_KEY(message) (HANDLE_KEY(message) ^ UINT64_C(1) << 62)
@@ -27,6 +28,8 @@ void request_put_slowly(const struct request *request)
 {
     bool locked = lock_if_shared();
     struct request *place = request_find(request->entry.key);
+    if (place && place->entry.flags & REQUEST_ACTIVE)
+        requests.replaced |= place->entry.flags;
     if (!place && request->entry.flags)
         place = handle_add(&requests.table, sizeof *place, request->entry.key);
     if (place)
@@ -85,6 +88,8 @@ static bool activate(uint64_t key, uint64_t posted, struct request *copy)
     struct request *request = request_find(key);
     bool found = request && request->entry.flags & REQUEST_PERSISTENT;
     if (found) {
+        if (request->entry.flags & REQUEST_ACTIVE)
+            requests.replaced |= request->entry.flags;
         request->entry.flags |= REQUEST_ACTIVE;
         if (request->entry.flags & (REQUEST_RECEIVES | REQUEST_DELIVERS))
             request->posted = posted;
@@ -113,13 +118,32 @@ void count_starts(const struct scope *scope, int count, struct request_handles h
     }
 }
 
+static bool is_pending_input(uint32_t flags)
+{
+    return flags & REQUEST_ACTIVE && flags & (REQUEST_RECEIVES | REQUEST_DELIVERS | REQUEST_READS);
+}
+
+void requests_warn_of_unseen(bool all_have_ended)
+{
+    bool locked = lock_if_shared();
+    bool found = is_pending_input(requests.replaced);
+    const struct request *entries = (const void *)requests.table.entries;
+    for (size_t i = 0; all_have_ended && requests.table.mask && i <= requests.table.mask; i++)
+        found |= is_pending_input(entries[i].entry.flags);
+    found &= !requests.some_failed;
+    unlock_if(locked);
+    if (found)
+        recorder_warn("some receives were never seen to complete, so what arrived through them is "
+                      "not counted. The program left them pending, or gave them to PMPI_Wait or to "
+                      "another call that does not pass through the profiler");
+}
+
 void request_before_free(MPI_Request request)
 {
     struct request freed;
     request_take_safely(HANDLE_KEY(request), &freed);
-    follow_other(request);
-    uint32_t flags = freed.entry.flags;
-    if (flags & REQUEST_ACTIVE && flags & (REQUEST_RECEIVES | REQUEST_DELIVERS | REQUEST_READS))
+    request_put_slowly(&(struct request){.entry.key = HANDLE_KEY(request)});
+    if (is_pending_input(freed.entry.flags))
         recorder_warn("MPI_Request_free freed a receive that was still active, so what arrived "
                       "through it is not counted");
 }
@@ -129,7 +153,7 @@ void follow_message(const struct scope *scope, MPI_Message message, const loose_
     if (message != MPI_MESSAGE_NO_PROC && message != MPI_MESSAGE_NULL)
         request_put(MESSAGE_KEY(message), REQUEST_ACTIVE | REQUEST_RECEIVES,
                     scope_envelope(scope, status->MPI_SOURCE, status->MPI_TAG),
-                    call_posted(scope->call), 0);
+                    call_posted(scope->call), ANY_ROOM);
 }
 
 struct request message_take(MPI_Message message)
@@ -158,5 +182,6 @@ void count_matched(const struct scope *scope, const struct request *message,
 
 void follow_matched(const struct request *message, MPI_Request request)
 {
-    request_put(HANDLE_KEY(request), message->entry.flags, message->envelope, message->posted, 0);
+    request_put(HANDLE_KEY(request), message->entry.flags, message->envelope, message->posted,
+                ANY_ROOM);
 }

@@ -16,10 +16,13 @@ enum request_flag {
     REQUEST_SENDS = 1 << 2,      /* sends a message of `sent` bytes */
     REQUEST_COLLECTIVE = 1 << 3, /* moves `sent` and `received` bytes */
     /* Its completion: */
-    REQUEST_RECEIVES = 1 << 4, /* receives the message that the status describes */
+    REQUEST_RECEIVES = 1 << 4, /* receives what the status says, in `received` bytes of room */
     REQUEST_DELIVERS = 1 << 5, /* receives a message of `received` bytes, whatever the status */
     REQUEST_READS = 1 << 6,    /* reads what the status says, of `received` bytes at most */
 };
+
+/* MPI can be trusted to report a truncation, unless the receive is persistent. */
+#define ANY_ROOM UINT64_MAX
 
 struct request {
     struct handle_entry entry; /* with request_flags */
@@ -39,14 +42,16 @@ struct request_handles {
 
 extern __attribute__((visibility("hidden"))) struct requests {
     struct handle_table table;
-    bool are_shared; /* whether threads may call MPI at once */
+    bool are_shared;          /* whether threads may call MPI at once */
+    _Atomic bool some_failed; /* then what MPI did with a request is not always known */
+    uint32_t replaced;        /* the flags of entries that were given to new requests */
     pthread_mutex_t lock;
 } requests;
 
 static ALWAYS_INLINE uint64_t request_key_at(struct request_handles handles, int index)
 {
     if (handles.is_fortran)
-        return HANDLE_KEY(PMPI_Request_f2c(((const MPI_Fint *)handles.array)[index]));
+        return HANDLE_KEY(FROM_FORTRAN(Request, ((const MPI_Fint *)handles.array)[index]));
     return HANDLE_KEY(((const MPI_Request *)handles.array)[index]);
 }
 
@@ -67,6 +72,7 @@ static ALWAYS_INLINE void request_put(uint64_t key, uint32_t flags, struct envel
         request_put_slowly(&(struct request){{key, flags}, envelope, {sent}, received});
         return;
     }
+    requests.replaced |= request->entry.flags;
     request->entry.flags = flags;
     request->envelope = envelope;
     request->sent = sent;
@@ -116,7 +122,7 @@ static inline void follow_started(const struct scope *scope, MPI_Request request
 static inline void follow_receive(const struct scope *scope, MPI_Request request, int rank, int tag)
 {
     request_put(HANDLE_KEY(request), rank == MPI_PROC_NULL ? 0 : REQUEST_ACTIVE | REQUEST_RECEIVES,
-                scope_envelope(scope, rank, tag), call_posted(scope->call), 0);
+                scope_envelope(scope, rank, tag), call_posted(scope->call), ANY_ROOM);
 }
 
 /* The receive of an MPI_Isendrecv, which has room for `count` items. */
@@ -131,6 +137,10 @@ void count_starts(const struct scope *scope, int count, struct request_handles h
 
 /* Before MPI_Request_free. */
 void request_before_free(MPI_Request request);
+
+/* Warns if a receive has ended where no wrapper saw it. `all_have_ended` says that none should be
+ * pending. */
+void requests_warn_of_unseen(bool all_have_ended);
 
 /* After a matching probe has found a message. */
 void follow_message(const struct scope *scope, MPI_Message message, const loose_status *status);

@@ -1,10 +1,10 @@
 /* One wrapper's call, from its start to its end. Wrappers of every language read:
  *
- *     struct scope scope = scope_begin(NUMBER, "MPI_Send", THIS_CALLER);
+ *     struct scope scope = scope_begin(ROW, "MPI_Send", THIS_CALLER);
  *     if (!scope_is_recorded(&scope))
- *         return PMPI_Send(...);
+ *         return route_target(ROW, site)(...);
  *     scope_use(&scope, comm);
- *     int result = PMPI_Send(...);
+ *     int result = next_functions[ROW](...);
  *     scope_end(&scope, THIS_CALLER);
  *     if (scope_settle(&scope, comm, result))
  *         count_send(&scope, ...);
@@ -22,9 +22,13 @@ struct scope {
     uint64_t ticks;
 };
 
-static inline struct scope scope_begin(unsigned function, const char *name, struct caller caller)
+/* Has no thread if the call is not served; see binding/route.h. */
+struct call scope_begin_slowly(unsigned row, const char *name, struct caller caller);
+
+/* A call is found quickly only if this wrapper has served it before, from this site. */
+static inline struct scope scope_begin(unsigned row, const char *name, struct caller caller)
 {
-    return (struct scope){.call = call_begin(function, name, caller)};
+    return (struct scope){.call = call_begin(row, name, caller, scope_begin_slowly)};
 }
 
 static ALWAYS_INLINE bool scope_is_recorded(const struct scope *scope)

@@ -1,6 +1,7 @@
 #include "libpmpi/calls/startup.h"
 
 #include "core/live/recorder.h"
+#include "libpmpi/calls/outcome.h"
 #include "libpmpi/calls/requests.h"
 #include "libpmpi/job/job.h"
 
@@ -20,12 +21,19 @@ void startup_after_init(int result)
     if (--depth || result != MPI_SUCCESS)
         return;
     int level = MPI_THREAD_MULTIPLE;
-    PMPI_Query_thread(&level);
+    pmpi.Query_thread(&level);
     if (!has_sessions)
         requests.are_shared = level == MPI_THREAD_MULTIPLE;
+    outcome_locate();
     communicator_created(MPI_COMM_WORLD);
     communicator_created(MPI_COMM_SELF);
     job_after_init();
+}
+
+void startup_before_finalize(void)
+{
+    requests_warn_of_unseen(!has_sessions);
+    job_before_finalize();
 }
 
 #ifdef MPI_SESSION_NULL
@@ -42,6 +50,7 @@ void startup_after_session_init(int result, MPI_Session session)
 {
     if (--depth || result != MPI_SUCCESS)
         return;
+    outcome_locate();
     communicators_use_session(session);
     job_after_session_init();
 }
@@ -54,8 +63,10 @@ void startup_before_session_finalize(MPI_Session session)
 
 void startup_after_session_finalize(int result)
 {
-    if (--depth == 0 && result == MPI_SUCCESS)
-        job_after_session_finalize();
+    if (--depth || result != MPI_SUCCESS)
+        return;
+    requests_warn_of_unseen(false);
+    job_after_session_finalize();
 }
 #endif
 

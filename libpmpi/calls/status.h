@@ -3,8 +3,8 @@
 #pragma once
 
 #include "core/compiler.h"
+#include "reduce/pmpi.h"
 
-#include <mpi.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -27,7 +27,7 @@ static ALWAYS_INLINE uint64_t status_bytes(const loose_status *status)
 #else
     MPI_Status aligned = *status;
     MPI_Count bytes = 0;
-    PMPI_Get_elements_x(&aligned, MPI_BYTE, &bytes);
+    pmpi.Get_elements_x(&aligned, MPI_BYTE, &bytes);
     return bytes > 0 ? (uint64_t)bytes : 0;
 #endif
 }
@@ -42,7 +42,7 @@ static ALWAYS_INLINE bool status_is_cancelled(const loose_status *status)
 #else
     MPI_Status aligned = *status;
     int cancelled = 0;
-    PMPI_Test_cancelled(&aligned, &cancelled);
+    pmpi.Test_cancelled(&aligned, &cancelled);
     return cancelled;
 #endif
 }

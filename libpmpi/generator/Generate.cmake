@@ -1,4 +1,4 @@
-# Runs the generator into the folder `generated`, and lists its C files in `generated_sources`.
+# Runs the generator into the folder `generated`, and lists its files in `generated_sources`.
 
 # Off by default: C programs are free to have an mpi_send of their own, and some do.
 option(PMPIPROF_FORTRAN_BARE_NAMES "Wrap Fortran names that have no underscore too" OFF)
@@ -16,7 +16,8 @@ set_target_properties(mpi_definitions PROPERTIES LIBRARY_OUTPUT_DIRECTORY .)
 set_target_properties(mpi_declarations mpi_definitions PROPERTIES EXPORT_COMPILE_COMMANDS OFF
                       INTERPROCEDURAL_OPTIMIZATION OFF)
 
-set(generated_sources "${generated}/hot.c" "${generated}/other.c" "${generated}/fortran.c")
+set(generated_sources "${generated}/hot.c" "${generated}/other.c" "${generated}/fortran.c"
+                      "${generated}/rows.h")
 # Open MPI still defines the functions that MPI 3 removed, and old programs call them.
 set(all_declarations OMPI_OMIT_MPI1_COMPAT_DECLS=0)
 target_compile_definitions(mpi_declarations PRIVATE ${all_declarations})

@@ -7,12 +7,15 @@ from pathlib import Path
 from .c_wrappers import c_wrapper
 from .fortran_wrappers import fortran_wrappers
 from .header import read_functions
+from .interposed import Interposed
 from .libraries import find_c_library, find_fortran_libraries
 from .table import row_for
 from .unwrapped import is_unwrapped
 
+NOTICE = "/* Written by libpmpi/generator. Do not edit. */\n"
 PREAMBLE = """\
-/* Written by libpmpi/generator. Do not edit. */
+#include "libpmpi/binding/fortran.h"
+#include "libpmpi/binding/route.h"
 #include "libpmpi/calls/collectives.h"
 #include "libpmpi/calls/completion.h"
 #include "libpmpi/calls/startup.h"
@@ -24,7 +27,7 @@ PREAMBLE = """\
 
 
 def write(path: Path, parts: Iterable[str]) -> None:
-    path.write_text("\n".join([PREAMBLE, *parts]))
+    path.write_text(NOTICE + "\n".join([PREAMBLE, *parts]))
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -45,19 +48,19 @@ def main() -> None:
         for function in read_functions(arguments.header.read_text()).values()
         if f"P{function.name}" in library.functions and not is_unwrapped(function.stem)
     ]
-    numbers = {function.name: number for number, function in enumerate(functions)}
+    table = Interposed()
     arguments.output.mkdir(exist_ok=True)
     for name, is_hot in (("hot.c", True), ("other.c", False)):
         chosen = [function for function in functions if row_for(function).is_hot == is_hot]
-        write(arguments.output / name, (c_wrapper(numbers[f.name], f) for f in chosen))
+        write(arguments.output / name, (c_wrapper(table.add([f.name], library), f) for f in chosen))
 
-    parts = []
+    parts: list[str] = []
     if arguments.fortran and (libraries := find_fortran_libraries(library)):
-        parts = ['#include "libpmpi/fortran/binding.h"']
-        parts += fortran_wrappers(functions, numbers, libraries, arguments.bare_names)
+        parts += fortran_wrappers(functions, table, libraries, arguments.bare_names)
     elif arguments.fortran:
         print(f"No Fortran library lies beside {library.path}, so only C calls are wrapped.")
     write(arguments.output / "fortran.c", parts)
+    (arguments.output / "rows.h").write_text(NOTICE + table.header())
 
 
 main()

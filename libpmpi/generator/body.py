@@ -1,18 +1,8 @@
 """The statements of a wrapper, which are the same in every language. See calls/scope.h."""
 
-from dataclasses import dataclass
-
 from .forms import Form, values
 from .header import Function
 from .row import Row, When
-
-
-@dataclass(frozen=True)
-class Forwarding:
-    """How one language reaches MPI."""
-
-    leave: str  # makes the call and returns, with nothing changed
-    call: str  # makes the call and sets `result`
 
 
 def statements(template: str) -> list[str]:
@@ -23,33 +13,40 @@ def indented(lines: list[str]) -> list[str]:
     return [f"    {line}" for line in lines]
 
 
-def opening(number: int, function: Function, row: Row, forwarding: Forwarding) -> list[str]:
+def unless(test: str, leave: str) -> list[str]:
+    return [f"if (!{test}) {{", *indented(statements(leave)), "}"]
+
+
+def opening(row_number: str, function: Function, row: Row, leave: str) -> list[str]:
     if not row.is_node:
         return []
-    lines = [f'struct scope scope = scope_begin({number}, "{function.name}", THIS_CALLER);']
+    lines = [f'struct scope scope = scope_begin({row_number}, "{function.name}", THIS_CALLER);']
     if row.when != When.ALWAYS:
         test = "scope_follows_requests" if row.when == When.FOLLOWED else "scope_is_recorded"
-        lines += [f"if (!{test}(&scope)) {{", *indented(statements(forwarding.leave)), "}"]
+        lines += unless(f"{test}(&scope)", leave)
     return lines
 
 
 def body(
-    number: int, function: Function, form: Form, row: Row, forwarding: Forwarding
+    row_number: str, function: Function, form: Form, row: Row, leave: str, call: str
 ) -> list[str]:
-    """`number` stands for the function's name."""
-    found = values(form, function, row)
+    """`leave` makes the call and returns, with nothing changed. `call` sets `result`."""
+    found = values(form, function, row) | {"row": row_number}
 
     def expanded(template: str) -> list[str]:
         return statements(template.format_map(found))
 
-    lines = expanded(row.first) + opening(number, function, row, forwarding)
+    lines = []
+    if row.when == When.ALWAYS:
+        lines += unless(f"route_is_served({row_number}, THIS_CALLER.site)", leave)
+    lines += expanded(row.first) + opening(row_number, function, row, leave)
     succeeded = "result == MPI_SUCCESS"
     if "comm" in found:
         lines += expanded("MPI_Comm comm = {comm}; scope_use(&scope, comm);")
         succeeded = "scope_settle(&scope, comm, result)"
     if "status" in found:
         lines += expanded("MPI_Status status = {{0}}; if ({status_ignored}) {status} = &status;")
-    lines += expanded(row.before) + statements(forwarding.call)
+    lines += expanded(row.before) + statements(call)
     if row.is_node:
         lines.append("scope_end(&scope, THIS_CALLER);")
     if row.success:

@@ -1,22 +1,54 @@
 """The wrappers that C and C++ call, and through them Python."""
 
-from .body import Forwarding, body, definition
+from .body import body, definition
 from .forms import CForm
-from .header import Function
+from .header import Function, Parameter
 from .table import row_for
 
-# These change the arguments, and then call MPI themselves.
+# These change the arguments, and then make the call themselves.
 STAND_INS = {"Comm_spawn": "spawn_one", "Comm_spawn_multiple": "spawn_several"}
 
+# Other tools give meaning to the rest of MPI_Pcontrol's arguments. These are all in registers.
+EXTRA_WORDS = [f"extra{position}" for position in range(5)]
 
-def c_wrapper(number: int, function: Function) -> str:
+
+def is_handle(parameter: Parameter) -> bool:
+    """A handle arrives and leaves as a whole word, because another MPI's may be wider than ours."""
+    numbers = ("MPI_Aint", "MPI_Count", "MPI_Fint", "MPI_Offset")
+    base = parameter.base
+    return base.startswith("MPI_") and base not in numbers and not parameter.is_indirect
+
+
+def c_wrapper(row_number: str, function: Function) -> str:
     row = row_for(function)
-    declared = [parameter.declaration for parameter in function.parameters]
-    declared += ["..."] if function.variadic else []
-    target = STAND_INS.get(function.stem, f"P{function.name}")
-    call = f"{target}({', '.join(parameter.name for parameter in function.parameters)})"
-    forwarding = Forwarding(f"return {call};", f"{function.result} result = {call};")
-    # The brackets keep a macro of the same name away.
-    head = f"EXPORT {function.result} ({function.name})({', '.join(declared) or 'void'})"
-    lines = body(number, function, CForm(), row, forwarding) + ["return result;"]
-    return definition(f"__attribute__((flatten)) {head}" if row.is_hot else head, lines)
+    declared, passed, lines = [], [], []
+    for parameter in function.parameters:
+        name = f"{parameter.name}_word" if is_handle(parameter) else parameter.name
+        declared.append(f"uintptr_t {name}" if is_handle(parameter) else parameter.declaration)
+        passed.append(name)
+        if is_handle(parameter):
+            lines.append(
+                f"__attribute__((unused)) {parameter.declaration} = ({parameter.base}){name};"
+            )
+    signature = ", ".join(declared + ["..."] * function.variadic) or "void"
+    lines.append(f"typedef {function.result} signature({signature});")
+    if function.variadic:
+        declared += [f"uintptr_t {name}" for name in EXTRA_WORDS]
+        passed += EXTRA_WORDS
+
+    def call(target: str) -> str:
+        return f"((signature *){target})({', '.join(passed)})"
+
+    served = call(f"next_functions[{row_number}]")
+    if function.stem in STAND_INS:
+        typed = [f"(__typeof__({function.name}) *)next_functions[{row_number}]"]
+        typed += [parameter.name for parameter in function.parameters]
+        served = f"{STAND_INS[function.stem]}({', '.join(typed)})"
+    leave = f"return {call(f'route_target({row_number}, THIS_CALLER.site)')};"
+    lines += body(
+        row_number, function, CForm(), row, leave, f"{function.result} result = {served};"
+    )
+    head = f"EXPORT {function.result} wrapper_of_{function.name}({', '.join(declared) or 'void'})"
+    named = f'{head} __asm__("{function.name}");\n'
+    flatten = "__attribute__((flatten)) " if row.is_hot else ""
+    return named + definition(flatten + head, lines + ["return result;"])

@@ -33,21 +33,18 @@ class CForm:
     def is_ignored(self, status: str, constant: str) -> str:
         return f"{status} == MPI_{constant.upper()}"
 
-    def first_index(self) -> str:
-        return "0"
-
 
 @dataclass(frozen=True)
 class FortranForm:
     """Everything is passed by address, and handles are integers."""
 
-    binding: str  # which of the two in fortran/binding.h
+    binding: str  # which of the two in binding/fortran.h
     has_descriptors: bool
     is_fortran = True
 
     def value(self, parameter: Parameter) -> str:
         if parameter.base in HANDLES:
-            return f"PMPI_{HANDLES[parameter.base][0]}_f2c(*(MPI_Fint *){parameter.name})"
+            return f"FROM_FORTRAN({HANDLES[parameter.base][0]}, *(MPI_Fint *){parameter.name})"
         if parameter.is_indirect:
             return parameter.name
         if parameter.base == "MPI_Count" and self.binding == "mpif":
@@ -60,9 +57,6 @@ class FortranForm:
 
     def is_ignored(self, status: str, constant: str) -> str:
         return f"{status} == {self.binding}_sentinels.{constant}"
-
-    def first_index(self) -> str:
-        return f"{self.binding.upper()}_FIRST_INDEX"
 
 
 Form = Union[CForm, FortranForm]
@@ -87,7 +81,7 @@ def values(form: Form, function: Function, row: Row) -> dict[str, str]:
     if len(names) > len(function.parameters):
         raise SystemExit(f"mpi.h gives {function.name} fewer parameters than the standard does.")
     named = {name: parameter for name, parameter in zip(names, function.parameters) if name != "_"}
-    found = {"first_index": form.first_index()}
+    found = {"is_fortran": str(int(form.is_fortran))}
     for name, parameter in named.items():
         found[name] = form.value(parameter)
         if name == "in_place":

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .body import Forwarding, body, definition
+from .body import body, definition
 from .forms import FortranForm
 from .header import Function
+from .interposed import Interposed
 from .libraries import Library
 from .table import row_for
 
@@ -29,7 +30,6 @@ class Entry:
 
     form: FortranForm
     symbols: list[str]  # as various compilers spell it
-    target: str  # its profiling name, if it has one
 
 
 def entries(function: Function, library: Library, bare_names: bool) -> Iterator[Entry]:
@@ -37,11 +37,10 @@ def entries(function: Function, library: Library, bare_names: bool) -> Iterator[
         name = f"mpi_{function.stem.lower()}{ending}"
         spellings = [f"{name}_", f"{name}__", name.upper(), *([name] if bare_names else [])]
         if symbols := [symbol for symbol in spellings if symbol in library.functions]:
-            targets = (f"p{symbols[0]}", f"pmpir{symbols[0][3:]}", symbols[0])
-            yield Entry(form, symbols, next(name for name in targets if name in library.functions))
+            yield Entry(form, symbols)
 
 
-def fortran_wrapper(number: int, function: Function, entry: Entry, library: str) -> str:
+def fortran_wrapper(row_number: str, function: Function, entry: Entry) -> str:
     row = row_for(function)
     parameters = function.parameters
     if function.stem in ("Init", "Init_thread"):
@@ -49,18 +48,14 @@ def fortran_wrapper(number: int, function: Function, entry: Entry, library: str)
     pointers = [parameter.name for parameter in parameters] + ["error"]
     lengths = [f"{parameter.name}_length" for parameter in parameters if parameter.base == "char"]
     declared = ", ".join([f"void *{name}" for name in pointers] + [f"size_t {n}" for n in lengths])
-    call = f"real({', '.join(pointers + lengths)});"
-    checked_call = call
+    arguments = ", ".join(pointers + lengths)
+    leave = f"((signature *)route_target({row_number}, THIS_CALLER.site))({arguments}); return;"
+    call = f"((signature *)next_functions[{row_number}])({arguments});"
     if row.success or "result" in row.after or "comm" in row.parameters.split():
         # With mpi_f08 the program may leave the error code out.
-        checked_call = f"int own_error; if (!error) error = &own_error; {call}"
-        checked_call += "int result = *(int *)error;"
-    lines = [
-        "static fortran_function *_Atomic found;",
-        f"typedef void signature({declared});",
-        f'signature *real = (signature *)fortran_find(&found, &{library}, "{entry.target}");',
-        *body(number, function, entry.form, row, Forwarding(f"{call} return;", checked_call)),
-    ]
+        call = f"int own_error; if (!error) error = &own_error; {call} int result = *(int *)error;"
+    lines = [f"typedef void signature({declared});"]
+    lines += body(row_number, function, entry.form, row, leave, call)
     symbol, *aliases = entry.symbols
     return definition(f"EXPORT void {symbol}({declared})", lines) + "".join(
         f'EXPORT void {alias}({declared}) __attribute__((alias("{symbol}")));\n'
@@ -81,13 +76,12 @@ def constants(libraries: list[Library]) -> str:
 
 
 def fortran_wrappers(
-    functions: list[Function], numbers: dict[str, int], libraries: list[Library], bare_names: bool
+    functions: list[Function], table: Interposed, libraries: list[Library], bare_names: bool
 ) -> Iterator[str]:
+    advice = "This MPI has wide Fortran integers. Configure with -DPMPIPROF_FORTRAN=OFF."
+    yield f'_Static_assert(sizeof(MPI_Fint) == sizeof(int), "{advice}");'
     yield constants(libraries)
-    for position, library in enumerate(libraries):
-        name = f"library{position}"
-        fields = f'"{library.soname}", "{library.path}"'
-        yield f"static const struct fortran_library {name} = {{{fields}}};"
+    for library in libraries:
         for function in functions:
             for entry in entries(function, library, bare_names):
-                yield fortran_wrapper(numbers[function.name], function, entry, name)
+                yield fortran_wrapper(table.add(entry.symbols, library), function, entry)

@@ -23,7 +23,7 @@ class Row:
 
     names: str  # without MPI_
     parameters: str = ""  # in order, with _ for one that is not needed; the last may be left out
-    first: str = ""  # before the call's node begins
+    first: str = ""  # before the call's node begins; only with ALWAYS
     before: str = ""  # between that and the call
     success: str = ""  # after the node has ended, if the call succeeded
     after: str = ""  # after that, whatever the result

@@ -61,7 +61,7 @@ POINT_TO_POINT = [
     persistent(
         "Send_init Bsend_init Ssend_init Rsend_init", f"{MESSAGE} request", "REQUEST_SENDS", BYTES
     ),
-    persistent("Recv_init", f"{MESSAGE} request", "REQUEST_RECEIVES", "0"),
+    persistent("Recv_init", f"{MESSAGE} request", "REQUEST_RECEIVES", BYTES),
     persistent("Psend_init", PARTITIONS, "REQUEST_SENDS", "(uint64_t){partitions} * " + BYTES),
     persistent("Precv_init", PARTITIONS, "REQUEST_DELIVERS", "(uint64_t){partitions} * " + BYTES),
     Row("Start", "requests", success="count_starts(&scope, 1, {requests});", when=FOLLOWED),
@@ -107,24 +107,32 @@ def completion(name: str, parameters: str, form: str, count: str) -> Row:
         f"struct completion completion = completion_begin(&scope, &room, {form},"
         f" {'{n}' if parameters.startswith('n ') else 1}, {{requests}},"
         f" {{{outcome}}}, {{{outcome}_ignored}});"
-        f"{{{outcome}}} = (void *)completion.statuses;"
+        f"{{{outcome}}} = (void *)completion.passed;"
     )
     return Row(name, parameters, before=before, after=count, when=FOLLOWED, is_hot=True)
 
 
 ALL = "count_all(&scope, &completion, result, NULL);"
 ALL_OR_NONE = "count_all(&scope, &completion, result, {flag});"
-ANY = "count_some(&scope, &completion, result, &(int){{1}}, {index}, {first_index});"
-SOME = "count_some(&scope, &completion, result, {done}, {indices}, {first_index});"
+
+
+def some(done: str, indices: str, shape: str) -> str:
+    first = f"{{is_fortran}} ? fortran_first_index({{row}}, {shape}, result) : 0"
+    return f"count_some(&scope, &completion, result, {done}, {indices}, {first});"
+
+
+ANY = some("&(int){{1}}", "{index}", "INDEX_ALONE")
+ANY_OR_NONE = some("&(int){{1}}", "{index}", "INDEX_AND_FLAG")
+SOME = some("{done}", "{indices}", "COUNT_AND_INDICES")
 
 COMPLETIONS = [
-    completion("Wait", "requests outcome", "WAITS_FOR_ALL", ALL),
+    completion("Wait", "requests outcome", "WAITS_FOR_ONE", ALL),
     completion("Waitall", "n requests outcomes", "WAITS_FOR_ALL", ALL),
     completion("Waitany", "n requests index outcome", "WAITS_FOR_SOME", ANY),
     completion("Waitsome", "n requests done indices outcomes", "WAITS_FOR_SOME", SOME),
     completion("Test", "requests flag outcome", "TESTS", ALL_OR_NONE),
     completion("Testall", "n requests flag outcomes", "TESTS", ALL_OR_NONE),
-    completion("Testany", "n requests index _ outcome", "TESTS", ANY),
+    completion("Testany", "n requests index _ outcome", "TESTS", ANY_OR_NONE),
     completion("Testsome", "n requests done indices outcomes", "TESTS", SOME),
 ]
 
@@ -255,7 +263,7 @@ JOB = [
     ),
     Row(
         "Finalize",
-        first="job_before_finalize();",
+        first="startup_before_finalize();",
         after="job_after_finalize();",
         when=ALWAYS,
         is_node=False,

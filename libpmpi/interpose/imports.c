@@ -1,23 +1,27 @@
 #include "libpmpi/interpose/imports.h"
 
-#include <stdint.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 
-static uintptr_t dynamic_value(const struct link_map *module, int tag)
+/* On most processors the dynamic linker has already added the module's address. */
+static void *address_in(struct loaded module, uintptr_t value)
 {
-    const ElfW(Dyn) *entry = module->l_ld;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return (void *)(value < module.base ? value + module.base : value);
+}
+
+static uintptr_t dynamic_value(struct loaded module, int tag)
+{
+    const ElfW(Phdr) *segment = loaded_segment(module, PT_DYNAMIC);
+    if (!segment)
+        return 0;
+    const ElfW(Dyn) *entry = address_in(module, module.base + segment->p_vaddr);
     while (entry->d_tag != DT_NULL && entry->d_tag != tag)
         entry++;
     return entry->d_tag == tag ? entry->d_un.d_val : 0;
 }
 
-/* On most processors the dynamic linker has already added the module's address. */
-static void *address_in(const struct link_map *module, uintptr_t value)
-{
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    return (void *)(value < module->l_addr ? value + module->l_addr : value);
-}
-
-static bool find_in_table(const struct link_map *module, int table, int size, size_t first,
+static bool find_in_table(struct loaded module, int table, int size, size_t first,
                           bool (*visit)(struct imported, void *), void *context)
 {
     const ElfW(Sym) *symbols = address_in(module, dynamic_value(module, DT_SYMTAB));
@@ -27,17 +31,50 @@ static bool find_in_table(const struct link_map *module, int table, int size, si
     for (size_t i = first; i < count; i++) {
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
         struct imported import = {names + symbol->st_name,
-                                  address_in(module, module->l_addr + relocations[i].r_offset)};
+                                  address_in(module, module.base + relocations[i].r_offset)};
         if (symbol->st_name && symbol->st_shndx == SHN_UNDEF && visit(import, context))
             return true;
     }
     return false;
 }
 
-bool imports_find(const struct link_map *module, bool (*visit)(struct imported, void *context),
+bool imports_find(struct loaded module, bool (*visit)(struct imported, void *context),
                   void *context)
 {
     size_t nameless = dynamic_value(module, DT_RELACOUNT);
     return find_in_table(module, DT_JMPREL, DT_PLTRELSZ, 0, visit, context) ||
            find_in_table(module, DT_RELA, DT_RELASZ, nameless, visit, context);
+}
+
+static bool is_in_writable_segment(struct loaded module, uintptr_t address)
+{
+    for (unsigned i = 0; i < module.segment_count; i++) {
+        struct loaded part = {
+            .base = module.base, .segments = &module.segments[i], .segment_count = 1};
+        if (loaded_holds(part, address))
+            return module.segments[i].p_flags & PF_W;
+    }
+    return false;
+}
+
+/* After relocation the dynamic linker seals the pages that end inside this segment. */
+static bool is_sealed(struct loaded module, uintptr_t page, size_t page_size)
+{
+    const ElfW(Phdr) *segment = loaded_segment(module, PT_GNU_RELRO);
+    uintptr_t end = page + page_size - module.base;
+    return segment && end > segment->p_vaddr && end <= segment->p_vaddr + segment->p_memsz;
+}
+
+bool imports_redirect(struct loaded module, struct imported import, uintptr_t function)
+{
+    size_t page_size = getauxval(AT_PAGESZ);
+    char *page = (char *)import.slot - (uintptr_t)import.slot % page_size;
+    bool sealed = is_sealed(module, (uintptr_t)page, page_size);
+    if (!is_in_writable_segment(module, (uintptr_t)import.slot) ||
+        (sealed && mprotect(page, page_size, PROT_READ | PROT_WRITE) != 0))
+        return false;
+    *import.slot = function;
+    if (sealed)
+        mprotect(page, page_size, PROT_READ);
+    return true;
 }

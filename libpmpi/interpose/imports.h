@@ -1,14 +1,17 @@
 /* The names that a loaded module takes from others, as its relocations list them. */
 #pragma once
 
-#include <link.h>
-#include <stdbool.h>
+#include "libpmpi/interpose/loaded.h"
 
 struct imported {
     const char *name;
-    void **slot; /* where the module keeps the address; a lazy one may still point into itself */
+    uintptr_t
+        *slot; /* where the module keeps the address; a lazy one may still point into itself */
 };
 
 /* Calls `visit` for each, until it returns true. Returns whether it did. */
-bool imports_find(const struct link_map *module, bool (*visit)(struct imported, void *context),
+bool imports_find(struct loaded module, bool (*visit)(struct imported, void *context),
                   void *context);
+
+/* From now on the module calls `function` for this name. False if the system forbids the change. */
+bool imports_redirect(struct loaded module, struct imported import, uintptr_t function);

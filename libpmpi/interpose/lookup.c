@@ -32,38 +32,29 @@ any_function *lookup_function(void *scope, const char *name)
     return function;
 }
 
-void *lookup_for(const struct link_map *module, const char *name)
-{
-    void *address = lookup_address(AFTER_PROFILER, name);
-    if (address)
-        return address;
-    void *scope = lookup_open(module);
-    address = lookup_address(scope, name);
-    lookup_close(scope);
-    return address;
-}
-
 void *lookup_first(const char *name)
 {
     return quietly(dlsym(RTLD_DEFAULT, name));
 }
 
-const struct link_map *lookup_module(const void *address)
+void *lookup_shared(void *scope, const char *name)
 {
-    Dl_info unused;
-    void *module = NULL;
-    return address && dladdr1(address, &unused, &module, RTLD_DL_LINKMAP) ? module : NULL;
+    void *address = lookup_first(name);
+    return address ? address : lookup_address(scope, name);
 }
 
-const struct link_map *lookup_own_module(void)
+void *lookup_own(const char *name)
 {
-    return lookup_module(__ehdr_start);
+    void *scope = lookup_open(loaded_at((uintptr_t)__ehdr_start));
+    void *address = scope ? quietly(dlsym(scope, name)) : NULL;
+    lookup_close(scope);
+    return is_own_code(address) ? address : NULL;
 }
 
-void *lookup_open(const struct link_map *module)
+void *lookup_open(struct loaded module)
 {
-    return module && *module->l_name ? quietly(dlopen(module->l_name, RTLD_LAZY | RTLD_NOLOAD))
-                                     : NULL;
+    bool is_library = module.path && *module.path;
+    return is_library ? quietly(dlopen(module.path, RTLD_LAZY | RTLD_NOLOAD)) : NULL;
 }
 
 void lookup_close(void *scope)
@@ -74,7 +65,8 @@ void lookup_close(void *scope)
 
 void *lookup_load_home(unsigned row, int flags)
 {
+    flags |= RTLD_LAZY | RTLD_NODELETE;
     const struct home *home = &homes[interposed[row].home];
-    void *scope = home->soname ? quietly(dlopen(home->soname, RTLD_LAZY | flags)) : NULL;
-    return scope || !home->path ? scope : quietly(dlopen(home->path, RTLD_LAZY | flags));
+    void *scope = home->soname ? quietly(dlopen(home->soname, flags)) : NULL;
+    return scope || !home->path ? scope : quietly(dlopen(home->path, flags));
 }

@@ -2,10 +2,10 @@
  * dlopen's, or AFTER_PROFILER. Nothing here leaves a message for the program's dlerror. */
 #pragma once
 
+#include "libpmpi/interpose/loaded.h"
 #include "libpmpi/interpose/table.h"
 
 #include <dlfcn.h>
-#include <link.h>
 
 /* The libraries that all code sees, from the one after the profiler on. */
 #define AFTER_PROFILER RTLD_NEXT
@@ -14,21 +14,20 @@
 void *lookup_address(void *scope, const char *name);
 any_function *lookup_function(void *scope, const char *name);
 
-/* What `module` would have got for this name without the profiler. `module` may be null. */
-void *lookup_for(const struct link_map *module, const char *name);
-
 /* What the program's own code gets for this name, which may be the profiler's. */
 void *lookup_first(const char *name);
 
-/* The module at an address, or null. */
-const struct link_map *lookup_module(const void *address);
-const struct link_map *lookup_own_module(void);
+/* That, or else the one in `scope`: as a library binds a variable of its own. */
+void *lookup_shared(void *scope, const char *name);
 
-/* The scope of a module that is loaded: itself and what it needs. Null for the executable. Close it
- * with lookup_close(), or the module stays loaded for good. */
-void *lookup_open(const struct link_map *module);
+/* The profiler's own, or null. */
+void *lookup_own(const char *name);
+
+/* The scope of a module: itself and what it needs. Null for the executable. The module stays loaded
+ * until lookup_close(). */
+void *lookup_open(struct loaded module);
 void lookup_close(void *scope);
 
-/* Loads the row's home, which a linker drops if the profiler defines all that the program uses. It
- * stays open. Null if it cannot be found. */
+/* Loads the row's home, which a linker drops if the profiler defines all that the program uses.
+ * Null if it cannot be found. */
 void *lookup_load_home(unsigned row, int flags);

@@ -1,6 +1,6 @@
 #include "libpmpi/interpose/table.h"
 
-#include "core/compiler.h"
+#include "libpmpi/generated/rows.h"
 #include "libpmpi/interpose/lookup.h"
 
 #include <errno.h>
@@ -8,19 +8,16 @@
 #include <stddef.h>
 
 const struct home homes[] = {
-    [HOME_LIBC] = {LIBC_SO, NULL},
-    [HOME_GOMP] = {"libgomp.so.1", NULL},
-};
+    [HOME_LIBC] = {LIBC_SO, NULL}, [HOME_GOMP] = {"libgomp.so.1", NULL}, MPI_HOMES};
 
 #define LIBC_ROW(name) {#name, HOME_LIBC, false},
 #define GOMP_ROW(name) {#name, HOME_GOMP, false},
 #define HOOK_ROW(name) {#name, NO_HOME, false},
 
-const struct interposed interposed[] = {LIBC_NAMES(LIBC_ROW) GOMP_NAMES(GOMP_ROW)
-                                            HOOK_NAMES(HOOK_ROW)};
-const unsigned interposed_count = COUNT_OF(interposed);
+const struct interposed interposed[ROW_COUNT] = {LIBC_NAMES(LIBC_ROW) GOMP_NAMES(GOMP_ROW)
+                                                     HOOK_NAMES(HOOK_ROW) MPI_ROWS};
 
-any_function *next_functions[COUNT_OF(interposed)];
+any_function *next_functions[ROW_COUNT];
 
 any_function *next_function(unsigned row)
 {

@@ -50,11 +50,11 @@
 #define HOOK_NAMES(EACH) EACH(ompt_start_tool)
 
 #define ROW_OF(name) ROW_##name,
-/* MPI's rows come from the generator: first those of C, then those of each Fortran library. */
+/* The generator adds MPI's rows, and ROW_COUNT, in generated/rows.h. */
 enum { LIBC_NAMES(ROW_OF) GOMP_NAMES(ROW_OF) HOOK_NAMES(ROW_OF) FIRST_MPI_ROW };
 
 /* The library that defines a name, unless the program has chosen another. */
-enum { NO_HOME, HOME_LIBC, HOME_GOMP, HOME_MPI, FIRST_FORTRAN_HOME };
+enum { NO_HOME, HOME_LIBC, HOME_GOMP, HOME_MPI /* Fortran's follow */ };
 
 struct home {
     const char *soname;
@@ -74,7 +74,6 @@ typedef void any_function(void);
 
 extern const struct home homes[];
 extern const struct interposed interposed[];
-extern const unsigned interposed_count;
 
 /* By row, the next definition, once it is known. */
 extern any_function *next_functions[] __attribute__((visibility("hidden")));

@@ -4,9 +4,9 @@
 #include "core/live/recorder.h"
 #include "io/spool/process.h"
 #include "libpmpi/job/guest.h"
+#include "reduce/pmpi.h"
 
 #include <errno.h>
-#include <mpi.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <string.h>
@@ -88,6 +88,7 @@ void facts_record(const char *job, int rank, const struct settings *settings)
     /* This may ask a directory server, which all ranks at once would flood. */
     if (rank == 0)
         record_user();
-    facts_mpi_library(PMPI_Get_library_version, text, sizeof text);
-    record(FACT_RUN, "mpi_library", text);
+    if (pmpi.Get_library_version)
+        facts_mpi_library(pmpi.Get_library_version, text, sizeof text);
+    record(FACT_RUN, "mpi_library", pmpi.Get_library_version ? text : PMPIPROF_MPI);
 }

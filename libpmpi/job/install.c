@@ -1,30 +1,44 @@
 #include "libpmpi/job/install.h"
 
 #include "io/spool/folder.h"
+#include "libpmpi/interpose/loaded.h"
 
-#include <dlfcn.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static char library[PATH_MAX];
 
-void install_locate(void)
+static const char *name_as_loaded(void)
 {
-    Dl_info self;
-    if (!dladdr(library, &self) || !realpath(self.dli_fname, library))
+    return loaded_at((uintptr_t)library).path;
+}
+
+static void locate(void)
+{
+    if (!realpath(name_as_loaded(), library))
         library[0] = '\0';
 }
 
 const char *install_library(void)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, locate);
     return library;
+}
+
+void install_locate(void)
+{
+    const char *name = name_as_loaded();
+    if (*name != '/' || strncmp(name, "/proc/", strlen("/proc/")) == 0)
+        install_library();
 }
 
 void install_program(const char *name, char path[PATH_MAX])
 {
     char indirect[PATH_MAX], folder[PATH_MAX];
-    const char *slash = strrchr(library, '/');
+    const char *slash = strrchr(install_library(), '/');
     snprintf(indirect, sizeof indirect, "%.*s/" PMPIPROF_LIB_TO_BIN,
              slash ? (int)(slash - library) : 0, library);
     if (folder_path(path, realpath(indirect, folder) ? folder : indirect, name) != STATUS_OK)

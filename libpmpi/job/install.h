@@ -3,7 +3,8 @@
 
 #include <limits.h>
 
-/* Call it when the library is loaded: its name may be relative, and the program may chdir. */
+/* Call it when the library is loaded: its name may be relative, or go through a descriptor. Any
+ * other name is resolved on first use. */
 void install_locate(void);
 
 const char *install_library(void);

@@ -2,6 +2,7 @@
 #include "libpmpi/job/job.h"
 
 #include "core/live/recorder.h"
+#include "libpmpi/binding/tools.h"
 #include "libpmpi/job/alone.h"
 #include "libpmpi/job/facts.h"
 #include "libpmpi/job/guest.h"
@@ -27,7 +28,7 @@ static enum {
     PHASE_FINISHED, /* or turned off */
 } phase;
 
-static struct job job = {.comm = MPI_COMM_NULL};
+static struct job job;
 static enum reduction reduction;
 static bool has_world;
 static int open_sessions;
@@ -38,6 +39,7 @@ static void start_recording(bool run_starts_now)
     recorder_set_rank(job.output.id, job.rank, job.size);
     facts_record(job.output.id, job.rank, recorder_settings());
     kokkos_warn_if_displaced();
+    tools_warn_of_earlier();
     if (job.output.folder[0]) {
         rescue_arm(job.output.folder, job.output.id, job.rank);
         late_notice_arm(job.output.folder);
@@ -60,6 +62,7 @@ static void stop_recording(bool finished)
 
 static void start_alone(const struct launch *launch, bool run_starts_now)
 {
+    job.comm = MPI_COMM_NULL;
     job.rank = launch->rank;
     job.size = launch->size;
     output_choose_alone(&job, launch);
@@ -96,13 +99,20 @@ static int on_self_freed(MPI_Comm comm, int key, void *value, void *context)
     return MPI_SUCCESS;
 }
 
+static int copy_nothing(MPI_Comm comm, int key, void *context, void *value, void *copy, int *copied)
+{
+    (void)comm, (void)key, (void)context, (void)value, (void)copy;
+    *copied = 0;
+    return MPI_SUCCESS;
+}
+
 /* MPI_Finalize deletes attributes in reverse order, so the program's own callbacks run first. */
 static void reduce_at_finalize(void)
 {
     int key;
-    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_self_freed, &key, NULL);
-    PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
-    PMPI_Comm_free_keyval(&key);
+    pmpi.Comm_create_keyval(copy_nothing, on_self_freed, &key, NULL);
+    pmpi.Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    pmpi.Comm_free_keyval(&key);
 }
 
 static void start_world(void)
@@ -110,11 +120,12 @@ static void start_world(void)
     if (has_world)
         return;
     has_world = true;
+    job.comm = MPI_COMM_NULL;
     MPI_Comm parent;
-    PMPI_Comm_get_parent(&parent);
+    pmpi.Comm_get_parent(&parent);
     job.spawned = parent != MPI_COMM_NULL;
-    PMPI_Comm_rank(MPI_COMM_WORLD, &job.rank);
-    PMPI_Comm_size(MPI_COMM_WORLD, &job.size);
+    pmpi.Comm_rank(MPI_COMM_WORLD, &job.rank);
+    pmpi.Comm_size(MPI_COMM_WORLD, &job.size);
     if (!settings_alone(NULL))
         together_start(&job);
     if (!recorder_settings()->enable) {
@@ -147,17 +158,10 @@ static void finish(void)
         helper_run(job.output.folder, recorder_settings());
 }
 
-static void prepare(void)
-{
-    if (phase == PHASE_NEW)
-        loading_check_late();
-    resume();
-}
-
 void job_before_init(void)
 {
     plan_as_rank();
-    step_take(prepare);
+    step_take(resume);
 }
 
 void job_after_init(void)
@@ -203,7 +207,7 @@ void job_before_abort(void)
 void job_before_session_init(void)
 {
     plan_as_rank();
-    step_take(prepare);
+    step_take(resume);
 }
 
 static void open_session(void)
@@ -286,8 +290,18 @@ static void wait_for_rank_0(void)
         helper_await(job.output.folder);
 }
 
+/* Such a process may have forbidden itself all system calls but its own. */
+static bool has_nothing_to_leave(int status)
+{
+    if (phase == PHASE_FINISHED)
+        return status == 0 || job.rank == 0;
+    return phase == PHASE_NEW && !recorder_started() && !settings_alone(NULL);
+}
+
 void job_at_exit(int status)
 {
+    if (has_nothing_to_leave(status))
+        return;
     if (!step_try(leave))
         job_before_abort();
     else if (status != 0)
@@ -297,5 +311,5 @@ void job_at_exit(int status)
 void job_at_unload(void)
 {
     if (phase == PHASE_NEW && !has_world)
-        step_take(loading_check_bypass);
+        loading_check_bypass();
 }

@@ -146,3 +146,10 @@ void launch_set_child_apart(struct launch *launch)
         launch->size = 1;
     }
 }
+
+bool launch_is_first_rank(void)
+{
+    struct launch launch;
+    launch_find(&launch);
+    return launch.rank == 0;
+}

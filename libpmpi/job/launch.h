@@ -16,3 +16,6 @@ void launch_find(struct launch *launch);
 
 /* For a process without MPI. A rank's child inherits the rank's variables, but is no rank. */
 void launch_set_child_apart(struct launch *launch);
+
+/* Whether this process should say what all ranks would. */
+bool launch_is_first_rank(void);

@@ -23,7 +23,7 @@ void live_notice_give(const struct job *job)
         int trouble, rank;
     } own = {find_trouble(), job->rank}, worst = own;
     if (job->comm != MPI_COMM_NULL)
-        PMPI_Allreduce(&own, &worst, 1, MPI_2INT, MPI_MAXLOC, job->comm);
+        pmpi.Allreduce(&own, &worst, 1, MPI_2INT, MPI_MAXLOC, job->comm);
     if (worst.rank != own.rank || own.trouble == TROUBLE_NONE)
         return;
     const char *path = store_path();

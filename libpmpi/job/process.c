@@ -1,4 +1,5 @@
 /* What runs when the library is loaded, and when the process ends. */
+#include "libpmpi/binding/tools.h"
 #include "libpmpi/job/alone.h"
 #include "libpmpi/job/install.h"
 #include "libpmpi/job/job.h"
@@ -16,15 +17,16 @@ static void at_exit(int status, void *context)
     job_at_exit(status);
 }
 
-__attribute__((constructor)) static void on_load(int count, char **arguments)
+__attribute__((constructor)) static void on_load(void)
 {
-    (void)count;
     int saved_errno = errno;
-    step_claim_process();
+    step_watch_forks();
     install_locate();
-    kokkos_attach(install_library());
-    loading_check_early(arguments);
-    step_take(loading_check_order);
+    kokkos_attach(install_library);
+    tools_join_earlier();
+    /* Another library's constructor may have started MPI, through the wrappers. */
+    if (!job_has_started())
+        loading_check_order();
     plan_arrange();
     alone_start_sampling();
     /* Unlike atexit, this runs after the destructors of all libraries, which may still call MPI. */

@@ -73,10 +73,10 @@ static bool moves_the_search(MPI_Info info)
 {
     int count = 0;
     if (info != MPI_INFO_NULL)
-        PMPI_Info_get_nkeys(info, &count);
+        pmpi.Info_get_nkeys(info, &count);
     for (int i = 0; i < count; i++) {
         char key[MPI_MAX_INFO_KEY + 1] = "";
-        PMPI_Info_get_nthkey(info, i, key);
+        pmpi.Info_get_nthkey(info, i, key);
         if (strcmp(key, "wdir") == 0 || strcmp(key, "path") == 0)
             return true;
     }
@@ -120,7 +120,7 @@ static bool add_command(struct spawn *spawn, int index, const char *command, cha
 static bool is_root(int root, MPI_Comm comm)
 {
     int rank;
-    return comm != MPI_COMM_NULL && PMPI_Comm_rank(comm, &rank) == MPI_SUCCESS && rank == root;
+    return comm != MPI_COMM_NULL && pmpi.Comm_rank(comm, &rank) == MPI_SUCCESS && rank == root;
 }
 
 /* All commands or none, because every rank of the new job must load the profiler. */
@@ -175,24 +175,25 @@ static struct spawn rewrite(int count, char *const *commands, char **const *argu
     return spawn;
 }
 
-int spawn_one(const char *command, char *arguments[], int ranks, MPI_Info info, int root,
-              MPI_Comm comm, MPI_Comm *children, int errors[])
+int spawn_one(__typeof__(MPI_Comm_spawn) *next, const char *command, char *arguments[], int ranks,
+              MPI_Info info, int root, MPI_Comm comm, MPI_Comm *children, int errors[])
 {
     struct spawn spawn = rewrite(1, (char *const *)&command, &arguments, &info, root, comm);
-    int result = PMPI_Comm_spawn(spawn.count ? spawn.commands[0] : command,
-                                 spawn.count ? spawn.arguments[0] : arguments, ranks, info, root,
-                                 comm, children, errors);
+    int result = next(spawn.count ? spawn.commands[0] : command,
+                      spawn.count ? spawn.arguments[0] : arguments, ranks, info, root, comm,
+                      children, errors);
     spawn_clear(&spawn);
     return result;
 }
 
-int spawn_several(int count, char *commands[], char **arguments[], const int ranks[],
-                  const MPI_Info infos[], int root, MPI_Comm comm, MPI_Comm *children, int errors[])
+int spawn_several(__typeof__(MPI_Comm_spawn_multiple) *next, int count, char *commands[],
+                  char **arguments[], const int ranks[], const MPI_Info infos[], int root,
+                  MPI_Comm comm, MPI_Comm *children, int errors[])
 {
     struct spawn spawn = rewrite(count, commands, arguments, infos, root, comm);
-    int result = PMPI_Comm_spawn_multiple(count, spawn.count ? spawn.commands : commands,
-                                          spawn.count ? spawn.arguments : arguments, ranks, infos,
-                                          root, comm, children, errors);
+    int result =
+        next(count, spawn.count ? spawn.commands : commands,
+             spawn.count ? spawn.arguments : arguments, ranks, infos, root, comm, children, errors);
     spawn_clear(&spawn);
     return result;
 }

@@ -4,11 +4,11 @@
  * as it would have. */
 #pragma once
 
-#include <mpi.h>
+#include "reduce/pmpi.h"
 
-/* The C wrappers call these in place of PMPI_Comm_spawn and PMPI_Comm_spawn_multiple. */
-int spawn_one(const char *command, char *arguments[], int ranks, MPI_Info info, int root,
-              MPI_Comm comm, MPI_Comm *children, int errors[]);
-int spawn_several(int count, char *commands[], char **arguments[], const int ranks[],
-                  const MPI_Info infos[], int root, MPI_Comm comm, MPI_Comm *children,
-                  int errors[]);
+/* The C wrappers call these in place of `next`. */
+int spawn_one(__typeof__(MPI_Comm_spawn) *next, const char *command, char *arguments[], int ranks,
+              MPI_Info info, int root, MPI_Comm comm, MPI_Comm *children, int errors[]);
+int spawn_several(__typeof__(MPI_Comm_spawn_multiple) *next, int count, char *commands[],
+                  char **arguments[], const int ranks[], const MPI_Info infos[], int root,
+                  MPI_Comm comm, MPI_Comm *children, int errors[]);

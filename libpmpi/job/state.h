@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/live/format.h"
+#include "reduce/pmpi.h"
 
 #include <limits.h>
-#include <mpi.h>
 
 /* What rank 0 decides for all. It holds no pointer, so that it can be sent as bytes. */
 struct destination {

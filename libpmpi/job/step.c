@@ -1,4 +1,5 @@
 #include "libpmpi/job/step.h"
+#include "core/live/recorder.h"
 
 #include "core/live/call.h"
 #include "core/own_stack.h"
@@ -7,8 +8,22 @@
 #include <pthread.h>
 #include <unistd.h>
 
-static pid_t owner;
+enum { NO_PROCESS = -1 };
+
+/* 0 until the first step: getpid would be the only system call that a bystander pays for. */
+static _Atomic pid_t owner;
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+static void on_fork_in_child(void)
+{
+    owner = NO_PROCESS;
+    lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+}
+
+void step_watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, on_fork_in_child);
+}
 
 void step_claim_process(void)
 {
@@ -17,6 +32,9 @@ void step_claim_process(void)
 
 bool step_is_ours(void)
 {
+    /* A child of clone runs no handler, but the recorder knows whose data it holds. */
+    if (!owner)
+        owner = recorder_started() ? recorder_process() : getpid();
     return getpid() == owner;
 }
 

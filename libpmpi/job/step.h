@@ -3,7 +3,8 @@
 
 #include <stdbool.h>
 
-/* From now on the calling process takes steps. A forked child never does. */
+/* When the library is loaded. A forked child takes no steps, unless it claims the process. */
+void step_watch_forks(void);
 void step_claim_process(void);
 bool step_is_ours(void);
 

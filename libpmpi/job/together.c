@@ -22,10 +22,10 @@ enum { SECONDS_OF_PATIENCE = 10, PAUSE_NANOSECONDS = 1000000, LARGE_TREE = 50000
 static bool duplicate_world(struct job *job)
 {
     MPI_Request request;
-    int done = 0, result = PMPI_Comm_idup(MPI_COMM_WORLD, &job->comm, &request);
+    int done = 0, result = pmpi.Comm_idup(MPI_COMM_WORLD, &job->comm, &request);
     uint64_t began = clock_nanoseconds(CLOCK_MONOTONIC);
     for (bool said = false; result == MPI_SUCCESS && !done;) {
-        result = PMPI_Test(&request, &done, MPI_STATUS_IGNORE);
+        result = pmpi.Test(&request, &done, MPI_STATUS_IGNORE);
         uint64_t seconds = (clock_nanoseconds(CLOCK_MONOTONIC) - began) / 1000000000;
         if (seconds > 0)
             nanosleep(&(struct timespec){.tv_nsec = PAUSE_NANOSECONDS}, NULL);
@@ -38,7 +38,7 @@ static bool duplicate_world(struct job *job)
         }
     }
     if (result == MPI_SUCCESS)
-        PMPI_Comm_set_errhandler(job->comm, MPI_ERRORS_RETURN);
+        pmpi.Comm_set_errhandler(job->comm, MPI_ERRORS_RETURN);
     else
         job->comm = MPI_COMM_NULL;
     return result == MPI_SUCCESS;
@@ -67,7 +67,7 @@ void together_start(struct job *job)
             output_choose(job);
         shared.output = job->output;
     }
-    PMPI_Bcast(&shared, sizeof shared, MPI_BYTE, 0, job->comm);
+    pmpi.Bcast(&shared, sizeof shared, MPI_BYTE, 0, job->comm);
     recorder_adopt_settings(&shared.settings);
     if (strcmp(job->output.id, shared.output.id) != 0)
         output_withdraw(job);
@@ -76,7 +76,7 @@ void together_start(struct job *job)
     job->date_offset = clock_nanoseconds(CLOCK_REALTIME) - clock_nanoseconds(CLOCK_MONOTONIC);
     align_clocks(job, false);
     if (!shared.settings.enable)
-        PMPI_Comm_free(&job->comm);
+        pmpi.Comm_free(&job->comm);
 }
 
 /* The spool is made at its first use, so that its failure is one of the exchange's. */
@@ -133,6 +133,6 @@ enum reduction together_finish(struct job *job)
     /* The helper may need the memory that the tree had. */
     if (is_large)
         malloc_trim(0);
-    PMPI_Comm_free(&job->comm);
+    pmpi.Comm_free(&job->comm);
     return !status ? REDUCTION_DONE : spool.committed ? REDUCTION_PARTIAL : REDUCTION_FAILED;
 }

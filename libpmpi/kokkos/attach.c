@@ -25,7 +25,7 @@ static bool names_other_tool(const char *variable)
     return true;
 }
 
-void kokkos_attach(const char *library)
+void kokkos_attach(const char *(*library)(void))
 {
     enum kokkos_release release = recorder_settings()->enable ? kokkos_search() : NO_KOKKOS;
     if (release == NO_KOKKOS || names_other_tool(OLD_VARIABLE) ||
@@ -33,9 +33,9 @@ void kokkos_attach(const char *library)
         return;
     const char *old = getenv(OLD_VARIABLE);
     if (release == OLD_KOKKOS)
-        setenv(OLD_VARIABLE, library, true);
+        setenv(OLD_VARIABLE, library(), true);
     else if (!old)
-        setenv(NEW_VARIABLE, library, true);
+        setenv(NEW_VARIABLE, library(), true);
 }
 
 void kokkos_warn_if_displaced(void)

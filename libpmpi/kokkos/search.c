@@ -113,10 +113,9 @@ static bool is_dlopen(struct imported import, void *unused)
 }
 
 /* A program that cannot open a library has no Kokkos that could open a tool. */
-static bool opens_libraries(const struct dl_phdr_info *program)
+static bool opens_libraries(void)
 {
-    const struct link_map *module = lookup_module(program->dlpi_phdr);
-    return !module || imports_find(module, is_dlopen, NULL);
+    return imports_find(loaded_by_number(0), is_dlopen, NULL);
 }
 
 static int copy_first(struct dl_phdr_info *module, size_t size, void *program)
@@ -133,7 +132,7 @@ static void search_executable(struct search *search)
     for (int i = 0; i < program.dlpi_phnum; i++)
         if (holds_constants(&program, &program.dlpi_phdr[i]))
             search->segment = &program.dlpi_phdr[i];
-    if (!search->segment || !opens_libraries(&program))
+    if (!search->segment || !opens_libraries())
         return;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     search->in_memory = (const char *)(program.dlpi_addr + search->segment->p_vaddr);

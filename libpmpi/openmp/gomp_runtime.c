@@ -1,7 +1,6 @@
 #include "libpmpi/openmp/gomp_runtime.h"
 
 #include "core/hash.h"
-#include "core/live/modules.h"
 #include "libpmpi/interpose/imports.h"
 #include "libpmpi/interpose/lookup.h"
 
@@ -44,7 +43,7 @@ __attribute__((constructor)) static void find_global_once(void)
 }
 
 struct clue {
-    const struct link_map *module, *runtime;
+    struct loaded module, runtime;
 };
 
 /* The module's other OpenMP calls show its runtime, once they have been bound. */
@@ -53,40 +52,28 @@ static bool shows_runtime(struct imported import, void *context)
     struct clue *clue = context;
     if (strncmp(import.name, "omp_", 4) != 0 && strncmp(import.name, "GOMP_", 5) != 0)
         return false;
-    const struct link_map *runtime = lookup_module(*import.slot);
-    if (runtime && runtime != clue->module && !modules_name_is_profiler(basename(runtime->l_name)))
+    struct loaded runtime = loaded_at(*import.slot);
+    if (!loaded_holds(clue->module, *import.slot) && !loaded_is_profiler(runtime))
         clue->runtime = runtime;
-    return clue->runtime;
+    return clue->runtime.path;
+}
+
+static struct loaded runtime_in_scope_of(struct loaded module)
+{
+    void *scope = lookup_open(module), *entry = lookup_address(AFTER_PROFILER, "GOMP_parallel");
+    if (!entry)
+        entry = lookup_address(scope, "GOMP_parallel");
+    lookup_close(scope);
+    return loaded_at((uintptr_t)entry);
 }
 
 /* The scope stays open, so that the addresses stay valid. */
-static void *open_runtime(const struct link_map *module)
+static void *open_runtime(struct loaded module)
 {
-    struct clue clue = {module, NULL};
-    if (!module || !imports_find(module, shows_runtime, &clue))
-        clue.runtime = lookup_module(lookup_for(module, "GOMP_parallel"));
-    return clue.runtime ? lookup_open(clue.runtime) : lookup_load_home(ROW_GOMP_parallel, 0);
-}
-
-struct search {
-    uintptr_t code;
-    uint64_t module;
-};
-
-static int identify(struct dl_phdr_info *module, size_t size, void *context)
-{
-    (void)size;
-    struct search *search = context;
-    for (int i = 0; i < module->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD &&
-            search->code - module->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
-            search->module = hash_add(hash_bytes(module->dlpi_name, strlen(module->dlpi_name)),
-                                      module->dlpi_addr);
-            return 1;
-        }
-    }
-    return 0;
+    struct clue clue = {.module = module};
+    if (!imports_find(module, shows_runtime, &clue))
+        clue.runtime = runtime_in_scope_of(module);
+    return clue.runtime.path ? lookup_open(clue.runtime) : lookup_load_home(ROW_GOMP_parallel, 0);
 }
 
 static void remember(struct binding model)
@@ -104,15 +91,15 @@ struct gomp_runtime gomp_runtime_of(const void *code)
     find_global_once();
     if (global.GOMP_parallel)
         return global;
-    /* Unlike dladdr and dlsym, this does not wait for constructors, nor read every symbol. */
-    struct search search = {.code = (uintptr_t)code};
-    dl_iterate_phdr(identify, &search);
+    struct loaded module = loaded_at((uintptr_t)code);
+    uint64_t key =
+        module.path ? hash_add(hash_bytes(module.path, strlen(module.path)), module.base) : 0;
     for (const struct binding *binding = bindings; binding; binding = binding->next)
-        if (binding->module == search.module)
+        if (binding->module == key)
             return binding->runtime;
     int saved_errno = errno;
-    struct gomp_runtime runtime = look_up_in(open_runtime(lookup_module(code)));
-    remember((struct binding){.module = search.module, .runtime = runtime});
+    struct gomp_runtime runtime = look_up_in(open_runtime(module));
+    remember((struct binding){.module = key, .runtime = runtime});
     errno = saved_errno;
     return runtime;
 }

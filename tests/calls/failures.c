@@ -59,12 +59,7 @@ static void truncated_messages(void)
     MPI_Rsend(out, 3, MPI_INT, other, 0, WORLD);
     MPI_Rsend(out, 3, MPI_INT, other, 0, WORLD);
     MPI_Barrier(WORLD);
-#if OMPI_MAJOR_VERSION >= 5 /* which loses the error if statuses are ignored; see docs/mpi.md */
-    MPI_Status statuses[2];
-    TRY(MPI_Waitall(2, requests, statuses));
-#else
     TRY(MPI_Waitall(2, requests, MPI_STATUSES_IGNORE));
-#endif
     TRY(MPI_Wait(&requests[2], MPI_STATUS_IGNORE));
 }
 

@@ -25,7 +25,9 @@ def test_the_docs_have_the_generators_list(documented):
 
 
 def test_each_c_function_is_wrapped_or_listed(build, documented):
-    defined = {name[1:] for name in functions_of(build.library, r"PMPI_[A-Z]\w*[a-z]\w*")}
+    defined = {
+        name[1:] for name in functions_of(build.compile("guest/swap.c"), r"PMPI_[A-Z]\w*[a-z]\w*")
+    }
     listed = {
         name
         for name in defined

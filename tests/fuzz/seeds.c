@@ -35,7 +35,7 @@ static bool write_live_seeds(void)
     if (pthread_create(&thread, NULL, record_on_thread, &heritage) || pthread_join(thread, NULL))
         return false;
 
-    struct call call = call_begin(0, "MPI_Send", THIS_CALLER);
+    struct call call = call_begin_slowly(0, "MPI_Send", THIS_CALLER, NULL);
     if (!call.node)
         return false;
     call_add_bytes(call, BYTES_SENT, 800);

@@ -28,7 +28,7 @@ def test_a_program_that_ignores_children_gets_its_profile(job):
 
 
 def test_errno_is_what_mpi_left(job):
-    program = job.build.compile("job/keep_errno.c", "-D_GNU_SOURCE", "-rdynamic")
+    program = job.build.compile("job/keep_errno.c", preloadable(job, "sets_errno.c"))
     at_start = job.mpirun(1, program).stdout.split()[0]
     assert job.mpirun(1, job.build.launcher, program).stdout == f"{at_start} 4321 4322\n"
     assert job.profile().per_rank("MPI_Init") == [1]

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from harness import TESTS
-from job.lives import ORDINARY, life, messages, names, preloadable
+from job.lives import ORDINARY, messages, names, preloadable
 
 
 def library_user(job, link=False):
@@ -23,19 +23,6 @@ def test_a_profiler_that_is_opened_late(job, variable, cause):
     (message,) = messages(result)
     assert f"loaded {cause}, so MPI calls are not recorded" in message
     assert names(job.folder) == ["tmp"]
-
-
-def test_another_tool_comes_first(job):
-    tool = preloadable(job, "tool.c")
-    preload = f"LD_PRELOAD={tool}:{job.build.library}"
-    result = job.mpirun(2, "env", preload, life(job)[1], *ORDINARY)
-    assert result.stdout == "sum 3\n"
-    (message,) = messages(result)
-    assert f"{tool} comes before the profiler" in message
-    job.report("recover", "out")
-    profile = job.profile()
-    assert profile.per_rank("MPI_Allreduce") == [1, 1]
-    assert [str(tool) in text for text in profile["warnings"]] == [True]
 
 
 def test_the_linker_keeps_the_profiler_when_only_a_library_calls_mpi(job):
@@ -57,30 +44,30 @@ class OtherMpi:
         subprocess.run([*command, "-o", target], check=True)
         return target
 
-    def run(self, *command, **options):
-        result = self.job.run(self.mpiexec, "-n", 2, *command, **options)
-        assert messages(result)
-        assert all("Open MPI v" in text and "MPICH " in text for text in messages(result))
+    def run(self, *command):
+        result = self.job.run(self.mpiexec, "-n", 2, *command)
+        (message,) = messages(result)
+        assert "Open MPI v" in message and "MPICH " in message and "runs unprofiled" in message
         assert names(self.job.folder, "pmpiprof-*") == []
         return result
 
 
-def test_a_program_for_the_other_mpi_runs_without_the_preload(job):
+def test_a_program_for_the_other_mpi_runs_behind_a_shell(job):
     other = OtherMpi(job)
     # The launcher cannot see through a shell.
     shell = ("sh", "-c", 'exec "$@"', "sh")
     result = other.run(job.build.launcher, *shell, other.compile("life.c"), *ORDINARY)
     assert result.stdout == "sum 3\n"
-    assert ["runs unprofiled" in text for text in messages(result)] == [True]
 
 
-def test_a_program_for_the_other_mpi_that_is_linked_stops_cleanly(job):
+def test_a_program_for_the_other_mpi_that_is_linked_runs(job):
     other, lib = OtherMpi(job), job.build.library.parent
     flags = (f"-L{lib}", f"-Wl,-rpath,{lib}", "-Wl,--no-as-needed", "-lpmpiprof")
-    other.run(other.compile("life.c", *flags), *ORDINARY, status=1)
+    assert other.run(other.compile("life.c", *flags), *ORDINARY).stdout == "sum 3\n"
 
 
-def test_the_other_mpi_opened_late_stops_cleanly(job):
+def test_the_other_mpi_opened_late_runs(job):
     other = OtherMpi(job)
     library = other.compile("library.c", "-shared", "-fPIC")
-    other.run(job.build.launcher, job.build.compile("job/library_user.c"), library, status=1)
+    job.run("cc", TESTS / "job/library_user.c", "-o", "user")
+    assert other.run(job.build.launcher, "./user", library).stdout == "done\n" * 2

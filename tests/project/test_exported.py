@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from calls.library import dependencies, exported
+from calls.library import exported
 from harness import TESTS
 
 OF_MPI = re.compile(r"MPI_|mpi_")
@@ -24,7 +24,7 @@ def test_the_names_besides_mpis_are_the_listed_ones(names):
 
 def test_each_mpi_name_is_a_form_of_a_function_that_mpi_has(build, names):
     """calls/test_exports.py checks the converse: that none is left unwrapped."""
-    theirs = set().union(*map(exported, dependencies(build.library)))
+    theirs = exported(build.mpi_library())
     functions = {name[1:].lower() for name in theirs if name.startswith("PMPI_")}
     forms = [name for name in names if OF_MPI.match(name)]
     fortran_ending = r"(_cptr)?(_f08(ts)?(_large)?)?_*$"

@@ -132,9 +132,8 @@ def test_no_name_is_defined_by_two_parts(parts):
     ] == []
 
 
-def test_the_library_needs_mpi_and_libc_alone(build):
-    libraries = {name for name in needed(build.library) if not name.startswith("ld-linux")}
-    assert libraries - {"libm"} in ({"libc", "libmpi"}, {"libc", "libmpich"})
+def test_the_library_needs_libc_alone(build):
+    assert {name for name in needed(build.library) if not name.startswith("ld-linux")} == {"libc"}
 
 
 def test_the_programs_need_no_mpi(build):

@@ -10,9 +10,14 @@
 #include "tests/unit/merge/scarcity.h"
 #include "tests/unit/synthetic.h"
 
+#include <dlfcn.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+/* Unlike the profiler, this program is linked to MPI, and may name any of its handles. */
+#undef OMPI_PREDEFINED_GLOBAL
+#define OMPI_PREDEFINED_GLOBAL(type, global) ((type)(void *)&(global))
 
 enum { MOST_RANKS = 64, ROOM = 32 << 20 };
 
@@ -242,6 +247,8 @@ static void run_trial(const char *options, MPI_Comm comm)
 int main(int argc, char **argv)
 {
     MPI_Comm comm;
+    if (!pmpi_bind(RTLD_DEFAULT))
+        return 1;
     MPI_Init(&argc, &argv);
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);

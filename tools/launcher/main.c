@@ -71,10 +71,12 @@ static int explain_failed_start(const char *name, int error)
 static int run(char **command)
 {
     struct program program = program_examine(command[0]);
+    /* A command without MPI may be a script, or env, that starts the program. */
+    bool may_use_asan = program.uses_asan || !program.mpi;
     if (check_program(command[0], &program)) {
         if (speaks_for_job())
             fprintf(stderr, "pmpiprof: %s\n", status_message());
-    } else if (environment_preload() || (program.uses_asan && environment_allow_asan())) {
+    } else if (environment_preload() || (may_use_asan && environment_allow_asan())) {
         return refuse();
     }
     execvp(command[0], command);

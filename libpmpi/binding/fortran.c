@@ -1,0 +1,92 @@
+#include "libpmpi/binding/fortran.h"
+
+#include "core/live/call.h"
+#include "libpmpi/binding/trial.h"
+#include "libpmpi/generated/rows.h"
+#include "libpmpi/interpose/lookup.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+struct sentinels mpif_sentinels, f08_sentinels;
+
+static const void *pointer_named(void *scope, const char *name)
+{
+    const void *const *pointer = lookup_shared(scope, name);
+    return pointer ? *pointer : NULL;
+}
+
+static void learn_statuses(void *scope, struct sentinels *sentinels)
+{
+    sentinels->statuses_ignore = pointer_named(scope, "MPI_F_STATUSES_IGNORE");
+    sentinels->status_ignore = pointer_named(scope, "MPI_F_STATUS_IGNORE");
+}
+
+#if defined(OPEN_MPI)
+void fortran_learn_constants(void *scope)
+{
+    const void *in_place = lookup_shared(scope, "mpi_fortran_in_place_");
+    f08_sentinels.in_place = mpif_sentinels.in_place = in_place;
+    learn_statuses(scope, &mpif_sentinels);
+    learn_statuses(scope, &f08_sentinels);
+}
+#else
+void fortran_learn_constants(void *scope)
+{
+    /* MPICH learns the addresses in the first Fortran call that needs one, which is too late. */
+    any_function *initialize = lookup_function(scope, "mpirinitf_");
+    if (initialize && !mpif_sentinels.status_ignore)
+        initialize();
+    mpif_sentinels.in_place = pointer_named(scope, "MPIR_F_MPI_IN_PLACE");
+    learn_statuses(scope, &mpif_sentinels);
+    f08_sentinels.in_place = lookup_shared(scope, "MPIR_F08_MPI_IN_PLACE");
+    f08_sentinels.status_ignore = lookup_shared(scope, "MPIR_F08_MPI_STATUS_IGNORE_OBJ");
+    f08_sentinels.statuses_ignore = lookup_shared(scope, "MPIR_F08_MPI_STATUSES_IGNORE_OBJ");
+}
+#endif
+
+/* So that another tool does not see the profiler's call. MPICH's start with pmpir for mpi_f08. */
+static any_function *profiling_twin(unsigned row)
+{
+    void *scope = lookup_open(loaded_at((uintptr_t)next_functions[row]));
+    any_function *twin = NULL;
+    for (int length = 4; !twin && length <= 5; length++) {
+        char name[INTERPOSED_NAME_SIZE + 2];
+        snprintf(name, sizeof name, "%.*s%s", length, "pmpir", interposed[row].name + 3);
+        twin = lookup_function(scope, name);
+    }
+    lookup_close(scope);
+    return twin ? twin : next_functions[row];
+}
+
+/* Gives the function one request that is complete, and sees which index comes back. */
+static int try_first_index(unsigned row, enum index_shape shape)
+{
+    MPI_Status *unused;
+    MPI_Request request = trial_request(&unused);
+    MPI_Fint one = 1, handle = TO_FORTRAN(Request, request), index = 1, other, error;
+    MPI_Status status;
+    typedef void five(void *, void *, void *, void *, void *);
+    typedef void six(void *, void *, void *, void *, void *, void *);
+    any_function *function = profiling_twin(row);
+    if (shape == INDEX_ALONE)
+        ((five *)function)(&one, &handle, &index, &status, &error);
+    else if (shape == INDEX_AND_FLAG)
+        ((six *)function)(&one, &handle, &index, &other, &status, &error);
+    else
+        ((six *)function)(&one, &handle, &other, &index, &status, &error);
+    return index != 0;
+}
+
+int fortran_first_index(unsigned row, enum index_shape shape, int result)
+{
+    static _Atomic unsigned char known[ROW_COUNT]; /* the index plus 1 */
+    if (!known[row] && result == MPI_SUCCESS) {
+        int saved_errno = errno;
+        call_mute();
+        known[row] = (unsigned char)(try_first_index(row, shape) + 1);
+        call_unmute();
+        errno = saved_errno;
+    }
+    return known[row] ? known[row] - 1 : 1;
+}

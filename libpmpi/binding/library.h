@@ -1,0 +1,17 @@
+/* The MPI library that the profiler serves: the first one that the program calls and that has the
+ * binary interface which the profiler was built for. */
+#pragma once
+
+#include "libpmpi/interpose/loaded.h"
+
+/* Whether the MPI that code in `scope` gets is the one that is served. If so, `pmpi` is ready. If
+ * it has another interface, the user is told, once. Routines that only stand in for MPI are none.
+ */
+bool library_serves(void *scope);
+
+/* Whether what this module defines ends in the served MPI: it is part of it, or a tool. */
+bool library_is_behind(struct loaded module);
+
+/* Whether any MPI in the process has been started, with or without the profiler. In a process that
+ * has none, it makes no system call. */
+bool library_any_has_started(void);

@@ -1,0 +1,138 @@
+#include "libpmpi/binding/tools.h"
+
+#include "core/live/modules.h"
+#include "core/live/recorder.h"
+#include "libpmpi/generated/rows.h"
+#include "libpmpi/interpose/imports.h"
+#include "libpmpi/interpose/lookup.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_TOOLS = 16 };
+
+/* The libraries, by their addresses. The executable is never one: it holds the program too. */
+static _Atomic uintptr_t tools[MOST_TOOLS];
+static bool program_has_wrappers;
+
+/* The first module that wraps ahead of the profiler, and the first name that stayed as it was. */
+static const char *earlier_module, *missed_name;
+
+void tools_add(struct loaded module)
+{
+    if (!*module.path || modules_name_is_mpi(basename(module.path)))
+        return;
+    for (size_t i = 0; i < MOST_TOOLS; i++) {
+        uintptr_t held = 0;
+        if (atomic_compare_exchange_strong(&tools[i], &held, module.base) || held == module.base)
+            return;
+    }
+}
+
+bool tools_made_call(uintptr_t site)
+{
+    if (!tools[0] && !program_has_wrappers)
+        return false;
+    struct loaded module = loaded_at(site - 1);
+    for (size_t i = 0; i < MOST_TOOLS && tools[i]; i++)
+        if (tools[i] == module.base)
+            return true;
+    Dl_info function;
+    return program_has_wrappers && module.path && !*module.path &&
+           dladdr((const char *)site - 1, &function) && // NOLINT(performance-no-int-to-ptr)
+           function.dli_sname && strncasecmp(function.dli_sname, "mpi_", 4) == 0 &&
+           lookup_own(function.dli_sname);
+}
+
+static bool is_profiling_name(struct imported import, void *context)
+{
+    (void)context;
+    return strncasecmp(import.name, "pmpi", 4) == 0;
+}
+
+static bool is_dlsym(struct imported import, void *context)
+{
+    (void)context;
+    return strcmp(import.name, "dlsym") == 0;
+}
+
+bool tools_could_be(struct loaded module)
+{
+    return imports_find(module, is_profiling_name, NULL) ||
+           (imports_find(module, is_dlsym, NULL) && lookup_first("PMPI_Init"));
+}
+
+/* A program that takes a function's address may have a mere stub under its name. */
+static bool defines(struct loaded module, const char *name)
+{
+    void *address = lookup_first(name), *symbol = NULL;
+    return loaded_holds(module, (uintptr_t)address) &&
+           dladdr1(address, &(Dl_info){0}, &symbol, RTLD_DL_SYMENT) && symbol &&
+           ((const ElfW(Sym) *)symbol)->st_shndx != SHN_UNDEF;
+}
+
+static bool has_wrappers(struct loaded module)
+{
+    for (unsigned row = FIRST_MPI_ROW; row < ROW_COUNT; row++)
+        if (defines(module, interposed[row].name))
+            return true;
+    return false;
+}
+
+/* The profiler's wrapper for a name such as PMPI_Send, pmpi_send_ or MPICH's pmpir_send_f08_. */
+static NEVER_INLINE void *wrapper_for(const char *name)
+{
+    char own[INTERPOSED_NAME_SIZE];
+    if (!is_profiling_name((struct imported){.name = name}, NULL))
+        return NULL;
+    snprintf(own, sizeof own, "%.3s%s", name + 1, strchrnul(name, '_'));
+    return lookup_own(own);
+}
+
+/* For tools that look PMPI_Send up themselves, as Darshan does. This must end in a jump, because
+ * dlsym takes the meaning of RTLD_NEXT from its return address. */
+static void *dlsym_for_tool(void *scope, const char *name)
+{
+    void *wrapper = scope == RTLD_NEXT ? wrapper_for(name) : NULL;
+    return wrapper ? wrapper : dlsym(scope, name);
+}
+
+static bool redirect(struct imported import, void *context)
+{
+    uintptr_t target =
+        is_dlsym(import, NULL) ? (uintptr_t)dlsym_for_tool : (uintptr_t)wrapper_for(import.name);
+    if (target && !imports_redirect(*(struct loaded *)context, import, target) && !missed_name)
+        missed_name = import.name;
+    return false;
+}
+
+void tools_join_earlier(void)
+{
+    for (unsigned i = 0;; i++) {
+        struct loaded module = loaded_by_number(i);
+        /* Behind MPI itself, the profiler is no link in the chain. */
+        if (!module.path || loaded_is_profiler(module) ||
+            modules_name_is_mpi(basename(module.path)))
+            return;
+        if (!tools_could_be(module) || !has_wrappers(module))
+            continue;
+        imports_find(module, redirect, &module);
+        tools_add(module);
+        program_has_wrappers |= !*module.path;
+        if (!earlier_module)
+            earlier_module = *module.path ? module.path : program_invocation_short_name;
+    }
+}
+
+void tools_warn_of_earlier(void)
+{
+    if (earlier_module)
+        recorder_warn("%s wraps MPI ahead of the profiler. Calls count as it passes them on, so "
+                      "their sites may be in its wrappers, and any that it makes for itself count "
+                      "too",
+                      earlier_module);
+    if (missed_name)
+        recorder_warn("calls that a wrapper passes on through %s are not counted", missed_name);
+}

@@ -1,0 +1,24 @@
+/* Other tools that wrap MPI, and wrappers of the program's own.
+ *
+ * One that comes after the profiler gets each call as the next definition. One that comes before
+ * calls PMPI_Send where the profiler waits at MPI_Send, so the profiler would see nothing. It is
+ * made to call the profiler instead, which passes the call on as always. */
+#pragma once
+
+#include "libpmpi/interpose/loaded.h"
+
+/* When the library is loaded. Code that defines no wrapper is left alone: it calls PMPI_Send in
+ * order to go unseen. Makes no system call unless there is a wrapper. */
+void tools_join_earlier(void);
+
+/* Says in the profile what those wrappers mean for its numbers. */
+void tools_warn_of_earlier(void);
+
+/* Whether the module can pass calls on to an MPI that it is not linked to. */
+bool tools_could_be(struct loaded module);
+
+/* Notes a module that has a next definition, unless it is MPI's own. */
+void tools_add(struct loaded module);
+
+/* Whether the call that returns to `site` comes from a tool or a wrapper. */
+bool tools_made_call(uintptr_t site);

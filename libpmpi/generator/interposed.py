@@ -1,0 +1,44 @@
+"""MPI's part of the table of interposed functions. See interpose/table.h."""
+
+import json
+
+from .libraries import Library
+
+
+class Interposed:
+    """Gives each wrapper its row."""
+
+    def __init__(self) -> None:
+        self.homes: list[Library] = []
+        self.rows: list[str] = []
+        self.init_row = ""
+
+    def add(self, spellings: list[str], home: Library) -> str:
+        """Returns the C expression for the row."""
+        if home not in self.homes:
+            self.homes.append(home)
+        row = f"(FIRST_MPI_ROW + {len(self.rows)})"
+        if spellings == ["MPI_Init"]:
+            self.init_row = row
+        for name in spellings:
+            is_alias = int(name != spellings[0])
+            self.rows.append(f'{{"{name}", HOME_MPI + {self.homes.index(home)}, {is_alias}}},')
+        return row
+
+    def header(self) -> str:
+        homes = [f"{{{quoted(home.soname)}, {quoted(home.path)}}}," for home in self.homes]
+        return "\n".join(
+            [
+                "#pragma once",
+                '#include "libpmpi/interpose/table.h"',
+                f"enum {{ ROW_MPI_Init = {self.init_row} }};",
+                f"enum {{ ROW_COUNT = FIRST_MPI_ROW + {len(self.rows)} }};",
+                " \\\n    ".join(["#define MPI_HOMES", *homes]),
+                " \\\n    ".join(["#define MPI_ROWS", *self.rows]),
+                "",
+            ]
+        )
+
+
+def quoted(text: object) -> str:
+    return json.dumps(str(text), ensure_ascii=False)

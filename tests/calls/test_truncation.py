@@ -1,0 +1,25 @@
+"""A receive that is too short fails as it does without the profiler, and moves nothing."""
+
+import pytest
+
+PERSISTENT = 1
+
+
+def test_every_wait_and_test_fails_as_it_does_alone(job):
+    program = job.build.compile("calls/truncated.c")
+    alone = job.mpirun(2, program).stdout
+    assert len(alone.splitlines()) == 64
+    assert job.mpirun(2, job.build.launcher, program).stdout == alone
+    profile = job.profile()
+    completing = [path for path in profile.paths() if path.startswith(("MPI_Wait", "MPI_Test"))]
+    assert len(completing) == 8
+    assert sum(profile.per_rank(path, "bytes_received")[0] for path in completing) == 64 * 4
+    assert profile["warnings"] == []
+
+
+@pytest.mark.parametrize("variant", [0, PERSISTENT])
+def test_an_error_that_is_fatal_alone_is_fatal(job, variant):
+    command = job.build.compile("calls/truncated.c"), variant
+    alone = job.mpirun(2, *command, status=None)
+    profiled = job.mpirun(2, job.build.launcher, *command, status=None)
+    assert (profiled.returncode == 0) == (alone.returncode == 0)

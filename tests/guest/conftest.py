@@ -1,0 +1,3 @@
+from job.conftest import job
+
+__all__ = ["job"]

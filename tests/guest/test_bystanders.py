@@ -1,0 +1,86 @@
+"""A process that the profiler has nothing to do with runs as it would without it."""
+
+import re
+import signal
+from pathlib import Path
+
+import pytest
+from harness import TESTS
+from job.lives import messages, names, preloadable
+
+STAND_INS_SAY = "barrier on 1234567890abcdef\nwait -4, free 0\n"
+
+
+def compiled(job, source, *flags):
+    """With no MPI."""
+    target = job.folder / "built" / Path(source).stem
+    target.parent.mkdir(exist_ok=True)
+    job.run("cc", TESTS / "guest" / source, "-o", target, *flags)
+    return target
+
+
+def stand_ins(job, *flags):
+    return compiled(job, "stand_ins.c", "-shared", "-fPIC", *flags)
+
+
+def test_the_library_brings_no_other_with_it(job):
+    def libraries(*command):
+        return set(re.findall(r"/(lib[^/\s]*)\.so", job.run(*command, "/proc/self/maps").stdout))
+
+    assert libraries(job.build.launcher, "cat") - libraries("cat") == {"libpmpiprof"}
+
+
+def test_a_shell_dies_of_a_hangup(job):
+    job.run(job.build.launcher, "sh", "-c", "kill -HUP $$", status=-signal.SIGHUP)
+
+
+def test_a_program_that_forbids_itself_system_calls_exits(job):
+    result = job.run(job.build.launcher, compiled(job, "confined.c"), status=3)
+    assert result.stdout == "confined\n"
+
+
+@pytest.mark.parametrize("script", ['exec "$0"', 'ASAN_OPTIONS=detect_leaks=0 "$0"'])
+def test_a_program_with_asan_runs_behind_a_script(job, script):
+    program = job.build.compile("guest/swap.c", "-fsanitize=address")
+    job.mpirun(2, job.build.launcher, "sh", "-c", script, program, LSAN_OPTIONS="detect_leaks=0")
+    assert job.profile().per_rank("MPI_Wait") == [5, 5]
+
+
+@pytest.mark.parametrize("flags", [(), ("--enable=off",), ("--trace", "--sample")])
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_stand_ins_for_mpi_get_their_calls(job, flags, is_linked):
+    library = stand_ins(job)
+    program = compiled(job, "opens.c", *(["-Wl,--no-as-needed", library] * is_linked))
+    result = job.run(job.build.launcher, *flags, program, library, "stand_ins_run")
+    assert (result.stdout, result.stderr) == (STAND_INS_SAY, "")
+    assert (names(job.folder), job.live_files()) == (["built", "tmp"], [])
+
+
+def test_stand_ins_and_mpi_each_in_a_scope_of_its_own(job):
+    serial = [stand_ins(job), "stand_ins_run"]
+    steps = [*serial, preloadable(job, "library.c"), "library_run", *serial]
+    result = job.mpirun(1, job.build.launcher, compiled(job, "opens.c"), *steps)
+    assert (result.stdout, messages(result)) == (STAND_INS_SAY * 2, [])
+    profile = job.profile()
+    assert profile["complete"]
+    assert profile.per_rank("MPI_Init") == profile.per_rank("MPI_Barrier") == [1]
+
+
+def test_a_program_for_the_standard_abi_runs_unprofiled(job):
+    library = stand_ins(job, "-DOTHER_ABI")
+    result = job.run(job.build.launcher, compiled(job, "opens.c"), library, "stand_ins_run")
+    assert result.stdout == STAND_INS_SAY
+    (message,) = messages(result)
+    assert "uses Some MPI 5.0 through the standard ABI" in message and "unprofiled" in message
+
+
+def test_the_library_takes_no_symbol_from_mpi(job):
+    """So none that the MPI at run time lacks can stop a job."""
+    listing = job.run("nm", "--dynamic", "--undefined-only", job.build.library).stdout
+    assert re.findall(r" U ([^@\n]+)$", listing, re.M) == []
+
+
+def test_a_function_that_no_library_has_is_named_when_it_is_called(job):
+    caller = compiled(job, "opens.c", "-Wl,--no-as-needed", stand_ins(job, "-DOTHER_ABI"))
+    result = job.run(job.build.launcher, caller, job.build.library, "MPI_Put", status=127)
+    assert ["calls MPI_Put, which none of its" in text for text in messages(result)] == [True]
