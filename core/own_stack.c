@@ -69,12 +69,14 @@ __asm__(".pushsection .text\n"
 #define own_stack_call(context, work, top) (work)(context)
 #endif
 
+/* UCX hooks the C library's mmap and munmap, with code that takes a lock and much stack. */
 static char *map_stack(void)
 {
-    char *stack = mmap(NULL, OWN_STACK_SIZE, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-    if (stack == MAP_FAILED)
+    long address = syscall(SYS_mmap, NULL, (size_t)OWN_STACK_SIZE, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0L);
+    if (address == -1)
         return NULL;
+    char *stack = (char *)address; // NOLINT(performance-no-int-to-ptr)
     mprotect(stack, 1, PROT_NONE);
     return stack;
 }
@@ -102,7 +104,7 @@ void own_stack_give_back(char *stack)
             return;
         }
     }
-    munmap(stack, OWN_STACK_SIZE);
+    syscall(SYS_munmap, stack, (size_t)OWN_STACK_SIZE);
 }
 
 static bool has_room_here(void)

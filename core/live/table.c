@@ -1,5 +1,7 @@
 #include "core/live/table.h"
 
+#include "core/own_stack.h"
+
 #include <sys/mman.h>
 
 enum { FIRST_SLOTS = 512, SPARSE_SLOTS = 1 << 14 };
@@ -17,17 +19,28 @@ live_ref table_find(const struct slot_table *table, live_ref parent, uint64_t ke
     return table->slots ? probe(table, parent, key)->value : 0;
 }
 
-bool table_reserve(struct slot_table *table)
+static size_t count_slots(const struct slot_table *table)
 {
+    return table->slots ? (size_t)table->mask + 1 : 0;
+}
+
+static bool has_room(const struct slot_table *table)
+{
+    size_t count = count_slots(table);
+    return table->used < count / (count < SPARSE_SLOTS ? 8 : 2);
+}
+
+/* An MPI may have hooked mmap and munmap, which makes them deep. */
+static void grow(void *context)
+{
+    struct slot_table *table = context;
     struct slot *old = table->slots;
-    size_t old_count = old ? (size_t)table->mask + 1 : 0;
-    if (table->used < old_count / (old_count < SPARSE_SLOTS ? 8 : 2))
-        return true;
+    size_t old_count = count_slots(table);
     size_t count = old ? 2 * old_count : FIRST_SLOTS;
     struct slot *slots = mmap(NULL, count * sizeof *slots, PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (slots == MAP_FAILED)
-        return false;
+        return;
     table->slots = slots;
     table->mask = (uint32_t)(count - 1);
     for (size_t i = 0; i < old_count; i++)
@@ -35,7 +48,13 @@ bool table_reserve(struct slot_table *table)
             *probe(table, old[i].parent, old[i].key) = old[i];
     if (old)
         munmap(old, old_count * sizeof *old);
-    return true;
+}
+
+bool table_reserve(struct slot_table *table)
+{
+    if (!has_room(table))
+        own_stack_run(grow, table);
+    return has_room(table);
 }
 
 void table_empty(struct slot_table *table)

@@ -36,7 +36,7 @@ int main(void)
     int variables = 0;
     for (char **entry = environ; *entry; entry++)
         variables += sscanf(*entry, "KOKKOS_%c", &(char){0}) == 1;
-    printf("%d %d %ld %ld\n", found, variables, number_in("/proc/self/status", "VmHWM: %ld") << 10,
+    printf("%d %d %ld %ld\n", found, variables, number_in("/proc/self/status", "VmHWM: %ld") * 1024,
            number_in("/proc/self/io", "rchar: %ld"));
     return 0;
 }

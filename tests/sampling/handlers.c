@@ -1,6 +1,6 @@
 /* Uses SIGURG in each way that the C library offers, and prints all that it can see of it. That
  * must be the same with the sampler as without. Usage: handlers SCENARIO */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include "tests/sampling/spin.h"
 
 #include <poll.h>
@@ -230,10 +230,12 @@ static void children(void)
     wait(NULL);
     sigrelse(SIGURG);
     signal(SIGURG, plain);
+    // NOLINTBEGIN(clang-analyzer-*): Python's subprocess does this
     if (vfork() == 0) {
         signal(SIGURG, SIG_DFL);
         _exit(0);
     }
+    // NOLINTEND(clang-analyzer-*)
     wait(NULL);
     try_out("vfork", SIG_DFL);
 }

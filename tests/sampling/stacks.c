@@ -240,8 +240,8 @@ int main(int argc, char **argv)
         MPI_Init(&argc, &argv);
         pthread_barrier_wait(&mpi_has_started);
         pthread_join(thread, NULL);
-        return MPI_Finalize();
+        exit(MPI_Finalize());
     }
     on_coroutine("first_region", first_region);
-    return run_scenario(argc, argv, scenarios);
+    exit(run_scenario(argc, argv, scenarios));
 }
