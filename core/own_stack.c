@@ -21,6 +21,7 @@ static struct {
 
 static THREAD_LOCAL unsigned usual_place;
 static THREAD_LOCAL char *in_use;
+static THREAD_LOCAL bool holds_signals;
 static THREAD_LOCAL uintptr_t signal_stack_start, signal_stack_end; /* the end is 0 if unknown */
 
 #if defined(__x86_64__)
@@ -113,6 +114,11 @@ static bool has_room_here(void)
     return in_use && room > LEAST_ROOM && room < OWN_STACK_SIZE;
 }
 
+bool own_stack_holds_signals(void)
+{
+    return holds_signals && has_room_here();
+}
+
 /* Once the thread has left a signal stack, the kernel would put the next signal at its top, over
  * the frames that are there. */
 static bool is_on_signal_stack(void)
@@ -138,8 +144,11 @@ static bool switch_stack(own_stack_work *work, void *context, bool signals_wait)
     if (!stack)
         return false;
     uint64_t blocked = signals_wait ? signal_mask_change(SIG_BLOCK, all_but_faults) : 0;
+    bool held = holds_signals;
     in_use = stack;
+    holds_signals = signals_wait;
     own_stack_call(context, work, stack + OWN_STACK_SIZE);
+    holds_signals = held;
     in_use = outer;
     own_stack_give_back(stack);
     if (signals_wait)

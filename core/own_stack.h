@@ -25,6 +25,10 @@ bool own_stack_try(own_stack_work *work, void *context);
  * on a signal stack. */
 void own_stack_run_open(own_stack_work *work, void *context);
 
+/* Whether the caller is work for which signals wait. It must not change the mask: glibc would open
+ * its own signals. */
+bool own_stack_holds_signals(void);
+
 /* Call it when the thread's signal stack has changed. */
 void own_stack_forget_signal_stack(void);
 

@@ -51,6 +51,19 @@ void landing_prepare_on_return(ucontext_t *context)
         stand_in(&context->uc_stack);
 }
 
+stack_t landing_suspend(void)
+{
+    stack_t none = {.ss_flags = SS_DISABLE}, suspended = none;
+    syscall(SYS_sigaltstack, &none, &suspended);
+    return suspended;
+}
+
+void landing_resume(const stack_t *suspended)
+{
+    signal_mask_change(SIG_BLOCK, ALL_SIGNALS);
+    syscall(SYS_sigaltstack, suspended, NULL);
+}
+
 void landing_release(void)
 {
     stack_t stack;

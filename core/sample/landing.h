@@ -14,6 +14,11 @@ bool landing_prepare(void);
 /* The same from a handler, whose return sets the signal stack to the one in `context`. */
 void landing_prepare_on_return(ucontext_t *context);
 
+/* Around work in a handler that has left the signal stack. libunwind opens glibc's own signals,
+ * which would land on the handler's frame. Resuming blocks all signals again. */
+stack_t landing_suspend(void);
+void landing_resume(const stack_t *suspended);
+
 /* When the thread ends. */
 void landing_release(void);
 

@@ -1,6 +1,7 @@
 #include "core/sample/masks.h"
 
 #include "core/compiler.h"
+#include "core/own_stack.h"
 #include "core/sample/actions.h"
 #include "core/signal_mask.h"
 
@@ -34,6 +35,8 @@ void masks_open(void)
 
 int masks_change(mask_function *real, int how, const sigset_t *set, sigset_t *old)
 {
+    if (own_stack_holds_signals())
+        return old ? sigfillset(old) : 0;
     if (!actions_are_shared())
         return real(how, set, old);
     uint64_t named = set ? signal_mask_of(set) : 0;

@@ -82,8 +82,10 @@ static void record(void *context)
     uint64_t since = charged_until ? charged_until : timers_birth(interruption->info);
     struct heritage place = thread_heritage();
     bool wanted = recorder_settings()->sample && is_due(place);
+    stack_t signal_stack = landing_suspend();
     if (!wanted || take_sample(interruption->context, place, ticks_between(since, now)))
         charged_until = now;
+    landing_resume(&signal_stack);
     uint64_t cost = ticks_between(now, clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID));
     __atomic_fetch_add(&store_header->sampler_nanoseconds, cost, __ATOMIC_RELAXED);
 }

@@ -274,6 +274,25 @@ static void restarts(void)
     }
 }
 
+static _Atomic int worked;
+
+static void *set_ids(void *unused)
+{
+    while (!worked)
+        REQUIRE(seteuid(geteuid()) == 0);
+    return unused;
+}
+
+/* glibc has every thread change its ids, by a signal of its own that uses the signal stack. */
+static void ids(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, set_ids, NULL);
+    spin(1);
+    worked = 1;
+    pthread_join(thread, NULL);
+}
+
 static void behind_libc(void)
 {
     const unsigned long default_action[4] = {0};
@@ -287,6 +306,7 @@ int main(int argc, char **argv)
                                                 {"masks", masks},
                                                 {"children", children},
                                                 {"restarts", restarts},
+                                                {"ids", ids},
                                                 {"behind_libc", behind_libc},
                                                 {0}};
     if (strcmp(argv[1], "show") == 0) {

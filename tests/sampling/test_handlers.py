@@ -19,6 +19,7 @@ def sampled_run(build, job, scenario):
         ("waits", True),
         ("children", False),
         ("restarts", False),
+        ("ids", False),
     ],
 )
 def test_the_program_sees_what_it_would_alone(build, job, scenario, gets_one_while_blocked):
@@ -35,3 +36,10 @@ def test_a_handler_that_is_set_by_a_bare_system_call_gets_a_warning(build, job):
     _, profile = sampled_run(build, job, "behind_libc")
     (warning,) = profile["warnings"]
     assert "took over SIGURG" in str(warning)
+
+
+def test_changing_ids_does_no_harm_where_libc_comes_before_the_profiler(build, job):
+    program = build.compile("sampling/handlers.c")
+    preload = f"LD_PRELOAD=libc.so.6:{build.library}"
+    job.mpirun(1, "env", preload, program, "ids", PMPIPROF_CONFIG="sample, sample_rate=1000")
+    assert [path for path in job.profile().paths() if path.endswith("/ids")]
