@@ -81,12 +81,13 @@ static bool has_ended(const struct request *taken, MPI_Request handle)
 }
 
 /* If a request has failed, Open MPI's MPI_Waitall does not wait: it completes those that have
- * ended. They are counted here, so that the call needs no statuses. False if none has failed. */
-bool completion_count_beforehand(struct call call, struct request *taken, int count,
-                                 const MPI_Request *handles, loose_status *statuses)
+ * ended. They are counted here, so that the call needs no statuses. Returns what to pass it. */
+loose_status *completion_count_beforehand(struct call call, struct request *taken, int count,
+                                          const MPI_Request *handles, loose_status *statuses,
+                                          loose_status *given)
 {
     bool has_failed = false;
-    for (int i = 0; outcome_offset && i < count; i++)
+    for (int i = 0; outcome_offset && statuses != given && i < count; i++)
         has_failed |= has_ended(&taken[i], handles[i]) && outcome_of(handles[i])->status.MPI_ERROR;
     struct scope scope = {.call = call};
     struct completion completion = {.requests = taken, .took_requests = true};
@@ -98,7 +99,7 @@ bool completion_count_beforehand(struct call call, struct request *taken, int co
         taken[i].entry.flags = 0;
         statuses[i].MPI_ERROR = MPI_ERR_PENDING;
     }
-    return has_failed;
+    return has_failed ? given : statuses;
 }
 
 /* Some requests may have succeeded though the call failed. Open MPI tells only C which. */

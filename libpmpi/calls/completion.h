@@ -36,8 +36,9 @@ void completion_put_back(struct request_handles handles, const struct request *t
 void completion_waits_for_several(struct call call, const struct request *taken, int count);
 void completion_count_rare(struct call call, const struct request *request,
                            const loose_status *status);
-bool completion_count_beforehand(struct call call, struct request *taken, int count,
-                                 const MPI_Request *handles, loose_status *statuses);
+loose_status *completion_count_beforehand(struct call call, struct request *taken, int count,
+                                          const MPI_Request *handles, loose_status *statuses,
+                                          loose_status *given);
 void completion_count_failed(struct call call, struct request *noted, bool took_requests, int count,
                              const loose_status *statuses, int result, const int *done,
                              const int *indices);
@@ -46,18 +47,20 @@ void completion_count_failed(struct call call, struct request *noted, bool took_
 static ALWAYS_INLINE void completion_waits_for(struct call call, const struct request *taken,
                                                int count)
 {
-    int32_t peer = PEER_UNKNOWN, tag = TAG_UNKNOWN;
-    bool is_first = true;
-    for (int i = 0; i < count; i++) {
-        if (!(taken[i].entry.flags & REQUEST_ACTIVE))
+    const struct request *request = taken, *end = taken + count;
+    while (request < end && !(request->entry.flags & REQUEST_ACTIVE))
+        request++;
+    if (request >= end)
+        return;
+    int32_t peer = request->envelope.peer, tag = request->envelope.tag;
+    while (++request < end) {
+        if (!(request->entry.flags & REQUEST_ACTIVE))
             continue;
-        if (!is_first && taken[i].envelope.peer != peer) {
+        if (request->envelope.peer != peer) {
             completion_waits_for_several(call, taken, count);
             return;
         }
-        peer = taken[i].envelope.peer;
-        tag = is_first || taken[i].envelope.tag == tag ? taken[i].envelope.tag : TAG_UNKNOWN;
-        is_first = false;
+        tag = request->envelope.tag == tag ? tag : TAG_UNKNOWN;
     }
     call_waits_for(call, peer, tag);
 }
@@ -67,19 +70,27 @@ static inline struct completion
 completion_begin(const struct scope *scope, struct completion_room *room, enum completion_form form,
                  int count, struct request_handles handles, void *statuses, bool ignores_statuses)
 {
-    struct completion completion = {handles, handles.array ? count : 0, .requests = room->requests,
-                                    .statuses = ignores_statuses ? room->statuses : statuses};
+    /* MPI refuses a null array. This way the count of MPI_Wait and MPI_Test stays a constant. */
+    static const MPI_Request no_request;
+    if (UNLIKELY(!handles.array)) {
+        handles.array = &no_request;
+        count = count > 0;
+    }
+    bool shared = requests.are_shared;
+    struct completion completion = {
+        handles, count,
+        .took_requests = form == WAITS_FOR_ONE || form == WAITS_FOR_ALL ||
+                         (form == WAITS_FOR_SOME && count <= FEW_REQUESTS) || shared,
+        .requests = room->requests, .statuses = ignores_statuses ? room->statuses : statuses};
     if (UNLIKELY(completion.count > FEW_REQUESTS)) {
         size_t size = (size_t)count * (sizeof(struct request) + sizeof(MPI_Status));
         completion.requests = completion_borrow(scope->call.thread, size);
         if (!completion.requests)
-            return (struct completion){handles, .statuses = statuses, .passed = statuses};
+            return (struct completion){handles, 0, completion.took_requests, .statuses = statuses,
+                                       .passed = statuses};
         completion.borrowed = size;
         completion.statuses = ignores_statuses ? (void *)(completion.requests + count) : statuses;
     }
-    bool shared = requests.are_shared;
-    completion.took_requests = form == WAITS_FOR_ONE || form == WAITS_FOR_ALL ||
-                               (form == WAITS_FOR_SOME && count <= FEW_REQUESTS) || shared;
     int errors = 0;
     for (int i = 0; i < completion.count; i++) {
         uint64_t key = request_key_at(handles, i);
@@ -95,10 +106,10 @@ completion_begin(const struct scope *scope, struct completion_room *room, enum c
     if (form != TESTS && completion.took_requests && scope_is_recorded(scope))
         completion_waits_for(scope->call, completion.requests, completion.count);
     completion.passed = completion.statuses;
-    if (UNLIKELY(errors) && ignores_statuses &&
-        completion_count_beforehand(scope->call, completion.requests, completion.count,
-                                    handles.array, completion.statuses))
-        completion.passed = statuses;
+    if (UNLIKELY(errors))
+        completion.passed =
+            completion_count_beforehand(scope->call, completion.requests, completion.count,
+                                        handles.array, completion.statuses, statuses);
     return completion;
 }
 
@@ -158,10 +169,13 @@ static ALWAYS_INLINE void completion_end(const struct scope *scope,
 static inline void count_all(struct scope *scope, const struct completion *completion, int result,
                              const int *flag)
 {
-    bool completed = LIKELY(result == MPI_SUCCESS) && (!flag || *flag);
-    for (int i = 0; completed && i < completion->count; i++)
+    if (UNLIKELY(result != MPI_SUCCESS) || (flag && !*flag)) {
+        completion_end(scope, completion, result, NULL, NULL, false);
+        return;
+    }
+    for (int i = 0; i < completion->count; i++)
         completion_count(scope, completion, i, &completion->statuses[i]);
-    completion_end(scope, completion, result, NULL, NULL, completed);
+    completion_end(scope, completion, result, NULL, NULL, true);
 }
 
 /* After one that completes `*done` requests, at `indices`, which count from `first`. */

@@ -115,14 +115,19 @@ void follow_other(MPI_Request request);
 /* One on the scope's communicator, that was counted as it started. */
 static inline void follow_started(const struct scope *scope, MPI_Request request, int rank, int tag)
 {
-    request_put(HANDLE_KEY(request), rank == MPI_PROC_NULL ? 0 : REQUEST_ACTIVE,
-                scope_envelope(scope, rank, tag), 0, 0);
+    if (UNLIKELY(rank == MPI_PROC_NULL))
+        request_put(HANDLE_KEY(request), 0, NO_ENVELOPE, 0, 0);
+    else
+        request_put(HANDLE_KEY(request), REQUEST_ACTIVE, scope_envelope(scope, rank, tag), 0, 0);
 }
 
 static inline void follow_receive(const struct scope *scope, MPI_Request request, int rank, int tag)
 {
-    request_put(HANDLE_KEY(request), rank == MPI_PROC_NULL ? 0 : REQUEST_ACTIVE | REQUEST_RECEIVES,
-                scope_envelope(scope, rank, tag), call_posted(scope->call), ANY_ROOM);
+    if (UNLIKELY(rank == MPI_PROC_NULL))
+        request_put(HANDLE_KEY(request), 0, NO_ENVELOPE, 0, 0);
+    else
+        request_put(HANDLE_KEY(request), REQUEST_ACTIVE | REQUEST_RECEIVES,
+                    scope_envelope(scope, rank, tag), call_posted(scope->call), ANY_ROOM);
 }
 
 /* The receive of an MPI_Isendrecv, which has room for `count` items. */
