@@ -104,7 +104,7 @@ static struct live_node *add_counted(struct thread *thread, struct slot slot,
 {
     struct live_node *node = new_node(thread, model, name);
     if (!node) {
-        if (first_time(&out_of_memory))
+        if (!store_lock_would_fail() && first_time(&out_of_memory))
             recorder_warn("the call tree has no more memory; new paths count as 'overflow'");
         return NULL;
     }

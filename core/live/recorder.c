@@ -3,6 +3,7 @@
 #include "core/live/core_wait.h"
 #include "core/live/cost.h"
 #include "core/live/extras.h"
+#include "core/live/forks.h"
 #include "core/live/marks.h"
 #include "core/live/nodes.h"
 #include "core/live/read.h"
@@ -68,15 +69,6 @@ static void measure_tick(struct live_header *header)
     header->tick_length = clock_uses_counter && ticks ? (double)nanoseconds / (double)ticks : 1;
 }
 
-static void on_fork_in_child(void)
-{
-    int saved_errno = errno;
-    recorder_state = RECORDER_OFF;
-    thread_abandon();
-    store_abandon();
-    errno = saved_errno;
-}
-
 static bool open_store(void)
 {
     uint64_t ticks = 0;
@@ -86,7 +78,7 @@ static bool open_store(void)
     uint64_t date = clock_nanoseconds(CLOCK_REALTIME);
     if (!store_open(settings.live_dir))
         return false;
-    pthread_atfork(NULL, NULL, on_fork_in_child);
+    forks_watch();
     store_header->first_ticks = ticks;
     store_header->first_date = date;
     store_header->visit_ticks = cost_of_visit();

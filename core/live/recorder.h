@@ -39,7 +39,7 @@ void recorder_stop(bool finished);
 /* Undoes the two above, for a program that starts MPI again after its last session ended. */
 void recorder_resume(void);
 
-/* Whether anything was recorded, and whether a region was. Both are false in a forked child. */
+/* Whether anything was recorded, and whether a region was. */
 bool recorder_started(void);
 bool recorder_has_regions(void);
 

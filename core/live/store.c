@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,47 +18,19 @@
 #define FIRST_BYTES ((size_t)64 << 10) /* a multiple of any page size */
 #define LONGEST_STEP ((size_t)16 << 20)
 #define KEPT_FOR_WARNINGS ((size_t)16 << 10)
+#define RESERVATION (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
 
 #define IN_MEMORY "live data is kept in memory, and would not survive a crash: "
 #define ADVICE ". Set live_dir to a local folder with free space"
 
 struct live_header *store_header;
 
-static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
-static int cancel_state;
 static char *start;
 static size_t reserved, mapped, in_file;
 static char path[PATH_MAX];
 static char full_place[256];
 static struct live_writer *writer; /* null where the lock is enough */
 static char problem[1024];
-
-bool store_lock(void)
-{
-    if (pthread_mutex_lock(&lock) != 0)
-        return false;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    return true;
-}
-
-bool store_try_lock(void)
-{
-    enum { TRIES = 4 };
-    for (int tries = 1; pthread_mutex_trylock(&lock) != 0; tries++) {
-        if (tries == TRIES)
-            return false;
-        sched_yield();
-    }
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    return true;
-}
-
-void store_unlock(void)
-{
-    int state = cancel_state;
-    pthread_mutex_unlock(&lock);
-    pthread_setcancelstate(state, &state);
-}
 
 static rlim_t limit_on(int resource)
 {
@@ -99,21 +70,21 @@ static bool map_anonymous(size_t from, size_t to)
 
 /* Returns an errno. A page without disk behind it would raise SIGBUS, and a file past the user's
  * limit SIGXFSZ. */
-static int map_file(int descriptor, size_t to)
+static int map_file(int descriptor, size_t from, size_t to)
 {
     if (to > limit_on(RLIMIT_FSIZE))
         return EFBIG;
     int error;
     do
-        error = posix_fallocate(descriptor, (off_t)mapped, (off_t)(to - mapped));
+        error = posix_fallocate(descriptor, (off_t)from, (off_t)(to - from));
     while (error == EINTR);
     if (error)
         return error;
     /* Mapped once, past its end: Valgrind dies if the parts of one file have different names. */
-    if (mapped == 0 &&
+    if (from == 0 &&
         mmap(start, reserved, PROT_NONE, MAP_SHARED | MAP_FIXED, descriptor, 0) == MAP_FAILED)
         return errno;
-    if (mprotect(start + mapped, to - mapped, PROT_READ | PROT_WRITE) != 0)
+    if (mprotect(start + from, to - from, PROT_READ | PROT_WRITE) != 0)
         return errno;
     in_file = to;
     return 0;
@@ -125,7 +96,7 @@ static bool grow_file(size_t to)
     if (!*path || *problem)
         return false;
     int descriptor = open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
-    int error = descriptor < 0 ? errno : map_file(descriptor, to);
+    int error = descriptor < 0 ? errno : map_file(descriptor, mapped, to);
     if (descriptor >= 0)
         close(descriptor);
     if (!error)
@@ -164,18 +135,26 @@ static void add_writer(int descriptor)
     store_publish(writer);
 }
 
-/* Returns an errno. */
-static int start_file(const char *folder)
+/* Returns a descriptor that holds the file's lock, or -1 with errno. */
+static int create_file(const char *folder)
 {
     /* A name that is cut no longer ends in the pattern, and is refused. */
     int length = snprintf(path, sizeof path, "%s/process-%d-XXXXXX" LIVE_SUFFIX, folder, getpid());
     int descriptor = length < 0 ? -1 : mkostemps(path, sizeof LIVE_SUFFIX - 1, O_CLOEXEC);
-    if (descriptor < 0) {
+    if (descriptor < 0)
         *path = '\0';
+    else
+        flock(descriptor, LOCK_EX);
+    return descriptor;
+}
+
+/* Returns an errno. */
+static int start_file(const char *folder)
+{
+    int descriptor = create_file(folder);
+    if (descriptor < 0)
         return errno;
-    }
-    flock(descriptor, LOCK_EX);
-    int error = map_file(descriptor, FIRST_BYTES);
+    int error = map_file(descriptor, 0, FIRST_BYTES);
     if (error)
         store_remove_file();
     else
@@ -186,13 +165,53 @@ static int start_file(const char *folder)
     return error;
 }
 
+/* The parent's record names the parent's file and threads. */
+static void renew_writer(int descriptor)
+{
+    struct live_writer *first = store_at((live_ref)live_aligned(sizeof *store_header));
+    if (first->record.type != LIVE_WRITER)
+        return;
+    writer = first;
+    *writer = (struct live_writer){.record = first->record};
+    live_writer_describe(writer, descriptor);
+    live_writer_hold(writer, HOLDER_FIRST_EVENT);
+}
+
+/* The same for a store that has data already. */
+static int continue_in_file(const char *folder)
+{
+    int descriptor = create_file(folder);
+    if (descriptor < 0)
+        return errno;
+    bool is_written =
+        mapped <= limit_on(RLIMIT_FSIZE) && write(descriptor, start, mapped) == (ssize_t)mapped;
+    int error = is_written ? map_file(descriptor, 0, mapped) : ENOSPC;
+    if (error)
+        store_remove_file();
+    else
+        renew_writer(descriptor);
+    close(descriptor);
+    return error;
+}
+
+static bool find_file(const char *live_dir, int (*use)(const char *folder))
+{
+    struct place_search search = {.folder = (char[PATH_MAX]){0}, .use = use};
+    bool found = live_place_find(live_dir, &search) == STATUS_OK;
+    if (found)
+        snprintf(full_place, sizeof full_place, "%s", search.full);
+    else
+        snprintf(problem, sizeof problem, IN_MEMORY "%s" ADVICE, status_message());
+    return found;
+}
+
 /* Addresses cost nothing, unless the user has limited them: then the program needs them more. */
 static bool reserve_addresses(void)
 {
     for (reserved = MOST_BYTES; reserved >= FIRST_BYTES; reserved /= 2) {
         if (reserved > limit_on(RLIMIT_AS) / 16)
             continue;
-        start = mmap(NULL, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        start = mmap(NULL, reserved, PROT_NONE, RESERVATION, -1, 0);
         if (start != MAP_FAILED)
             return true;
     }
@@ -203,12 +222,8 @@ bool store_open(const char *live_dir)
 {
     if (!reserve_addresses())
         return false;
-    struct place_search search = {.folder = (char[PATH_MAX]){0}, .use = start_file};
-    if (live_place_find(live_dir, &search) == STATUS_OK) {
-        snprintf(full_place, sizeof full_place, "%s", search.full);
+    if (find_file(live_dir, start_file))
         return true;
-    }
-    snprintf(problem, sizeof problem, IN_MEMORY "%s" ADVICE, status_message());
     if (!map_anonymous(0, FIRST_BYTES))
         return false;
     start_header();
@@ -284,11 +299,40 @@ void store_remove_file(void)
     *path = '\0';
 }
 
-void store_abandon(void)
+void *store_copy(void)
+{
+    void *copy = mmap(NULL, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return copy == MAP_FAILED ? NULL : memcpy(copy, start, store_header->used);
+}
+
+void store_drop_copy(void *copy)
+{
+    munmap(copy, mapped);
+}
+
+static void forget_file(void)
 {
     *path = '\0';
     writer = NULL;
     in_file = 0;
+}
+
+bool store_use_copy(void *copy)
+{
+    forget_file();
+    return mmap(start, reserved, PROT_NONE, RESERVATION | MAP_FIXED, -1, 0) != MAP_FAILED &&
+           mremap(copy, mapped, mapped, MREMAP_MAYMOVE | MREMAP_FIXED, start) != MAP_FAILED;
+}
+
+void store_move_to_file(const char *live_dir)
+{
+    if (!*problem && !find_file(live_dir, continue_in_file))
+        warn_of_problem();
+}
+
+void store_abandon(void)
+{
+    forget_file();
     map_anonymous(0, mapped);
     munmap(start + mapped, reserved - mapped);
     reserved = mapped; /* the rest is the program's now, and this runs again if it forks */

@@ -16,6 +16,12 @@ void store_unlock(void);
  * It tries a few times. */
 bool store_try_lock(void);
 
+/* For a thread that is ending the process: from now on its store_lock() only tries. */
+void store_never_wait(void);
+
+/* Whether a failure just now may have come from the lock, and not from a lack of room. */
+bool store_lock_would_fail(void);
+
 /* Call it once. False if there is not even anonymous memory. */
 bool store_open(const char *live_dir);
 
@@ -50,6 +56,13 @@ void store_rename(const char *name);
 
 /* Safe in a signal handler. */
 void store_remove_file(void);
+
+/* Around a fork, with the lock held: a private copy of the data, or null. The parent drops it, and
+ * the child uses it in place of the parent's file, and may later give it a file of its own. */
+void *store_copy(void);
+void store_drop_copy(void *copy);
+bool store_use_copy(void *copy);
+void store_move_to_file(const char *live_dir);
 
 /* In a forked child: cuts the tie to the parent's file. */
 void store_abandon(void);

@@ -229,6 +229,11 @@ void threads_empty_tables(void)
     store_unlock();
 }
 
+bool thread_is_only_one(void)
+{
+    return threads == this_thread && !this_thread->next;
+}
+
 void thread_abandon(void)
 {
     this_thread = &stand_in;

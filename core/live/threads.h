@@ -39,3 +39,6 @@ void threads_empty_tables(void);
 
 /* In a forked child: the calling thread records no more. */
 void thread_abandon(void);
+
+/* Whether the calling thread has recorded, and no other has. */
+bool thread_is_only_one(void);

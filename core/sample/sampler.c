@@ -19,7 +19,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static atomic_bool started;
+static atomic_bool tried, started;
 static uint64_t period, first_moment; /* in nanoseconds */
 static pthread_key_t exit_key;
 static bool has_exit_key;
@@ -137,7 +137,8 @@ static void on_thread_exit(void *unused)
 static void on_fork_in_child(void)
 {
     int saved_errno = errno;
-    started = false;
+    tried = started = false;
+    charged_until = 0;
     own_timer = -1;
     masks_yield();
     actions_give_back();
@@ -236,7 +237,6 @@ static void start_timers(void *unused)
 
 void sampler_follow_settings(void)
 {
-    static atomic_bool tried;
     if (!recorder_settings()->sample || atomic_exchange(&tried, true))
         return;
     int saved_errno = errno;

@@ -268,7 +268,7 @@ JOB = [
         when=ALWAYS,
         is_node=False,
     ),
-    Row("Abort", before="job_before_abort();", when=ALWAYS),
+    Row("Abort", first="job_expect_abort();", before="job_before_abort();", when=ALWAYS),
     Row(
         "Session_init",
         "_ _ session",

@@ -1,5 +1,6 @@
 #include "libpmpi/job/alone.h"
 
+#include "core/live/forks.h"
 #include "core/live/recorder.h"
 #include "core/live/threads.h"
 #include "libpmpi/job/helper.h"
@@ -26,6 +27,9 @@ bool alone_has_profile(struct launch *launch)
     if (!(has_data || very_process) || !recorder_settings()->enable)
         return false;
     launch_find(launch);
+    /* The child is the rank, and has all that was recorded before the fork. */
+    if (forks_child_took_over() && !launch->key_is_local)
+        return false;
     launch_set_child_apart(launch);
     /* A shell that --alone started leaves the folder to the program that it ran. */
     return has_data || !output_used_by_launch(launch);

@@ -1,7 +1,9 @@
 /* The phases of a process in a job, and what moves it from one to the next. */
 #include "libpmpi/job/job.h"
 
+#include "core/live/forks.h"
 #include "core/live/recorder.h"
+#include "core/live/store.h"
 #include "libpmpi/binding/tools.h"
 #include "libpmpi/job/alone.h"
 #include "libpmpi/job/facts.h"
@@ -19,6 +21,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 static enum {
     PHASE_NEW,      /* in no job yet */
@@ -158,10 +161,27 @@ static void finish(void)
         helper_run(job.output.folder, recorder_settings());
 }
 
-void job_before_init(void)
+static void say_unrecorded(void)
 {
+    guest_say("this rank is not recorded: it was forked from a process that had recorded on "
+              "several threads, or more than 4 MiB");
+}
+
+/* Whichever process starts MPI is the rank, and the other ranks wait for it. */
+static void prepare(void)
+{
+    if (phase == PHASE_NEW && !has_world) {
+        step_claim_process();
+        if (!forks_take_over())
+            step_take(say_unrecorded);
+    }
     plan_as_rank();
     step_take(resume);
+}
+
+void job_before_init(void)
+{
+    prepare();
 }
 
 void job_after_init(void)
@@ -195,6 +215,11 @@ void job_after_finalize(void)
     step_take(end_finalize);
 }
 
+void job_expect_abort(void)
+{
+    store_never_wait();
+}
+
 /* Takes no lock: the thread that holds it may be waiting for ranks that will never come. */
 void job_before_abort(void)
 {
@@ -206,8 +231,7 @@ void job_before_abort(void)
 
 void job_before_session_init(void)
 {
-    plan_as_rank();
-    step_take(resume);
+    prepare();
 }
 
 static void open_session(void)
@@ -290,6 +314,13 @@ static void wait_for_rank_0(void)
         helper_await(job.output.folder);
 }
 
+/* One that was forked before the first event has a live file of its own. */
+static void leave_as_child(void)
+{
+    if (recorder_started() && recorder_process() == getpid())
+        recorder_remove_file();
+}
+
 /* Such a process may have forbidden itself all system calls but its own. */
 static bool has_nothing_to_leave(int status)
 {
@@ -302,7 +333,9 @@ void job_at_exit(int status)
 {
     if (has_nothing_to_leave(status))
         return;
-    if (!step_try(leave))
+    if (!step_is_ours())
+        leave_as_child();
+    else if (!step_try(leave))
         job_before_abort();
     else if (status != 0)
         step_try(wait_for_rank_0);

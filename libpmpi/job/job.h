@@ -18,7 +18,9 @@ void job_after_init(void);
 void job_before_finalize(void);
 void job_after_finalize(void);
 
-/* After the node of MPI_Abort has begun, so that the profile shows who aborted. */
+/* Before the node of MPI_Abort begins, and after, so that the profile shows who aborted. Both are
+ * safe in a signal handler. */
+void job_expect_abort(void);
 void job_before_abort(void);
 
 /* These count sessions, so only the outermost wrapper calls them, and the last two only on

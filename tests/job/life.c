@@ -224,6 +224,18 @@ static void fork_child(void)
     printf("child %d\n", outcome);
 }
 
+/* The child takes the remaining steps, and the parent ends as it does. */
+static void hand_over(void)
+{
+    fflush(stdout);
+    pid_t child = fork();
+    if (child == 0)
+        return;
+    int outcome;
+    waitpid(child, &outcome, 0);
+    exit(WIFEXITED(outcome) ? WEXITSTATUS(outcome) : 93);
+}
+
 static void limit_files(void)
 {
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){number(), number()});
@@ -394,6 +406,7 @@ static const struct step {
     {"shell", run_shell},
     {"say", say},
     {"fork", fork_child},
+    {"hand-over", hand_over},
     {"limit-files", limit_files},
     {"break-stderr", break_standard_error},
     {"leak", leak_descriptor},

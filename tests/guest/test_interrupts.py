@@ -1,0 +1,25 @@
+"""A signal handler may call MPI while the profiler is adding a path."""
+
+import platform
+
+import pytest
+
+pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs the trap flag")
+
+
+@pytest.fixture
+def program(build):
+    return build.compile("guest/interrupts.c", "-D_GNU_SOURCE", link=True)
+
+
+def test_a_handler_needs_the_lock_after_every_instruction(job, program):
+    assert job.mpirun(1, program, seconds=60).stdout == "stepped\n"
+    assert job.profile().per_rank("outer/stepped") == [1]
+
+
+@pytest.mark.parametrize("instruction", range(2, 22, 3))
+def test_a_handler_aborts_while_the_lock_is_being_taken(job, program, instruction):
+    result = job.mpirun(1, program, instruction, status=None, seconds=60)
+    assert result.returncode != 0 and "stepped" not in result.stdout
+    job.report("recover", "out")
+    assert job.profile().per_rank("outer") == [1]
