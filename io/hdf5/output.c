@@ -1,5 +1,7 @@
 #include "io/hdf5/output.h"
 
+#include "io/draft.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib.h>
@@ -61,8 +63,7 @@ struct output *output_create(const char *path)
     hdf5_start();
     struct output *output = g_new0(struct output, 1);
     output->path = path;
-    output->temporary = g_strconcat(path, ".XXXXXX.tmp", NULL);
-    output->descriptor = g_mkstemp_full(output->temporary, O_RDWR | O_CLOEXEC, 0666);
+    output->descriptor = draft_create(path, &output->temporary);
     if (output->descriptor < 0) {
         fail(output, strerror(errno));
         return output;

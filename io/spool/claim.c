@@ -1,5 +1,8 @@
 #include "io/spool/claim.h"
 
+#include "io/spool/leftovers.h"
+#include "io/spool/spool.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -8,9 +11,6 @@
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
-
-/* Many parallel file systems have no flock, but on all of them only one mkdir succeeds. */
-#define TURN ".pmpiprof-turn"
 
 enum { PAUSE_NANOSECONDS = 10000000, PAUSES_UNTIL_CROWDED = 100, PAUSES_UNTIL_STALE = 1000 };
 
@@ -53,7 +53,8 @@ static const char *find_earlier_refusal(const struct claim_terms *terms)
 }
 
 /* Stops waiting, with `claim->taken` or `claim->refusal` set, once another rank of the job has done
- * the work. */
+ * the work. Many parallel file systems have no flock, but on all of them only one mkdir succeeds.
+ */
 static enum status wait_for_turn(int place, const char *folder, const struct job_note *note,
                                  const struct claim_terms *terms, struct claim *claim)
 {
@@ -62,13 +63,13 @@ static enum status wait_for_turn(int place, const char *folder, const struct job
         const char *refusal = pauses >= PAUSES_UNTIL_CROWDED ? find_earlier_refusal(terms) : NULL;
         claim->taken = belongs_to(folder, note);
         claim->refusal = claim->taken ? NULL : refusal;
-        if (claim->taken || claim->refusal || mkdirat(place, TURN, 0777) == 0)
+        if (claim->taken || claim->refusal || mkdirat(place, FOLDER_TURN, 0777) == 0)
             return STATUS_OK;
         if (errno != EEXIST || pauses > 2 * PAUSES_UNTIL_STALE)
             return fail_at(folder);
         /* A turn is a few renames, so by now its holder is dead. */
         if (pauses == PAUSES_UNTIL_STALE)
-            unlinkat(place, TURN, AT_REMOVEDIR);
+            unlinkat(place, FOLDER_TURN, AT_REMOVEDIR);
         nanosleep(&(struct timespec){.tv_nsec = PAUSE_NANOSECONDS}, NULL);
     }
 }
@@ -178,6 +179,8 @@ static enum status move_earlier(int place, const char *folder, char sibling[PATH
     uint64_t written = last_written(place);
     if (!written)
         return STATUS_OK;
+    leftovers_tidy(folder, 0);
+    unlinkat(place, FOLDER_SPOOL SPOOL_PARTIAL_SUFFIX, 0);
     enum status status = make_sibling(folder, written, sibling);
     if (!status)
         status = move_spawned(place, folder, sibling);
@@ -223,7 +226,7 @@ enum status folder_claim(const char *folder, const struct job_note *note,
     status = wait_for_turn(place, folder, note, terms, claim);
     if (!status && !claim->taken && !claim->refusal) {
         status = claim_in_turn(place, folder, note, terms, claim);
-        unlinkat(place, TURN, AT_REMOVEDIR);
+        unlinkat(place, FOLDER_TURN, AT_REMOVEDIR);
     }
     close(place);
     return status;

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -233,28 +234,44 @@ static enum status save_copy(struct job_files *files, const struct live_file *fi
     return has_file(place, name) ? live_file_save(file, &files->copies, name) : STATUS_OK;
 }
 
+/* With it goes the copy that the rank was killed in the middle of. */
+static void remove_original(const struct job_files *files, const struct live_folder *place,
+                            const char *name)
+{
+    char part[LIVE_NAME_SIZE + sizeof LIVE_PART_SUFFIX];
+    snprintf(part, sizeof part, "%s" LIVE_PART_SUFFIX, name);
+    unlinkat(files->copies.descriptor, part, 0);
+    unlinkat(place->descriptor, name, 0);
+}
+
+static enum status collect_rank(struct job_files *files, int32_t rank, size_t *count)
+{
+    struct live_file file;
+    const struct live_folder *place = load_original(files, rank, &file);
+    if (!place)
+        return STATUS_OK;
+    char name[LIVE_NAME_SIZE];
+    name_of(files, rank, name);
+    bool dead = !file.in_use;
+    /* Only this host's collectors have the rank, and a place is local, so it has locks. */
+    flock(place->descriptor, LOCK_EX);
+    enum status status =
+        take_newer_copy(files, rank, &file) ? STATUS_OK : save_copy(files, &file, place, name);
+    if (!status && dead)
+        remove_original(files, place, name);
+    flock(place->descriptor, LOCK_UN);
+    live_file_clear(&file);
+    *count += !status;
+    return status;
+}
+
 enum status job_files_collect(struct job_files *files, size_t *count)
 {
     *count = 0;
-    for (size_t i = 0; i < files->rank_count; i++) {
-        struct live_file file;
-        const struct live_folder *place = load_original(files, files->ranks[i], &file);
-        if (!place)
-            continue;
-        char name[LIVE_NAME_SIZE];
-        name_of(files, files->ranks[i], name);
-        bool dead = !file.in_use;
-        enum status status = take_newer_copy(files, files->ranks[i], &file)
-                                 ? STATUS_OK
-                                 : save_copy(files, &file, place, name);
-        live_file_clear(&file);
-        if (status)
-            return status;
-        if (dead)
-            unlinkat(place->descriptor, name, 0);
-        ++*count;
-    }
-    return STATUS_OK;
+    enum status status = STATUS_OK;
+    for (size_t i = 0; !status && i < files->rank_count; i++)
+        status = collect_rank(files, files->ranks[i], count);
+    return status;
 }
 
 struct removal {

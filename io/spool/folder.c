@@ -139,7 +139,7 @@ static bool print_note(int file, const struct job_note *note)
 enum status folder_write_note(const char *folder, const struct job_note *note)
 {
     char path[PATH_MAX], draft[PATH_MAX];
-    if (folder_path(path, folder, FOLDER_NOTE) || folder_path(draft, folder, "." FOLDER_NOTE))
+    if (folder_path(path, folder, FOLDER_NOTE) || folder_path(draft, folder, FOLDER_NOTE_DRAFT))
         return STATUS_BAD_INPUT;
     unlink(draft);
     int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);

@@ -16,6 +16,11 @@
 #define FOLDER_SPAWN "spawn-" /* and a spawned job's id */
 #define FOLDER_LIVE "live"    /* copies of live files, under their own names */
 
+/* Names that are there only for a moment. */
+#define FOLDER_NOTE_DRAFT "." FOLDER_NOTE
+#define FOLDER_SHELF ".ranks"
+#define FOLDER_TURN ".pmpiprof-turn"
+
 /* Lines of `key: value`. It stays until profile.h5 holds a complete profile. */
 struct job_note {
     char job[JOB_ID_SIZE];

@@ -175,7 +175,7 @@ enum status live_file_save(const struct live_file *file, const struct live_folde
                            const char *name)
 {
     char draft[NAME_MAX + 1];
-    snprintf(draft, sizeof draft, "%s.%d.part", name, getpid());
+    snprintf(draft, sizeof draft, "%s.collected" LIVE_PART_SUFFIX, name);
     unlinkat(folder->descriptor, draft, 0);
     int out = openat(folder->descriptor, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (out >= 0 && write_and_close(out, file) &&

@@ -5,6 +5,8 @@
 
 #include <limits.h>
 
+#define LIVE_PART_SUFFIX ".part" /* of a copy that is being written */
+
 enum { LIVE_NAME_SIZE = JOB_ID_SIZE + 32 };
 
 /* Writes the name of a rank's file or copy, and returns it. */
@@ -35,6 +37,7 @@ void live_file_clear(struct live_file *file);
 enum status live_file_read(const struct live_file *file, uint64_t until, struct profile **profile,
                            struct rank *rank);
 
-/* Writes by temporary name and rename, and returns once the bytes are on disk. */
+/* Writes by temporary name and rename, and returns once the bytes are on disk. The temporary name
+ * is always the same, so that none pile up: only one process at a time may save a rank. */
 enum status live_file_save(const struct live_file *file, const struct live_folder *folder,
                            const char *name);

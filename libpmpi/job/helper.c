@@ -5,6 +5,7 @@
 #include "core/settings_value.h"
 #include "core/spelling.h"
 #include "io/spool/folder.h"
+#include "io/spool/leftovers.h"
 #include "libpmpi/job/guest.h"
 #include "libpmpi/job/install.h"
 
@@ -201,8 +202,10 @@ void helper_run(const char *folder, const struct settings *settings)
         report(folder, settings);
     take_back(&child_signal);
     pthread_sigmask(SIG_SETMASK, &blocked, NULL);
-    if (status)
-        helper_advise(folder, status_message());
+    if (!status)
+        return;
+    helper_advise(folder, status_message());
+    leftovers_tidy(folder, SECONDS_TO_DIE);
 }
 
 void helper_await(const char *folder)

@@ -3,6 +3,7 @@
 #include "core/live/recorder.h"
 #include "core/own_stack.h"
 #include "io/spool/folder.h"
+#include "io/spool/live_file.h"
 #include "libpmpi/job/disguise.h"
 #include "libpmpi/job/guest.h"
 
@@ -138,7 +139,7 @@ void rescue_arm(const char *folder, const char *job, int rank)
 {
     rescue_discard();
     if (folder_path(copies, folder, FOLDER_LIVE) || !name_copy(copy, folder, job, rank, "") ||
-        !name_copy(draft, folder, job, rank, ".part"))
+        !name_copy(draft, folder, job, rank, LIVE_PART_SUFFIX))
         return;
     owner = getpid();
     struct sigaction action = {.sa_handler = on_term, .sa_flags = SA_RESTART | SA_ONSTACK};

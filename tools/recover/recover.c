@@ -1,6 +1,7 @@
 /* h5-report recover: turns what a job left into the profile and its reports. Data is removed only
  * once it is safe elsewhere, so this can be cut short and repeated at any point. */
 #include "io/profile_file.h"
+#include "io/spool/leftovers.h"
 #include "io/spool/spool.h"
 #include "io/spool/spool_format.h"
 #include "io/spool/strays.h"
@@ -22,22 +23,12 @@ struct recovery {
     const char *folder;
     char *spool, *output, *live_dir;
     gboolean quiet;
-    bool has_turn; /* no other recovery is at work in the folder */
 };
 
 static void remove_file(const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     unlink(path);
-}
-
-/* What a job, or an earlier recovery, was writing when it was killed. */
-static void remove_drafts(const struct recovery *recovery)
-{
-    g_autoptr(GDir) entries = recovery->has_turn ? g_dir_open(recovery->folder, 0, NULL) : NULL;
-    for (const char *name; entries && (name = g_dir_read_name(entries));)
-        if (g_pattern_match_simple(FOLDER_PROFILE ".??????.tmp", name))
-            remove_file(recovery->folder, name);
 }
 
 /* The note goes first: with it, what is left of the rest would be taken for the whole. */
@@ -134,7 +125,8 @@ static enum status recover_job(const struct recovery *recovery, struct survey *s
     bool spooled = survey_folder_has(recovery->folder, FOLDER_SPOOL), complete = false;
     if (!spooled && opened)
         return opened;
-    remove_drafts(recovery);
+    if (!opened && survey->state == JOB_ENDED)
+        remove_file(recovery->folder, FOLDER_SPOOL SPOOL_PARTIAL_SUFFIX);
     if (spooled) {
         enum status status = write_from_spool(recovery, !opened, &complete);
         if (status && (opened || status != STATUS_BAD_DATA))
@@ -195,7 +187,7 @@ static enum status recover_in_turn(struct recovery *recovery)
         return status_fail(STATUS_SYSTEM, "cannot open the folder %s: %s%s", recovery->folder,
                            g_strerror(errno), errno == ENOENT ? SURVEY_EARLY_DEATH : "");
     /* Some file systems have no locks. Outputs appear by rename, so they are whole there too. */
-    recovery->has_turn = flock(lock, LOCK_EX) == 0;
+    leftovers_remove(recovery->folder, flock(lock, LOCK_EX) == 0);
     g_autofree char *spool = g_build_filename(recovery->folder, FOLDER_SPOOL, NULL);
     g_autofree char *output = g_build_filename(recovery->folder, FOLDER_PROFILE, NULL);
     recovery->spool = spool;

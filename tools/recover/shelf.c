@@ -1,11 +1,12 @@
 #include "tools/recover/shelf.h"
 
 #include "core/profile/encoding.h"
+#include "io/draft.h"
 #include "io/profile_file.h"
+#include "io/spool/folder.h"
 #include "reduce/row_choice.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <glib.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -35,8 +36,9 @@ static enum status fail_in(const char *folder)
 
 enum status shelf_create(const char *folder, struct shelf **shelf)
 {
-    g_autofree char *path = g_build_filename(folder, ".ranks.XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
+    g_autofree char *stem = g_build_filename(folder, FOLDER_SHELF, NULL);
+    g_autofree char *path = NULL;
+    int descriptor = draft_create(stem, &path);
     if (descriptor < 0)
         return fail_in(folder);
     unlink(path);

@@ -1,6 +1,7 @@
 #include "tools/viewer/command.h"
 
 #include "core/spelling.h"
+#include "io/draft.h"
 #include "io/spool/folder.h"
 #include "io/text/progress.h"
 #include "io/text/safe.h"
@@ -194,8 +195,8 @@ enum status command_write(const char *path, enum status (*write)(FILE *out, void
     if (lstat(path, &about) == 0 && !S_ISREG(about.st_mode))
         return write_and_close(path, open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666),
                                write, context);
-    g_autofree char *temporary = g_strconcat(path, ".XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
+    g_autofree char *temporary = NULL;
+    int descriptor = draft_create(path, &temporary);
     enum status status = write_and_close(path, descriptor, write, context);
     if (!status && rename(temporary, path) != 0)
         status = cannot_write(path);

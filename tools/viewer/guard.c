@@ -1,5 +1,6 @@
 #include "tools/viewer/guard.h"
 
+#include "io/draft.h"
 #include "tools/viewer/command.h"
 
 #include <errno.h>
@@ -16,7 +17,7 @@
 /* Of CPU time, for one step of HDF5. In a sound file it takes milliseconds. */
 enum { STEP_SECONDS = 3 };
 
-static char *latest_path; /* in memory that parent and child share */
+static char *latest_path, *latest_draft; /* in memory that parent and child share */
 static pid_t child;
 
 static void on_reading(const char *path)
@@ -36,7 +37,8 @@ static int report_signal(int number)
 {
     bool crashed = number == SIGSEGV || number == SIGBUS || number == SIGABRT || number == SIGFPE ||
                    number == SIGILL || number == SIGTRAP;
-    latest_path[PATH_MAX - 1] = '\0';
+    latest_path[PATH_MAX - 1] = latest_draft[PATH_MAX - 1] = '\0';
+    unlink(latest_draft);
     if (*latest_path && number == SIGPROF)
         return command_exit(
             status_fail(STATUS_BAD_DATA, "%s is damaged: reading it does not end", latest_path));
@@ -74,17 +76,20 @@ static void prepare_child(pid_t parent)
     sigprocmask(SIG_UNBLOCK, &timer, NULL);
     signal(SIGPROF, SIG_DFL);
     profile_file_watch(on_reading);
+    draft_watch(latest_draft);
 }
 
 int guard_run(int (*view)(int argc, char **argv), int argc, char **argv)
 {
-    void *shared = mmap(NULL, PATH_MAX, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    void *shared =
+        mmap(NULL, (size_t)2 * PATH_MAX, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     pid_t parent = getpid();
     signal(SIGCHLD, SIG_DFL); /* if it were ignored, there would be no status to wait for */
     if (shared == MAP_FAILED || (child = fork()) < 0)
         return command_exit(
             status_fail(STATUS_SYSTEM, "cannot start a process: %s", g_strerror(errno)));
     latest_path = shared;
+    latest_draft = latest_path + PATH_MAX;
     if (child > 0)
         return wait_for_child();
     prepare_child(parent);
