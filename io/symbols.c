@@ -147,6 +147,10 @@ static bool has_build_id(Dwfl_Module *module, const char *expected)
 /* Returns null, and sets `*problem`, if the file is not the binary that ran. */
 static Dwfl_Module *open_module(Dwfl *session, const struct module *wanted, const char **problem)
 {
+    if (g_str_has_suffix(wanted->path, MODULE_GONE)) {
+        *problem = "it was deleted or replaced while the job ran";
+        return NULL;
+    }
     /* Whatever has the binary's name now, opening it must not block. */
     int descriptor = open(wanted->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0) {

@@ -4,6 +4,8 @@
 #include "core/live/extras.h"
 #include "core/live/modules.h"
 #include "core/live/nodes.h"
+#include "core/live/permanent.h"
+#include "core/live/plugins.h"
 #include "core/live/recorder.h"
 #include "core/live/stack.h"
 #include "core/live/state.h"
@@ -24,7 +26,9 @@ static bool is_internal(struct thread *thread, uintptr_t site, tool_test *is_too
         int saved_errno = errno;
         answer = modules_call_is_internal(site) || (is_tools && is_tools(site)) ? CALLER_IS_MPI
                                                                                 : CALLER_IS_PROGRAM;
-        if (thread_reserve_slot(thread))
+        if (!permanent_contains(site))
+            plugins_remember(thread, UNDER_CALLERS, site, answer);
+        else if (thread_reserve_slot(thread))
             thread_remember(thread, UNDER_CALLERS, site, answer);
         errno = saved_errno;
     }
@@ -43,13 +47,13 @@ static bool is_inside_call(struct thread *thread, struct caller caller)
 static struct live_call *add_node(struct thread *thread, uint64_t key, const char *name,
                                   const struct stack *stack)
 {
-    if (!nodes_have_room(thread))
+    if (!nodes_may_find(thread, stack->frames[0]))
         return thread->overflow;
     int saved_errno = errno;
     live_ref site = 0;
     for (unsigned i = stack->count; i-- > 0;)
         site = modules_add_site(stack->frames[i], site);
-    struct live_node *node = nodes_add(thread, key, NODE_MPI, name, site);
+    struct live_node *node = nodes_find_by_address(thread, key, NODE_MPI, name, site);
     errno = saved_errno;
     return node ? (struct live_call *)node : thread->overflow;
 }

@@ -259,6 +259,7 @@ struct live_site {
     struct live_record record;
     live_ref module, caller;
     uint64_t offset;
+    uint32_t in_plugin; /* for the writer alone */
 };
 
 struct live_peer {

@@ -1,15 +1,20 @@
 #include "core/live/modules.h"
 
+#include "core/live/permanent.h"
 #include "core/live/store.h"
+#include "core/live/table.h"
+#include "core/mappings.h"
 #include "core/own_stack.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
-enum { MOST_CONSTANT_RANGES = 512, MOST_MODULES = 4096 };
+enum { MOST_MODULES = 4096 };
 
 struct range {
     uintptr_t start, end;
@@ -21,11 +26,13 @@ struct search {
     struct dl_phdr_info module;
 };
 
-static struct range constants[MOST_CONSTANT_RANGES];
-static size_t constant_count;
-
-static live_ref modules[MOST_MODULES];
+/* With the store's lock. */
+static struct known_module {
+    live_ref ref;
+    uint64_t stamp; /* of its file, if it has no build ID; or 0 */
+} modules[MOST_MODULES];
 static size_t module_count;
+static struct slot_table sites;
 
 static struct range range_of(const struct dl_phdr_info *module, const ElfW(Phdr) * segment)
 {
@@ -36,37 +43,6 @@ static struct range range_of(const struct dl_phdr_info *module, const ElfW(Phdr)
 static const unsigned char *bytes_at(uintptr_t address)
 {
     return (const unsigned char *)address; // NOLINT(performance-no-int-to-ptr)
-}
-
-static int add_constant_ranges(struct dl_phdr_info *module, size_t size, void *unused)
-{
-    (void)size, (void)unused;
-    for (int i = 0; i < module->dlpi_phnum && constant_count < MOST_CONSTANT_RANGES; i++) {
-        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W))
-            constants[constant_count++] = range_of(module, segment);
-    }
-    return 0;
-}
-
-static int compare_ranges(const void *left, const void *right)
-{
-    const struct range *a = left, *b = right;
-    return (a->start >= b->end) - (a->end <= b->start);
-}
-
-/* Only what is loaded at the start: a library opened later may be closed, and other text put at
- * the same address. */
-__attribute__((constructor)) static void find_constant_ranges(void)
-{
-    dl_iterate_phdr(add_constant_ranges, NULL);
-    qsort(constants, constant_count, sizeof *constants, compare_ranges);
-}
-
-bool modules_text_is_constant(const char *text)
-{
-    struct range key = {(uintptr_t)text, (uintptr_t)text + 1};
-    return bsearch(&key, constants, constant_count, sizeof *constants, compare_ranges) != NULL;
 }
 
 static int check_module(struct dl_phdr_info *module, size_t size, void *context)
@@ -106,25 +82,7 @@ static void find_build_id_in(struct range notes, size_t alignment, char *text, s
     }
 }
 
-/* With the lock held. */
-static live_ref record_module(const char *path, const struct live_module *model)
-{
-    for (size_t i = 0; i < module_count; i++) {
-        const struct live_module *known = store_at(modules[i]);
-        if (strcmp(known->path, path) == 0 && strcmp(known->build_id, model->build_id) == 0)
-            return modules[i];
-    }
-    size_t size = strlen(path) + 1;
-    struct live_module *module =
-        module_count < MOST_MODULES ? store_new_record(LIVE_MODULE, sizeof *module + size) : NULL;
-    if (!module)
-        return 0;
-    memcpy(module->build_id, model->build_id, sizeof module->build_id);
-    memcpy(module->path, path, size);
-    return modules[module_count++] = store_publish(module);
-}
-
-live_ref modules_record(const char *path, const struct dl_phdr_info *module)
+static struct live_module model_of(const struct dl_phdr_info *module)
 {
     struct live_module model = {0};
     for (int i = 0; i < module->dlpi_phnum; i++) {
@@ -133,24 +91,101 @@ live_ref modules_record(const char *path, const struct dl_phdr_info *module)
             find_build_id_in(range_of(module, segment), segment->p_align, model.build_id,
                              sizeof model.build_id);
     }
-    return record_module(path, &model);
+    return model;
 }
 
-/* Sites come in runs from one module, and naming it takes system calls. With the lock held. */
-static live_ref module_ref(const struct dl_phdr_info *module)
+/* Without a build ID, only this tells a file from its successor. 0 if there is none. */
+static uint64_t stamp_of(const char *path)
+{
+    struct stat file;
+    if (stat(path, &file) != 0)
+        return 0;
+    uint64_t changed = hash_add((uint64_t)file.st_mtim.tv_sec, (uint64_t)file.st_mtim.tv_nsec);
+    return hash_add(hash_add(changed, file.st_ino), (uint64_t)file.st_size) | 1;
+}
+
+static void mark_if_replaced(struct known_module *known, uint64_t stamp)
+{
+    if (!known->stamp || !stamp || known->stamp == stamp)
+        return;
+    char *path = ((struct live_module *)store_at(known->ref))->path;
+    memcpy(path + strlen(path), MODULE_GONE, sizeof MODULE_GONE);
+    known->stamp = 0;
+}
+
+/* With the lock held, as for the next three. `path` counts only without a build ID. */
+static live_ref find_record(const char *build_id, const char *path, uint64_t stamp)
+{
+    for (struct known_module *known = modules; known < modules + module_count; known++) {
+        const struct live_module *module = store_at(known->ref);
+        if (!*build_id && strcmp(module->path, path) == 0)
+            mark_if_replaced(known, stamp);
+        if (strcmp(module->build_id, build_id) == 0 &&
+            (*build_id || strcmp(module->path, path) == 0))
+            return known->ref;
+    }
+    return 0;
+}
+
+live_ref modules_record(const char *path, const struct dl_phdr_info *module)
+{
+    const struct live_module model = model_of(module);
+    uint64_t stamp = *model.build_id ? 0 : stamp_of(path);
+    live_ref known = find_record(model.build_id, path, stamp);
+    if (known || module_count == MOST_MODULES)
+        return known;
+    struct live_module *record =
+        store_new_record(LIVE_MODULE, sizeof *record + strlen(path) + sizeof MODULE_GONE);
+    if (!record)
+        return 0;
+    memcpy(record->build_id, model.build_id, sizeof record->build_id);
+    memcpy(record->path, path, strlen(path) + 1);
+    modules[module_count] = (struct known_module){store_publish(record), stamp};
+    return modules[module_count++].ref;
+}
+
+/* A relative name meant another folder, if the program has changed its own since. The kernel knows
+ * the file, and also whether it is still there. */
+static live_ref record_by_address(const struct dl_phdr_info *module, uintptr_t code)
+{
+    static struct mapping mapping;
+    static char path[PATH_MAX + sizeof MODULE_GONE];
+    const struct live_module model = model_of(module);
+    bool has_id = *model.build_id;
+    live_ref known = has_id ? find_record(model.build_id, "", 0) : 0;
+    if (known)
+        return known;
+    const char *name = *module->dlpi_name ? module->dlpi_name : "/proc/self/exe";
+    if ((*name != '/' || (!has_id && !permanent_contains(code))) && mappings_find(code, &mapping))
+        stpcpy(stpcpy(path, mapping.path), mapping.deleted && !has_id ? MODULE_GONE : "");
+    else if (!realpath(name, path))
+        return modules_record(module->dlpi_name, module);
+    return modules_record(path, module);
+}
+
+/* Sites come in runs from one module, and naming it takes system calls. */
+static live_ref module_ref(const struct dl_phdr_info *module, uintptr_t code)
 {
     static struct dl_phdr_info latest;
     static live_ref latest_ref;
-    if (latest_ref && latest.dlpi_phdr == module->dlpi_phdr &&
-        latest.dlpi_subs == module->dlpi_subs)
-        return latest_ref;
-
-    const char *name = *module->dlpi_name ? module->dlpi_name : "/proc/self/exe";
-    char *path = realpath(name, NULL);
-    latest = *module;
-    latest_ref = modules_record(path ? path : module->dlpi_name, module);
-    free(path);
+    if (!latest_ref || latest.dlpi_phdr != module->dlpi_phdr ||
+        latest.dlpi_subs != module->dlpi_subs) {
+        latest = *module;
+        latest_ref = record_by_address(module, code);
+    }
     return latest_ref;
+}
+
+void modules_check_files(void)
+{
+    if (!store_lock())
+        return;
+    int saved_errno = errno;
+    for (struct known_module *known = modules; known < modules + module_count; known++)
+        if (known->stamp)
+            mark_if_replaced(known, stamp_of(((struct live_module *)store_at(known->ref))->path));
+    errno = saved_errno;
+    store_unlock();
 }
 
 live_ref modules_record_site(live_ref module, uint64_t offset, live_ref caller)
@@ -164,14 +199,36 @@ live_ref modules_record_site(live_ref module, uint64_t offset, live_ref caller)
     return store_publish(site);
 }
 
+/* With the lock held. */
+static live_ref find_site(live_ref module, uint64_t offset, live_ref caller)
+{
+    uint64_t key = hash_add(hash_add(0, offset), caller) | HASHED_KEY;
+    for (live_ref ref; (ref = table_find(&sites, module, key)); key = (key + 1) | HASHED_KEY) {
+        const struct live_site *site = store_at(ref);
+        if (site->offset == offset && site->caller == caller)
+            return ref;
+    }
+    live_ref ref = table_reserve(&sites) ? modules_record_site(module, offset, caller) : 0;
+    if (ref)
+        slot_table_add(&sites, module, key, ref);
+    return ref;
+}
+
+bool modules_site_is_in_plugin(live_ref site)
+{
+    return site && ((const struct live_site *)store_at(site))->in_plugin;
+}
+
 static live_ref add_site(uintptr_t address, live_ref caller)
 {
     struct search search = find_module(address);
     if (!store_lock())
         return 0;
-    live_ref module = search.found ? module_ref(&search.module) : 0;
-    live_ref ref =
-        modules_record_site(module, module ? address - search.module.dlpi_addr : address, caller);
+    live_ref module = search.found ? module_ref(&search.module, search.address) : 0;
+    live_ref ref = find_site(module, module ? address - search.module.dlpi_addr : address, caller);
+    if (ref && !modules_site_is_in_plugin(ref) &&
+        (!permanent_contains(search.address) || modules_site_is_in_plugin(caller)))
+        ((struct live_site *)store_at(ref))->in_plugin = true;
     store_unlock();
     return ref;
 }

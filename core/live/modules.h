@@ -3,9 +3,15 @@
 
 #include "core/live/format.h"
 
-/* A new record for the return address `address`, called from the site `caller` or 0. Returns 0 if
- * there is no room. */
+/* The record for the return address `address`, called from the site `caller` or 0, found or added.
+ * It is the same wherever its module is loaded. Returns 0 if there is no room. */
 live_ref modules_add_site(uintptr_t address, live_ref caller);
+
+/* Whether such a site, or one of its callers, is in code that may be unloaded. */
+bool modules_site_is_in_plugin(live_ref site);
+
+/* Marks the modules without a build ID whose files have been replaced: see MODULE_GONE. */
+void modules_check_files(void);
 
 /* The record of a module, found or added, and a new one for a site. Both need the store's lock
  * held, are safe in a signal handler, and return 0 if there is no room. */
@@ -19,6 +25,3 @@ bool modules_name_is_profiler(const char *name);
 
 /* Whether the call that returns to `address` is one that MPI, or the profiler, makes for itself. */
 bool modules_call_is_internal(uintptr_t address);
-
-/* Whether `text` is in read-only memory that stays mapped, as a string literal is. */
-bool modules_text_is_constant(const char *text);

@@ -2,6 +2,8 @@
 
 #include "core/live/modules.h"
 #include "core/live/names.h"
+#include "core/live/permanent.h"
+#include "core/live/plugins.h"
 #include "core/live/recorder.h"
 #include "core/live/runaway.h"
 #include "core/live/store.h"
@@ -123,6 +125,32 @@ struct live_node *nodes_add(struct thread *thread, uint64_t key, enum node_kind 
     return add_counted(thread, (struct slot){.key = key, .parent = model.parent}, model, name);
 }
 
+/* The node outlasts the address, so it is also known by its site. Two copies of one plugin that are
+ * loaded at once have a node each, since a node has one address. */
+static struct live_node *find_in_plugin(struct thread *thread, uint64_t key, enum node_kind kind,
+                                        const char *name, live_ref site)
+{
+    live_ref parent = thread->live.current, ref;
+    uint64_t lasting = hash_add(nodes_name_key(name, kind), site) | HASHED_KEY;
+    struct live_node *node = NULL;
+    for (; !node && (ref = thread_find(thread, parent, lasting));
+         lasting = (lasting + 1) | HASHED_KEY) {
+        node = thread_at(thread, ref);
+        if (node->site != site || !node_has_name(node, name, kind) ||
+            thread_find(thread, parent, node->address) == ref)
+            node = NULL;
+    }
+    if (!node && nodes_have_room(thread))
+        node = nodes_add(thread, lasting, kind, name, site);
+    return node && plugins_remember(thread, parent, key, thread_ref(thread, node)) ? node : NULL;
+}
+
+bool nodes_may_find(struct thread *thread, uintptr_t site)
+{
+    bool may_be_in_plugin = recorder_settings()->callers > 1 || !permanent_contains(site);
+    return (thread->forgot_keys && may_be_in_plugin) || nodes_have_room(thread);
+}
+
 struct live_node *nodes_find_by_address(struct thread *thread, uint64_t key, enum node_kind kind,
                                         const char *name, live_ref site)
 {
@@ -130,8 +158,11 @@ struct live_node *nodes_find_by_address(struct thread *thread, uint64_t key, enu
     if (known)
         return thread_at(thread, known);
     int saved_errno = errno;
-    struct live_node *node =
-        nodes_have_room(thread) ? nodes_add(thread, key, kind, name, site) : NULL;
+    struct live_node *node = NULL;
+    if (modules_site_is_in_plugin(site))
+        node = find_in_plugin(thread, key, kind, name, site);
+    else if (nodes_have_room(thread))
+        node = nodes_add(thread, key, kind, name, site);
     if (node)
         node->address = key;
     errno = saved_errno;
@@ -146,7 +177,7 @@ struct live_node *nodes_find_at(struct thread *thread, uintptr_t site, enum node
     live_ref known = thread_find(thread, thread->live.current, nodes_site_key(site));
     if (known)
         return thread_at(thread, known);
-    live_ref record = nodes_have_room(thread) ? modules_add_site(site, 0) : 0;
+    live_ref record = nodes_may_find(thread, site) ? modules_add_site(site, 0) : 0;
     return record ? nodes_find_by_address(thread, nodes_site_key(site), kind, name, record) : NULL;
 }
 

@@ -9,6 +9,10 @@ bool nodes_plant(struct thread *thread, live_ref path);
 /* Whether the thread's current node may have another child. If not, warns once. */
 bool nodes_have_room(struct thread *thread);
 
+/* Whether a return address that the thread does not know is worth a site: there is room for its
+ * node, or it may have one already, from before a plugin was unloaded. */
+bool nodes_may_find(struct thread *thread, uintptr_t site);
+
 /* A new child of the current node, remembered under `key`. Null, with a warning, if memory is
  * short. Past NAME_LIMIT the name is cut. */
 struct live_node *nodes_add(struct thread *thread, uint64_t key, enum node_kind kind,
@@ -26,7 +30,8 @@ struct live_node *nodes_find_at(struct thread *thread, uintptr_t site, enum node
                                 const char *name);
 
 /* The child of the current node under `key`, which is made from an address of code, and which the
- * node keeps as its `address`; or else a new one with the rest. Null past a limit. */
+ * node keeps as its `address`; or else the one that this site of a plugin had; or else a new one.
+ * Null past a limit. */
 struct live_node *nodes_find_by_address(struct thread *thread, uint64_t key, enum node_kind kind,
                                         const char *name, live_ref site);
 

@@ -5,6 +5,7 @@
 #include "core/live/extras.h"
 #include "core/live/forks.h"
 #include "core/live/marks.h"
+#include "core/live/modules.h"
 #include "core/live/nodes.h"
 #include "core/live/read.h"
 #include "core/live/state.h"
@@ -222,6 +223,7 @@ void recorder_stop(bool finished)
     catch_up();
     intervals_end_all();
     sampler_report();
+    modules_check_files();
     recorder_state = RECORDER_STOPPED;
     threads_alert();
     store_header->stopped_at = clock_ticks();

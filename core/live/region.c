@@ -3,8 +3,8 @@
 
 #include "core/live/guess.h"
 #include "core/live/late.h"
-#include "core/live/modules.h"
 #include "core/live/nodes.h"
+#include "core/live/permanent.h"
 #include "core/live/recorder.h"
 #include "core/live/state.h"
 #include "core/live/threads.h"
@@ -34,7 +34,7 @@ static struct live_node *find_node(struct thread *thread, const char *name, enum
         return thread_at(thread, known);
     struct live_node *node = visits_find_named(thread, name, kind);
     if (node && name != thread->changing_name) {
-        if (modules_text_is_constant(name))
+        if (permanent_contains((uintptr_t)name))
             remember_address(thread, name, node);
         else
             thread->changing_name = name;

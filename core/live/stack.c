@@ -1,10 +1,13 @@
 #include "core/live/stack.h"
 
+#include "core/live/permanent.h"
+#include "core/live/plugins.h"
 #include "core/live/recorder.h"
 #include "core/live/thread.h"
 #include "core/loader.h"
 #include "core/own_stack.h"
 
+#include <execinfo.h>
 #include <pthread.h>
 #include <stdio.h>
 
@@ -29,6 +32,21 @@ enum status stack_load(void)
     return unw_backtrace ? STATUS_OK : status_fail(STATUS_SYSTEM, "%s", problem);
 }
 
+/* libunwind remembers the shape of each frame by its address, and cannot be made to forget. So once
+ * it has seen a plugin, and anything has been unloaded, libc's slower unwinder takes over. */
+static int unwind(void **frames, int most)
+{
+    static _Atomic uint64_t unloads_at_first_plugin = UINT64_MAX;
+    uint64_t unloads = plugins_unloads();
+    if (unloads > unloads_at_first_plugin)
+        return backtrace(frames, most);
+    int count = unw_backtrace(frames, most);
+    for (int i = 0; i < count && unloads < unloads_at_first_plugin; i++)
+        if (!permanent_contains((uintptr_t)frames[i] - 1))
+            unloads_at_first_plugin = unloads;
+    return count;
+}
+
 struct request {
     struct stack *stack;
     unsigned wanted;
@@ -44,7 +62,7 @@ static void add_outer_frames(void *context)
         return;
     }
     void *frames[OWN_FRAMES + MOST_CALLERS];
-    int count = unw_backtrace(frames, (int)(OWN_FRAMES + wanted));
+    int count = unwind(frames, (int)(OWN_FRAMES + wanted));
     int at = 0;
     while (at < count && (uintptr_t)frames[at] != stack->frames[0])
         at++;

@@ -57,6 +57,24 @@ bool table_reserve(struct slot_table *table)
     return has_room(table);
 }
 
+/* Later slots move up into the hole, unless that would put them before their first. */
+void table_remove(struct slot_table *table, live_ref parent, uint64_t key)
+{
+    struct slot *slots = table->slots;
+    uint32_t mask = table->mask, hole = (uint32_t)(probe(table, parent, key) - slots);
+    if (!slots[hole].key)
+        return;
+    for (uint32_t at = (hole + 1) & mask; slots[at].key; at = (at + 1) & mask) {
+        uint32_t first = (uint32_t)(table_slot(table, slots[at].parent, slots[at].key) - slots);
+        if (((at - first) & mask) >= ((at - hole) & mask)) {
+            slots[hole] = slots[at];
+            hole = at;
+        }
+    }
+    slots[hole] = (struct slot){0};
+    table->used--;
+}
+
 void table_empty(struct slot_table *table)
 {
     size_t size = ((size_t)table->mask + 1) * sizeof *table->slots;

@@ -32,6 +32,9 @@ live_ref table_find(const struct slot_table *table, live_ref parent, uint64_t ke
 /* Makes room for one more slot. False if memory is short. */
 bool table_reserve(struct slot_table *table);
 
+/* Takes a key out, if it is there. */
+void table_remove(struct slot_table *table, live_ref parent, uint64_t key);
+
 /* Forgets all keys, and gives their memory back. The table keeps its size. */
 void table_empty(struct slot_table *table);
 

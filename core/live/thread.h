@@ -40,6 +40,9 @@ struct thread {
     uint32_t forwarded;       /* how many of them were passed on to Caliper */
     bool forwards;
     struct kokkos_stack *kokkos_stack; /* the adapter's own, like `mpi_state` */
+    struct slot_table plugin_keys;     /* those of `table` that plugins.h may take out of it */
+    uint64_t closes_seen, unloads_seen;
+    bool forgot_keys;
     struct thread *next, *next_spare;
 };
 

@@ -4,6 +4,7 @@
 #include "core/live/forward.h"
 #include "core/live/marks.h"
 #include "core/live/nodes.h"
+#include "core/live/plugins.h"
 #include "core/live/recorder.h"
 #include "core/live/state.h"
 #include "core/live/store.h"
@@ -53,6 +54,8 @@ static void take_news(struct thread *thread)
     if (regions_are_watched() || forward_is_on(thread))
         thread->gate |= GATE_SHUT;
     if (!process_regions_follow(thread))
+        thread->gate |= GATE_NEWS;
+    if (!plugins_follow(thread))
         thread->gate |= GATE_NEWS;
 }
 

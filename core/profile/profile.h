@@ -67,6 +67,9 @@ static inline bool node_is(const struct node *a, const struct node *b)
            a->number == b->number && strcmp(a->name, b->name) == 0;
 }
 
+/* Ends the path of a module without a build ID, if the file there is not the one that ran. */
+#define MODULE_GONE " (deleted)"
+
 /* Its identity is its build ID, or its path if it has none. */
 struct module {
     const char *path;

@@ -3,7 +3,7 @@
 #include "core/hash.h"
 #include "core/live/modules.h"
 #include "core/live/store.h"
-#include "core/sample/mappings.h"
+#include "core/mappings.h"
 
 #include <link.h>
 #include <stdatomic.h>

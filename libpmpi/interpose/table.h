@@ -12,6 +12,7 @@
 /* In strict ISO C, glibc's `signal` is __sysv_signal. */
 #define LIBC_NAMES(EACH)  \
     EACH(pthread_create)  \
+    EACH(dlclose)         \
     EACH(sigaction)       \
     EACH(__sigaction)     \
     EACH(bsd_signal)      \

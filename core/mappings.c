@@ -1,4 +1,4 @@
-#include "core/sample/mappings.h"
+#include "core/mappings.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -44,7 +44,9 @@ static bool read_line(char *line, struct mapping *mapping)
     bool is_first_page = strtoul(line + OFFSET, &line, 16) == 0;
     char *path = line + strcspn(line, "/[");
     size_t length = strnlen(path, PATH_MAX - 1);
-    if (length > strlen(deleted) && strcmp(path + length - strlen(deleted), deleted) == 0)
+    mapping->deleted =
+        length > strlen(deleted) && strcmp(path + length - strlen(deleted), deleted) == 0;
+    if (mapping->deleted)
         length -= strlen(deleted);
     path[length] = '\0';
     if (length == 0)

@@ -9,6 +9,7 @@
 struct mapping {
     uintptr_t start, end;
     uintptr_t file_start; /* where the first byte of the same file is mapped */
+    bool deleted;         /* the path no longer leads to that file */
     char path[PATH_MAX];
 };
 

@@ -1,0 +1,14 @@
+/* Wraps dlclose, so that a plugin which takes a closed one's address does not take its name. */
+#include "core/live/plugins.h"
+#include "libpmpi/interpose/table.h"
+
+#include <dlfcn.h>
+
+EXPORT int dlclose(void *handle)
+{
+    __typeof__(dlclose) *close_next = NEXT(dlclose);
+    plugins_before_close();
+    int result = close_next(handle);
+    plugins_after_close();
+    return result;
+}
