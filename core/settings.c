@@ -185,7 +185,7 @@ static void apply_variable(struct settings *settings, const char *entry, enum so
         !entry[variable.length] || source_of(variable) != source)
         return;
     struct phrase name = {entry + prefix, variable.length - prefix};
-    const char *value = entry + variable.length + 1;
+    const char *value = settings_skip_mark(entry + variable.length + 1);
     if (!phrase_trim(phrase_of(value)).length || describes_install(name))
         return;
     char shown[PHRASE_SHOWN_SIZE];

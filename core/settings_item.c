@@ -32,13 +32,23 @@ static const char *skip_to(const char *text, const char *ends)
     return text;
 }
 
+const char *settings_skip_mark(const char *text)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    return strncmp(text, mark, strlen(mark)) == 0 ? text + strlen(mark) : text;
+}
+
+/* Where files were joined, any line may start with a byte order mark. */
 const char *settings_item_next(const char *text)
 {
     for (;;) {
         text += strspn(text, ", \t\r\n");
-        if (*text != '#')
+        if (*text == '#')
+            text += strcspn(text, "\r\n");
+        else if (settings_skip_mark(text) != text)
+            text = settings_skip_mark(text);
+        else
             return text;
-        text += strcspn(text, "\r\n");
     }
 }
 

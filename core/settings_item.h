@@ -3,7 +3,10 @@
 
 #include "core/settings_value.h"
 
-/* Skips separators, blanks and comments, to the next item or the end of the string. */
+/* Skips UTF-8's byte order mark, with which some editors start a file. */
+const char *settings_skip_mark(const char *text);
+
+/* Skips separators, blanks, such marks and comments, to the next item or the end of the string. */
 const char *settings_item_next(const char *text);
 
 /* Reads the item at `*text`, and leaves that at its end, on failure too. An item without `=` has a

@@ -8,7 +8,7 @@
 enum setting_kind {
     SETTING_SWITCH, /* bool */
     SETTING_COUNT,  /* uint64_t, from `least` to `most` */
-    SETTING_PATH,   /* char[PATH_MAX], taken as written */
+    SETTING_PATH,   /* char[PATH_MAX]; see settings_path.h */
     SETTING_RANKS,  /* char[SETTING_TEXT_SIZE] */
     SETTING_NAMES,  /* char[SETTING_TEXT_SIZE]; with `keyword`, in its order and spelling */
 };

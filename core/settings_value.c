@@ -1,5 +1,6 @@
 #include "core/settings_value.h"
 
+#include "core/settings_path.h"
 #include "core/spelling.h"
 
 #include <inttypes.h>
@@ -121,6 +122,18 @@ static enum status store_text(struct phrase value, char *field, size_t size)
     return STATUS_OK;
 }
 
+static enum status parse_path(struct phrase value, char *field)
+{
+    char start[PATH_MAX];
+    if (settings_path_expand(&value, start))
+        return STATUS_BAD_INPUT;
+    size_t length = strlen(start);
+    if (length + value.length >= PATH_MAX)
+        return status_fail(STATUS_BAD_INPUT, "takes at most %d bytes, not %zu", PATH_MAX - 1,
+                           length + value.length);
+    return store_text(value, mempcpy(field, start, length), PATH_MAX - length);
+}
+
 struct range {
     uint64_t first, last, step;
 };
@@ -237,7 +250,7 @@ enum status setting_parse(const struct setting *setting, struct phrase value,
     case SETTING_PATH:
         break;
     }
-    return store_text(value, field, PATH_MAX);
+    return parse_path(value, field);
 }
 
 const char *setting_format(const struct setting *setting, const struct settings *settings,

@@ -2,6 +2,7 @@
 #include "core/spelling.h"
 
 #include <errno.h>
+#include <pwd.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -14,6 +15,7 @@
 static struct settings settings;
 static struct settings_problems problems;
 
+#define MARK "\xef\xbb\xbf"
 #define LOAD(...) load((char *[]){__VA_ARGS__, NULL})
 
 static void load(char **variables)
@@ -247,6 +249,55 @@ static void the_nearest_spelling_is_the_one_meant(void **state)
     assert_null(spelling_nearest("x", words, 0));
 }
 
+static void a_byte_order_mark_is_no_part_of_an_item(void **state)
+{
+    (void)state;
+    LOAD("PMPIPROF_CONFIG=" MARK "callers=2\r\n" MARK "# the next file\n" MARK "quiet",
+         "PMPIPROF_OUTPUT=" MARK "run");
+    assert_int_equal(problems.count, 0);
+    assert_int_equal(settings.callers, 2);
+    assert_true(settings.quiet);
+    assert_string_equal(settings.output, "run");
+}
+
+static void the_start_of_every_path_is_expanded(void **state)
+{
+    (void)state;
+    LOAD("HOME=/home/a", "SCRATCH=/s", "PMPIPROF_LIVE_DIR=~",
+         "PMPIPROF_CONFIG=output=~/run, report_to='$SCRATCH/a b', caliper_library=${SCRATCH}/c.so");
+    assert_int_equal(problems.count, 0);
+    assert_string_equal(settings.output, "/home/a/run");
+    assert_string_equal(settings.live_dir, "/home/a");
+    assert_string_equal(settings.report_to, "/s/a b");
+    assert_string_equal(settings.caliper_library, "/s/c.so");
+
+    char expected[PATH_MAX];
+    snprintf(expected, sizeof expected, "%s/run", getpwnam("root")->pw_dir);
+    assert_int_equal(settings_set(&settings, "output", "~root/run"), STATUS_OK);
+    assert_string_equal(settings.output, expected);
+    const char *const as_written[] = {"./~/run", "a/~", "run~", "$", "$a-b/c", "a/$HOME"};
+    for (size_t i = 0; i < COUNT_OF(as_written); i++) {
+        assert_int_equal(settings_set(&settings, "output", as_written[i]), STATUS_OK);
+        assert_string_equal(settings.output, as_written[i]);
+    }
+}
+
+static void a_path_that_cannot_be_expanded_is_refused_with_the_cause(void **state)
+{
+    (void)state;
+    char *const cases[][2] = {
+        {"PMPIPROF_OUTPUT=~/run", "output cannot expand '~': HOME is not set."},
+        {"PMPIPROF_CONFIG=output=$WORK/run", "cannot expand '$WORK': WORK is not set."},
+        {"PMPIPROF_OUTPUT=~no one/run", "cannot expand '~no one': there is no such user"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        LOAD(cases[i][0]);
+        assert_int_equal(problems.count, 1);
+        assert_non_null(strstr(problems.text[0], cases[i][1]));
+        assert_defaults();
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -259,6 +310,9 @@ int main(void)
         cmocka_unit_test(each_mistake_is_named_and_changes_nothing),
         cmocka_unit_test(variables_of_module_systems_are_no_mistake),
         cmocka_unit_test(a_path_past_the_limit_is_refused_whole),
+        cmocka_unit_test(a_byte_order_mark_is_no_part_of_an_item),
+        cmocka_unit_test(the_start_of_every_path_is_expanded),
+        cmocka_unit_test(a_path_that_cannot_be_expanded_is_refused_with_the_cause),
         cmocka_unit_test(too_many_problems_end_with_a_note),
         cmocka_unit_test(lists_choose_ranks),
         cmocka_unit_test(any_string_gives_settings_that_can_be_written_back),
