@@ -23,7 +23,7 @@ LEFT_OUT = {
     "./lulesh": "needs LULESH",
     "pip install": "needs a package index",
     "spack ": "needs Spack",
-    "srun ": "needs Slurm",
+    "srun ": "needs Slurm; recover/check_slurm.py runs it",
     "--forward caliper": "needs Caliper; api/test_caliper.py forwards to a stand-in",
     "import hatchet": "needs Hatchet",
     "def relax(field): ...": "is a fragment; api/test_languages.py runs the whole example",
