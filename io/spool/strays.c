@@ -146,6 +146,7 @@ void stray_destination(const struct stray *stray, char folder[PATH_MAX])
 /* Only what is needed to find it again: there may be thousands. */
 struct candidate {
     uint64_t date;
+    uint32_t used;
     char *path;
 };
 
@@ -162,17 +163,20 @@ static void add_candidate(const struct stray *stray, void *context)
         return;
     struct candidate *list = array_reserve(all->list, &all->capacity, all->count + 1, sizeof *list);
     all->list = list ? list : all->list;
-    if (list && asprintf(&list[all->count].path, "%s/%s", stray->place->path, stray->name) >= 0)
-        list[all->count++].date = stray->header.first_date;
+    char *path;
+    if (list && asprintf(&path, "%s/%s", stray->place->path, stray->name) >= 0)
+        list[all->count++] = (struct candidate){stray->header.first_date, stray->header.used, path};
     else
         all->failed = true;
 }
 
+/* A forked child that went on to MPI_Init has its parent's date, and more data. */
 static int compare_newest_first(const void *a, const void *b)
 {
-    uint64_t left = ((const struct candidate *)a)->date,
-             right = ((const struct candidate *)b)->date;
-    return (left < right) - (left > right);
+    const struct candidate *left = a, *right = b;
+    if (left->date != right->date)
+        return left->date < right->date ? 1 : -1;
+    return (left->used < right->used) - (left->used > right->used);
 }
 
 /* The header goes first, so that this can be cut short and repeated. */

@@ -4,6 +4,7 @@
 #include "core/live/store.h"
 #include "libpmpi/job/guest.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 enum trouble { TROUBLE_NONE, TROUBLE_MOVED, TROUBLE_NO_FILE };
@@ -17,6 +18,20 @@ static enum trouble find_trouble(void)
     return *store_full_place() && *store_path() ? TROUBLE_MOVED : TROUBLE_NONE;
 }
 
+void live_notice_give_own(void)
+{
+    static atomic_flag given = ATOMIC_FLAG_INIT;
+    enum trouble trouble = find_trouble();
+    if (trouble == TROUBLE_NONE || atomic_flag_test_and_set(&given))
+        return;
+    const char *path = store_path();
+    if (trouble == TROUBLE_NO_FILE)
+        guest_say("on %s, %s", store_header->host, store_problem());
+    else if (!recorder_settings()->quiet)
+        guest_say("on %s, %s is full or nearly so. Live data goes to %.*s instead",
+                  store_header->host, store_full_place(), (int)(strrchr(path, '/') - path), path);
+}
+
 void live_notice_give(const struct job *job)
 {
     struct {
@@ -24,12 +39,6 @@ void live_notice_give(const struct job *job)
     } own = {find_trouble(), job->rank}, worst = own;
     if (job->comm != MPI_COMM_NULL)
         pmpi.Allreduce(&own, &worst, 1, MPI_2INT, MPI_MAXLOC, job->comm);
-    if (worst.rank != own.rank || own.trouble == TROUBLE_NONE)
-        return;
-    const char *path = store_path();
-    if (own.trouble == TROUBLE_NO_FILE)
-        guest_say("on %s, %s", store_header->host, store_problem());
-    else if (!recorder_settings()->quiet)
-        guest_say("on %s, %s is full or nearly so. Live data goes to %.*s instead",
-                  store_header->host, store_full_place(), (int)(strrchr(path, '/') - path), path);
+    if (worst.rank == own.rank)
+        live_notice_give_own();
 }

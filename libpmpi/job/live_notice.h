@@ -6,3 +6,6 @@
 
 /* Collective over the job's communicator, if it has one: then one rank speaks for all. */
 void live_notice_give(const struct job *job);
+
+/* For this process alone. It speaks at most once. */
+void live_notice_give_own(void);

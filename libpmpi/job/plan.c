@@ -7,6 +7,7 @@
 #include "libpmpi/job/facts.h"
 #include "libpmpi/job/guest.h"
 #include "libpmpi/job/job.h"
+#include "libpmpi/job/live_notice.h"
 #include "libpmpi/job/output.h"
 
 #include <stdatomic.h>
@@ -33,12 +34,8 @@ static void keep(const struct launch *launch, const struct destination *output)
     store_unlock();
 }
 
-static void record(void *unused)
+static void make_plan(void)
 {
-    (void)unused;
-    struct guest guest;
-    guest_enter(&guest);
-    call_mute();
     struct launch launch;
     struct destination output;
     launch_find(&launch);
@@ -47,13 +44,26 @@ static void record(void *unused)
     if (output_plan(&launch, &output) == STATUS_OK)
         keep(&launch, &output);
     facts_record_process(recorder_settings());
+}
+
+static void record(void *unused)
+{
+    (void)unused;
+    struct guest guest;
+    guest_enter(&guest);
+    call_mute();
+    if (*recorder_live_path())
+        make_plan();
+    /* It may never call MPI_Init, where the others hear of it. */
+    if (settings_alone(NULL))
+        live_notice_give_own();
     call_unmute();
     guest_leave(&guest);
 }
 
 void plan_update(void)
 {
-    if (recorder_started() && *recorder_live_path() && !job_has_started())
+    if (recorder_started() && !job_has_started())
         own_stack_run(record, NULL);
 }
 

@@ -5,6 +5,7 @@ import os
 import signal
 
 import pytest
+from job.lives import life, messages
 from namespaces import Namespaces
 from recover.mortals import STEPS, Mortal, children_of, is_alive, rows, until
 
@@ -132,6 +133,15 @@ def test_the_lack_of_a_live_file_is_told_once_at_the_start(mounts):
         mortal.reach("ending")
     (notice,) = notices(mortal)
     assert "would not survive a crash" in notice and "No space left on device" in notice
+
+
+@pytest.mark.parametrize("start", [(), ("init",)], ids=["serial", "mpi"])
+def test_a_process_that_is_alone_tells_of_it_once(mounts, start):
+    job, small = mounts.job, on_a_small_tmpdir(mounts, "64k", fill=True)
+    launcher, program = life(job)
+    words = (launcher, "--alone", "--live-dir", small, program, "region=work", *start, "raise=9")
+    (notice,) = messages(job.mpirun(1, *words, status=None))
+    assert "would not survive a crash" in notice
 
 
 def test_a_disk_that_fills_up_later_is_named_in_the_profile(mounts):
