@@ -11,6 +11,8 @@
 
 enum { SETTING_TEXT_SIZE = 1024 };
 
+#define DEFAULT_MAX_NODES 2000000
+
 /* How the launcher passes `--alone`: it holds the id of the process that was started. */
 #define SETTINGS_ALONE_VARIABLE "_PMPIPROF_ALONE"
 
@@ -22,7 +24,7 @@ struct settings {
     char output[PATH_MAX];   /* empty: a name unique to the run */
     char live_dir[PATH_MAX]; /* empty: TMPDIR, or another local folder */
     uint64_t callers;        /* stack frames that key an MPI call; 1 is the call site alone */
-    uint64_t max_nodes;      /* per process */
+    uint64_t max_nodes;      /* per process, and in the merged tree */
     uint64_t max_rows;       /* ranks times nodes above which only chosen ranks keep rows */
     uint64_t helper_seconds; /* how long rank 0 waits for h5-report */
     bool sample;

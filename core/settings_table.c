@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define QUOTED(text) #text
+#define TEXT_OF(macro) QUOTED(macro)
 #define FIELD(field) .name = #field, .offset = offsetof(struct settings, field)
 
 static const char *view_name(size_t index)
@@ -82,8 +84,8 @@ const struct setting settings_table[] = {
     {FIELD(cycle_counter), .deadline = UNTIL_FIRST_EVENT, .kind = SETTING_SWITCH, .fallback = "on",
      .help = "Time with the processor's cycle counter, if it is steady. When off, with the slower "
              "CLOCK_MONOTONIC, for hosts whose counter jumps."},
-    {FIELD(max_nodes), .deadline = UNTIL_THE_END, .kind = SETTING_COUNT, .fallback = "2000000",
-     .least = 1, .most = 100000000,
+    {FIELD(max_nodes), .deadline = UNTIL_THE_END, .kind = SETTING_COUNT,
+     .fallback = TEXT_OF(DEFAULT_MAX_NODES), .least = 1, .most = 100000000,
      .help = "Paths that one process records, and that the merged tree has. Visits to further "
              "paths go to an overflow node."},
     {FIELD(max_rows), .kind = SETTING_COUNT, .fallback = "100000000", .least = 1,

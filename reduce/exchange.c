@@ -33,6 +33,12 @@ struct plan {
     struct overflows overflows;
 };
 
+/* What goes up ahead of a subtree's profile. */
+struct preface {
+    uint64_t affordable; /* the most of any of its ranks */
+    uint64_t folded;     /* not 0 if some of its paths were */
+};
+
 struct reduction {
     MPI_Comm comm;
     int id, size, parent;
@@ -42,7 +48,7 @@ struct reduction {
     struct profile *profile; /* of the subtree; null once it has been passed on */
     struct profile *summary; /* likewise */
     uint64_t max_nodes;
-    bool folded; /* some paths of the subtree were */
+    struct preface preface;
     struct bytes record;
 
     bool has_data; /* of this rank */
@@ -121,8 +127,10 @@ static bool merge_stream(struct reduction *reduction, struct inlet *inlet, struc
     do
         status = merger_take(merger, piece->data, piece->size);
     while (!status && inlet_read_record(inlet, piece));
+    bool folded = false;
     if (!status)
-        status = merger_finish(merger, map, &reduction->folded);
+        status = merger_finish(merger, map, &folded);
+    reduction->preface.folded |= folded;
     merger_destroy(merger);
     if (status)
         drop(into);
@@ -132,11 +140,15 @@ static bool merge_stream(struct reduction *reduction, struct inlet *inlet, struc
 static void merge_child(struct reduction *reduction, struct child *child)
 {
     struct inlet inlet = inlet_open(reduction->comm, child->id);
-    bool folded = false;
-    child->merged =
-        inlet_read(&inlet, &folded, sizeof folded) &&
-        merge_stream(reduction, &inlet, &reduction->profile, reduction->max_nodes, &child->map);
-    reduction->folded |= child->merged && folded;
+    struct preface *ours = &reduction->preface, theirs;
+    if (inlet_read(&inlet, &theirs, sizeof theirs)) {
+        if (theirs.affordable > ours->affordable)
+            ours->affordable = theirs.affordable;
+        uint64_t most =
+            ours->affordable < reduction->max_nodes ? ours->affordable : reduction->max_nodes;
+        child->merged = merge_stream(reduction, &inlet, &reduction->profile, most, &child->map);
+        ours->folded |= child->merged && theirs.folded;
+    }
     inlet_close(&inlet, NULL);
 }
 
@@ -152,7 +164,7 @@ static void send_profile(struct reduction *reduction)
     struct outlet outlet = outlet_open(reduction->comm, reduction->parent);
     if (profile &&
         !profile_map_create(&reduction->map, profile->node_count, profile->metric_count)) {
-        outlet_write(&outlet, &reduction->folded, sizeof reduction->folded);
+        outlet_write(&outlet, &reduction->preface, sizeof reduction->preface);
         profile_encode_pieces(profile, send_piece, &outlet);
     }
     outlet_close(&outlet);
@@ -270,7 +282,7 @@ static enum status make_plan(struct reduction *reduction, const struct settings 
         return status_no_memory();
     if (!reduction->profile->rank_count)
         return status_fail(STATUS_SYSTEM, "no rank could hand over its data");
-    reduction->plan.folded = reduction->folded;
+    reduction->plan.folded = reduction->preface.folded;
     reduction->plan.overflows = overflows_of(reduction->profile);
     return row_choice_make(&reduction->plan.choice, reduction->profile, settings);
 }
@@ -346,9 +358,11 @@ static enum status share_outcome(const struct reduction *reduction, enum status 
 }
 
 enum status exchange_reduce(MPI_Comm comm, struct profile *profile, struct rank *rank,
-                            const struct settings *settings, const struct exchange_sink *sink)
+                            const struct settings *settings, uint64_t affordable,
+                            const struct exchange_sink *sink)
 {
-    struct reduction reduction = {.comm = comm, .max_nodes = settings->max_nodes};
+    struct reduction reduction = {
+        .comm = comm, .max_nodes = settings->max_nodes, .preface.affordable = affordable};
     pmpi.Comm_rank(comm, &reduction.id);
     pmpi.Comm_size(comm, &reduction.size);
     find_relatives(&reduction);

@@ -19,9 +19,11 @@ struct exchange_sink {
  * clears `rank`; a rank that has no data passes null for both, and is missing from the result.
  * Which messages are exchanged never depends on a failure. `sink` is used on rank 0 alone.
  *
- * The tree keeps rank 0's paths, and those of others up to `max_nodes`: see overflow.h.
+ * The tree keeps rank 0's paths, and those of others up to `max_nodes`, or up to the largest
+ * `affordable` of the ranks merged so far if that is less: see overflow.h.
  *
  * Returns STATUS_OK, on every rank, only if all ranks' data was committed. If some ranks' data is
  * missing, that of the others may still have been. Not thread-safe. */
 enum status exchange_reduce(MPI_Comm comm, struct profile *profile, struct rank *rank,
-                            const struct settings *settings, const struct exchange_sink *sink);
+                            const struct settings *settings, uint64_t affordable,
+                            const struct exchange_sink *sink);

@@ -2,11 +2,10 @@
 
 #include "core/array.h"
 #include "core/profile/encoding.h"
-#include "core/settings_table.h"
+#include "core/settings.h"
 #include "reduce/map.h"
 #include "reduce/overflow.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 struct merger {
@@ -178,11 +177,10 @@ static void join_totals(struct profile *into, const struct profile *from)
 
 static enum status warn_of_folding(const struct merger *merger)
 {
-    return profile_warn(merger->into,
-                        "The ranks have more different paths than max_nodes (%" PRIu64
-                        "), so some paths of the higher ranks count as 'overflow'. Totals are "
-                        "exact. Keep ranks and steps out of region names, or raise max_nodes.",
-                        merger->matching.max_nodes);
+    return profile_warn(
+        merger->into, "The ranks have more different paths than max_nodes or their memory allows, "
+                      "so some paths of the higher ranks count as 'overflow'. Totals are exact. "
+                      "Keep ranks and steps out of region names, or raise max_nodes.");
 }
 
 enum status merger_finish(struct merger *merger, struct profile_map *map, bool *folded)
@@ -239,9 +237,8 @@ static enum status settle_rank(struct profile *whole, struct profile *summary,
 
 static uint64_t max_nodes_of(const struct profile *profile)
 {
-    const struct setting *setting = setting_find("max_nodes", strlen("max_nodes"));
-    const struct fact *fact = profile_find_fact(profile, FACT_SETTING, setting->name);
-    return strtoull(fact && fact->type == FACT_TEXT ? fact->text : setting->fallback, NULL, 10);
+    const struct fact *fact = profile_find_fact(profile, FACT_SETTING, "max_nodes");
+    return fact && fact->type == FACT_TEXT ? strtoull(fact->text, NULL, 10) : DEFAULT_MAX_NODES;
 }
 
 static enum status merge_rank(struct profile *whole, const struct profile *part, struct rank *rank)

@@ -13,6 +13,7 @@
 
 #include <malloc.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { SECONDS_OF_PATIENCE = 10, PAUSE_NANOSECONDS = 1000000, LARGE_TREE = 50000 };
@@ -113,6 +114,18 @@ static enum status commit(void *context)
     return status;
 }
 
+/* Ranks whose names differ make a tree far larger than any one's. Its further paths may take a
+ * quarter of what the run took, less what reading the rank's own needs. */
+static uint64_t affordable_paths(uint64_t peak_bytes, uint64_t own_paths)
+{
+    enum { ALWAYS_AFFORDABLE = 100000, BYTES_TO_READ_PATH = 64, BYTES_OF_MERGED_PATH = 256 };
+    if (recorder_settings()->max_nodes > DEFAULT_MAX_NODES)
+        return UINT64_MAX; /* the user asked for them */
+    uint64_t spare = peak_bytes / 4, needed = own_paths * BYTES_TO_READ_PATH;
+    uint64_t paths = own_paths + (spare > needed ? spare - needed : 0) / BYTES_OF_MERGED_PATH;
+    return paths > ALWAYS_AFFORDABLE ? paths : ALWAYS_AFFORDABLE;
+}
+
 enum reduction together_finish(struct job *job)
 {
     struct lazy_spool spool = {.folder = job->output.folder};
@@ -122,16 +135,20 @@ enum reduction together_finish(struct job *job)
         output_confirm(job);
     struct profile *profile = NULL;
     struct rank rank = {0};
+    struct rusage run;
+    getrusage(RUSAGE_SELF, &run);
     threads_empty_tables();
     bool has_data = recorder_snapshot(&profile, &rank) == STATUS_OK;
-    bool is_large = has_data && profile->node_count > LARGE_TREE;
-    enum status status = exchange_reduce(job->comm, has_data ? profile : NULL,
-                                         has_data ? &rank : NULL, recorder_settings(), &sink);
+    uint32_t own_paths = has_data ? profile->node_count : 0;
+    uint64_t affordable = affordable_paths((uint64_t)run.ru_maxrss * 1024, own_paths);
+    enum status status =
+        exchange_reduce(job->comm, has_data ? profile : NULL, has_data ? &rank : NULL,
+                        recorder_settings(), affordable, &sink);
     if (job->rank == 0 && !spool.committed && job->output.folder[0])
         helper_explain(job->output.folder, status_message());
     spool_writer_destroy(spool.writer);
     /* The helper may need the memory that the tree had. */
-    if (is_large)
+    if (own_paths > LARGE_TREE)
         malloc_trim(0);
     pmpi.Comm_free(&job->comm);
     return !status ? REDUCTION_DONE : spool.committed ? REDUCTION_PARTIAL : REDUCTION_FAILED;

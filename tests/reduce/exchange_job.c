@@ -177,7 +177,7 @@ static bool reduce(const struct trial *trial, MPI_Comm comm)
     scarcity_begin(id == trial->starved_rank ? trial->allowed : LONG_MAX, trial->lasting);
     enum status status = exchange_reduce(
         comm, profile, profile ? &rank : NULL,
-        &(struct settings){.max_rows = trial->max_rows, .max_nodes = trial->max_nodes},
+        &(struct settings){.max_rows = trial->max_rows, .max_nodes = trial->max_nodes}, UINT64_MAX,
         &(struct exchange_sink){put_piece, put, commit, NULL});
     int counts[] = {status == STATUS_OK, scarcity_end()};
     MPI_Allreduce(MPI_IN_PLACE, counts, 2, MPI_INT, MPI_SUM, comm);

@@ -2,9 +2,8 @@
  * with MPI_Finalize, then of the helper that it started.
  *
  * Arguments: the number of steps, then any of: own (names differ by rank), calls (an MPI call in
- * each step), nested (a region in each step), long (names of 200 bytes), slow (rank 0 sleeps), dies
- * (of SIGKILL).
- */
+ * each step), nested (a region in each step), long (names of 200 bytes), slow (rank 0 sleeps), large
+ * (rank 1 takes 128 MiB), dies (of SIGKILL). */
 #include <mpi.h>
 #include <pmpiprof.h>
 
@@ -13,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -49,6 +49,9 @@ int main(int argc, char **argv)
     int rank = 0, steps = atoi(argv[1]);
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (rank == 1 && has(argv, "large"))
+        mmap(NULL, 128 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE,
+             -1, 0);
     for (int i = 0; i < steps; i++) {
         char name[256];
         snprintf(name, sizeof name, "step %d.%0*d", has(argv, "own") ? rank : 0,

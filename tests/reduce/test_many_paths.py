@@ -26,20 +26,29 @@ def peaks(job, ranks, *command, **settings):
         (1, STEPS // 2, ["long"]),
         (3, STEPS, ["slow"]),
         (3, STEPS, ["own", "slow"]),
+        (3, STEPS // 2, ["own", "long"]),
     ],
-    ids=["regions", "calls", "long names", "same names", "different names"],
+    ids=["regions", "calls", "long names", "same names", "different names", "different long names"],
 )
 def test_the_end_and_the_helper_take_little_more_than_the_run(program, job, ranks, steps, words):
-    found = peaks(job, ranks, program, steps, *words, PMPIPROF_MAX_NODES=STEPS + 10)
+    found = peaks(job, ranks, program, steps, *words)
     assert (job.folder / f"out/ranks/rank-{ranks - 1}.txt").exists()
     assert len(found) == ranks and found[0][2] > 0
     for running, ending, helper in found:
         assert max(ending, helper) <= MOST * running, found
 
 
-def test_a_tree_of_all_ranks_names_takes_less_than_the_ranks_did(program, job):
-    found = peaks(job, 3, program, STEPS // 2, "own", "slow")
-    assert max(found[0]) <= sum(running for running, _, _ in found), found
+@pytest.mark.parametrize(
+    "words, max_nodes, folds",
+    [([], None, True), ([], 2_000_001, False), (["large"], None, False)],
+    ids=["small ranks", "max_nodes raised", "one large rank"],
+)
+def test_different_names_are_kept_as_far_as_memory_allows(program, job, words, max_nodes, folds):
+    run = job.mpirun(2, program, 60_000, "own", *words, PMPIPROF_MAX_NODES=max_nodes)
+    assert ("their memory allows" in run.stderr) == folds
+    sql = "SELECT count(*) FROM nodes WHERE kind = 'region'"
+    regions = int(job.report("query", "--format", "csv", sql, "out").stdout.split()[-1])
+    assert 99_990 < regions < 100_000 if folds else regions == 120_000
 
 
 def test_the_helper_of_a_rank_that_ran_alone(program, job):
@@ -57,7 +66,7 @@ def test_max_nodes_bounds_the_merged_tree_and_totals_are_kept(program, job, alon
         job.report("recover", "out")
     profile = job.profile()
     assert profile["complete"] and len(profile["nodes"]) <= 125 + 1
-    assert sum("more different paths than max_nodes (125)" in str(w) for w in profile["warnings"])
+    assert sum("more different paths than max_nodes" in str(w) for w in profile["warnings"])
     assert profile.per_rank("step 0.19/solve") == [1, 0, 0, 0]
 
     def total(metric):
