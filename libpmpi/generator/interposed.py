@@ -3,6 +3,7 @@
 import json
 
 from .libraries import Library
+from .unwrapped import UNWRAPPED
 
 
 class Interposed:
@@ -27,6 +28,7 @@ class Interposed:
 
     def header(self) -> str:
         homes = [f"{{{quoted(home.soname)}, {quoted(home.path)}}}," for home in self.homes]
+        unwrapped = [f'"{pattern}", "{pattern}_c",' for pattern in UNWRAPPED]
         return "\n".join(
             [
                 "#pragma once",
@@ -35,6 +37,7 @@ class Interposed:
                 f"enum {{ ROW_COUNT = FIRST_MPI_ROW + {len(self.rows)} }};",
                 " \\\n    ".join(["#define MPI_HOMES", *homes]),
                 " \\\n    ".join(["#define MPI_ROWS", *self.rows]),
+                " \\\n    ".join(["#define MPI_UNWRAPPED", *unwrapped]),
                 "",
             ]
         )

@@ -3,6 +3,7 @@
 #include "core/clock.h"
 #include "core/live/recorder.h"
 #include "io/spool/process.h"
+#include "libpmpi/binding/newer.h"
 #include "libpmpi/job/guest.h"
 #include "reduce/pmpi.h"
 
@@ -88,7 +89,9 @@ void facts_record(const char *job, int rank, const struct settings *settings)
     /* This may ask a directory server, which all ranks at once would flood. */
     if (rank == 0)
         record_user();
+    snprintf(text, sizeof text, "%s", PMPIPROF_MPI); /* for a process that calls no MPI */
     if (pmpi.Get_library_version)
         facts_mpi_library(pmpi.Get_library_version, text, sizeof text);
-    record(FACT_RUN, "mpi_library", pmpi.Get_library_version ? text : PMPIPROF_MPI);
+    record(FACT_RUN, "mpi_library", text);
+    newer_functions_warn(text);
 }

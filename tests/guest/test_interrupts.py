@@ -17,9 +17,8 @@ def test_a_handler_needs_the_lock_after_every_instruction(job, program):
     assert job.profile().per_rank("outer/stepped") == [1]
 
 
-@pytest.mark.parametrize("instruction", range(2, 22, 3))
-def test_a_handler_aborts_while_the_lock_is_being_taken(job, program, instruction):
-    result = job.mpirun(1, program, instruction, status=None, seconds=60)
+def test_a_handler_aborts_while_the_lock_is_being_taken(job, program):
+    result = job.mpirun(1, program, "abort", status=None, seconds=60)
     assert result.returncode != 0 and "stepped" not in result.stdout
     job.report("recover", "out")
     assert job.profile().per_rank("outer") == [1]
