@@ -126,6 +126,18 @@ static uint64_t affordable_paths(uint64_t peak_bytes, uint64_t own_paths)
     return paths > ALWAYS_AFFORDABLE ? paths : ALWAYS_AFFORDABLE;
 }
 
+/* Over TCP, MPI_Finalize of MPICH 4.0 with UCX hangs if one rank disconnects while another is still
+ * in an earlier call. The reduction's last message makes that likely, and so would a barrier. */
+static void let_others_catch_up(const struct job *job)
+{
+#ifdef MPICH_VERSION
+    if (job->size > 1)
+        nanosleep(&(struct timespec){.tv_nsec = 20L * PAUSE_NANOSECONDS}, NULL);
+#else
+    (void)job;
+#endif
+}
+
 enum reduction together_finish(struct job *job)
 {
     struct lazy_spool spool = {.folder = job->output.folder};
@@ -151,5 +163,6 @@ enum reduction together_finish(struct job *job)
     if (own_paths > LARGE_TREE)
         malloc_trim(0);
     pmpi.Comm_free(&job->comm);
+    let_others_catch_up(job);
     return !status ? REDUCTION_DONE : spool.committed ? REDUCTION_PARTIAL : REDUCTION_FAILED;
 }

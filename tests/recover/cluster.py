@@ -48,7 +48,7 @@ class Cluster(contextlib.ExitStack):
             "127.0.0.1 localhost\n" + "".join(f"{address(name)} {name}\n" for name in NAMES)
         )
         self.login = self.add("login")
-        # Over TCP, MPICH 4.0 with UCX often hangs in MPI_Finalize, profiled or not. So its messages
+        # Over TCP, MPICH 4.0 with UCX may hang in MPI_Finalize, profiled or not. So its messages
         # go through System V memory, for which ranks must see each other's processes.
         job.env["UCX_TLS"] = "sysv,self"
         kinds = ["--pid"] if self.build.mpi == "openmpi" else []
