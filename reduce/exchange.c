@@ -41,9 +41,8 @@ struct preface {
 
 struct reduction {
     MPI_Comm comm;
-    int id, size, parent;
+    int id, size, parent, child_count;
     struct child children[MOST_CHILDREN];
-    int child_count;
 
     struct profile *profile; /* of the subtree; null once it has been passed on */
     struct profile *summary; /* likewise */
@@ -51,14 +50,14 @@ struct reduction {
     struct preface preface;
     struct bytes record;
 
-    bool has_data; /* of this rank */
     struct rank rank;
     struct bytes encoded_rank; /* in place of `rank`, until it is needed */
     struct outline outline;
+    bool has_data; /* of this rank */
 
-    bool accepted;          /* the subtree's profile is part of the job's */
-    struct profile_map map; /* from our profile to the job's; unused on rank 0 */
+    bool accepted; /* the subtree's profile is part of the job's */
     struct plan plan;
+    struct profile_map map; /* from our profile to the job's; unused on rank 0 */
 };
 
 static void find_relatives(struct reduction *reduction)
@@ -296,7 +295,7 @@ static enum status fail_for_missing(const struct reduction *reduction, uint32_t 
 static enum status settle_overflows(struct reduction *reduction)
 {
     const struct profile *summary = reduction->summary;
-    if (!summary)
+    if (!summary || !reduction->profile)
         return status_no_memory();
     if (summary->rank_count != reduction->profile->rank_count)
         return fail_for_missing(reduction, summary->rank_count);

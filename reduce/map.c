@@ -28,6 +28,7 @@ void profile_map_clear(struct profile_map *map)
 
 static uint32_t follow(const uint32_t *map, uint32_t index)
 {
+    /* An index names an earlier entry. NOLINTNEXTLINE(clang-analyzer-core.NullDereference) */
     return index == NONE ? NONE : map[index];
 }
 

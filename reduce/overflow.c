@@ -34,7 +34,10 @@ struct overflows overflows_of(const struct profile *profile)
 static enum status create_like(const struct profile *profile, struct profile **created)
 {
     *created = profile_create();
-    return *created ? profile_copy_metrics(*created, profile) : status_no_memory();
+    if (*created)
+        return profile_copy_metrics(*created, profile);
+    status_no_memory();
+    return STATUS_NO_MEMORY;
 }
 
 enum status outline_make(struct outline *outline, const struct profile *profile)

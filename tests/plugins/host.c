@@ -3,7 +3,6 @@
  *   open=PATH  close  other (swap with a second plugin)  cd=FOLDER  rm=PATH  mv=PATH (to the latest
  *   that was opened)  call=N  marked=N  back=N (the plugin calls us)  worker=N (on a thread that
  *   lives throughout)  repeat=N (all so far, at other addresses)  size (print the live file's) */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <glob.h>
 #include <mpi.h>
@@ -28,6 +27,11 @@ static void require(int condition, const char *what)
     }
 }
 
+static int number(const char *text)
+{
+    return (int)strtol(text, NULL, 10);
+}
+
 static int called_back(void)
 {
     int rank;
@@ -36,7 +40,8 @@ static int called_back(void)
 
 __attribute__((noinline)) static void call(int times, int marked, int (*back)(void))
 {
-    int (*run)(int, int (*)(void)) = dlsym(plugin, "run");
+    int (*run)(int, int (*)(void));
+    *(void **)&run = dlsym(plugin, "run");
     while (times-- > 0)
         run(marked, back);
 }
@@ -81,13 +86,13 @@ static void obey(const char *word, int quiet)
     } else if (strncmp(word, "mv=", 3) == 0) {
         require(rename(value, latest_path) == 0, word);
     } else if (strncmp(word, "worker=", 7) == 0) {
-        worker_calls = atoi(value);
+        worker_calls = number(value);
         pthread_barrier_wait(&turn);
         pthread_barrier_wait(&turn);
     } else if (strcmp(word, "size") == 0) {
         print_live_size();
     } else {
-        call(atoi(value), *word == 'm', *word == 'b' ? called_back : NULL);
+        call(number(value), *word == 'm', *word == 'b' ? called_back : NULL);
     }
 }
 
@@ -103,8 +108,9 @@ int main(int argc, char **argv)
             obey(argv[i], 0);
             continue;
         }
-        for (int times = atoi(argv[i] + 7); times > 0; times--) {
-            mmap(NULL, 5 * 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        for (int times = number(argv[i] + 7); times > 0; times--) {
+            void *hole = mmap(NULL, 5 * 4096UL, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+            require(hole != MAP_FAILED, "mmap");
             for (int earlier = 1; earlier < i; earlier++)
                 obey(argv[earlier], 1);
         }

@@ -5,16 +5,18 @@
 
 int main(int argc, char **argv)
 {
+    int (*run)(int, void *), (*init)(void *, void *), (*finalize)(void);
     for (int i = 1; i < argc; i++) {
         void *plugin = dlopen(argv[i], RTLD_NOW | RTLD_GLOBAL);
-        int (*run)(int, void *) = dlsym(plugin, "run");
-        printf("%p\n", (void *)run);
+        printf("%p\n", *(void **)&run = dlsym(plugin, "run"));
+        *(void **)&init = dlsym(plugin, "MPI_Init");
+        *(void **)&finalize = dlsym(plugin, "MPI_Finalize");
         if (i == 1)
-            ((int (*)(void *, void *))dlsym(plugin, "MPI_Init"))(NULL, NULL);
-        for (int times = 0; times < i; times++)
-            run(0, NULL), run(1, NULL);
+            init(NULL, NULL);
+        for (int times = 0; times < 2 * i; times++)
+            run(times % 2, NULL);
         if (i == argc - 1)
-            return ((int (*)(void))dlsym(plugin, "MPI_Finalize"))();
+            return finalize();
         dlclose(plugin);
     }
     return 1;

@@ -3,6 +3,10 @@
 #include <mpi.h>
 #include <pmpiprof.h>
 
+#ifndef FRAME
+#define FRAME 16
+#endif
+
 __attribute__((noinline)) static int NAME(int (*back)(void))
 {
     volatile char room[FRAME] = {1};

@@ -2,8 +2,8 @@
  * with MPI_Finalize, then of the helper that it started.
  *
  * Arguments: the number of steps, then any of: own (names differ by rank), calls (an MPI call in
- * each step), nested (a region in each step), long (names of 200 bytes), slow (rank 0 sleeps), large
- * (rank 1 takes 128 MiB), dies (of SIGKILL). */
+ * each step), nested (a region in each step), long (names of 200 bytes), slow (rank 0 sleeps),
+ * large (rank 1 takes 128 MiB), dies (of SIGKILL). */
 #include <mpi.h>
 #include <pmpiprof.h>
 
@@ -46,12 +46,13 @@ static void step(char **argv, const char *name, int rank)
 
 int main(int argc, char **argv)
 {
-    int rank = 0, steps = atoi(argv[1]);
+    int rank = 0, steps = (int)strtol(argv[1], NULL, 10);
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    if (rank == 1 && has(argv, "large"))
+    if (rank == 1 && has(argv, "large") &&
         mmap(NULL, 128 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE,
-             -1, 0);
+             -1, 0) == MAP_FAILED)
+        return 1;
     for (int i = 0; i < steps; i++) {
         char name[256];
         snprintf(name, sizeof name, "step %d.%0*d", has(argv, "own") ? rank : 0,

@@ -206,7 +206,7 @@ static enum status tally_ranks(struct tally *tally, struct groups *groups,
 enum status groups_measure_spreads(struct groups *groups, struct profile_file *file)
 {
     const struct profile *profile = groups->profile;
-    g_autofree uint32_t *slot_of = g_new(uint32_t, profile->node_count);
+    g_autofree uint32_t *slot_of = g_new0(uint32_t, profile->node_count);
     uint32_t count = 0;
     for (uint32_t group = 0; group < profile->node_count; group++)
         slot_of[group] = groups->only_sums[group] ? count++ : NONE;
