@@ -17,7 +17,7 @@ enum { SETTING_TEXT_SIZE = 1024 };
 #define SETTINGS_ALONE_VARIABLE "_PMPIPROF_ALONE"
 
 /* Holds no pointer, so that rank 0 can send it to the others as bytes. */
-struct settings {
+struct settings { // NOLINT(clang-analyzer-optin.performance.Padding): there are only a few
     bool enable;
     bool quiet;
     bool start_paused;

@@ -22,26 +22,28 @@
 _Atomic enum recorder_state recorder_state;
 _Atomic uint32_t settings_version = 1;
 
-static struct settings settings;
+/* Other threads may be reading the settings, so a change fills the next place in this ring. */
+enum { KEPT_SETTINGS = 16 };
+static struct settings kept_settings[KEPT_SETTINGS];
+static const struct settings *_Atomic settings;
 static struct settings_problems problems;
-static atomic_bool has_settings;
 static uint64_t first_nanoseconds;
 static void (*_Atomic at_first_event)(void);
 
 static void load_settings(void)
 {
     int saved_errno = errno;
-    settings_load(&settings, &problems);
-    has_settings = true;
+    settings_load(&kept_settings[0], &problems);
+    settings = &kept_settings[0];
     errno = saved_errno;
 }
 
 const struct settings *recorder_settings(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!has_settings)
+    if (!settings)
         pthread_once(&once, load_settings);
-    return &settings;
+    return settings;
 }
 
 /* Reads both clocks at one moment: the best of a few tries, since any one may be interrupted. */
@@ -73,11 +75,11 @@ static void measure_tick(struct live_header *header)
 static bool open_store(void)
 {
     uint64_t ticks = 0;
-    if (settings.cycle_counter)
+    if (settings->cycle_counter)
         clock_choose();
     first_nanoseconds = read_clocks(&ticks);
     uint64_t date = clock_nanoseconds(CLOCK_REALTIME);
-    if (!store_open(settings.live_dir))
+    if (!store_open(settings->live_dir))
         return false;
     forks_watch();
     store_header->first_ticks = ticks;
@@ -120,8 +122,9 @@ bool recorder_ensure_on(void)
 
 void recorder_change_settings(const struct settings *changed)
 {
-    recorder_settings();
-    settings = *changed;
+    size_t place = (size_t)(recorder_settings() - kept_settings + 1) % KEPT_SETTINGS;
+    kept_settings[place] = *changed;
+    settings = &kept_settings[place];
     settings_version++;
     threads_alert();
 }
@@ -161,8 +164,8 @@ void recorder_set_rank(const char *job, int rank, int job_size)
     snprintf(name, sizeof name, "%s.%d" LIVE_SUFFIX, store_header->job, rank);
     store_rename(name);
     store_unlock();
-    if (settings.trace && !settings_chooses_rank(settings.trace_ranks, rank)) {
-        store_header->traced = false;
+    if (settings->trace && !settings_chooses_rank(settings->trace_ranks, rank)) {
+        __atomic_store_n(&store_header->traced, false, __ATOMIC_RELAXED);
         settings_version++;
         threads_alert();
     }
@@ -300,6 +303,7 @@ bool recorder_write_copy(int descriptor, bool last)
     measure_tick(store_header);
     store_header->seen_date = clock_nanoseconds(CLOCK_REALTIME);
     struct live_header header = *store_header;
+    header.used = __atomic_load_n(&store_header->used, __ATOMIC_ACQUIRE);
     header.ended = last;
     bool written = write_all(descriptor, (const char *)&header, sizeof header) &&
                    write_all(descriptor, store_at(sizeof header), header.used - sizeof header);

@@ -6,7 +6,7 @@
 #include "core/settings.h"
 
 /* This process's settings, read from the environment on first use. What is wrong with them becomes
- * warnings. */
+ * warnings. A change does not show through an earlier result, so do not keep one. */
 const struct settings *recorder_settings(void);
 
 /* `call` runs once the recording has started, with no lock held. */

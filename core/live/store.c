@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,6 +29,7 @@ struct live_header *store_header;
 static char *start;
 static size_t reserved, mapped, in_file;
 static char path[PATH_MAX];
+static _Atomic bool has_file; /* cleared without the lock, by a process that is ending */
 static char full_place[256];
 static struct live_writer *writer; /* null where the lock is enough */
 static char problem[1024];
@@ -93,7 +95,7 @@ static int map_file(int descriptor, size_t from, size_t to)
 /* No descriptor is kept, because the program might close it and reuse its number. */
 static bool grow_file(size_t to)
 {
-    if (!*path || *problem)
+    if (!has_file || *problem)
         return false;
     int descriptor = open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
     int error = descriptor < 0 ? errno : map_file(descriptor, mapped, to);
@@ -101,6 +103,8 @@ static bool grow_file(size_t to)
         close(descriptor);
     if (!error)
         return true;
+    if (!has_file)
+        return false;
     /* The sampler's handler may come here, and strerror may allocate. */
     snprintf(problem, sizeof problem, IN_MEMORY "%.*s: %s" ADVICE, folder_length(), path,
              strerrordesc_np(error));
@@ -141,9 +145,8 @@ static int create_file(const char *folder)
     /* A name that is cut no longer ends in the pattern, and is refused. */
     int length = snprintf(path, sizeof path, "%s/process-%d-XXXXXX" LIVE_SUFFIX, folder, getpid());
     int descriptor = length < 0 ? -1 : mkostemps(path, sizeof LIVE_SUFFIX - 1, O_CLOEXEC);
-    if (descriptor < 0)
-        *path = '\0';
-    else
+    has_file = descriptor >= 0;
+    if (has_file)
         flock(descriptor, LOCK_EX);
     return descriptor;
 }
@@ -277,13 +280,13 @@ live_ref store_publish(const void *record)
 
 const char *store_path(void)
 {
-    return path;
+    return has_file ? path : "";
 }
 
 void store_rename(const char *name)
 {
     char renamed[PATH_MAX];
-    if (!*path)
+    if (!has_file)
         return;
     if (writer)
         live_writer_hold(writer, HOLDER_MPI);
@@ -294,9 +297,8 @@ void store_rename(const char *name)
 
 void store_remove_file(void)
 {
-    if (*path)
+    if (atomic_exchange(&has_file, false))
         unlink(path);
-    *path = '\0';
 }
 
 void *store_copy(void)
@@ -312,7 +314,7 @@ void store_drop_copy(void *copy)
 
 static void forget_file(void)
 {
-    *path = '\0';
+    has_file = false;
     writer = NULL;
     in_file = 0;
 }

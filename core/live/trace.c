@@ -31,7 +31,7 @@ void trace_follow_settings(struct thread *thread)
     if (wanted && !thread->live.traced)
         date_open_visits(thread);
     thread->live.traced = wanted;
-    store_header->traced = wanted;
+    __atomic_store_n(&store_header->traced, wanted, __ATOMIC_RELAXED);
 }
 
 /* Null if it would bring the timeline past `limit` bytes, or if memory is short. */

@@ -23,17 +23,18 @@
 #include <string.h>
 #include <unistd.h>
 
-static enum {
+/* Steps change these under their lock, but any thread may look at them as it exits. */
+static _Atomic enum {
     PHASE_NEW,      /* in no job yet */
     PHASE_RUNNING,  /* recording, alone or together */
     PHASE_RESTING,  /* its sessions have ended, but it may start MPI again */
     PHASE_STOPPED,  /* all is recorded and reduced; h5-report has yet to run */
     PHASE_FINISHED, /* or turned off */
 } phase;
+static _Atomic bool has_world;
 
 static struct job job;
 static enum reduction reduction;
-static bool has_world;
 static int open_sessions;
 
 /* The settings and the folder are final here. Optional features start just before the run does. */
