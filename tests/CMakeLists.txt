@@ -47,3 +47,10 @@ foreach(file IN LISTS job_tests)
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_tests_properties(${name} PROPERTIES LABELS job TIMEOUT 900)
 endforeach()
+
+if(CMAKE_C_FLAGS MATCHES "-fsanitize=thread")
+  add_test(NAME threads
+           COMMAND Python3::Interpreter -m pytest -q "--build=${PROJECT_BINARY_DIR}" -m threads
+           WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(threads PROPERTIES LABELS threads TIMEOUT 900)
+endif()

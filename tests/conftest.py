@@ -14,12 +14,23 @@ def build(request, tmp_path_factory):
     return Build(request.config.getoption("--build").resolve(), tmp_path_factory.mktemp("programs"))
 
 
+@pytest.fixture(autouse=True)
+def skip_if_sanitized(request):
+    mark = request.node.get_closest_marker("unsanitized")
+    if mark and request.getfixturevalue("build").sanitizers.names:
+        pytest.skip(*mark.args)
+
+
 @pytest.fixture
 def job(build, tmp_path):
-    return Job(build, tmp_path)
+    job = Job(build, tmp_path)
+    yield job
+    job.check_sanitizers()
 
 
 @pytest.fixture(scope="module")
 def shared_job(build, tmp_path_factory):
     """For a run that several tests of one file examine."""
-    return Job(build, tmp_path_factory.mktemp("job"))
+    job = Job(build, tmp_path_factory.mktemp("job"))
+    yield job
+    job.check_sanitizers()

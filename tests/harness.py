@@ -8,6 +8,8 @@ import signal
 import subprocess
 from pathlib import Path
 
+from sanitizers import Sanitizers
+
 TESTS = Path(__file__).resolve().parent
 ROOT = TESTS.parent
 
@@ -30,6 +32,7 @@ class Build:
         self.mpiexec = facts["mpiexec"]
         version = subprocess.run([self.mpiexec, "--version"], capture_output=True, text=True)
         self.mpi = "mpich" if "HYDRA" in version.stdout else "openmpi"
+        self.sanitizers = Sanitizers(facts["c_flags"])
         self.programs = programs
         self.compiled = {}
 
@@ -58,9 +61,20 @@ class Build:
             command += [f"-I{self.prefix}/include", path, "-o", path.stem, *flags]
             if link:
                 command += [f"-L{lib}", f"-Wl,-rpath,{lib}", "-lpmpiprof"]
+            command += self.sanitizers.flags
             subprocess.run(command, cwd=folder, check=True)
             self.compiled[key] = folder / path.stem
         return self.compiled[key]
+
+
+class Process(subprocess.Popen):
+    """Keeps its standard error for Job.check_sanitizers."""
+
+    errors_read = ""
+
+    def communicate(self, *arguments, **options):
+        out, self.errors_read = super().communicate(*arguments, **options)
+        return out, self.errors_read
 
 
 class Job:
@@ -70,6 +84,8 @@ class Job:
         self.build, self.folder = build, folder
         self.tmp = folder / "tmp"
         self.tmp.mkdir()
+        self.logs = folder.with_name(f"{folder.name}.sanitizer")
+        self.processes = []
         self.env = {key: value for key, value in os.environ.items() if "PMPIPROF" not in key}
         self.env |= {
             "TMPDIR": str(self.tmp),
@@ -83,10 +99,11 @@ class Job:
             "OMPI_MCA_pml": "ob1",
             "OMPI_MCA_btl": "^openib,ofi,uct,usnic",
         }
+        self.env |= build.sanitizers.variables(self.logs)
 
     def start(self, *command, **env):
         """Starts a command. A variable given as None is unset."""
-        return subprocess.Popen(
+        process = Process(
             [word if isinstance(word, bytes) else str(word) for word in command],
             cwd=self.folder,
             env={key: str(value) for key, value in (self.env | env).items() if value is not None},
@@ -97,6 +114,14 @@ class Job:
             errors="surrogateescape",
             start_new_session=True,
         )
+        self.processes.append(process)
+        return process
+
+    def check_sanitizers(self):
+        """Fails on any report so far, even from a process that was meant to fail."""
+        errors = [process.errors_read for process in self.processes]
+        reports = self.build.sanitizers.reports(self.logs, errors)
+        assert not reports, "\n".join(reports)
 
     def run(self, *command, status=0, seconds=180, **env):
         """Runs a command to its end. With `status=None`, any exit status will do."""
@@ -106,6 +131,7 @@ class Job:
         except subprocess.TimeoutExpired:
             os.killpg(process.pid, signal.SIGTERM)
             raise
+        self.check_sanitizers()
         assert status in (None, process.returncode), f"status {process.returncode}:\n{out}\n{err}"
         return subprocess.CompletedProcess(process.args, process.returncode, out, err)
 

@@ -126,6 +126,7 @@ def test_timers_follow_their_clocks(program, job):
     assert job.mpirun(1, program, "timers", PMPIPROF_QUIET="on").stderr == ""
 
 
+@pytest.mark.threads
 def test_callbacks_observe_replace_and_chain(program, job):
     run = job.mpirun(1, program, "callbacks")
     assert run.stdout.split() == [

@@ -129,6 +129,7 @@ def test_the_fortran_example(build, job, fortran):
     assert profile.per_rank("steps/MPI_Allreduce") == profile.table("loops")["steps"] == [10, 10]
 
 
+@pytest.mark.threads
 def test_the_example_with_threads(build, job):
     profile = run_example(build, job, "threads.c")
     assert regions(profile) == {"assemble": 2, "assemble/task": 24, "solve": 2, "solve/task": 24}

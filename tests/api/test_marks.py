@@ -79,6 +79,7 @@ def test_many_loops_are_folded(view):
     assert "Folded" not in view("loops", "--all").stdout
 
 
+@pytest.mark.threads
 def test_intervals_overlap_and_end_on_any_thread(profile, view):
     assert profile.table("intervals") == {
         "overlapping": [2, 2],
@@ -93,6 +94,7 @@ def test_intervals_overlap_and_end_on_any_thread(profile, view):
     assert re.search(r"^many +10,000 ", view("intervals", "--all").stdout, re.M)
 
 
+@pytest.mark.threads
 def test_a_counter_adds_up_along_the_tree_and_across_threads(profile):
     assert profile.per_rank("counters/worker", "cells") == [1000, 1000]
     assert profile.per_rank("counters", "cells") == [1110, 1110]
@@ -115,6 +117,7 @@ def test_the_summary_points_to_these_views(view):
     assert "with loops, counters, intervals" in view().stdout
 
 
+@pytest.mark.threads
 def test_other_threads_record_under_a_process_region(profile):
     assert {path: profile.per_rank(path)[0] for path in profile.paths() if "task" in path} == {
         "task": 2,
@@ -128,6 +131,7 @@ def test_other_threads_record_under_a_process_region(profile):
     assert profile.per_rank("outer") == [2, 2]
 
 
+@pytest.mark.threads
 def test_nothing_is_recorded_in_a_pause(profile):
     assert "paused" not in profile.paths() | set(profile["metrics"])
     assert profile.per_rank("resumed child") == [1, 1]

@@ -24,6 +24,7 @@ def test_random_communication_agrees_with_the_programs_tally(build, job, seed, l
     assert len(matrix) == 9
 
 
+@pytest.mark.threads
 def test_requests_pass_between_threads(build, job):
     job.mpirun(1, build.compile("calls/threads.c", link=True))
     profile = job.profile()

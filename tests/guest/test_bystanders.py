@@ -23,6 +23,7 @@ def stand_ins(job, *flags):
     return compiled(job, "stand_ins.c", "-shared", "-fPIC", *flags)
 
 
+@pytest.mark.unsanitized("the library then needs the sanitizer's runtime")
 def test_the_library_brings_no_other_with_it(job):
     def libraries(*command):
         return set(re.findall(r"/(lib[^/\s]*)\.so", job.run(*command, "/proc/self/maps").stdout))
@@ -74,6 +75,7 @@ def test_a_program_for_the_standard_abi_runs_unprofiled(job):
     assert "uses Some MPI 5.0 through the standard ABI" in message and "unprofiled" in message
 
 
+@pytest.mark.unsanitized("the library then needs the sanitizer's runtime")
 def test_the_library_takes_no_symbol_from_mpi(job):
     """So none that the MPI at run time lacks can stop a job."""
     listing = job.run("nm", "--dynamic", "--undefined-only", job.build.library).stdout

@@ -39,6 +39,7 @@ def test_the_child_survives_a_kill(job):
     assert profile.per_rank("before") == profile.per_rank("MPI_Allreduce") == [1]
 
 
+@pytest.mark.threads
 def test_a_child_of_a_parent_with_threads_takes_part_unrecorded(job):
     forking = [*life(job), "region=before", "short-threads=1", "hand-over", *ORDINARY]
     result = job.mpirun(1, *apart([*life(job), *ORDINARY], forking))

@@ -25,6 +25,7 @@ def follow_advice(job, result):
     return message
 
 
+@pytest.mark.unsanitized("the preload replaces malloc")
 def test_a_full_disk_leaves_the_data_on_the_hosts(job):
     result = job.mpirun(2, *faulty(job, FULL_FOLDER=job.folder / "out", FULL_BYTES=1000))
     assert result.stdout == "sum 3\n"
@@ -48,6 +49,7 @@ def assert_kept_in_memory(job, result, cause):
 
 
 @pytest.mark.parametrize("room", [0, 100000])
+@pytest.mark.unsanitized("the preload replaces malloc")
 def test_a_full_live_dir(job, room):
     words = faulty(job, FULL_FOLDER=job.tmp, FULL_BYTES=room)
     result = job.mpirun(2, *words, PMPIPROF_LIVE_DIR=job.tmp)
@@ -74,12 +76,14 @@ def test_what_is_planted_in_a_shared_live_dir_is_not_used(job, planted):
 
 
 @pytest.mark.parametrize("good", [(0, 0), (0, 10**6), (10**6, 0), (5, 20), (20, 10)])
+@pytest.mark.unsanitized("the preload replaces malloc")
 def test_failed_allocations_harm_no_rank(job, good):
     result = job.mpirun(1, *apart(*(faulty(job, ORDINARY, GOOD_ALLOCATIONS=n) for n in good)))
     assert result.stdout == "sum 3\n"
     assert "memory" in result.stderr
 
 
+@pytest.mark.unsanitized("the preload replaces malloc")
 def test_a_rank_that_cannot_send_its_data_leaves_it_in_the_folder(job):
     ranks = (faulty(job, ORDINARY), faulty(job, ORDINARY, GOOD_ALLOCATIONS=2))
     job.mpirun(1, *apart(*ranks))

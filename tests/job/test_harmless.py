@@ -81,6 +81,7 @@ def test_forked_children_do_not_touch_the_profile(job):
     assert profile.paths() == {"shared", "MPI_Init_thread", "MPI_Allreduce"}
 
 
+@pytest.mark.threads
 def test_threads_and_exit_handlers_may_record_to_the_end(job):
     steps = ("init", "region-at-exit", "busy-thread", "begin=open", "sum", "finalize", "end=open")
     assert job.mpirun(2, *life(job), *steps).stdout == "sum 3\n"

@@ -52,6 +52,7 @@ class OtherMpi:
         return result
 
 
+@pytest.mark.unsanitized("UCX calls the library before ASan has started")
 def test_a_program_for_the_other_mpi_runs_behind_a_shell(job):
     other = OtherMpi(job)
     # The launcher cannot see through a shell.
@@ -60,6 +61,7 @@ def test_a_program_for_the_other_mpi_runs_behind_a_shell(job):
     assert result.stdout == "sum 3\n"
 
 
+@pytest.mark.unsanitized("UCX calls the library before ASan has started")
 def test_a_program_for_the_other_mpi_that_is_linked_runs(job):
     other, lib = OtherMpi(job), job.build.library.parent
     flags = (f"-L{lib}", f"-Wl,-rpath,{lib}", "-Wl,--no-as-needed", "-lpmpiprof")

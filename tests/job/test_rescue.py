@@ -38,6 +38,7 @@ def test_a_rank_that_exits_early_hangs_no_one(job):
     assert not profile["complete"] and profile.per_rank("last") == [0, 1]
 
 
+@pytest.mark.threads
 def test_a_thread_can_exit_while_the_reduction_waits(job):
     steps = ("init", "region=work", "1:wait=never", "watchdog", "finalize")
     assert job.mpirun(2, *life(job), *steps, status=None).returncode != 0

@@ -26,6 +26,7 @@ def test_regions_past_the_depth_limit_go_to_overflow(program, job):
     assert run.stderr.count("more than 4096 deep") == 1
 
 
+@pytest.mark.unsanitized("it would be a tenth of the whole run")
 def test_a_million_paths_fit(program, job):
     run = job.mpirun(1, program, "million", PMPIPROF_REPORT_RANKS="none")
     assert "overflow" not in run.stderr

@@ -41,6 +41,7 @@ def test_user_and_system_time_add_up(profile):
     assert [a + b for a, b in zip(user, system)] == approx(cpu, abs=0.001)
 
 
+@pytest.mark.threads
 def test_each_thread_has_its_own_cpu_time(profile):
     assert profile.per_rank(f"{TOP}/join/spin", "cpu_time") == both(0.11, 0.01)
     assert max(profile.per_rank(f"{TOP}/join", "cpu_time")) < 0.05
@@ -60,6 +61,7 @@ def test_a_region_open_at_the_end_has_its_children_and_its_last_stretch(profile)
 
 
 @pytest.mark.parametrize("metric", ["page_faults", FAULTS])
+@pytest.mark.unsanitized("shadow memory takes faults too")
 def test_each_fresh_page_is_one_fault(profile, metric):
     assert profile.per_rank(f"{TOP}/touch", metric) == both(PAGES + 10, 10)
 

@@ -12,15 +12,18 @@ def team(program, shared_job):
     return shared_job.profile()
 
 
+@pytest.mark.threads
 def test_threads_lose_no_counts(team):
     assert team.per_rank("team/work") == [200000, 200000]
     assert team.per_rank("team") == [1, 1]
 
 
+@pytest.mark.threads
 def test_a_path_passes_through_a_thread_that_records_nothing(team):
     assert team.per_rank("team/left open/grandchild") == [4, 4]
 
 
+@pytest.mark.threads
 def test_regions_end_with_their_thread(team):
     assert team.per_rank("team/left open") == [4, 4]
     assert team.per_rank("team/left open/MPI_Send") == [4, 4]

@@ -99,6 +99,7 @@ def test_messages_that_go_in_a_circle_lose_their_arrows(shared_job, forms):
     assert all(send["end"] < receive["start"] for send, receive in timeline.arrows)
 
 
+@pytest.mark.threads
 def test_each_thread_has_a_track(job):
     run(job, "threads", TRACED, TRACED)
     timeline = Timeline(job).check()
