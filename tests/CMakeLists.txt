@@ -53,4 +53,10 @@ if(CMAKE_C_FLAGS MATCHES "-fsanitize=thread")
            COMMAND Python3::Interpreter -m pytest -q "--build=${PROJECT_BINARY_DIR}" -m threads
            WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
   set_tests_properties(threads PROPERTIES LABELS threads TIMEOUT 900)
+elseif(CMAKE_C_FLAGS MATCHES "-fsanitize=address")
+  # The file's other tests compile with Clang, whose runtime for ASan is not GCC's.
+  add_test(NAME libgomp
+           COMMAND Python3::Interpreter -m pytest -q "--build=${PROJECT_BINARY_DIR}"
+                   tests/runtimes/test_openmp.py -k "workers_of_libgomp or local_scope"
+           WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 endif()
