@@ -319,11 +319,17 @@ static void forget_file(void)
     in_file = 0;
 }
 
+/* Not by mremap: UCX replaces it with one that drops the new address. */
 bool store_use_copy(void *copy)
 {
     forget_file();
-    return mmap(start, reserved, PROT_NONE, RESERVATION | MAP_FIXED, -1, 0) != MAP_FAILED &&
-           mremap(copy, mapped, mapped, MREMAP_MAYMOVE | MREMAP_FIXED, start) != MAP_FAILED;
+    bool is_mapped =
+        mmap(start, reserved, PROT_NONE, RESERVATION | MAP_FIXED, -1, 0) != MAP_FAILED &&
+        map_anonymous(0, mapped);
+    if (is_mapped)
+        memcpy(start, copy, ((const struct live_header *)copy)->used);
+    store_drop_copy(copy);
+    return is_mapped;
 }
 
 void store_move_to_file(const char *live_dir)

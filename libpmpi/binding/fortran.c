@@ -1,11 +1,12 @@
 #include "libpmpi/binding/fortran.h"
 
 #include "core/live/call.h"
+#include "core/own_stack.h"
 #include "libpmpi/binding/trial.h"
 #include "libpmpi/generated/rows.h"
 #include "libpmpi/interpose/lookup.h"
+#include "libpmpi/interpose/symbols.h"
 
-#include <errno.h>
 #include <stdio.h>
 
 struct sentinels mpif_sentinels, f08_sentinels;
@@ -34,7 +35,7 @@ void fortran_learn_constants(void *scope)
 void fortran_learn_constants(void *scope)
 {
     /* MPICH learns the addresses in the first Fortran call that needs one, which is too late. */
-    any_function *initialize = lookup_function(scope, "mpirinitf_");
+    any_function *initialize = as_function(lookup_shared(scope, "mpirinitf_"));
     if (initialize && !mpif_sentinels.status_ignore)
         initialize();
     mpif_sentinels.in_place = pointer_named(scope, "MPIR_F_MPI_IN_PLACE");
@@ -48,14 +49,13 @@ void fortran_learn_constants(void *scope)
 /* So that another tool does not see the profiler's call. MPICH's start with pmpir for mpi_f08. */
 static any_function *profiling_twin(unsigned row)
 {
-    void *scope = lookup_open(loaded_at((uintptr_t)next_functions[row]));
+    struct loaded module = loaded_at((uintptr_t)next_functions[row]);
     any_function *twin = NULL;
     for (int length = 4; !twin && length <= 5; length++) {
         char name[INTERPOSED_NAME_SIZE + 2];
         snprintf(name, sizeof name, "%.*s%s", length, "pmpir", interposed[row].name + 3);
-        twin = lookup_function(scope, name);
+        twin = as_function(symbols_find_from(module, name));
     }
-    lookup_close(scope);
     return twin ? twin : next_functions[row];
 }
 
@@ -78,15 +78,25 @@ static int try_first_index(unsigned row, enum index_shape shape)
     return index != 0;
 }
 
+struct attempt {
+    unsigned row;
+    enum index_shape shape;
+};
+
+static _Atomic unsigned char first_indices[ROW_COUNT]; /* each plus 1 */
+
+static void learn_first_index(void *context)
+{
+    const struct attempt *attempt = context;
+    call_mute();
+    first_indices[attempt->row] =
+        (unsigned char)(try_first_index(attempt->row, attempt->shape) + 1);
+    call_unmute();
+}
+
 int fortran_first_index(unsigned row, enum index_shape shape, int result)
 {
-    static _Atomic unsigned char known[ROW_COUNT]; /* the index plus 1 */
-    if (!known[row] && result == MPI_SUCCESS) {
-        int saved_errno = errno;
-        call_mute();
-        known[row] = (unsigned char)(try_first_index(row, shape) + 1);
-        call_unmute();
-        errno = saved_errno;
-    }
-    return known[row] ? known[row] - 1 : 1;
+    if (!first_indices[row] && result == MPI_SUCCESS)
+        own_stack_run_open(learn_first_index, &(struct attempt){row, shape});
+    return first_indices[row] ? first_indices[row] - 1 : 1;
 }

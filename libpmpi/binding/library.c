@@ -1,9 +1,9 @@
 #include "libpmpi/binding/library.h"
 
-#include "core/live/modules.h"
 #include "core/live/recorder.h"
 #include "libpmpi/binding/tools.h"
 #include "libpmpi/interpose/lookup.h"
+#include "libpmpi/interpose/symbols.h"
 #include "libpmpi/job/facts.h"
 #include "libpmpi/job/guest.h"
 #include "libpmpi/job/install.h"
@@ -32,18 +32,18 @@ enum { VERSION_SIZE = 80 };
 static void *_Atomic served; /* its IDENTITY */
 
 /* The other library of an MPI that has two gives version -1. */
-static bool has_standard_interface(void *library)
+static bool has_standard_interface(struct loaded library)
 {
     int major = -1, minor = -1;
-    any_function *get_version = lookup_function(library, "PMPI_Abi_get_version");
+    any_function *get_version = as_function(symbols_find_from(library, "PMPI_Abi_get_version"));
     if (get_version)
         ((int (*)(int *, int *))get_version)(&major, &minor);
     return major > 0;
 }
 
-static bool has_our_interface(void *library)
+static bool has_our_interface(struct loaded library)
 {
-    if (!lookup_address(library, INTERFACE_MARK))
+    if (!symbols_find_from(library, INTERFACE_MARK))
         return false;
 #ifdef MPI_ABI_VERSION
     return has_standard_interface(library);
@@ -52,11 +52,11 @@ static bool has_our_interface(void *library)
 #endif
 }
 
-static void report_mismatch(void *library)
+static void report_mismatch(struct loaded library)
 {
     static atomic_flag reported = ATOMIC_FLAG_INIT;
-    any_function *get_version = lookup_function(library, IDENTITY);
-    if (!get_version || atomic_flag_test_and_set(&reported) || !recorder_settings()->enable)
+    any_function *get_version = as_function(symbols_find(library, IDENTITY));
+    if (atomic_flag_test_and_set(&reported) || !recorder_settings()->enable)
         return;
     struct guest guest;
     guest_enter(&guest);
@@ -70,49 +70,50 @@ static void report_mismatch(void *library)
     guest_leave(&guest);
 }
 
-bool library_serves(void *scope)
+static void *find_identity(struct loaded callee, struct loaded caller)
 {
-    void *identity = lookup_shared(scope, IDENTITY);
+    struct loaded first = symbols_first_definer(IDENTITY);
+    void *identity = loaded_at_start(first) ? NULL : symbols_find_from(callee, IDENTITY);
+    if (!identity && !loaded_at_start(first))
+        identity = symbols_find_from(caller, IDENTITY);
+    return identity ? identity : symbols_find(first, IDENTITY);
+}
+
+/* The library stays open, so that its addresses stay valid. */
+static bool bind(struct loaded library)
+{
+    void *scope = lookup_open(library);
+    return scope && pmpi_bind(scope);
+}
+
+bool library_serves(struct loaded callee, struct loaded caller)
+{
+    void *identity = find_identity(callee, caller);
     if (!identity || identity == served)
         return identity;
-    void *library = lookup_open(loaded_at((uintptr_t)identity));
-    bool fits = has_our_interface(library);
-    /* The library then stays open, so that its addresses stay valid. */
-    if (fits && !served && pmpi_bind(library))
-        served = identity;
-    else if (!fits)
+    struct loaded library = loaded_at((uintptr_t)identity);
+    if (!has_our_interface(library))
         report_mismatch(library);
-    if (served != identity)
-        lookup_close(library);
+    else if (!served && bind(library))
+        served = identity;
     return served == identity;
 }
 
 bool library_is_behind(struct loaded module)
 {
-    void *scope = lookup_open(module);
-    bool is_linked = lookup_address(scope, IDENTITY);
-    lookup_close(scope);
-    return is_linked || tools_could_be(module);
+    return symbols_find_from(module, IDENTITY) || tools_could_be(module);
 }
 
-/* The call has no handle in it, so any MPI will do. */
-static bool has_started(void *scope)
+static bool has_started(struct loaded module, void *unused)
 {
+    (void)unused;
     int started = 0;
-    any_function *initialized = lookup_function(scope, "PMPI_Initialized");
-    return initialized && ((int (*)(int *))initialized)(&started) == 0 && started &&
-           has_our_interface(scope);
+    any_function *initialized = as_function(symbols_find(module, "PMPI_Initialized"));
+    return initialized && has_our_interface(module) &&
+           ((int (*)(int *))initialized)(&started) == MPI_SUCCESS && started;
 }
 
 bool library_any_has_started(void)
 {
-    bool started = false;
-    struct loaded module;
-    /* Only MPI's are opened, because opening a library may run its constructors early. */
-    for (unsigned i = 0; !started && (module = loaded_by_number(i)).path; i++) {
-        void *scope = modules_name_is_mpi(basename(module.path)) ? lookup_open(module) : NULL;
-        started = has_started(scope);
-        lookup_close(scope);
-    }
-    return started;
+    return loaded_find(has_started, NULL).path;
 }

@@ -4,12 +4,11 @@
 
 #include "libpmpi/interpose/loaded.h"
 
-/* Whether the MPI that code in `scope` gets is the one that is served. If so, `pmpi` is ready. If
- * it has another interface, the user is told, once. Routines that only stand in for MPI are none.
- */
-bool library_serves(void *scope);
+/* Whether the MPI that a call from `caller` to `callee` ends in is the one that is served. If so,
+ * `pmpi` is ready. If it has another interface, the user is told, once. */
+bool library_serves(struct loaded callee, struct loaded caller);
 
-/* Whether what this module defines ends in the served MPI: it is part of it, or a tool. */
+/* Whether what this module defines ends in an MPI: it is part of it, or a tool. */
 bool library_is_behind(struct loaded module);
 
 /* Whether any MPI in the process has been started, with or without the profiler. In a process that

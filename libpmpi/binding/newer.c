@@ -4,7 +4,7 @@
 #include "core/live/recorder.h"
 #include "libpmpi/generated/rows.h"
 #include "libpmpi/interpose/imports.h"
-#include "libpmpi/interpose/lookup.h"
+#include "libpmpi/interpose/symbols.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -20,33 +20,33 @@ static bool is_left_unwrapped(const char *name)
 }
 
 /* MPI's variables have no profiling name. */
-static bool is_function(struct loaded module, const char *name)
+static bool is_function(const char *name)
 {
     char twin[INTERPOSED_NAME_SIZE + 1];
     snprintf(twin, sizeof twin, "P%s", name);
-    void *scope = lookup_open(module);
-    bool found = lookup_shared(scope, twin);
-    lookup_close(scope);
-    return found;
+    return symbols_first_definer(twin).path;
 }
 
-static bool warn_if_unknown(struct imported import, void *module)
+static bool note_if_unknown(struct imported import, void *name)
 {
     if (strncmp(import.name, "MPI_", 4) != 0 || is_left_unwrapped(import.name) ||
-        lookup_own(import.name) || !is_function(*(struct loaded *)module, import.name))
+        symbols_find(loaded_profiler(), import.name) || !is_function(import.name))
         return false;
-    recorder_warn("the program can call functions such as %s, which are not counted, because "
-                  "pmpiprof was built for " PMPIPROF_MPI ". Build it with the MPI that runs",
-                  import.name);
+    snprintf(name, INTERPOSED_NAME_SIZE, "%s", import.name);
     return true;
+}
+
+static bool has_unknown(struct loaded module, void *name)
+{
+    return !modules_name_is_mpi(basename(module.path)) && !loaded_is_profiler(module) &&
+           imports_find(module, note_if_unknown, name);
 }
 
 void newer_functions_warn(const char *version)
 {
-    struct loaded module;
-    for (unsigned i = 0; strcmp(version, PMPIPROF_MPI) != 0 && (module = loaded_by_number(i)).path;
-         i++)
-        if (!modules_name_is_mpi(basename(module.path)) && !loaded_is_profiler(module) &&
-            imports_find(module, warn_if_unknown, &module))
-            return;
+    char name[INTERPOSED_NAME_SIZE];
+    if (strcmp(version, PMPIPROF_MPI) != 0 && loaded_find(has_unknown, name).path)
+        recorder_warn("the program can call functions such as %s, which are not counted, because "
+                      "pmpiprof was built for " PMPIPROF_MPI ". Build it with the MPI that runs",
+                      name);
 }

@@ -1,8 +1,9 @@
 #include "libpmpi/binding/route.h"
 
 #include "core/compiler.h"
-#include "core/hash.h"
+#include "core/live/recorder.h"
 #include "core/own_stack.h"
+#include "libpmpi/binding/choice.h"
 #include "libpmpi/binding/fortran.h"
 #include "libpmpi/binding/library.h"
 #include "libpmpi/binding/tools.h"
@@ -13,151 +14,103 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-enum { STATUS_OF_MISSING_SYMBOL = 127, REMEMBERED_SITES = 1024 };
+enum { STATUS_OF_MISSING_SYMBOL = 127 };
 
-/* Nothing here locks: a thread that holds the dynamic linker's lock may call MPI. Threads that
- * search at once find the same, and store the same. */
-enum reach {
-    REACH_UNKNOWN,
-    SERVED_FOR_ALL,
-    PASSED_FOR_ALL,
-    SERVED_FOR_SOME, /* from a scope of dlopen's, as in Python: other callers may get another */
-};
+#define FOR_GOOD UINT64_MAX
 
 struct route {
     any_function *target;
     bool is_served;
 };
 
-static _Atomic unsigned char reaches[ROW_COUNT];
-static _Atomic uintptr_t served_sites[REMEMBERED_SITES];
+/* By row, a route that all callers have. Nothing here locks, since a thread that holds the dynamic
+ * linker's lock may call MPI. Threads that search at once find the same, and store the same. */
+static struct {
+    _Atomic uint64_t generation;     /* of the loaded modules, for which it holds; or FOR_GOOD */
+    any_function *_Atomic passed_to; /* null if the calls are served */
+} known[ROW_COUNT];
 
-static _Atomic uintptr_t *place_of(uintptr_t site)
+static atomic_bool is_given_up;
+
+static any_function *next_of(unsigned row)
 {
-    return &served_sites[(site * HASH_MULTIPLIER >> 32) % REMEMBERED_SITES];
+    return __atomic_load_n(&next_functions[row], __ATOMIC_ACQUIRE);
 }
 
-static any_function *find_in(void *scope, unsigned row)
+static void set_next(unsigned row, any_function *target)
 {
-    any_function *function = lookup_function(scope, interposed[row].name);
-    while (!function && ++row < ROW_COUNT && interposed[row].is_alias)
-        function = lookup_function(scope, interposed[row].name);
-    return function;
+    any_function *none = NULL;
+    __atomic_compare_exchange_n(&next_functions[row], &none, target, false, __ATOMIC_RELEASE,
+                                __ATOMIC_RELAXED);
 }
 
-static void *scope_if_it_defines(struct loaded module, unsigned row)
+/* False for a library whose routines only stand in for MPI's. `*last` is the previous one adopted.
+ */
+static bool adopt(any_function *target, struct loaded *last)
 {
-    void *scope = lookup_open(module);
-    if (find_in(scope, row))
-        return scope;
-    lookup_close(scope);
-    return NULL;
+    if (loaded_holds(*last, (uintptr_t)target))
+        return true;
+    struct loaded module = loaded_at((uintptr_t)target);
+    if (!library_is_behind(module))
+        return false;
+    if (!loaded_at_start(module))
+        lookup_open(module); /* for good, so that its addresses stay valid */
+    tools_add(module);
+    *last = module;
+    return true;
 }
 
-static void *any_scope_that_defines(unsigned row)
+/* At the first call into one of MPI's libraries. Only the dynamic linker knows of a tool that was
+ * opened into the global scope, and no later call asks it. */
+static void serve_home(unsigned home, struct choice first, struct loaded caller)
 {
-    void *scope = NULL;
-    struct loaded module;
-    for (unsigned i = 0; !scope && (module = loaded_by_number(i)).path; i++)
-        scope = scope_if_it_defines(module, row);
-    return scope;
+    if (home != HOME_MPI) {
+        void *scope = lookup_open(first.module);
+        fortran_learn_constants(scope);
+        lookup_close(scope);
+    }
+    struct loaded last = {0};
+    for (unsigned row = FIRST_MPI_ROW; row < ROW_COUNT; row++) {
+        if (interposed[row].home != home || interposed[row].is_alias)
+            continue;
+        struct choice choice = choice_for(row, caller);
+        any_function *global = choice.reach == CHOSEN_FOR_CALLER
+                                   ? lookup_function(AFTER_PROFILER, interposed[row].name)
+                                   : NULL;
+        if (global && adopt(global, &last))
+            set_next(row, global);
+        else if (choice.target && adopt(choice.target, &last))
+            set_next(row, choice.target);
+    }
+}
+
+static struct route route_to(struct choice choice, unsigned row, struct loaded caller)
+{
+    if (is_given_up || !library_is_behind(choice.module) || !library_serves(choice.module, caller))
+        return (struct route){choice.target, false};
+    if (!next_of(row))
+        serve_home(interposed[row].home, choice, caller);
+    set_next(row, choice.target);
+    if (choice.target == next_of(row) || !tools_is_stranger(choice.module))
+        return (struct route){next_of(row), true};
+    recorder_warn("calls that go to %s are not counted: it wraps MPI for some libraries only, and "
+                  "came after MPI's first use. Preload it instead",
+                  choice.module.path);
+    return (struct route){choice.target, false};
 }
 
 /* For a caller that is not linked to what it calls: a callback that ends in the call, a foreign
  * function interface, or a program whose linker took the name from the profiler. */
-static void *last_resort(unsigned row)
+static struct choice last_resort(unsigned row)
 {
-    void *scope = any_scope_that_defines(row);
-    if (scope)
-        return scope;
+    if (next_of(row))
+        return (struct choice){next_of(row), loaded_at((uintptr_t)next_of(row)), CHOSEN_FOR_CALLER};
+    struct choice choice = choice_of_any(row);
     /* An MPI that is there and lacks the function must not get a second one beside it. */
-    void *mpi = interposed[row].home == HOME_MPI ? any_scope_that_defines(ROW_MPI_Init) : NULL;
-    lookup_close(mpi);
-    return mpi ? NULL : lookup_load_home(row, RTLD_GLOBAL);
-}
-
-/* Open MPI joins the global scope as it starts, when other libraries have bound their names. */
-static bool is_for_all(void *scope, struct loaded module)
-{
-    return scope == AFTER_PROFILER && loaded_at_start(module);
-}
-
-static void settle(unsigned row, any_function *target, enum reach reach)
-{
-    any_function *none = NULL;
-    __atomic_compare_exchange_n(&next_functions[row], &none, target, false, __ATOMIC_RELAXED,
-                                __ATOMIC_RELAXED);
-    reaches[row] = reach;
-}
-
-/* False for a library whose routines only stand in for MPI's. */
-static bool adopt(struct loaded module)
-{
-    if (!library_is_behind(module))
-        return false;
-    lookup_open(module); /* for good, so that its addresses stay valid */
-    tools_add(module);
-    return true;
-}
-
-/* All rows of a library at once, so that no later call asks the dynamic linker: MPI_Abort may come
- * from a signal handler. */
-static void serve_home(unsigned home, void *scope)
-{
-    if (home != HOME_MPI)
-        fortran_learn_constants(scope);
-    struct loaded module = {0};
-    bool leads_to_mpi = false;
-    for (unsigned row = FIRST_MPI_ROW; row < ROW_COUNT; row++) {
-        bool is_open = interposed[row].home == home && !interposed[row].is_alias && !reaches[row];
-        any_function *target = is_open ? find_in(scope, row) : NULL;
-        if (target && !loaded_holds(module, (uintptr_t)target)) {
-            module = loaded_at((uintptr_t)target);
-            leads_to_mpi = adopt(module);
-        }
-        if (target && leads_to_mpi)
-            settle(row, target, is_for_all(scope, module) ? SERVED_FOR_ALL : SERVED_FOR_SOME);
-    }
-}
-
-static struct route route_in(void *scope, unsigned row)
-{
-    any_function *target = find_in(scope, row);
-    struct loaded module = loaded_at((uintptr_t)target);
-    if (target && library_is_behind(module) && library_serves(scope)) {
-        if (!reaches[row])
-            serve_home(interposed[row].home, scope);
-        return (struct route){next_functions[row], true};
-    }
-    if (is_for_all(scope, module) && !reaches[row])
-        settle(row, target, PASSED_FOR_ALL);
-    return (struct route){target, false};
-}
-
-/* The global scope comes first, except for a caller that may have been bound to stand-ins before
- * the definition came into it. */
-static void *scope_of_caller(unsigned row, uintptr_t site)
-{
-    struct loaded global = loaded_at((uintptr_t)find_in(AFTER_PROFILER, row));
-    if (loaded_at_start(global))
-        return AFTER_PROFILER;
-    void *own = scope_if_it_defines(loaded_at(site - 1), row);
-    if (!global.path || (own && !library_is_behind(loaded_at((uintptr_t)find_in(own, row)))))
-        return own;
-    lookup_close(own);
-    return AFTER_PROFILER;
-}
-
-static struct route search(unsigned row, uintptr_t site)
-{
-    void *scope = scope_of_caller(row, site);
-    if (!scope && reaches[row] == SERVED_FOR_SOME)
-        return (struct route){next_functions[row], true};
-    if (!scope)
-        scope = last_resort(row);
-    struct route route = route_in(scope, row);
-    lookup_close(scope);
-    return route;
+    if (choice.target || (interposed[row].home == HOME_MPI && choice_of_any(ROW_MPI_Init).target))
+        return choice;
+    lookup_load_home(row, RTLD_GLOBAL);
+    return choice_of_any(row);
 }
 
 struct question {
@@ -166,34 +119,38 @@ struct question {
     struct route answer;
 };
 
-static void answer(void *context)
+static void search(void *context)
 {
     struct question *question = context;
-    const struct interposed *function = &interposed[question->row];
-    question->answer = search(question->row, question->site);
-    if (!question->answer.target) {
+    unsigned row = question->row;
+    uint64_t generation = loaded_generation();
+    struct loaded caller = loaded_at(question->site - 1);
+    struct choice choice = choice_for(row, caller);
+    if (!choice.target)
+        choice = last_resort(row);
+    if (!choice.target) {
         guest_say("the program calls %s, which none of its libraries has. If %s has it, add that "
                   "library's folder to LD_LIBRARY_PATH",
-                  function->name, homes[function->home].soname);
+                  interposed[row].name, homes[interposed[row].home].soname);
         _exit(STATUS_OF_MISSING_SYMBOL);
     }
-    if (question->answer.is_served)
-        *place_of(question->site) = question->site;
-}
-
-static NEVER_INLINE struct route find_route_slowly(unsigned row, uintptr_t site)
-{
-    struct question question = {.row = row, .site = site};
-    own_stack_run_open(answer, &question);
-    return question.answer;
+    question->answer = route_to(choice, row, caller);
+    if (choice.reach != CHOSEN_FOR_CALLER) {
+        known[row].passed_to = question->answer.is_served ? NULL : choice.target;
+        known[row].generation = choice.reach == CHOSEN_FOR_GOOD ? FOR_GOOD : generation;
+    }
 }
 
 static ALWAYS_INLINE struct route find_route(unsigned row, uintptr_t site)
 {
-    enum reach reach = reaches[row];
-    if (reach == REACH_UNKNOWN || (reach == SERVED_FOR_SOME && *place_of(site) != site))
-        return find_route_slowly(row, site);
-    return (struct route){next_functions[row], reach != PASSED_FOR_ALL};
+    uint64_t generation = known[row].generation;
+    if (generation == FOR_GOOD || generation == loaded_generation()) {
+        any_function *passed_to = known[row].passed_to;
+        return (struct route){passed_to ? passed_to : next_of(row), !passed_to};
+    }
+    struct question question = {.row = row, .site = site};
+    own_stack_run_open(search, &question);
+    return question.answer;
 }
 
 bool route_is_served(unsigned row, uintptr_t site)
@@ -204,4 +161,11 @@ bool route_is_served(unsigned row, uintptr_t site)
 any_function *route_target(unsigned row, uintptr_t site)
 {
     return find_route(row, site).target;
+}
+
+void route_give_up(void)
+{
+    is_given_up = true;
+    for (unsigned row = FIRST_MPI_ROW; row < ROW_COUNT; row++)
+        known[row].generation = 0;
 }

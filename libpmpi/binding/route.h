@@ -15,3 +15,7 @@ bool route_is_served(unsigned row, uintptr_t site);
 /* Where the call goes, served or not. If no library defines the function, the call cannot be made,
  * and the process ends as it would for any missing symbol. */
 any_function *route_target(unsigned row, uintptr_t site);
+
+/* Serves no further site. For when MPI_Init has succeeded and MPI has not started: what was taken
+ * for a tool then stands in for MPI. */
+void route_give_up(void);

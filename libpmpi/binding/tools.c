@@ -4,8 +4,9 @@
 #include "core/live/recorder.h"
 #include "libpmpi/generated/rows.h"
 #include "libpmpi/interpose/imports.h"
-#include "libpmpi/interpose/lookup.h"
+#include "libpmpi/interpose/symbols.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -31,19 +32,31 @@ void tools_add(struct loaded module)
     }
 }
 
+static bool is_tool(struct loaded module)
+{
+    for (size_t i = 0; i < MOST_TOOLS && tools[i]; i++)
+        if (tools[i] == module.base)
+            return true;
+    return false;
+}
+
+bool tools_is_stranger(struct loaded module)
+{
+    return !is_tool(module) && !modules_name_is_mpi(basename(module.path));
+}
+
 bool tools_made_call(uintptr_t site)
 {
     if (!tools[0] && !program_has_wrappers)
         return false;
     struct loaded module = loaded_at(site - 1);
-    for (size_t i = 0; i < MOST_TOOLS && tools[i]; i++)
-        if (tools[i] == module.base)
-            return true;
+    if (is_tool(module))
+        return true;
     Dl_info function;
     return program_has_wrappers && module.path && !*module.path &&
            dladdr((const char *)site - 1, &function) && // NOLINT(performance-no-int-to-ptr)
            function.dli_sname && strncasecmp(function.dli_sname, "mpi_", 4) == 0 &&
-           lookup_own(function.dli_sname);
+           symbols_find(loaded_profiler(), function.dli_sname);
 }
 
 static bool is_profiling_name(struct imported import, void *context)
@@ -58,25 +71,18 @@ static bool is_dlsym(struct imported import, void *context)
     return strcmp(import.name, "dlsym") == 0;
 }
 
+/* Many libraries use dlsym, so it is a sign only in one that was loaded with an MPI. */
 bool tools_could_be(struct loaded module)
 {
     return imports_find(module, is_profiling_name, NULL) ||
-           (imports_find(module, is_dlsym, NULL) && lookup_first("PMPI_Init"));
-}
-
-/* A program that takes a function's address may have a mere stub under its name. */
-static bool defines(struct loaded module, const char *name)
-{
-    void *address = lookup_first(name), *symbol = NULL;
-    return loaded_holds(module, (uintptr_t)address) &&
-           dladdr1(address, &(Dl_info){0}, &symbol, RTLD_DL_SYMENT) && symbol &&
-           ((const ElfW(Sym) *)symbol)->st_shndx != SHN_UNDEF;
+           (loaded_at_start(module) && imports_find(module, is_dlsym, NULL) &&
+            loaded_at_start(symbols_first_definer("PMPI_Init")));
 }
 
 static bool has_wrappers(struct loaded module)
 {
     for (unsigned row = FIRST_MPI_ROW; row < ROW_COUNT; row++)
-        if (defines(module, interposed[row].name))
+        if (symbols_find(module, interposed[row].name))
             return true;
     return false;
 }
@@ -88,7 +94,7 @@ static NEVER_INLINE void *wrapper_for(const char *name)
     if (!is_profiling_name((struct imported){.name = name}, NULL))
         return NULL;
     snprintf(own, sizeof own, "%.3s%s", name + 1, strchrnul(name, '_'));
-    return lookup_own(own);
+    return symbols_find(loaded_profiler(), own);
 }
 
 /* For tools that look PMPI_Send up themselves, as Darshan does. This must end in a jump, because
@@ -108,22 +114,25 @@ static bool redirect(struct imported import, void *context)
     return false;
 }
 
+static bool join(struct loaded module, void *unused)
+{
+    (void)unused;
+    /* Behind MPI itself, the profiler is no link in the chain. */
+    if (loaded_is_profiler(module) || modules_name_is_mpi(basename(module.path)))
+        return true;
+    if (!tools_could_be(module) || !has_wrappers(module))
+        return false;
+    imports_find(module, redirect, &module);
+    tools_add(module);
+    program_has_wrappers |= !*module.path;
+    if (!earlier_module)
+        earlier_module = *module.path ? module.path : program_invocation_short_name;
+    return false;
+}
+
 void tools_join_earlier(void)
 {
-    for (unsigned i = 0;; i++) {
-        struct loaded module = loaded_by_number(i);
-        /* Behind MPI itself, the profiler is no link in the chain. */
-        if (!module.path || loaded_is_profiler(module) ||
-            modules_name_is_mpi(basename(module.path)))
-            return;
-        if (!tools_could_be(module) || !has_wrappers(module))
-            continue;
-        imports_find(module, redirect, &module);
-        tools_add(module);
-        program_has_wrappers |= !*module.path;
-        if (!earlier_module)
-            earlier_module = *module.path ? module.path : program_invocation_short_name;
-    }
+    loaded_find(join, NULL);
 }
 
 void tools_warn_of_earlier(void)

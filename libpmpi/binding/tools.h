@@ -20,5 +20,8 @@ bool tools_could_be(struct loaded module);
 /* Notes a module that has a next definition, unless it is MPI's own. */
 void tools_add(struct loaded module);
 
+/* Whether the module is neither one of those nor MPI's. */
+bool tools_is_stranger(struct loaded module);
+
 /* Whether the call that returns to `site` comes from a tool or a wrapper. */
 bool tools_made_call(uintptr_t site);

@@ -71,7 +71,7 @@ completion_begin(const struct scope *scope, struct completion_room *room, enum c
                  int count, struct request_handles handles, void *statuses, bool ignores_statuses)
 {
     /* MPI refuses a null array. This way the count of MPI_Wait and MPI_Test stays a constant. */
-    static const MPI_Request no_request;
+    static MPI_Request no_request;
     if (UNLIKELY(!handles.array)) {
         handles.array = &no_request;
         count = count > 0;

@@ -1,6 +1,7 @@
 #include "libpmpi/calls/startup.h"
 
 #include "core/live/recorder.h"
+#include "libpmpi/binding/route.h"
 #include "libpmpi/calls/outcome.h"
 #include "libpmpi/calls/requests.h"
 #include "libpmpi/job/job.h"
@@ -20,6 +21,12 @@ void startup_after_init(int result)
 {
     if (--depth || result != MPI_SUCCESS)
         return;
+    int started = 0;
+    pmpi.Initialized(&started);
+    if (!started) {
+        route_give_up();
+        return;
+    }
     int level = MPI_THREAD_MULTIPLE;
     pmpi.Query_thread(&level);
     if (!has_sessions)
@@ -28,12 +35,6 @@ void startup_after_init(int result)
     communicator_created(MPI_COMM_WORLD);
     communicator_created(MPI_COMM_SELF);
     job_after_init();
-}
-
-void startup_before_finalize(void)
-{
-    requests_warn_of_unseen(!has_sessions);
-    job_before_finalize();
 }
 
 #ifdef MPI_SESSION_NULL
@@ -63,10 +64,8 @@ void startup_before_session_finalize(MPI_Session session)
 
 void startup_after_session_finalize(int result)
 {
-    if (--depth || result != MPI_SUCCESS)
-        return;
-    requests_warn_of_unseen(false);
-    job_after_session_finalize();
+    if (--depth == 0 && result == MPI_SUCCESS)
+        job_after_session_finalize();
 }
 #endif
 

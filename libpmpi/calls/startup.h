@@ -1,4 +1,4 @@
-/* Around the calls that start or end MPI or a session, recorded or not. One language's wrapper may
+/* Around the calls that start MPI or end a session, recorded or not. One language's wrapper may
  * run inside another's; only the outer one acts, once its node has ended. */
 #pragma once
 
@@ -6,7 +6,6 @@
 
 void startup_before_init(void);
 void startup_after_init(int result);
-void startup_before_finalize(void);
 
 #ifdef MPI_SESSION_NULL
 void startup_before_session_init(void);

@@ -263,7 +263,7 @@ JOB = [
     ),
     Row(
         "Finalize",
-        first="startup_before_finalize();",
+        first="job_before_finalize();",
         after="job_after_finalize();",
         when=ALWAYS,
         is_node=False,

@@ -3,35 +3,18 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-/* On most processors the dynamic linker has already added the module's address. */
-static void *address_in(struct loaded module, uintptr_t value)
-{
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    return (void *)(value < module.base ? value + module.base : value);
-}
-
-static uintptr_t dynamic_value(struct loaded module, int tag)
-{
-    const ElfW(Phdr) *segment = loaded_segment(module, PT_DYNAMIC);
-    if (!segment)
-        return 0;
-    const ElfW(Dyn) *entry = address_in(module, module.base + segment->p_vaddr);
-    while (entry->d_tag != DT_NULL && entry->d_tag != tag)
-        entry++;
-    return entry->d_tag == tag ? entry->d_un.d_val : 0;
-}
-
 static bool find_in_table(struct loaded module, int table, int size, size_t first,
                           bool (*visit)(struct imported, void *), void *context)
 {
-    const ElfW(Sym) *symbols = address_in(module, dynamic_value(module, DT_SYMTAB));
-    const char *names = address_in(module, dynamic_value(module, DT_STRTAB));
-    const ElfW(Rela) *relocations = address_in(module, dynamic_value(module, table));
-    size_t count = dynamic_value(module, size) / sizeof *relocations;
+    const ElfW(Sym) *symbols = loaded_table(module, DT_SYMTAB);
+    const char *names = loaded_table(module, DT_STRTAB);
+    const ElfW(Rela) *relocations = loaded_table(module, table);
+    size_t count = loaded_value(module, size) / sizeof *relocations;
     for (size_t i = first; i < count; i++) {
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
         struct imported import = {names + symbol->st_name,
-                                  address_in(module, module.base + relocations[i].r_offset)};
+                                  loaded_address(module, relocations[i].r_offset),
+                                  ELF64_ST_BIND(symbol->st_info) == STB_WEAK};
         if (symbol->st_name && symbol->st_shndx == SHN_UNDEF && visit(import, context))
             return true;
     }
@@ -41,7 +24,7 @@ static bool find_in_table(struct loaded module, int table, int size, size_t firs
 bool imports_find(struct loaded module, bool (*visit)(struct imported, void *context),
                   void *context)
 {
-    size_t nameless = dynamic_value(module, DT_RELACOUNT);
+    size_t nameless = loaded_value(module, DT_RELACOUNT);
     return find_in_table(module, DT_JMPREL, DT_PLTRELSZ, 0, visit, context) ||
            find_in_table(module, DT_RELA, DT_RELASZ, nameless, visit, context);
 }

@@ -7,6 +7,7 @@ struct imported {
     const char *name;
     uintptr_t
         *slot; /* where the module keeps the address; a lazy one may still point into itself */
+    bool is_weak;
 };
 
 /* Calls `visit` for each, until it returns true. Returns whether it did. */

@@ -1,13 +1,34 @@
 #include "libpmpi/interpose/loaded.h"
 
-#include <limits.h>
 #include <stddef.h>
 
 struct search {
-    uintptr_t address;
-    unsigned wanted, passed;
+    bool (*test)(struct loaded, void *);
+    void *context;
+    unsigned passed;
     struct loaded found;
 };
+
+static _Atomic unsigned count_at_start;
+
+static int try_module(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    struct search *search = context;
+    struct loaded module = {info->dlpi_name, info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum,
+                            search->passed++};
+    if (!search->test || !search->test(module, search->context))
+        return 0;
+    search->found = module;
+    return 1;
+}
+
+struct loaded loaded_find(bool (*test)(struct loaded, void *context), void *context)
+{
+    struct search search = {.test = test, .context = context};
+    dl_iterate_phdr(try_module, &search);
+    return search.found;
+}
 
 bool loaded_holds(struct loaded module, uintptr_t address)
 {
@@ -20,36 +41,55 @@ bool loaded_holds(struct loaded module, uintptr_t address)
     return false;
 }
 
+static bool holds(struct loaded module, void *address)
+{
+    return loaded_holds(module, *(uintptr_t *)address);
+}
+
+struct loaded loaded_at(uintptr_t address)
+{
+    return address ? loaded_find(holds, &address) : (struct loaded){0};
+}
+
+static bool is_any(struct loaded module, void *unused)
+{
+    (void)module, (void)unused;
+    return true;
+}
+
+struct loaded loaded_executable(void)
+{
+    return loaded_find(is_any, NULL);
+}
+
+struct loaded loaded_profiler(void)
+{
+    return loaded_at((uintptr_t)loaded_holds);
+}
+
 bool loaded_is_profiler(struct loaded module)
 {
     return loaded_holds(module, (uintptr_t)loaded_holds);
 }
 
-static int try_module(struct dl_phdr_info *info, size_t size, void *context)
+static int count_changes(struct dl_phdr_info *info, size_t size, void *count)
 {
     (void)size;
-    struct search *search = context;
-    struct loaded module = {info->dlpi_name, info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum,
-                            search->passed++};
-    if (module.number != search->wanted && !loaded_holds(module, search->address))
-        return 0;
-    search->found = module;
+    *(uint64_t *)count = info->dlpi_adds + info->dlpi_subs;
     return 1;
 }
 
-struct loaded loaded_at(uintptr_t address)
+uint64_t loaded_generation(void)
 {
-    struct search search = {.address = address, .wanted = UINT_MAX};
-    dl_iterate_phdr(try_module, &search);
-    return search.found;
+    uint64_t count = 0;
+    dl_iterate_phdr(count_changes, &count);
+    return count + 1;
 }
-
-static _Atomic unsigned count_at_start;
 
 /* Another library's constructor may call MPI before this runs. */
 __attribute__((constructor)) static void count_once(void)
 {
-    struct search search = {.wanted = UINT_MAX};
+    struct search search = {0};
     if (!count_at_start && !dl_iterate_phdr(try_module, &search))
         count_at_start = search.passed;
 }
@@ -60,17 +100,37 @@ bool loaded_at_start(struct loaded module)
     return module.path && module.number < count_at_start;
 }
 
-struct loaded loaded_by_number(unsigned number)
-{
-    struct search search = {.wanted = number};
-    dl_iterate_phdr(try_module, &search);
-    return search.found;
-}
-
 const ElfW(Phdr) * loaded_segment(struct loaded module, uint32_t type)
 {
     for (unsigned i = 0; i < module.segment_count; i++)
         if (module.segments[i].p_type == type)
             return &module.segments[i];
     return NULL;
+}
+
+void *loaded_address(struct loaded module, uintptr_t offset)
+{
+    return (void *)(module.base + offset); // NOLINT(performance-no-int-to-ptr)
+}
+
+const ElfW(Dyn) * loaded_dynamic(struct loaded module)
+{
+    static const ElfW(Dyn) empty = {.d_tag = DT_NULL};
+    const ElfW(Phdr) *segment = loaded_segment(module, PT_DYNAMIC);
+    return segment ? loaded_address(module, segment->p_vaddr) : &empty;
+}
+
+uintptr_t loaded_value(struct loaded module, int tag)
+{
+    const ElfW(Dyn) *entry = loaded_dynamic(module);
+    while (entry->d_tag != DT_NULL && entry->d_tag != tag)
+        entry++;
+    return entry->d_tag == tag ? entry->d_un.d_val : 0;
+}
+
+/* In most modules the dynamic linker has already added the module's address. */
+void *loaded_table(struct loaded module, int tag)
+{
+    uintptr_t value = loaded_value(module, tag);
+    return value ? loaded_address(module, value < module.base ? value : value - module.base) : NULL;
 }

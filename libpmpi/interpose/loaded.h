@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Valid while the module stays loaded. All zero stands for none. */
+/* Valid while the module stays loaded. All zero stands for none, and may be passed to anything. */
 struct loaded {
     const char *path; /* empty for the executable */
     uintptr_t base;
@@ -15,15 +15,29 @@ struct loaded {
     unsigned number; /* in the order of loading, from 0 */
 };
 
+/* The first module, in that order, that passes the test. None is unloaded meanwhile. */
+struct loaded loaded_find(bool (*test)(struct loaded, void *context), void *context);
+
 struct loaded loaded_at(uintptr_t address);
+struct loaded loaded_executable(void);
+struct loaded loaded_profiler(void);
+
+/* Changes whenever a module is loaded or unloaded. Never 0. */
+uint64_t loaded_generation(void);
+
 bool loaded_holds(struct loaded module, uintptr_t address);
 bool loaded_is_profiler(struct loaded module);
 
 /* Whether it was loaded before the profiler first ran, and not by a later dlopen. */
 bool loaded_at_start(struct loaded module);
 
-/* None past the last. */
-struct loaded loaded_by_number(unsigned number);
-
 /* The module's first segment of a type such as PT_DYNAMIC, or null. */
 const ElfW(Phdr) * loaded_segment(struct loaded module, uint32_t type);
+
+void *loaded_address(struct loaded module, uintptr_t offset);
+
+/* Its dynamic section, which ends with DT_NULL; and for a tag there, the number or else 0, or the
+ * table or else null. */
+const ElfW(Dyn) * loaded_dynamic(struct loaded module);
+uintptr_t loaded_value(struct loaded module, int tag);
+void *loaded_table(struct loaded module, int tag);

@@ -1,6 +1,6 @@
 #include "libpmpi/interpose/lookup.h"
 
-#include <string.h>
+#include <stddef.h>
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names
 extern const char __ehdr_start[] __attribute__((visibility("hidden"))),
@@ -26,10 +26,7 @@ void *lookup_address(void *scope, const char *name)
 
 any_function *lookup_function(void *scope, const char *name)
 {
-    void *address = lookup_address(scope, name);
-    any_function *function;
-    memcpy(&function, &address, sizeof function);
-    return function;
+    return as_function(lookup_address(scope, name));
 }
 
 void *lookup_first(const char *name)
@@ -41,14 +38,6 @@ void *lookup_shared(void *scope, const char *name)
 {
     void *address = lookup_first(name);
     return address ? address : lookup_address(scope, name);
-}
-
-void *lookup_own(const char *name)
-{
-    void *scope = lookup_open(loaded_at((uintptr_t)__ehdr_start));
-    void *address = scope ? quietly(dlsym(scope, name)) : NULL;
-    lookup_close(scope);
-    return is_own_code(address) ? address : NULL;
 }
 
 void *lookup_open(struct loaded module)

@@ -20,9 +20,6 @@ void *lookup_first(const char *name);
 /* That, or else the one in `scope`: as a library binds a variable of its own. */
 void *lookup_shared(void *scope, const char *name);
 
-/* The profiler's own, or null. */
-void *lookup_own(const char *name);
-
 /* The scope of a module: itself and what it needs. Null for the executable. The module stays loaded
  * until lookup_close(). */
 void *lookup_open(struct loaded module);

@@ -73,6 +73,11 @@ struct interposed {
 
 typedef void any_function(void);
 
+static inline any_function *as_function(void *address)
+{
+    return (any_function *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr)
+}
+
 extern const struct home homes[];
 extern const struct interposed interposed[];
 

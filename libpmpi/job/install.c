@@ -12,7 +12,7 @@ static char library[PATH_MAX];
 
 static const char *name_as_loaded(void)
 {
-    return loaded_at((uintptr_t)library).path;
+    return loaded_profiler().path;
 }
 
 static void locate(void)

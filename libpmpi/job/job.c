@@ -5,6 +5,7 @@
 #include "core/live/recorder.h"
 #include "core/live/store.h"
 #include "libpmpi/binding/tools.h"
+#include "libpmpi/calls/requests.h"
 #include "libpmpi/job/alone.h"
 #include "libpmpi/job/facts.h"
 #include "libpmpi/job/guest.h"
@@ -60,6 +61,7 @@ static void start_recording(bool run_starts_now)
 /* Optional features finish first here. They may use `job.comm` if it is not null. */
 static void stop_recording(bool finished)
 {
+    requests_warn_of_unseen(open_sessions == 0);
     recorder_end_run();
     recorder_stop(finished);
 }
@@ -255,8 +257,7 @@ static void close_session(void)
 {
     if (--open_sessions > 0 || has_world || phase != PHASE_RUNNING)
         return;
-    recorder_end_run();
-    recorder_stop(true);
+    stop_recording(true);
     rescue_copy();
     phase = PHASE_RESTING;
 }

@@ -1,5 +1,6 @@
 /* What runs when the library is loaded, and when the process ends. */
 #include "libpmpi/binding/tools.h"
+#include "libpmpi/binding/weak.h"
 #include "libpmpi/job/alone.h"
 #include "libpmpi/job/install.h"
 #include "libpmpi/job/job.h"
@@ -24,6 +25,7 @@ __attribute__((constructor)) static void on_load(void)
     install_locate();
     kokkos_attach(install_library);
     tools_join_earlier();
+    weak_references_clear();
     /* Another library's constructor may have started MPI, through the wrappers. */
     if (!job_has_started())
         loading_check_order();

@@ -115,7 +115,7 @@ static bool is_dlopen(struct imported import, void *unused)
 /* A program that cannot open a library has no Kokkos that could open a tool. */
 static bool opens_libraries(void)
 {
-    return imports_find(loaded_by_number(0), is_dlopen, NULL);
+    return imports_find(loaded_executable(), is_dlopen, NULL);
 }
 
 static int copy_first(struct dl_phdr_info *module, size_t size, void *program)

@@ -3,6 +3,10 @@
 #include <mpi.h>
 #include <stdio.h>
 
+#ifndef FIRST_INDEX
+#define FIRST_INDEX 1
+#endif
+
 int MPI_Novelty(void);
 int PMPI_Novelty(void) __attribute__((alias("MPI_Novelty")));
 void mpi_waitany_f08_(const int *count, int *requests, int *index, void *status, int *error);

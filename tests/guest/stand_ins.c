@@ -47,6 +47,17 @@ void stand_ins_run(void)
     printf("wait %d, free %d\n", error, MPI_Comm_free((uint64_t *)8));
 }
 
+#ifdef USES_DLSYM
+void *dlsym(void *scope, const char *name);
+void stand_ins_start_and_run(void);
+
+void stand_ins_start_and_run(void)
+{
+    if (dlsym(NULL, "puts") && MPI_Init(NULL, NULL) == 0)
+        stand_ins_run();
+}
+#endif
+
 #ifdef OTHER_ABI
 int PMPI_Abi_get_version(int *major, int *minor);
 int PMPI_Get_library_version(char *text, int *length);

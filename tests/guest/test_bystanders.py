@@ -67,6 +67,43 @@ def test_stand_ins_and_mpi_each_in_a_scope_of_its_own(job):
     assert profile.per_rank("MPI_Init") == profile.per_rank("MPI_Barrier") == [1]
 
 
+@pytest.mark.parametrize("flag", ["-Wl,--hash-style=gnu", "-Wl,--hash-style=sysv"])
+def test_stand_ins_that_use_dlsym_come_before_a_real_mpi(job, flag):
+    library = stand_ins(job, "-DUSES_DLSYM", flag)
+    program = compiled(job, "opens.c", "-Wl,--no-as-needed", library, job.build.mpi_library())
+    result = job.run(job.build.launcher, program, library, "stand_ins_start_and_run")
+    assert (result.stdout, result.stderr) == (STAND_INS_SAY, "")
+
+
+@pytest.mark.parametrize("flags", [(), ("-Wl,-z,now",)])
+def test_a_weak_reference_finds_no_mpi_in_a_serial_program(job, flags):
+    assert job.run(job.build.launcher, compiled(job, "probes.c", *flags)).stdout == "-1\n"
+
+
+def extension(job, *flags):
+    return job.build.compile("guest/extension.c", "-shared", "-fPIC", *flags)
+
+
+def test_later_calls_leave_the_dynamic_linker_alone(job):
+    """They neither wait for another thread's dlopen, nor clear dlerror, nor construct again."""
+    first, second = extension(job), extension(job, "-DCONSTRUCTOR")
+    steps = (first, "extension_start", first, "extension_keep_error", second, "extension_meet")
+    result = job.mpirun(1, job.build.launcher, compiled(job, "opens.c"), *steps, seconds=60)
+    assert result.stdout == "error kept\nconstructed\ndestructed\n"
+    profile = job.profile()
+    assert profile["complete"] and profile.per_rank("MPI_Barrier") == [2]
+
+
+def test_a_tool_of_one_later_library_works_and_is_named(job):
+    tool = job.build.compile("guest/barrier_tool.c", "-shared", "-fPIC", "-DFOR_C")
+    first, second = extension(job), extension(job, tool)
+    steps = (first, "extension_start", second, "extension_meet", first, "extension_end")
+    result = job.mpirun(1, job.build.launcher, compiled(job, "opens.c"), *steps)
+    assert result.stdout == "barrier\n"
+    (warning,) = job.profile()["warnings"]
+    assert f"calls that go to {tool} are not counted" in warning
+
+
 def test_a_program_for_the_standard_abi_runs_unprofiled(job):
     library = stand_ins(job, "-DOTHER_ABI")
     result = job.run(job.build.launcher, compiled(job, "opens.c"), library, "stand_ins_run")

@@ -60,7 +60,7 @@ def test_the_tool_works_when_the_profiler_is_off(job):
     assert job.mpirun(2, job.build.launcher, "--enable=off", program).stdout == TOOL_SAYS
 
 
-@pytest.mark.parametrize("source", ["fortran_tool.c", "tool.c"])
+@pytest.mark.parametrize("source", ["barrier_tool.c", "tool.c"])
 @pytest.mark.parametrize("tool_is_first", [False, True])
 def test_a_fortran_call_counts_once(job, source, tool_is_first):
     tool, program = library(job, source), job.build.compile("guest/barriers.f90")
@@ -78,6 +78,12 @@ def test_receives_that_complete_unseen_are_reported(job):
     profile = job.profile()
     assert profile.per_rank("MPI_Wait", "bytes_received") == [120, 120]
     assert ["PMPI_Wait" in text for text in profile["warnings"]] == [True]
+
+
+def test_a_receive_that_completes_inside_finalize_is_seen(job):
+    job.mpirun(1, job.build.launcher, job.build.compile("guest/late_wait.c"))
+    profile = job.profile()
+    assert (profile.per_rank("MPI_Wait", "bytes_received"), profile["warnings"]) == ([4], [])
 
 
 def test_a_program_that_takes_mpi_from_its_own_handle_is_told_so(job):
