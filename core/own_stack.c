@@ -2,6 +2,7 @@
 
 #include "core/compiler.h"
 #include "core/signal_mask.h"
+#include "core/thread_stack.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -22,7 +23,6 @@ static struct {
 static THREAD_LOCAL unsigned usual_place;
 static THREAD_LOCAL char *in_use;
 static THREAD_LOCAL bool holds_signals;
-static THREAD_LOCAL uintptr_t signal_stack_start, signal_stack_end; /* the end is 0 if unknown */
 
 #if defined(__x86_64__)
 #define SWITCH_AND_CALL            \
@@ -119,25 +119,6 @@ bool own_stack_holds_signals(void)
     return holds_signals && has_room_here();
 }
 
-/* Once the thread has left a signal stack, the kernel would put the next signal at its top, over
- * the frames that are there. */
-static bool is_on_signal_stack(void)
-{
-    if (!signal_stack_end) {
-        stack_t stack = {0};
-        syscall(SYS_sigaltstack, NULL, &stack);
-        signal_stack_start = (uintptr_t)stack.ss_sp;
-        signal_stack_end = signal_stack_start + stack.ss_size + 1;
-    }
-    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-    return here >= signal_stack_start && here < signal_stack_end;
-}
-
-void own_stack_forget_signal_stack(void)
-{
-    signal_stack_end = 0;
-}
-
 static bool switch_stack(own_stack_work *work, void *context, bool signals_wait)
 {
     char *outer = in_use, *stack = own_stack_take();
@@ -172,10 +153,41 @@ void own_stack_run(own_stack_work *work, void *context)
     errno = saved_errno;
 }
 
+static void learn(void *unused)
+{
+    (void)unused;
+    thread_stack_learn();
+}
+
+void own_stack_learn_thread(void)
+{
+    own_stack_run(learn, NULL);
+}
+
+static bool can_stay(void)
+{
+    if (has_room_here() || thread_stack_has_room())
+        return true;
+    if (!thread_stack_may_learn())
+        return false;
+    own_stack_learn_thread();
+    return thread_stack_has_room();
+}
+
 void own_stack_run_open(own_stack_work *work, void *context)
 {
     int saved_errno = errno;
-    if (has_room_here() || !switch_stack(work, context, is_on_signal_stack()))
+    if (can_stay() || !switch_stack(work, context, true))
+        work(context);
+    errno = saved_errno;
+}
+
+/* Once the thread has left a signal stack, the kernel would put the next signal at its top, over
+ * the frames that are there. */
+void own_stack_run_waiting(own_stack_work *work, void *context)
+{
+    int saved_errno = errno;
+    if (can_stay() || !switch_stack(work, context, thread_stack_is_signal_stack()))
         work(context);
     errno = saved_errno;
 }

@@ -4,6 +4,7 @@
 #include "core/own_stack.h"
 #include "core/sample/actions.h"
 #include "core/signal_mask.h"
+#include "core/thread_stack.h"
 
 #include <errno.h>
 #include <sys/auxv.h>
@@ -31,7 +32,7 @@ static bool stand_in(stack_t *stack)
         return false;
     programs = stack->ss_size ? *stack : (stack_t){.ss_flags = SS_DISABLE};
     *stack = (stack_t){.ss_sp = own, .ss_size = OWN_STACK_SIZE};
-    own_stack_forget_signal_stack();
+    thread_stack_forget_signal_stack();
     return true;
 }
 
@@ -71,7 +72,7 @@ void landing_release(void)
         (stack.ss_sp == own && syscall(SYS_sigaltstack, &programs, NULL) != 0))
         return;
     own_stack_give_back(own);
-    own_stack_forget_signal_stack();
+    thread_stack_forget_signal_stack();
     own = NULL;
 }
 
@@ -86,7 +87,7 @@ static void hide_own(stack_t *stack)
 
 int landing_change(sigaltstack_function *real, const stack_t *stack, stack_t *old)
 {
-    own_stack_forget_signal_stack();
+    thread_stack_forget_signal_stack();
     if (!actions_are_shared())
         return real(stack, old);
     uint64_t blocked = signal_mask_change(SIG_BLOCK, ALL_SIGNALS);

@@ -13,6 +13,7 @@
 #define LIBC_NAMES(EACH)  \
     EACH(pthread_create)  \
     EACH(dlclose)         \
+    EACH(makecontext)     \
     EACH(sigaction)       \
     EACH(__sigaction)     \
     EACH(bsd_signal)      \

@@ -101,7 +101,7 @@ static void reduce(void)
 static int on_self_freed(MPI_Comm comm, int key, void *value, void *context)
 {
     (void)comm, (void)key, (void)value, (void)context;
-    step_take(reduce);
+    step_take_waiting(reduce);
     return MPI_SUCCESS;
 }
 
@@ -189,7 +189,7 @@ void job_before_init(void)
 
 void job_after_init(void)
 {
-    step_take(start_world);
+    step_take_waiting(start_world);
 }
 
 static void begin_finalize(void)
@@ -204,7 +204,7 @@ static void begin_finalize(void)
 
 void job_before_finalize(void)
 {
-    step_take(begin_finalize);
+    step_take_waiting(begin_finalize);
 }
 
 static void end_finalize(void)
@@ -215,7 +215,7 @@ static void end_finalize(void)
 
 void job_after_finalize(void)
 {
-    step_take(end_finalize);
+    step_take_waiting(end_finalize);
 }
 
 void job_expect_abort(void)
@@ -249,7 +249,7 @@ static void open_session(void)
 
 void job_after_session_init(void)
 {
-    step_take(open_session);
+    step_take_waiting(open_session);
 }
 
 /* No one can tell that a session was the last before the process exits. */

@@ -57,11 +57,20 @@ void step_take(void (*step)(void))
         own_stack_run_open(take, &step);
 }
 
+void step_take_waiting(void (*step)(void))
+{
+    if (!step_is_ours())
+        return;
+    own_stack_learn_thread();
+    own_stack_run_waiting(take, &step);
+}
+
 bool step_try(void (*step)(void))
 {
     if (pthread_mutex_trylock(&lock) != 0)
         return false;
-    step_take(step);
+    if (step_is_ours())
+        own_stack_run_waiting(take, &step);
     pthread_mutex_unlock(&lock);
     return true;
 }

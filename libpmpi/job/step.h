@@ -11,5 +11,8 @@ bool step_is_ours(void);
 /* Steps may nest. */
 void step_take(void (*step)(void));
 
-/* The same, but returns false at once if another thread is in a step. */
+/* For a step that may wait for other processes. Not in a signal handler. */
+void step_take_waiting(void (*step)(void));
+
+/* For one at exit, which may wait too. Returns false at once if another thread is in a step. */
 bool step_try(void (*step)(void));
