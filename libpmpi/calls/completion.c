@@ -102,6 +102,14 @@ loose_status *completion_count_beforehand(struct call call, struct request *take
     return has_failed ? given : statuses;
 }
 
+static bool shows_error(const loose_status *statuses, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (statuses[i].MPI_ERROR != MPI_SUCCESS)
+            return true;
+    return false;
+}
+
 /* Some requests may have succeeded though the call failed. Open MPI tells only C which. */
 void completion_count_failed(struct call call, struct request *noted, bool took_requests, int count,
                              const loose_status *statuses, int result, const int *done,
@@ -112,17 +120,19 @@ void completion_count_failed(struct call call, struct request *noted, bool took_
     if (count <= 0 || class == MPI_ERR_ARG || class == MPI_ERR_REQUEST)
         return;
     struct scope scope = {.call = call};
-    struct completion completion = {.requests = noted, .took_requests = took_requests};
-    int ended = class != MPI_ERR_IN_STATUS ? indices || count == 1 : done ? *done : count;
+    struct completion completion = {.requests = noted, .took_requests = true};
+    bool in_status = class == MPI_ERR_IN_STATUS;
+    int ended = !in_status ? indices || count == 1 : done ? *done : count;
+    /* MPICH 5 leaves the error of a persistent request out of its status. */
+    uint32_t suspect = in_status && !shows_error(statuses, ended) ? REQUEST_PERSISTENT : 0;
     for (int i = 0; i < ended; i++) {
-        int index = indices ? indices[i] : i;
-        int error = class == MPI_ERR_IN_STATUS ? statuses[i].MPI_ERROR : result;
+        int index = indices ? indices[i] : i, error = in_status ? statuses[i].MPI_ERROR : result;
         if (index < 0 || index >= count || error == MPI_ERR_PENDING)
             continue;
-        if (error == MPI_SUCCESS)
-            completion_count(&scope, &completion, index, &statuses[i]);
-        else if (!took_requests)
+        if (!took_requests)
             request_take(noted[index].entry.key, &noted[index]);
+        if (error == MPI_SUCCESS && !(noted[index].entry.flags & suspect))
+            completion_count(&scope, &completion, index, &statuses[i]);
         noted[index].entry.flags = 0; /* a persistent one keeps its handle, and would be put back */
     }
 }

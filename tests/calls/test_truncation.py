@@ -5,11 +5,19 @@ import pytest
 PERSISTENT = 1
 
 
-def test_every_wait_and_test_fails_as_it_does_alone(job):
-    program = job.build.compile("calls/truncated.c")
-    alone = job.mpirun(2, program).stdout
+def run_both(job, *arguments):
+    command = job.build.compile("calls/truncated.c"), *arguments
+    alone = job.mpirun(2, *command).stdout
     assert len(alone.splitlines()) == 64
-    assert job.mpirun(2, job.build.launcher, program).stdout == alone
+    assert job.mpirun(2, job.build.launcher, *command).stdout == alone
+
+
+def test_every_wait_and_test_reaches_the_handler_as_it_does_alone(job):
+    run_both(job)
+
+
+def test_every_wait_and_test_returns_as_it_does_alone(job):
+    run_both(job, "return")
     profile = job.profile()
     completing = [path for path in profile.paths() if path.startswith(("MPI_Wait", "MPI_Test"))]
     assert len(completing) == 8

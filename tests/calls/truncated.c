@@ -1,10 +1,12 @@
 /* Rank 0 completes receives whose messages are too long, through every Wait and Test function, and
- * prints what happens. Each call also has a receive that fits. Only rank 1's pause makes the
- * messages `late`; what is printed does not depend on whether they were. */
+ * prints what happens. Each call also has a receive that fits. `LATE` messages are sent once
+ * rank 0 has left its last other call, so it is the call under test that finds them. */
+#include <fcntl.h>
 #include <mpi.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum form { WAIT, WAITALL, WAITANY, WAITSOME, TEST, TESTALL, TESTANY, TESTSOME, FORMS };
@@ -65,7 +67,9 @@ static void receive(enum form form, int variant)
         MPI_Irecv(data + 1, 2, MPI_INT, 1, 0, comm, &requests[1]);
     }
     MPI_Barrier(comm);
-    if (!(variant & LATE))
+    if (variant & LATE)
+        close(creat("ready", 0600));
+    else
         MPI_Barrier(comm);
     printf("form %d, variant %d:", form, variant);
     int result = MPI_SUCCESS;
@@ -81,15 +85,16 @@ static void send(int variant)
 {
     static const int data[8];
     MPI_Barrier(comm);
-    if (variant & LATE)
-        usleep(20000);
+    while (variant & LATE && unlink("ready") != 0)
+        usleep(1000);
     MPI_Send(data, 1, MPI_INT, 0, 0, comm);
     MPI_Send(data, 8, MPI_INT, 0, 0, comm);
     if (!(variant & LATE))
         MPI_Barrier(comm);
 }
 
-/* With an argument, the error is fatal, and that variant of MPI_Waitall is all that runs. */
+/* Errors go to a handler, or with the argument `return` are returned. With a number they are fatal,
+ * and that variant of MPI_Waitall is all that runs. */
 int main(int argc, char **argv)
 {
     int rank;
@@ -99,11 +104,12 @@ int main(int argc, char **argv)
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     MPI_Comm_create_errhandler(handle, &handler);
     MPI_Comm handled[] = {comm, MPI_COMM_WORLD, MPI_COMM_SELF};
-    for (int i = 0; i < 3 && argc == 1; i++)
-        MPI_Comm_set_errhandler(handled[i], handler);
+    bool is_fatal = argc > 1 && strcmp(argv[1], "return") != 0;
+    for (int i = 0; i < 3 && !is_fatal; i++)
+        MPI_Comm_set_errhandler(handled[i], argc > 1 ? MPI_ERRORS_RETURN : handler);
     for (int form = 0; form < FORMS; form++) {
         for (int variant = 0; variant < VARIANTS; variant++) {
-            if (argc > 1 && (form != WAITALL || variant != strtol(argv[1], NULL, 10)))
+            if (is_fatal && (form != WAITALL || variant != strtol(argv[1], NULL, 10)))
                 continue;
             if (rank == 0)
                 receive(form, variant);
