@@ -1,5 +1,6 @@
 #include "core/sample/actions.h"
 
+#include "core/sample/handler.h"
 #include "core/signal_mask.h"
 
 #include <sched.h>
@@ -11,11 +12,10 @@ static pid_t owner;
 static signal_handler *own_handler;
 
 static atomic_flag busy = ATOMIC_FLAG_INIT;
-static struct sigaction programs; /* guarded by `busy` */
 
-/* A handler on a signal stack may leave no room there for a sample, so the sampler's signal is
- * added to its mask. These are the signals that it was added for. */
-static _Atomic uint64_t shielded;
+/* Guarded by `busy`: the program's actions, where the kernel has `own_handler` or relay(). */
+static struct sigaction programs[NSIG];
+static atomic_bool handled; /* whether the one for the sampler's signal has a handler */
 
 /* The holder cannot be interrupted, so a handler may wait for it. */
 static uint64_t lock(void)
@@ -47,28 +47,63 @@ static int install_beside(sigaction_function *real, const struct sigaction *acti
     return real(SAMPLE_SIGNAL, &own, NULL);
 }
 
-static bool shield(struct sigaction *action)
+/* The kernel would run such a handler on the profiler's signal stack. */
+static bool needs_relay(const struct sigaction *action)
 {
-    if (!has_handler(action) || !(action->sa_flags & SA_ONSTACK) ||
-        sigismember(&action->sa_mask, SAMPLE_SIGNAL))
-        return false;
-    sigaddset(&action->sa_mask, SAMPLE_SIGNAL);
-    return true;
+    return has_handler(action) && action->sa_flags & SA_ONSTACK;
+}
+
+static void relay(int number, siginfo_t *info, void *context)
+{
+    actions_deliver(number, info, context);
+}
+
+static int install_relay(sigaction_function *real, int number, const struct sigaction *action,
+                         struct sigaction *old)
+{
+    struct sigaction own = {.sa_sigaction = relay, .sa_flags = action->sa_flags | SA_SIGINFO};
+    memset(&own.sa_mask, UINT8_MAX, sizeof own.sa_mask);
+    return real(number, &own, old);
+}
+
+static void keep(int number, const struct sigaction *action)
+{
+    programs[number] = *action;
+    if (number == SAMPLE_SIGNAL)
+        handled = has_handler(action);
+}
+
+/* If the library was opened late, sigaction goes straight to the C library. */
+static bool ask_through_wrapper(struct sigaction *seen)
+{
+    unsigned before = questions;
+    sigaction(SAMPLE_SIGNAL, NULL, seen);
+    return questions != before;
 }
 
 void actions_share(signal_handler *handler)
 {
-    for (int number = 1; number < NSIG; number++) {
-        struct sigaction action;
-        if (number != SAMPLE_SIGNAL && sigaction(number, NULL, &action) == 0 && shield(&action) &&
-            sigaction(number, &action, NULL) == 0)
-            shielded |= SIGNAL_BIT(number);
-    }
     owner = getpid();
     own_handler = handler;
-    sigaction(SAMPLE_SIGNAL, NULL, &programs);
-    install_beside(sigaction, &programs);
+    struct sigaction action;
+    sigaction(SAMPLE_SIGNAL, NULL, &action);
+    keep(SAMPLE_SIGNAL, &action);
+    install_beside(sigaction, &action);
     shared = true;
+    bool is_wrapped = ask_through_wrapper(&action);
+    for (int number = 1; number < NSIG; number++) {
+        if (number == SAMPLE_SIGNAL || sigaction(number, NULL, &action) || !needs_relay(&action))
+            continue;
+        /* With no wrapper there is no relay, which would keep samples off its signal stack. */
+        if (!is_wrapped)
+            sigaddset(&action.sa_mask, SAMPLE_SIGNAL);
+        sigaction(number, &action, NULL);
+    }
+}
+
+bool actions_program_handles(void)
+{
+    return handled;
 }
 
 bool actions_are_shared(void)
@@ -76,29 +111,39 @@ bool actions_are_shared(void)
     return shared;
 }
 
+/* With SA_RESETHAND the kernel takes the relay away, and leaves its flags and mask. */
+static void hide_changes(int number, struct sigaction *old)
+{
+    const struct sigaction *kept = &programs[number];
+    bool was_reset = old->sa_handler == SIG_DFL && old->sa_flags & kept->sa_flags & SA_RESETHAND;
+    if (number == SAMPLE_SIGNAL && old->sa_sigaction == own_handler) {
+        *old = *kept;
+    } else if (old->sa_sigaction == relay || was_reset) {
+        old->sa_handler = actions_reveal(number, old->sa_handler);
+        old->sa_flags &= kept->sa_flags | ~SA_SIGINFO;
+        old->sa_mask = kept->sa_mask;
+    }
+}
+
+sighandler_t actions_reveal(int number, sighandler_t handler)
+{
+    struct sigaction seen = {.sa_handler = handler};
+    return seen.sa_sigaction == relay ? programs[number].sa_handler : handler;
+}
+
 void actions_give_back(void)
 {
     if (!atomic_exchange(&shared, false))
         return;
     atomic_flag_clear(&busy);
-    struct sigaction action;
-    if (sigaction(SAMPLE_SIGNAL, NULL, &action) == 0 && action.sa_sigaction == own_handler)
-        sigaction(SAMPLE_SIGNAL, &programs, NULL);
     for (int number = 1; number < NSIG; number++) {
-        if (shielded & SIGNAL_BIT(number) && sigaction(number, NULL, &action) == 0) {
-            sigdelset(&action.sa_mask, SAMPLE_SIGNAL);
+        struct sigaction action;
+        if (sigaction(number, NULL, &action) == 0 &&
+            (action.sa_sigaction == own_handler || action.sa_sigaction == relay)) {
+            hide_changes(number, &action);
             sigaction(number, &action, NULL);
         }
     }
-    shielded = 0;
-}
-
-static void hide_changes(int number, struct sigaction *old)
-{
-    if (number == SAMPLE_SIGNAL && old->sa_sigaction == own_handler)
-        *old = programs;
-    else if (shielded & SIGNAL_BIT(number))
-        sigdelset(&old->sa_mask, SAMPLE_SIGNAL);
 }
 
 static int change_shared(sigaction_function *real, const struct sigaction *action,
@@ -111,21 +156,19 @@ static int change_shared(sigaction_function *real, const struct sigaction *actio
         displaced = true;
     hide_changes(SAMPLE_SIGNAL, old);
     if (action)
-        programs = *action;
+        keep(SAMPLE_SIGNAL, action);
     return 0;
 }
 
-static int change_other(sigaction_function *real, int number, struct sigaction *action,
+static int change_other(sigaction_function *real, int number, const struct sigaction *action,
                         struct sigaction *old)
 {
-    bool shields = action && shield(action);
-    if (real(number, action, old) != 0)
+    bool relays = action && needs_relay(action);
+    if ((relays ? install_relay(real, number, action, old) : real(number, action, old)) != 0)
         return -1;
     hide_changes(number, old);
-    if (shields)
-        shielded |= SIGNAL_BIT(number);
-    else if (action)
-        actions_forget(number);
+    if (relays)
+        keep(number, action);
     return 0;
 }
 
@@ -157,44 +200,30 @@ int actions_change(sigaction_function *real, int number, const struct sigaction 
     return result;
 }
 
-void actions_forget(int number)
-{
-    if (shielded & SIGNAL_BIT(number) && getpid() == owner)
-        shielded &= ~SIGNAL_BIT(number);
-}
-
-static struct sigaction use_programs_action(void)
+static struct sigaction use_programs_action(int number)
 {
     if (getpid() != owner)
-        return programs;
+        return programs[number];
     uint64_t blocked = lock();
-    struct sigaction action = programs;
-    if (has_handler(&action) && action.sa_flags & SA_RESETHAND)
-        programs.sa_handler = SIG_DFL;
+    struct sigaction action = programs[number];
+    if (number == SAMPLE_SIGNAL && has_handler(&action) && action.sa_flags & SA_RESETHAND) {
+        programs[number].sa_handler = SIG_DFL;
+        handled = false;
+    }
     unlock(blocked);
     return action;
 }
 
-void actions_deliver(siginfo_t *info, ucontext_t *context)
+void actions_deliver(int number, siginfo_t *info, ucontext_t *context)
 {
-    struct sigaction action = use_programs_action();
-    if (!has_handler(&action))
-        return;
-    uint64_t blocked = signal_mask_of(&context->uc_sigmask) & ~SIGNAL_BIT(SAMPLE_SIGNAL);
-    blocked |= signal_mask_of(&action.sa_mask);
-    blocked |= action.sa_flags & SA_NODEFER ? 0 : SIGNAL_BIT(SAMPLE_SIGNAL);
-    signal_mask_change(SIG_SETMASK, blocked);
-    if (action.sa_flags & SA_SIGINFO)
-        action.sa_sigaction(SAMPLE_SIGNAL, info, context);
-    else
-        action.sa_handler(SAMPLE_SIGNAL);
+    struct sigaction action = use_programs_action(number);
+    if (has_handler(&action))
+        handler_run(&action, number, info, context);
 }
 
 bool actions_were_displaced(void)
 {
-    /* If the library was opened late, this goes straight to the C library. */
     struct sigaction seen;
-    unsigned before = questions;
-    sigaction(SAMPLE_SIGNAL, NULL, &seen);
-    return displaced || (questions == before && seen.sa_sigaction != own_handler);
+    bool is_wrapped = ask_through_wrapper(&seen);
+    return displaced || (!is_wrapped && seen.sa_sigaction != own_handler);
 }

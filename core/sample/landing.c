@@ -65,6 +65,11 @@ void landing_resume(const stack_t *suspended)
     syscall(SYS_sigaltstack, suspended, NULL);
 }
 
+bool landing_is_unasked(const stack_t *stack)
+{
+    return own && stack->ss_sp == own && !programs.ss_size;
+}
+
 void landing_release(void)
 {
     stack_t stack;

@@ -19,6 +19,9 @@ void landing_prepare_on_return(ucontext_t *context);
 stack_t landing_suspend(void);
 void landing_resume(const stack_t *suspended);
 
+/* Whether this signal stack is the profiler's, in a thread that the program gave none. */
+bool landing_is_unasked(const stack_t *stack);
+
 /* When the thread ends. */
 void landing_release(void);
 

@@ -3,6 +3,7 @@
 #include "core/compiler.h"
 #include "core/own_stack.h"
 #include "core/sample/actions.h"
+#include "core/sample/timers.h"
 #include "core/signal_mask.h"
 
 #include <errno.h>
@@ -26,11 +27,27 @@ static bool pretends(uint64_t blocked)
 void masks_open(void)
 {
     uint64_t blocked = signal_mask_change(SIG_BLOCK, 0);
-    if (!(blocked & SAMPLE_BIT))
+    if (!(blocked & SAMPLE_BIT) || own_stack_holds_signals())
         return;
+    if (actions_program_handles()) {
+        timers_pause();
+        return;
+    }
     companions = blocked & ~SAMPLE_BIT;
     state = PRETENDING;
     signal_mask_change(SIG_UNBLOCK, SAMPLE_BIT);
+    timers_resume();
+}
+
+void masks_follow_action(void)
+{
+    if (!actions_are_shared() || !actions_program_handles())
+        return;
+    if (pretends(signal_mask_change(SIG_BLOCK, 0))) {
+        timers_pause();
+        signal_mask_change(SIG_BLOCK, SAMPLE_BIT);
+    }
+    state = HONEST;
 }
 
 int masks_change(mask_function *real, int how, const sigset_t *set, sigset_t *old)
@@ -39,6 +56,7 @@ int masks_change(mask_function *real, int how, const sigset_t *set, sigset_t *ol
         return old ? sigfillset(old) : 0;
     if (!actions_are_shared())
         return real(how, set, old);
+    masks_follow_action();
     uint64_t named = set ? signal_mask_of(set) : 0;
     bool sets = set && how == SIG_SETMASK;
     uint64_t opened = sets ? ~named : how == SIG_UNBLOCK ? named : 0;
@@ -47,12 +65,17 @@ int masks_change(mask_function *real, int how, const sigset_t *set, sigset_t *ol
     if (opened & SAMPLE_BIT || (state == PRETENDING && !pretended))
         state = HONEST;
     companions &= ~opened;
+    /* If it was blocked in earnest, as in a handler, it stays so. */
+    bool blocks = named & ~opened & ~before & SAMPLE_BIT;
+    if (blocks && actions_program_handles())
+        timers_pause();
     int result = real(how, set, old);
     if (result == 0 && old && pretended)
         sigaddset(old, SAMPLE_SIGNAL);
-    /* If it was blocked in earnest, as in a handler, it stays so. */
-    if (result == 0 && named & ~opened & ~before & SAMPLE_BIT)
+    if (result == 0 && blocks)
         masks_open();
+    else if (opened & SAMPLE_BIT || !(before & SAMPLE_BIT))
+        timers_resume();
     return result;
 }
 

@@ -1,7 +1,10 @@
-/* Keeps the sampler's signal open in a thread that blocks it, and shows it as blocked. Otherwise
- * that thread would have no samples, and the one that is pending would show in sigpending() and
- * signalfd(), and swallow the program's next signal. If a signal of the program's own arrives, the
- * thread blocks it in earnest. All of this is about the calling thread, and safe in a handler. */
+/* A thread that blocks the sampler's signal would have no samples, and the one that is pending
+ * would show in sigpending() and signalfd(), and swallow the program's next signal.
+ *
+ * While the program has no handler for it, the signal is kept open and shown as blocked, until one
+ * of the program's own arrives. Once it has a handler the mask is the kernel's, because siglongjmp,
+ * ppoll and others change it unseen, and the thread's timer pauses instead. All of this is about
+ * the calling thread, and safe in a handler. */
 #pragma once
 
 #include <signal.h>
@@ -9,8 +12,11 @@
 
 typedef int mask_function(int how, const sigset_t *set, sigset_t *old);
 
-/* Starts to pretend, if the signal is blocked. The actions must be shared. */
+/* Starts to pretend or pauses the timer, if the signal is blocked. The actions must be shared. */
 void masks_open(void);
+
+/* Stops pretending, if the program now has a handler. */
+void masks_follow_action(void);
 
 /* The program's sigprocmask() or pthread_sigmask(). `real` is the C library's. */
 int masks_change(mask_function *real, int how, const sigset_t *set, sigset_t *old);

@@ -66,7 +66,7 @@ static bool take_sample(const ucontext_t *context, struct heritage place, uint64
 static void set_again(const siginfo_t *info)
 {
     if (recorder_state == RECORDER_ON)
-        timers_set(info->si_timerid, period / 2 + random_below(period));
+        timers_set_own(info->si_timerid, period / 2 + random_below(period));
 }
 
 struct interruption {
@@ -78,7 +78,7 @@ struct interruption {
 static void record(void *context)
 {
     const struct interruption *interruption = context;
-    uint64_t now = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t now = timers_own_time();
     uint64_t since = charged_until ? charged_until : timers_birth(interruption->info);
     struct heritage place = thread_heritage();
     bool wanted = recorder_settings()->sample && is_due(place);
@@ -86,17 +86,16 @@ static void record(void *context)
     if (!wanted || take_sample(interruption->context, place, ticks_between(since, now)))
         charged_until = now;
     landing_resume(&signal_stack);
-    uint64_t cost = ticks_between(now, clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID));
+    uint64_t cost = ticks_between(now, timers_own_time());
     __atomic_fetch_add(&store_header->sampler_nanoseconds, cost, __ATOMIC_RELAXED);
 }
 
 /* It may be on a small stack of the program's. */
 static void on_signal(int number, siginfo_t *info, void *context)
 {
-    (void)number;
     if (!timers_sent(info)) {
         if (!masks_put_off(info, context))
-            actions_deliver(info, context);
+            actions_deliver(number, info, context);
     } else if (recorder_state == RECORDER_ON) {
         int saved_errno = errno;
         own_stack_try(record, &(struct interruption){info, context});
@@ -118,7 +117,7 @@ static int watch(pid_t thread)
 {
     int timer = timers_create(thread, SAMPLE_SIGNAL);
     if (timer >= 0)
-        timers_set(timer, 1 + random_below(period));
+        (thread == gettid() ? timers_set_own : timers_set)(timer, 1 + random_below(period));
     else if (errno != EINVAL) /* the thread has ended */
         recorder_warn("some threads are not sampled: they got no timer. Is ulimit -i too low?");
     return timer;
@@ -127,6 +126,7 @@ static int watch(pid_t thread)
 static void on_thread_exit(void *unused)
 {
     (void)unused;
+    timers_forget_own();
     if (own_timer >= 0)
         timers_delete(own_timer);
     own_timer = -1;
@@ -140,6 +140,7 @@ static void on_fork_in_child(void)
     tried = started = false;
     charged_until = 0;
     own_timer = -1;
+    timers_forget_own();
     masks_yield();
     actions_give_back();
     landing_release();
@@ -253,7 +254,7 @@ void sampler_follow_settings(void)
 void sampler_start_run(void)
 {
     if (started)
-        charged_until = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+        charged_until = timers_own_time();
 }
 
 void sampler_report(void)
@@ -263,9 +264,9 @@ void sampler_report(void)
     int saved_errno = errno;
     if (actions_were_displaced())
         recorder_warn("samples cover only part of the run: the program took over SIGURG");
-    if (masks_were_closed())
-        recorder_warn("some samples may be missing: a thread that gets a SIGURG of the program's "
-                      "own while it blocks that signal is not sampled until it takes it");
+    if (masks_were_closed() || timers_were_paused_for(period))
+        recorder_warn("some samples may be missing: if the program handles or gets SIGURG, a "
+                      "thread is not sampled while it blocks that signal");
     if (frames_ran_out())
         recorder_warn("some samples lack their inner frames: they passed max_nodes, or memory ran "
                       "short");

@@ -1,12 +1,23 @@
 #include "core/sample/timers.h"
 
 #include "core/clock.h"
+#include "core/compiler.h"
 
+#include <stdatomic.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 /* A signal's value is a mark, which no address has, above the microseconds of the timer's birth. */
 enum { MARK = 0xa5c3, MARK_SHIFT = 48, MICROSECOND = 1000 };
+
+static THREAD_LOCAL volatile struct {
+    bool is_known, is_paused;
+    int timer;
+    uint64_t left, pause_start, time_paused; /* in nanoseconds */
+} own;
+
+static atomic_int paused_threads;
+static _Atomic uint64_t longest_pause;
 
 /* What pthread_getcpuclockid() gives, for a thread that is known by its id alone. */
 static clockid_t clock_of(pid_t thread)
@@ -36,12 +47,75 @@ uint64_t timers_birth(const siginfo_t *info)
     return ((uintptr_t)info->si_value.sival_ptr ^ (uintptr_t)MARK << MARK_SHIFT) * MICROSECOND;
 }
 
-void timers_set(int timer, uint64_t nanoseconds)
+/* Returns the time that was left. */
+static uint64_t exchange(int timer, uint64_t nanoseconds)
 {
     enum { SECOND = 1000000000 };
+    struct itimerspec before = {0};
     struct itimerspec time = {
         .it_value = {(time_t)(nanoseconds / SECOND), (long)(nanoseconds % SECOND)}};
-    syscall(SYS_timer_settime, timer, 0, &time, NULL);
+    syscall(SYS_timer_settime, timer, 0, &time, &before);
+    return (uint64_t)before.it_value.tv_sec * SECOND + (uint64_t)before.it_value.tv_nsec;
+}
+
+void timers_set(int timer, uint64_t nanoseconds)
+{
+    exchange(timer, nanoseconds);
+}
+
+void timers_set_own(int timer, uint64_t nanoseconds)
+{
+    own.timer = timer;
+    own.is_known = true;
+    if (own.is_paused)
+        own.left = nanoseconds;
+    else
+        timers_set(timer, nanoseconds);
+}
+
+void timers_pause(void)
+{
+    if (own.is_paused)
+        return;
+    own.left = 1;
+    own.pause_start = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    own.is_paused = true;
+    paused_threads++;
+    uint64_t left = own.is_known ? exchange(own.timer, 0) : 0;
+    if (left)
+        own.left = left;
+}
+
+void timers_resume(void)
+{
+    if (!own.is_paused)
+        return;
+    uint64_t pause = ticks_between(own.pause_start, clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID));
+    own.time_paused += pause;
+    own.is_paused = false;
+    uint64_t longest = longest_pause;
+    while (pause > longest && !atomic_compare_exchange_weak(&longest_pause, &longest, pause)) {
+    }
+    paused_threads--;
+    if (own.is_known)
+        timers_set(own.timer, own.left);
+}
+
+uint64_t timers_own_time(void)
+{
+    return clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - own.time_paused;
+}
+
+bool timers_were_paused_for(uint64_t nanoseconds)
+{
+    return paused_threads > 0 || longest_pause >= nanoseconds;
+}
+
+void timers_forget_own(void)
+{
+    own.is_known = false;
+    timers_resume();
+    own.time_paused = 0;
 }
 
 void timers_delete(int timer)

@@ -18,4 +18,21 @@ uint64_t timers_birth(const siginfo_t *info);
 /* It fires once. Safe in a signal handler. */
 void timers_set(int timer, uint64_t nanoseconds);
 
+/* The same for a timer of the calling thread, which the functions below then act on. */
+void timers_set_own(int timer, uint64_t nanoseconds);
+
+/* Keeps the thread's timer from firing until it is resumed. Safe in a signal handler, like the two
+ * below. */
+void timers_pause(void);
+void timers_resume(void);
+
+/* The thread's CPU time outside of pauses, in nanoseconds. Only outside of one. */
+uint64_t timers_own_time(void);
+
+/* Whether any thread is paused, or has been for this much CPU time at once. */
+bool timers_were_paused_for(uint64_t nanoseconds);
+
+/* When the thread ends or is a forked child's. */
+void timers_forget_own(void);
+
 void timers_delete(int timer);

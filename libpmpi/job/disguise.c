@@ -4,6 +4,7 @@
 
 #include "core/compiler.h"
 #include "core/sample/actions.h"
+#include "core/sample/masks.h"
 #include "libpmpi/interpose/table.h"
 
 #include <stdatomic.h>
@@ -27,13 +28,16 @@ void disguise_handler(sighandler_t handler)
 sighandler_t disguise_look_behind(int number)
 {
     struct sigaction action;
-    return NEXT(sigaction)(number, NULL, &action) == 0 ? action.sa_handler : SIG_ERR;
+    return NEXT(sigaction)(number, NULL, &action) == 0 ? actions_reveal(number, action.sa_handler)
+                                                       : SIG_ERR;
 }
 
 static int change(sigaction_function *real, int number, const struct sigaction *action,
                   struct sigaction *old)
 {
     int result = actions_change(real, number, action, old);
+    if (result == 0 && action && number == SAMPLE_SIGNAL)
+        masks_follow_action();
     if (result == 0 && old && old->sa_handler != SIG_DFL && old->sa_handler == hidden)
         *old = (struct sigaction){.sa_handler = SIG_DFL};
     return result;
@@ -54,9 +58,7 @@ static sighandler_t set_shared(sighandler_t handler, int flags, bool masks_itsel
 
 static sighandler_t set_other(signal_function *real, int number, sighandler_t handler)
 {
-    sighandler_t old = real(number, handler);
-    if (old != SIG_ERR && handler != SIG_HOLD)
-        actions_forget(number);
+    sighandler_t old = actions_reveal(number, real(number, handler));
     return old == hidden ? SIG_DFL : old;
 }
 

@@ -175,6 +175,77 @@ static void masks(void)
     show("jumped");
 }
 
+/* Masks that change with no call that could be wrapped. */
+static void jumps(void)
+{
+    sigset_t none, urgent = only(SIGURG);
+    sigemptyset(&none);
+    act(0);
+    if (!sigsetjmp(place, 1)) {
+        sigprocmask(SIG_BLOCK, &urgent, NULL);
+        siglongjmp(place, 1);
+    }
+    raise(SIGURG);
+    show("jumped to open");
+
+    sigprocmask(SIG_BLOCK, &urgent, NULL);
+    if (!sigsetjmp(place, 1)) {
+        sigprocmask(SIG_UNBLOCK, &urgent, NULL);
+        siglongjmp(place, 1);
+    }
+    raise(SIGURG);
+    show("jumped to blocked");
+    sigrelse(SIGURG);
+
+    /* The handler comes after the mask, and no sample may end the first wait. */
+    signal(SIGURG, SIG_DFL);
+    sighold(SIGURG);
+    act(0);
+    work();
+    printf("ppoll %d\n", ppoll(NULL, 0, &(struct timespec){0}, &none));
+    raise(SIGURG);
+    printf("ppoll %d\n", ppoll(NULL, 0, &(struct timespec){.tv_sec = 5}, &none));
+    show("polled");
+    sigrelse(SIGURG);
+}
+
+static void say_where(int number, siginfo_t *info, void *context)
+{
+    char *here = __builtin_frame_address(0);
+    printf("signal %d near %d blocked %d\n", number,
+           (size_t)((char *)info->si_value.sival_ptr - here) < 1 << 16,
+           number == SIGURG ? blocked() : blocked() % 100); /* samples may wait */
+    work();
+    sigaddset(&((ucontext_t *)context)->uc_sigmask, SIGUSR2);
+}
+
+static void stacks(void)
+{
+    static char signal_stack[1 << 16];
+    const int numbers[] = {SIGUSR1, SIGURG}, flags[] = {0, SA_ONSTACK, SA_ONSTACK | SA_RESETHAND};
+    for (int i = 0; i < 12; i++) {
+        if (i == 6)
+            sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
+        int number = numbers[i % 2];
+        struct sigaction action = {.sa_sigaction = say_where};
+        action.sa_flags = SA_SIGINFO | flags[i / 2 % 3];
+        sigaction(number, &action, NULL);
+        pthread_sigqueue(pthread_self(), number,
+                         (union sigval){.sival_ptr = __builtin_frame_address(0)});
+        sigaction(number, NULL, &action);
+        printf("kept %d mask %d blocked %d\n", action.sa_sigaction == say_where,
+               summary(&action.sa_mask), blocked());
+        sigrelse(SIGUSR2);
+    }
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = plain, .sa_flags = SA_ONSTACK}, NULL);
+    fflush(stdout);
+    if (fork() == 0)
+        _exit(signal(SIGUSR1, SIG_DFL) == plain);
+    int status;
+    wait(&status);
+    printf("child %d replaced %s\n", status, name_of(signal(SIGUSR1, SIG_DFL)));
+}
+
 static void *wait_for_signals(void *barrier)
 {
     sigset_t set = only(SIGURG);
@@ -304,6 +375,8 @@ int main(int argc, char **argv)
     static const struct scenario scenarios[] = {{"routes", routes},
                                                 {"senders", senders},
                                                 {"masks", masks},
+                                                {"jumps", jumps},
+                                                {"stacks", stacks},
                                                 {"children", children},
                                                 {"restarts", restarts},
                                                 {"ids", ids},

@@ -1,5 +1,7 @@
 """A handler of the program's runs on the program's stack, which a garbage collector relies on."""
 
+import platform
+
 import pytest
 
 
@@ -13,3 +15,11 @@ def program(build):
 def test_no_handler_runs_on_a_stack_of_the_profiler(job, program, place, config):
     assert job.mpirun(2, program, place, PMPIPROF_CONFIG=config).stdout == "strays 0\n" * 2
     assert min(job.profile().per_rank("step 1/MPI_Send")) > 0
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="handlers are moved only on x86-64")
+@pytest.mark.parametrize("place", ["main", "thread"])
+def test_nor_on_the_samplers_signal_stack(job, program, place):
+    run = job.mpirun(1, program, place, "onstack", PMPIPROF_CONFIG="sample, sample_rate=1000")
+    assert run.stdout == "strays 0\n"
+    assert [path for path in job.profile().paths() if path.endswith("/work")]

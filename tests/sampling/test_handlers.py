@@ -16,6 +16,8 @@ def sampled_run(build, job, scenario):
         ("routes", True),
         ("senders", False),
         ("masks", True),
+        ("jumps", True),
+        ("stacks", False),
         ("waits", True),
         ("children", False),
         ("restarts", False),

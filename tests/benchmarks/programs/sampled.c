@@ -3,6 +3,8 @@
 #include "tests/benchmarks/programs/measure.h"
 
 #include <signal.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 enum { DEPTH = 30, ROUNDS = 31, ROUND_NANOSECONDS = 100000000, LEAST_GAP = 1000 };
 
@@ -13,7 +15,7 @@ static double share_lost(int how)
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGURG);
-    sigprocmask(how, &signals, NULL);
+    syscall(SYS_rt_sigprocmask, how, &signals, NULL, _NSIG / 8); /* the wrapper keeps it open */
     double start = nanoseconds(), before = start, lost = 0;
     while (before - start < ROUND_NANOSECONDS) {
         double now = nanoseconds();
