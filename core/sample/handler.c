@@ -40,9 +40,9 @@ static bool start_on_interrupted_stack(const struct sigaction *action, int numbe
     // NOLINTEND(performance-no-int-to-ptr)
     context->uc_mcontext.fpregs = NULL; /* the kernel then resets them, as for any handler */
     registers[REG_RIP] = (greg_t)action->sa_sigaction;
-    registers[REG_RSP] = (greg_t)(frame + shift);
+    registers[REG_RSP] = (greg_t)frame + (greg_t)shift;
     registers[REG_RDI] = number;
-    registers[REG_RSI] = (greg_t)((uintptr_t)info + shift);
+    registers[REG_RSI] = (greg_t)info + (greg_t)shift;
     registers[REG_RDX] = (greg_t)copy;
     registers[REG_RAX] = 0;
     registers[REG_EFL] &= ~(TRAP_FLAG | DIRECTION_FLAG);
