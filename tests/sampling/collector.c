@@ -19,7 +19,10 @@ static void on_stop(int number)
 {
     (void)number;
     uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-    strays += here - (uintptr_t)thread_stack >= thread_stack_size &&
+    stack_t signal_stack; /* UCX sets one up, and the profiler's is never shown */
+    sigaltstack(NULL, &signal_stack);
+    strays += here - (uintptr_t)signal_stack.ss_sp >= signal_stack.ss_size &&
+              here - (uintptr_t)thread_stack >= thread_stack_size &&
               here - (uintptr_t)coroutine_stack >= sizeof coroutine_stack;
     stops++;
 }
