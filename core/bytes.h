@@ -77,6 +77,9 @@ static inline bool cursor_require(struct cursor *cursor, bool condition)
 
 static inline uint64_t take_number(struct cursor *cursor)
 {
+    /* Most numbers are small. */
+    if (LIKELY(cursor->next < cursor->end) && *cursor->next < 0x80)
+        return *cursor->next++;
     uint64_t number = 0;
     for (unsigned shift = 0; LIKELY(shift < 64 && cursor->next < cursor->end); shift += 7) {
         unsigned char byte = *cursor->next++;

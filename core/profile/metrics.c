@@ -84,12 +84,6 @@ struct visits profile_visits(const struct profile *profile, uint32_t node)
     return packed_visits(&profile->visits, node);
 }
 
-bool profile_set_spread(struct profile *profile, uint32_t metric, uint32_t node,
-                        struct spread spread)
-{
-    return packed_set_spread(&profile->metrics[metric].spreads, node, spread);
-}
-
 bool profile_set_visits(struct profile *profile, uint32_t node, struct visits visits)
 {
     return packed_set_visits(&profile->visits, node, visits);

@@ -19,10 +19,10 @@ struct packed_page {
     unsigned char data[]; /* with a word to spare, so that each field is one load */
 };
 
-static uint64_t mask_of(unsigned width)
-{
-    return width < WORD ? (UINT64_C(1) << 8 * width) - 1 : UINT64_MAX;
-}
+/* By width. */
+static const uint64_t masks[WORD + 1] = {0,          0xff,         0xffff,         0xffffff,
+                                         0xffffffff, 0xffffffffff, 0xffffffffffff, 0xffffffffffffff,
+                                         UINT64_MAX};
 
 static uint64_t load(const unsigned char *at)
 {
@@ -31,33 +31,43 @@ static uint64_t load(const unsigned char *at)
     return le64toh(word);
 }
 
-static struct entry page_get(const struct packed_page *page, size_t place)
+/* Unrolled and inlined, here and below, an entry stays in registers. */
+static ALWAYS_INLINE struct entry page_get(const struct packed_page *page, size_t place)
 {
     struct entry entry;
     const unsigned char *at = page->data + place * page->entry_size;
-    for (size_t i = 0; i < FIELDS; at += page->widths[i++])
-        entry.fields[i] = load(at) & mask_of(page->widths[i]);
+#pragma GCC unroll FIELDS
+    for (size_t i = 0; i < FIELDS; i++) {
+        entry.fields[i] = load(at) & masks[page->widths[i]];
+        at += page->widths[i];
+    }
     return entry;
 }
 
 /* Each word overwrites the start of what follows it, so the next entry is put back. */
-static void page_put(struct packed_page *page, size_t place, const struct entry *entry)
+static ALWAYS_INLINE void page_put(struct packed_page *page, size_t place,
+                                   const struct entry *entry)
 {
     unsigned char *at = page->data + place * page->entry_size, next[WORD];
     memcpy(next, at + page->entry_size, WORD);
-    for (size_t i = 0; i < FIELDS; at += page->widths[i++])
+#pragma GCC unroll FIELDS
+    for (size_t i = 0; i < FIELDS; i++) {
         memcpy(at, &(uint64_t){htole64(entry->fields[i])}, WORD);
+        at += page->widths[i];
+    }
     memcpy(at, next, WORD);
     if (place >= page->used)
         page->used = (uint8_t)(place + 1);
 }
 
-static bool page_fits(const struct packed_page *page, const struct entry *entry)
+static ALWAYS_INLINE bool page_fits(const struct packed_page *page, const struct entry *entry)
 {
-    uint64_t excess = 0;
-    for (size_t i = 0; i < FIELDS; i++)
-        excess |= entry->fields[i] & ~mask_of(page->widths[i]);
-    return !excess;
+#pragma GCC unroll FIELDS
+    for (size_t i = 0; i < FIELDS; i++) {
+        if (entry->fields[i] > masks[page->widths[i]])
+            return false;
+    }
+    return true;
 }
 
 /* A copy of `old` in which `entry` fits too. */
@@ -66,7 +76,7 @@ static struct packed_page *page_widened(const struct packed_page *old, const str
     struct packed_page head = {0};
     for (size_t i = 0; i < FIELDS; i++) {
         head.widths[i] = old->widths[i];
-        while (entry->fields[i] > mask_of(head.widths[i]))
+        while (entry->fields[i] > masks[head.widths[i]])
             head.widths[i]++;
         head.entry_size += head.widths[i];
     }
@@ -98,25 +108,34 @@ static bool reserve_pages(struct packed *table, size_t count)
     return true;
 }
 
-static bool set(struct packed *table, uint32_t node, const struct entry *entry)
+static const struct packed_page no_page;
+
+static NEVER_INLINE bool set_wider(struct packed *table, uint32_t node, struct entry entry)
 {
-    static const struct packed_page zeros;
-    struct packed_page *page = page_of_node(table, node);
-    if (!page_fits(page ? page : &zeros, entry)) {
-        struct packed_page *wider = page_widened(page ? page : &zeros, entry);
-        if (!wider || !reserve_pages(table, node / PAGE_ENTRIES + 1)) {
-            free(wider);
-            return false;
-        }
+    struct packed_page *old = page_of_node(table, node);
+    struct packed_page *page = page_widened(old ? old : &no_page, &entry);
+    if (!page || !reserve_pages(table, node / PAGE_ENTRIES + 1)) {
         free(page);
-        page = table->pages[node / PAGE_ENTRIES] = wider;
+        return false;
     }
-    if (page)
-        page_put(page, node % PAGE_ENTRIES, entry);
+    free(old);
+    table->pages[node / PAGE_ENTRIES] = page;
+    page_put(page, node % PAGE_ENTRIES, &entry);
     return true;
 }
 
-static struct entry get(const struct packed *table, uint32_t node)
+static ALWAYS_INLINE bool set(struct packed *table, uint32_t node, const struct entry *entry)
+{
+    struct packed_page *page = page_of_node(table, node);
+    if (!page)
+        return page_fits(&no_page, entry) || set_wider(table, node, *entry);
+    if (!page_fits(page, entry))
+        return set_wider(table, node, *entry);
+    page_put(page, node % PAGE_ENTRIES, entry);
+    return true;
+}
+
+static ALWAYS_INLINE struct entry get(const struct packed *table, uint32_t node)
 {
     const struct packed_page *page = page_of_node(table, node);
     return page ? page_get(page, node % PAGE_ENTRIES) : (struct entry){0};
@@ -166,7 +185,7 @@ bool packed_set_spread(struct packed *table, uint32_t node, struct spread spread
     struct entry entry = entry_of(spread.sum, spread.min, spread.max, spread.squares);
     entry.fields[MIN_RANK] = (uint32_t)spread.min_rank;
     entry.fields[MAX_RANK] = (uint32_t)spread.max_rank;
-    return set(table, node, spread.max ? &entry : &(struct entry){0});
+    return spread.max ? set(table, node, &entry) : set(table, node, &(struct entry){0});
 }
 
 struct visits packed_visits(const struct packed *table, uint32_t node)

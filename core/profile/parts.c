@@ -19,8 +19,8 @@ static double take_squares(struct cursor *cursor)
     return cursor_require(cursor, isfinite(squares)) ? squares : 0;
 }
 
-static struct spread take_spread(struct cursor *cursor, const struct profile *profile,
-                                 uint32_t ranks, int32_t first_rank)
+static ALWAYS_INLINE struct spread take_spread(struct cursor *cursor, const struct profile *profile,
+                                               uint32_t ranks, int32_t first_rank)
 {
     struct spread spread = spread_of(take_number(cursor), first_rank);
     if (!spread.max || ranks == 1)

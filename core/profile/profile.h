@@ -262,8 +262,12 @@ struct spread profile_spread(const struct profile *profile, uint32_t metric, uin
 struct visits profile_visits(const struct profile *profile, uint32_t node);
 
 /* False if memory is short. */
-bool profile_set_spread(struct profile *profile, uint32_t metric, uint32_t node,
-                        struct spread spread);
+static inline bool profile_set_spread(struct profile *profile, uint32_t metric, uint32_t node,
+                                      struct spread spread)
+{
+    return packed_set_spread(&profile->metrics[metric].spreads, node, spread);
+}
+
 bool profile_set_visits(struct profile *profile, uint32_t node, struct visits visits);
 
 /* Both add to what the node has. `counts` is by size class, or null. False if memory is short. */

@@ -50,8 +50,9 @@ static enum status summarize_metric(const struct rank *rank, struct profile *pro
     metric->ranks = 1;
     metric->first_rank = rank->id;
     for (uint32_t row = 0; column.values && row < rank->row_count; row++) {
-        if (!profile_set_spread(profile, index, rank->rows[row].node,
-                                spread_of(column.values[row], rank->id)))
+        uint64_t value = column.values[row];
+        if (value &&
+            !profile_set_spread(profile, index, rank->rows[row].node, spread_of(value, rank->id)))
             return status_no_memory();
     }
     return STATUS_OK;

@@ -24,12 +24,6 @@ static double squares_between(uint128 a_sum, uint64_t a_count, uint128 b_sum, ui
     return gap * gap / (a * b * (a + b));
 }
 
-struct spread spread_of(uint64_t value, int32_t rank)
-{
-    return (struct spread){
-        .sum = value, .min = value, .max = value, .min_rank = rank, .max_rank = rank};
-}
-
 struct spread spread_join(struct spread a, uint32_t a_ranks, struct spread b, uint32_t b_ranks)
 {
     if (!a_ranks || !b_ranks)

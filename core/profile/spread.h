@@ -20,7 +20,12 @@ struct visits {
     double squares; /* the sum of squared distances from the mean */
 };
 
-struct spread spread_of(uint64_t value, int32_t rank);
+static inline struct spread spread_of(uint64_t value, int32_t rank)
+{
+    return (struct spread){
+        .sum = value, .min = value, .max = value, .min_rank = rank, .max_rank = rank};
+}
+
 struct spread spread_join(struct spread a, uint32_t a_ranks, struct spread b, uint32_t b_ranks);
 double spread_mean(struct spread spread, uint32_t ranks);
 double spread_deviation(struct spread spread, uint32_t ranks);
