@@ -59,8 +59,8 @@ static bool find_reached(struct merger *merger)
     return merger->reached != NULL;
 }
 
-static bool join_spread(struct profile *into, uint32_t index, uint32_t node, struct spread theirs,
-                        uint32_t their_ranks)
+static ALWAYS_INLINE bool join_spread(struct profile *into, uint32_t index, uint32_t node,
+                                      struct spread theirs, uint32_t their_ranks)
 {
     const struct metric *metric = &into->metrics[index];
     struct spread ours = metric_spread(metric, node);
@@ -178,9 +178,11 @@ static void join_totals(struct profile *into, const struct profile *from)
 static enum status warn_of_folding(const struct merger *merger)
 {
     return profile_warn(
-        merger->into, "The ranks have more different paths than max_nodes or their memory allows, "
-                      "so some paths of the higher ranks count as 'overflow'. Totals are exact. "
-                      "Keep ranks and steps out of region names, or raise max_nodes.");
+        merger->into,
+        "The ranks have more different paths than max_nodes or their memory allows, "
+        "so some paths of the higher ranks count as 'overflow'. Those ranks show zeros "
+        "on such paths, and the time is also in the regions around them. Totals are exact. "
+        "Keep ranks and steps out of region names, or raise max_nodes above its default.");
 }
 
 enum status merger_finish(struct merger *merger, struct profile_map *map, bool *folded)

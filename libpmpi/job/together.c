@@ -115,19 +115,23 @@ static enum status commit(void *context)
 }
 
 /* Ranks whose names differ make a tree far larger than any one's. Its further paths may take a
- * quarter of what the run took, less what reading the rank's own needs. */
+ * quarter of what the run took, less what reading the rank's own needs. A few always have room, for
+ * hardly two ranks make quite the same calls. */
 static uint64_t affordable_paths(uint64_t peak_bytes, uint64_t own_paths)
 {
-    enum { ALWAYS_AFFORDABLE = 100000, BYTES_TO_READ_PATH = 64, BYTES_OF_MERGED_PATH = 256 };
+    enum { ALWAYS_AFFORDABLE = 100000, LEAST_FURTHER = 4000 };
+    enum { BYTES_TO_READ_PATH = 64, BYTES_OF_MERGED_PATH = 256 };
     if (recorder_settings()->max_nodes > DEFAULT_MAX_NODES)
         return UINT64_MAX; /* the user asked for them */
     uint64_t spare = peak_bytes / 4, needed = own_paths * BYTES_TO_READ_PATH;
-    uint64_t paths = own_paths + (spare > needed ? spare - needed : 0) / BYTES_OF_MERGED_PATH;
+    uint64_t further = (spare > needed ? spare - needed : 0) / BYTES_OF_MERGED_PATH;
+    uint64_t paths = own_paths + (further > LEAST_FURTHER ? further : LEAST_FURTHER);
     return paths > ALWAYS_AFFORDABLE ? paths : ALWAYS_AFFORDABLE;
 }
 
 /* Over TCP, MPI_Finalize of MPICH 4.0 with UCX hangs if one rank disconnects while another is still
- * in an earlier call. The reduction's last message makes that likely, and so would a barrier. */
+ * in an earlier call. The reduction's last message makes that likely, and so would a barrier. UCX
+ * may use TCP within one host too, and MPI does not say whether it does. */
 static void let_others_catch_up(const struct job *job)
 {
 #ifdef MPICH_VERSION

@@ -3,7 +3,7 @@
  *
  * Arguments: the number of steps, then any of: own (names differ by rank), calls (an MPI call in
  * each step), nested (a region in each step), long (names of 200 bytes), slow (rank 0 sleeps),
- * large (rank 1 takes 128 MiB), dies (of SIGKILL). */
+ * large (rank 1 takes 128 MiB), last (a last step whose name alone differs), dies (of SIGKILL). */
 #include <mpi.h>
 #include <pmpiprof.h>
 
@@ -59,6 +59,8 @@ int main(int argc, char **argv)
                  has(argv, "long") ? 190 : 1, i);
         step(argv, name, rank);
     }
+    if (has(argv, "last"))
+        step(argv, rank ? "others" : "first", rank);
     if (rank == 0 && has(argv, "slow"))
         usleep(500000);
     if (has(argv, "dies"))

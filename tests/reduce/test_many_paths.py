@@ -51,6 +51,13 @@ def test_different_names_are_kept_as_far_as_memory_allows(program, job, words, m
     assert 99_990 < regions < 100_000 if folds else regions == 120_000
 
 
+def test_large_trees_that_hardly_differ_are_kept_whole(program, job):
+    assert "overflow" not in job.mpirun(3, program, STEPS, "last").stderr
+    sql = "SELECT ranks_present, count(*) FROM nodes WHERE kind = 'region' GROUP BY 1 ORDER BY 1"
+    counts = job.report("query", "--format", "csv", sql, "out").stdout.split()[1:]
+    assert counts == ["1,1", "2,1", f"3,{STEPS}"]
+
+
 def test_the_helper_of_a_rank_that_ran_alone(program, job):
     ((running, _, helper),) = peaks(job, 1, job.build.launcher, "--alone", program, STEPS)
     assert (job.folder / "out/ranks/rank-0.txt").exists()
