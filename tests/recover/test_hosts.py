@@ -22,6 +22,15 @@ def collect(job, host):
     return job.run(job.build.launcher, "--live-dir", host, "--collect", "out").stderr
 
 
+def test_live_dir_may_start_at_home(job):
+    with on_two_hosts(job, "cycle") as mortal:
+        mortal.reach("ending")
+        status = job.report("status", "--live-dir=~/far", "out", HOME=job.folder).stdout
+        assert "cannot be seen" not in status
+    job.report("recover", "--live-dir=~/far", "out", HOME=job.folder)
+    assert job.profile().per_rank("step") == [STEPS] * 4
+
+
 @pytest.mark.parametrize("output", ["it's $(touch x) *", "two\nlines \x1b[0m'\\"])
 def test_the_printed_command_collects_the_hidden_ranks(job, output):
     with on_two_hosts(job, "cycle", output=output) as mortal:

@@ -96,6 +96,7 @@ def test_bad_arguments_name_the_cause(job):
         (["status", "empty"], "empty has no job.txt"),
         (["status", "--interval", "soon", "empty"], "--interval takes a whole number"),
         (["status", "--live-dir", "nowhere", "empty"], "--live-dir nowhere"),
+        (["status", "--live-dir=$UNSET/x", "empty"], "--live-dir cannot expand '$UNSET'"),
         (["recover", "file"], "file is not a folder"),
         (["recover", "empty"], "empty has no job.txt"),
         (["recover", "nowhere"], "nowhere: No such file"),

@@ -213,6 +213,8 @@ int recover_main(int argc, char **argv)
         .description = "Makes the profile of a job that died, or whose ranks ran alone.",
         .options = entries};
     enum status status = command_parse(&usage, &argc, argv);
+    if (!status)
+        status = survey_expand_live_dir(&recovery.live_dir);
     if (!status) {
         recovery.folder = argv[1];
         status = adopt_strays(&recovery);

@@ -153,6 +153,8 @@ int status_main(int argc, char **argv)
     if (!status)
         status = command_number("--patience", patience, 1, &options.patience);
     if (!status)
+        status = survey_expand_live_dir(&options.live_dir);
+    if (!status)
         status = watch(argv[1], &options);
     g_free(options.save);
     g_free(options.live_dir);

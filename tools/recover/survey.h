@@ -51,6 +51,9 @@ struct survey {
 
 bool survey_folder_has(const char *folder, const char *name);
 
+/* Reads the option, which may be null, as the setting is read: a shell leaves the ~ after a =. */
+enum status survey_expand_live_dir(char **option);
+
 /* The option if it was given, and otherwise the setting. The caller frees it. */
 char *survey_live_dir(const char *option);
 

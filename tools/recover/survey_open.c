@@ -1,5 +1,6 @@
 /* Finds the job that a folder belongs to. */
 #include "core/settings.h"
+#include "core/settings_path.h"
 #include "tools/recover/survey.h"
 
 #include <errno.h>
@@ -81,6 +82,19 @@ static enum status find_note(struct survey *survey)
                        "%s has no %s: it is not the output folder of a job, or the job has not "
                        "passed MPI_Init" SURVEY_EARLY_DEATH,
                        folder, FOLDER_NOTE);
+}
+
+enum status survey_expand_live_dir(char **option)
+{
+    if (!*option)
+        return STATUS_OK;
+    g_autofree char *given = g_steal_pointer(option);
+    struct phrase rest = phrase_of(given);
+    char start[PATH_MAX];
+    if (settings_path_expand(&rest, start))
+        return status_fail(STATUS_BAD_INPUT, "--live-dir %s", status_message());
+    *option = g_strconcat(start, rest.start, NULL);
+    return STATUS_OK;
 }
 
 char *survey_live_dir(const char *option)
