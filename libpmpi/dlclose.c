@@ -1,5 +1,6 @@
 /* Wraps dlclose, so that a plugin which takes a closed one's address does not take its name. */
 #include "core/live/plugins.h"
+#include "libpmpi/binding/unseen.h"
 #include "libpmpi/interpose/table.h"
 
 #include <dlfcn.h>
@@ -7,6 +8,7 @@
 EXPORT int dlclose(void *handle)
 {
     __typeof__(dlclose) *close_next = NEXT(dlclose);
+    unseen_calls_warn_of(handle);
     plugins_before_close();
     int result = close_next(handle);
     plugins_after_close();

@@ -14,7 +14,7 @@
 /* Each fork pays for the copy, and few children start MPI. */
 enum { LARGEST_COPY = 4 << 20 };
 
-static enum { ORIGINAL, COPY, NO_COPY } lineage;
+static enum { ORIGINAL, COPY, DORMANT_COPY, NO_COPY } lineage;
 static atomic_bool *took_over; /* shared with all descendants */
 
 /* Set from before a fork until after it, and then the store is locked. */
@@ -27,16 +27,16 @@ static void share_flag(void)
     took_over = page == MAP_FAILED ? NULL : page;
 }
 
-/* The parent goes on writing to its file, so the child cannot copy it. Other threads would not be
- * there in the child, and may hold locks. */
+/* The parent goes on writing to its file, so the child cannot copy it. */
 static void before_fork(void)
 {
-    if (recorder_state != RECORDER_ON || *store_header->job || !store_try_lock())
+    bool has_data = recorder_state == RECORDER_ON || lineage == DORMANT_COPY;
+    if (!has_data || *store_header->job || !store_try_lock())
         return;
     int saved_errno = errno;
     if (!took_over)
         share_flag();
-    if (thread_is_only_one() && store_header->used <= LARGEST_COPY)
+    if (store_header->used <= LARGEST_COPY)
         copy = store_copy();
     if (!copy)
         store_unlock();
@@ -55,12 +55,18 @@ static void in_parent(void)
 static void in_child(void)
 {
     int saved_errno = errno;
+    bool was_dormant = lineage == DORMANT_COPY;
     lineage = copy && store_use_copy(copy) ? COPY : NO_COPY;
     if (copy)
         store_unlock();
     copy = NULL;
     if (lineage == COPY) {
-        this_thread->meters = NULL; /* they count for the parent */
+        /* The other threads may have held locks, so only a child that needs them takes that risk.
+         */
+        if (threads_keep_only_this() || was_dormant) {
+            lineage = DORMANT_COPY;
+            recorder_state = RECORDER_OFF;
+        }
         thread_alert();
     } else {
         recorder_state = RECORDER_OFF;
@@ -80,6 +86,8 @@ static void become_original(void *unused)
     (void)unused;
     if (!store_lock())
         return;
+    if (lineage == DORMANT_COPY)
+        recorder_state = RECORDER_ON;
     lineage = ORIGINAL;
     store_header->pid = getpid();
     store_move_to_file(recorder_settings()->live_dir);
@@ -92,7 +100,7 @@ bool forks_take_over(void)
 {
     if (lineage != ORIGINAL && took_over)
         *took_over = true;
-    if (lineage == COPY)
+    if (lineage == COPY || lineage == DORMANT_COPY)
         own_stack_run(become_original, NULL);
     return lineage != NO_COPY;
 }

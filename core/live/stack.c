@@ -52,10 +52,8 @@ struct request {
     unsigned wanted;
 };
 
-static void add_outer_frames(void *context)
+static void add_outer_frames(struct stack *stack, unsigned wanted)
 {
-    struct stack *stack = ((const struct request *)context)->stack;
-    unsigned wanted = ((const struct request *)context)->wanted;
     if (stack_load() != STATUS_OK) {
         recorder_warn("callers needs libunwind, so MPI calls are keyed by call site alone: %s",
                       status_message());
@@ -70,6 +68,16 @@ static void add_outer_frames(void *context)
         stack->frames[stack->count++] = (uintptr_t)frames[at];
 }
 
+/* libunwind reads and writes files, which would make every MPI call a cancellation point. */
+static void answer(void *context)
+{
+    const struct request *request = context;
+    int state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+    add_outer_frames(request->stack, request->wanted);
+    pthread_setcancelstate(state, &state);
+}
+
 void stack_of_callers(struct stack *stack, uintptr_t site, unsigned wanted)
 {
     stack->frames[0] = site;
@@ -78,6 +86,6 @@ void stack_of_callers(struct stack *stack, uintptr_t site, unsigned wanted)
         return;
     uint64_t start = clock_ticks();
     struct request request = {stack, wanted < MOST_CALLERS ? wanted : MOST_CALLERS};
-    own_stack_run_open(add_outer_frames, &request);
+    own_stack_run_open(answer, &request);
     this_thread->live.extra_ticks += ticks_between(start, clock_ticks());
 }

@@ -232,9 +232,15 @@ void threads_empty_tables(void)
     store_unlock();
 }
 
-bool thread_is_only_one(void)
+bool threads_keep_only_this(void)
 {
-    return threads == this_thread && !this_thread->next;
+    bool had_others = false;
+    for (struct thread *thread = threads; thread; thread = thread->next) {
+        thread->meters = NULL; /* they count for the parent */
+        had_others |= thread != this_thread && !thread->live.ended;
+        thread->live.ended |= thread != this_thread;
+    }
+    return had_others;
 }
 
 void thread_abandon(void)

@@ -40,5 +40,5 @@ void threads_empty_tables(void);
 /* In a forked child: the calling thread records no more. */
 void thread_abandon(void);
 
-/* Whether the calling thread has recorded, and no other has. */
-bool thread_is_only_one(void);
+/* In a forked child that goes on in a copy. Returns whether other threads were running. */
+bool threads_keep_only_this(void);

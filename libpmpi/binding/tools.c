@@ -79,7 +79,7 @@ bool tools_could_be(struct loaded module)
             loaded_at_start(symbols_first_definer("PMPI_Init")));
 }
 
-static bool has_wrappers(struct loaded module)
+bool tools_has_wrappers(struct loaded module)
 {
     for (unsigned row = FIRST_MPI_ROW; row < ROW_COUNT; row++)
         if (symbols_find(module, interposed[row].name))
@@ -87,8 +87,7 @@ static bool has_wrappers(struct loaded module)
     return false;
 }
 
-/* The profiler's wrapper for a name such as PMPI_Send, pmpi_send_ or MPICH's pmpir_send_f08_. */
-static NEVER_INLINE void *wrapper_for(const char *name)
+NEVER_INLINE void *tools_wrapper_for(const char *name)
 {
     char own[INTERPOSED_NAME_SIZE];
     if (!is_profiling_name((struct imported){.name = name}, NULL))
@@ -101,14 +100,14 @@ static NEVER_INLINE void *wrapper_for(const char *name)
  * dlsym takes the meaning of RTLD_NEXT from its return address. */
 static void *dlsym_for_tool(void *scope, const char *name)
 {
-    void *wrapper = scope == RTLD_NEXT ? wrapper_for(name) : NULL;
+    void *wrapper = scope == RTLD_NEXT ? tools_wrapper_for(name) : NULL;
     return wrapper ? wrapper : dlsym(scope, name);
 }
 
 static bool redirect(struct imported import, void *context)
 {
-    uintptr_t target =
-        is_dlsym(import, NULL) ? (uintptr_t)dlsym_for_tool : (uintptr_t)wrapper_for(import.name);
+    uintptr_t target = is_dlsym(import, NULL) ? (uintptr_t)dlsym_for_tool
+                                              : (uintptr_t)tools_wrapper_for(import.name);
     if (target && !imports_redirect(*(struct loaded *)context, import, target) && !missed_name)
         missed_name = import.name;
     return false;
@@ -120,7 +119,7 @@ static bool join(struct loaded module, void *unused)
     /* Behind MPI itself, the profiler is no link in the chain. */
     if (loaded_is_profiler(module) || modules_name_is_mpi(basename(module.path)))
         return true;
-    if (!tools_could_be(module) || !has_wrappers(module))
+    if (!tools_could_be(module) || !tools_has_wrappers(module))
         return false;
     imports_find(module, redirect, &module);
     tools_add(module);

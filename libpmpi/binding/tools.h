@@ -25,3 +25,10 @@ bool tools_is_stranger(struct loaded module);
 
 /* Whether the call that returns to `site` comes from a tool or a wrapper. */
 bool tools_made_call(uintptr_t site);
+
+/* Whether the module exports a function that the profiler wraps too. */
+bool tools_has_wrappers(struct loaded module);
+
+/* The profiler's wrapper for a name such as PMPI_Send, pmpi_send_ or MPICH's pmpir_send_f08_; or
+ * null. */
+void *tools_wrapper_for(const char *name);

@@ -11,18 +11,22 @@
 #include <errno.h>
 #include <string.h>
 
+static bool very_process;
+
 void alone_start_sampling(void)
 {
-    bool very_process;
     settings_alone(&very_process);
     if (very_process && recorder_settings()->sample)
         thread_get();
 }
 
+bool alone_is_very_process(void)
+{
+    return very_process;
+}
+
 bool alone_has_profile(struct launch *launch)
 {
-    bool very_process;
-    settings_alone(&very_process);
     bool has_data = recorder_has_regions() || (loading_was_bypassed() && recorder_started());
     if (!(has_data || very_process) || !recorder_settings()->enable)
         return false;

@@ -5,6 +5,7 @@
 #include "core/live/recorder.h"
 #include "core/live/store.h"
 #include "libpmpi/binding/tools.h"
+#include "libpmpi/binding/unseen.h"
 #include "libpmpi/calls/requests.h"
 #include "libpmpi/job/alone.h"
 #include "libpmpi/job/facts.h"
@@ -62,6 +63,7 @@ static void start_recording(bool run_starts_now)
 static void stop_recording(bool finished)
 {
     requests_warn_of_unseen(open_sessions == 0);
+    unseen_calls_warn();
     recorder_end_run();
     recorder_stop(finished);
 }
@@ -166,8 +168,8 @@ static void finish(void)
 
 static void say_unrecorded(void)
 {
-    guest_say("this rank is not recorded: it was forked from a process that had recorded on "
-              "several threads, or more than 4 MiB");
+    guest_say("this rank is not recorded: it was forked from a process that had recorded "
+              "more than 4 MiB, or was adding to that on another thread");
 }
 
 /* Whichever process starts MPI is the rank, and the other ranks wait for it. */
@@ -319,7 +321,7 @@ static void wait_for_rank_0(void)
 /* One that was forked before the first event has a live file of its own. */
 static void leave_as_child(void)
 {
-    if (recorder_started() && recorder_process() == getpid())
+    if (recorder_started() && *recorder_live_path() && recorder_process() == getpid())
         recorder_remove_file();
 }
 
@@ -328,7 +330,7 @@ static bool has_nothing_to_leave(int status)
 {
     if (phase == PHASE_FINISHED)
         return status == 0 || job.rank == 0;
-    return phase == PHASE_NEW && !recorder_started() && !settings_alone(NULL);
+    return phase == PHASE_NEW && !recorder_started() && !alone_is_very_process();
 }
 
 void job_at_exit(int status)

@@ -35,7 +35,7 @@ bool step_is_ours(void)
     /* A child of clone runs no handler, but the recorder knows whose data it holds. */
     if (!owner)
         owner = recorder_started() ? recorder_process() : getpid();
-    return getpid() == owner;
+    return owner != NO_PROCESS && getpid() == owner;
 }
 
 static void take(void *context)

@@ -1,6 +1,5 @@
-/* Two ranks swap 40 bytes five times. With the argument `unseen`, two of the waits go to PMPI. */
+/* Two ranks swap 40 bytes five times. With -DUNSEEN, two of the waits go to PMPI. */
 #include <mpi.h>
-#include <string.h>
 
 int main(int argc, char **argv)
 {
@@ -12,10 +11,13 @@ int main(int argc, char **argv)
         MPI_Request request;
         MPI_Irecv(in, 10, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD, &request);
         MPI_Send(out, 10, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD);
-        if (argc > 1 && strcmp(argv[1], "unseen") == 0 && (i == 1 || i == 2))
+#ifdef UNSEEN
+        if (i == 1 || i == 2) {
             PMPI_Wait(&request, MPI_STATUS_IGNORE);
-        else
-            MPI_Wait(&request, MPI_STATUS_IGNORE);
+            continue;
+        }
+#endif
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
     }
     MPI_Barrier(MPI_COMM_WORLD);
     return MPI_Finalize();

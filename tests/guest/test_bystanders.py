@@ -40,6 +40,18 @@ def test_a_program_that_forbids_itself_system_calls_exits(job):
     assert result.stdout == "confined\n"
 
 
+@pytest.mark.unsanitized("the sanitizer's runtime makes system calls at exit")
+def test_such_a_program_exits_under_a_shell_that_is_profiled_alone(job):
+    script = ("sh", "-c", '"$0"; echo $?', compiled(job, "confined.c"))
+    assert job.run(job.build.launcher, "--alone", *script).stdout == "confined\n3\n"
+
+
+@pytest.mark.parametrize("flags", [(), ("--callers=3",)])
+def test_an_mpi_call_does_not_become_a_cancellation_point(job, flags):
+    program = job.build.compile("guest/cancelled.c")
+    assert job.mpirun(1, job.build.launcher, *flags, program).stdout == "1\n"
+
+
 @pytest.mark.parametrize("script", ['exec "$0"', 'ASAN_OPTIONS=detect_leaks=0 "$0"'])
 def test_a_program_with_asan_runs_behind_a_script(job, script):
     program = job.build.compile("guest/swap.c", "-fsanitize=address")

@@ -40,8 +40,15 @@ def test_the_child_survives_a_kill(job):
 
 
 @pytest.mark.threads
-def test_a_child_of_a_parent_with_threads_takes_part_unrecorded(job):
-    forking = [*life(job), "region=before", "short-threads=1", "hand-over", *ORDINARY]
+@pytest.mark.parametrize("threads", ["short-threads=1", "busy-thread"])
+def test_a_child_of_a_parent_with_threads_is_recorded(job, threads):
+    job.mpirun(2, *life(job), "region=before", threads, "shell=sleep 1", "hand-over", *ORDINARY)
+    profile = check_is_only_profile(job)
+    assert profile.per_rank("before") == profile.per_rank("MPI_Allreduce") == [1, 1]
+
+
+def test_a_child_of_a_parent_with_much_data_takes_part_unrecorded(job):
+    forking = [*life(job), "regions=50000", "hand-over", *ORDINARY]
     result = job.mpirun(1, *apart([*life(job), *ORDINARY], forking))
     assert result.stdout == "sum 3\n"
     assert "this rank is not recorded: it was forked" in messages(result)[0]

@@ -74,10 +74,21 @@ def test_a_fortran_call_counts_once(job, source, tool_is_first):
 
 
 def test_receives_that_complete_unseen_are_reported(job):
-    job.mpirun(2, job.build.launcher, swap(job), "unseen")
+    job.mpirun(2, job.build.launcher, swap(job, "-DUNSEEN"))
     profile = job.profile()
     assert profile.per_rank("MPI_Wait", "bytes_received") == [120, 120]
-    assert ["PMPI_Wait" in text for text in profile["warnings"]] == [True]
+    of_module, of_requests = sorted(profile["warnings"])
+    assert "never seen to complete" in of_requests
+    assert "calls from swap to PMPI_Wait, and maybe to others, are not counted" in of_module
+
+
+@pytest.mark.unsanitized("ASan refuses RTLD_DEEPBIND")
+@pytest.mark.parametrize("flags", [(), ("-DCLOSES",)])
+def test_a_plugin_that_is_bound_straight_to_mpi_is_named(job, flags):
+    plugin = library(job, "extension.c", "-Wl,-z,lazy")
+    job.mpirun(1, job.build.launcher, job.build.compile("guest/binds_deep.c", *flags), plugin)
+    (warning,) = job.profile()["warnings"]
+    assert f"calls from {plugin} to MPI_Barrier, and maybe" in warning
 
 
 def test_a_receive_that_completes_inside_finalize_is_seen(job):
