@@ -3,6 +3,7 @@
 
 #include "core/recipes.h"
 #include "core/settings_item.h"
+#include "core/settings_path.h"
 #include "core/spelling.h"
 
 #include <errno.h>
@@ -112,7 +113,14 @@ static enum status apply_item(struct settings *settings, const char **text)
     enum status status = settings_item_read(text, &name, &value);
     if (status || (!value.start && !phrase_trim(name).length))
         return status;
-    return set(settings, name, value);
+    name = phrase_trim(name);
+    const struct setting *setting = setting_find(name.start, name.length);
+    if (!value.start || !setting || setting->kind != SETTING_PATH)
+        return set(settings, name, value);
+    char path[PATH_MAX];
+    status = settings_path_expand(value, PATH_WHOLE, path);
+    return status ? status_fail(status, "%s %s", setting->name, status_message())
+                  : set(settings, name, phrase_of(path));
 }
 
 void settings_apply(struct settings *settings, const char *text, const char *source,

@@ -64,8 +64,8 @@ void settings_reset(struct settings *settings);
 enum status settings_set(struct settings *settings, const char *name, const char *value);
 
 /* Applies a string such as `quiet, output="a b", callers=2`, left to right; ` #` starts a
- * comment. Each item that has to be ignored adds a sentence to `problems`, which starts with
- * `source`. */
+ * comment, and variables in paths are expanded. Each item that has to be ignored adds a sentence to
+ * `problems`, which starts with `source`. */
 void settings_apply(struct settings *settings, const char *text, const char *source,
                     struct settings_problems *problems);
 

@@ -7,66 +7,137 @@
 
 enum { NAME_SIZE = 256, USER_ENTRY_SIZE = 16384 };
 
-static enum status refuse(const char *part, const char *cause)
+static const char LETTERS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
+
+struct expansion {
+    enum path_expansion how;
+    struct phrase rest;
+    char *result;
+    size_t length; /* goes on counting when `result` is full */
+};
+
+static bool is_one_of(struct phrase text, size_t at, const char *letters)
+{
+    return at < text.length && strchr(letters, text.start[at]);
+}
+
+static struct phrase take(struct expansion *path, size_t length)
+{
+    struct phrase taken = {path->rest.start, length};
+    path->rest = (struct phrase){taken.start + length, path->rest.length - length};
+    return taken;
+}
+
+static void add(struct expansion *path, struct phrase text)
+{
+    /* These must not be expanded by whoever gets the result. */
+    if (!path->length && is_one_of(text, 0, "~$"))
+        path->length = (size_t)(stpcpy(path->result, "./") - path->result);
+    if (path->length + text.length < PATH_MAX)
+        *(char *)mempcpy(path->result + path->length, text.start, text.length) = '\0';
+    path->length += text.length;
+}
+
+static enum status refuse(const struct expansion *path, struct phrase part, const char *cause)
 {
     char shown[PHRASE_SHOWN_SIZE];
     return status_fail(STATUS_BAD_INPUT,
-                       "cannot expand '%s': %s. Give the full path, or put ./ before a name that "
-                       "is meant as written",
-                       phrase_show(phrase_of(part), shown), cause);
+                       "cannot expand '%s': %s. Give the full path, or put %s that is meant as "
+                       "written",
+                       phrase_show(part, shown), cause,
+                       path->how == PATH_WHOLE && *part.start != '~' ? "\\ before a $ or `"
+                                                                     : "./ before a name");
 }
 
-static enum status keep(const char *part, const char *value, char start[PATH_MAX])
+static const char *copy_name(struct phrase name, char text[NAME_SIZE])
 {
-    return snprintf(start, PATH_MAX, "%s", value) < PATH_MAX ? STATUS_OK
-                                                             : refuse(part, "it is too long");
+    snprintf(text, NAME_SIZE, "%.*s", (int)(name.length < NAME_SIZE ? name.length : NAME_SIZE),
+             name.start);
+    return text;
 }
 
-static enum status expand_variable(const char *part, const char *name, char start[PATH_MAX])
+static enum status add_variable(struct expansion *path, struct phrase part, struct phrase name)
 {
-    const char *value = getenv(name);
-    if (value && *value)
-        return keep(part, value, start);
-    char cause[2 * NAME_SIZE];
-    snprintf(cause, sizeof cause, "%.64s is not set", name);
-    return refuse(part, cause);
+    char text[NAME_SIZE], cause[NAME_SIZE];
+    const char *value = getenv(copy_name(name, text));
+    if (value && *value) {
+        add(path, phrase_of(value));
+        return STATUS_OK;
+    }
+    snprintf(cause, sizeof cause, "%.64s is %s", text, value ? "empty" : "not set");
+    return refuse(path, part, cause);
 }
 
-static enum status expand_user(const char *part, char start[PATH_MAX])
+static enum status add_home(struct expansion *path, struct phrase part)
 {
-    char text[USER_ENTRY_SIZE];
+    if (part.length == 1)
+        return add_variable(path, part, phrase_of("HOME"));
+    char name[NAME_SIZE], text[USER_ENTRY_SIZE];
     struct passwd entry, *found = NULL;
-    int error = getpwnam_r(part + 1, &entry, text, sizeof text, &found);
-    if (found && *found->pw_dir)
-        return keep(part, found->pw_dir, start);
-    return refuse(part, error ? strerror(error) : "there is no such user with a home folder");
+    int error = getpwnam_r(copy_name(part, name) + 1, &entry, text, sizeof text, &found);
+    if (!found || !*found->pw_dir)
+        return refuse(path, part,
+                      error ? strerror(error) : "there is no such user with a home folder");
+    add(path, phrase_of(found->pw_dir));
+    return STATUS_OK;
 }
 
-/* False unless `part` is $NAME or ${NAME}. */
-static bool names_variable(const char *part, char name[NAME_SIZE])
+/* The length of the $NAME or ${NAME} that `text` starts with, or 0. */
+static size_t find_variable(struct phrase text, struct phrase *name)
 {
-    static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
-    bool braced = part[1] == '{';
-    const char *first = part + 1 + braced;
-    int length = (int)strspn(first, letters);
-    snprintf(name, NAME_SIZE, "%.*s", length, first);
-    return length > 0 && strcmp(first + length, braced ? "}" : "") == 0;
+    if (!is_one_of(text, 0, "$"))
+        return 0;
+    size_t braces = is_one_of(text, 1, "{"), first = 1 + braces, end = first;
+    while (is_one_of(text, end, LETTERS))
+        end++;
+    *name = (struct phrase){text.start + first, end - first};
+    return name->length && (!braces || is_one_of(text, end, "}")) ? end + braces : 0;
 }
 
-enum status settings_path_expand(struct phrase *path, char start[PATH_MAX])
+static enum status expand_start(struct expansion *path)
 {
-    *start = '\0';
-    if (!path->length || (*path->start != '~' && *path->start != '$'))
-        return STATUS_OK;
-    const char *slash = memchr(path->start, '/', path->length);
-    size_t length = slash ? (size_t)(slash - path->start) : path->length;
-    char part[NAME_SIZE], name[NAME_SIZE];
-    snprintf(part, sizeof part, "%.*s", (int)(length < NAME_SIZE ? length : NAME_SIZE),
-             path->start);
-    if (*part == '$' && !names_variable(part, name))
-        return STATUS_OK;
-    *path = (struct phrase){path->start + length, path->length - length};
-    if (*part == '$')
-        return expand_variable(part, name, start);
-    return part[1] ? expand_user(part, start) : expand_variable(part, "HOME", start);
+    const char *slash = memchr(path->rest.start, '/', path->rest.length);
+    size_t length = slash ? (size_t)(slash - path->rest.start) : path->rest.length;
+    struct phrase name = {0};
+    if (is_one_of(path->rest, 0, "~"))
+        return add_home(path, take(path, length));
+    if (length && find_variable(path->rest, &name) == length)
+        return add_variable(path, take(path, length), name);
+    return STATUS_OK;
+}
+
+/* Takes a variable or one letter. A $ that a shell would leave alone stays. */
+static enum status expand_next(struct expansion *path)
+{
+    struct phrase rest = path->rest, name = {0};
+    size_t length = find_variable(rest, &name);
+    if (length)
+        return add_variable(path, take(path, length), name);
+    if (*rest.start == '`' || (*rest.start == '$' && is_one_of(rest, 1, "(")))
+        return refuse(path, rest, "no command is run");
+    if (*rest.start == '$' && is_one_of(rest, 1, "{[$?!#@*-"))
+        return refuse(path, rest, "only $NAME and ${NAME} are known");
+    if (*rest.start == '\\' && is_one_of(rest, 1, "$`"))
+        take(path, 1);
+    add(path, take(path, 1));
+    return STATUS_OK;
+}
+
+enum status settings_path_expand(struct phrase text, enum path_expansion how,
+                                 char expanded[PATH_MAX])
+{
+    struct expansion path = {.how = how, .rest = text, .result = expanded};
+    *expanded = '\0';
+    enum status status = expand_start(&path);
+    while (!status && how == PATH_WHOLE && path.rest.length)
+        status = expand_next(&path);
+    if (status)
+        return status;
+    size_t length = path.length + path.rest.length;
+    if (length >= PATH_MAX)
+        return status_fail(STATUS_BAD_INPUT, "takes at most %d bytes, not %zu", PATH_MAX - 1,
+                           length);
+    memcpy(expanded + path.length, path.rest.start, path.rest.length);
+    expanded[length] = '\0';
+    return STATUS_OK;
 }

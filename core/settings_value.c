@@ -124,14 +124,9 @@ static enum status store_text(struct phrase value, char *field, size_t size)
 
 static enum status parse_path(struct phrase value, char *field)
 {
-    char start[PATH_MAX];
-    if (settings_path_expand(&value, start))
-        return STATUS_BAD_INPUT;
-    size_t length = strlen(start);
-    if (length + value.length >= PATH_MAX)
-        return status_fail(STATUS_BAD_INPUT, "takes at most %d bytes, not %zu", PATH_MAX - 1,
-                           length + value.length);
-    return store_text(value, mempcpy(field, start, length), PATH_MAX - length);
+    char path[PATH_MAX];
+    enum status status = settings_path_expand(value, PATH_START, path);
+    return status ? status : store_text(phrase_of(path), field, PATH_MAX);
 }
 
 struct range {

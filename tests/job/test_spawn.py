@@ -32,6 +32,14 @@ def test_children_get_the_preload_and_the_settings(job, program):
     assert "0  other job" in job.report("matrix", folder).stdout
 
 
+def test_variables_in_a_path_are_expanded_once(job, program):
+    config = "output=run-$JOB-$ODD"
+    variables = {"PMPIPROF_CONFIG": config, "JOB": "77", "ODD": "$JOB"}
+    job.mpirun(2, job.build.launcher, program, output=None, **variables)
+    assert names(job.folder, "run-*") == ["run-77-$JOB"]
+    assert barriers(job, job.folder / "run-77-$JOB") == [[3, 3], [5, 5]]
+
+
 @pytest.mark.usefixtures("program")
 def test_children_move_aside_with_their_parent(job):
     linked = job.build.compile("job/spawns.c", link=True)

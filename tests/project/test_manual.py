@@ -29,6 +29,13 @@ def test_the_docs_have_the_current_table(job):
     assert SETTINGS.read_text() == current, "build the target update-docs"
 
 
+def test_the_docs_have_every_recipe():
+    recipes = re.findall(r'{"(.*)", "(.*)", "(.*)"}', (ROOT / "core/recipes.c").read_text())
+    section = SETTINGS.read_text().split("## Recipes")[1].split("\n## ")[0]
+    rows = re.findall(r"^\| `(.*)` \| (.*) \| `(.*)` \|$", section, re.M)
+    assert rows and rows == [(name, question, sets) for name, sets, question in recipes]
+
+
 def test_help_man_page_and_docs_agree(job):
     helped = job.run(job.build.launcher, "--help").stdout
     manual = render(job, job.build.prefix / "share/man/man1/pmpiprof.1")

@@ -89,11 +89,10 @@ enum status survey_expand_live_dir(char **option)
     if (!*option)
         return STATUS_OK;
     g_autofree char *given = g_steal_pointer(option);
-    struct phrase rest = phrase_of(given);
-    char start[PATH_MAX];
-    if (settings_path_expand(&rest, start))
+    char path[PATH_MAX];
+    if (settings_path_expand(phrase_of(given), PATH_START, path))
         return status_fail(STATUS_BAD_INPUT, "--live-dir %s", status_message());
-    *option = g_strconcat(start, rest.start, NULL);
+    *option = g_strdup(path);
     return STATUS_OK;
 }
 

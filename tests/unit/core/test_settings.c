@@ -275,10 +275,33 @@ static void the_start_of_every_path_is_expanded(void **state)
     snprintf(expected, sizeof expected, "%s/run", getpwnam("root")->pw_dir);
     assert_int_equal(settings_set(&settings, "output", "~root/run"), STATUS_OK);
     assert_string_equal(settings.output, expected);
-    const char *const as_written[] = {"./~/run", "a/~", "run~", "$", "$a-b/c", "a/$HOME"};
+    const char *const as_written[] = {"./~/run", "a/~",     "run~",   "$",
+                                      "$a-b/c",  "a/$HOME", "a\\$(b)"};
     for (size_t i = 0; i < COUNT_OF(as_written); i++) {
         assert_int_equal(settings_set(&settings, "output", as_written[i]), STATUS_OK);
         assert_string_equal(settings.output, as_written[i]);
+    }
+}
+
+static void a_string_has_variables_anywhere_in_a_path_and_expands_them_once(void **state)
+{
+    (void)state;
+    char *const cases[][2] = {
+        {"PMPIPROF_CONFIG=output=run-$JOB", "run-77"},
+        {"PMPIPROF_CONFIG=output=$SCRATCH/run-$JOB.$JOB,quiet", "/s/run-77.77"},
+        {"PMPIPROF_CONFIG= Output = '${JOB}_run'", "77_run"},
+        {"PMPIPROF_CONFIG=output=~/$JOB", "/home/a/77"},
+        {"PMPIPROF_CONFIG=output=a$/b\\$JOB\\`\\c$", "a$/b$JOB`\\c$"},
+        {"PMPIPROF_CONFIG=output=\\$JOB/a", "./$JOB/a"},
+        {"PMPIPROF_CONFIG=output=$ODD/$ODD", "./$JOB/$JOB"},
+        {"PMPIPROF_OUTPUT=$ODD/run-$JOB", "./$JOB/run-$JOB"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        LOAD("HOME=/home/a", "SCRATCH=/s", "JOB=77", "ODD=$JOB", cases[i][0]);
+        assert_int_equal(problems.count, 0);
+        assert_string_equal(settings.output, cases[i][1]);
+        assert_int_equal(settings_set(&settings, "live_dir", settings.output), STATUS_OK);
+        assert_string_equal(settings.live_dir, cases[i][1]);
     }
 }
 
@@ -289,9 +312,16 @@ static void a_path_that_cannot_be_expanded_is_refused_with_the_cause(void **stat
         {"PMPIPROF_OUTPUT=~/run", "output cannot expand '~': HOME is not set."},
         {"PMPIPROF_CONFIG=output=$WORK/run", "cannot expand '$WORK': WORK is not set."},
         {"PMPIPROF_OUTPUT=~no one/run", "cannot expand '~no one': there is no such user"},
+        {"PMPIPROF_CONFIG=output=run-$JOB/a", "output cannot expand '$JOB': JOB is not set."},
+        {"PMPIPROF_CONFIG=output=run-${BLANK}", "'${BLANK}': BLANK is empty."},
+        {"PMPIPROF_CONFIG=output=${NOPE:-x}/run", "'${NOPE:-x}/run': only $NAME and ${NAME}"},
+        {"PMPIPROF_CONFIG=output=run-${JOB", "'${JOB': only $NAME and ${NAME}"},
+        {"PMPIPROF_CONFIG=output=run-$$", "'$$': only $NAME and ${NAME}"},
+        {"PMPIPROF_CONFIG=output=$(pwd)/run", "'$(pwd)/run': no command is run."},
+        {"PMPIPROF_CONFIG=output=`pwd`/run", "'`pwd`/run': no command is run."},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        LOAD(cases[i][0]);
+        LOAD("BLANK=", cases[i][0]);
         assert_int_equal(problems.count, 1);
         assert_non_null(strstr(problems.text[0], cases[i][1]));
         assert_defaults();
@@ -312,6 +342,7 @@ int main(void)
         cmocka_unit_test(a_path_past_the_limit_is_refused_whole),
         cmocka_unit_test(a_byte_order_mark_is_no_part_of_an_item),
         cmocka_unit_test(the_start_of_every_path_is_expanded),
+        cmocka_unit_test(a_string_has_variables_anywhere_in_a_path_and_expands_them_once),
         cmocka_unit_test(a_path_that_cannot_be_expanded_is_refused_with_the_cause),
         cmocka_unit_test(too_many_problems_end_with_a_note),
         cmocka_unit_test(lists_choose_ranks),
