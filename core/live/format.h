@@ -293,6 +293,7 @@ struct live_plan {
     uint64_t began;  /* when the rank started, in nanoseconds since 1970 */
     int32_t rank, job_size;
     uint32_t alone;
+    uint32_t is_child; /* of a process that records; it is no rank */
 };
 
 struct live_warning {

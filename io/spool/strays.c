@@ -147,6 +147,7 @@ void stray_destination(const struct stray *stray, char folder[PATH_MAX])
 struct candidate {
     uint64_t date;
     uint32_t used;
+    bool is_child;
     char *path;
 };
 
@@ -165,15 +166,19 @@ static void add_candidate(const struct stray *stray, void *context)
     all->list = list ? list : all->list;
     char *path;
     if (list && asprintf(&path, "%s/%s", stray->place->path, stray->name) >= 0)
-        list[all->count++] = (struct candidate){stray->header.first_date, stray->header.used, path};
+        list[all->count++] = (struct candidate){stray->header.first_date, stray->header.used,
+                                                stray->plan.is_child, path};
     else
         all->failed = true;
 }
 
-/* A forked child that went on to MPI_Init has its parent's date, and more data. */
-static int compare_newest_first(const void *a, const void *b)
+/* The newest goes first, but a program before its children. A forked child that went on to MPI_Init
+ * has its parent's date, and more data. */
+static int compare_claims(const void *a, const void *b)
 {
     const struct candidate *left = a, *right = b;
+    if (left->is_child != right->is_child)
+        return left->is_child ? 1 : -1;
     if (left->date != right->date)
         return left->date < right->date ? 1 : -1;
     return (left->used < right->used) - (left->used > right->used);
@@ -242,7 +247,7 @@ static enum status adopt(const struct stray *stray, const char *folder, struct a
         status = claim_home(stray, is_spare ? &spare : &wanted, &claim);
     if (*claim.moved)
         memcpy(adoption->moved, claim.moved, sizeof adoption->moved);
-    if (is_wanted && !claim.taken && !*adoption->later &&
+    if (is_wanted && !claim.taken && !*adoption->later && !stray->plan.is_child &&
         stray->header.first_date > folder_last_written(folder))
         memcpy(adoption->later, spare.folder, sizeof adoption->later);
     return status;
@@ -277,7 +282,7 @@ enum status strays_adopt(const char *folder, const char *live_dir, struct adopti
         visit_place(note.live_dir, &walk);
     live_place_each(live_dir, visit_place, &walk);
     if (all.count)
-        qsort(all.list, all.count, sizeof *all.list, compare_newest_first);
+        qsort(all.list, all.count, sizeof *all.list, compare_claims);
     status = all.failed ? status_no_memory() : STATUS_OK;
     for (size_t i = 0; i < all.count; i++) {
         if (!status)

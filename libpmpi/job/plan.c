@@ -28,6 +28,7 @@ static void keep(const struct launch *launch, const struct destination *output)
         plan->rank = launch->rank;
         plan->job_size = launch->size;
         plan->alone = !is_rank || settings_alone(NULL);
+        plan->is_child = !is_rank && launch->has_recording_ancestor;
         memcpy(plan + 1, output->folder, size);
         store_header->plan = store_publish(plan);
     }

@@ -109,6 +109,40 @@ def test_what_a_dead_job_left_is_not_displaced(job):
     assert recovered(job, advice[2]).per_rank("main/work") == [2]
 
 
+def killed_child(job):
+    return f"shell={life(job)[1]} region=worker raise=9; true"
+
+
+def test_a_killed_child_of_a_rank_is_no_later_job(job):
+    launcher, program = life(job)
+    job.mpirun(2, launcher, "--alone", program, "init", killed_child(job), "barrier", "finalize")
+    assert "later job" not in job.run(launcher, "--collect", "out").stderr
+    assert "later job" not in job.report("recover", "out").stderr
+    assert job.profile().per_rank("MPI_Barrier") == [1, 1]
+    workers = [recovered(job, output).per_rank("worker") for output in listed_outputs(job)]
+    assert workers == [[1], [1]]
+
+
+def test_a_program_that_crashed_gets_the_folder_before_its_child(job):
+    serial(job, "region=parent", killed_child(job), "raise=9")
+    assert recovered(job).paths() == {"parent"}
+    (output,) = listed_outputs(job)
+    assert recovered(job, output).paths() == {"worker"}
+
+
+@pytest.mark.parametrize("collects", [False, True])
+def test_the_advice_leads_to_a_live_dir_of_the_jobs_own(job, collects):
+    launcher, flag = life(job)[0], ("--live-dir", job.folder / "own")
+    flag[1].mkdir()
+    serial(job, *CRASH, flags=["--alone", "--output", "out", *flag])
+    assert "--live-dir, give that to h5-report" in job.report("recover", "out", status=2).stderr
+    assert "--live-dir, give that before" in job.run(launcher, "--collect", "out", status=2).stderr
+    if collects:
+        job.run(launcher, *flag, "--collect", "out")
+    job.report("recover", *(() if collects else flag), "out")
+    assert job.profile().per_rank("main/work") == [2]
+
+
 def test_a_running_process_is_left_alone(job):
     launcher, program = life(job)
     steps = ("region=work", "touch=ready", "wait=go", "region=work")

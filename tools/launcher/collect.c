@@ -57,8 +57,9 @@ enum status collect_job(char **words)
         return STATUS_OK;
     }
     if (status)
-        return status_fail(status, "%s is not the output of an unfinished job: %s", folder,
-                           status_message());
+        return status_fail(
+            status, "%s is not the output of an unfinished job: %s%s", folder, status_message(),
+            *settings.live_dir ? "" : ". If the job had a --live-dir, give that before --collect");
     size_t count = 0;
     status = job_files_find(&files, settings.live_dir);
     if (!status)

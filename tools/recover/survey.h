@@ -13,8 +13,9 @@
             "The job's live_dir on this host, if it is not rank 0's", "FOLDER" \
     }
 
-#define SURVEY_EARLY_DEATH \
-    ". If a job died before it left MPI_Init, run pmpiprof --collect on its hosts"
+#define SURVEY_EARLY_DEATH                                                                  \
+    ". If a job died before it left MPI_Init and had a --live-dir, give that to h5-report " \
+    "recover too. On its other hosts, run pmpiprof --collect, also with the job's --live-dir"
 
 enum life {
     LIFE_RUNNING,
