@@ -107,7 +107,8 @@ static NEVER_INLINE void raise_alarm(uint64_t count, live_ref first, live_ref la
     describe(find_culprit(first, last), cause);
     recorder_warn("%s", cause);
     snprintf(line, sizeof line,
-             "pmpiprof: rank %" PRId32 " has %" PRIu64 " paths in %" PRIu32 " MiB: %s\n",
+             "pmpiprof: rank %" PRId32 " has %" PRIu64 " paths (%" PRIu32
+             " MiB of live data, plus lookup tables): %s\n",
              store_header->rank, count, last >> 20, cause);
     if (speak && may_speak(store_header->rank))
         speak(line);

@@ -98,7 +98,8 @@ def test_max_nodes_bounds_the_merged_tree_and_totals_are_kept(program, job, alon
 
 def test_names_that_run_away_are_told_while_the_job_runs(program, job):
     run = job.mpirun(1, program, 60_000, "nested", "dies", status=None)
-    assert "rank 0 has 100000 paths in 12 MiB: region names such as 'step #.#' are" in run.stderr
+    size = "100000 paths (12 MiB of live data, plus lookup tables)"
+    assert f"rank 0 has {size}: region names such as 'step #.#' are" in run.stderr
     assert "names such as 'step #.#'" in job.report("recover", "--quiet", "out").stderr
 
 
