@@ -24,6 +24,14 @@ static THREAD_LOCAL unsigned usual_place;
 static THREAD_LOCAL char *in_use;
 static THREAD_LOCAL bool holds_signals;
 
+/* What the thread had before it switched. */
+static THREAD_LOCAL const struct origin {
+    const struct origin *outer;
+    char *in_use, *free_top;
+    bool holds_signals;
+    uint64_t blocked;
+} * origin;
+
 #if defined(__x86_64__)
 #define SWITCH_AND_CALL            \
     "push %rbp\n"                  \
@@ -119,22 +127,56 @@ bool own_stack_holds_signals(void)
     return holds_signals && has_room_here();
 }
 
+/* Leaves room for what own_stack_call() saves. */
+static NEVER_INLINE char *top_of_free_stack(void)
+{
+    enum { MARGIN = 64, ALIGNMENT = 16 };
+    char *frame = __builtin_frame_address(0);
+    return frame - MARGIN - (uintptr_t)frame % ALIGNMENT;
+}
+
+static void return_to(const struct origin *place)
+{
+    holds_signals = place->holds_signals;
+    in_use = place->in_use;
+    origin = place->outer;
+}
+
 static bool switch_stack(own_stack_work *work, void *context, bool signals_wait)
 {
-    char *outer = in_use, *stack = own_stack_take();
+    __builtin_unwind_init(); /* saves the program's registers where a collector looks */
+    char *stack = own_stack_take();
     if (!stack)
         return false;
-    uint64_t blocked = signals_wait ? signal_mask_change(SIG_BLOCK, all_but_faults) : 0;
-    bool held = holds_signals;
+    struct origin here = {origin, in_use, top_of_free_stack(), holds_signals,
+                          signals_wait ? signal_mask_change(SIG_BLOCK, all_but_faults) : 0};
+    origin = &here;
     in_use = stack;
     holds_signals = signals_wait;
     own_stack_call(context, work, stack + OWN_STACK_SIZE);
-    holds_signals = held;
-    in_use = outer;
+    return_to(&here);
     own_stack_give_back(stack);
     if (signals_wait)
-        signal_mask_change(SIG_SETMASK, blocked);
+        signal_mask_change(SIG_SETMASK, here.blocked);
     return true;
+}
+
+static void open_for_a_moment(void *unused)
+{
+    (void)unused;
+    const struct origin *place = origin;
+    char *stack = in_use;
+    return_to(place);
+    signal_mask_change(SIG_SETMASK, signal_mask_change(SIG_SETMASK, place->blocked));
+    origin = place;
+    in_use = stack;
+    holds_signals = true;
+}
+
+void own_stack_let_signals_in(void)
+{
+    if (own_stack_holds_signals())
+        own_stack_call(NULL, open_for_a_moment, origin->free_top);
 }
 
 bool own_stack_try(own_stack_work *work, void *context)

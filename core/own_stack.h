@@ -38,6 +38,11 @@ void own_stack_learn_thread(void);
  * its own signals. */
 bool own_stack_holds_signals(void);
 
+/* In such work, runs the handlers of the signals that wait, on the stack that the thread came from.
+ * Call it while waiting for a lock: a collector may have stopped the holder, and resumes it only
+ * when this thread has stopped too. */
+void own_stack_let_signals_in(void);
+
 /* The lowest address of OWN_STACK_SIZE bytes that start with a guard page, or null. These two may
  * change errno. */
 char *own_stack_take(void);

@@ -1,7 +1,12 @@
 #include "core/live/store.h"
 
+#include "core/own_stack.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int cancel_state;
@@ -22,6 +27,19 @@ static bool try_a_few_times(void)
     return true;
 }
 
+static bool wait_for_lock(void)
+{
+    enum { NAP_NANOSECONDS = 50000 };
+    if (!own_stack_holds_signals())
+        return pthread_mutex_lock(&lock) == 0;
+    while (!try_a_few_times()) {
+        own_stack_let_signals_in();
+        /* nanosleep() could be cancelled. */
+        syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+    }
+    return true;
+}
+
 static void set_near(bool near)
 {
     atomic_signal_fence(memory_order_seq_cst);
@@ -34,7 +52,7 @@ static bool take(bool may_wait)
     if (is_near)
         return false;
     set_near(true);
-    if (may_wait ? pthread_mutex_lock(&lock) != 0 : !try_a_few_times()) {
+    if (may_wait ? !wait_for_lock() : !try_a_few_times()) {
         set_near(false);
         return false;
     }

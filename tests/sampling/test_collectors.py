@@ -23,3 +23,8 @@ def test_nor_on_the_samplers_signal_stack(job, program, place):
     run = job.mpirun(1, program, place, "onstack", PMPIPROF_CONFIG="sample, sample_rate=1000")
     assert run.stdout == "strays 0\n"
     assert [path for path in job.profile().paths() if path.endswith("/work")]
+
+
+def test_a_thread_that_waits_for_a_stopped_one_can_be_stopped(build, job):
+    program = build.compile("sampling/stopped_world.c", link=True)
+    assert job.mpirun(1, program, PMPIPROF_CONFIG="quiet").stdout == "strays 0\n"
