@@ -78,10 +78,11 @@ struct match {
 static void match_plan(const struct stray *stray, void *context)
 {
     struct match *match = context;
+    /* A launch's start is rounded up to the kernel's tick, and a child can record within that. */
+    uint64_t earliest = match->plan->began - 1000000000 / (uint64_t)sysconf(_SC_CLK_TCK);
     /* Without a launcher, all that one shell starts has one key. */
     match->found |= stray->header.pid != getpid() && stray->plan.launch == match->plan->launch &&
-                    stray->plan.rank == match->plan->rank &&
-                    stray->header.first_date >= match->plan->began;
+                    stray->plan.rank == match->plan->rank && stray->header.first_date >= earliest;
 }
 
 bool strays_include(const char *live_dir, const struct live_plan *plan)
