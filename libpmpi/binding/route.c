@@ -40,8 +40,9 @@ static any_function *next_of(unsigned row)
 static void set_next(unsigned row, any_function *target)
 {
     any_function *none = NULL;
-    __atomic_compare_exchange_n(&next_functions[row], &none, target, false, __ATOMIC_RELEASE,
-                                __ATOMIC_RELAXED);
+    if (!next_of(row)) /* wrappers read it plainly, so it is written once */
+        __atomic_compare_exchange_n(&next_functions[row], &none, target, false, __ATOMIC_RELEASE,
+                                    __ATOMIC_RELAXED);
 }
 
 /* False for a library whose routines only stand in for MPI's. `*last` is the previous one adopted.
