@@ -25,11 +25,13 @@ static any_function *find_spelling(void *(*find)(struct loaded, const char *), s
 static bool count_definition(struct loaded module, void *context)
 {
     struct census *census = context;
-    bool is_next = census->is_past_profiler || modules_name_is_mpi(basename(module.path));
-    if (!census->is_past_profiler)
-        census->is_past_profiler = loaded_is_profiler(module);
-    any_function *target = is_next ? find_spelling(symbols_find, module, census->row) : NULL;
-    if (target && census->definitions++ == 0)
+    if (!census->is_past_profiler && loaded_is_profiler(module)) {
+        census->is_past_profiler = true;
+        return false;
+    }
+    any_function *target = find_spelling(symbols_find, module, census->row);
+    if (target && (census->is_past_profiler || modules_name_is_mpi(basename(module.path))) &&
+        census->definitions++ == 0)
         census->first = (struct choice){target, module,
                                         loaded_at_start(module) ? CHOSEN_FOR_GOOD : CHOSEN_FOR_NOW};
     return census->first.reach == CHOSEN_FOR_GOOD || census->definitions > 1;

@@ -26,6 +26,13 @@ static bool is_linked_to_mpi(struct loaded module)
     return false;
 }
 
+/* Only dlopen can bind a module past the profiler. */
+static bool may_pass_by(struct loaded module)
+{
+    return is_linked_to_mpi(module) &&
+           (!loaded_at_start(module) || imports_may_start_with(module, "pmpi"));
+}
+
 static bool passes_by(struct imported import, void *found)
 {
     *(const char **)found = import.name;
@@ -38,7 +45,7 @@ static bool warn_of_module(struct loaded module, void *unused)
 {
     (void)unused;
     const char *name;
-    if (!is_mpi(module) && !loaded_is_profiler(module) && is_linked_to_mpi(module) &&
+    if (!is_mpi(module) && !loaded_is_profiler(module) && may_pass_by(module) &&
         imports_find(module, passes_by, &name) && !tools_has_wrappers(module))
         recorder_warn("calls from %s to %s, and maybe to others, are not counted: %s",
                       *module.path ? module.path : program_invocation_short_name, name,

@@ -16,7 +16,8 @@ static bool clear_if_unmet(struct imported import, void *module)
 static bool clear_in(struct loaded module, void *unused)
 {
     (void)unused;
-    return !loaded_is_profiler(module) && imports_find(module, clear_if_unmet, &module);
+    return !loaded_is_profiler(module) && imports_may_start_with(module, "mpi_") &&
+           imports_find(module, clear_if_unmet, &module);
 }
 
 void weak_references_clear(void)

@@ -1,5 +1,6 @@
 #include "libpmpi/interpose/imports.h"
 
+#include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
@@ -27,6 +28,23 @@ bool imports_find(struct loaded module, bool (*visit)(struct imported, void *con
     size_t nameless = loaded_value(module, DT_RELACOUNT);
     return find_in_table(module, DT_JMPREL, DT_PLTRELSZ, 0, visit, context) ||
            find_in_table(module, DT_RELA, DT_RELASZ, nameless, visit, context);
+}
+
+/* Undefined symbols come before those that a GNU hash table lists. */
+bool imports_may_start_with(struct loaded module, const char *prefix)
+{
+    const uint32_t *hash_table = loaded_table(module, DT_GNU_HASH);
+    const ElfW(Sym) *symbols = loaded_table(module, DT_SYMTAB);
+    const char *names = loaded_table(module, DT_STRTAB);
+    /* An executable may list an import too, and a table that lists nothing does not count them. */
+    if (!hash_table || !*module.path || hash_table[1] <= 1)
+        return true;
+    for (uint32_t i = 1; i < hash_table[1]; i++) {
+        const char *name = names + symbols[i].st_name;
+        if ((*name | 0x20) == *prefix && strncasecmp(name, prefix, strlen(prefix)) == 0)
+            return true;
+    }
+    return false;
 }
 
 static bool is_in_writable_segment(struct loaded module, uintptr_t address)

@@ -14,5 +14,9 @@ struct imported {
 bool imports_find(struct loaded module, bool (*visit)(struct imported, void *context),
                   void *context);
 
+/* False only if it imports no name that starts with this lower-case text, in either case. Far
+ * quicker than a search. */
+bool imports_may_start_with(struct loaded module, const char *prefix);
+
 /* From now on the module calls `function` for this name. False if the system forbids the change. */
 bool imports_redirect(struct loaded module, struct imported import, uintptr_t function);
