@@ -106,9 +106,8 @@ bool matching_add_node(struct matching *matching, struct node node)
 
 bool matching_add_metric(struct matching *matching, const struct metric *metric)
 {
-    return append(
-        &matching->map.metrics, &matching->map.metric_count, &matching->metric_room,
-        profile_add_metric(matching->whole, metric->name, metric->unit, metric->optional));
+    return append(&matching->map.metrics, &matching->map.metric_count, &matching->metric_room,
+                  profile_add_metric(matching->whole, *metric));
 }
 
 void matching_end(struct matching *matching, struct profile_map *map)

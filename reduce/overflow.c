@@ -115,12 +115,12 @@ static uint64_t fold_column(const struct folding *folding, uint32_t metric)
 {
     const struct rank *rank = folding->rank;
     const uint64_t *values = rank->columns[metric].values;
-    enum metric_extent extent = metric_extent(&folding->outline->metrics->metrics[metric]);
+    enum metric_rule rule = folding->outline->metrics->metrics[metric].rule;
     uint128 total = 0;
     for (uint32_t row = 0; values && row < rank->row_count; row++) {
         uint32_t node = rank->rows[row].node;
         if (is_folded(folding, node))
-            total = metric_fold(extent, total, values[row],
+            total = metric_fold(rule, total, values[row],
                                 !is_folded(folding, folding->outline->parents[node]));
     }
     return total < UINT64_MAX ? (uint64_t)total : UINT64_MAX;

@@ -179,14 +179,6 @@ static inline size_t live_node_size(enum node_kind kind)
                                                      : sizeof(struct live_node);
 }
 
-/* How a node's value of a metric follows from what was recorded. */
-enum metric_rule {
-    RULE_OWN,              /* the sum over threads */
-    RULE_WITH_CHILDREN,    /* the same, with the children on each thread */
-    RULE_WITH_DESCENDANTS, /* with the children on all threads */
-    RULE_PEAK,             /* the largest, among threads and children */
-};
-
 /* A metric beyond the built-in ones. */
 struct live_metric {
     struct live_record record;

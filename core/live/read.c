@@ -2,6 +2,7 @@
 
 #include "core/clock.h"
 #include "core/live/reading.h"
+#include "core/profile/first_release.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -100,8 +101,10 @@ static enum status read_all(struct reading *reading)
     rank->finished = header->finished && !reading->damaged;
     if (status == STATUS_OK)
         status = read_tree(reading);
-    if (status == STATUS_OK)
+    if (status == STATUS_OK) {
+        profile_supply_meaning(reading->profile);
         status = read_values(reading);
+    }
     if (status == STATUS_OK)
         status = read_threads(reading);
     if (status == STATUS_OK)

@@ -95,7 +95,9 @@ static uint32_t read_metric(struct reading *reading, const struct live_metric *m
         return DAMAGED;
     return metric->failed
                ? LEFT_OUT
-               : profile_add_metric(profile, metric->name, metric->unit, metric->optional);
+               : profile_add_metric(profile, (struct metric){.name = metric->name,
+                                                             .unit = metric->unit,
+                                                             .optional = metric->optional});
 }
 
 static uint32_t read_value(struct reading *reading, const struct live_value *value)

@@ -90,9 +90,9 @@ static bool read_field(struct reading *reading, const char *name, enum live_type
 
 enum status read_values(struct reading *reading)
 {
-    if (!read_field(reading, SAMPLES_METRIC, LIVE_FRAME, samples_of) ||
-        !read_field(reading, SAMPLE_TIME_METRIC, LIVE_FRAME, sample_time_of) ||
-        !read_field(reading, UNTIMED_CALLS_METRIC, LIVE_NODE, untimed_calls_of))
+    if (!read_field(reading, metric_roles[ROLE_SAMPLES].name, LIVE_FRAME, samples_of) ||
+        !read_field(reading, metric_roles[ROLE_SAMPLE_TIME].name, LIVE_FRAME, sample_time_of) ||
+        !read_field(reading, metric_roles[ROLE_UNTIMED_CALLS].name, LIVE_NODE, untimed_calls_of))
         return status_no_memory();
     if (reading->value_count == 0)
         return STATUS_OK;

@@ -37,8 +37,7 @@ static enum status add_node(struct profile *profile, const struct profile_part *
 
 static enum status add_metric(struct profile *profile, const struct metric *metric, uint32_t index)
 {
-    enum status status = require_new(
-        profile_add_metric(profile, metric->name, metric->unit, metric->optional), index);
+    enum status status = require_new(profile_add_metric(profile, *metric), index);
     if (!status) {
         profile->metrics[index].ranks = metric->ranks;
         profile->metrics[index].first_rank = metric->first_rank;

@@ -61,7 +61,7 @@ static void put_node(struct bytes *bytes, const struct node *node, struct visits
     put_text(bytes, node->name);
     put_number(bytes, node->ranks_present);
     put_visits(bytes, &visits);
-    put_number(bytes, node->sizes != NULL);
+    put_number(bytes, (uint64_t)node->classes << 1 | (node->sizes != NULL));
     for (size_t i = 0; node->sizes && i < SIZE_CLASSES; i++)
         put_number(bytes, node->sizes[i]);
 }
@@ -70,7 +70,7 @@ static void put_metric(struct bytes *bytes, const struct metric *metric)
 {
     put_text(bytes, metric->name);
     put_number(bytes, metric->unit);
-    put_number(bytes, metric->optional);
+    put_number(bytes, (metric->role * RULE_COUNT + metric->rule) << 1 | metric->optional);
     put_number(bytes, metric->ranks);
     put_number(bytes, (uint32_t)metric->first_rank);
     put_number(bytes, packed_has_values(&metric->spreads));

@@ -4,23 +4,34 @@
 
 #include <stdlib.h>
 
-enum metric_extent metric_extent(const struct metric *metric)
+struct metric metric_of_role(enum metric_role role, const char *name)
 {
-    static const char *const with_children[] = {"time", "main_time", "samples", "sample_time"};
-    if (strncmp(metric->name, "peak_", strlen("peak_")) == 0)
-        return EXTENT_PEAK;
-    for (size_t i = 0; i < COUNT_OF(with_children); i++)
-        if (strcmp(metric->name, with_children[i]) == 0)
-            return EXTENT_WITH_CHILDREN;
-    /* The optional ones are counters, read at the start and end of a visit. */
-    return metric->optional ? EXTENT_WITH_CHILDREN : EXTENT_NODE;
+    const struct role *row = &metric_roles[role];
+    return (struct metric){.name = row->traits & ROLE_IS_SHARED ? name : row->name,
+                           .unit = row->unit,
+                           .rule = row->rule,
+                           .role = role,
+                           .optional = row->traits & ROLE_IS_OPTIONAL};
 }
 
-uint128 metric_fold(enum metric_extent extent, uint128 total, uint128 value, bool outermost)
+enum metric_role role_named(const char *name)
 {
-    if (extent == EXTENT_PEAK)
+    for (enum metric_role role = ROLE_CALLS; role < ROLE_COUNT; role++)
+        if (strcmp(metric_roles[role].name, name) == 0)
+            return role;
+    return ROLE_OTHER;
+}
+
+bool metric_is_built_in(const char *name)
+{
+    return role_named(name) < ROLE_CALLS + BUILT_IN_METRICS;
+}
+
+uint128 metric_fold(enum metric_rule rule, uint128 total, uint128 value, bool outermost)
+{
+    if (rule == RULE_PEAK)
         return value > total ? value : total;
-    return outermost || extent == EXTENT_NODE ? total + value : total;
+    return outermost || rule == RULE_OWN ? total + value : total;
 }
 
 uint32_t profile_find_metric(const struct profile *profile, const char *name)
@@ -32,18 +43,23 @@ uint32_t profile_find_metric(const struct profile *profile, const char *name)
     return NONE;
 }
 
-uint32_t profile_add_metric(struct profile *profile, const char *name, enum unit unit,
-                            bool optional)
+uint32_t profile_find_role(const struct profile *profile, enum metric_role role)
 {
-    uint32_t found = profile_find_metric(profile, name);
+    uint32_t found = profile_find_metric(profile, metric_roles[role].name);
+    return found != NONE && profile->metrics[found].role == role ? found : NONE;
+}
+
+uint32_t profile_add_metric(struct profile *profile, struct metric model)
+{
+    uint32_t found = profile_find_metric(profile, model.name);
     if (found != NONE)
         return found;
 
-    struct metric metric = {.name = profile_keep_text(profile, name),
-                            .unit = unit,
-                            .optional = optional,
-                            .ranks = optional ? 0 : profile->rank_count,
-                            .first_rank = optional ? 0 : profile->first_rank};
+    struct metric metric = model;
+    metric.name = profile_keep_text(profile, model.name);
+    metric.ranks = model.optional ? 0 : profile->rank_count;
+    metric.first_rank = model.optional ? 0 : profile->first_rank;
+    metric.spreads = (struct packed){0};
     struct table *table = &profile->storage->metrics;
     uint32_t count = profile->metric_count;
     struct metric *metrics =
@@ -51,7 +67,7 @@ uint32_t profile_add_metric(struct profile *profile, const char *name, enum unit
     if (!metrics)
         return NONE;
     profile->metrics = metrics;
-    if (!metric.name || !index_add(&table->index, hash_text(name), count))
+    if (!metric.name || !index_add(&table->index, hash_text(model.name), count))
         return NONE;
     metrics[count] = metric;
     return profile->metric_count++;
@@ -66,7 +82,7 @@ enum status profile_copy_metrics(struct profile *into, const struct profile *fro
     memcpy(into->totals, from->totals, sizeof into->totals);
     for (uint32_t i = 0; i < from->metric_count; i++) {
         const struct metric *metric = &from->metrics[i];
-        if (profile_add_metric(into, metric->name, metric->unit, metric->optional) != i)
+        if (profile_add_metric(into, *metric) != i)
             return status_no_memory();
         into->metrics[i].ranks = metric->ranks;
         into->metrics[i].first_rank = metric->first_rank;

@@ -1,4 +1,6 @@
-/* Reads what encode.c wrote, function for function. Damage fails the cursor. */
+/* Reads what encode.c wrote, function for function. Damage fails the cursor. A node's classes and
+ * a metric's rule and role share a number with a flag, which is all that the first release wrote.
+ */
 #include "core/profile/parts.h"
 
 #include "core/profile/encoding.h"
@@ -83,7 +85,9 @@ static void take_node(struct cursor *cursor, const struct parser *parser, struct
     node->name = take_text(cursor);
     node->ranks_present = take_at_most(cursor, parser->head.rank_count);
     part->visits = take_visits(cursor);
-    node->sizes = take_at_most(cursor, 1) ? part->sizes : NULL;
+    uint32_t flags = take_at_most(cursor, UINT16_MAX << 1 | 1);
+    node->classes = flags >> 1;
+    node->sizes = flags & 1 ? part->sizes : NULL;
     for (size_t i = 0; node->sizes && i < SIZE_CLASSES; i++)
         node->sizes[i] = take_number(cursor);
 }
@@ -94,7 +98,10 @@ static void take_metric(struct cursor *cursor, struct parser *parser)
     cursor_require(cursor, parser->taken < MOST_METRICS);
     metric->name = take_text(cursor);
     metric->unit = take_at_most(cursor, UNIT_BYTES);
-    metric->optional = take_at_most(cursor, 1);
+    uint32_t meaning = take_at_most(cursor, ROLE_COUNT * RULE_COUNT * 2 - 1);
+    metric->optional = meaning & 1;
+    metric->rule = (meaning >> 1) % RULE_COUNT;
+    metric->role = (meaning >> 1) / RULE_COUNT;
     metric->ranks = take_at_most(cursor, parser->head.rank_count);
     metric->first_rank = take_rank(cursor, &parser->head);
     parser->metric_index = parser->taken;

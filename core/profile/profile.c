@@ -11,24 +11,10 @@ struct text_block {
     char text[];
 };
 
-struct quantity {
+static const struct {
     const char *name;
     enum unit unit;
-};
-
-static const struct quantity built_in_metrics[BUILT_IN_METRICS] = {
-    [METRIC_CALLS] = {"calls", UNIT_COUNT},
-    [METRIC_TIME] = {"time", UNIT_NANOSECONDS},
-    [METRIC_MAIN_TIME] = {"main_time", UNIT_NANOSECONDS},
-    [METRIC_SELF_TIME] = {"self_time", UNIT_NANOSECONDS},
-    [METRIC_TIME_BEFORE] = {"time_before", UNIT_NANOSECONDS},
-    [METRIC_BYTES_SENT] = {"bytes_sent", UNIT_BYTES},
-    [METRIC_BYTES_RECEIVED] = {"bytes_received", UNIT_BYTES},
-    [METRIC_BYTES_WRITTEN] = {"bytes_written", UNIT_BYTES},
-    [METRIC_BYTES_READ] = {"bytes_read", UNIT_BYTES},
-};
-
-static const struct quantity totals[TOTAL_COUNT] = {
+} totals[TOTAL_COUNT] = {
     [TOTAL_RUN] = {"run_time", UNIT_NANOSECONDS},
     [TOTAL_MPI] = {"mpi_time", UNIT_NANOSECONDS},
     [TOTAL_USEFUL] = {"useful_time", UNIT_NANOSECONDS},
@@ -41,14 +27,6 @@ static const struct quantity totals[TOTAL_COUNT] = {
     [TOTAL_EVENTS] = {"events", UNIT_COUNT},
     [TOTAL_PROFILER] = {"profiler_time", UNIT_NANOSECONDS},
 };
-
-bool metric_is_built_in(const char *name)
-{
-    for (size_t i = 0; i < BUILT_IN_METRICS; i++)
-        if (strcmp(built_in_metrics[i].name, name) == 0)
-            return true;
-    return false;
-}
 
 const char *total_name(enum total total)
 {
@@ -71,8 +49,7 @@ struct profile *profile_create(void)
     }
     profile->storage = storage;
     for (size_t i = 0; i < BUILT_IN_METRICS; i++) {
-        const struct quantity *metric = &built_in_metrics[i];
-        if (profile_add_metric(profile, metric->name, metric->unit, false) == NONE) {
+        if (profile_add_metric(profile, metric_of_role(ROLE_CALLS + i, NULL)) == NONE) {
             profile_destroy(profile);
             return NULL;
         }

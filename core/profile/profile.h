@@ -6,6 +6,7 @@
 #pragma once
 
 #include "core/profile/packed.h"
+#include "core/profile/roles.h"
 #include "core/status.h"
 
 #include <stdbool.h>
@@ -16,35 +17,6 @@
 /* In place of an index: no parent, site, caller or module; or a failure to add one. */
 #define NONE UINT32_MAX
 
-/* Spools and live files store these numbers: add at the end. */
-enum node_kind {
-    NODE_REGION,
-    NODE_MPI,
-    NODE_OVERFLOW,
-    NODE_COMMUNICATOR, /* outside the tree; `number` is its size */
-    NODE_OTHER,        /* of a kind that only the newer writer of a file knows */
-    NODE_OTHER_FLAT,   /* the same, outside the tree */
-    NODE_TOTAL,        /* outside the tree: optional metrics, inside nodes or not */
-    NODE_KERNEL,
-    NODE_SAMPLE,          /* a sampled frame */
-    NODE_INTERVAL,        /* outside the tree, as are the next three */
-    NODE_LOOP,            /* a visit is an iteration */
-    NODE_ITERATION_RANGE, /* of the loop of the same name; `number` is its first: see series.h */
-    NODE_COUNTER,         /* the total of the metric of the same name; a visit is an addition */
-    NODE_LINE,            /* outside the tree: an instruction that was sampled */
-    NODE_FUNCTION,
-    NODE_FENCE,
-    NODE_COPY,
-    NODE_MEMORY_SPACE, /* outside the tree; a visit is an allocation */
-    NODE_PARALLEL,     /* an OpenMP parallel region */
-    NODE_KIND_COUNT,
-};
-
-const char *node_kind_name(enum node_kind kind);
-
-/* False for the kinds that are rows of a flat table. Those have no parent and no children. */
-bool node_kind_in_tree(enum node_kind kind);
-
 /* Class 0 is an empty message; class n holds 2^(n-1) to 2^n - 1 bytes; the last has no top. */
 enum { SIZE_CLASSES = 36 };
 
@@ -54,8 +26,9 @@ struct node {
     uint64_t number;
     uint32_t parent; /* always an earlier node */
     uint32_t site;
-    enum node_kind kind;
+    enum node_kind kind : 16;
 
+    unsigned classes : 16; /* of a call: see enum call_class. Its name and kind decide them. */
     uint32_t ranks_present;
     uint64_t *sizes; /* messages in each size class, over all ranks; or null */
 };
@@ -89,43 +62,39 @@ struct site {
     uint32_t line;
 };
 
-enum unit { UNIT_COUNT, UNIT_NANOSECONDS, UNIT_BYTES };
-
-/* Every profile starts with these metrics, in this order. */
-enum {
-    METRIC_CALLS,
-    METRIC_TIME,
-    METRIC_MAIN_TIME,
-    METRIC_SELF_TIME,
-    METRIC_TIME_BEFORE,
-    METRIC_BYTES_SENT,
-    METRIC_BYTES_RECEIVED,
-    METRIC_BYTES_WRITTEN,
-    METRIC_BYTES_READ,
-    BUILT_IN_METRICS,
-};
-
-#define SAMPLES_METRIC "samples"
-#define SAMPLE_TIME_METRIC "sample_time"
-#define UNTIMED_CALLS_METRIC "untimed_calls"
-
-bool metric_is_built_in(const char *name);
-
 struct metric {
     const char *name; /* its identity */
     enum unit unit;
-    bool optional;         /* a rank that lacks it has no value; otherwise that rank has zeros */
+    enum metric_rule rule;
+    enum metric_role role;
+    bool optional; /* a rank that lacks it has no value; otherwise that rank has zeros */
+
     uint32_t ranks;        /* how many ranks have a value: the population of each spread */
     int32_t first_rank;    /* the lowest of them */
     struct packed spreads; /* read with profile_spread() */
 };
 
-/* What a node's value of a metric covers. */
-enum metric_extent { EXTENT_NODE, EXTENT_WITH_CHILDREN, EXTENT_PEAK };
-enum metric_extent metric_extent(const struct metric *metric);
+/* The model of a metric with this role. `name` is read only if the role is shared. */
+struct metric metric_of_role(enum metric_role role, const char *name);
+
+/* ROLE_OTHER if there is none. */
+enum metric_role role_named(const char *name);
+
+bool metric_is_built_in(const char *name);
+
+static inline bool metric_includes_children(const struct metric *metric)
+{
+    return metric->rule == RULE_WITH_CHILDREN || metric->rule == RULE_WITH_DESCENDANTS;
+}
+
+/* False where the metric is never measured, so that its zero there is no value. */
+static inline bool metric_applies(const struct metric *metric, enum node_kind kind)
+{
+    return !(metric_roles[metric->role].traits & ROLE_IS_METER) || kind_is(kind, KIND_METERED);
+}
 
 /* The total of some nodes, with the value of one more. `outermost`: none of them is above it. */
-uint128 metric_fold(enum metric_extent extent, uint128 total, uint128 value, bool outermost);
+uint128 metric_fold(enum metric_rule rule, uint128 total, uint128 value, bool outermost);
 
 /* With `node` NONE, the spread of a node that none of the metric's ranks reached. */
 static inline struct spread metric_spread(const struct metric *metric, uint32_t node)
@@ -213,12 +182,12 @@ void profile_destroy(struct profile *profile);
 bool profile_is_complete(const struct profile *profile);
 
 /* Each finds the entry with this identity, or else adds it, in constant expected time. Only the
- * identity is read, and its text is copied. Returns the index, or NONE if memory is short. */
+ * identity and what follows from it are read, and text is copied. Returns the index, or NONE if
+ * memory is short. */
 uint32_t profile_add_node(struct profile *profile, const struct node *identity);
 uint32_t profile_add_site(struct profile *profile, const struct site *identity);
 uint32_t profile_add_module(struct profile *profile, const char *path, const char *build_id);
-uint32_t profile_add_metric(struct profile *profile, const char *name, enum unit unit,
-                            bool optional);
+uint32_t profile_add_metric(struct profile *profile, struct metric model);
 
 /* Makes room for `count` nodes in all, which saves growing by steps. False if memory is short. */
 bool profile_reserve_nodes(struct profile *profile, uint32_t count);
@@ -274,10 +243,18 @@ bool profile_set_visits(struct profile *profile, uint32_t node, struct visits vi
 bool profile_add_visits(struct profile *profile, uint32_t node, struct visits visits);
 bool profile_add_sizes(struct profile *profile, uint32_t node, const uint64_t *counts);
 
+/* The parent, if its time includes the node's; or NONE. Samples, and visits on a device's clock,
+ * hang below what they belong to, but are no part of its time. */
+uint32_t profile_enclosing(const struct profile *profile, uint32_t node);
+
+/* Turns values that include children into each node's own. None goes below zero. */
+void profile_subtract_children(const struct profile *profile, uint128 *by_node);
+
 /* NONE, or null, if there is none. */
 uint32_t profile_find_node(const struct profile *profile, const struct node *identity);
 uint32_t profile_find_site(const struct profile *profile, const struct site *identity);
 uint32_t profile_find_module(const struct profile *profile, const char *path, const char *build_id);
 uint32_t profile_find_metric(const struct profile *profile, const char *name);
+uint32_t profile_find_role(const struct profile *profile, enum metric_role role); /* not shared */
 const struct fact *profile_find_fact(const struct profile *profile, enum fact_scope scope,
                                      const char *key);

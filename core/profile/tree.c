@@ -2,32 +2,6 @@
 #include "core/array.h"
 #include "core/profile/storage.h"
 
-static const struct {
-    const char *name;
-    bool in_tree;
-} kinds[NODE_KIND_COUNT] = {
-    [NODE_REGION] = {"region", true},     [NODE_MPI] = {"mpi", true},
-    [NODE_OVERFLOW] = {"overflow", true}, [NODE_COMMUNICATOR] = {"communicator", false},
-    [NODE_OTHER] = {"other", true},       [NODE_OTHER_FLAT] = {"other", false},
-    [NODE_TOTAL] = {"total", false},      [NODE_KERNEL] = {"kernel", true},
-    [NODE_SAMPLE] = {"sample", true},     [NODE_INTERVAL] = {"interval", false},
-    [NODE_LOOP] = {"loop", false},        [NODE_ITERATION_RANGE] = {"iteration_range", false},
-    [NODE_COUNTER] = {"counter", false},  [NODE_LINE] = {"line", false},
-    [NODE_FUNCTION] = {"function", true}, [NODE_FENCE] = {"fence", true},
-    [NODE_COPY] = {"copy", true},         [NODE_MEMORY_SPACE] = {"memory_space", false},
-    [NODE_PARALLEL] = {"parallel", true},
-};
-
-const char *node_kind_name(enum node_kind kind)
-{
-    return kinds[kind].name;
-}
-
-bool node_kind_in_tree(enum node_kind kind)
-{
-    return kinds[kind].in_tree;
-}
-
 static uint64_t hash_node(const struct node *node)
 {
     uint64_t hash = hash_add(hash_text(node->name), (uint64_t)node->parent << 32 | node->site);
@@ -67,6 +41,7 @@ uint32_t profile_add_node(struct profile *profile, const struct node *identity)
     struct node node = {.parent = identity->parent,
                         .site = identity->site,
                         .kind = identity->kind,
+                        .classes = identity->classes,
                         .number = identity->number,
                         .name = profile_keep_text(profile, identity->name)};
     uint32_t count = profile->node_count;
@@ -80,6 +55,26 @@ uint32_t profile_add_node(struct profile *profile, const struct node *identity)
 void profile_drop_node_index(struct profile *profile)
 {
     index_clear(&profile->storage->nodes.index);
+}
+
+uint32_t profile_enclosing(const struct profile *profile, uint32_t node)
+{
+    uint32_t parent = profile->nodes[node].parent;
+    if (parent == NONE)
+        return NONE;
+    unsigned unlike = node_kinds[profile->nodes[node].kind].traits ^
+                      node_kinds[profile->nodes[parent].kind].traits;
+    return unlike & (KIND_SAMPLED | KIND_OWN_CLOCK) ? NONE : parent;
+}
+
+void profile_subtract_children(const struct profile *profile, uint128 *by_node)
+{
+    /* A node comes before its children, so it is still whole when it is taken from its parent. */
+    for (uint32_t node = 0; node < profile->node_count; node++) {
+        uint32_t parent = profile_enclosing(profile, node);
+        if (parent != NONE)
+            by_node[parent] -= by_node[node] < by_node[parent] ? by_node[node] : by_node[parent];
+    }
 }
 
 uint64_t *profile_open_sizes(struct profile *profile, uint32_t node)

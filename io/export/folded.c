@@ -39,7 +39,7 @@ static enum status find_metric(const struct source *source, const char *word, ui
     if (!profile->metrics[*metric].ranks)
         return status_fail(STATUS_BAD_INPUT, "%s has no values of %s: it could not be measured",
                            source->name, bare);
-    if (metric_extent(&source->profile->metrics[*metric]) == EXTENT_PEAK)
+    if (source->profile->metrics[*metric].rule == RULE_PEAK)
         return status_fail(STATUS_BAD_INPUT,
                            "%s is a peak, and a flame graph needs a metric that adds up", bare);
     return STATUS_OK;
@@ -52,7 +52,7 @@ static uint128 *own_values(const struct source *source, uint32_t metric)
     /* Children on other threads are no part of `time`, so a difference would be too small. */
     if (metric == METRIC_TIME)
         metric = METRIC_SELF_TIME;
-    bool with_children = metric_extent(&source->profile->metrics[metric]) == EXTENT_WITH_CHILDREN;
+    bool with_children = metric_includes_children(&source->profile->metrics[metric]);
     uint128 *values = g_new0(uint128, profile->node_count);
     for (uint32_t node = 0; node < profile->node_count; node++) {
         uint32_t parent = profile->nodes[node].parent;

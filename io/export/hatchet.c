@@ -47,7 +47,7 @@ static char *column_name(const struct source *source, uint32_t metric)
     const char *name = source->profile->metrics[metric].name;
     if (metric == METRIC_SELF_TIME)
         return g_strdup("time");
-    bool inclusive = metric_extent(&source->profile->metrics[metric]) != EXTENT_NODE;
+    bool inclusive = source->profile->metrics[metric].rule != RULE_OWN;
     bool clashes = g_strv_contains(reserved, name) || strstr(name, "(inc)");
     g_autoptr(GString) column = g_string_new(clashes ? "metric_" : "");
     text_append_safe(column, name);

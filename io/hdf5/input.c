@@ -141,6 +141,19 @@ void input_mend_flags(void *flags, size_t count)
         bytes[i] = bytes[i] != 0;
 }
 
+bool input_has(struct input *input, const char *group, const char *name)
+{
+    WATCH(input);
+    H5L_info_t link;
+    /* A link to another file must not be followed. */
+    if (!input_ok(input) ||
+        input_check(input, H5Lget_info(input->file, group, &link, H5P_DEFAULT), group) < 0 ||
+        !input_expect(input, link.type == H5L_TYPE_HARD, group, "it is a link"))
+        return false;
+    g_autofree char *path = g_strconcat(group, "/", name, NULL);
+    return input_check(input, H5Lexists(input->file, path, H5P_DEFAULT), path) > 0;
+}
+
 bool input_has_attribute(struct input *input, const char *name)
 {
     WATCH(input);

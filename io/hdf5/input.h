@@ -33,6 +33,9 @@ enum status input_take_status(struct input *input);
 /* Fails unless `valid`, because of a bad entry in `group`. Returns whether all is still well. */
 bool input_require(struct input *input, bool valid, const char *group, uint64_t entry);
 
+/* Whether a group that must be there has this member. */
+bool input_has(struct input *input, const char *group, const char *name);
+
 /* Of the root. An attribute is a number or a flag. */
 bool input_has_attribute(struct input *input, const char *name);
 void input_attribute(struct input *input, const char *name, enum field_type type, void *value);

@@ -178,6 +178,13 @@ static const char *text_at(const struct input_column *column, const char *entry)
     return text ? text : "";
 }
 
+static void fill_with_nothing(enum field_type type, size_t count, void *to, size_t step)
+{
+    static const uint64_t zero = 0;
+    static const char *const empty = "";
+    field_copy(type, count, to, step, type == FIELD_TEXT ? (const void *)&empty : &zero, 0);
+}
+
 void input_column_read(struct input_column *column, uint64_t first, size_t count, void *to,
                        size_t step)
 {
@@ -199,11 +206,8 @@ void input_column_read(struct input_column *column, uint64_t first, size_t count
             field_copy(column->type, here, (char *)to + done * step, step, from, column->width);
         done += here;
     }
-    static const uint64_t zero = 0;
-    static const char *const empty = "";
     if (done < count)
-        field_copy(column->type, count, to, step,
-                   column->type == FIELD_TEXT ? (const void *)&empty : &zero, 0);
+        fill_with_nothing(column->type, count, to, step);
 }
 
 struct input_table *input_table_open(struct input *input, const struct table *table,
@@ -215,6 +219,9 @@ struct input_table *input_table_open(struct input *input, const struct table *ta
     g_ptr_array_add(input->tables, open);
     for (size_t i = 0; i < count; i++) {
         const struct field *field = &table->fields[i];
+        open->columns[i] = NULL;
+        if (field->added && !input_has(input, group, field->name))
+            continue;
         open->columns[i] = input_column_open(input, group, field->name, field->type, length);
         length = open->columns[i]->length;
     }
@@ -229,9 +236,13 @@ uint64_t input_table_length(const struct input_table *table)
 bool input_table_read(struct input_table *table, uint64_t first, size_t count, void *records)
 {
     const struct table *layout = table->table;
-    for (size_t i = 0; count > 0 && i < table->column_count; i++)
-        input_column_read(table->columns[i], first, count,
-                          (char *)records + layout->fields[i].offset, layout->record_size);
+    for (size_t i = 0; count > 0 && i < table->column_count; i++) {
+        char *to = (char *)records + layout->fields[i].offset;
+        if (table->columns[i])
+            input_column_read(table->columns[i], first, count, to, layout->record_size);
+        else
+            fill_with_nothing(layout->fields[i].type, count, to, layout->record_size);
+    }
     return input_ok(table->input);
 }
 
@@ -246,5 +257,6 @@ bool input_table_entry(struct input_table *table, uint64_t entry, void *record)
 void input_table_rest(struct input_table *table)
 {
     for (size_t i = 0; i < table->column_count; i++)
-        drop_window(table->columns[i]);
+        if (table->columns[i])
+            drop_window(table->columns[i]);
 }

@@ -17,7 +17,7 @@ struct job_record {
 
 struct node_record {
     struct node node;
-    const char *kind;
+    const char *kind, *classes;
     bool in_tree;
 };
 
@@ -35,7 +35,7 @@ struct size_record {
 
 struct metric_record {
     struct metric metric;
-    const char *key, *unit;
+    const char *key, *unit, *rule, *role;
 };
 
 struct total_record {
@@ -91,10 +91,16 @@ extern const char *const part_owners[PART_COUNT];
 #define NOT_MEASURED UINT64_MAX
 
 /* The file has words where memory has numbers. Each list ends with null. */
-extern const char *const unit_words[], *const fact_scope_words[], *const fact_type_words[];
+extern const char *const unit_words[], *const rule_words[], *const fact_scope_words[],
+                                                                *const fact_type_words[];
 
 /* The position of `word`, or NONE. */
 uint32_t word_number(const char *const *words, const char *word);
+
+/* A call's classes as words with spaces between, which last, and back. An unknown word is skipped.
+ */
+const char *words_of_classes(unsigned classes);
+unsigned classes_of_words(const char *words);
 
 /* A name for the metric that HDF5 accepts and no other metric has. Free it with g_free(). */
 char *metric_key(const char *name, uint32_t index);

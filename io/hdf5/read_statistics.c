@@ -1,6 +1,8 @@
 /* Reads the statistics over ranks: of visits, of each metric and of each total. */
 #include "io/hdf5/reader.h"
 
+#include "core/profile/first_release.h"
+
 #include <string.h>
 
 enum { BATCH = 256 }; /* records that stay in the cache while each column is copied to them */
@@ -44,16 +46,16 @@ static void read_by_node(struct profile_file *file, const struct table *layout, 
 }
 
 static void read_metric(struct profile_file *file, const struct metric_record *record,
-                        enum unit unit, uint64_t entry)
+                        uint64_t entry)
 {
     struct profile *profile = file->profile;
     const struct metric *stored = &record->metric;
-    uint32_t index = profile_add_metric(profile, stored->name, unit, stored->optional);
+    uint32_t index = profile_add_metric(profile, *stored);
     if (!require_memory(file->input, index != NONE))
         return;
     g_ptr_array_set_size(file->metric_keys, (int)profile->metric_count);
     struct metric *metric = &profile->metrics[index];
-    bool valid = !file->metric_keys->pdata[index] && metric->unit == unit &&
+    bool valid = !file->metric_keys->pdata[index] && metric->unit == stored->unit &&
                  stored->ranks <= profile->rank_count &&
                  (stored->ranks == 0 || is_rank_of(profile, stored->first_rank));
     if (!input_require(file->input, valid, metric_table.group, entry))
@@ -74,9 +76,16 @@ static void read_metrics(struct profile_file *file)
     struct metric_record record;
     for (uint64_t i = 0; input_table_entry(table, i, &record); i++) {
         uint32_t unit = word_number(unit_words, record.unit);
-        if (unit != NONE)
-            read_metric(file, &record, unit, i);
+        uint32_t rule = *record.rule ? word_number(rule_words, record.rule) : RULE_OWN;
+        if (unit == NONE || rule == NONE)
+            continue;
+        record.metric.unit = unit;
+        record.metric.rule = rule;
+        record.metric.role = role_named(record.role);
+        read_metric(file, &record, i);
     }
+    if (!input_has(file->input, metric_table.group, "rule"))
+        profile_supply_meaning(file->profile);
 }
 
 static void read_totals(struct profile_file *file)

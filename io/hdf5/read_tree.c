@@ -65,6 +65,7 @@ static void read_nodes(struct input *input, struct profile *profile)
     for (uint64_t i = 0; input_table_entry(table, i, &record); i++) {
         struct node *node = &record.node;
         node->kind = kind_of(&record);
+        node->classes = classes_of_words(record.classes);
         /* Nodes of two unknown kinds may have all else in common. */
         if (node->kind == NODE_OTHER || node->kind == NODE_OTHER_FLAT)
             node->number += (uint64_t)g_str_hash(record.kind) << 32;

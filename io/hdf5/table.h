@@ -26,6 +26,7 @@ struct field {
     enum field_type type;
     size_t offset;
     const char *unit; /* or null */
+    bool added; /* after the first release. Where a file lacks it, it reads as zero or empty. */
 };
 
 /* The unit of a field that takes it from whatever its table describes. */

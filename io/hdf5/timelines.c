@@ -11,38 +11,41 @@ struct timeline_record {
 };
 
 static const struct field timeline_fields[] = {
-    {"traced", FIELD_FLAG, offsetof(struct timeline_record, head.traced), NULL},
-    {"aligned", FIELD_FLAG, offsetof(struct timeline_record, head.aligned), NULL},
+    {"traced", FIELD_FLAG, offsetof(struct timeline_record, head.traced), .unit = NULL},
+    {"aligned", FIELD_FLAG, offsetof(struct timeline_record, head.aligned), .unit = NULL},
     {"clock_error", FIELD_UINT64, offsetof(struct timeline_record, head.clock_error),
-     "nanoseconds"},
-    {"dropped_events", FIELD_UINT64, offsetof(struct timeline_record, head.dropped), "count"},
-    {"first_event", FIELD_UINT64, offsetof(struct timeline_record, first_event), NULL},
-    {"event_count", FIELD_UINT32, offsetof(struct timeline_record, head.event_count), NULL},
-    {"first_transfer", FIELD_UINT64, offsetof(struct timeline_record, first_transfer), NULL},
-    {"transfer_count", FIELD_UINT32, offsetof(struct timeline_record, head.transfer_count), NULL},
+     .unit = "nanoseconds"},
+    {"dropped_events", FIELD_UINT64, offsetof(struct timeline_record, head.dropped),
+     .unit = "count"},
+    {"first_event", FIELD_UINT64, offsetof(struct timeline_record, first_event), .unit = NULL},
+    {"event_count", FIELD_UINT32, offsetof(struct timeline_record, head.event_count), .unit = NULL},
+    {"first_transfer", FIELD_UINT64, offsetof(struct timeline_record, first_transfer),
+     .unit = NULL},
+    {"transfer_count", FIELD_UINT32, offsetof(struct timeline_record, head.transfer_count),
+     .unit = NULL},
     {0},
 };
 static const struct table timeline_table = {"timelines", sizeof(struct timeline_record),
                                             timeline_fields};
 
 static const struct field event_fields[] = {
-    {"thread", FIELD_UINT32, offsetof(struct event, thread), NULL},
-    {"node", FIELD_INDEX, offsetof(struct event, node), NULL},
-    {"start", FIELD_UINT64, offsetof(struct event, start), "nanoseconds"},
-    {"duration", FIELD_UINT64, offsetof(struct event, duration), "nanoseconds"},
-    {"open", FIELD_FLAG, offsetof(struct event, open), NULL},
+    {"thread", FIELD_UINT32, offsetof(struct event, thread), .unit = NULL},
+    {"node", FIELD_INDEX, offsetof(struct event, node), .unit = NULL},
+    {"start", FIELD_UINT64, offsetof(struct event, start), .unit = "nanoseconds"},
+    {"duration", FIELD_UINT64, offsetof(struct event, duration), .unit = "nanoseconds"},
+    {"open", FIELD_FLAG, offsetof(struct event, open), .unit = NULL},
     {0},
 };
 static const struct table event_table = {"events", sizeof(struct event), event_fields};
 
 static const struct field transfer_fields[] = {
-    {"event", FIELD_INDEX, offsetof(struct transfer, event), NULL},
-    {"is_receive", FIELD_FLAG, offsetof(struct transfer, is_receive), NULL},
-    {"peer", FIELD_INT32, offsetof(struct transfer, peer), NULL},
-    {"tag", FIELD_INT32, offsetof(struct transfer, tag), NULL},
-    {"communicator", FIELD_UINT32, offsetof(struct transfer, communicator), NULL},
-    {"posted", FIELD_UINT64, offsetof(struct transfer, posted), NULL},
-    {"bytes", FIELD_UINT64, offsetof(struct transfer, bytes), "bytes"},
+    {"event", FIELD_INDEX, offsetof(struct transfer, event), .unit = NULL},
+    {"is_receive", FIELD_FLAG, offsetof(struct transfer, is_receive), .unit = NULL},
+    {"peer", FIELD_INT32, offsetof(struct transfer, peer), .unit = NULL},
+    {"tag", FIELD_INT32, offsetof(struct transfer, tag), .unit = NULL},
+    {"communicator", FIELD_UINT32, offsetof(struct transfer, communicator), .unit = NULL},
+    {"posted", FIELD_UINT64, offsetof(struct transfer, posted), .unit = NULL},
+    {"bytes", FIELD_UINT64, offsetof(struct transfer, bytes), .unit = "bytes"},
     {0},
 };
 static const struct table transfer_table = {"transfers", sizeof(struct transfer), transfer_fields};

@@ -30,6 +30,7 @@ static void write_nodes(struct output *output, const struct profile *profile)
     for (uint32_t i = 0; i < profile->node_count; i++) {
         const struct node *node = &profile->nodes[i];
         struct node_record record = {*node, node_kind_name(node->kind),
+                                     words_of_classes(node->classes),
                                      node_kind_in_tree(node->kind)};
         output_table_append(nodes, &record, 1);
         struct statistics_record statistics = record_of_visits(profile_visits(profile, i));
@@ -64,7 +65,8 @@ static void write_metrics(struct output *output, const struct profile *profile, 
     struct output_table *metrics = open_table(output, &metric_table);
     for (uint32_t i = 0; i < profile->metric_count; i++) {
         const struct metric *metric = &profile->metrics[i];
-        struct metric_record record = {*metric, keys[i], unit_words[metric->unit]};
+        struct metric_record record = {*metric, keys[i], unit_words[metric->unit],
+                                       rule_words[metric->rule], metric_roles[metric->role].name};
         output_table_append(metrics, &record, 1);
         write_spreads(output, profile, i, keys[i]);
     }

@@ -7,7 +7,7 @@
 
 #define SPOOL_MAGIC "pmpiprof spool\n"
 
-/* In version 1 the profile is always one piece. */
+/* In version 1 the profile is always one piece, and lacks what first_release.h supplies. */
 enum { SPOOL_VERSION = 2, OLDEST_SPOOL_VERSION = 1 };
 
 struct spool_header {

@@ -1,5 +1,6 @@
 #include "core/hash.h"
 #include "core/profile/encoding.h"
+#include "core/profile/first_release.h"
 #include "io/spool/spool.h"
 #include "io/spool/spool_format.h"
 
@@ -19,6 +20,7 @@ struct spool_reader {
     const struct profile *profile;
     int32_t latest_rank;
     uint32_t ranks_read;
+    uint64_t version;
     struct bytes record;
 };
 
@@ -101,6 +103,7 @@ static enum status read_header(struct spool_reader *reader)
         return fail_for(reader, reader->size ? "is too short to be a spool" : "is empty");
     if (memcmp(header.magic, SPOOL_MAGIC, sizeof header.magic) != 0)
         return fail_for(reader, "is not a spool of pmpiprof");
+    reader->version = header.version;
     if (header.version < OLDEST_SPOOL_VERSION || header.version > SPOOL_VERSION)
         return status_fail(STATUS_BAD_DATA,
                            "%s has spool version %" PRIu64 ", and this program reads version %d. "
@@ -130,6 +133,8 @@ static enum status read_profile(struct spool_reader *reader, struct profile **pr
     enum status status = *profile ? STATUS_OK : name_file(reader, status_no_memory());
     while (!status && !parser_is_done(&parser))
         status = read_piece(reader, *profile, &parser);
+    if (!status && reader->version == 1)
+        profile_supply_meaning(*profile);
     reader->ranks_offset = reader->offset;
     return status;
 }

@@ -45,8 +45,9 @@ static bool add_metrics(struct making *making)
         uint32_t metric = (id + turn) % 2 ? MODEL_CYCLES : MODEL_ITEMS;
         if (!model_has_metric(making->job, id, metric))
             continue;
-        making->metrics[metric] = profile_add_metric(making->profile, model_metric_name(metric),
-                                                     UNIT_COUNT, metric == MODEL_CYCLES);
+        making->metrics[metric] = profile_add_metric(
+            making->profile, metric_of_role(metric == MODEL_CYCLES ? ROLE_HARDWARE : ROLE_OTHER,
+                                            model_metric_name(metric)));
         if (making->metrics[metric] == NONE)
             return false;
     }

@@ -37,7 +37,7 @@ static struct share *sampled_shares(const struct inquiry *inquiry, const struct 
                                     enum status *status)
 {
     const struct profile *profile = inquiry->profile;
-    uint32_t metric = profile_find_metric(profile, SAMPLE_TIME_METRIC);
+    uint32_t metric = profile_find_role(profile, ROLE_SAMPLE_TIME);
     struct share *shares = shares_of(inquiry, rank, metric, status);
     double own_run = (double)rank->totals[TOTAL_RUN],
            all_runs = (double)profile->totals[TOTAL_RUN].sum;

@@ -66,13 +66,13 @@ static enum status add_node(struct groups *groups, const struct profile *profile
             continue;
         struct spread spread = profile_spread(profile, metric, index);
         const struct spread old = profile_spread(groups->profile, metric, group);
-        enum metric_extent extent = groups->extents[metric];
+        enum metric_rule rule = groups->rules[metric];
         bool outermost = groups->outermost[index];
         if (!first) {
             spread.max_rank = spread.max > old.max ? spread.max_rank : old.max_rank;
-            spread.sum = metric_fold(extent, old.sum, spread.sum, outermost);
-            spread.min = (uint64_t)metric_fold(extent, old.min, spread.min, outermost);
-            spread.max = (uint64_t)metric_fold(extent, old.max, spread.max, outermost);
+            spread.sum = metric_fold(rule, old.sum, spread.sum, outermost);
+            spread.min = (uint64_t)metric_fold(rule, old.min, spread.min, outermost);
+            spread.max = (uint64_t)metric_fold(rule, old.max, spread.max, outermost);
         }
         if (!profile_set_spread(groups->profile, metric, group, spread))
             return status_no_memory();
@@ -98,9 +98,9 @@ enum status groups_make_chosen(struct groups *groups, const struct profile *prof
     if (status)
         return status;
     mark_outermost(groups, profile);
-    groups->extents = g_new(enum metric_extent, profile->metric_count);
+    groups->rules = g_new(enum metric_rule, profile->metric_count);
     for (uint32_t i = 0; i < profile->metric_count; i++)
-        groups->extents[i] = metric_extent(&profile->metrics[i]);
+        groups->rules[i] = profile->metrics[i].rule;
     groups->only_sums = g_new0(bool, groups->profile->node_count);
     groups->times_in_run = g_new0(double, groups->profile->node_count);
     g_autofree double *times = tree_times_in_run(profile);
@@ -139,9 +139,9 @@ static void tally_metric(struct tally *tally, const struct groups *groups, const
     for (uint32_t row = 0; row < rank->row_count; row++) {
         uint32_t slot = slot_of_row(tally, groups, &rank->rows[row]);
         if (slot != NONE)
-            tally->values[slot] = (uint64_t)metric_fold(
-                groups->extents[metric], tally->values[slot], rank_value(rank, metric, row),
-                groups->outermost[rank->rows[row].node]);
+            tally->values[slot] = (uint64_t)metric_fold(groups->rules[metric], tally->values[slot],
+                                                        rank_value(rank, metric, row),
+                                                        groups->outermost[rank->rows[row].node]);
     }
     struct spread *spreads = &tally->spreads[(size_t)metric * tally->count];
     for (uint32_t slot = 0; slot < tally->count; slot++)
@@ -228,7 +228,7 @@ void groups_clear(struct groups *groups)
     g_free(groups->only_sums);
     g_free(groups->group_of);
     g_free(groups->outermost);
-    g_free(groups->extents);
+    g_free(groups->rules);
     *groups = (struct groups){0};
 }
 

@@ -47,7 +47,7 @@ bool node_is_file_call(const struct node *node)
 
 double *tree_times_in_run(const struct profile *profile)
 {
-    uint32_t sample_time = profile_find_metric(profile, SAMPLE_TIME_METRIC);
+    uint32_t sample_time = profile_find_role(profile, ROLE_SAMPLE_TIME);
     /* Until its turn comes, a node's entry holds the time of starting MPI below it. */
     double *times = g_new0(double, profile->node_count);
     for (uint32_t i = profile->node_count; i-- > 0;) {

@@ -21,7 +21,7 @@ static bool is_listed(const struct node *node)
 /* No node is lighter than one below it, so the heaviest nodes always form a tree. */
 static double *weigh_nodes(const struct profile *profile, const struct analysis *analysis)
 {
-    uint32_t sample_time = profile_find_metric(profile, SAMPLE_TIME_METRIC);
+    uint32_t sample_time = profile_find_role(profile, ROLE_SAMPLE_TIME);
     double *weights = g_new0(double, profile->node_count);
     for (size_t i = 0; i < analysis->count; i++) {
         if (analysis->findings[i].node)

@@ -87,8 +87,10 @@ static void put_facts(struct json_writer *json, const struct profile *profile)
 
 static void put_metrics(struct json_writer *json, const struct profile *profile)
 {
-    static const char *const extents[] = {
-        [EXTENT_NODE] = "node", [EXTENT_WITH_CHILDREN] = "children", [EXTENT_PEAK] = "peak"};
+    static const char *const rules[] = {[RULE_OWN] = "node",
+                                        [RULE_WITH_CHILDREN] = "children",
+                                        [RULE_WITH_DESCENDANTS] = "children",
+                                        [RULE_PEAK] = "peak"};
     json_open(json, "metrics", '[');
     for (uint32_t i = 0; i < profile->metric_count; i++) {
         const struct metric *metric = &profile->metrics[i];
@@ -96,7 +98,7 @@ static void put_metrics(struct json_writer *json, const struct profile *profile)
         json_open(json, NULL, '{');
         html_put_text(json, "name", metric->name);
         json_put_text(json, "unit", unit_names[metric->unit]);
-        json_put_text(json, "extent", extents[metric_extent(metric)]);
+        json_put_text(json, "extent", rules[metric->rule]);
         json_put_integer(json, "ranks", metric->ranks);
         json_close(json, '}');
     }

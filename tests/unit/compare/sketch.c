@@ -6,6 +6,13 @@
 #include <cmocka.h>
 #include <string.h>
 
+static uint32_t metric_of_all_ranks(struct profile *profile, enum metric_role role)
+{
+    struct metric model = metric_of_role(role, NULL);
+    model.optional = false;
+    return profile_add_metric(profile, model);
+}
+
 static struct spread spread_over(uint32_t ranks, double each, double extra)
 {
     struct spread spread = spread_of((uint64_t)(each + (ranks == 1 ? extra : 0)), 0);
@@ -67,10 +74,8 @@ static void set_values(struct profile *profile, const struct sketch *sketch)
             samples[node->parent] += samples[i];
         }
         if (from->samples) {
-            set(profile, profile_add_metric(profile, "samples", UNIT_COUNT, false), i,
-                (double)samples[i], 0);
-            set(profile, profile_add_metric(profile, "sample_time", UNIT_NANOSECONDS, false), i,
-                times[i], extras[i]);
+            set(profile, metric_of_all_ranks(profile, ROLE_SAMPLES), i, (double)samples[i], 0);
+            set(profile, metric_of_all_ranks(profile, ROLE_SAMPLE_TIME), i, times[i], extras[i]);
             continue;
         }
         set(profile, METRIC_CALLS, i, (double)from->calls, 0);

@@ -116,8 +116,12 @@ static void make_profile(struct job *job, uint32_t ranks, uint32_t nodes)
     profile->finished_count = ranks - 1;
     profile->first_rank = 1;
     profile->totals[TOTAL_MPI] = spread_of(77, 1);
-    profile_add_metric(profile, "perf::a/b %", UNIT_BYTES, true);
-    profile_add_metric(profile, ".", UNIT_COUNT, true);
+    profile_add_metric(profile, (struct metric){.name = "perf::a/b %",
+                                                .unit = UNIT_BYTES,
+                                                .rule = RULE_PEAK,
+                                                .role = ROLE_OTHER,
+                                                .optional = true});
+    profile_add_metric(profile, metric_of_role(ROLE_HARDWARE, "."));
     for (uint32_t i = 0; i <= METRIC_PARTIAL; i++) {
         profile->metrics[i].ranks = i == METRIC_PARTIAL ? ranks / 2 : ranks;
         profile->metrics[i].first_rank = 1;

@@ -31,8 +31,10 @@ static struct profile *create_profile(int ranks)
 {
     struct profile *profile = profile_create();
     profile->job_size = (uint32_t)ranks;
-    profile_add_metric(profile, SAMPLE_TIME_METRIC, UNIT_NANOSECONDS, false);
-    profile_add_metric(profile, "thread_imbalance", UNIT_NANOSECONDS, false);
+    struct metric sample_time = metric_of_role(ROLE_SAMPLE_TIME, NULL);
+    sample_time.optional = false;
+    profile_add_metric(profile, sample_time);
+    profile_add_metric(profile, metric_of_role(ROLE_THREAD_IMBALANCE, NULL));
     return profile;
 }
 

@@ -29,7 +29,10 @@ static int make_profile(void **state)
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         uint32_t metric = profile_find_metric(profile, counts[i].name);
         if (metric == NONE)
-            metric = profile_add_metric(profile, counts[i].name, UNIT_COUNT, true);
+            metric = profile_add_metric(
+                profile, metric_of_role(strcmp(counts[i].name, "cpu_time") == 0 ? ROLE_CPU_TIME
+                                                                                : ROLE_HARDWARE,
+                                        counts[i].name));
         profile->metrics[metric].ranks = RANKS;
         profile_set_spread(profile, metric, BUSY,
                            (struct spread){.sum = counts[i].sum, .max = counts[i].sum});

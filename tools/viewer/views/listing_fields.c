@@ -19,7 +19,7 @@ static void add_metric(struct sheet *sheet, uint32_t index, const char *heading,
     const struct metric *metric = &sheet->rows->metrics[index];
     add_field(sheet,
               (struct field){metric->name, heading ? heading : metric->name, metric->unit, index,
-                             metric_extent(metric) == EXTENT_PEAK ? PART_PEAK : PART_USUAL,
+                             metric->rule == RULE_PEAK ? PART_PEAK : PART_USUAL,
                              index == sheet->metric ? 0 : order, usual || index == sheet->metric});
 }
 
@@ -145,7 +145,7 @@ enum status sheet_open(struct sheet *sheet, const struct listing *listing,
         .times_in_run =
             groups ? g_memdup2(groups->times_in_run, groups->profile->node_count * sizeof(double))
                    : tree_times_in_run(listing->profile),
-        .sample_time = profile_find_metric(listing->profile, SAMPLE_TIME_METRIC),
+        .sample_time = profile_find_role(listing->profile, ROLE_SAMPLE_TIME),
         .metric = listing->counter ? listing->counter : METRIC_TIME,
         .fields = g_array_new(FALSE, FALSE, sizeof(struct field)),
         .top = INT32_MAX,

@@ -38,7 +38,7 @@ static void mark_nodes(struct pick *pick, const struct profile *profile, const c
 
 static void choose_metrics(struct pick *pick, const struct profile *profile)
 {
-    uint32_t sample_time = profile_find_metric(profile, SAMPLE_TIME_METRIC);
+    uint32_t sample_time = profile_find_role(profile, ROLE_SAMPLE_TIME);
     bool any_call = false, any_visited = sample_time == NONE;
     for (uint32_t i = 0; i < profile->node_count; i++) {
         any_call |= pick->nodes[i] && profile->nodes[i].kind == NODE_MPI;
@@ -80,12 +80,12 @@ static long double picked_sum(const struct pick *pick, const struct profile *pro
     bool measured = metric < rank->column_count && rank->columns[metric].measured;
     if (!rank->has_rows || (profile->metrics[metric].optional && !measured))
         return NAN;
-    enum metric_extent extent = metric_extent(&profile->metrics[metric]);
+    enum metric_rule rule = profile->metrics[metric].rule;
     uint128 sum = 0;
     for (uint32_t row = 0; row < rank->row_count; row++) {
         uint32_t node = rank->rows[row].node;
         if (pick->nodes[node])
-            sum = metric_fold(extent, sum, rank_value(rank, metric, row), pick->outermost[node]);
+            sum = metric_fold(rule, sum, rank_value(rank, metric, row), pick->outermost[node]);
     }
     return (long double)sum;
 }

@@ -185,8 +185,8 @@ static enum status print_samples(const struct profile *profile, const char *name
     int32_t depth = request->bottom_up ? CALLERS_SHOWN : MOST_LEVELS;
     if (command_number("--depth", request->depth, 1, &depth))
         return STATUS_BAD_INPUT;
-    struct source source = {profile, profile_find_metric(profile, SAMPLES_METRIC),
-                            profile_find_metric(profile, SAMPLE_TIME_METRIC), NULL};
+    struct source source = {profile, profile_find_role(profile, ROLE_SAMPLES),
+                            profile_find_role(profile, ROLE_SAMPLE_TIME), NULL};
     if (source.samples == NONE || source.sample_time == NONE ||
         !profile->metrics[source.samples].ranks)
         return status_fail(STATUS_BAD_INPUT,

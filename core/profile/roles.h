@@ -1,0 +1,102 @@
+/* What a metric means: its unit, how it adds up, and what it is for. A metric carries these from
+ * where it is recorded to where it is shown, so no reader goes by its name. */
+#pragma once
+
+#include "core/profile/kinds.h"
+
+enum unit { UNIT_COUNT, UNIT_NANOSECONDS, UNIT_BYTES };
+
+/* What a node's value covers. Spools and live files store the numbers. */
+enum metric_rule {
+    RULE_OWN,              /* the node alone, on all threads */
+    RULE_WITH_CHILDREN,    /* the same, with the children on each thread */
+    RULE_WITH_DESCENDANTS, /* with the children on all threads */
+    RULE_PEAK,             /* the largest, among threads and children */
+    RULE_COUNT,
+};
+
+enum role_trait {
+    ROLE_IS_OPTIONAL = 1 << 0, /* as in struct metric */
+    ROLE_IS_METER = 1 << 1,    /* only kinds that are KIND_METERED have a value */
+    ROLE_IS_SHARED = 1 << 2,   /* many metrics have this role, each with a name of its own */
+
+    ROLE_IS_OPTIONAL_METER = ROLE_IS_OPTIONAL | ROLE_IS_METER,
+};
+
+/* One row for each metric that the profiler knows. Spools and live files store the numbers: add at
+ * the end. Files of the first release state no role: see first_release.h. */
+#define METRIC_ROLES(ROLE)                                                                        \
+    ROLE(ROLE_UNSTATED, "", UNIT_COUNT, RULE_OWN, ROLE_IS_SHARED, "")                             \
+    ROLE(ROLE_CALLS, "calls", UNIT_COUNT, RULE_OWN, 0, "Completed visits")                        \
+    ROLE(ROLE_TIME, "time", UNIT_NANOSECONDS, RULE_WITH_CHILDREN, 0, "Time on all threads")       \
+    ROLE(ROLE_MAIN_TIME, "main_time", UNIT_NANOSECONDS, RULE_WITH_CHILDREN, 0,                    \
+         "Time on the thread that started MPI")                                                   \
+    ROLE(ROLE_SELF_TIME, "self_time", UNIT_NANOSECONDS, RULE_OWN, 0, "Time outside children")     \
+    ROLE(ROLE_TIME_BEFORE, "time_before", UNIT_NANOSECONDS, RULE_OWN, 0,                          \
+         "Time since the thread's previous MPI call")                                             \
+    ROLE(ROLE_BYTES_SENT, "bytes_sent", UNIT_BYTES, RULE_OWN, 0, "Payload sent")                  \
+    ROLE(ROLE_BYTES_RECEIVED, "bytes_received", UNIT_BYTES, RULE_OWN, 0, "Payload received")      \
+    ROLE(ROLE_BYTES_WRITTEN, "bytes_written", UNIT_BYTES, RULE_OWN, 0, "Written through MPI-IO")  \
+    ROLE(ROLE_BYTES_READ, "bytes_read", UNIT_BYTES, RULE_OWN, 0, "Read through MPI-IO")           \
+    ROLE(ROLE_OTHER, "other", UNIT_COUNT, RULE_OWN, ROLE_IS_SHARED,                               \
+         "A metric that only the newer writer of a file knows")                                   \
+    ROLE(ROLE_COUNTER, "counter", UNIT_COUNT, RULE_WITH_DESCENDANTS, ROLE_IS_SHARED,              \
+         "A counter of the program's")                                                            \
+    ROLE(ROLE_HARDWARE, "hardware", UNIT_COUNT, RULE_WITH_CHILDREN,                               \
+         ROLE_IS_SHARED | ROLE_IS_OPTIONAL_METER, "An event of PAPI's")                           \
+    ROLE(ROLE_CPU_TIME, "cpu_time", UNIT_NANOSECONDS, RULE_WITH_CHILDREN, ROLE_IS_OPTIONAL_METER, \
+         "Time on a processor")                                                                   \
+    ROLE(ROLE_USER_TIME, "user_time", UNIT_NANOSECONDS, RULE_WITH_CHILDREN,                       \
+         ROLE_IS_OPTIONAL_METER, "CPU time in the program")                                       \
+    ROLE(ROLE_SYSTEM_TIME, "system_time", UNIT_NANOSECONDS, RULE_WITH_CHILDREN,                   \
+         ROLE_IS_OPTIONAL_METER, "CPU time in the kernel")                                        \
+    ROLE(ROLE_PEAK_RESIDENT, "peak_resident", UNIT_BYTES, RULE_PEAK, ROLE_IS_OPTIONAL_METER,      \
+         "The most memory that the process had held by then")                                     \
+    ROLE(ROLE_PAGE_FAULTS, "page_faults", UNIT_COUNT, RULE_WITH_CHILDREN, ROLE_IS_OPTIONAL_METER, \
+         "Page faults of all kinds")                                                              \
+    ROLE(ROLE_MAJOR_FAULTS, "major_faults", UNIT_COUNT, RULE_WITH_CHILDREN,                       \
+         ROLE_IS_OPTIONAL_METER, "Page faults that read a disk")                                  \
+    ROLE(ROLE_SAMPLES, "samples", UNIT_COUNT, RULE_WITH_DESCENDANTS, ROLE_IS_OPTIONAL,            \
+         "Samples in a frame and those below it")                                                 \
+    ROLE(ROLE_SAMPLE_TIME, "sample_time", UNIT_NANOSECONDS, RULE_WITH_DESCENDANTS,                \
+         ROLE_IS_OPTIONAL, "The CPU time that those samples stand for")                           \
+    ROLE(ROLE_UNTIMED_CALLS, "untimed_calls", UNIT_COUNT, RULE_OWN, 0,                            \
+         "Calls of a function after it was throttled")                                            \
+    ROLE(ROLE_BYTES_COPIED, "bytes_copied", UNIT_BYTES, RULE_OWN, 0, "Moved by deep copies")      \
+    ROLE(ROLE_BYTES_ALLOCATED, "bytes_allocated", UNIT_BYTES, RULE_OWN, 0,                        \
+         "All allocations in a memory space")                                                     \
+    ROLE(ROLE_PEAK_ALLOCATED, "peak_allocated", UNIT_BYTES, RULE_PEAK, 0,                         \
+         "The most that a memory space held")                                                     \
+    ROLE(ROLE_TEAM_TIME, "team_time", UNIT_NANOSECONDS, RULE_OWN, 0,                              \
+         "Time of all threads of a parallel region")                                              \
+    ROLE(ROLE_BARRIER_WAIT, "barrier_wait", UNIT_NANOSECONDS, RULE_OWN, 0,                        \
+         "Time of those threads in barriers")                                                     \
+    ROLE(ROLE_THREAD_IMBALANCE, "thread_imbalance", UNIT_NANOSECONDS, RULE_OWN, 0,                \
+         "Work of the busiest thread, less the mean")                                             \
+    ROLE(ROLE_PEAK_THREADS, "peak_threads", UNIT_COUNT, RULE_PEAK, 0, "The largest team")
+
+#define ROLE_CONSTANT(constant, ...) constant,
+enum metric_role { METRIC_ROLES(ROLE_CONSTANT) ROLE_COUNT };
+
+#define ROLE_ROW(constant, ...) {__VA_ARGS__},
+static const struct role {
+    const char *name; /* of the role and, unless it is shared, of its metric */
+    enum unit unit;
+    enum metric_rule rule;
+    unsigned traits;
+    const char *help;
+} metric_roles[] = {METRIC_ROLES(ROLE_ROW)};
+
+/* Every profile starts with these metrics, in this order. The others are there only if recorded. */
+enum {
+    METRIC_CALLS,
+    METRIC_TIME,
+    METRIC_MAIN_TIME,
+    METRIC_SELF_TIME,
+    METRIC_TIME_BEFORE,
+    METRIC_BYTES_SENT,
+    METRIC_BYTES_RECEIVED,
+    METRIC_BYTES_WRITTEN,
+    METRIC_BYTES_READ,
+    BUILT_IN_METRICS,
+};
