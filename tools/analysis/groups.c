@@ -22,6 +22,7 @@ static enum status assign_nodes(struct groups *groups, const struct profile *pro
             groups->profile, &(struct node){.parent = NONE,
                                             .site = key == GROUP_BY_SITE ? node->site : NONE,
                                             .kind = node->kind,
+                                            .classes = node->classes,
                                             .name = node->name});
         if (groups->group_of[i] == NONE)
             return status_no_memory();

@@ -5,7 +5,10 @@
 
 struct ratio {
     const char *key, *heading, *meaning;
-    const char *dividend, *divisor; /* metrics */
+    struct ratio_part {
+        enum metric_role role;
+        const char *name; /* if the role is shared */
+    } dividend, divisor;
     double scale;
     bool is_share;
 };
@@ -16,5 +19,5 @@ extern const size_t ratio_count;
 /* Whether every rank measured both metrics. Otherwise their sums would be of different ranks. */
 bool ratio_is_measured(const struct ratio *ratio, const struct profile *profile);
 
-/* Of the sums over ranks. NaN where the divisor is zero. */
+/* Of the sums over ranks. NaN where the divisor is zero, or a part is never measured. */
 double ratio_at(const struct ratio *ratio, const struct profile *profile, uint32_t node);

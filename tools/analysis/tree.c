@@ -30,8 +30,7 @@ void children_clear(struct children *children)
 
 bool node_starts_mpi(const struct node *node)
 {
-    return node->kind == NODE_MPI &&
-           (strcmp(node->name, "MPI_Init") == 0 || strcmp(node->name, "MPI_Init_thread") == 0);
+    return node->classes & CALL_STARTS;
 }
 
 bool name_is_of_mpi(const char *function)
@@ -42,7 +41,7 @@ bool name_is_of_mpi(const char *function)
 
 bool node_is_file_call(const struct node *node)
 {
-    return node->kind == NODE_MPI && g_str_has_prefix(node->name, "MPI_File_");
+    return node->classes & CALL_FILE;
 }
 
 double *tree_times_in_run(const struct profile *profile)

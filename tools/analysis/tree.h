@@ -15,7 +15,7 @@ struct children {
 struct children children_of(const struct profile *profile);
 void children_clear(struct children *children);
 
-/* Whether a node is the call that starts MPI, which comes before the run. */
+/* Whether a node is a call that starts MPI, which comes before the run. */
 bool node_starts_mpi(const struct node *node);
 
 /* Whether a sampled function is one of MPI's, in any language. */

@@ -1,6 +1,7 @@
 #include "tests/unit/viewer/scene.h"
 
 #include "core/array.h"
+#include "core/profile/first_release.h"
 #include "reduce/merge.h"
 #include "tools/analysis/tree.h"
 
@@ -76,6 +77,7 @@ static uint32_t add_node(struct scene *scene, struct node node)
 {
     uint32_t index = profile_add_node(scene->profile, &node);
     assert_in_range(index, 0, MOST_NODES - 1);
+    profile_supply_meaning(scene->profile);
     return index;
 }
 

@@ -74,6 +74,25 @@ static void a_ratio_needs_both_parts_from_every_rank(void **state)
                              strcmp(ratios[i].key, "mispredicted") != 0);
 }
 
+static void a_loop_has_no_ratio_since_no_meter_is_read_around_it(void **state)
+{
+    struct profile *profile = *state;
+    profile->nodes[BUSY].kind = NODE_LOOP;
+    for (size_t i = 0; i < ratio_count; i++)
+        assert_true(isnan(ratio_at(&ratios[i], profile, BUSY)));
+}
+
+static void a_counter_of_the_program_is_no_part_of_a_ratio(void **state)
+{
+    struct profile *profile = *state;
+    profile->metrics[profile_find_metric(profile, "cpu_time")].role = ROLE_COUNTER;
+    profile->metrics[profile_find_metric(profile, "PAPI_TOT_CYC")].role = ROLE_COUNTER;
+    for (size_t i = 0; i < ratio_count; i++)
+        assert_int_equal(ratio_is_measured(&ratios[i], profile),
+                         strcmp(ratios[i].key, "cpu_use") != 0 &&
+                             strcmp(ratios[i].key, "ipc") != 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -81,6 +100,10 @@ int main(void)
                                         make_profile, destroy_profile),
         cmocka_unit_test_setup_teardown(a_ratio_needs_both_parts_from_every_rank, make_profile,
                                         destroy_profile),
+        cmocka_unit_test_setup_teardown(a_loop_has_no_ratio_since_no_meter_is_read_around_it,
+                                        make_profile, destroy_profile),
+        cmocka_unit_test_setup_teardown(a_counter_of_the_program_is_no_part_of_a_ratio,
+                                        make_profile, destroy_profile),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
