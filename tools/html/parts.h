@@ -2,9 +2,9 @@
  * nanoseconds, and whatever is listed by rank covers the whole job, with null for a missing one. */
 #pragma once
 
-#include "io/export/json_writer.h"
 #include "io/export/source.h"
 #include "tools/analysis/findings.h"
+#include "tools/html/scalars.h"
 
 /* The page up to its data, and after it. embed.py makes them of the files in page/. */
 extern const unsigned char html_head[], html_tail[];
@@ -33,12 +33,6 @@ void html_choose_nodes(struct sketch *sketch, const struct analysis *analysis);
 enum status html_put_nodes(struct sketch *sketch);
 enum status html_put_sizes(struct sketch *sketch);
 enum status html_put_ranks(struct sketch *sketch);
-
-/* A number, or its digits as text where JavaScript would round it. */
-void html_put_whole(struct json_writer *json, const char *key, uint128 value);
-
-/* The user's text, shortened if it is very long. */
-void html_put_text(struct json_writer *json, const char *key, const char *bytes);
 
 static inline uint32_t divide_up(uint32_t dividend, uint32_t divisor)
 {

@@ -1,33 +1,15 @@
 /* What is said of a profile as a whole. */
 #include "io/export/json.h"
-#include "io/text/safe.h"
-#include "io/text/units.h"
 #include "tools/html/parts.h"
-#include "tools/viewer/views/summary.h"
+#include "tools/viewer/views/caveats.h"
+#include "tools/viewer/views/summary_parts.h"
 
 #include <stdlib.h>
 
-enum { WIDEST_TEXT = 1000, MOST_FACTS = 2000 };
-
-#define LARGEST_EXACT_DOUBLE (UINT64_C(1) << 53)
+enum { MOST_FACTS = 2000 };
 
 static const char *const unit_names[] = {
     [UNIT_COUNT] = "count", [UNIT_NANOSECONDS] = "time", [UNIT_BYTES] = "bytes"};
-
-void html_put_whole(struct json_writer *json, const char *key, uint128 value)
-{
-    if (value > LARGEST_EXACT_DOUBLE)
-        json_put_text(json, key, units_fixed(value, 0).text);
-    else
-        json_put_amount(json, key, UNIT_COUNT, value);
-}
-
-void html_put_text(struct json_writer *json, const char *key, const char *bytes)
-{
-    g_autofree char *safe = text_safe(bytes);
-    g_autofree char *shortened = text_shorten(safe, WIDEST_TEXT);
-    json_put_text(json, key, shortened);
-}
 
 /* What the summary's JSON does not say of each finding. */
 static void put_links(const struct sketch *sketch, const struct analysis *analysis)
@@ -54,7 +36,7 @@ static enum status put_unfinished(const struct sketch *sketch)
     FILE *out = open_memstream(&text, &size);
     if (!out)
         return status_no_memory();
-    enum status status = summary_print_unfinished(sketch->source.file, &(struct page){.out = out});
+    enum status status = caveats_print_unfinished(sketch->source.file, &(struct page){.out = out});
     if (fclose(out) != 0)
         status = status_no_memory();
     if (!status)

@@ -5,7 +5,9 @@
 #include "io/spool/folder.h"
 #include "io/text/progress.h"
 #include "tools/viewer/command.h"
+#include "tools/viewer/views/caveats.h"
 #include "tools/viewer/views/summary.h"
+#include "tools/viewer/views/summary_parts.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -115,7 +117,7 @@ enum status reports_announce(const char *folder, bool quiet, bool places_follow)
         return status;
     profile_file_drop_node_index(file);
     if (quiet)
-        summary_print_warnings(profile_file_profile(file), &page);
+        caveats_print_warnings(profile_file_profile(file), &page);
     else
         status = summary_print(file, relative_name(folder),
                                places_follow ? SUMMARY_NO_PLACES : SUMMARY_SCREEN, &page);

@@ -3,18 +3,11 @@
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/marks.h"
 
-#include <string.h>
-
-uint32_t counter_row(const struct profile *profile, uint32_t metric)
-{
-    const struct node identity = {
-        .parent = NONE, .site = NONE, .kind = NODE_COUNTER, .name = profile->metrics[metric].name};
-    return metric < BUILT_IN_METRICS ? NONE : profile_find_node(profile, &identity);
-}
-
 static void print_total(const struct profile *profile, uint32_t metric, const struct page *page)
 {
-    uint128 total = profile_spread(profile, metric, counter_row(profile, metric)).sum;
+    const struct node row = {
+        .parent = NONE, .site = NONE, .kind = NODE_COUNTER, .name = profile->metrics[metric].name};
+    uint128 total = profile_spread(profile, metric, profile_find_node(profile, &row)).sum;
     double run = (double)profile->totals[TOTAL_RUN].max;
     page_styled(page, STYLE_STRONG, "%s: %s in all, or %s over the run",
                 profile->metrics[metric].name, units_count(total).text,
@@ -27,11 +20,11 @@ enum status counters_print(const struct profile *profile, const struct listing_o
     uint32_t chosen = NONE, count = 0;
     enum status status =
         asked->metric ? command_metric(profile, asked->metric, &chosen) : STATUS_OK;
-    if (chosen != NONE && counter_row(profile, chosen) == NONE)
+    if (chosen != NONE && profile->metrics[chosen].role != ROLE_COUNTER)
         return status_fail(STATUS_BAD_INPUT, "the metric %s is not one of the program's counters",
                            profile->metrics[chosen].name);
     for (uint32_t metric = 0; !status && metric < profile->metric_count; metric++) {
-        if (counter_row(profile, metric) == NONE || (chosen != NONE && metric != chosen))
+        if (profile->metrics[metric].role != ROLE_COUNTER || (chosen != NONE && metric != chosen))
             continue;
         if (count++)
             page_blank(page);

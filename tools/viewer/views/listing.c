@@ -1,4 +1,3 @@
-/* Prints a listing. */
 #include "tools/viewer/views/listing.h"
 
 #include "io/text/table.h"
@@ -10,16 +9,6 @@
 #include <math.h>
 
 /* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
-
-void listing_options_clear(struct listing_options *options)
-{
-    g_free(options->sort);
-    g_free(options->metric);
-    g_free(options->columns);
-    g_free(options->top);
-    g_free(options->depth);
-    g_strfreev(options->filters);
-}
 
 /* Whether a row's value says anything that the other columns do not. */
 static bool is_telling(const struct sheet *sheet, const struct field *field, uint32_t node)

@@ -10,6 +10,3 @@ enum status loops_print(const struct profile *profile, const struct listing_opti
 /* Each counter's total, and the paths that it was counted in, with its rate. */
 enum status counters_print(const struct profile *profile, const struct listing_options *asked,
                            const struct page *page);
-
-/* The row of the counter that this metric is, or NONE. */
-uint32_t counter_row(const struct profile *profile, uint32_t metric);

@@ -3,7 +3,7 @@
 #include "io/text/table.h"
 #include "io/text/units.h"
 #include "tools/viewer/command.h"
-#include "tools/viewer/views/summary.h"
+#include "tools/viewer/views/caveats.h"
 #include "tools/viewer/views/views.h"
 
 #include <math.h>
@@ -237,7 +237,7 @@ static enum status show(struct profile_file *file, const char *name, void *conte
         status = read_matrix(&matrix, file);
     if (!status) {
         print_matrix(&matrix, margin, &page);
-        summary_print_caveats(profile_file_profile(file), name, &page);
+        caveats_print(profile_file_profile(file), name, &page);
     }
     g_array_unref(matrix.pairs);
     return status;

@@ -3,9 +3,9 @@
 #include "io/text/units.h"
 #include "tools/analysis/tree.h"
 #include "tools/viewer/command.h"
+#include "tools/viewer/views/caveats.h"
 #include "tools/viewer/views/listing.h"
 #include "tools/viewer/views/marks.h"
-#include "tools/viewer/views/summary.h"
 #include "tools/viewer/views/views.h"
 
 struct request {
@@ -129,7 +129,7 @@ static enum status show(struct profile_file *file, const char *name, void *conte
     if (!status)
         status = print(file, profile, request, &page);
     if (!status)
-        summary_print_caveats(profile_file_profile(file), name, &page);
+        caveats_print(profile_file_profile(file), name, &page);
     rank_view_clear(&view);
     return status;
 }

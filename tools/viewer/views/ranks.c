@@ -1,11 +1,10 @@
 /* h5-report ranks: one row for each rank, or for each host. */
-#include "tools/viewer/views/ranks.h"
-
 #include "io/text/labels.h"
 #include "io/text/table.h"
 #include "io/text/units.h"
 #include "tools/viewer/command.h"
-#include "tools/viewer/views/summary.h"
+#include "tools/viewer/views/caveats.h"
+#include "tools/viewer/views/members.h"
 #include "tools/viewer/views/views.h"
 
 #include <math.h>
@@ -234,7 +233,7 @@ static enum status show(struct profile_file *file, const char *name, void *conte
     if (!status) {
         g_array_sort_with_data(overview.members.list, compare_members, &overview);
         print_overview(&overview, profile_file_profile(file), &page);
-        summary_print_caveats(profile_file_profile(file), name, &page);
+        caveats_print(profile_file_profile(file), name, &page);
     }
     members_clear(&overview.members);
     g_free(overview.pick.nodes);

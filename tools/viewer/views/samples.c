@@ -5,7 +5,7 @@
 #include "io/text/units.h"
 #include "tools/analysis/tree.h"
 #include "tools/viewer/command.h"
-#include "tools/viewer/views/summary.h"
+#include "tools/viewer/views/caveats.h"
 #include "tools/viewer/views/views.h"
 
 enum { CALLERS_SHOWN = 4 };
@@ -226,7 +226,7 @@ static enum status show(struct profile_file *file, const char *name, void *conte
         status = print_samples(request->rank ? &view.profile : profile_file_profile(file), name,
                                request, &page);
     if (!status)
-        summary_print_caveats(profile_file_profile(file), name, &page);
+        caveats_print(profile_file_profile(file), name, &page);
     rank_view_clear(&view);
     return status;
 }

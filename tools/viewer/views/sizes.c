@@ -2,8 +2,8 @@
 #include "io/text/table.h"
 #include "io/text/units.h"
 #include "tools/viewer/command.h"
-#include "tools/viewer/views/listing.h"
-#include "tools/viewer/views/summary.h"
+#include "tools/viewer/views/caveats.h"
+#include "tools/viewer/views/sheet_rows.h"
 #include "tools/viewer/views/views.h"
 
 #include <math.h>
@@ -108,7 +108,7 @@ static enum status show(struct profile_file *file, const char *name, void *conte
         if (!status) {
             sheet_choose_rows(&sheet);
             print_sites(&sheet, (uint32_t)most, &page);
-            summary_print_caveats(profile, name, &page);
+            caveats_print(profile, name, &page);
         }
         sheet_clear(&sheet);
     }

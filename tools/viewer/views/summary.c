@@ -1,11 +1,11 @@
 /* h5-report summary: the verdict on a job, then where its time went. */
 #include "tools/viewer/views/summary.h"
 
-#include "io/text/labels.h"
 #include "io/text/safe.h"
 #include "io/text/units.h"
-#include "tools/analysis/findings.h"
 #include "tools/viewer/command.h"
+#include "tools/viewer/views/caveats.h"
+#include "tools/viewer/views/summary_parts.h"
 #include "tools/viewer/views/views.h"
 
 #include <stdlib.h>
@@ -14,25 +14,6 @@
 enum { LOG_WIDTH = 100 };
 enum { SCREEN_FINDINGS = 3, SCREEN_LINES = 24 };
 enum { LEAST_ROWS = 3, MOST_ROWS = 10, FULL_ROWS = 40, LINES_AROUND_ROWS = 2 };
-
-void summary_print_warnings(const struct profile *profile, const struct page *page)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (uint32_t i = 0; i < profile->warning_count; i++) {
-        label_warning(g_string_truncate(text, 0), &profile->warnings[i]);
-        page_styled(page, STYLE_WARNING, "pmpiprof: warning: %s", text->str);
-    }
-}
-
-void summary_print_caveats(const struct profile *profile, const char *name, const struct page *page)
-{
-    g_autofree char *quoted = text_quote(name);
-    if (!profile_is_complete(profile))
-        page_styled(page, STYLE_WARNING, "The profile is incomplete. See: h5-report %s", quoted);
-    else if (profile->warning_count)
-        page_styled(page, STYLE_WARNING, "The profile has %s. See: h5-report %s",
-                    units_counted(profile->warning_count, "warning").text, quoted);
-}
 
 static void print_heading(struct profile_file *file, const struct page *page)
 {
@@ -136,9 +117,9 @@ static enum status print_above_table(const struct layout *layout, const struct p
     print_efficiency(&analysis->efficiency, &prose);
     enum status status = STATUS_OK;
     if (layout->omits_places)
-        summary_print_incomplete(profile_file_profile(layout->file), page);
+        caveats_print_incomplete(profile_file_profile(layout->file), page);
     else
-        status = summary_print_unfinished(layout->file, page);
+        status = caveats_print_unfinished(layout->file, page);
     if (status)
         return status;
     page_blank(page);
@@ -203,7 +184,7 @@ static enum status print_analysis(struct profile_file *file, const struct analys
     print_below_table(&layout, page);
     if (full)
         summary_print_facts(profile, page);
-    summary_print_warnings(profile, page);
+    caveats_print_warnings(profile, page);
     return status;
 }
 

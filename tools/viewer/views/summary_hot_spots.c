@@ -4,7 +4,7 @@
 #include "io/text/units.h"
 #include "tools/analysis/groups.h"
 #include "tools/analysis/tree.h"
-#include "tools/viewer/views/summary.h"
+#include "tools/viewer/views/summary_parts.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* The summary for programs. */
 #include "io/export/json.h"
 #include "tools/analysis/findings.h"
-#include "tools/viewer/views/summary.h"
+#include "tools/viewer/views/summary_parts.h"
 
 static void put_efficiency(struct json_writer *json, const struct efficiency *efficiency)
 {

@@ -1,8 +1,9 @@
 /* The report of one rank. */
 #include "io/text/safe.h"
 #include "io/text/units.h"
+#include "tools/viewer/views/caveats.h"
 #include "tools/viewer/views/listing.h"
-#include "tools/viewer/views/summary.h"
+#include "tools/viewer/views/summary_parts.h"
 
 #include <inttypes.h>
 
@@ -16,7 +17,7 @@ static void print_positions(const struct rank_view *view, const struct page *pag
     g_autoptr(GString) label = g_string_new(NULL);
     for (uint32_t i = 0; i < view->rank.position_count; i++) {
         const struct position *position = &view->rank.positions[i];
-        summary_label_position(g_string_truncate(label, 0), &view->profile, position);
+        caveats_label_position(g_string_truncate(label, 0), &view->profile, position);
         page_line(page, "Thread %" PRIu32 " was last seen %s, for %s.", position->thread,
                   label->str, units_time((double)position->nanoseconds).text);
     }

@@ -1,10 +1,11 @@
+#include "tools/viewer/views/members.h"
+
 #include "io/text/labels.h"
 #include "io/text/progress.h"
 #include "io/text/safe.h"
 #include "tools/analysis/tree.h"
 #include "tools/viewer/command.h"
-#include "tools/viewer/views/listing.h"
-#include "tools/viewer/views/ranks.h"
+#include "tools/viewer/views/sheet_rows.h"
 
 #include <math.h>
 #include <string.h>

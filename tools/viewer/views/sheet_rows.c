@@ -1,8 +1,8 @@
-/* Which rows a listing shows, and in what order. */
+#include "tools/viewer/views/sheet_rows.h"
+
 #include "io/text/safe.h"
 #include "io/text/units.h"
 #include "tools/analysis/tree.h"
-#include "tools/viewer/views/listing.h"
 
 #include <math.h>
 #include <string.h>

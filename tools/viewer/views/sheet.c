@@ -1,12 +1,21 @@
-/* The columns of a listing, and their values. */
+#include "tools/viewer/views/sheet.h"
+
 #include "io/text/labels.h"
 #include "tools/analysis/ratios.h"
 #include "tools/analysis/tree.h"
 #include "tools/viewer/command.h"
-#include "tools/viewer/views/listing.h"
-#include "tools/viewer/views/marks.h"
 
 #include <math.h>
+
+void listing_options_clear(struct listing_options *options)
+{
+    g_free(options->sort);
+    g_free(options->metric);
+    g_free(options->columns);
+    g_free(options->top);
+    g_free(options->depth);
+    g_strfreev(options->filters);
+}
 
 static void add_field(struct sheet *sheet, struct field field)
 {
@@ -101,7 +110,7 @@ static void list_fields(struct sheet *sheet)
                                             PART_RATIO, 1, true});
     for (uint32_t metric = BUILT_IN_METRICS; metric < sheet->rows->metric_count; metric++) {
         add_metric(sheet, metric, NULL, 3, metric != sheet->sample_time); /* Time shows it */
-        if (counter_row(sheet->listing.profile, metric) != NONE)
+        if (sheet->rows->metrics[metric].role == ROLE_COUNTER)
             add_per_second(sheet, metric);
     }
     add_visits(sheet);

@@ -1,15 +1,33 @@
-/* The parts of the summary that say how the job was run, and how it ended. */
+#include "tools/viewer/views/caveats.h"
+
 #include "io/text/labels.h"
-#include "io/text/table.h"
+#include "io/text/safe.h"
 #include "io/text/units.h"
-#include "tools/viewer/views/summary.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 enum { MOST_RANKS_READ = 4096, MOST_PLACES = 4 };
 
-void summary_label_position(GString *label, const struct profile *profile,
+void caveats_print_warnings(const struct profile *profile, const struct page *page)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (uint32_t i = 0; i < profile->warning_count; i++) {
+        label_warning(g_string_truncate(text, 0), &profile->warnings[i]);
+        page_styled(page, STYLE_WARNING, "pmpiprof: warning: %s", text->str);
+    }
+}
+
+void caveats_print(const struct profile *profile, const char *name, const struct page *page)
+{
+    g_autofree char *quoted = text_quote(name);
+    if (!profile_is_complete(profile))
+        page_styled(page, STYLE_WARNING, "The profile is incomplete. See: h5-report %s", quoted);
+    else if (profile->warning_count)
+        page_styled(page, STYLE_WARNING, "The profile has %s. See: h5-report %s",
+                    units_counted(profile->warning_count, "warning").text, quoted);
+}
+
+void caveats_label_position(GString *label, const struct profile *profile,
                             const struct position *position)
 {
     g_string_append(label, position->in_call ? "in " : "outside MPI");
@@ -48,7 +66,7 @@ static bool note_place(struct place places[MOST_PLACES], const struct rank *rank
     return false;
 }
 
-void summary_print_incomplete(const struct profile *profile, const struct page *page)
+void caveats_print_incomplete(const struct profile *profile, const struct page *page)
 {
     page_styled(page, STYLE_WARNING,
                 "The profile is incomplete: it has data of %" PRIu32 " of %s, and %" PRIu32
@@ -57,12 +75,12 @@ void summary_print_incomplete(const struct profile *profile, const struct page *
                 profile->finished_count);
 }
 
-enum status summary_print_unfinished(struct profile_file *file, const struct page *page)
+enum status caveats_print_unfinished(struct profile_file *file, const struct page *page)
 {
     const struct profile *profile = profile_file_profile(file);
     if (profile_is_complete(profile))
         return STATUS_OK;
-    summary_print_incomplete(profile, page);
+    caveats_print_incomplete(profile, page);
     struct place places[MOST_PLACES] = {0};
     struct rank rank = {0};
     uint32_t unlisted = profile->rank_count - profile->finished_count;
@@ -77,50 +95,11 @@ enum status summary_print_unfinished(struct profile_file *file, const struct pag
     for (struct place *place = places; place < places + MOST_PLACES && place->ranks; place++) {
         label_ranks(g_string_truncate(line, 0), &g_array_index(place->ranks, int32_t, 0),
                     place->ranks->len);
-        summary_label_position(g_string_append(line, ": last seen "), profile, &place->position);
+        caveats_label_position(g_string_append(line, ": last seen "), profile, &place->position);
         page_line(page, "  %s", line->str);
         g_array_unref(place->ranks);
     }
     if (unlisted)
         page_line(page, "  %s: see the JSON export", units_counted(unlisted, "more rank").text);
     return status;
-}
-
-char *summary_fact_text(const struct fact *fact)
-{
-    switch (fact->type) {
-    case FACT_INTEGER:
-        return g_strdup_printf("%" PRId64, fact->number.integer);
-    case FACT_UNSIGNED:
-        return g_strdup_printf("%" PRIu64, fact->number.natural);
-    case FACT_REAL:
-        return g_strdup_printf("%.15g", fact->number.real);
-    default:
-        return g_strdup(fact->text);
-    }
-}
-
-void summary_print_facts(const struct profile *profile, const struct page *page)
-{
-    static const char *const headings[] = {
-        [FACT_RUN] = "Run", [FACT_SETTING] = "Setting", [FACT_PROGRAM] = "Program's metadata"};
-    for (enum fact_scope scope = 0; scope < COUNT_OF(headings); scope++) {
-        struct table *table = table_create();
-        table_add_column(table, headings[scope], TABLE_TEXT);
-        table_add_column(table, "", TABLE_TEXT);
-        bool any = false;
-        for (uint32_t i = 0; i < profile->fact_count; i++) {
-            g_autofree char *text = summary_fact_text(&profile->facts[i]);
-            if (profile->facts[i].scope != scope || (!*text && scope != FACT_PROGRAM))
-                continue;
-            table_add(table, profile->facts[i].key);
-            table_add(table, text);
-            any = true;
-        }
-        if (any) {
-            page_blank(page);
-            table_print(table, page);
-        }
-        table_destroy(table);
-    }
 }

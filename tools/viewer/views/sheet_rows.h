@@ -1,0 +1,11 @@
+/* Which rows a listing shows, and in what order. */
+#pragma once
+
+#include "io/text/page.h"
+#include "tools/viewer/views/sheet.h"
+
+void sheet_choose_rows(struct sheet *sheet);
+void sheet_print_left_out(const struct sheet *sheet, const struct page *page);
+
+/* Whether `label` holds `filter`, in any letter case and as a table shows it. */
+bool listing_matches(const char *label, const char *filter);

@@ -1,0 +1,24 @@
+/* What the view summary is made of. `name` is what the user would type for the profile. */
+#pragma once
+
+#include "io/export/json_writer.h"
+#include "io/rank_view.h"
+#include "io/text/page.h"
+#include "tools/analysis/findings.h"
+
+#include <glib.h>
+
+enum status summary_print_json(struct profile_file *file, const char *name, FILE *out);
+
+/* The members of that JSON, but for metadata and warnings. */
+void summary_put_verdict(struct json_writer *json, struct profile_file *file,
+                         const struct analysis *analysis, const char *name);
+
+/* Without `all`, a huge tree is folded. */
+enum status summary_print_rank(const struct rank_view *view, const char *name, bool all,
+                               const struct page *page);
+
+enum status summary_print_hot_spots(const struct profile *profile, unsigned rows,
+                                    const struct page *page);
+void summary_print_facts(const struct profile *profile, const struct page *page);
+char *summary_fact_text(const struct fact *fact); /* freed with g_free() */
