@@ -1,4 +1,4 @@
-folder_sources(sources . live meter profile sample)
+folder_sources(sources . *)
 add_library(core STATIC ${sources})
 # sqrt is then an instruction, and the library brings no libm into a process.
 target_compile_options(core PRIVATE -fno-math-errno)

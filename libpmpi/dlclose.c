@@ -1,5 +1,5 @@
 /* Wraps dlclose, so that a plugin which takes a closed one's address does not take its name. */
-#include "core/live/plugins.h"
+#include "core/record/plugins.h"
 #include "libpmpi/binding/unseen.h"
 #include "libpmpi/interpose/table.h"
 

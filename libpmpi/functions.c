@@ -1,6 +1,6 @@
 /* What a program built with -finstrument-functions calls. The C library's versions do nothing. */
 #include "core/compiler.h"
-#include "core/live/function.h"
+#include "core/event/function.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the compiler's names
 EXPORT void __cyg_profile_func_enter(void *function, void *caller)

@@ -1,6 +1,6 @@
 /* Wraps pthread_create, so that a new thread continues the path that its creator was on, and is
  * sampled. */
-#include "core/live/threads.h"
+#include "core/event/threads.h"
 #include "core/sample/sampler.h"
 #include "libpmpi/interpose/table.h"
 

@@ -1,9 +1,9 @@
 /* The warnings and facts of this process, kept in its live file. */
-#include "core/live/recorder.h"
+#include "core/record/recorder.h"
 
-#include "core/live/state.h"
 #include "core/live/store.h"
 #include "core/own_stack.h"
+#include "core/record/state.h"
 
 #include <errno.h>
 #include <stdarg.h>

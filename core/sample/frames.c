@@ -1,9 +1,9 @@
 #include "core/sample/frames.h"
 
 #include "core/live/modules.h"
-#include "core/live/recorder.h"
 #include "core/live/store.h"
 #include "core/live/table.h"
+#include "core/record/recorder.h"
 
 #include <string.h>
 #include <sys/auxv.h>

@@ -1,8 +1,8 @@
 #include "io/spool/live_file.h"
 
 #include "core/clock.h"
-#include "core/live/read.h"
 #include "core/live/writer.h"
+#include "core/read/read.h"
 
 #include <dirent.h>
 #include <errno.h>

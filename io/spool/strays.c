@@ -3,8 +3,8 @@
 #include "core/array.h"
 #include "core/hash.h"
 #include "core/live/place.h"
-#include "core/live/read.h"
 #include "core/live/writer.h"
+#include "core/read/read.h"
 #include "io/spool/claim.h"
 
 #include <errno.h>

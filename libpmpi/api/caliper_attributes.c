@@ -3,7 +3,7 @@
 #include "core/array.h"
 #include "core/hash.h"
 #include "core/index.h"
-#include "core/live/recorder.h"
+#include "core/record/recorder.h"
 #include "libpmpi/api/formatted.h"
 #include "libpmpi/include/pmpiprof.h"
 #include "libpmpi/include/pmpiprof/compat/bridge.h"

@@ -1,6 +1,6 @@
 #include "libpmpi/api/caliper_configs.h"
 
-#include "core/live/recorder.h"
+#include "core/record/recorder.h"
 #include "core/spelling.h"
 #include "libpmpi/api/caliper_syntax.h"
 #include "libpmpi/include/pmpiprof.h"

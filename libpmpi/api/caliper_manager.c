@@ -1,6 +1,6 @@
 /* Caliper's ConfigManager, and its variable CALI_CONFIG. */
-#include "core/live/recorder.h"
 #include "core/own_stack.h"
+#include "core/record/recorder.h"
 #include "libpmpi/api/caliper_configs.h"
 #include "libpmpi/api/caliper_syntax.h"
 #include "libpmpi/api/configure.h"

@@ -2,7 +2,7 @@
  * thread follows the chain without a lock, and the program may keep `previous` for ever. */
 #include "libpmpi/api/callbacks.h"
 
-#include "core/live/marks.h"
+#include "core/marks/marks.h"
 
 #include <errno.h>
 #include <pthread.h>

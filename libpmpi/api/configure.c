@@ -1,7 +1,7 @@
 #include "libpmpi/api/configure.h"
 
-#include "core/live/recorder.h"
 #include "core/own_stack.h"
+#include "core/record/recorder.h"
 #include "core/settings_value.h"
 #include "libpmpi/include/pmpiprof.h"
 #include "libpmpi/job/facts.h"

@@ -1,6 +1,6 @@
 /* The public functions that steer the profiler, and the words for its errors. */
-#include "core/live/recorder.h"
-#include "core/live/threads.h"
+#include "core/event/threads.h"
+#include "core/record/recorder.h"
 #include "libpmpi/api/configure.h"
 #include "libpmpi/include/pmpiprof.h"
 #include "libpmpi/job/job.h"

@@ -1,6 +1,6 @@
 /* The public functions for the program's own facts. */
-#include "core/live/names.h"
-#include "core/live/recorder.h"
+#include "core/record/names.h"
+#include "core/record/recorder.h"
 #include "libpmpi/include/pmpiprof.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The public functions for regions, and for what else has a name and a time or count. */
-#include "core/live/guess.h"
-#include "core/live/marks.h"
-#include "core/live/recorder.h"
+#include "core/event/guess.h"
+#include "core/marks/marks.h"
+#include "core/record/recorder.h"
 #include "libpmpi/api/callbacks.h"
 #include "libpmpi/api/formatted.h"
 

@@ -1,6 +1,6 @@
 #include "libpmpi/binding/fortran.h"
 
-#include "core/live/call.h"
+#include "core/event/call.h"
 #include "core/own_stack.h"
 #include "libpmpi/binding/trial.h"
 #include "libpmpi/generated/rows.h"

@@ -1,6 +1,6 @@
 #include "libpmpi/binding/library.h"
 
-#include "core/live/recorder.h"
+#include "core/record/recorder.h"
 #include "libpmpi/binding/tools.h"
 #include "libpmpi/interpose/lookup.h"
 #include "libpmpi/interpose/symbols.h"

@@ -1,8 +1,8 @@
 #include "libpmpi/binding/route.h"
 
 #include "core/compiler.h"
-#include "core/live/recorder.h"
 #include "core/own_stack.h"
+#include "core/record/recorder.h"
 #include "libpmpi/binding/choice.h"
 #include "libpmpi/binding/fortran.h"
 #include "libpmpi/binding/library.h"

@@ -1,7 +1,7 @@
 #include "libpmpi/binding/unseen.h"
 
 #include "core/live/modules.h"
-#include "core/live/recorder.h"
+#include "core/record/recorder.h"
 #include "libpmpi/binding/tools.h"
 #include "libpmpi/interpose/imports.h"
 #include "libpmpi/interpose/symbols.h"

@@ -1,7 +1,7 @@
 /* What one thread remembers about handles, so that the hot path need not ask MPI. */
 #pragma once
 
-#include "core/live/thread.h"
+#include "core/record/thread.h"
 #include "libpmpi/calls/handles.h"
 #include "reduce/pmpi.h"
 

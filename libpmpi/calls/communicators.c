@@ -1,7 +1,7 @@
 #include "libpmpi/calls/communicators.h"
 
-#include "core/live/call.h"
-#include "core/live/recorder.h"
+#include "core/event/call.h"
+#include "core/record/recorder.h"
 #include "libpmpi/calls/membership.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "libpmpi/calls/handles.h"
 
-#include "core/live/recorder.h"
+#include "core/record/recorder.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * receive that completes through message_received(). */
 #pragma once
 
-#include "core/live/trace.h"
+#include "core/record/trace.h"
 #include "libpmpi/calls/scope.h"
 #include "libpmpi/calls/status.h"
 

@@ -1,6 +1,6 @@
 #include "libpmpi/calls/requests.h"
 
-#include "core/live/recorder.h"
+#include "core/record/recorder.h"
 #include "libpmpi/calls/collectives.h"
 
 /* Shared until MPI_Init says otherwise. */

@@ -13,7 +13,7 @@
  * folder's headers are inlined into the busiest wrappers, and shared by the others. */
 #pragma once
 
-#include "core/live/call.h"
+#include "core/event/call.h"
 #include "libpmpi/calls/communicators.h"
 
 struct scope {

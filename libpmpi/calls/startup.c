@@ -1,6 +1,6 @@
 #include "libpmpi/calls/startup.h"
 
-#include "core/live/recorder.h"
+#include "core/record/recorder.h"
 #include "libpmpi/binding/route.h"
 #include "libpmpi/calls/outcome.h"
 #include "libpmpi/calls/requests.h"

@@ -1,8 +1,8 @@
 #include "libpmpi/job/alone.h"
 
-#include "core/live/forks.h"
-#include "core/live/recorder.h"
-#include "core/live/threads.h"
+#include "core/event/threads.h"
+#include "core/record/forks.h"
+#include "core/record/recorder.h"
 #include "libpmpi/job/helper.h"
 #include "libpmpi/job/loading.h"
 #include "libpmpi/job/output.h"

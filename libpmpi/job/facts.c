@@ -1,7 +1,7 @@
 #include "libpmpi/job/facts.h"
 
 #include "core/clock.h"
-#include "core/live/recorder.h"
+#include "core/record/recorder.h"
 #include "io/spool/process.h"
 #include "libpmpi/binding/newer.h"
 #include "libpmpi/job/guest.h"

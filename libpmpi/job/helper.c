@@ -1,7 +1,7 @@
 #include "libpmpi/job/helper.h"
 
 #include "core/clock.h"
-#include "core/live/recorder.h"
+#include "core/record/recorder.h"
 #include "core/settings_value.h"
 #include "core/spelling.h"
 #include "io/spool/folder.h"

@@ -1,9 +1,9 @@
 /* The phases of a process in a job, and what moves it from one to the next. */
 #include "libpmpi/job/job.h"
 
-#include "core/live/forks.h"
-#include "core/live/recorder.h"
 #include "core/live/store.h"
+#include "core/record/forks.h"
+#include "core/record/recorder.h"
 #include "libpmpi/binding/tools.h"
 #include "libpmpi/binding/unseen.h"
 #include "libpmpi/calls/requests.h"

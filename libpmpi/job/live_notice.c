@@ -1,7 +1,7 @@
 #include "libpmpi/job/live_notice.h"
 
-#include "core/live/recorder.h"
 #include "core/live/store.h"
+#include "core/record/recorder.h"
 #include "libpmpi/job/guest.h"
 
 #include <stdatomic.h>

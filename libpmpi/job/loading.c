@@ -1,7 +1,7 @@
 #include "libpmpi/job/loading.h"
 
 #include "core/live/modules.h"
-#include "core/live/recorder.h"
+#include "core/record/recorder.h"
 #include "libpmpi/binding/library.h"
 #include "libpmpi/interpose/lookup.h"
 #include "libpmpi/job/guest.h"

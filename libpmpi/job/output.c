@@ -3,7 +3,7 @@
 #include "core/clock.h"
 #include "core/hash.h"
 #include "core/live/place.h"
-#include "core/live/recorder.h"
+#include "core/record/recorder.h"
 #include "io/spool/claim.h"
 #include "io/spool/strays.h"
 #include "libpmpi/job/guest.h"

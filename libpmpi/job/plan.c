@@ -1,9 +1,9 @@
 #include "libpmpi/job/plan.h"
 
-#include "core/live/call.h"
-#include "core/live/recorder.h"
+#include "core/event/call.h"
 #include "core/live/store.h"
 #include "core/own_stack.h"
+#include "core/record/recorder.h"
 #include "libpmpi/job/facts.h"
 #include "libpmpi/job/guest.h"
 #include "libpmpi/job/job.h"

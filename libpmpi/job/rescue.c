@@ -1,7 +1,7 @@
 #include "libpmpi/job/rescue.h"
 
-#include "core/live/recorder.h"
 #include "core/own_stack.h"
+#include "core/record/recorder.h"
 #include "io/spool/folder.h"
 #include "io/spool/live_file.h"
 #include "libpmpi/job/disguise.h"

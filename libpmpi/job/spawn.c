@@ -1,6 +1,6 @@
 #include "libpmpi/job/spawn.h"
 
-#include "core/live/recorder.h"
+#include "core/record/recorder.h"
 #include "core/settings_table.h"
 #include "libpmpi/job/install.h"
 #include "libpmpi/job/job.h"

@@ -1,7 +1,7 @@
 #include "libpmpi/job/step.h"
-#include "core/live/recorder.h"
+#include "core/record/recorder.h"
 
-#include "core/live/call.h"
+#include "core/event/call.h"
 #include "core/own_stack.h"
 #include "libpmpi/job/guest.h"
 

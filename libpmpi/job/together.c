@@ -1,8 +1,8 @@
 #include "libpmpi/job/together.h"
 
 #include "core/clock.h"
-#include "core/live/recorder.h"
-#include "core/live/threads.h"
+#include "core/event/threads.h"
+#include "core/record/recorder.h"
 #include "io/spool/folder.h"
 #include "io/spool/spool.h"
 #include "libpmpi/job/guest.h"

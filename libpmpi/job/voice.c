@@ -1,5 +1,5 @@
 /* Lets the recorder print what cannot wait for the end of the job. */
-#include "core/live/runaway.h"
+#include "core/record/runaway.h"
 #include "libpmpi/job/guest.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "libpmpi/kokkos/attach.h"
 
 #include "core/live/modules.h"
-#include "core/live/recorder.h"
+#include "core/record/recorder.h"
 #include "libpmpi/kokkos/search.h"
 
 #include <limits.h>

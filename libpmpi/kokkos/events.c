@@ -1,9 +1,9 @@
 /* Kokkos's kernels, fences, regions and copies. Its own start and end are of no use here: some
  * releases report an end in mid-run. */
-#include "core/live/recorder.h"
-#include "core/live/threads.h"
-#include "core/live/tokens.h"
-#include "core/live/values.h"
+#include "core/event/threads.h"
+#include "core/event/tokens.h"
+#include "core/record/recorder.h"
+#include "core/record/values.h"
 #include "libpmpi/kokkos/interface.h"
 
 #include <errno.h>

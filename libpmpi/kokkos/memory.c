@@ -1,8 +1,8 @@
 /* Follows how much Kokkos has allocated in each memory space. */
-#include "core/live/nodes.h"
-#include "core/live/state.h"
-#include "core/live/threads.h"
-#include "core/live/values.h"
+#include "core/event/threads.h"
+#include "core/record/nodes.h"
+#include "core/record/state.h"
+#include "core/record/values.h"
 #include "libpmpi/kokkos/interface.h"
 
 #include <pthread.h>

@@ -1,6 +1,6 @@
 /* Kokkos's sections, which need not nest, and so become intervals. */
 #include "core/array.h"
-#include "core/live/marks.h"
+#include "core/marks/marks.h"
 #include "libpmpi/kokkos/interface.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* Wraps the calls by which GCC's code starts a parallel region. libgomp has no OMPT and keeps its
  * workers, so they must be told whose path each new piece of work continues. */
-#include "core/live/threads.h"
+#include "core/event/threads.h"
 #include "libpmpi/openmp/gomp_runtime.h"
 #include "libpmpi/openmp/ompt.h"
 

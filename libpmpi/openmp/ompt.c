@@ -1,7 +1,7 @@
 /* The types and numbers here are those of OpenMP 5.0, chapter 4. GCC has no header for them. */
 #include "libpmpi/openmp/ompt.h"
 
-#include "core/live/recorder.h"
+#include "core/record/recorder.h"
 #include "libpmpi/interpose/table.h"
 #include "libpmpi/openmp/team.h"
 

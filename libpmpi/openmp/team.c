@@ -1,8 +1,8 @@
 #include "libpmpi/openmp/team.h"
 
+#include "core/event/tokens.h"
 #include "core/live/store.h"
-#include "core/live/tokens.h"
-#include "core/live/values.h"
+#include "core/record/values.h"
 
 #include <errno.h>
 #include <stdlib.h>

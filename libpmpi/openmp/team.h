@@ -4,7 +4,7 @@
  * workers just note times, and the thread that began the region adds them up when that ends. */
 #pragma once
 
-#include "core/live/threads.h"
+#include "core/event/threads.h"
 
 struct team;
 struct member;

@@ -1,5 +1,5 @@
 /* Reads any bytes as a live file. */
-#include "core/live/read.h"
+#include "core/read/read.h"
 #include "tests/fuzz/pass_on.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

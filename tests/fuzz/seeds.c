@@ -1,9 +1,9 @@
 /* Writes the fuzzers' first inputs into the current folder. */
-#include "core/live/call.h"
-#include "core/live/recorder.h"
-#include "core/live/region.h"
-#include "core/live/threads.h"
-#include "core/live/values.h"
+#include "core/event/call.h"
+#include "core/event/region.h"
+#include "core/event/threads.h"
+#include "core/record/recorder.h"
+#include "core/record/values.h"
 #include "tests/unit/synthetic.h"
 
 #include <pthread.h>

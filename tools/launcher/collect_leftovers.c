@@ -1,8 +1,8 @@
 /* Lists the live files on this host by job, and removes those of dead jobs. */
 #include "core/array.h"
 #include "core/live/place.h"
-#include "core/live/read.h"
 #include "core/live/writer.h"
+#include "core/read/read.h"
 #include "core/settings.h"
 #include "io/spool/strays.h"
 #include "tools/launcher/collect.h"

@@ -2,10 +2,10 @@
 
 #include "core/clock.h"
 #include "core/live/place.h"
-#include "core/live/stack.h"
 #include "core/meter/papi.h"
 #include "core/meter/usage.h"
 #include "core/recipes.h"
+#include "core/record/stack.h"
 #include "core/sample/unwind.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "tools/recover/survey.h"
 
 #include "core/clock.h"
-#include "core/live/read.h"
+#include "core/read/read.h"
 #include "io/spool/spool.h"
 #include "io/symbols.h"
 #include "io/text/progress.h"

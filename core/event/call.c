@@ -1,0 +1,154 @@
+/* The slow paths of MPI calls: new sites, calls inside calls, and all that shuts the gate. */
+#include "core/event/call.h"
+
+#include "core/event/extras.h"
+#include "core/event/threads.h"
+#include "core/live/modules.h"
+#include "core/live/permanent.h"
+#include "core/live/store.h"
+#include "core/record/nodes.h"
+#include "core/record/plugins.h"
+#include "core/record/recorder.h"
+#include "core/record/stack.h"
+#include "core/record/state.h"
+
+#include <errno.h>
+
+enum { CALLER_IS_PROGRAM = 1, CALLER_IS_MPI };
+
+/* Set in `call_frame`, so that the call ends by the slow path. No frame's address is odd. */
+enum { WITH_EXTRAS = 1 };
+
+static bool is_internal(struct thread *thread, uintptr_t site, tool_test *is_tools)
+{
+    live_ref answer = thread_find(thread, UNDER_CALLERS, site);
+    if (!answer) {
+        int saved_errno = errno;
+        answer = modules_call_is_internal(site) || (is_tools && is_tools(site)) ? CALLER_IS_MPI
+                                                                                : CALLER_IS_PROGRAM;
+        if (!permanent_contains(site))
+            plugins_remember(thread, UNDER_CALLERS, site, answer);
+        else if (thread_reserve_slot(thread))
+            thread_remember(thread, UNDER_CALLERS, site, answer);
+        errno = saved_errno;
+    }
+    return answer == CALLER_IS_MPI;
+}
+
+/* An error handler may throw or jump out of a call, which then never ends. Stacks grow down, so a
+ * later call that is no deeper than that one is not inside it. */
+static bool is_inside_call(struct thread *thread, struct caller caller)
+{
+    if (thread->live.call && (caller.frame | WITH_EXTRAS) >= thread->call_frame)
+        thread->live.call = 0;
+    return thread->live.call != 0;
+}
+
+static struct live_call *add_node(struct thread *thread, uint64_t key, const char *name,
+                                  const struct stack *stack)
+{
+    if (!nodes_may_find(thread, stack->frames[0]))
+        return thread->overflow;
+    int saved_errno = errno;
+    live_ref site = 0;
+    for (unsigned i = stack->count; i-- > 0;)
+        site = modules_add_site(stack->frames[i], site);
+    struct live_node *node = nodes_find_by_address(thread, key, NODE_MPI, name, site);
+    errno = saved_errno;
+    return node ? (struct live_call *)node : thread->overflow;
+}
+
+static struct live_call *find_node(struct thread *thread, unsigned function, const char *name,
+                                   uintptr_t site)
+{
+    if (thread->live.hidden_count)
+        return thread->overflow;
+    struct stack stack;
+    stack_of_callers(&stack, site, (unsigned)recorder_settings()->callers);
+    uint64_t key = call_key(function, site);
+    for (unsigned i = 1; i < stack.count; i++)
+        key = hash_add(key, stack.frames[i]) | HASHED_KEY;
+    live_ref node = thread_find(thread, thread->live.current, key);
+    return node ? thread_at(thread, node) : add_node(thread, key, name, &stack);
+}
+
+static ALWAYS_INLINE void enter(struct call call, uintptr_t frame)
+{
+    call_enter(call.thread, thread_ref(call.thread, call.node), frame);
+    call.node->node.began = trace_time(call.thread, call.thread->live.call_start);
+}
+
+static NEVER_INLINE struct call begin(unsigned function, const char *name, struct caller caller,
+                                      tool_test *is_tools)
+{
+    struct thread *thread = thread_mutes ? NULL : thread_get();
+    struct call call = {thread, NULL};
+    if (!thread || thread->paused || recorder_state != RECORDER_ON)
+        return call;
+    bool nested = is_inside_call(thread, caller);
+    if ((nested || store_header->run_end) && is_internal(thread, caller.site, is_tools))
+        return call;
+
+    call.node = find_node(thread, function, name, caller.site);
+    extras_enter(thread);
+    if (nested) {
+        uint64_t now = thread_now(thread);
+        call.node->node.began = trace_time(thread, now);
+        /* A clock that stands still during calls nested deeper yet. */
+        call.node->node.entered = now - thread->live.mpi_ticks;
+    } else {
+        enter(call, caller.frame | (extras_are_on(thread) ? WITH_EXTRAS : 0));
+    }
+    return call;
+}
+
+struct call call_begin_slowly(unsigned function, const char *name, struct caller caller,
+                              tool_test *is_tools)
+{
+    struct thread *thread = this_thread;
+    const struct slot *slot = call_find_quickly(thread, GATE_TRACED, function, caller.site);
+    if (!slot)
+        return begin(function, name, caller, is_tools);
+    struct call call = {thread, thread_at(thread, slot->value)};
+    enter(call, caller.frame | WITH_EXTRAS);
+    return call;
+}
+
+static uint64_t end_nested(struct call call, uint64_t now)
+{
+    struct live_thread *live = &call.thread->live;
+    uint64_t ticks = ticks_between(call.node->node.entered, now - live->mpi_ticks);
+    node_count_visit(&call.node->node, ticks);
+    live->mpi_ticks += ticks;
+    /* The call around this one loses its time, and keeps its time before. */
+    live->call_start += ticks;
+    if (live->last_call_end != NO_CALL_YET)
+        live->last_call_end += ticks;
+    return ticks;
+}
+
+uint64_t call_end_slowly(struct call call, uintptr_t frame, uint64_t now)
+{
+    struct thread *thread = call.thread;
+    uint64_t ticks;
+    if (thread->call_frame == (frame | WITH_EXTRAS)) {
+        thread->live.call = 0;
+        ticks = call_count(call, thread->live.call_start, now);
+    } else {
+        ticks = end_nested(call, now);
+    }
+    extras_leave(thread, &call.node->node, now);
+    return ticks;
+}
+
+void call_mute(void)
+{
+    thread_mutes++;
+    thread_alert();
+}
+
+void call_unmute(void)
+{
+    thread_mutes--;
+    thread_alert();
+}

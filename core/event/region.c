@@ -1,0 +1,114 @@
+/* The slow paths of regions: names that must be read, and misuse. */
+#include "core/event/region.h"
+
+#include "core/event/guess.h"
+#include "core/event/threads.h"
+#include "core/event/visits.h"
+#include "core/live/permanent.h"
+#include "core/record/late.h"
+#include "core/record/nodes.h"
+#include "core/record/recorder.h"
+#include "core/record/state.h"
+
+#include <errno.h>
+
+enum { SHOWN_NAME = 200 };
+
+static atomic_bool are_watched;
+
+static void remember_address(struct thread *thread, const char *name, struct live_node *node)
+{
+    int saved_errno = errno;
+    if (thread_reserve_slot(thread))
+        thread_remember(thread, node->parent, (uintptr_t)name, thread_ref(thread, node));
+    node->address = (uintptr_t)name;
+    errno = saved_errno;
+}
+
+static struct live_node *find_node(struct thread *thread, const char *name, enum node_kind kind)
+{
+    if (kind != NODE_REGION)
+        return visits_find_named(thread, name, kind);
+    live_ref known = thread_find(thread, thread->live.current, (uintptr_t)name);
+    if (known)
+        return thread_at(thread, known);
+    struct live_node *node = visits_find_named(thread, name, kind);
+    if (node && name != thread->changing_name) {
+        if (permanent_contains((uintptr_t)name))
+            remember_address(thread, name, node);
+        else
+            thread->changing_name = name;
+    }
+    return node;
+}
+
+const struct live_node *region_find_open(const struct thread *thread, const char *name,
+                                         enum node_kind kind)
+{
+    const struct live_node *node = thread_at(thread, thread->live.current);
+    while (node->record.type != LIVE_ANCHOR && !node_has_name(node, name, kind))
+        node = thread_at(thread, node->parent);
+    return node;
+}
+
+static enum region_result refuse_name(const char *name, const char *verb)
+{
+    recorder_warn("a region was %s with %s name; the call was ignored", verb,
+                  name ? "an empty" : "a null");
+    return REGION_BAD_NAME;
+}
+
+enum region_result region_begin_slowly(const char *name, enum node_kind kind)
+{
+    if (!name || !*name)
+        return refuse_name(name, "begun");
+    struct thread *thread = thread_get();
+    if (recorder_state == RECORDER_STOPPED) {
+        late_note(thread, kind, name);
+        return REGION_TOO_LATE;
+    }
+    if (!thread || recorder_state != RECORDER_ON)
+        return REGION_OK;
+    struct live_node *node = thread->live.hidden_count ? NULL : find_node(thread, name, kind);
+    if (node)
+        guess_learn(thread, node);
+    visits_begin(thread, node, node ? 0 : nodes_name_key(name, kind));
+    return REGION_OK;
+}
+
+enum region_result region_end_slowly(const char *name, enum node_kind kind)
+{
+    if (!name || !*name)
+        return refuse_name(name, "ended");
+    struct thread *thread = thread_get();
+    if (!thread)
+        return recorder_state == RECORDER_STOPPED ? REGION_NOT_OPEN : REGION_OK;
+    if (recorder_state == RECORDER_OFF)
+        return REGION_OK;
+    if (thread->live.hidden_count && visits_end_hidden(thread, nodes_name_key(name, kind)))
+        return REGION_OK;
+
+    const struct live_node *node = region_find_open(thread, name, kind);
+    if (node->record.type == LIVE_ANCHOR) {
+        recorder_warn(
+            "region '%.*s' was ended, but is not open on that thread; the end was ignored",
+            SHOWN_NAME, name);
+        return REGION_NOT_OPEN;
+    }
+    const struct live_node *inner = visits_end(thread, node);
+    if (inner)
+        recorder_warn("region '%.*s' was ended while '%.*s' was open inside it; both ended there",
+                      SHOWN_NAME, name, SHOWN_NAME, (const char *)thread_at(thread, inner->name));
+    return REGION_OK;
+}
+
+void regions_set_watched(bool watched)
+{
+    are_watched = watched;
+    threads_alert();
+}
+
+bool regions_are_watched(void)
+{
+    return are_watched;
+}

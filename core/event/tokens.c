@@ -1,0 +1,110 @@
+/* A token is the node's place in the live file, or the key of a hidden visit. */
+#include "core/event/tokens.h"
+
+#include "core/event/guess.h"
+#include "core/event/threads.h"
+#include "core/event/visits.h"
+#include "core/record/late.h"
+#include "core/record/nodes.h"
+#include "core/record/state.h"
+#include "core/record/values.h"
+
+#include <errno.h>
+
+static struct thread *recording_thread(void)
+{
+    struct thread *thread = thread_get();
+    return recorder_state == RECORDER_ON ? thread : NULL;
+}
+
+static struct thread *beginning_thread(const char *name, enum node_kind kind)
+{
+    struct thread *thread = thread_get();
+    if (recorder_state == RECORDER_ON)
+        return thread;
+    late_note(thread, kind, name);
+    return NULL;
+}
+
+static visit_token begin(struct thread *thread, struct live_node *node, const char *name,
+                         enum node_kind kind)
+{
+    visit_token token = node ? thread_ref(thread, node) : nodes_name_key(name, kind);
+    visits_begin(thread, node, token);
+    return token;
+}
+
+static NEVER_INLINE visit_token begin_named_slowly(const char *name, enum node_kind kind)
+{
+    struct thread *thread = beginning_thread(name, kind);
+    if (!thread)
+        return 0;
+    struct live_node *node =
+        thread->live.hidden_count ? NULL : visits_find_named(thread, name, kind);
+    if (node)
+        guess_learn(thread, node);
+    return begin(thread, node, name, kind);
+}
+
+visit_token token_begin_named(const char *name, enum node_kind kind)
+{
+    live_ref node = guess_begin(name, kind);
+    return node ? node : begin_named_slowly(name, kind);
+}
+
+visit_token token_begin_at(uintptr_t site, const char *name, enum node_kind kind)
+{
+    struct thread *thread = beginning_thread(name, kind);
+    if (!thread)
+        return 0;
+    int saved_errno = errno;
+    struct live_node *node = nodes_find_at(thread, site, kind, name);
+    errno = saved_errno;
+    return begin(thread, node, name, kind);
+}
+
+/* The visit may have moved out of a function, to a node like the first. */
+static bool is_like(const struct thread *thread, const struct live_node *node,
+                    const struct live_node *model)
+{
+    if (node == model)
+        return true;
+    return model->site ? node->address == model->address
+                       : node_has_name(node, thread_at(thread, model->name), model->kind);
+}
+
+static NEVER_INLINE void end_slowly(visit_token token)
+{
+    struct thread *thread = token ? recording_thread() : NULL;
+    if (!thread)
+        return;
+    if (token & HASHED_KEY) {
+        visits_end_hidden(thread, token);
+        return;
+    }
+    const struct live_node *model = thread_at(thread, (live_ref)token);
+    const struct live_node *node = thread_at(thread, thread->live.current);
+    while (node->record.type != LIVE_ANCHOR && !is_like(thread, node, model))
+        node = thread_at(thread, node->parent);
+    if (node->record.type != LIVE_ANCHOR)
+        visits_end(thread, node);
+}
+
+void token_end(visit_token token)
+{
+    struct thread *thread = this_thread;
+    struct live_node *node = guess_innermost(thread);
+    if (node && token == thread->live.current)
+        region_leave(thread, node, trace_is_on(thread));
+    else
+        end_slowly(token);
+}
+
+uint64_t *token_value(visit_token token, live_ref metric)
+{
+    struct thread *thread = token && metric ? recording_thread() : NULL;
+    if (!thread || thread->paused)
+        return NULL;
+    live_ref node = token & HASHED_KEY ? thread_ref(thread, thread->overflow) : (live_ref)token;
+    return values_find(thread, node, metric);
+}

@@ -1,0 +1,19 @@
+/* Visits that a runtime reports, such as kernels. Their ends come with a token and no name. Nothing
+ * here changes errno. */
+#pragma once
+
+#include "core/record/thread.h"
+
+/* 0 stands for a visit that is not recorded. */
+typedef uint64_t visit_token;
+
+visit_token token_begin_named(const char *name, enum node_kind kind);
+
+/* For a node that is known by its call site too, which is the return address `site`. */
+visit_token token_begin_at(uintptr_t site, const char *name, enum node_kind kind);
+
+/* Ends the visit and any inside it, if it is open on the calling thread. */
+void token_end(visit_token token);
+
+/* Where the calling thread keeps a metric at the token's node, or null if it has none. */
+uint64_t *token_value(visit_token token, live_ref metric);

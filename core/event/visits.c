@@ -1,0 +1,179 @@
+#include "core/event/visits.h"
+
+#include "core/event/extras.h"
+#include "core/event/forward.h"
+#include "core/event/threads.h"
+#include "core/marks/marks.h"
+#include "core/record/names.h"
+#include "core/record/nodes.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum { HIDDEN_KEPT = 1024, MOST_MOVED = 32 };
+
+/* An open region that has no node. Past HIDDEN_KEPT they are only counted, and any end matches. */
+struct hidden_region {
+    uint64_t key;
+    uint64_t entered; /* on a clock that stands still while overflow's time is counted */
+    uint64_t began;   /* on the process's */
+    bool begun_in_pause;
+};
+
+static struct live_node *add_node(struct thread *thread, uint64_t key, const char *name,
+                                  enum node_kind kind)
+{
+    if (!nodes_have_room(thread))
+        return NULL;
+    int saved_errno = errno;
+    names_check(name);
+    struct live_node *node = nodes_add(thread, key, kind, name, 0);
+    errno = saved_errno;
+    return node;
+}
+
+struct live_node *visits_find_named(struct thread *thread, const char *name, enum node_kind kind)
+{
+    for (uint64_t key = nodes_name_key(name, kind);; key = (key + 1) | HASHED_KEY) {
+        live_ref ref = thread_find(thread, thread->live.current, key);
+        if (!ref)
+            return add_node(thread, key, name, kind);
+        if (node_has_name(thread_at(thread, ref), name, kind))
+            return thread_at(thread, ref);
+    }
+}
+
+static struct hidden_region *hidden_region(const struct thread *thread, uint32_t index)
+{
+    return thread->hidden && index < HIDDEN_KEPT ? &thread->hidden[index] : NULL;
+}
+
+static void begin_hidden(struct thread *thread, uint64_t key)
+{
+    if (thread->live.hidden_count == 0) {
+        int saved_errno = errno;
+        if (!thread->hidden)
+            thread->hidden = malloc(HIDDEN_KEPT * sizeof *thread->hidden);
+        errno = saved_errno;
+        thread_alert();
+    }
+    struct hidden_region *region = hidden_region(thread, thread->live.hidden_count++);
+    uint64_t now = thread_time(thread);
+    if (region)
+        *region = (struct hidden_region){key, now - thread->overflow->node.ticks,
+                                         trace_time(thread, now), thread->paused};
+}
+
+/* Ends hidden regions until `count` are left. */
+static void end_hidden(struct thread *thread, uint32_t count)
+{
+    struct live_node *overflow = &thread->overflow->node;
+    while (thread->live.hidden_count > count) {
+        const struct hidden_region *region = hidden_region(thread, --thread->live.hidden_count);
+        uint64_t now = thread_time(thread);
+        if (!thread->paused || (region && !region->begun_in_pause)) {
+            node_count_visit(overflow,
+                             region ? ticks_between(region->entered, now - overflow->ticks) : 0);
+            if (trace_is_on(thread))
+                trace_visit(thread, overflow, region ? region->began : trace_time(thread, now),
+                            now);
+        }
+        meters_charge(thread, thread_ref(thread, overflow));
+        if (thread->live.hidden_count == 0)
+            thread_alert();
+    }
+}
+
+bool visits_end_hidden(struct thread *thread, uint64_t key)
+{
+    for (uint32_t index = thread->live.hidden_count; index-- > 0;) {
+        const struct hidden_region *region = hidden_region(thread, index);
+        if (!region || region->key == key) {
+            end_hidden(thread, index);
+            return true;
+        }
+    }
+    return false;
+}
+
+void visits_begin(struct thread *thread, struct live_node *node, uint64_t key)
+{
+    if (node)
+        forward_begin(thread, node);
+    extras_enter(thread);
+    if (!node) {
+        begin_hidden(thread, key);
+        return;
+    }
+    if (node->entered == UNTIMED)
+        node->untimed_calls += !thread->paused;
+    else
+        node->entered = thread_time(thread);
+    node->began = trace_time(thread, node->entered);
+    thread->live.current = thread_ref(thread, node);
+}
+
+static struct live_node *leave_innermost(struct thread *thread)
+{
+    struct live_node *node = thread_at(thread, thread->live.current);
+    thread->live.current = node->parent;
+    if (thread->process_regions)
+        process_regions_leave(thread, node);
+    forward_end(thread, node);
+    return node;
+}
+
+/* A visit within a pause does not count. */
+static void end_innermost(struct thread *thread, uint64_t now)
+{
+    struct live_node *node = leave_innermost(thread);
+    if (node->entered == UNTIMED || (thread->paused && node->entered == now))
+        return;
+    node_count_visit(node, ticks_between(node->entered, now));
+    extras_leave(thread, node, now);
+}
+
+/* Begins, under the current node, a visit like one that was open elsewhere. */
+static void begin_again(struct thread *thread, struct live_node *old)
+{
+    if (old->entered == UNTIMED && !thread->paused && old->untimed_calls)
+        old->untimed_calls--;
+    const char *name = thread_at(thread, old->name);
+    uint64_t key = old->site ? old->address : nodes_name_key(name, old->kind);
+    struct live_node *node = NULL;
+    if (!thread->live.hidden_count)
+        node = old->site ? nodes_find_by_address(thread, key, old->kind, name, old->site)
+                         : visits_find_named(thread, name, old->kind);
+    visits_begin(thread, node, key);
+}
+
+const struct live_node *visits_end(struct thread *thread, const struct live_node *node)
+{
+    struct live_node *moved[MOST_MOVED];
+    size_t count = 0;
+    const struct live_node *other = NULL;
+    end_hidden(thread, 0);
+    uint64_t now = thread_time(thread);
+    for (struct live_node *inner; (inner = thread_at(thread, thread->live.current)) != node;) {
+        if ((inner->kind == NODE_FUNCTION) != (node->kind == NODE_FUNCTION) && count < MOST_MOVED) {
+            moved[count++] = leave_innermost(thread);
+        } else {
+            other = other ? other : inner;
+            end_innermost(thread, now);
+        }
+    }
+    end_innermost(thread, now);
+    while (count > 0)
+        begin_again(thread, moved[--count]);
+    return other;
+}
+
+void visits_end_all(struct thread *thread)
+{
+    thread->forwarded = 0; /* Caliper's own record of an exiting thread is gone by now */
+    iterations_end_all(thread);
+    end_hidden(thread, 0);
+    uint64_t now = thread_time(thread);
+    while (((struct live_record *)thread_at(thread, thread->live.current))->type != LIVE_ANCHOR)
+        end_innermost(thread, now);
+}

@@ -1,0 +1,215 @@
+/* The rank's timeline: its threads' chunks and open visits, with ticks turned into dates. */
+#include "core/array.h"
+#include "core/clock.h"
+#include "core/read/reading.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* No working clock drifts from another by more than this. */
+#define MOST_DRIFT 0.001
+
+/* A thread's latest visit, to which its next messages belong. */
+struct latest {
+    uint64_t began;
+    uint32_t event;
+    bool is_kept;
+};
+
+struct tracing {
+    struct reading *reading;
+    struct timeline *timeline;
+    uint32_t most_events;
+    struct live_fix origin;
+    double tick_length;
+    struct latest *latest; /* by a thread's number */
+    uint32_t thread_count;
+};
+
+/* A drift is believed only if the errors of the two comparisons cannot explain it. */
+static void choose_scale(struct tracing *tracing)
+{
+    const struct live_header *header = &tracing->reading->header;
+    struct live_fix first = header->fixes[0], last = header->fixes[1];
+    tracing->tick_length = header->tick_length;
+    tracing->origin =
+        first.date ? first : (struct live_fix){header->first_ticks, header->first_date, 0};
+    if (!first.date || !last.date || last.ticks <= first.ticks)
+        return;
+    tracing->timeline->aligned = true;
+    tracing->timeline->clock_error = first.error > last.error ? first.error : last.error;
+    double span = (double)(last.ticks - first.ticks) * header->tick_length;
+    double miss = (double)(int64_t)(last.date - first.date) - span;
+    double drift = fabs(miss / span) < MOST_DRIFT ? miss / span : copysign(MOST_DRIFT, miss);
+    if (fabs(miss) > (double)first.error + (double)last.error)
+        tracing->tick_length *= 1 + drift;
+    else if (last.error < first.error)
+        tracing->origin = last;
+}
+
+static uint64_t date_of(const struct tracing *tracing, uint64_t ticks)
+{
+    double since = (double)(int64_t)(ticks - tracing->origin.ticks) * tracing->tick_length;
+    return tracing->origin.date + (fabs(since) < 0x1p62 ? (uint64_t)(int64_t)since : 0);
+}
+
+/* A running process may have added the node since the tree was read. Then the visit is left out. */
+static void add_event(struct tracing *tracing, const struct live_thread *thread, live_ref ref,
+                      uint64_t began, uint64_t ticks, bool open)
+{
+    const struct reading *reading = tracing->reading;
+    struct timeline *timeline = tracing->timeline;
+    uint32_t branch = reading_index(reading, ref, LIVE_NODE);
+    tracing->latest[thread->number].is_kept = false;
+    if (branch == NONE || reading->branches[branch].node == NONE ||
+        timeline->event_count == tracing->most_events)
+        return;
+    tracing->latest[thread->number] = (struct latest){began, timeline->event_count, true};
+    uint64_t start = date_of(tracing, began);
+    timeline->events[timeline->event_count++] = (struct event){
+        .start = start,
+        .duration = ticks_between(start, date_of(tracing, began + ticks)),
+        .node = reading->branches[branch].node,
+        .thread = reading_ref(reading, thread) == reading->header.main_thread ? 0 : thread->number,
+        .open = open,
+    };
+}
+
+/* `kind` is that of a message. */
+static void add_transfer(struct tracing *tracing, const struct live_thread *thread,
+                         const struct live_entry *entry, enum live_entry_kind kind)
+{
+    struct latest latest = tracing->latest[thread->number];
+    if (!latest.is_kept)
+        return;
+    struct transfer transfer = {
+        .posted = latest.began + (uint64_t)entry->message.posted,
+        .bytes = entry->message.bytes,
+        .event = latest.event,
+        .communicator = entry->number,
+        .peer = (int32_t)(entry->what / ENTRY_KINDS),
+        .tag = entry->message.tag,
+        .is_receive = kind == ENTRY_RECEIVE || kind == ENTRY_LONG_RECEIVE,
+    };
+    if (kind >= ENTRY_LONG_SEND) {
+        const struct live_long_entry *whole = (const void *)entry;
+        transfer.posted = entry->time;
+        transfer.bytes = whole->amount;
+        transfer.peer = whole->peer;
+        transfer.tag = whole->tag;
+    }
+    tracing->timeline->transfers[tracing->timeline->transfer_count++] = transfer;
+}
+
+static void add_chunk(struct tracing *tracing, const struct live_chunk *chunk)
+{
+    const struct live_thread *thread = reading_record(tracing->reading, chunk->thread, LIVE_THREAD);
+    if (!thread || thread->number > tracing->thread_count) {
+        tracing->reading->damaged = true;
+        return;
+    }
+    for (size_t at = 0, length = live_chunk_length(chunk); at < length;) {
+        const struct live_entry *entry = &chunk->entries[at];
+        uint32_t what = __atomic_load_n(&entry->what, __ATOMIC_ACQUIRE), kind = what % ENTRY_KINDS;
+        at += kind >= ENTRY_LONG_VISIT ? LONG_ENTRY : 1;
+        if (!what || at > length)
+            return;
+        if (kind == ENTRY_VISIT)
+            add_event(tracing, thread, what, entry->time, entry->number, false);
+        else if (kind == ENTRY_LONG_VISIT)
+            add_event(tracing, thread, entry->number, entry->time,
+                      ((const struct live_long_entry *)entry)->amount, false);
+        else if (kind <= ENTRY_LONG_RECEIVE)
+            add_transfer(tracing, thread, entry, kind);
+        else
+            tracing->reading->damaged = true;
+    }
+}
+
+/* `entered` is on the thread's clock, for a thread that has been idle since the tracing began. */
+static void add_open_visit(struct tracing *tracing, const struct live_thread *thread,
+                           const struct live_node *node, uint64_t entered)
+{
+    uint64_t began = thread->traced ? node->began : entered + thread->lost_ticks;
+    add_event(tracing, thread, reading_ref(tracing->reading, node), began,
+              ticks_between(began, tracing->reading->now), true);
+}
+
+static void add_open_visits(struct tracing *tracing, const struct live_thread *thread)
+{
+    const struct reading *reading = tracing->reading;
+    const struct live_node *call = reading_record(reading, thread->call, LIVE_NODE);
+    if (call)
+        add_open_visit(tracing, thread, call, thread->call_start);
+    uint32_t index = reading_index(reading, thread->current, LIVE_NODE);
+    for (; index != NONE; index = reading->branches[index].parent) {
+        const struct live_node *node = (const void *)reading->branches[index].record;
+        if (node->record.type != LIVE_NODE)
+            break;
+        if (reading->branches[index].open && node->entered != UNTIMED)
+            add_open_visit(tracing, thread, node, node->entered);
+    }
+}
+
+/* For the most that the chunks can hold, as threads may still be filling them. */
+static bool make_room(struct tracing *tracing)
+{
+    const struct reading *reading = tracing->reading;
+    struct timeline *timeline = tracing->timeline;
+    size_t entries = 0;
+    for (const struct live_record *record = NULL; (record = reading_next(reading, record));) {
+        if (record->type == LIVE_CHUNK)
+            entries += live_chunk_length((const void *)record);
+        tracing->thread_count += record->type == LIVE_THREAD;
+    }
+    tracing->most_events = (uint32_t)entries + reading->branch_count;
+    tracing->latest = array_create(tracing->thread_count + 1, sizeof *tracing->latest);
+    timeline->events = array_create(tracing->most_events, sizeof *timeline->events);
+    timeline->transfers = array_create(entries, sizeof *timeline->transfers);
+    return tracing->latest && timeline->events && timeline->transfers;
+}
+
+static int compare_events(const void *left, const void *right)
+{
+    const struct transfer *a = left, *b = right;
+    if (a->event != b->event)
+        return a->event < b->event ? -1 : 1;
+    return (a->posted > b->posted) - (a->posted < b->posted);
+}
+
+static void add_all(struct tracing *tracing)
+{
+    const struct reading *reading = tracing->reading;
+    struct timeline *timeline = tracing->timeline;
+    timeline->traced = true;
+    choose_scale(tracing);
+    for (const struct live_record *record = NULL; (record = reading_next(reading, record));)
+        if (record->type == LIVE_CHUNK)
+            add_chunk(tracing, (const void *)record);
+    for (const struct live_record *record = NULL; (record = reading_next(reading, record));) {
+        const struct live_thread *thread = (const void *)record;
+        if (record->type != LIVE_THREAD || thread->number > tracing->thread_count)
+            continue;
+        timeline->dropped += thread->dropped_events;
+        add_open_visits(tracing, thread);
+    }
+    /* A call's messages may lie in its thread's next chunk, behind those of other threads. */
+    if (tracing->thread_count > 1)
+        qsort(timeline->transfers, timeline->transfer_count, sizeof *timeline->transfers,
+              compare_events);
+}
+
+enum status read_timeline(struct reading *reading)
+{
+    if (!reading->header.traced)
+        return STATUS_OK;
+    struct tracing tracing = {.reading = reading, .timeline = &reading->rank->timeline};
+    bool has_room = make_room(&tracing);
+    if (has_room)
+        add_all(&tracing);
+    free(tracing.latest);
+    if (has_room)
+        return STATUS_OK;
+    timeline_clear(tracing.timeline);
+    return reading_warn(reading, "memory ran short, so the timeline was left out");
+}

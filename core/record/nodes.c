@@ -1,0 +1,215 @@
+#include "core/record/nodes.h"
+
+#include "core/live/modules.h"
+#include "core/live/permanent.h"
+#include "core/live/store.h"
+#include "core/record/names.h"
+#include "core/record/plugins.h"
+#include "core/record/recorder.h"
+#include "core/record/runaway.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+static _Atomic uint64_t node_count;
+static atomic_bool out_of_memory, has_regions;
+
+/* `model` has the type, kind, parent and site. */
+static struct live_node *new_node(struct thread *thread, struct live_node model, const char *name)
+{
+    size_t size = live_node_size(model.kind);
+    size_t length = strnlen(name, NAME_LIMIT);
+    if (!thread_reserve_slot(thread) || !store_lock())
+        return NULL;
+    struct live_node *node = store_new_record(model.record.type, size + length + 1);
+    if (node) {
+        char *text = memcpy((char *)node + size, name, length);
+        const struct live_node *parent = model.parent ? store_at(model.parent) : NULL;
+        model.record = node->record;
+        model.depth = (parent ? parent->depth : 0) + (model.record.type == LIVE_NODE);
+        model.thread = thread_ref(thread, thread);
+        model.name = thread_ref(thread, text);
+        if (node_kind_in_tree(model.kind))
+            model.address = (uintptr_t)text; /* which no caller has */
+        model.shortest = UINT64_MAX;
+        *node = model;
+        store_publish(node);
+    }
+    store_unlock();
+    return node;
+}
+
+bool nodes_plant(struct thread *thread, live_ref path)
+{
+    if (!thread->overflow) {
+        struct live_node model = {.record.type = LIVE_NODE, .kind = NODE_OVERFLOW};
+        thread->overflow = (struct live_call *)new_node(thread, model, "overflow");
+        if (!thread->overflow)
+            return false;
+    }
+    uint64_t key = (uint64_t)path + 1;
+    live_ref anchor = thread_find(thread, UNDER_ANCHORS, key);
+    if (!anchor) {
+        struct live_node model = {.record.type = LIVE_ANCHOR, .parent = path};
+        const struct live_node *node = new_node(thread, model, "");
+        if (!node)
+            return false;
+        anchor = thread_ref(thread, node);
+        thread_remember(thread, UNDER_ANCHORS, key, anchor);
+    }
+    thread->live.current = anchor;
+    return true;
+}
+
+static bool first_time(atomic_bool *seen)
+{
+    return !*seen && !atomic_exchange(seen, true);
+}
+
+static bool is_below_node_limit(void)
+{
+    static atomic_bool too_many;
+    uint64_t most = recorder_settings()->max_nodes;
+    if (node_count >= most && first_time(&too_many))
+        recorder_warn("the call tree passed %" PRIu64 " nodes; new paths count as 'overflow'. "
+                      "Use fewer region names, or raise max_nodes",
+                      most);
+    return node_count < most && !out_of_memory;
+}
+
+bool nodes_have_room(struct thread *thread)
+{
+    static atomic_bool too_deep;
+    const struct live_node *current = thread_at(thread, thread->live.current);
+    if (thread->live.hidden_count)
+        return false;
+    if (current->depth >= DEPTH_LIMIT) {
+        if (first_time(&too_deep))
+            recorder_warn("regions nest more than %d deep; deeper visits count as 'overflow'. "
+                          "Is a region begun and never ended?",
+                          DEPTH_LIMIT);
+        return false;
+    }
+    return is_below_node_limit();
+}
+
+/* A child process that merely inherits the profiler may have these. */
+static bool comes_unasked(enum node_kind kind)
+{
+    return kind == NODE_MPI || kind == NODE_TOTAL || kind == NODE_PARALLEL ||
+           kind == NODE_MEMORY_SPACE || kind == NODE_FENCE;
+}
+
+static struct live_node *add_counted(struct thread *thread, struct slot slot,
+                                     struct live_node model, const char *name)
+{
+    struct live_node *node = new_node(thread, model, name);
+    if (!node) {
+        if (!store_lock_would_fail() && first_time(&out_of_memory))
+            recorder_warn("the call tree has no more memory; new paths count as 'overflow'");
+        return NULL;
+    }
+    runaway_watch(++node_count, thread_ref(thread, node));
+    if (!comes_unasked(model.kind))
+        has_regions = true;
+    thread_remember(thread, slot.parent, slot.key, thread_ref(thread, node));
+    return node;
+}
+
+struct live_node *nodes_add(struct thread *thread, uint64_t key, enum node_kind kind,
+                            const char *name, live_ref site)
+{
+    struct live_node model = {
+        .record.type = LIVE_NODE, .kind = kind, .parent = thread->live.current, .site = site};
+    return add_counted(thread, (struct slot){.key = key, .parent = model.parent}, model, name);
+}
+
+/* The node outlasts the address, so it is also known by its site. Two copies of one plugin that are
+ * loaded at once have a node each, since a node has one address. */
+static struct live_node *find_in_plugin(struct thread *thread, uint64_t key, enum node_kind kind,
+                                        const char *name, live_ref site)
+{
+    live_ref parent = thread->live.current, ref;
+    uint64_t lasting = hash_add(nodes_name_key(name, kind), site) | HASHED_KEY;
+    struct live_node *node = NULL;
+    for (; !node && (ref = thread_find(thread, parent, lasting));
+         lasting = (lasting + 1) | HASHED_KEY) {
+        node = thread_at(thread, ref);
+        if (node->site != site || !node_has_name(node, name, kind) ||
+            thread_find(thread, parent, node->address) == ref)
+            node = NULL;
+    }
+    if (!node && nodes_have_room(thread))
+        node = nodes_add(thread, lasting, kind, name, site);
+    return node && plugins_remember(thread, parent, key, thread_ref(thread, node)) ? node : NULL;
+}
+
+bool nodes_may_find(struct thread *thread, uintptr_t site)
+{
+    bool may_be_in_plugin = recorder_settings()->callers > 1 || !permanent_contains(site);
+    return (thread->forgot_keys && may_be_in_plugin) || nodes_have_room(thread);
+}
+
+struct live_node *nodes_find_by_address(struct thread *thread, uint64_t key, enum node_kind kind,
+                                        const char *name, live_ref site)
+{
+    live_ref known = thread_find(thread, thread->live.current, key);
+    if (known)
+        return thread_at(thread, known);
+    int saved_errno = errno;
+    struct live_node *node = NULL;
+    if (modules_site_is_in_plugin(site))
+        node = find_in_plugin(thread, key, kind, name, site);
+    else if (nodes_have_room(thread))
+        node = nodes_add(thread, key, kind, name, site);
+    if (node)
+        node->address = key;
+    errno = saved_errno;
+    return node;
+}
+
+struct live_node *nodes_find_at(struct thread *thread, uintptr_t site, enum node_kind kind,
+                                const char *name)
+{
+    if (thread->live.hidden_count)
+        return NULL;
+    live_ref known = thread_find(thread, thread->live.current, nodes_site_key(site));
+    if (known)
+        return thread_at(thread, known);
+    live_ref record = nodes_may_find(thread, site) ? modules_add_site(site, 0) : 0;
+    return record ? nodes_find_by_address(thread, nodes_site_key(site), kind, name, record) : NULL;
+}
+
+uint64_t nodes_name_key(const char *name, enum node_kind kind)
+{
+    return hash_add(hash_bytes(name, strnlen(name, NAME_LIMIT)), kind) | HASHED_KEY;
+}
+
+bool node_has_name(const struct live_node *node, const char *name, enum node_kind kind)
+{
+    return node->kind == kind && strncmp(store_at(node->name), name, NAME_LIMIT) == 0;
+}
+
+struct live_node *nodes_find_row(struct thread *thread, enum node_kind kind, const char *name,
+                                 uint64_t number)
+{
+    struct slot slot = {.key = hash_add(nodes_name_key(name, kind), number), .parent = UNDER_ROWS};
+    for (live_ref ref; (ref = thread_find(thread, UNDER_ROWS, slot.key |= HASHED_KEY));
+         slot.key++) {
+        struct live_node *row = thread_at(thread, ref);
+        if (row->number == number && node_has_name(row, name, kind))
+            return row;
+    }
+    int saved_errno = errno;
+    names_check(name);
+    struct live_node model = {.record.type = LIVE_NODE, .kind = kind, .number = number};
+    struct live_node *row = is_below_node_limit() ? add_counted(thread, slot, model, name) : NULL;
+    errno = saved_errno;
+    return row;
+}
+
+bool nodes_include_regions(void)
+{
+    return has_regions;
+}

@@ -1,0 +1,48 @@
+/* Adds nodes to a thread's tree, within the limits. */
+#pragma once
+
+#include "core/record/thread.h"
+
+/* Gives the thread its overflow node, and puts it at an anchor under `path`, which may be 0. */
+bool nodes_plant(struct thread *thread, live_ref path);
+
+/* Whether the thread's current node may have another child. If not, warns once. */
+bool nodes_have_room(struct thread *thread);
+
+/* Whether a return address that the thread does not know is worth a site: there is room for its
+ * node, or it may have one already, from before a plugin was unloaded. */
+bool nodes_may_find(struct thread *thread, uintptr_t site);
+
+/* A new child of the current node, remembered under `key`. Null, with a warning, if memory is
+ * short. Past NAME_LIMIT the name is cut. */
+struct live_node *nodes_add(struct thread *thread, uint64_t key, enum node_kind kind,
+                            const char *name, live_ref site);
+
+/* Apart from the keys of names and MPI calls, even where code and text share a segment. */
+static inline uint64_t nodes_site_key(uintptr_t site)
+{
+    return site | UINT64_C(1) << 62;
+}
+
+/* The child of the current node for the return address `site`, found or added. Null past a limit.
+ */
+struct live_node *nodes_find_at(struct thread *thread, uintptr_t site, enum node_kind kind,
+                                const char *name);
+
+/* The child of the current node under `key`, which is made from an address of code, and which the
+ * node keeps as its `address`; or else the one that this site of a plugin had; or else a new one.
+ * Null past a limit. */
+struct live_node *nodes_find_by_address(struct thread *thread, uint64_t key, enum node_kind kind,
+                                        const char *name, live_ref site);
+
+/* The key of a node that is known by the content of its name. Two names may share one. */
+uint64_t nodes_name_key(const char *name, enum node_kind kind);
+bool node_has_name(const struct live_node *node, const char *name, enum node_kind kind);
+
+/* This thread's row of a flat table, found or added. It never moves. Null, with a warning, past the
+ * limit on nodes. A row with no visit and no value stays out of the profile. Keeps errno. */
+struct live_node *nodes_find_row(struct thread *thread, enum node_kind kind, const char *name,
+                                 uint64_t number);
+
+/* Whether any thread has a node that is not an MPI call. */
+bool nodes_include_regions(void);

@@ -1,0 +1,136 @@
+#include "core/record/trace.h"
+
+#include "core/live/store.h"
+#include "core/record/recorder.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+/* A thread's chunks double in size, so a thread that does little takes little. */
+enum { FIRST_CHUNK = 1 << 10, LARGEST_CHUNK = 1 << 16 };
+
+static size_t bytes_taken; /* under the store's lock */
+
+/* Visits that began before the tracing did. */
+static void date_open_visits(struct thread *thread)
+{
+    for (struct live_node *node = thread_at(thread, thread->live.current);
+         node->record.type != LIVE_ANCHOR; node = thread_at(thread, node->parent))
+        node->began = trace_time(thread, node->entered);
+    if (thread->live.call)
+        ((struct live_node *)thread_at(thread, thread->live.call))->began =
+            trace_time(thread, thread->live.call_start);
+}
+
+void trace_follow_settings(struct thread *thread)
+{
+    const struct settings *settings = recorder_settings();
+    bool wanted =
+        settings->trace &&
+        (!*store_header->job || settings_chooses_rank(settings->trace_ranks, store_header->rank));
+    if (wanted && !thread->live.traced)
+        date_open_visits(thread);
+    thread->live.traced = wanted;
+    __atomic_store_n(&store_header->traced, wanted, __ATOMIC_RELAXED);
+}
+
+/* Null if it would bring the timeline past `limit` bytes, or if memory is short. */
+static struct live_chunk *add_chunk(struct thread *thread, size_t size, size_t limit)
+{
+    if (!store_lock())
+        return NULL;
+    int saved_errno = errno;
+    struct live_chunk *chunk =
+        bytes_taken + size <= limit ? store_new_record(LIVE_CHUNK, size) : NULL;
+    if (chunk) {
+        bytes_taken += size;
+        chunk->thread = thread_ref(thread, thread);
+        store_publish(chunk);
+    }
+    store_unlock();
+    errno = saved_errno;
+    return chunk;
+}
+
+static void open_chunk(struct thread *thread, uint64_t began)
+{
+    size_t size = thread->chunk_size ? thread->chunk_size : FIRST_CHUNK;
+    uint64_t mebibytes = recorder_settings()->trace_memory;
+    /* Under a limit on addresses the store is small, and the tree matters more. */
+    size_t limit = mebibytes << 20 < store_capacity() / 2 ? mebibytes << 20 : store_capacity() / 2;
+    struct live_chunk *chunk = add_chunk(thread, size, limit);
+    if (chunk) {
+        thread->chunk_size = (uint32_t)(size < LARGEST_CHUNK ? 2 * size : size);
+        thread->next_entry = chunk->entries;
+        thread->entries_end = chunk->entries + live_chunk_length(chunk);
+        return;
+    }
+    thread->next_entry = thread->entries_end;
+    thread->full_since = began;
+    recorder_warn("the timeline ran out of room, with trace_memory at %" PRIu64 " MiB, and later "
+                  "events were dropped; its export says how many. The profile's numbers are whole",
+                  mebibytes);
+}
+
+/* Room for one long entry, or null. A timeline that has a gap stays shut, since messages are
+ * matched by counting them. */
+static struct live_long_entry *take_room(struct thread *thread, uint64_t began)
+{
+    if (!thread->full_since && thread->entries_end - thread->next_entry < LONG_ENTRY)
+        open_chunk(thread, began);
+    if (thread->full_since)
+        return NULL;
+    thread->next_entry += LONG_ENTRY;
+    return (struct live_long_entry *)(thread->next_entry - LONG_ENTRY);
+}
+
+void trace_visit_slowly(struct thread *thread, live_ref node, uint64_t began, uint64_t end)
+{
+    struct live_long_entry *entry = take_room(thread, began);
+    /* The regions around the last event are few, and without them the rest would have no frame. */
+    if (!entry && began < thread->full_since) {
+        struct live_chunk *chunk = add_chunk(thread, LIVE_ALIGNMENT, SIZE_MAX);
+        entry = chunk ? (struct live_long_entry *)chunk->entries : NULL;
+    }
+    if (!entry) {
+        thread->live.dropped_events++;
+        return;
+    }
+    entry->head.time = began;
+    entry->head.number = node;
+    entry->amount = ticks_between(began, end);
+    trace_publish(&entry->head, ENTRY_LONG_VISIT);
+}
+
+static NEVER_INLINE void trace_long_message(struct thread *thread,
+                                            const struct traced_message *message)
+{
+    struct live_long_entry *entry = take_room(thread, message->began);
+    if (!entry)
+        return;
+    entry->head.time = message->posted;
+    entry->head.number = message->communicator;
+    entry->amount = message->bytes;
+    entry->peer = message->peer;
+    entry->tag = message->tag;
+    trace_publish(&entry->head, message->is_receive ? ENTRY_LONG_RECEIVE : ENTRY_LONG_SEND);
+}
+
+void trace_message(struct thread *thread, const struct traced_message *message)
+{
+    struct live_entry *entry = thread->next_entry;
+    int64_t posted = (int64_t)(message->posted - message->began);
+    if (UNLIKELY(entry == thread->entries_end || posted != (int32_t)posted ||
+                 (message->bytes | (uint32_t)message->tag) > UINT16_MAX ||
+                 (uint32_t)message->peer > UINT32_MAX / ENTRY_KINDS)) {
+        trace_long_message(thread, message);
+        return;
+    }
+    thread->next_entry = entry + 1;
+    entry->message.posted = (int32_t)posted;
+    entry->message.tag = (uint16_t)message->tag;
+    entry->message.bytes = (uint16_t)message->bytes;
+    entry->number = message->communicator;
+    trace_publish(entry, (uint32_t)message->peer * ENTRY_KINDS +
+                             (message->is_receive ? ENTRY_RECEIVE : ENTRY_SEND));
+}

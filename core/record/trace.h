@@ -1,0 +1,55 @@
+/* Records the timeline: each thread appends to a chunk of its own in the live file. Times are on
+ * the process's clock, which runs on in a pause. Nothing here changes errno. */
+#pragma once
+
+#include "core/record/thread.h"
+
+/* Starts or stops the calling thread's tracing, as the settings and the rank's number say. */
+void trace_follow_settings(struct thread *thread);
+
+/* The slow path of trace_visit(). */
+void trace_visit_slowly(struct thread *thread, live_ref node, uint64_t began, uint64_t end);
+
+static ALWAYS_INLINE bool trace_is_on(const struct thread *thread)
+{
+    return UNLIKELY(thread->live.traced);
+}
+
+/* What the process's clock showed, just now, when the thread's showed `time`. */
+static ALWAYS_INLINE uint64_t trace_time(const struct thread *thread, uint64_t time)
+{
+    return time + thread->live.lost_ticks;
+}
+
+/* An entry counts once it has its `what`, so that a reader never sees half of one. */
+static ALWAYS_INLINE void trace_publish(struct live_entry *entry, uint32_t what)
+{
+    __atomic_store_n(&entry->what, what, __ATOMIC_RELEASE);
+}
+
+/* Adds a visit that has just ended, at `now` on the thread's clock. */
+static ALWAYS_INLINE void trace_visit(struct thread *thread, const struct live_node *node,
+                                      uint64_t began, uint64_t now)
+{
+    struct live_entry *entry = thread->next_entry;
+    uint64_t end = trace_time(thread, now);
+    if (UNLIKELY(entry == thread->entries_end || end - began > UINT32_MAX)) {
+        trace_visit_slowly(thread, thread_ref(thread, node), began, end);
+        return;
+    }
+    thread->next_entry = entry + 1;
+    entry->time = began;
+    entry->number = (uint32_t)(end - began);
+    trace_publish(entry, thread_ref(thread, node));
+}
+
+struct traced_message {
+    uint64_t began; /* of the call that counts it */
+    uint64_t posted, bytes;
+    uint32_t communicator;
+    int32_t peer, tag;
+    bool is_receive;
+};
+
+/* Adds a message to the call that has just ended. */
+void trace_message(struct thread *thread, const struct traced_message *message);

@@ -1,0 +1,96 @@
+#include "core/record/values.h"
+
+#include "core/live/store.h"
+#include "core/record/recorder.h"
+
+#include <errno.h>
+#include <string.h>
+
+static live_ref metrics[METRIC_LIMIT];
+static size_t metric_count;
+
+/* With the lock held. */
+static live_ref find_or_add(struct metric_model model)
+{
+    for (size_t i = 0; i < metric_count; i++) {
+        const struct live_metric *known = store_at(metrics[i]);
+        if (strcmp(known->name, model.name) == 0)
+            return metrics[i];
+    }
+    size_t size = strlen(model.name) + 1;
+    struct live_metric *metric =
+        metric_count < METRIC_LIMIT ? store_new_record(LIVE_METRIC, sizeof *metric + size) : NULL;
+    if (!metric)
+        return 0;
+    metric->unit = model.unit;
+    metric->rule = model.rule;
+    metric->optional = model.optional;
+    memcpy(metric->name, model.name, size);
+    return metrics[metric_count++] = store_publish(metric);
+}
+
+static bool fits(const struct live_metric *metric, struct metric_model model)
+{
+    return metric->unit == model.unit && metric->rule == model.rule &&
+           metric->optional == model.optional;
+}
+
+static live_ref refuse(const char *name, const char *cause)
+{
+    recorder_warn("the metric '%.60s' is not recorded: %s", name, cause);
+    return 0;
+}
+
+live_ref values_declare(struct metric_model model)
+{
+    if (strnlen(model.name, METRIC_NAME_LIMIT + 1) > METRIC_NAME_LIMIT)
+        return refuse(model.name, "its name is longer than 200 bytes");
+    if (metric_is_built_in(model.name))
+        return refuse(model.name, "a built-in metric has that name");
+    if (!store_lock())
+        return 0;
+    int saved_errno = errno;
+    live_ref ref = find_or_add(model);
+    store_unlock();
+    errno = saved_errno;
+    if (!ref) {
+        recorder_warn("some metrics are not recorded: there is room for %d", METRIC_LIMIT);
+        return 0;
+    }
+    return fits(store_at(ref), model) ? ref : refuse(model.name, "another metric has that name");
+}
+
+void values_fail(live_ref metric)
+{
+    ((struct live_metric *)store_at(metric))->failed = true;
+}
+
+static struct live_value *add_value(struct thread *thread, live_ref node, live_ref metric)
+{
+    if (!thread_reserve_slot(thread) || !store_lock())
+        return NULL;
+    struct live_value *value = store_new_record(LIVE_VALUE, sizeof *value);
+    if (value) {
+        value->node = node;
+        value->metric = metric;
+        thread_remember(thread, metric, node, store_publish(value));
+    }
+    store_unlock();
+    return value;
+}
+
+uint64_t *values_find(struct thread *thread, live_ref node, live_ref metric)
+{
+    static uint64_t unread;
+    live_ref known = thread_find(thread, metric, node);
+    if (known)
+        return &((struct live_value *)thread_at(thread, known))->value;
+    int saved_errno = errno;
+    struct live_value *value = add_value(thread, node, metric);
+    errno = saved_errno;
+    if (value)
+        return &value->value;
+    values_fail(metric);
+    refuse(((const struct live_metric *)store_at(metric))->name, "memory ran short");
+    return &unread;
+}
