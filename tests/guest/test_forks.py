@@ -39,8 +39,10 @@ def test_the_child_survives_a_kill(job):
     assert profile.per_rank("before") == profile.per_rank("MPI_Allreduce") == [1]
 
 
-@pytest.mark.threads
-@pytest.mark.parametrize("threads", ["short-threads=1", "busy-thread"])
+# TSan ends a child that starts a thread, as MPI_Init does, if its parent had one running.
+@pytest.mark.parametrize(
+    "threads", [pytest.param("short-threads=1", marks=pytest.mark.threads), "busy-thread"]
+)
 def test_a_child_of_a_parent_with_threads_is_recorded(job, threads):
     job.mpirun(2, *life(job), "region=before", threads, "shell=sleep 1", "hand-over", *ORDINARY)
     profile = check_is_only_profile(job)
