@@ -1,5 +1,7 @@
 #include "io/rank_view.h"
 
+#include "core/profile/accumulate.h"
+
 #include <glib.h>
 #include <inttypes.h>
 
@@ -15,24 +17,15 @@ static void borrow(struct profile *profile, const struct profile *whole)
         profile->metrics[i].spreads = (struct packed){0};
 }
 
-static enum status take_rank(struct profile *profile, const struct rank *rank)
-{
-    profile_forget_ranks(profile);
-    enum status status = rank_summarize_rows(rank, profile);
-    for (uint32_t row = 0; !status && row < rank->row_count; row++)
-        if (!profile_set_visits(profile, rank->rows[row].node, rank_visits(rank, row)))
-            status = status_no_memory();
-    return status;
-}
-
 enum status rank_view_load(struct rank_view *view, struct profile_file *file, uint32_t index)
 {
     struct rank *rank = &view->rank;
     if (!view->profile.metrics)
         borrow(&view->profile, profile_file_profile(file));
     enum status status = profile_file_read_rank(file, index, RANK_ALL, rank);
+    profile_forget_ranks(&view->profile);
     if (!status)
-        status = take_rank(&view->profile, rank);
+        status = rank_accumulate(rank, &view->profile);
     bool has_rows = rank->has_rows;
     view->row_count = rank->row_count;
     rank_drop_rows(rank);

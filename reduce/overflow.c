@@ -1,13 +1,15 @@
 #include "reduce/overflow.h"
 
 #include "core/array.h"
+#include "core/profile/accumulate.h"
 
 #include <stdlib.h>
 
 struct node overflow_identity(enum node_kind kind)
 {
-    /* Samples and flat rows cover the same time and calls as the tree, and must not add to it. */
-    bool joins_tree = node_kind_in_tree(kind) && kind != NODE_SAMPLE;
+    /* Samples, a device's visits and flat rows run beside the tree's time, and must not add to it.
+     */
+    bool joins_tree = node_kind_in_tree(kind) && !kind_is(kind, KIND_SAMPLED | KIND_OWN_CLOCK);
     return (struct node){.name = "overflow",
                          .parent = NONE,
                          .site = NONE,
@@ -17,7 +19,7 @@ struct node overflow_identity(enum node_kind kind)
 bool overflow_may_fold(const struct node *node)
 {
     struct node overflow = overflow_identity(node->kind);
-    return node->kind != NODE_TOTAL && node->kind != NODE_COUNTER && !node_is(node, &overflow);
+    return !kind_is(node->kind, KIND_KEPT) && !node_is(node, &overflow);
 }
 
 struct overflows overflows_of(const struct profile *profile)
@@ -98,85 +100,64 @@ enum status overflow_settle(struct profile *whole, const struct profile *summary
     return copy_overflows(whole, summary);
 }
 
-/* One rank's rows, on their way into one overflow node. */
-struct folding {
-    struct rank *rank;
-    const struct outline *outline;
-    const uint32_t *targets; /* by node of the rank */
-    uint32_t target;
-};
-
-static bool is_folded(const struct folding *folding, uint32_t node)
+/* Gives `summary` the overflow nodes, and leads the rank's folded nodes to them. */
+static bool plan_folding(const struct folding *folding, const struct outline *outline,
+                         const struct profile_map *map, const struct overflows *overflows,
+                         struct profile *summary)
 {
-    return node != NONE && folding->targets[node] == folding->target;
-}
-
-static uint64_t fold_column(const struct folding *folding, uint32_t metric)
-{
-    const struct rank *rank = folding->rank;
-    const uint64_t *values = rank->columns[metric].values;
-    enum metric_rule rule = folding->outline->metrics->metrics[metric].rule;
-    uint128 total = 0;
-    for (uint32_t row = 0; values && row < rank->row_count; row++) {
-        uint32_t node = rank->rows[row].node;
-        if (is_folded(folding, node))
-            total = metric_fold(rule, total, values[row],
-                                !is_folded(folding, folding->outline->parents[node]));
+    memset(folding->targets, 0xff, outline->node_count * sizeof *folding->targets);
+    for (enum node_kind kind = 0; kind < NODE_KIND_COUNT; kind++) {
+        const struct node identity = overflow_identity(kind);
+        for (uint32_t i = 0; overflows->nodes[kind] != NONE && i < outline->node_count; i++) {
+            if (map->nodes[i] != overflows->nodes[kind])
+                continue;
+            uint32_t parent = outline->parents[i];
+            folding->outermost[i] = parent == NONE || map->nodes[parent] != map->nodes[i];
+            folding->targets[i] = profile_add_node(summary, &identity);
+            if (folding->targets[i] == NONE)
+                return false;
+        }
     }
-    return total < UINT64_MAX ? (uint64_t)total : UINT64_MAX;
+    return true;
 }
 
-/* Some flat rows count calls, but time no visit. */
-static struct visits fold_visits(const struct folding *folding)
+static enum status summarize_folded(const struct rank *rank, const struct folding *folding,
+                                    struct profile *summary)
 {
-    const struct rank *rank = folding->rank;
-    struct visits visits = {0};
-    for (uint32_t row = 0; row < rank->row_count; row++)
-        if (is_folded(folding, rank->rows[row].node) && rank->rows[row].visit_max)
-            visits = visits_join(visits, rank_visits(rank, row));
-    return visits;
+    profile_forget_ranks(summary);
+    for (uint32_t row = 0; row < rank->row_count; row++) {
+        uint32_t target = folding->targets[rank->rows[row].node];
+        /* Some flat rows count calls, but time no visit. */
+        if (target != NONE && rank->rows[row].visit_max &&
+            !profile_add_visits(summary, target, rank_visits(rank, row)))
+            return status_no_memory();
+    }
+    return rank_accumulate_values(rank, folding, summary);
 }
 
-static void remove_folded_after(const struct folding *folding, uint32_t first)
+/* Of the rows with one target, the first stands for all and takes the summary's values. */
+static void join_rows(struct rank *rank, const struct folding *folding,
+                      const struct profile *summary)
 {
-    struct rank *rank = folding->rank;
-    uint32_t kept = first + 1;
-    for (uint32_t row = kept; row < rank->row_count; row++) {
-        if (is_folded(folding, rank->rows[row].node))
+    bool has_row[NODE_KIND_COUNT] = {0}; /* by target */
+    uint32_t kept = 0;
+    for (uint32_t row = 0; row < rank->row_count; row++) {
+        uint32_t node = rank->rows[row].node, target = folding->targets[node];
+        if (target != NONE && has_row[target])
             continue;
-        for (uint32_t i = 0; i < rank->column_count; i++)
-            if (rank->columns[i].values)
-                rank->columns[i].values[kept] = rank->columns[i].values[row];
+        if (target != NONE) {
+            has_row[target] = true;
+            rank->rows[row] = row_of_visits(node, profile_visits(summary, target));
+        }
+        for (uint32_t i = 0; i < rank->column_count; i++) {
+            uint64_t *values = rank->columns[i].values;
+            if (values)
+                values[kept] =
+                    target == NONE ? values[row] : profile_spread(summary, i, target).max;
+        }
         rank->rows[kept++] = rank->rows[row];
     }
     rank->row_count = kept;
-}
-
-/* The first of the rows stands for all. */
-static bool fold_rows(const struct folding *folding, enum node_kind kind, struct profile *summary)
-{
-    struct rank *rank = folding->rank;
-    uint32_t first = 0;
-    while (first < rank->row_count && !is_folded(folding, rank->rows[first].node))
-        first++;
-    if (first == rank->row_count)
-        return true;
-    const struct node identity = overflow_identity(kind);
-    const struct visits visits = fold_visits(folding);
-    uint32_t node = profile_add_node(summary, &identity);
-    if (node == NONE || !profile_set_visits(summary, node, visits))
-        return false;
-    summary->nodes[node].ranks_present = 1;
-    for (uint32_t i = 0; i < rank->column_count; i++) {
-        if (!rank->columns[i].values)
-            continue;
-        uint64_t total = rank->columns[i].values[first] = fold_column(folding, i);
-        if (!profile_set_spread(summary, i, node, spread_of(total, rank->id)))
-            return false;
-    }
-    rank->rows[first] = row_of_visits(rank->rows[first].node, visits);
-    remove_folded_after(folding, first);
-    return true;
 }
 
 enum status overflow_fold_rank(struct rank *rank, const struct outline *outline,
@@ -184,10 +165,16 @@ enum status overflow_fold_rank(struct rank *rank, const struct outline *outline,
                                struct profile **summary)
 {
     enum status status = create_like(outline->metrics, summary);
-    for (enum node_kind kind = 0; !status && kind < NODE_KIND_COUNT; kind++) {
-        const struct folding folding = {rank, outline, map->nodes, overflows->nodes[kind]};
-        if (folding.target != NONE && !fold_rows(&folding, kind, *summary))
-            status = status_no_memory();
-    }
+    if (status)
+        return status;
+    const struct folding folding = {array_create(outline->node_count, sizeof *folding.targets),
+                                    array_create(outline->node_count, sizeof *folding.outermost)};
+    bool planned = folding.targets && folding.outermost &&
+                   plan_folding(&folding, outline, map, overflows, *summary);
+    status = planned ? summarize_folded(rank, &folding, *summary) : status_no_memory();
+    if (!status)
+        join_rows(rank, &folding, *summary);
+    free(folding.targets);
+    free(folding.outermost);
     return status;
 }

@@ -1,6 +1,6 @@
-/* Builds a profile's statistics anew from the rows of its ranks. */
+#include "core/profile/accumulate.h"
+
 #include "core/array.h"
-#include "core/profile/rank.h"
 
 #include <stdlib.h>
 
@@ -14,49 +14,123 @@ void profile_forget_ranks(struct profile *profile)
         profile->metrics[i].ranks = 0;
 }
 
-/* `rows` leads from each node to the rank's row, or to NONE. */
-static enum status add_column(const struct rank *rank, uint32_t index, const uint32_t *rows,
-                              struct profile *profile)
+/* One rank on its way into a profile. */
+struct adding {
+    const struct rank *rank;
+    const struct folding *folding;
+    struct profile *profile;
+    uint64_t *by_node; /* room for one value a node; null where each row alone makes its node */
+};
+
+static uint32_t target_of(const struct adding *adding, uint32_t row)
 {
-    struct metric *metric = &profile->metrics[index];
-    if (!rank->columns[index].measured)
-        return STATUS_OK;
-    bool has_values = rank->columns[index].values || packed_has_values(&metric->spreads);
-    for (uint32_t node = 0; has_values && node < profile->node_count; node++) {
-        uint64_t value = rows[node] == NONE ? 0 : rank_value(rank, index, rows[node]);
-        struct spread spread =
-            spread_join(metric_spread(metric, node), metric->ranks, spread_of(value, rank->id), 1);
-        if (!profile_set_spread(profile, index, node, spread))
-            return status_no_memory();
-    }
-    if (!metric->ranks++)
-        metric->first_rank = rank->id;
-    return STATUS_OK;
+    uint32_t node = adding->rank->rows[row].node;
+    return adding->folding ? adding->folding->targets[node] : node;
 }
 
-enum status rank_accumulate(const struct rank *rank, struct profile *profile)
+static void add_presence(const struct adding *adding)
 {
-    uint32_t *rows = array_create(profile->node_count, sizeof *rows);
-    if (!rows)
-        return status_no_memory();
-    memset(rows, 0xff, profile->node_count * sizeof *rows);
-    enum status status = STATUS_OK;
-    for (uint32_t i = 0; !status && i < rank->row_count; i++) {
-        uint32_t node = rank->rows[i].node;
-        rows[node] = i;
-        profile->nodes[node].ranks_present++;
-        if (!profile_add_visits(profile, node, rank_visits(rank, i)))
-            status = status_no_memory();
+    struct profile *profile = adding->profile;
+    for (uint32_t row = 0; row < adding->rank->row_count; row++) {
+        uint32_t node = target_of(adding, row);
+        if (node != NONE && !(adding->by_node && adding->by_node[node]++))
+            profile->nodes[node].ranks_present++;
     }
-    for (uint32_t i = 0; !status && i < rank->column_count; i++)
-        status = add_column(rank, i, rows, profile);
-    free(rows);
+}
 
+static bool set_values(const struct adding *adding, uint32_t index, const uint64_t *values)
+{
+    const struct rank *rank = adding->rank;
+    for (uint32_t row = 0; values && row < rank->row_count; row++)
+        if (values[row] && !profile_set_spread(adding->profile, index, rank->rows[row].node,
+                                               spread_of(values[row], rank->id)))
+            return false;
+    return true;
+}
+
+static void fold_values(const struct adding *adding, enum metric_rule rule, const uint64_t *values)
+{
+    memset(adding->by_node, 0, adding->profile->node_count * sizeof *adding->by_node);
+    for (uint32_t row = 0; values && row < adding->rank->row_count; row++) {
+        uint32_t node = target_of(adding, row);
+        if (node == NONE)
+            continue;
+        bool outermost =
+            !adding->folding || adding->folding->outermost[adding->rank->rows[row].node];
+        uint128 total = metric_fold(rule, adding->by_node[node], values[row], outermost);
+        adding->by_node[node] = total < UINT64_MAX ? (uint64_t)total : UINT64_MAX;
+    }
+}
+
+/* Visits every node, since the rank counts as zero where it has no row. */
+static bool join_values(const struct adding *adding, uint32_t index, const uint64_t *values)
+{
+    const struct metric *metric = &adding->profile->metrics[index];
+    if (!values && !packed_has_values(&metric->spreads))
+        return true;
+    fold_values(adding, metric->rule, values);
+    for (uint32_t node = 0; node < adding->profile->node_count; node++) {
+        struct spread own = spread_of(adding->by_node[node], adding->rank->id);
+        if (!profile_set_spread(adding->profile, index, node,
+                                spread_join(metric_spread(metric, node), metric->ranks, own, 1)))
+            return false;
+    }
+    return true;
+}
+
+static bool add_metric(const struct adding *adding, uint32_t index)
+{
+    const struct rank *rank = adding->rank;
+    struct metric *metric = &adding->profile->metrics[index];
+    struct column column = index < rank->column_count ? rank->columns[index] : (struct column){0};
+    if (metric->optional && !column.measured)
+        return true;
+    bool added = adding->by_node ? join_values(adding, index, column.values)
+                                 : set_values(adding, index, column.values);
+    if (!metric->ranks++)
+        metric->first_rank = rank->id;
+    return added;
+}
+
+static void add_totals(const struct rank *rank, struct profile *profile)
+{
     for (size_t i = 0; i < TOTAL_COUNT; i++)
         profile->totals[i] = spread_join(profile->totals[i], profile->rank_count,
                                          spread_of(rank->totals[i], rank->id), 1);
     if (!profile->rank_count++)
         profile->first_rank = rank->id;
     profile->finished_count += rank->finished;
-    return status;
+}
+
+enum status rank_accumulate_values(const struct rank *rank, const struct folding *folding,
+                                   struct profile *profile)
+{
+    struct adding adding = {rank, folding, profile, NULL};
+    if (folding || profile->rank_count) {
+        adding.by_node = array_create(profile->node_count, sizeof *adding.by_node);
+        if (!adding.by_node)
+            return status_no_memory();
+    }
+    add_presence(&adding);
+    bool added = true;
+    for (uint32_t metric = 0; added && metric < profile->metric_count; metric++)
+        added = add_metric(&adding, metric);
+    free(adding.by_node);
+    add_totals(rank, profile);
+    return added ? STATUS_OK : status_no_memory();
+}
+
+enum status rank_accumulate(const struct rank *rank, struct profile *profile)
+{
+    for (uint32_t row = 0; row < rank->row_count; row++)
+        if (!profile_add_visits(profile, rank->rows[row].node, rank_visits(rank, row)))
+            return status_no_memory();
+    return rank_accumulate_values(rank, NULL, profile);
+}
+
+enum status rank_summarize(const struct rank *rank, struct profile *profile)
+{
+    for (uint32_t module = 0; module < profile->module_count; module++)
+        profile->modules[module].rank = rank->id;
+    return rank_accumulate_values(rank, NULL, profile);
 }

@@ -75,21 +75,6 @@ static inline uint64_t rank_value(const struct rank *rank, uint32_t metric, uint
 struct visits rank_visits(const struct rank *rank, uint32_t row);
 struct row row_of_visits(uint32_t node, struct visits visits);
 
-/* Makes `profile`, which has the rank's nodes and metrics but no ranks yet, the profile of this
- * one rank: sets its counts of ranks, totals, spreads and `ranks_present`. Leaves `job_size`, and
- * the nodes' visits and `sizes`, which rows do not hold in full. */
-enum status rank_summarize(const struct rank *rank, struct profile *profile);
-
-/* The same, but the modules stay as they are: they need not be this rank's. */
-enum status rank_summarize_rows(const struct rank *rank, struct profile *profile);
-
-/* Removes the statistics of all ranks, and keeps the tree, facts and warnings. */
-void profile_forget_ranks(struct profile *profile);
-
-/* Adds a rank to the statistics. It is above all ranks so far, and has the profile's numbers and a
- * column for every metric. Rows have no message sizes, and round the deviation of visits. */
-enum status rank_accumulate(const struct rank *rank, struct profile *profile);
-
 /* Gives ranks one at a time, ascending, so that memory holds only one. */
 struct rank_source {
     /* Replaces the content of `rank`, which starts zeroed and which the caller clears at the end.

@@ -1,6 +1,7 @@
 #include "core/read/read.h"
 
 #include "core/clock.h"
+#include "core/profile/accumulate.h"
 #include "core/profile/first_release.h"
 #include "core/read/reading.h"
 

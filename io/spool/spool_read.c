@@ -1,4 +1,5 @@
 #include "core/hash.h"
+#include "core/profile/accumulate.h"
 #include "core/profile/encoding.h"
 #include "core/profile/first_release.h"
 #include "io/spool/spool.h"

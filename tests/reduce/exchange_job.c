@@ -4,6 +4,7 @@
  * Each argument is one trial, with some of these joined by commas: paths=N, max_rows=N,
  * max_nodes=N, absent=SET, sink_fails_at=N, starved=STEP. Or it is stream=BYTES, which tries one
  * stream alone. */
+#include "core/profile/accumulate.h"
 #include "core/profile/encoding.h"
 #include "reduce/exchange.h"
 #include "reduce/stream.h"

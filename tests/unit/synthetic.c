@@ -1,6 +1,7 @@
 #include "tests/unit/synthetic.h"
 
 #include "core/array.h"
+#include "core/profile/accumulate.h"
 #include "core/profile/encoding.h"
 #include "io/spool/spool.h"
 #include "reduce/map.h"

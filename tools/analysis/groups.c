@@ -1,10 +1,10 @@
 #include "tools/analysis/groups.h"
 
+#include "core/profile/accumulate.h"
 #include "io/text/progress.h"
 #include "tools/analysis/tree.h"
 
 #include <glib.h>
-#include <string.h>
 
 /* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
 
@@ -67,7 +67,7 @@ static enum status add_node(struct groups *groups, const struct profile *profile
             continue;
         struct spread spread = profile_spread(profile, metric, index);
         const struct spread old = profile_spread(groups->profile, metric, group);
-        enum metric_rule rule = groups->rules[metric];
+        enum metric_rule rule = profile->metrics[metric].rule;
         bool outermost = groups->outermost[index];
         if (!first) {
             spread.max_rank = spread.max > old.max ? spread.max_rank : old.max_rank;
@@ -99,9 +99,6 @@ enum status groups_make_chosen(struct groups *groups, const struct profile *prof
     if (status)
         return status;
     mark_outermost(groups, profile);
-    groups->rules = g_new(enum metric_rule, profile->metric_count);
-    for (uint32_t i = 0; i < profile->metric_count; i++)
-        groups->rules[i] = profile->metrics[i].rule;
     groups->only_sums = g_new0(bool, groups->profile->node_count);
     groups->times_in_run = g_new0(double, groups->profile->node_count);
     g_autofree double *times = tree_times_in_run(profile);
@@ -115,111 +112,71 @@ enum status groups_make_chosen(struct groups *groups, const struct profile *prof
     return status;
 }
 
-/* The spreads of the groups that have only sums, over the ranks read so far. */
-struct tally {
-    uint32_t count;         /* of such groups */
-    uint32_t *slot_of;      /* by group; or NONE */
-    uint64_t *values;       /* of one rank and metric, by slot */
-    uint32_t *present;      /* by slot */
-    uint32_t *last_seen;    /* by slot: the latest rank, counted from 1, to reach it */
-    uint32_t *ranks;        /* by metric */
-    struct spread *spreads; /* by metric, then slot */
-};
-
-static uint32_t slot_of_row(const struct tally *tally, const struct groups *groups,
-                            const struct row *row)
+/* Gives `tally` a node for each group that has only sums, and leads that group's nodes to it. */
+static enum status start_tally(struct profile *tally, uint32_t *targets,
+                               const struct groups *groups, uint32_t node_count)
 {
-    uint32_t group = groups->group_of[row->node];
-    return group == NONE ? NONE : tally->slot_of[group];
+    profile_borrow_text(tally);
+    for (uint32_t node = 0; node < node_count; node++) {
+        uint32_t group = groups->group_of[node];
+        targets[node] = NONE;
+        if (group == NONE || !groups->only_sums[group])
+            continue;
+        targets[node] = profile_add_node(tally, &groups->profile->nodes[group]);
+        if (targets[node] == NONE)
+            return status_no_memory();
+    }
+    enum status status = profile_copy_metrics(tally, groups->profile);
+    profile_forget_ranks(tally);
+    return status;
 }
 
-static void tally_metric(struct tally *tally, const struct groups *groups, const struct rank *rank,
-                         uint32_t metric)
+/* Stops at the first rank that has no rows. */
+static enum status tally_ranks(struct profile *tally, const struct folding *folding,
+                               struct profile_file *file)
 {
-    memset(tally->values, 0, tally->count * sizeof *tally->values);
-    for (uint32_t row = 0; row < rank->row_count; row++) {
-        uint32_t slot = slot_of_row(tally, groups, &rank->rows[row]);
-        if (slot != NONE)
-            tally->values[slot] = (uint64_t)metric_fold(groups->rules[metric], tally->values[slot],
-                                                        rank_value(rank, metric, row),
-                                                        groups->outermost[rank->rows[row].node]);
+    struct rank rank = {0};
+    enum status status = STATUS_OK;
+    uint32_t count = profile_file_profile(file)->rank_count;
+    for (uint32_t done = 0; !status && done < count; done++) {
+        progress_show("Reading ranks", done, count);
+        status = profile_file_read_rank(file, done, RANK_ROWS, &rank);
+        if (status || !rank.has_rows)
+            break;
+        status = rank_accumulate_values(&rank, folding, tally);
     }
-    struct spread *spreads = &tally->spreads[(size_t)metric * tally->count];
-    for (uint32_t slot = 0; slot < tally->count; slot++)
-        spreads[slot] = spread_join(spreads[slot], tally->ranks[metric],
-                                    spread_of(tally->values[slot], rank->id), 1);
-    tally->ranks[metric]++;
+    progress_end();
+    rank_clear(&rank);
+    return status;
 }
 
-static void tally_rank(struct tally *tally, const struct groups *groups, const struct rank *rank,
-                       uint32_t number)
-{
-    for (uint32_t row = 0; row < rank->row_count; row++) {
-        uint32_t slot = slot_of_row(tally, groups, &rank->rows[row]);
-        if (slot != NONE && tally->last_seen[slot] != number) {
-            tally->last_seen[slot] = number;
-            tally->present[slot]++;
-        }
-    }
-    for (uint32_t i = 0; i < groups->profile->metric_count; i++) {
-        const struct metric *metric = &groups->profile->metrics[i];
-        bool measured = i < rank->column_count && rank->columns[i].measured;
-        if (packed_has_values(&metric->spreads) && (measured || !metric->optional))
-            tally_metric(tally, groups, rank, i);
-    }
-}
-
-static enum status keep_tally(struct groups *groups, const struct tally *tally)
+static enum status keep_tally(struct groups *groups, const struct profile *tally)
 {
     struct profile *profile = groups->profile;
-    for (uint32_t group = 0; group < profile->node_count; group++) {
-        uint32_t slot = tally->slot_of[group];
-        if (slot == NONE)
-            continue;
+    for (uint32_t node = 0; node < tally->node_count; node++) {
+        uint32_t group = profile_find_node(profile, &tally->nodes[node]);
         groups->only_sums[group] = false;
-        profile->nodes[group].ranks_present = tally->present[slot];
+        profile->nodes[group].ranks_present = tally->nodes[node].ranks_present;
         for (uint32_t metric = 0; metric < profile->metric_count; metric++)
-            if (!profile_set_spread(profile, metric, group,
-                                    tally->spreads[(size_t)metric * tally->count + slot]))
+            if (!profile_set_spread(profile, metric, group, profile_spread(tally, metric, node)))
                 return status_no_memory();
     }
     return STATUS_OK;
 }
 
-static enum status tally_ranks(struct tally *tally, struct groups *groups,
-                               struct profile_file *file)
-{
-    struct rank rank = {0};
-    enum status status = STATUS_OK;
-    uint32_t done = 0, count = groups->profile->rank_count;
-    for (; done < count; done++) {
-        progress_show("Reading ranks", done, count);
-        status = profile_file_read_rank(file, done, RANK_ROWS, &rank);
-        if (status || !rank.has_rows)
-            break;
-        tally_rank(tally, groups, &rank, done + 1);
-    }
-    progress_end();
-    rank_clear(&rank);
-    return done == count ? keep_tally(groups, tally) : status;
-}
-
 enum status groups_measure_spreads(struct groups *groups, struct profile_file *file)
 {
-    const struct profile *profile = groups->profile;
-    g_autofree uint32_t *slot_of = g_new0(uint32_t, profile->node_count);
-    uint32_t count = 0;
-    for (uint32_t group = 0; group < profile->node_count; group++)
-        slot_of[group] = groups->only_sums[group] ? count++ : NONE;
-    if (!count)
-        return STATUS_OK;
-    g_autofree uint64_t *values = g_new(uint64_t, count);
-    g_autofree uint32_t *present = g_new0(uint32_t, count), *last_seen = g_new0(uint32_t, count);
-    g_autofree uint32_t *ranks = g_new0(uint32_t, profile->metric_count);
-    size_t spread_count = (size_t)count * profile->metric_count;
-    g_autofree struct spread *spreads = g_try_new0(struct spread, spread_count);
-    struct tally tally = {count, slot_of, values, present, last_seen, ranks, spreads};
-    return spreads ? tally_ranks(&tally, groups, file) : status_no_memory();
+    uint32_t node_count = profile_file_profile(file)->node_count;
+    g_autofree uint32_t *targets = g_new(uint32_t, node_count);
+    struct profile *tally = profile_create();
+    enum status status =
+        tally ? start_tally(tally, targets, groups, node_count) : status_no_memory();
+    if (!status && tally->node_count)
+        status = tally_ranks(tally, &(struct folding){targets, groups->outermost}, file);
+    if (!status && tally->rank_count == groups->profile->rank_count)
+        status = keep_tally(groups, tally);
+    profile_destroy(tally);
+    return status;
 }
 
 void groups_clear(struct groups *groups)
@@ -229,7 +186,6 @@ void groups_clear(struct groups *groups)
     g_free(groups->only_sums);
     g_free(groups->group_of);
     g_free(groups->outermost);
-    g_free(groups->rules);
     *groups = (struct groups){0};
 }
 

@@ -19,9 +19,8 @@ struct groups {
      * told from those of several paths. */
     bool *only_sums;
 
-    uint32_t *group_of;      /* by node of the grouped profile; or NONE */
-    enum metric_rule *rules; /* by metric */
-    bool *outermost;         /* by node: no ancestor is in its group */
+    uint32_t *group_of; /* by node of the grouped profile; or NONE */
+    bool *outermost;    /* by node: no ancestor is in its group */
 };
 
 /* Reads no rank. `groups` must be cleared, on failure too. */

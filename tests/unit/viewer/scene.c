@@ -1,6 +1,7 @@
 #include "tests/unit/viewer/scene.h"
 
 #include "core/array.h"
+#include "core/profile/accumulate.h"
 #include "core/profile/first_release.h"
 #include "reduce/merge.h"
 #include "tools/analysis/tree.h"
