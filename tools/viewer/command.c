@@ -142,17 +142,24 @@ enum status command_spare_input(const char *name, const char *output)
     return STATUS_OK;
 }
 
-int command_show(const struct usage *usage, int argc, char **argv,
+int command_show(const char *description, const GOptionEntry *options, int argc, char **argv,
                  enum status (*show)(struct profile_file *file, const char *name, void *context),
                  void *context)
 {
     struct profile_file *file = NULL;
-    enum status status = command_parse(usage, &argc, argv);
+    const struct usage usage = {"PROFILE", 1, 1, description, options, NULL};
+    enum status status = command_parse(&usage, &argc, argv);
     if (!status)
         status = command_open(argv[1], &file);
     if (!status)
         status = show(file, argv[1], context);
     profile_file_close(file);
+    for (const GOptionEntry *option = options; option->long_name; option++) {
+        if (option->arg == G_OPTION_ARG_FILENAME)
+            g_free(*(char **)option->arg_data);
+        else if (option->arg == G_OPTION_ARG_FILENAME_ARRAY)
+            g_strfreev(*(char ***)option->arg_data);
+    }
     return command_exit(status);
 }
 

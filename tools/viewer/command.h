@@ -39,8 +39,8 @@ enum status command_open(const char *name, struct profile_file **file);
 enum status command_spare_input(const char *name, const char *output);
 
 /* For a view of one profile: parses the arguments, opens the profile and calls `show` with it, its
- * name as typed, and `context`. Returns the exit status. */
-int command_show(const struct usage *usage, int argc, char **argv,
+ * name as typed, and `context`. Then frees the text of the options. Returns the exit status. */
+int command_show(const char *description, const GOptionEntry *options, int argc, char **argv,
                  enum status (*show)(struct profile_file *file, const char *name, void *context),
                  void *context);
 

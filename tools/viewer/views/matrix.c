@@ -255,17 +255,7 @@ int matrix_main(int argc, char **argv)
         {"all", 'a', 0, G_OPTION_ARG_NONE, &request.all, "Show every pair", NULL},
         {0},
     };
-    const struct usage usage = {
-        "PROFILE",
-        1,
-        1,
-        "Shows point-to-point sends between world ranks: a heat map, and the\n"
-        "heaviest pairs.",
-        entries,
-        NULL};
-    int code = command_show(&usage, argc, argv, show, &request);
-    g_free(request.rank);
-    g_free(request.metric);
-    g_free(request.top);
-    return code;
+    return command_show("Shows point-to-point sends between world ranks: a heat map, and the\n"
+                        "heaviest pairs.",
+                        entries, argc, argv, show, &request);
 }

@@ -151,18 +151,12 @@ static int run(struct request request, const char *description, int argc, char *
         {"top", 'n', 0, G_OPTION_ARG_FILENAME, &options->top,
          shape == SHAPE_TREE ? "Show at most N children of each row" : "Show at most N rows", "N"},
         {"all", 'a', 0, G_OPTION_ARG_NONE, &options->all, "Also show rows under 0.1%", NULL},
+        /* No name ends the list. */
+        {shape == SHAPE_TREE ? "depth" : NULL, 'd', 0, G_OPTION_ARG_FILENAME, &options->depth,
+         "Show at most N levels", "N"},
         {0},
     };
-    const GOptionEntry tree_entries[] = {
-        {"depth", 'd', 0, G_OPTION_ARG_FILENAME, &options->depth, "Show at most N levels", "N"},
-        {0},
-    };
-    const struct usage usage = {"PROFILE",   1,       1,
-                                description, entries, shape == SHAPE_TREE ? tree_entries : NULL};
-    int code = command_show(&usage, argc, argv, show, &request);
-    listing_options_clear(options);
-    g_free(request.rank);
-    return code;
+    return command_show(description, entries, argc, argv, show, &request);
 }
 
 int tree_main(int argc, char **argv)

@@ -259,14 +259,6 @@ int ranks_main(int argc, char **argv)
         {"all", 'a', 0, G_OPTION_ARG_NONE, &request.all, "Show every row, past 64 too", NULL},
         {0},
     };
-    const struct usage usage = {
-        "PROFILE", 1,
-        1,         "Shows each rank or host: its totals, or its values in one piece of code.",
-        entries,   NULL};
-    int code = command_show(&usage, argc, argv, show, &request);
-    char *texts[] = {request.rank, request.sort,   request.filter,
-                     request.node, request.metric, request.top};
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        g_free(texts[i]);
-    return code;
+    return command_show("Shows each rank or host: its totals, or its values in one piece of code.",
+                        entries, argc, argv, show, &request);
 }

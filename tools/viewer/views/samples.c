@@ -244,11 +244,6 @@ int samples_main(int argc, char **argv)
         {"all", 'a', 0, G_OPTION_ARG_NONE, &request.all, "Also show rows under 0.1%", NULL},
         {0},
     };
-    const struct usage usage = {
-        "PROFILE", 1,   1, "Shows the stacks that pmpiprof --sample took, from main downwards.",
-        entries,   NULL};
-    int code = command_show(&usage, argc, argv, show, &request);
-    g_free(request.rank);
-    g_free(request.depth);
-    return code;
+    return command_show("Shows the stacks that pmpiprof --sample took, from main downwards.",
+                        entries, argc, argv, show, &request);
 }

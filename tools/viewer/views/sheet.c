@@ -7,16 +7,6 @@
 
 #include <math.h>
 
-void listing_options_clear(struct listing_options *options)
-{
-    g_free(options->sort);
-    g_free(options->metric);
-    g_free(options->columns);
-    g_free(options->top);
-    g_free(options->depth);
-    g_strfreev(options->filters);
-}
-
 static void add_field(struct sheet *sheet, struct field field)
 {
     g_array_append_val(sheet->fields, field);

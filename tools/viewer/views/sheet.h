@@ -12,8 +12,6 @@ struct listing_options {
     gboolean all;
 };
 
-void listing_options_clear(struct listing_options *options);
-
 enum listing_shape { SHAPE_TREE, SHAPE_NAMES, SHAPE_SITES, SHAPE_FILES, SHAPE_OUTSIDE_TREE };
 
 struct listing {

@@ -128,10 +128,6 @@ int sizes_main(int argc, char **argv)
         {"all", 'a', 0, G_OPTION_ARG_NONE, &options.all, "Show every site", NULL},
         {0},
     };
-    const struct usage usage = {
-        "PROFILE", 1,   1, "Shows a histogram of message sizes for each call site, over all ranks.",
-        entries,   NULL};
-    int code = command_show(&usage, argc, argv, show, &options);
-    listing_options_clear(&options);
-    return code;
+    return command_show("Shows a histogram of message sizes for each call site, over all ranks.",
+                        entries, argc, argv, show, &options);
 }

@@ -252,16 +252,8 @@ int summary_main(int argc, char **argv)
          "Show every finding, longer tables, and how the job was run", NULL},
         {0},
     };
-    const struct usage usage = {
-        "PROFILE",
-        1,
-        1,
+    return command_show(
         "Shows the job's efficiency, what to fix with what a fix would gain, and where\n"
         "the time went. This is the default view; h5-report --help lists the others.",
-        entries,
-        NULL};
-    int code = command_show(&usage, argc, argv, show, &request);
-    g_free(request.format);
-    g_free(request.rank);
-    return code;
+        entries, argc, argv, show, &request);
 }
