@@ -21,6 +21,9 @@ static const struct {
 } classes[] = {
     {CALL_STARTS, FUNCTIONS("Init|Init_thread|Session_init")},
     {CALL_COLLECTIVE, FUNCTIONS(ANY_FORM(COLLECTIVES) "|Comm_@(?(i)dup*|split*|create)|Win_fence")},
+    {CALL_COLLECTIVE, FUNCTIONS("@(Cart|Graph|Dist_graph|Intercomm)_@(create*|sub|merge)")},
+    {CALL_COLLECTIVE, FUNCTIONS("File_@(*_all*|*_ordered*|open|close|sync|preallocate|seek_shared|"
+                                "set_@(view|size|info|atomicity))")},
     {CALL_WAIT, FUNCTIONS("Wait*|Win_wait")},
     {CALL_POLL, FUNCTIONS("Test?(all|any|some)|I?(m)probe|Win_test|Parrived|Request_get_status*")},
     {CALL_FILE, FUNCTIONS("File_*")},
@@ -30,6 +33,8 @@ static const struct {
      FUNCTIONS("I@(" COLLECTIVES "|" SENDS "|" RECEIVES ")|!(Session)_init|Start*|Comm_idup*|"
                "File_i*|File_*_begin|" PUTS "|" GETS)},
     {CALL_ONE_SIDED, FUNCTIONS(PUTS "|" GETS)},
+    {CALL_LOCAL, FUNCTIONS("Bsend|Mrecv")},
+    {CALL_PARTIAL, FUNCTIONS("Waitsome|Testsome")},
 };
 
 static void supply_classes(struct profile *profile)

@@ -80,7 +80,7 @@ static inline bool node_kind_in_tree(enum node_kind kind)
  * store the bits: add at the end. */
 enum call_class {
     CALL_STARTS = 1 << 0,      /* it starts MPI, and so lies before the run */
-    CALL_COLLECTIVE = 1 << 1,  /* all ranks of a group must call it */
+    CALL_COLLECTIVE = 1 << 1,  /* all ranks of a group, window or file must call it */
     CALL_WAIT = 1 << 2,        /* it blocks until work that began earlier is done */
     CALL_POLL = 1 << 3,        /* it asks whether something is done or has come, and returns */
     CALL_FILE = 1 << 4,        /* MPI-IO */
@@ -88,10 +88,12 @@ enum call_class {
     CALL_RECEIVE = 1 << 6,     /* data comes from one peer, or is probed for */
     CALL_NONBLOCKING = 1 << 7, /* it only starts or prepares the work of its other classes */
     CALL_ONE_SIDED = 1 << 8,   /* it moves data through a window */
+    CALL_LOCAL = 1 << 9,    /* a blocking send or receive that needs no further call by its peer */
+    CALL_PARTIAL = 1 << 10, /* it completes as many requests as happen to be done */
 };
 
 /* By bit. */
 static const char *const call_class_words[] = {
-    "starts", "collective", "wait",        "poll",      "file",
-    "send",   "receive",    "nonblocking", "one_sided", 0,
+    "starts",  "collective",  "wait",      "poll",  "file",    "send",
+    "receive", "nonblocking", "one_sided", "local", "partial", 0,
 };
