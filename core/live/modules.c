@@ -4,6 +4,7 @@
 #include "core/live/store.h"
 #include "core/live/table.h"
 #include "core/mappings.h"
+#include "core/mpi_library.h"
 #include "core/own_stack.h"
 
 #include <errno.h>
@@ -272,17 +273,6 @@ static bool is_call_by_name(uintptr_t return_address)
 #endif
 }
 
-bool modules_name_is_mpi(const char *name)
-{
-    static const char *const prefixes[] = {"libmpi.",    "libmpi_",   "libmpich",
-                                           "libmpifort", "libmpicxx", "mca_",
-                                           "libmca_",    "libopen-",  "libromio"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (starts_with(name, prefixes[i]))
-            return true;
-    return false;
-}
-
 bool modules_name_is_profiler(const char *name)
 {
     return starts_with(name, "libpmpiprof");
@@ -294,5 +284,5 @@ bool modules_call_is_internal(uintptr_t address)
     if (!search.found)
         return false;
     const char *name = basename(search.module.dlpi_name);
-    return modules_name_is_mpi(name) ? is_call_by_name(address) : modules_name_is_profiler(name);
+    return library_is_mpi(name) ? is_call_by_name(address) : modules_name_is_profiler(name);
 }

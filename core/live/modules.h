@@ -20,7 +20,6 @@ live_ref modules_record(const char *path, const struct dl_phdr_info *module);
 live_ref modules_record_site(live_ref module, uint64_t offset, live_ref caller);
 
 /* By the name of the library's file. */
-bool modules_name_is_mpi(const char *name);
 bool modules_name_is_profiler(const char *name);
 
 /* Whether the call that returns to `address` is one that MPI, or the profiler, makes for itself. */

@@ -4,6 +4,7 @@
 #include "core/live/modules.h"
 #include "core/live/store.h"
 #include "core/mappings.h"
+#include "core/mpi_library.h"
 
 #include <link.h>
 #include <stdatomic.h>
@@ -42,7 +43,7 @@ static enum image_role role_of(const char *path)
     const char *name = basename(path);
     if (modules_name_is_profiler(name))
         return IMAGE_PROFILER;
-    if (modules_name_is_mpi(name))
+    if (library_is_mpi(name))
         return IMAGE_MPI;
     static const struct {
         const char *prefix;

@@ -1,6 +1,6 @@
 #include "libpmpi/binding/choice.h"
 
-#include "core/live/modules.h"
+#include "core/mpi_library.h"
 #include "libpmpi/generated/rows.h"
 #include "libpmpi/interpose/symbols.h"
 
@@ -30,7 +30,7 @@ static bool count_definition(struct loaded module, void *context)
         return false;
     }
     any_function *target = find_spelling(symbols_find, module, census->row);
-    if (target && (census->is_past_profiler || modules_name_is_mpi(basename(module.path))) &&
+    if (target && (census->is_past_profiler || library_is_mpi(basename(module.path))) &&
         census->definitions++ == 0)
         census->first = (struct choice){target, module,
                                         loaded_at_start(module) ? CHOSEN_FOR_GOOD : CHOSEN_FOR_NOW};

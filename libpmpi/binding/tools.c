@@ -1,6 +1,6 @@
 #include "libpmpi/binding/tools.h"
 
-#include "core/live/modules.h"
+#include "core/mpi_library.h"
 #include "core/record/recorder.h"
 #include "libpmpi/generated/rows.h"
 #include "libpmpi/interpose/imports.h"
@@ -23,7 +23,7 @@ static const char *earlier_module, *missed_name;
 
 void tools_add(struct loaded module)
 {
-    if (!*module.path || modules_name_is_mpi(basename(module.path)))
+    if (!*module.path || library_is_mpi(basename(module.path)))
         return;
     for (size_t i = 0; i < MOST_TOOLS; i++) {
         uintptr_t held = 0;
@@ -42,7 +42,7 @@ static bool is_tool(struct loaded module)
 
 bool tools_is_stranger(struct loaded module)
 {
-    return !is_tool(module) && !modules_name_is_mpi(basename(module.path));
+    return !is_tool(module) && !library_is_mpi(basename(module.path));
 }
 
 bool tools_made_call(uintptr_t site)
@@ -117,7 +117,7 @@ static bool join(struct loaded module, void *unused)
 {
     (void)unused;
     /* Behind MPI itself, the profiler is no link in the chain. */
-    if (loaded_is_profiler(module) || modules_name_is_mpi(basename(module.path)))
+    if (loaded_is_profiler(module) || library_is_mpi(basename(module.path)))
         return true;
     if (!tools_could_be(module) || !tools_has_wrappers(module))
         return false;

@@ -1,6 +1,6 @@
 #include "libpmpi/binding/unseen.h"
 
-#include "core/live/modules.h"
+#include "core/mpi_library.h"
 #include "core/record/recorder.h"
 #include "libpmpi/binding/tools.h"
 #include "libpmpi/interpose/imports.h"
@@ -13,7 +13,7 @@
 
 static bool is_mpi(struct loaded module)
 {
-    return module.path && modules_name_is_mpi(basename(module.path));
+    return module.path && library_is_mpi(basename(module.path));
 }
 
 /* Reading the relocations of all other libraries would slow the end of a large program. */
@@ -21,7 +21,7 @@ static bool is_linked_to_mpi(struct loaded module)
 {
     const char *names = loaded_table(module, DT_STRTAB);
     for (const ElfW(Dyn) *entry = loaded_dynamic(module); entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == DT_NEEDED && modules_name_is_mpi(basename(names + entry->d_un.d_val)))
+        if (entry->d_tag == DT_NEEDED && library_is_mpi(basename(names + entry->d_un.d_val)))
             return true;
     return false;
 }

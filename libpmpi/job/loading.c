@@ -1,6 +1,6 @@
 #include "libpmpi/job/loading.h"
 
-#include "core/live/modules.h"
+#include "core/mpi_library.h"
 #include "core/record/recorder.h"
 #include "libpmpi/binding/library.h"
 #include "libpmpi/interpose/lookup.h"
@@ -23,7 +23,7 @@ static void describe_bypass(char *text, size_t size)
         first = loaded_at((uintptr_t)lookup_first("MPI_Init_thread"));
     if (loaded_late)
         snprintf(text, size, "the profiler was loaded after MPI_Init" USE_LAUNCHER);
-    else if (!first.path || modules_name_is_mpi(basename(first.path)))
+    else if (!first.path || library_is_mpi(basename(first.path)))
         snprintf(text, size, "the profiler was loaded after the MPI library" USE_LAUNCHER);
     else if (loaded_is_profiler(first) || !*first.path)
         snprintf(text, size,

@@ -60,7 +60,7 @@ static void measure_code(struct excess *excess, const struct inquiry *inquiry,
     for (uint32_t i = 0; i < profile->node_count; i++) {
         const struct node *node = &profile->nodes[i];
         is_mpi[i] = node->kind == NODE_MPI || (node->parent != NONE && is_mpi[node->parent]) ||
-                    (profile->nodes[i].kind == NODE_SAMPLE && name_is_of_mpi(node->name));
+                    node_is_mpi_frame(profile, node);
     }
     for (uint32_t i = profile->node_count; i-- > 0;) {
         const struct node *node = &profile->nodes[i];

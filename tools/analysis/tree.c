@@ -1,5 +1,7 @@
 #include "tools/analysis/tree.h"
 
+#include "core/mpi_library.h"
+
 #include <glib.h>
 #include <string.h>
 
@@ -33,10 +35,15 @@ bool node_starts_mpi(const struct node *node)
     return node->classes & CALL_STARTS;
 }
 
-bool name_is_of_mpi(const char *function)
+bool node_is_mpi_frame(const struct profile *profile, const struct node *node)
 {
-    return g_ascii_strncasecmp(function, "MPI_", 4) == 0 ||
-           g_ascii_strncasecmp(function, "PMPI_", 5) == 0;
+    if (!kind_is(node->kind, KIND_SAMPLED))
+        return false;
+    /* A function of the program's has a site. The frame of a call has only the call's name. */
+    if (node->site == NONE)
+        return g_str_has_prefix(node->name, "MPI");
+    uint32_t module = profile->sites[node->site].module;
+    return module != NONE && library_is_mpi(basename(profile->modules[module].path));
 }
 
 bool node_is_file_call(const struct node *node)

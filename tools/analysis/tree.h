@@ -2,7 +2,6 @@
  */
 #pragma once
 
-#include "core/live/format.h"
 #include "core/profile/profile.h"
 
 /* Lists of children in the order of their numbers. NONE ends a list. */
@@ -18,8 +17,9 @@ void children_clear(struct children *children);
 /* Whether a node is a call that starts MPI, which comes before the run. */
 bool node_starts_mpi(const struct node *node);
 
-/* Whether a sampled function is one of MPI's, in any language. */
-bool name_is_of_mpi(const char *function);
+/* Whether a node is a sampled frame that stands for an MPI call, or lies in one of MPI's libraries.
+ * No frames hang below one. */
+bool node_is_mpi_frame(const struct profile *profile, const struct node *node);
 
 bool node_is_file_call(const struct node *node);
 

@@ -1,6 +1,7 @@
 #include "tools/compare/lineup.h"
 
 #include "io/text/labels.h"
+#include "tools/analysis/tree.h"
 #include "tools/compare/match.h"
 
 #include <string.h>
@@ -69,24 +70,13 @@ static void add_node(struct share *share, const struct profile *profile, uint32_
     share->calls += profile_spread(profile, calls, node).sum;
 }
 
-/* Such a frame only repeats the time of a call. */
-static bool is_inside_mpi(const struct profile *profile, uint32_t node)
-{
-    for (; node != NONE && profile->nodes[node].kind == NODE_SAMPLE;
-         node = profile->nodes[node].parent)
-        if (g_str_has_prefix(profile->nodes[node].name, "MPI_") ||
-            g_str_has_prefix(profile->nodes[node].name, "PMPI_"))
-            return true;
-    return false;
-}
-
 static void add_sample(const struct builder *builder, size_t run, uint32_t node)
 {
     const struct profile *profile = builder->lineup->runs[run].profile;
     uint32_t time = profile_find_metric(profile, "sample_time");
     uint32_t samples = profile_find_metric(profile, "samples");
     uint32_t parent = profile->nodes[node].parent;
-    if (!is_inside_mpi(profile, node))
+    if (!node_is_mpi_frame(profile, &profile->nodes[node]))
         add_node(share_at(builder, run, node, false), profile, node, time, samples);
     if (parent == NONE || profile->nodes[parent].kind != NODE_SAMPLE)
         return;

@@ -160,7 +160,7 @@ static void put_node(const struct values *values, uint32_t id, const double *in_
     json_put_text(json, "kind", node_kind_name(node->kind));
     if (!node_kind_in_tree(node->kind))
         json_put_bool(json, "flat", true);
-    if (node->kind == NODE_SAMPLE && name_is_of_mpi(node->name))
+    if (node_is_mpi_frame(sketch->profile, node))
         json_put_bool(json, "in_mpi", true);
     put_label(sketch, node);
     json_put_integer(json, "ranks", node->ranks_present);

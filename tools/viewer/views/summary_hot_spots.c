@@ -60,10 +60,9 @@ static double least_time(const struct profile *profile)
     return least_share * (double)profile->totals[TOTAL_RUN].sum;
 }
 
-static bool is_code(const struct node *node)
+static bool is_code(const struct profile *profile, const struct node *node)
 {
-    return is_in_tree(node) && node->kind != NODE_MPI &&
-           !(node->kind == NODE_SAMPLE && name_is_of_mpi(node->name));
+    return is_in_tree(node) && node->kind != NODE_MPI && !node_is_mpi_frame(profile, node);
 }
 
 /* By node: whether all code of its name takes enough time for a row. A group for each of a million
@@ -75,7 +74,7 @@ static bool *choose_code(const struct profile *profile, const double *own)
     g_autofree uint32_t *sorted = g_new(uint32_t, profile->node_count + 1UL);
     uint32_t count = 0;
     for (uint32_t i = 0; i < profile->node_count; i++)
-        if (is_code(&nodes[i]))
+        if (is_code(profile, &nodes[i]))
             sorted[count++] = i;
     qsort_r(sorted, count, sizeof *sorted, by_name, profile->nodes);
     for (uint32_t first = 0, end = 0; first < count; first = end) {
