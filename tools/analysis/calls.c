@@ -43,22 +43,11 @@ static double count_messages(const struct node *node, int classes)
     return count;
 }
 
-static bool is_poll(const struct node *node)
-{
-    static const char *const polls[] = {"MPI_Test",     "MPI_Iprobe",   "MPI_Improbe",
-                                        "MPI_Win_test", "MPI_Parrived", "MPI_Request_get_status"};
-    for (size_t i = 0; i < COUNT_OF(polls); i++) {
-        if (g_str_has_prefix(node->name, polls[i]))
-            return true;
-    }
-    return false;
-}
-
 bool inquiry_site_spins(const struct inquiry *inquiry, uint32_t site)
 {
     const struct node *node = node_at(inquiry, site);
     double calls = sum_at(inquiry, METRIC_CALLS, site);
-    return calls >= (double)LEAST_POLLS * node->ranks_present && is_poll(node) &&
+    return calls >= (double)LEAST_POLLS * node->ranks_present && (node->classes & CALL_POLL) &&
            calls >= POLLS_PER_MESSAGE * count_messages(node, SIZE_CLASSES) &&
            sum_at(inquiry, METRIC_TIME_BEFORE, site) <= longest_spin_gap * calls;
 }
@@ -115,15 +104,16 @@ static double small_messages_at(const struct inquiry *inquiry, uint32_t site)
         return 0;
     if (node->sizes)
         return count_messages(node, SMALL_CLASSES);
-    return bytes > 0 && bytes < SMALL_BYTES * calls && !is_poll(node) ? calls : 0;
+    return bytes > 0 && bytes < SMALL_BYTES * calls && !(node->classes & CALL_POLL) ? calls : 0;
 }
 
 /* Whether it only starts or completes messages whose bytes count at another site. */
 static bool serves_messages(const struct inquiry *inquiry, uint32_t site)
 {
     const struct node *node = node_at(inquiry, site);
-    return !node->sizes && sum_at(inquiry, METRIC_BYTES_RECEIVED, site) == 0 &&
-           (g_str_has_prefix(node->name, "MPI_Wait") || g_str_has_prefix(node->name, "MPI_Irecv"));
+    bool serves = (node->classes & CALL_WAIT) || node->classes == (CALL_RECEIVE | CALL_NONBLOCKING);
+    return serves && !node_is_file_call(node) && !node->sizes &&
+           sum_at(inquiry, METRIC_BYTES_RECEIVED, site) == 0;
 }
 
 /* The part of a site's time, over all ranks, that the latency of small messages can account for. */
@@ -146,7 +136,7 @@ void find_small_messages(struct inquiry *inquiry)
         const struct node *node = node_at(inquiry, site);
         bool receives = sum_at(inquiry, METRIC_BYTES_RECEIVED, site) > 0;
         if (receives && sum_at(inquiry, METRIC_BYTES_SENT, site) == 0 &&
-            !g_str_has_prefix(node->name, "MPI_Get"))
+            !(node->classes & CALL_ONE_SIDED))
             continue;
         leader_add(&sent, site, small_messages_at(inquiry, site));
         all_sent += MAX(count_messages(node, SIZE_CLASSES), small_messages_at(inquiry, site));
@@ -173,17 +163,6 @@ void find_small_messages(struct inquiry *inquiry)
                     .evidence = g_strdup("sizes --sort calls --top 3")});
 }
 
-/* Ranks wait for each other in these, so the rank that comes last shows what the call costs. */
-static bool is_collective_file_call(const char *name)
-{
-    static const char *const parts[] = {"_all", "_ordered", "_open", "_close", "_set_", "_sync"};
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        if (strstr(name, parts[i]))
-            return true;
-    }
-    return false;
-}
-
 static double file_bytes_at(const struct inquiry *inquiry, uint32_t site)
 {
     return sum_at(inquiry, METRIC_BYTES_WRITTEN, site) + sum_at(inquiry, METRIC_BYTES_READ, site);
@@ -197,7 +176,7 @@ static char *file_advice(const struct inquiry *inquiry, uint32_t site)
     if (size < SMALL_FILE_ACCESS)
         return g_strdup_printf("Each call moves only %s: gather the data into larger blocks.",
                                units_bytes(size).text);
-    return g_strdup(is_collective_file_call(node_at(inquiry, site)->name)
+    return g_strdup(node_at(inquiry, site)->classes & CALL_COLLECTIVE
                         ? "Check the file system's striping and the MPI-IO hints."
                         : "Try collective calls, and check the file system's striping.");
 }
@@ -211,7 +190,8 @@ void find_slow_files(struct inquiry *inquiry)
         if (!node_is_file_call(node))
             continue;
         struct spread spread = profile_spread(inquiry->sites.profile, METRIC_MAIN_TIME, site);
-        bool shared = is_collective_file_call(node->name) &&
+        /* Ranks wait for each other in a collective, so the last to come shows what it costs. */
+        bool shared = (node->classes & CALL_COLLECTIVE) &&
                       node->ranks_present == inquiry->profile->rank_count;
         leader_add(&time, site,
                    shared ? (double)spread.min : spread_mean(spread, node->ranks_present));

@@ -64,15 +64,15 @@ static void measure_code(struct excess *excess, const struct inquiry *inquiry,
     }
     for (uint32_t i = profile->node_count; i-- > 0;) {
         const struct node *node = &profile->nodes[i];
-        bool sampled = profile->nodes[i].kind == NODE_SAMPLE;
-        if (!node_kind_in_tree(node->kind))
+        if (!node_is_on_host(node))
             continue;
-        excess->code[i] = sampled ? samples[i] : times[i];
+        excess->code[i] = kind_is(node->kind, KIND_SAMPLED) ? samples[i] : times[i];
         if (is_mpi[i])
             in_mpi[i] = excess->code[i];
         share_add(&excess->code[i], in_mpi[i], -1);
-        if (node->parent != NONE && sampled == (profile->nodes[node->parent].kind == NODE_SAMPLE))
-            share_add(&in_mpi[node->parent], in_mpi[i], 1);
+        uint32_t enclosing = profile_enclosing(profile, i);
+        if (enclosing != NONE)
+            share_add(&in_mpi[enclosing], in_mpi[i], 1);
     }
 }
 

@@ -15,7 +15,7 @@ static inline double share_excess(struct share share)
 struct excess {
     struct rank rank; /* without its parts */
 
-    /* By node: a region, kernel or sampled frame with all below it but MPI. */
+    /* By node: code on the host, timed or sampled, with all below it but MPI. */
     struct share *code;
     /* By group of the inquiry's sites: the code before it. One more entry is for MPI_Finalize. */
     struct share *before;

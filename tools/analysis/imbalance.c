@@ -132,7 +132,7 @@ static struct culprit culprit_node(const struct inquiry *inquiry, const struct e
 {
     const struct profile *profile = inquiry->profile;
     const struct node *node = &profile->nodes[index];
-    bool sampled = node->kind == NODE_SAMPLE;
+    bool sampled = kind_is(node->kind, KIND_SAMPLED);
     g_autofree char *name = short_name(node), *word = text_quote(node->name);
     GString *phrase = g_string_new(NULL);
     g_string_printf(phrase, "the %s %s", sampled ? "function" : node_kind_name(node->kind), name);
@@ -268,6 +268,8 @@ static int32_t next_suspect(const struct inquiry *inquiry, const int32_t *listed
     double largest = inquiry->least_gain;
     int32_t suspect = -1;
     for (uint32_t node = 0; node < profile->node_count; node++) {
+        if (!node_is_on_host(&profile->nodes[node]))
+            continue;
         uint32_t metric =
             profile->nodes[node].kind == NODE_MPI ? METRIC_TIME_BEFORE : METRIC_SELF_TIME;
         struct spread spread = profile_spread(profile, metric, node);

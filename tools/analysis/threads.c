@@ -27,7 +27,7 @@ static char *label_region(const struct profile *profile, uint32_t node)
 void find_uneven_threads(struct inquiry *inquiry)
 {
     const struct profile *profile = inquiry->profile;
-    uint32_t metric = profile_find_metric(profile, "thread_imbalance"), worst = NONE;
+    uint32_t metric = profile_find_role(profile, ROLE_THREAD_IMBALANCE), worst = NONE;
     double sum = 0, most = 0;
     for (uint32_t node = 0; metric != NONE && node < profile->node_count; node++) {
         if (profile->nodes[node].kind != NODE_PARALLEL)

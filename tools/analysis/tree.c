@@ -60,12 +60,13 @@ double *tree_times_in_run(const struct profile *profile)
         const struct node *node = &profile->nodes[i];
         if (!node->ranks_present)
             continue;
-        uint32_t metric =
-            node->kind == NODE_SAMPLE && sample_time != NONE ? sample_time : METRIC_MAIN_TIME;
+        bool is_frame = kind_is(node->kind, KIND_SAMPLED) && node_kind_in_tree(node->kind);
+        uint32_t metric = is_frame && sample_time != NONE ? sample_time : METRIC_MAIN_TIME;
         double time = (double)profile_spread(profile, metric, i).sum;
         double start = node_starts_mpi(node) ? time : times[i];
-        if (node->parent != NONE)
-            times[node->parent] += start;
+        uint32_t enclosing = profile_enclosing(profile, i);
+        if (enclosing != NONE)
+            times[enclosing] += start;
         times[i] = MAX(time - start, 0);
     }
     return times;

@@ -14,6 +14,12 @@ struct children {
 struct children children_of(const struct profile *profile);
 void children_clear(struct children *children);
 
+/* Whether a node is in the tree, and its time or its samples are those of a thread. */
+static inline bool node_is_on_host(const struct node *node)
+{
+    return node_kind_in_tree(node->kind) && !kind_is(node->kind, KIND_OWN_CLOCK);
+}
+
 /* Whether a node is a call that starts MPI, which comes before the run. */
 bool node_starts_mpi(const struct node *node);
 

@@ -34,16 +34,12 @@ static enum trend term_trend(const struct diff *diff, const struct term *term, d
     return trend_of(change, MAX(least_term_change(diff), least_of_own));
 }
 
-static bool is_polling(const struct lineup *lineup, const struct term *term)
+/* How often such a call is made depends on when messages happen to come. */
+static bool counts_vary(const struct lineup *lineup, const struct term *term)
 {
     uint32_t node;
     const struct profile *profile = term_node(lineup, term, &node);
-    return term->part == PART_CALL &&
-           (g_str_has_prefix(profile->nodes[node].name, "MPI_Test") ||
-            g_strv_contains((const char *const[]){"MPI_Iprobe", "MPI_Improbe", "MPI_Waitsome",
-                                                  "MPI_Win_test", "MPI_Parrived",
-                                                  "MPI_Request_get_status", NULL},
-                            profile->nodes[node].name));
+    return profile && profile->nodes[node].classes & (CALL_POLL | CALL_PARTIAL);
 }
 
 static struct change change_of(const struct diff *diff, const struct term *term)
@@ -59,7 +55,7 @@ static struct change change_of(const struct diff *diff, const struct term *term)
     const struct share *slower = change.time > 0 ? new : old, *faster = change.time > 0 ? old : new;
     if (change.trend && slower->excess - faster->excess > fabs(change.time) / 2)
         change.rank = slower->slowest_rank;
-    change.counts_changed = !part_is_detail(term->part) && !is_polling(&diff->lineup, term) &&
+    change.counts_changed = !part_is_detail(term->part) && !counts_vary(&diff->lineup, term) &&
                             (old->calls != new->calls || old->bytes != new->bytes);
     return change;
 }

@@ -30,18 +30,12 @@ const char *part_name(enum part part)
     return names[part];
 }
 
-static bool starts_mpi(const struct node *node)
-{
-    static const char *const names[] = {"MPI_Init", "MPI_Init_thread", "MPI_Session_init", NULL};
-    return node->kind == NODE_MPI && g_strv_contains(names, node->name);
-}
-
 static bool is_sampled(const struct profile *profile)
 {
-    uint32_t time = profile_find_metric(profile, "sample_time");
+    uint32_t time = profile_find_role(profile, ROLE_SAMPLE_TIME);
     return time != NONE && profile->metrics[time].ranks > 0 &&
            packed_has_values(&profile->metrics[time].spreads) &&
-           profile_find_metric(profile, "samples") != NONE;
+           profile_find_role(profile, ROLE_SAMPLES) != NONE;
 }
 
 /* Slot 0 is the time outside all regions. */
@@ -52,10 +46,27 @@ static struct share *share_at(const struct builder *builder, size_t run, uint32_
     return &builder->lineup->storage[slot * builder->lineup->run_count + run];
 }
 
-static void add_time(struct share *share, struct spread spread, uint32_t ranks)
+static enum part part_of(const struct node *node)
 {
-    double mean = spread_mean(spread, ranks), excess = (double)spread.max - mean;
-    share->time += mean;
+    if (kind_is(node->kind, KIND_SAMPLED))
+        return PART_SAMPLED;
+    return node->kind == NODE_MPI ? PART_CALL : PART_OWN;
+}
+
+/* By node: the sum over ranks, less that of the children. Freed with g_free(). */
+static uint128 *own_sums(const struct profile *profile, uint32_t metric)
+{
+    uint128 *sums = g_new(uint128, profile->node_count);
+    for (uint32_t node = 0; node < profile->node_count; node++)
+        sums[node] = profile_spread(profile, metric, node).sum;
+    profile_subtract_children(profile, sums);
+    return sums;
+}
+
+static void add_time(struct share *share, uint128 sum, struct spread spread, uint32_t ranks)
+{
+    double excess = (double)spread.max - spread_mean(spread, ranks);
+    share->time += (double)sum / MAX(ranks, 1);
     if (excess > share->excess) {
         share->excess = excess;
         share->slowest_rank = spread.max_rank;
@@ -63,72 +74,69 @@ static void add_time(struct share *share, struct spread spread, uint32_t ranks)
 }
 
 static void add_node(struct share *share, const struct profile *profile, uint32_t node,
-                     uint32_t time, uint32_t calls)
+                     uint32_t time)
 {
+    struct spread spread = profile_spread(profile, time, node);
     share->node = node;
-    add_time(share, profile_spread(profile, time, node), profile->metrics[time].ranks);
-    share->calls += profile_spread(profile, calls, node).sum;
+    add_time(share, spread.sum, spread, profile->metrics[time].ranks);
+    share->calls += profile_spread(profile, METRIC_CALLS, node).sum;
 }
 
-static void add_sample(const struct builder *builder, size_t run, uint32_t node)
+/* MPI's frames are left out: they only repeat the time of calls. */
+static void add_samples(const struct builder *builder, size_t run)
 {
     const struct profile *profile = builder->lineup->runs[run].profile;
-    uint32_t time = profile_find_metric(profile, "sample_time");
-    uint32_t samples = profile_find_metric(profile, "samples");
-    uint32_t parent = profile->nodes[node].parent;
-    if (!node_is_mpi_frame(profile, &profile->nodes[node]))
-        add_node(share_at(builder, run, node, false), profile, node, time, samples);
-    if (parent == NONE || profile->nodes[parent].kind != NODE_SAMPLE)
-        return;
-    struct share *caller = share_at(builder, run, parent, false);
-    caller->time -= spread_mean(profile_spread(profile, time, node), profile->metrics[time].ranks);
-    caller->time = MAX(caller->time, 0);
-    caller->calls -= MIN(caller->calls, profile_spread(profile, samples, node).sum);
+    uint32_t time = profile_find_role(profile, ROLE_SAMPLE_TIME);
+    g_autofree uint128 *times = own_sums(profile, time);
+    g_autofree uint128 *samples = own_sums(profile, profile_find_role(profile, ROLE_SAMPLES));
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        const struct node *node = &profile->nodes[i];
+        if (!node_is_on_host(node) || part_of(node) != PART_SAMPLED ||
+            node_is_mpi_frame(profile, node))
+            continue;
+        struct share *share = share_at(builder, run, i, false);
+        share->node = i;
+        add_time(share, times[i], profile_spread(profile, time, i), profile->metrics[time].ranks);
+        share->calls += samples[i];
+    }
 }
 
 static void add_timed(const struct builder *builder, size_t run, uint32_t node)
 {
     const struct profile *profile = builder->lineup->runs[run].profile;
     struct share *share = share_at(builder, run, node, false);
-    add_node(share, profile, node, METRIC_SELF_TIME, METRIC_CALLS);
+    add_node(share, profile, node, METRIC_SELF_TIME);
     for (uint32_t metric = METRIC_BYTES_SENT; metric <= METRIC_BYTES_READ; metric++)
         share->bytes += profile_spread(profile, metric, node).sum;
-    if (profile->nodes[node].kind == NODE_MPI && !builder->sampled)
-        add_node(share_at(builder, run, node, true), profile, node, METRIC_TIME_BEFORE,
-                 METRIC_CALLS);
+    if (part_of(&profile->nodes[node]) == PART_CALL && !builder->sampled)
+        add_node(share_at(builder, run, node, true), profile, node, METRIC_TIME_BEFORE);
 }
 
-/* The main thread's time in regions, less the calls in them. */
+/* The main thread's time in regions, less the MPI calls in them, as the mean over ranks. */
 static double time_in_regions(const struct profile *profile)
 {
-    double time = 0;
-    for (uint32_t i = 0; i < profile->node_count; i++) {
-        const struct node *node = &profile->nodes[i];
-        double mean =
-            spread_mean(profile_spread(profile, METRIC_MAIN_TIME, i), profile->rank_count);
-        if (node->kind != NODE_MPI && node_kind_in_tree(node->kind))
-            time += mean;
-        if (node->parent != NONE && profile->nodes[node->parent].kind != NODE_MPI)
-            time -= mean;
-    }
-    return time;
+    g_autofree uint128 *times = own_sums(profile, METRIC_MAIN_TIME);
+    uint128 sum = 0;
+    for (uint32_t i = 0; i < profile->node_count; i++)
+        if (node_is_on_host(&profile->nodes[i]) && part_of(&profile->nodes[i]) == PART_OWN)
+            sum += times[i];
+    return (double)sum / MAX(profile->rank_count, 1);
 }
 
 static void add_run(const struct builder *builder, size_t run)
 {
     const struct profile *profile = builder->lineup->runs[run].profile;
-    for (uint32_t node = 0; node < profile->node_count; node++) {
-        if (matching_place(builder->matching, run, node) == NONE ||
-            starts_mpi(&profile->nodes[node]))
-            continue;
-        if (profile->nodes[node].kind != NODE_SAMPLE)
-            add_timed(builder, run, node);
-        else if (builder->sampled)
-            add_sample(builder, run, node);
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        const struct node *node = &profile->nodes[i];
+        if (node_is_on_host(node) && part_of(node) != PART_SAMPLED && !node_starts_mpi(node))
+            add_timed(builder, run, i);
     }
+    if (builder->sampled)
+        add_samples(builder, run);
     struct share *outside = &builder->lineup->storage[run];
     double inside = time_in_regions(profile);
-    add_time(outside, profile->totals[TOTAL_USEFUL], profile->rank_count);
+    const struct spread useful = profile->totals[TOTAL_USEFUL];
+    add_time(outside, useful.sum, useful, profile->rank_count);
     outside->time = MAX(outside->time - inside, 0);
     /* The spread is that of all useful time. */
     if (inside > outside->time)
@@ -160,13 +168,8 @@ static void add_term(const struct builder *builder, size_t slot)
     if (slot && !profile)
         return;
     if (profile) {
-        enum node_kind kind = profile->nodes[node].kind;
-        term.part = slot % TERMS_PER_PLACE == 0 ? PART_BEFORE
-                    : kind == NODE_MPI          ? PART_CALL
-                    : kind == NODE_SAMPLE       ? PART_SAMPLED
-                                                : PART_OWN;
-        while (node != NONE &&
-               (profile->nodes[node].kind == NODE_MPI || profile->nodes[node].kind == NODE_SAMPLE))
+        term.part = slot % TERMS_PER_PLACE == 0 ? PART_BEFORE : part_of(&profile->nodes[node]);
+        while (node != NONE && part_of(&profile->nodes[node]) != PART_OWN)
             node = profile->nodes[node].parent;
         if (node != NONE)
             term.region = matching_place(builder->matching, last_run_with(lineup, &term), node);

@@ -16,7 +16,7 @@ double run_time(const struct run *run);
 
 enum part {
     PART_CALL,    /* an MPI call */
-    PART_OWN,     /* a region or kernel, less its children */
+    PART_OWN,     /* a region, a kernel or another runtime's call, less its children */
     PART_OUTSIDE, /* the main thread, outside every region and call */
 
     /* Details. They cover the same time as the two parts above, and runs have one of the kinds. */
@@ -49,7 +49,7 @@ struct term {
 struct lineup {
     const struct run *runs;
     size_t run_count;
-    GArray *terms; /* none for MPI_Init, which is not part of a run */
+    GArray *terms; /* none for starting MPI or for a device, which are no part of a run */
     struct share *storage;
 };
 

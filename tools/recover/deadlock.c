@@ -2,8 +2,6 @@
 
 #include "core/clock.h"
 
-#include <string.h>
-
 /* After a crash the other ranks live on, and wait, for a few seconds. That is no deadlock. */
 #define LAUNCHER_DELAY UINT64_C(5000000000)
 
@@ -28,40 +26,11 @@ static void narrow(struct overlap *overlap, const struct sighting *sighting)
     overlap->to = MIN(overlap->to, sighting->date - MIN(sighting->assumed, LAUNCHER_DELAY));
 }
 
-static const char *call_of(const struct waits *waits, const struct sighting *sighting)
+/* Of the MPI call in progress. */
+static unsigned classes_of(const struct waits *waits, const struct sighting *sighting)
 {
-    return sighting->activity == ACTIVITY_CALL ? waits->profile->nodes[sighting->position.node].name
-                                               : "";
-}
-
-static bool starts_with_any(const char *name, const char *const *starts)
-{
-    for (; *starts; starts++)
-        if (g_str_has_prefix(name, *starts))
-            return true;
-    return false;
-}
-
-static bool is_collective(const char *name)
-{
-    static const char *const starts[] = {
-        "MPI_Barrier",     "MPI_Bcast",     "MPI_Reduce",    "MPI_Allreduce",
-        "MPI_Gather",      "MPI_Scatter",   "MPI_Allgather", "MPI_Alltoall",
-        "MPI_Scan",        "MPI_Exscan",    "MPI_Comm_dup",  "MPI_Comm_split",
-        "MPI_Comm_create", "MPI_Neighbor_", "MPI_Win_fence", NULL};
-    return starts_with_any(name, starts);
-}
-
-static bool only_receives(const char *name)
-{
-    static const char *const starts[] = {"MPI_Recv", "MPI_Probe", "MPI_Mprobe", NULL};
-    return starts_with_any(name, starts);
-}
-
-static bool only_sends(const char *name)
-{
-    static const char *const starts[] = {"MPI_Send", "MPI_Ssend", "MPI_Rsend", NULL};
-    return starts_with_any(name, starts) && !g_str_has_prefix(name, "MPI_Sendrecv");
+    bool in_call = sighting->activity == ACTIVITY_CALL;
+    return in_call ? waits->profile->nodes[sighting->position.node].classes : 0;
 }
 
 /* File I/O takes long without waiting for any rank. */
@@ -69,7 +38,7 @@ static bool is_waiting(const struct waits *waits, const struct sighting *sightin
 {
     return sighting->activity == ACTIVITY_CALL &&
            sighting->position.nanoseconds >= waits->patience &&
-           !g_str_has_prefix(call_of(waits, sighting), "MPI_File_");
+           !(classes_of(waits, sighting) & CALL_FILE);
 }
 
 static int compare_with_rank(const void *rank, const void *sighting)
@@ -82,7 +51,7 @@ static int compare_with_rank(const void *rank, const void *sighting)
 static uint32_t awaited_by(const struct waits *waits, uint32_t index)
 {
     const struct sighting *sighting = waits->ranks->pdata[index];
-    if (!is_waiting(waits, sighting) || is_collective(call_of(waits, sighting)))
+    if (!is_waiting(waits, sighting) || (classes_of(waits, sighting) & CALL_COLLECTIVE))
         return NONE;
     void **found = bsearch(&sighting->position.peer, waits->ranks->pdata, waits->ranks->len,
                            sizeof(void *), compare_with_rank);
@@ -103,8 +72,9 @@ static bool tie(const struct waits *waits, struct knot *knot, enum knot_kind kin
     for (unsigned i = 0; i < waiting; i++) {
         const struct sighting *link = knot->links->pdata[i];
         narrow(&overlap, link);
-        receives &= only_receives(call_of(waits, link));
-        sends &= only_sends(call_of(waits, link));
+        /* A call with any further class may end without its peer. */
+        receives &= classes_of(waits, link) == CALL_RECEIVE;
+        sends &= classes_of(waits, link) == CALL_SEND;
         doubtful |= link->threaded || link->assumed;
     }
     knot->kind = kind;
@@ -146,7 +116,7 @@ static bool find_pair(const struct waits *waits, struct knot *knot, bool standst
         struct sighting *first = waits->ranks->pdata[i], *second = waits->ranks->pdata[awaited];
         bool gone = second->activity == ACTIVITY_FINALIZE ||
                     (second->life == LIFE_ENDED && first->life == LIFE_RUNNING);
-        if (!gone && !(standstill && is_collective(call_of(waits, second))))
+        if (!gone && !(standstill && (classes_of(waits, second) & CALL_COLLECTIVE)))
             continue;
         g_ptr_array_add(knot->links, first);
         g_ptr_array_add(knot->links, second);

@@ -19,6 +19,15 @@ static int compare_sightings(const void *a, const void *b)
     return ((const struct sighting *)a)->rank - ((const struct sighting *)b)->rank;
 }
 
+/* Another runtime's call is the program's own work. An MPI call may be in an overflow node. */
+static bool is_in_mpi(const struct survey *survey, const struct position *position)
+{
+    if (!position->in_call || position->node == NONE)
+        return false;
+    enum node_kind kind = survey->profile->nodes[position->node].kind;
+    return kind == NODE_MPI || !kind_is(kind, KIND_CALL);
+}
+
 /* `seen` is the main thread's sighting, should the rank have no position for it. */
 static enum status add_rank(struct survey *survey, const struct rank *rank, struct sighting seen)
 {
@@ -26,7 +35,7 @@ static enum status add_rank(struct survey *survey, const struct rank *rank, stru
     seen.finished = rank->finished;
     seen.threaded = rank->totals[TOTAL_THREAD_MPI] > 0;
     for (uint32_t i = 0; i < rank->position_count; i++)
-        seen.threaded |= rank->positions[i].thread != 0 && rank->positions[i].in_call;
+        seen.threaded |= rank->positions[i].thread != 0 && is_in_mpi(survey, &rank->positions[i]);
     seen.position.node = NONE;
     seen.position.peer = PEER_UNKNOWN;
     seen.position.tag = TAG_UNKNOWN;
@@ -36,10 +45,10 @@ static enum status add_rank(struct survey *survey, const struct rank *rank, stru
     for (uint32_t i = 0; i < rank->position_count; i++) {
         struct sighting thread = seen;
         thread.position = rank->positions[i];
-        thread.activity = thread.position.in_call ? ACTIVITY_CALL : ACTIVITY_OUTSIDE;
+        thread.activity = is_in_mpi(survey, &thread.position) ? ACTIVITY_CALL : ACTIVITY_OUTSIDE;
         if (thread.position.thread != 0)
             g_array_append_val(survey->sightings, thread);
-        else if (thread.position.in_call || seen.activity != ACTIVITY_FINALIZE)
+        else if (thread.activity == ACTIVITY_CALL || seen.activity != ACTIVITY_FINALIZE)
             g_array_index(survey->sightings, struct sighting, main_thread) = thread;
     }
     g_array_append_val(survey->ranks, rank->id);

@@ -1,5 +1,7 @@
 #include "tests/unit/compare/sketch.h"
 
+#include "core/profile/first_release.h"
+
 #include <setjmp.h>
 #include <stdarg.h>
 
@@ -36,7 +38,7 @@ static void add_node(struct profile *profile, const struct sketch *sketch, uint3
     struct node node = {.parent = NONE, .site = NONE, .name = from->name};
     node.kind = from->samples                         ? NODE_SAMPLE
                 : strncmp(from->name, "MPI_", 4) == 0 ? NODE_MPI
-                                                      : NODE_REGION;
+                                                      : from->kind;
     for (uint32_t i = 0; from->parent && i < index; i++)
         if (strcmp(sketch->nodes[i].name, from->parent) == 0)
             node.parent = i;
@@ -52,6 +54,11 @@ static void add_node(struct profile *profile, const struct sketch *sketch, uint3
         added->file = from->file ? from->file : from->line ? "src/app.c" : "";
         added->line = from->line;
     }
+    if (from->module)
+        node.site = profile_add_site(
+            profile, &(struct site){.module = profile_add_module(profile, from->module, ""),
+                                    .caller = NONE,
+                                    .offset = index});
     assert_int_equal(profile_add_node(profile, &node), index);
 }
 
@@ -68,7 +75,9 @@ static void set_values(struct profile *profile, const struct sketch *sketch)
         times[i] += time;
         extras[i] += extra;
         samples[i] += from->samples;
-        if (node->parent != NONE && !from->samples == !sketch->nodes[node->parent].samples) {
+        bool on_host = node->kind != NODE_DEVICE;
+        if (on_host && node->parent != NONE &&
+            !from->samples == !sketch->nodes[node->parent].samples) {
             times[node->parent] += times[i];
             extras[node->parent] += extras[i];
             samples[node->parent] += samples[i];
@@ -83,7 +92,8 @@ static void set_values(struct profile *profile, const struct sketch *sketch)
         set(profile, METRIC_TIME_BEFORE, i, from->before * MILLISECOND, 0);
         set(profile, METRIC_SELF_TIME, i, time, extra);
         set(profile, METRIC_MAIN_TIME, i, times[i], extras[i]);
-        if (strcmp(from->name, "MPI_Init") != 0) {
+        if (on_host && strcmp(from->name, "MPI_Init") != 0 &&
+            strcmp(from->name, "MPI_Session_init") != 0) {
             totals[node->kind == NODE_MPI][0] += time;
             totals[node->kind == NODE_MPI][1] += extra;
         }
@@ -103,6 +113,7 @@ struct profile *sketch_profile(const struct sketch *sketch)
     assert_int_equal(profile_set_fact(profile, &program), STATUS_OK);
     for (uint32_t i = 0; i < COUNT_OF(sketch->nodes) && sketch->nodes[i].name; i++)
         add_node(profile, sketch, i);
+    profile_supply_meaning(profile);
     set_values(profile, sketch);
     return profile;
 }

@@ -14,6 +14,8 @@ struct sketch_node {
     uint64_t calls, bytes, samples; /* on each rank */
     const char *function, *file;
     uint32_t line, offset;
+    const char *module;  /* of a sampled function; null for a frame with no site */
+    enum node_kind kind; /* of a node that is no region, sampled function or MPI call */
 };
 
 struct sketch {

@@ -182,9 +182,21 @@ static void counts_are_a_gate_only_when_asked_and_never_for_polling(void **state
     assert_true(diff.regression);
     compare(sketch_profile(&new), sketch_profile(&old), limits);
     assert_false(diff.regression);
-    old.nodes[REDUCE].name = new.nodes[REDUCE].name = "MPI_Testall";
-    compare(sketch_profile(&old), sketch_profile(&new), limits);
-    assert_false(diff.regression);
+    static const struct {
+        const char *name;
+        bool counts;
+    } calls[] = {{"MPI_Testall", false},
+                 {"MPI_Improbe", false},
+                 {"MPI_Parrived", false},
+                 {"MPI_Waitsome", false},
+                 {"MPI_Waitall", true},
+                 {"MPI_Test_cancelled", true},
+                 {"MPI_Request_get_status_any", false}};
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        old.nodes[REDUCE].name = new.nodes[REDUCE].name = calls[i].name;
+        compare(sketch_profile(&old), sketch_profile(&new), limits);
+        assert_int_equal(diff.regression, calls[i].counts);
+    }
 }
 
 static const struct sketch sender = {.ranks = 2,
@@ -338,6 +350,73 @@ static void a_job_does_not_differ_from_itself(void **state)
     }
 }
 
+static void starting_a_session_is_no_part_of_the_run(void **state)
+{
+    (void)state;
+    struct sketch old = solver, new = solver;
+    old.nodes[INIT].name = new.nodes[INIT].name = "MPI_Session_init";
+    new.nodes[INIT].time += 900;
+    compare_sketches(&old, &new);
+    assert_int_equal(diff.changes->len, 6); /* outside, three regions, a call and its code */
+    assert_change("code outside MPI and regions", 0, TREND_NOISE);
+}
+
+static void frames_are_those_of_mpi_by_their_library_and_not_their_name(void **state)
+{
+    (void)state;
+    const struct sketch old = {
+        .ranks = 2,
+        .outside = 1000,
+        .nodes = {
+            {"main", .time = 100, .samples = 20, .module = "app"},
+            {"mpi_setup", "main", .time = 200, .samples = 40, .module = "app"},
+            {"MPI_Halo", "main", .time = 300, .samples = 60, .module = "/lib/libmesh.so"},
+            {"mpi_wtime_", "main", .time = 400, .samples = 80, .module = "/lib/libmpifort.so"},
+            {"MPI_Barrier", "main", .time = 500, .samples = 100}}};
+    compare_sketches(&old, &old);
+    assert_int_equal(diff.changes->len, 4);
+    assert_true(change_at("main")->term->shares[OLD].time == 100 * MILLISECOND);
+    assert_true(change_at("main/mpi_setup")->term->shares[OLD].time == 200 * MILLISECOND);
+    assert_true(change_at("main/MPI_Halo")->term->shares[OLD].time == 300 * MILLISECOND);
+}
+
+static void counters_of_the_program_are_not_taken_for_samples(void **state)
+{
+    (void)state;
+    struct profile *profiles[] = {sketch_profile(&solver), sketch_profile(&solver)};
+    for (size_t i = 0; i < 4; i++) {
+        struct metric counter = metric_of_role(ROLE_COUNTER, i < 2 ? "samples" : "sample_time");
+        uint32_t metric = profile_add_metric(profiles[i % 2], counter);
+        profile_set_spread(profiles[i % 2], metric, SOLVE, spread_of(5, 0));
+    }
+    compare(profiles[OLD], profiles[NEW], DIFF_DEFAULT_LIMITS);
+    assert_change("code before main/solve/MPI_Allreduce at main app.c:20", 0, TREND_NOISE);
+}
+
+static void another_runtimes_call_is_work_and_a_device_is_no_part_of_the_run(void **state)
+{
+    (void)state;
+    const struct sketch old = {
+        .ranks = 2,
+        .outside = 100,
+        .nodes = {{"solve", .time = 200, .calls = 1},
+                  {"synchronize", "solve", .time = 300, .calls = 1, .kind = NODE_CALL},
+                  {"gemm", "solve", .time = 5000, .calls = 1, .kind = NODE_DEVICE},
+                  {"fill", .time = 7000, .calls = 1, .kind = NODE_DEVICE}}};
+    struct sketch new = old;
+    new.outside += 10;
+    new.nodes[1].time += 400;
+    new.nodes[2].time += 900;
+    new.nodes[3].time += 800;
+    compare_sketches(&old, &new);
+    assert_int_equal(diff.changes->len, 3);
+    assert_change("code outside MPI and regions", 10, TREND_NOISE);
+    assert_change("solve", 0, TREND_NOISE);
+    assert_change("solve/synchronize", 400, TREND_SLOWER);
+    assert_ptr_equal(diff.cause, change_at("solve/synchronize"));
+    assert_int_equal(diff.cause->term->part, PART_OWN);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -353,6 +432,10 @@ int main(void)
         cmocka_unit_test(metadata_that_differs_is_listed),
         cmocka_unit_test(what_cannot_be_compared_is_refused_unless_forced),
         cmocka_unit_test(a_job_does_not_differ_from_itself),
+        cmocka_unit_test(starting_a_session_is_no_part_of_the_run),
+        cmocka_unit_test(frames_are_those_of_mpi_by_their_library_and_not_their_name),
+        cmocka_unit_test(counters_of_the_program_are_not_taken_for_samples),
+        cmocka_unit_test(another_runtimes_call_is_work_and_a_device_is_no_part_of_the_run),
     };
     return cmocka_run_group_tests(tests, NULL, forget);
 }

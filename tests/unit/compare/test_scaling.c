@@ -7,7 +7,8 @@
 
 #include <cmocka.h>
 
-/* Work that divides, setup that does not, and a halo exchange that divides up to 4 ranks. */
+/* Work that divides, setup that does not, and a halo exchange that divides up to 4 ranks. A
+ * device's time does not divide either, but is no part of the run. */
 static struct run run_on(uint32_t ranks, double delay)
 {
     const struct sketch sketch = {
@@ -15,7 +16,8 @@ static struct run run_on(uint32_t ranks, double delay)
         .outside = delay,
         .nodes = {{"work", .time = 3200.0 / ranks, .calls = 1},
                   {"setup", .time = 200, .calls = 1},
-                  {"MPI_Wait", "work", .time = 400.0 / MIN(ranks, 4), .calls = 1, .line = 7}}};
+                  {"MPI_Wait", "work", .time = 400.0 / MIN(ranks, 4), .calls = 1, .line = 7},
+                  {"gemm", "work", .time = 9000, .calls = 1, .kind = NODE_DEVICE}}};
     return (struct run){delay ? "disturbed" : "quiet", sketch_profile(&sketch)};
 }
 
@@ -76,7 +78,8 @@ static void weak_scaling_names_what_grows(void **state)
         const struct sketch sketch = {
             .ranks = 1U << (3 * i),
             .nodes = {{"work", .time = 1000, .calls = 1},
-                      {"MPI_Alltoall", .time = 250.0 * i * i, .calls = 1, .line = 7}}};
+                      {"MPI_Alltoall", .time = 250.0 * i * i, .calls = 1, .line = 7},
+                      {"gemm", "work", .time = 9000, .calls = 1, .kind = NODE_DEVICE}}};
         runs[i] = (struct run){"run", sketch_profile(&sketch)};
     }
     struct scaling scaling;

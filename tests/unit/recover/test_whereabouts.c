@@ -1,4 +1,8 @@
 /* Verdicts and groups for states, and sizes of job, that are hard to stage with real ranks. */
+#include "core/profile/accumulate.h"
+#include "core/profile/encoding.h"
+#include "core/profile/first_release.h"
+#include "io/spool/spool.h"
 #include "tools/recover/deadlock.h"
 #include "tools/recover/whereabouts.h"
 
@@ -6,6 +10,7 @@
 #include <stdarg.h>
 
 #include <cmocka.h>
+#include <unistd.h>
 
 #define SECOND UINT64_C(1000000000)
 
@@ -47,6 +52,7 @@ static struct sighting *add(const char *call, int32_t peer)
 
 static void assert_knot(enum knot_kind kind, unsigned links, bool certain)
 {
+    profile_supply_meaning(survey.profile);
     struct knot knot = deadlock_find(&survey, SECOND);
     assert_int_equal(knot.kind, kind);
     assert_int_equal(knot.links->len, links);
@@ -140,6 +146,7 @@ static void a_large_ring_takes_a_few_lines(void **state)
     start(RANKS);
     for (int32_t rank = 0; rank < RANKS; rank++)
         add("MPI_Recv", (rank + RANKS - 1) % RANKS);
+    profile_supply_meaning(survey.profile);
     g_autofree char *text = NULL;
     size_t size;
     struct page page = {.out = open_memstream(&text, &size)};
@@ -162,6 +169,86 @@ static void missing_ranks_are_ranges(void **state)
     assert_string_equal(label->str, "ranks 0,3-4,6-2147483646");
 }
 
+static void only_a_call_that_needs_its_peer_makes_a_cycle_certain(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *name;
+        bool certain;
+    } calls[] = {
+        {"MPI_Send_c", true},     {"MPI_Rsend", true},          {"MPI_Recv_c", true},
+        {"MPI_Probe", true},      {"MPI_Mprobe", true},         {"MPI_Bsend", false},
+        {"MPI_Bsend_c", false},   {"MPI_Mrecv", false},         {"MPI_Sendrecv_replace", false},
+        {"MPI_Send_init", false}, {"MPI_Recv_init", false},     {"MPI_Wait", false},
+        {"MPI_Put", false},       {"MPI_Get_accumulate", false}};
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        start(2);
+        add(calls[i].name, 1);
+        add(calls[i].name, 0);
+        assert_knot(KNOT_CYCLE, 2, calls[i].certain);
+    }
+}
+
+static void every_collective_and_no_local_call_waits_for_the_other_ranks(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *name;
+        bool collective;
+    } calls[] = {{"MPI_Cart_create", true},        {"MPI_Dist_graph_create_adjacent", true},
+                 {"MPI_Comm_split_type", true},    {"MPI_Intercomm_merge", true},
+                 {"MPI_Allreduce_c", true},        {"MPI_Reduce_local", false},
+                 {"MPI_Comm_create_keyval", false}};
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        start(2);
+        add("MPI_Recv", 1);
+        add(calls[i].name, PEER_UNKNOWN);
+        assert_knot(calls[i].collective ? KNOT_CYCLE : KNOT_STANDSTILL, calls[i].collective ? 2 : 0,
+                    false);
+    }
+}
+
+/* Of one rank, whose second thread is in a call with a node of this kind. */
+static void write_spool(const char *path, enum node_kind kind)
+{
+    struct profile *profile = profile_create();
+    profile->job_size = 1;
+    profile_add_node(profile,
+                     &(struct node){.parent = NONE, .site = NONE, .kind = kind, .name = "x"});
+    struct position position = {.thread = 1, .in_call = true};
+    const struct rank rank = {.positions = &position, .position_count = 1};
+    struct spool_writer *writer;
+    struct bytes bytes = {0};
+    assert_false(rank_summarize(&rank, profile) || spool_create(path, &writer) ||
+                 profile_encode_pieces(profile, spool_put_profile, writer) ||
+                 rank_encode(&rank, &bytes) || spool_put_rank(writer, bytes.data, bytes.size) ||
+                 spool_commit(writer));
+    spool_writer_destroy(writer);
+    bytes_clear(&bytes);
+    profile_destroy(profile);
+}
+
+static void a_thread_in_another_runtimes_call_is_outside_mpi(void **state)
+{
+    (void)state;
+    static const enum node_kind kinds[] = {NODE_MPI, NODE_OVERFLOW, NODE_CALL};
+    g_autofree char *path = NULL;
+    close(g_file_open_tmp("spool-XXXXXX", &path, NULL));
+    survey.state = JOB_RUNNING;
+    survey.complaints = g_ptr_array_new();
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        start(1);
+        g_clear_pointer(&survey.profile, profile_destroy);
+        write_spool(path, kinds[i]);
+        assert_int_equal(survey_take(&survey, path, NULL), STATUS_OK);
+        const struct sighting *seen = &g_array_index(survey.sightings, struct sighting, 1);
+        assert_int_equal(seen->activity, kinds[i] == NODE_CALL ? ACTIVITY_OUTSIDE : ACTIVITY_CALL);
+        assert_int_equal(seen->threaded, kinds[i] != NODE_CALL);
+    }
+    g_clear_pointer(&survey.complaints, g_ptr_array_unref);
+    unlink(path);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -173,6 +260,9 @@ int main(void)
         cmocka_unit_test(other_ways_to_stand_still),
         cmocka_unit_test(a_large_ring_takes_a_few_lines),
         cmocka_unit_test(missing_ranks_are_ranges),
+        cmocka_unit_test(only_a_call_that_needs_its_peer_makes_a_cycle_certain),
+        cmocka_unit_test(every_collective_and_no_local_call_waits_for_the_other_ranks),
+        cmocka_unit_test(a_thread_in_another_runtimes_call_is_outside_mpi),
     };
     return cmocka_run_group_tests(tests, NULL, forget);
 }

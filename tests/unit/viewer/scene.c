@@ -140,6 +140,14 @@ void scene_parallel(struct scene *scene, uint32_t node, double seconds, double u
             (uint64_t)llround(uneven * 1e9);
 }
 
+void scene_offload(struct scene *scene, int rank, uint32_t node, double seconds)
+{
+    struct column *columns = scene_rank(scene, rank)->columns;
+    columns[METRIC_CALLS].values[node]++;
+    for (int metric = METRIC_TIME; metric <= METRIC_SELF_TIME; metric++)
+        columns[metric].values[node] += (uint64_t)llround(seconds * 1e9);
+}
+
 static void call(struct scene *scene, int id, uint32_t site, uint64_t calls, uint64_t time)
 {
     struct actor *actor = &scene->actors[id];
@@ -155,13 +163,17 @@ static void call(struct scene *scene, int id, uint32_t site, uint64_t calls, uin
 void scene_calls(struct scene *scene, int rank, uint32_t site, uint64_t calls, double seconds,
                  uint64_t bytes)
 {
-    bool to_file = node_is_file_call(&scene->profile->nodes[site]);
+    const struct node *node = &scene->profile->nodes[site];
+    bool only_receives = (node->classes & (CALL_SEND | CALL_RECEIVE)) == CALL_RECEIVE;
+    int moved = node_is_file_call(node) ? METRIC_BYTES_WRITTEN
+                : only_receives         ? METRIC_BYTES_RECEIVED
+                                        : METRIC_BYTES_SENT;
     for (int id = 0; id < scene->count; id++) {
         if (rank != EACH_RANK && rank != id)
             continue;
         call(scene, id, site, calls, (uint64_t)llround(seconds * 1e9));
         struct column *columns = scene_rank(scene, id)->columns;
-        columns[to_file ? METRIC_BYTES_WRITTEN : METRIC_BYTES_SENT].values[site] += calls * bytes;
+        columns[moved].values[site] += calls * bytes;
         if (bytes)
             profile_open_sizes(scene->profile, site)[g_bit_storage(bytes)] += calls;
     }

@@ -22,7 +22,10 @@ void scene_work(struct scene *scene, int rank, uint32_t node, double seconds);
 /* Each rank runs a parallel region, whose busiest thread works `uneven` longer than the mean. */
 void scene_parallel(struct scene *scene, uint32_t node, double seconds, double uneven);
 
-/* Calls that take `seconds` in all. Each sends `bytes`, or writes them if it is a file call. */
+/* A device works for the rank in `node`, while the rank's own clock stands still. */
+void scene_offload(struct scene *scene, int rank, uint32_t node, double seconds);
+
+/* Calls that take `seconds` in all. Each sends, receives or writes `bytes`, as its class says. */
 void scene_calls(struct scene *scene, int rank, uint32_t site, uint64_t calls, double seconds,
                  uint64_t bytes);
 

@@ -160,7 +160,8 @@ static struct scene *annotated_job(enum node_kind kind, double extra)
 static void the_slow_code_is_blamed_not_the_largest_or_the_waiting(void **state)
 {
     (void)state;
-    static const enum node_kind kinds[] = {NODE_REGION, NODE_KERNEL, NODE_FUNCTION, NODE_SAMPLE};
+    static const enum node_kind kinds[] = {NODE_REGION, NODE_KERNEL, NODE_FUNCTION, NODE_SAMPLE,
+                                           NODE_CALL};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         expect(annotated_job(kinds[i], 4), (struct expected){FINDING_IMBALANCE, 1, "refine", 2});
         expect_health(annotated_job(kinds[i], 0));
@@ -371,6 +372,93 @@ static void evidence_is_quoted_for_a_shell(void **state)
     analysis_clear(&analysis);
 }
 
+static void a_devices_time_is_not_blamed_for_the_hosts(void **state)
+{
+    (void)state;
+    struct scene *scene = annotated_job(NODE_REGION, 4);
+    uint32_t refine =
+        scene_node(scene, scene_node(scene, NONE, NODE_REGION, "main"), NODE_REGION, "refine");
+    scene_offload(scene, 1, scene_node(scene, refine, NODE_DEVICE, "gemm"), 30);
+    scene_offload(scene, 0, scene_node(scene, NONE, NODE_DEVICE, "fill"), 50);
+    expect(scene, (struct expected){FINDING_IMBALANCE, 1, "refine", 2});
+}
+
+static void another_runtimes_calls_are_no_communication(void **state)
+{
+    (void)state;
+    struct scene *scene = plain_job(0);
+    scene_work(scene, EACH_RANK, scene_node(scene, NONE, NODE_CALL, "synchronize"), 20);
+    scene_calls(scene, EACH_RANK, scene_site(scene, NONE, "MPI_Alltoall", 30), 100, 1, 1 << 24);
+    expect_health(scene);
+}
+
+static void a_counter_of_the_program_is_not_taken_for_the_threads_imbalance(void **state)
+{
+    (void)state;
+    struct scene *scene = threaded_job(2);
+    struct profile_file *file = scene_finish(scene);
+    const struct profile *profile = profile_file_profile(file);
+    profile->metrics[profile_find_metric(profile, "thread_imbalance")].role = ROLE_COUNTER;
+    struct analysis analysis;
+    assert_int_equal(analysis_make(&analysis, file), STATUS_OK);
+    assert_true(analysis.healthy);
+    analysis_clear(&analysis);
+    scene_destroy(scene);
+}
+
+static void a_call_that_blocks_or_reads_a_status_is_no_poll(void **state)
+{
+    (void)state;
+    expect(job_with_calls("MPI_Win_test", 20000000, 2, 0),
+           (struct expected){FINDING_POLLING, 0, "MPI_Win_test at step app.c:30", 2});
+    expect_health(job_with_calls("MPI_Waitsome", 20000000, 2, 0));
+    expect_health(job_with_calls("MPI_Test_cancelled", 20000000, 2, 0));
+}
+
+/* A receive's message counts at its send, but a get has no send. */
+static void small_messages_through_a_window_count_in_every_form(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"MPI_Get", "MPI_Rget", "MPI_Get_c", "MPI_Get_accumulate"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        g_autofree char *where = g_strconcat(names[i], " at step app.c:30", NULL);
+        expect(job_with_calls(names[i], 1000000, 2, 8),
+               (struct expected){FINDING_SMALL_MESSAGES, 0, where, 1.8});
+    }
+    expect_health(job_with_calls("MPI_Recv", 1000000, 2, 8));
+}
+
+static void the_calls_that_serve_small_messages_add_to_their_cost(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"MPI_Waitall", "MPI_Irecv", "MPI_Irecv_c", "MPI_Imrecv"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct scene *scene = job_with_calls("MPI_Isend", 1000000, 1, 8);
+        scene_calls(scene, EACH_RANK, scene_site(scene, NONE, names[i], 40), 1000000, 1, 0);
+        expect(scene,
+               (struct expected){FINDING_SMALL_MESSAGES, 0, "MPI_Isend at step app.c:30", 1.8});
+    }
+}
+
+/* Rank 1 comes 3 s late to a call that then takes 2 s. The others wait for it in that call. */
+static void waiting_in_a_collective_file_call_is_no_slow_file(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"MPI_File_write_all", "MPI_File_read_ordered_c",
+                                        "MPI_File_open", "MPI_File_preallocate"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct scene *scene = scene_create(2, 2);
+        uint32_t site = scene_site(scene, NONE, names[i], 30);
+        scene_work(scene, 1, scene_node(scene, NONE, NODE_REGION, "pack"), 3);
+        scene_meet(scene, site, NONE);
+        scene_calls(scene, EACH_RANK, site, 1, 2, 0);
+        g_autofree char *where = g_strconcat(names[i], " at step app.c:30", NULL);
+        const struct expected both[] = {{FINDING_FILE_IO, 0, where, 2},
+                                        {FINDING_SERIAL, 1, "pack", 1.5}};
+        expect_all(scene, both, COUNT_OF(both));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -394,6 +482,13 @@ int main(void)
         cmocka_unit_test(shared_cores_come_first_and_taint_the_rest),
         cmocka_unit_test(samples_are_stretched_over_the_wait_for_a_core),
         cmocka_unit_test(evidence_is_quoted_for_a_shell),
+        cmocka_unit_test(a_devices_time_is_not_blamed_for_the_hosts),
+        cmocka_unit_test(another_runtimes_calls_are_no_communication),
+        cmocka_unit_test(a_counter_of_the_program_is_not_taken_for_the_threads_imbalance),
+        cmocka_unit_test(a_call_that_blocks_or_reads_a_status_is_no_poll),
+        cmocka_unit_test(small_messages_through_a_window_count_in_every_form),
+        cmocka_unit_test(the_calls_that_serve_small_messages_add_to_their_cost),
+        cmocka_unit_test(waiting_in_a_collective_file_call_is_no_slow_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
