@@ -28,7 +28,7 @@ target_link_libraries(exchange_job PRIVATE exchange synthetic)
 add_executable(synthetic_spool benchmarks/synthetic_spool.c)
 target_link_libraries(synthetic_spool PRIVATE synthetic)
 set_target_properties(exchange_job synthetic_spool PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
-foreach(target exchange_job test_merge test_row_choice test_scarce_memory)
+foreach(target exchange_job test_merge test_overflow test_row_choice test_scarce_memory)
   target_link_options(${target} PRIVATE
                       "LINKER:--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=strdup")
 endforeach()
