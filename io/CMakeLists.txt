@@ -5,5 +5,5 @@ target_link_libraries(spool PUBLIC core)
 folder_sources(sources . hdf5 text export)
 add_library(io STATIC ${sources})
 # The C++ runtime is here for its demangler.
-target_link_libraries(io PUBLIC core PkgConfig::Glib PkgConfig::Json HDF5::HDF5
+target_link_libraries(io PUBLIC core PkgConfig::Glib HDF5::HDF5
                          PRIVATE PkgConfig::Dw stdc++)

@@ -28,7 +28,6 @@ class Pmpiprof(CMakePackage):  # type: ignore[misc]
     depends_on("elfutils")
     depends_on("glib")
     depends_on("hdf5@1.10:")
-    depends_on("json-c")
     depends_on("sqlite")
     depends_on("mpi", when="+mpi")
     depends_on("libunwind", when="+libunwind")
