@@ -1,5 +1,6 @@
 #include "core/settings_item.h"
 
+#include "core/settings_table.h"
 #include "core/spelling.h"
 
 #include <string.h>

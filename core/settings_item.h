@@ -1,7 +1,8 @@
 /* The syntax of a string such as `quiet, output="a b"  # a comment`. */
 #pragma once
 
-#include "core/settings_value.h"
+#include "core/phrase.h"
+#include "core/status.h"
 
 /* Skips UTF-8's byte order mark, with which some editors start a file. */
 const char *settings_skip_mark(const char *text);

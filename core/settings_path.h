@@ -1,7 +1,10 @@
 /* What a shell would have expanded in a path. */
 #pragma once
 
-#include "core/settings_value.h"
+#include "core/phrase.h"
+#include "core/status.h"
+
+#include <limits.h>
 
 enum path_expansion {
     PATH_START, /* a first part of ~, ~USER, $NAME or ${NAME}; the rest is as written */

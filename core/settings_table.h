@@ -1,9 +1,46 @@
-/* The table behind core/settings.h, for the code that parses settings or describes them. */
+/* The settings, and the table that serves the code that parses them or describes them. */
 #pragma once
 
-#include "core/settings.h"
+#include "core/status.h"
 
+#include <limits.h>
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+
+enum { SETTING_TEXT_SIZE = 1024 };
+
+#define DEFAULT_MAX_NODES 2000000
+
+/* Holds no pointer, so that rank 0 can send it to the others as bytes. */
+struct settings { // NOLINT(clang-analyzer-optin.performance.Padding): there are only a few
+    bool enable;
+    bool quiet;
+    bool start_paused;
+    char output[PATH_MAX];   /* empty: a name unique to the run */
+    char live_dir[PATH_MAX]; /* empty: TMPDIR, or another local folder */
+    uint64_t callers;        /* stack frames that key an MPI call; 1 is the call site alone */
+    uint64_t max_nodes;      /* per process, and in the merged tree */
+    uint64_t max_rows;       /* ranks times nodes above which only chosen ranks keep rows */
+    uint64_t helper_seconds; /* how long rank 0 waits for h5-report */
+    bool sample;
+    uint64_t sample_rate;  /* per second of CPU time */
+    uint64_t sample_delay; /* in seconds */
+    uint64_t throttle;     /* calls of a tiny function after which it is no longer timed */
+    bool kokkos_fence, openmp;
+    bool trace;
+    uint64_t trace_memory;               /* in MiB, per process */
+    char trace_ranks[SETTING_TEXT_SIZE]; /* as `report_ranks` */
+    bool cycle_counter;
+    bool cpu, memory;
+    char papi[SETTING_TEXT_SIZE];         /* names of events, with commas between */
+    char report_ranks[SETTING_TEXT_SIZE]; /* such as "0-3,17"; empty: the first 1,024 */
+    char recipe[SETTING_TEXT_SIZE];       /* those that were applied */
+    char report[SETTING_TEXT_SIZE];  /* views of h5-report; empty: the summary's first screen */
+    char report_to[PATH_MAX];        /* stderr, stdout or a file */
+    char forward[SETTING_TEXT_SIZE]; /* "caliper", or empty */
+    char caliper_library[PATH_MAX];
+};
 
 enum setting_kind {
     SETTING_SWITCH, /* bool */

@@ -9,77 +9,6 @@
 
 enum { RANKS_REPORTED_BY_DEFAULT = 1024 };
 
-static bool is_space(char letter)
-{
-    return letter == ' ' || (letter >= '\t' && letter <= '\r');
-}
-
-struct phrase phrase_of(const char *text)
-{
-    return (struct phrase){text, strlen(text)};
-}
-
-static void skip(struct phrase *phrase, size_t length)
-{
-    phrase->start += length;
-    phrase->length -= length;
-}
-
-struct phrase phrase_trim(struct phrase phrase)
-{
-    while (phrase.length && is_space(phrase.start[0]))
-        skip(&phrase, 1);
-    while (phrase.length && is_space(phrase.start[phrase.length - 1]))
-        phrase.length--;
-    return phrase;
-}
-
-bool phrase_next_word(struct phrase *list, struct phrase *word)
-{
-    while (list->length && (is_space(list->start[0]) || list->start[0] == ','))
-        skip(list, 1);
-    *word = (struct phrase){list->start, 0};
-    for (; list->length && !is_space(list->start[0]) && list->start[0] != ','; skip(list, 1))
-        word->length++;
-    return word->length > 0;
-}
-
-const char *phrase_show(struct phrase phrase, char text[PHRASE_SHOWN_SIZE])
-{
-    static const char more[] = "...";
-    size_t used = 0;
-    for (; phrase.length && used + sizeof "\\xff" + sizeof more <= PHRASE_SHOWN_SIZE;
-         skip(&phrase, 1)) {
-        /* Keywords are ASCII, so any other byte is likely the very thing that is wrong. */
-        unsigned char byte = (unsigned char)phrase.start[0];
-        used += (size_t)sprintf(text + used, byte >= ' ' && byte <= '~' ? "%c" : "\\x%02x", byte);
-    }
-    snprintf(text + used, sizeof more, "%s", phrase.length ? more : "");
-    return text;
-}
-
-/* Takes `letter` and the spaces after it, if it comes next. */
-static bool take(struct phrase *text, char letter)
-{
-    struct phrase rest = phrase_trim(*text);
-    if (!rest.length || rest.start[0] != letter)
-        return false;
-    skip(&rest, 1);
-    *text = phrase_trim(rest);
-    return true;
-}
-
-/* Appends the digits that come next to `*number`, which stops at its largest value. Returns how
- * many there were. */
-static size_t take_digits(struct phrase *text, uint64_t *number)
-{
-    size_t count = 0;
-    for (; text->length && text->start[0] >= '0' && text->start[0] <= '9'; skip(text, 1), count++)
-        *number = *number >= UINT64_MAX / 10 ? UINT64_MAX
-                                             : *number * 10 + (uint64_t)(text->start[0] - '0');
-    return count;
-}
-
 static enum status parse_switch(struct phrase value, bool *field)
 {
     static const char *const words[] = {"off", "on", "no", "yes", "false", "true", "0", "1"};
@@ -99,9 +28,9 @@ static enum status parse_count(const struct setting *setting, struct phrase valu
 {
     struct phrase rest = value;
     uint64_t number = 0;
-    bool valid = take_digits(&rest, &number) > 0;
-    while (valid && (take(&rest, ',') || take(&rest, '_')))
-        valid = take_digits(&rest, &number) == 3;
+    bool valid = phrase_take_digits(&rest, &number) > 0;
+    while (valid && (phrase_take(&rest, ',') || phrase_take(&rest, '_')))
+        valid = phrase_take_digits(&rest, &number) == 3;
     if (valid && !rest.length && number >= setting->least && number <= setting->most) {
         *field = number;
         return STATUS_OK;
@@ -137,15 +66,15 @@ struct range {
 static bool take_range(struct phrase *text, struct range *range)
 {
     *range = (struct range){.step = 1};
-    if (!take_digits(text, &range->first))
+    if (!phrase_take_digits(text, &range->first))
         return false;
-    if (!take(text, '-'))
+    if (!phrase_take(text, '-'))
         range->last = range->first;
-    else if (!take_digits(text, &range->last))
+    else if (!phrase_take_digits(text, &range->last))
         return false;
-    else if (take(text, ':')) {
+    else if (phrase_take(text, ':')) {
         range->step = 0;
-        take_digits(text, &range->step);
+        phrase_take_digits(text, &range->step);
     }
     return range->first <= range->last && range->last <= INT_MAX && range->step > 0;
 }
@@ -164,7 +93,7 @@ static bool scan_ranks(struct phrase list, uint64_t rank, bool *chosen)
             return false;
         if (rank >= range.first && rank <= range.last && (rank - range.first) % range.step == 0)
             *chosen = true;
-        if (!take(&list, ','))
+        if (!phrase_take(&list, ','))
             list = phrase_trim(list);
     }
     return true;

@@ -1,26 +1,10 @@
 /* One setting's value, to and from text. */
 #pragma once
 
+#include "core/phrase.h"
 #include "core/settings_table.h"
 
-/* Part of a string that someone else owns. */
-struct phrase {
-    const char *start;
-    size_t length;
-};
-
-enum { PHRASE_SHOWN_SIZE = 64, SETTING_NUMBER_SIZE = 24 };
-
-struct phrase phrase_of(const char *text);
-
-/* Drops the spaces, tabs and line ends at both ends. */
-struct phrase phrase_trim(struct phrase phrase);
-
-/* Takes the next word off a list that has commas or spaces between them. False at its end. */
-bool phrase_next_word(struct phrase *list, struct phrase *word);
-
-/* Writes the phrase for a message, cut short and without control characters. Returns `text`. */
-const char *phrase_show(struct phrase phrase, char text[PHRASE_SHOWN_SIZE]);
+enum { SETTING_NUMBER_SIZE = 24 };
 
 /* Stores a value. On failure `settings` is unchanged, and the message says what the setting takes,
  * in words that follow its name. */
@@ -33,3 +17,9 @@ const char *setting_format(const struct setting *setting, const struct settings 
 
 bool setting_differs(const struct setting *setting, const struct settings *a,
                      const struct settings *b);
+
+/* Whether `text` is a value that `report_ranks` takes. */
+bool settings_is_rank_list(const char *text);
+
+/* Whether a value of `report_ranks` chooses `rank`. */
+bool settings_chooses_rank(const char *report_ranks, int rank);

@@ -5,6 +5,7 @@
 #include "core/sample/landing.h"
 #include "core/sample/masks.h"
 #include "core/sample/sampler.h"
+#include "core/thread_stack.h"
 #include "libpmpi/interpose/table.h"
 
 #include <errno.h>
@@ -39,6 +40,9 @@ static int wait_past_samples(const sigset_t *set, siginfo_t *info, const struct 
 
 EXPORT int sigaltstack(const stack_t *stack, stack_t *old)
 {
+    thread_stack_forget_signal_stack();
+    if (!actions_are_shared())
+        return NEXT(sigaltstack)(stack, old);
     return landing_change(NEXT(sigaltstack), stack, old);
 }
 

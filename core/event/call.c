@@ -10,7 +10,6 @@
 #include "core/record/plugins.h"
 #include "core/record/recorder.h"
 #include "core/record/stack.h"
-#include "core/record/state.h"
 
 #include <errno.h>
 
@@ -74,7 +73,7 @@ static struct live_call *find_node(struct thread *thread, unsigned function, con
 
 static ALWAYS_INLINE void enter(struct call call, uintptr_t frame)
 {
-    call_enter(call.thread, thread_ref(call.thread, call.node), frame);
+    thread_enter_call(call.thread, thread_ref(call.thread, call.node), frame);
     call.node->node.began = trace_time(call.thread, call.thread->live.call_start);
 }
 
@@ -130,13 +129,9 @@ static uint64_t end_nested(struct call call, uint64_t now)
 uint64_t call_end_slowly(struct call call, uintptr_t frame, uint64_t now)
 {
     struct thread *thread = call.thread;
-    uint64_t ticks;
-    if (thread->call_frame == (frame | WITH_EXTRAS)) {
-        thread->live.call = 0;
-        ticks = call_count(call, thread->live.call_start, now);
-    } else {
-        ticks = end_nested(call, now);
-    }
+    bool is_outermost = thread->call_frame == (frame | WITH_EXTRAS);
+    uint64_t ticks =
+        is_outermost ? thread_leave_call(thread, call.node, now) : end_nested(call, now);
     extras_leave(thread, &call.node->node, now);
     return ticks;
 }

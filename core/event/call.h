@@ -41,15 +41,6 @@ static ALWAYS_INLINE uint64_t call_key(unsigned function, uintptr_t site)
     return site ^ (uint64_t)(function + 1) << 48;
 }
 
-static ALWAYS_INLINE void call_enter(struct thread *thread, live_ref node, uintptr_t frame)
-{
-    thread->call_frame = frame;
-    thread->live.peer = PEER_UNKNOWN;
-    thread->live.tag = TAG_UNKNOWN;
-    thread->live.call = node;
-    thread->live.call_start = thread_now(thread);
-}
-
 /* The slot of the call's node, if the thread's gate is `gate` and nothing else stands in the way.
  */
 static ALWAYS_INLINE const struct slot *
@@ -80,19 +71,8 @@ call_begin(unsigned function, const char *name, struct caller caller,
     struct call call = {thread, thread_at(thread, slot->value)};
     if (!call.node)
         __builtin_unreachable();
-    call_enter(thread, slot->value, caller.frame);
+    thread_enter_call(thread, slot->value, caller.frame);
     return call;
-}
-
-static ALWAYS_INLINE uint64_t call_count(struct call call, uint64_t start, uint64_t now)
-{
-    struct live_thread *live = &call.thread->live;
-    uint64_t ticks = ticks_between(start, now);
-    node_count_visit(&call.node->node, ticks);
-    call.node->ticks_before += ticks_between(live->last_call_end, start);
-    live->mpi_ticks += ticks;
-    live->last_call_end = now;
-    return ticks;
 }
 
 /* Returns the ticks that the call took. */
@@ -101,8 +81,7 @@ static ALWAYS_INLINE uint64_t call_end(struct call call, struct caller caller)
     uint64_t now = thread_now(call.thread);
     if (UNLIKELY(call.thread->call_frame != caller.frame))
         return call_end_slowly(call, caller.frame, now);
-    call.thread->live.call = 0;
-    return call_count(call, call.thread->live.call_start, now);
+    return thread_leave_call(call.thread, call.node, now);
 }
 
 /* Says, before the call blocks, whom it waits for: a world rank or PEER_*, and a tag or TAG_*. */

@@ -4,7 +4,6 @@
 
 #include "core/meter/meters.h"
 #include "core/record/recorder.h"
-#include "core/record/state.h"
 #include "core/record/trace.h"
 #include "core/sample/sampler.h"
 
@@ -24,7 +23,6 @@ static inline void extras_follow_settings(struct thread *thread)
     if (thread->settings_seen == settings_version || recorder_state != RECORDER_ON)
         return;
     thread->settings_seen = settings_version;
-    thread->forwards = *recorder_settings()->forward;
     meters_start(thread);
     trace_follow_settings(thread);
     sampler_follow_settings();

@@ -52,11 +52,3 @@ static ALWAYS_INLINE bool guess_end(const char *name)
     region_leave(thread, node, trace_is_on(thread));
     return true;
 }
-
-/* After the slow path has found a node by its name. */
-static inline void guess_learn(struct thread *thread, struct live_node *node)
-{
-    if (thread->named)
-        thread->named->successor = thread_ref(thread, node);
-    thread->named = node;
-}

@@ -1,20 +1,16 @@
 /* The slow paths of regions: names that must be read, and misuse. */
 #include "core/event/region.h"
 
-#include "core/event/guess.h"
 #include "core/event/threads.h"
 #include "core/event/visits.h"
 #include "core/live/permanent.h"
 #include "core/record/late.h"
 #include "core/record/nodes.h"
 #include "core/record/recorder.h"
-#include "core/record/state.h"
 
 #include <errno.h>
 
 enum { SHOWN_NAME = 200 };
-
-static atomic_bool are_watched;
 
 static void remember_address(struct thread *thread, const char *name, struct live_node *node)
 {
@@ -71,7 +67,7 @@ enum region_result region_begin_slowly(const char *name, enum node_kind kind)
         return REGION_OK;
     struct live_node *node = thread->live.hidden_count ? NULL : find_node(thread, name, kind);
     if (node)
-        guess_learn(thread, node);
+        visits_learn_order(thread, node);
     visits_begin(thread, node, node ? 0 : nodes_name_key(name, kind));
     return REGION_OK;
 }
@@ -100,15 +96,4 @@ enum region_result region_end_slowly(const char *name, enum node_kind kind)
         recorder_warn("region '%.*s' was ended while '%.*s' was open inside it; both ended there",
                       SHOWN_NAME, name, SHOWN_NAME, (const char *)thread_at(thread, inner->name));
     return REGION_OK;
-}
-
-void regions_set_watched(bool watched)
-{
-    are_watched = watched;
-    threads_alert();
-}
-
-bool regions_are_watched(void)
-{
-    return are_watched;
 }

@@ -20,10 +20,6 @@ enum region_result region_end_slowly(const char *name, enum node_kind kind);
 const struct live_node *region_find_open(const struct thread *thread, const char *name,
                                          enum node_kind kind);
 
-/* While this is set, the quick paths below always fail, so that the caller sees every event. */
-void regions_set_watched(bool watched);
-bool regions_are_watched(void);
-
 static ALWAYS_INLINE void region_enter(struct thread *thread, live_ref ref, bool traced)
 {
     struct live_node *node = thread_at(thread, ref);

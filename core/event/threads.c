@@ -1,27 +1,18 @@
 #include "core/event/threads.h"
 
 #include "core/event/extras.h"
-#include "core/event/forward.h"
 #include "core/event/visits.h"
 #include "core/live/store.h"
-#include "core/marks/marks.h"
 #include "core/record/nodes.h"
 #include "core/record/plugins.h"
+#include "core/record/process_regions.h"
 #include "core/record/recorder.h"
-#include "core/record/state.h"
 
 #include <errno.h>
 #include <pthread.h>
 
-static struct slot empty_slot;
-static struct thread stand_in = {.gate = GATE_SHUT, .table.slots = &empty_slot};
-
-THREAD_LOCAL struct thread *this_thread = &stand_in;
-THREAD_LOCAL unsigned thread_mutes;
-static THREAD_LOCAL struct heritage inherited;
 static THREAD_LOCAL bool attaching;
 
-static struct thread *_Atomic threads;
 static struct thread *spares;
 static pthread_key_t exit_key;
 static bool has_exit_key;
@@ -51,7 +42,7 @@ static void take_news(struct thread *thread)
     if (thread->paused || thread_mutes || thread->live.hidden_count ||
         recorder_state != RECORDER_ON || recorder_settings()->callers > 1)
         thread->gate |= GATE_SHUT;
-    if (regions_are_watched() || forward_is_on(thread))
+    if (visits_follow_listeners(thread))
         thread->gate |= GATE_SHUT;
     if (!process_regions_follow(thread))
         thread->gate |= GATE_NEWS;
@@ -80,24 +71,17 @@ static void on_thread_exit(void *unused)
     visits_end_all(thread);
     thread->live.call = 0;
     extras_end_thread(thread);
-    this_thread = &stand_in;
+    this_thread = &thread_stand_in;
     keep_as_spare(thread);
 }
 
 static struct thread *new_thread(void)
 {
-    struct thread *thread = store_new_record(LIVE_THREAD, sizeof *thread);
-    if (!thread)
-        return NULL;
-    thread->file = (char *)store_header;
-    thread->next = threads;
-    thread->live.number = thread->next ? thread->next->live.number + 1 : 1;
-    live_ref ref = store_publish(thread);
-    if (!thread->next) {
-        store_header->main_thread = ref; /* until one starts MPI */
+    struct thread *thread = thread_create();
+    if (thread && !thread->next) {
+        store_header->main_thread = thread_ref(thread, thread); /* until one starts MPI */
         has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
     }
-    threads = thread;
     return thread;
 }
 
@@ -119,7 +103,7 @@ static struct thread *attach(void)
     struct thread *thread = recorder_ensure_on() ? take_thread() : NULL;
     if (!thread)
         return NULL;
-    if (!nodes_plant(thread, inherited.path)) {
+    if (!nodes_plant(thread, thread_inherited.path)) {
         keep_as_spare(thread);
         recorder_warn("memory ran short, so some threads were not recorded");
         return NULL;
@@ -129,7 +113,7 @@ static struct thread *attach(void)
     thread->live.last_call_end = NO_CALL_YET;
     thread->live.ended = false;
     update_clock(thread);
-    thread->live.frozen_at = inherited.paused ? thread->time : 0;
+    thread->live.frozen_at = thread_inherited.paused ? thread->time : 0;
     take_news(thread);
     if (has_exit_key)
         pthread_setspecific(exit_key, thread);
@@ -153,7 +137,7 @@ static struct thread *attach_once(void)
 struct thread *thread_get(void)
 {
     struct thread *thread = this_thread;
-    if (thread == &stand_in)
+    if (thread == &thread_stand_in)
         return attach_once();
     if (atomic_load_explicit(&thread->gate, memory_order_relaxed) & GATE_NEWS)
         take_news(thread);
@@ -162,40 +146,17 @@ struct thread *thread_get(void)
     return thread;
 }
 
-void threads_alert(void)
-{
-    for (struct thread *thread = threads; thread; thread = thread->next)
-        thread->gate |= GATE_NEWS;
-}
-
-void thread_alert(void)
-{
-    this_thread->gate |= GATE_NEWS;
-}
-
-struct heritage thread_heritage(void)
-{
-    const struct thread *thread = this_thread;
-    if (thread == &stand_in)
-        return inherited;
-    const struct live_node *node = thread_at(thread, thread->live.current);
-    return (struct heritage){
-        .path = node->record.type == LIVE_ANCHOR ? node->parent : thread->live.current,
-        .paused = thread->live.frozen_at != 0,
-    };
-}
-
 void thread_inherit(struct heritage heritage)
 {
-    inherited = heritage;
+    thread_inherited = heritage;
 }
 
 void thread_adopt(struct heritage heritage)
 {
-    bool was_paused = inherited.paused;
-    inherited = heritage;
+    bool was_paused = thread_inherited.paused;
+    thread_inherited = heritage;
     struct thread *thread = this_thread;
-    if (thread == &stand_in || recorder_state != RECORDER_ON)
+    if (thread == &thread_stand_in || recorder_state != RECORDER_ON)
         return;
     if (heritage.paused != was_paused)
         thread_set_paused(heritage.paused);
@@ -230,21 +191,4 @@ void threads_empty_tables(void)
     for (struct thread *spare = spares; spare; spare = spare->next_spare)
         table_empty(&spare->table);
     store_unlock();
-}
-
-bool threads_keep_only_this(void)
-{
-    bool had_others = false;
-    for (struct thread *thread = threads; thread; thread = thread->next) {
-        thread->meters = NULL; /* they count for the parent */
-        had_others |= thread != this_thread && !thread->live.ended;
-        thread->live.ended |= thread != this_thread;
-    }
-    return had_others;
-}
-
-void thread_abandon(void)
-{
-    this_thread = &stand_in;
-    threads = NULL;
 }

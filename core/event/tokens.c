@@ -42,7 +42,7 @@ static NEVER_INLINE visit_token begin_named_slowly(const char *name, enum node_k
     struct live_node *node =
         thread->live.hidden_count ? NULL : visits_find_named(thread, name, kind);
     if (node)
-        guess_learn(thread, node);
+        visits_learn_order(thread, node);
     return begin(thread, node, name, kind);
 }
 

@@ -1,11 +1,10 @@
 #include "core/event/visits.h"
 
 #include "core/event/extras.h"
-#include "core/event/forward.h"
-#include "core/event/threads.h"
-#include "core/marks/marks.h"
+#include "core/record/iterations.h"
 #include "core/record/names.h"
 #include "core/record/nodes.h"
+#include "core/record/process_regions.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -19,6 +18,33 @@ struct hidden_region {
     uint64_t began;   /* on the process's */
     bool begun_in_pause;
 };
+
+static atomic_bool are_watched;
+static const struct visit_listener *_Atomic listener;
+
+void visits_set_watched(bool watched)
+{
+    are_watched = watched;
+    threads_alert();
+}
+
+void visits_listen(const struct visit_listener *new_listener)
+{
+    listener = new_listener;
+    threads_alert();
+}
+
+bool visits_follow_listeners(struct thread *thread)
+{
+    thread->has_listener = listener && listener->wants_thread();
+    return thread->has_listener || are_watched;
+}
+
+static void tell(const struct thread *thread, const struct live_node *node, bool begins)
+{
+    if (UNLIKELY(thread->has_listener) && !kind_is(node->kind, KIND_FUNCTION | KIND_CALL))
+        listener->hear(thread_at(thread, node->name), begins);
+}
 
 static struct live_node *add_node(struct thread *thread, uint64_t key, const char *name,
                                   enum node_kind kind)
@@ -99,7 +125,7 @@ bool visits_end_hidden(struct thread *thread, uint64_t key)
 void visits_begin(struct thread *thread, struct live_node *node, uint64_t key)
 {
     if (node)
-        forward_begin(thread, node);
+        tell(thread, node, true);
     extras_enter(thread);
     if (!node) {
         begin_hidden(thread, key);
@@ -119,7 +145,7 @@ static struct live_node *leave_innermost(struct thread *thread)
     thread->live.current = node->parent;
     if (thread->process_regions)
         process_regions_leave(thread, node);
-    forward_end(thread, node);
+    tell(thread, node, false);
     return node;
 }
 
@@ -155,7 +181,8 @@ const struct live_node *visits_end(struct thread *thread, const struct live_node
     end_hidden(thread, 0);
     uint64_t now = thread_time(thread);
     for (struct live_node *inner; (inner = thread_at(thread, thread->live.current)) != node;) {
-        if ((inner->kind == NODE_FUNCTION) != (node->kind == NODE_FUNCTION) && count < MOST_MOVED) {
+        if (kind_is(inner->kind, KIND_FUNCTION) != kind_is(node->kind, KIND_FUNCTION) &&
+            count < MOST_MOVED) {
             moved[count++] = leave_innermost(thread);
         } else {
             other = other ? other : inner;
@@ -170,8 +197,8 @@ const struct live_node *visits_end(struct thread *thread, const struct live_node
 
 void visits_end_all(struct thread *thread)
 {
-    thread->forwarded = 0; /* Caliper's own record of an exiting thread is gone by now */
-    iterations_end_all(thread);
+    thread->has_listener = false; /* its own record of an exiting thread is gone by now */
+    iterations_end_from(thread, 0);
     end_hidden(thread, 0);
     uint64_t now = thread_time(thread);
     while (((struct live_record *)thread_at(thread, thread->live.current))->type != LIVE_ANCHOR)

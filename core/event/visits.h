@@ -7,6 +7,14 @@
 /* The child of the current node with this name, found or added. Null past a limit. */
 struct live_node *visits_find_named(struct thread *thread, const char *name, enum node_kind kind);
 
+/* After the slow path has found a node by its name: what guess.h goes by. */
+static inline void visits_learn_order(struct thread *thread, struct live_node *node)
+{
+    if (thread->named)
+        thread->named->successor = thread_ref(thread, node);
+    thread->named = node;
+}
+
 /* Opens a visit of `node`, a child of the current one. If that is null, the visit is hidden: it
  * counts as overflow, and is known by `key`. */
 void visits_begin(struct thread *thread, struct live_node *node, uint64_t key);
@@ -19,4 +27,20 @@ bool visits_end_hidden(struct thread *thread, uint64_t key);
  * innermost other visit that ended, or null. */
 const struct live_node *visits_end(struct thread *thread, const struct live_node *node);
 
+/* When the thread exits. */
 void visits_end_all(struct thread *thread);
+
+/* While this is set the quick paths always fail, so that their callers see every event. */
+void visits_set_watched(bool watched);
+
+/* Another tool's ear. It hears of the visits that the program named, always properly nested. Both
+ * functions run on the thread concerned. */
+struct visit_listener {
+    bool (*wants_thread)(void); /* asked at the thread's first event, and after any news */
+    void (*hear)(const char *name, bool begins);
+};
+
+void visits_listen(const struct visit_listener *listener);
+
+/* For a thread that takes news. True if either of the above needs its gate shut. */
+bool visits_follow_listeners(struct thread *thread);

@@ -7,7 +7,6 @@
 #include "core/live/store.h"
 #include "core/record/nodes.h"
 #include "core/record/recorder.h"
-#include "core/record/state.h"
 
 #include <errno.h>
 #include <pthread.h>

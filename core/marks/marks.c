@@ -1,11 +1,13 @@
 #include "core/marks/marks.h"
 
 #include "core/event/threads.h"
+#include "core/record/iterations.h"
 #include "core/record/late.h"
+#include "core/record/process_regions.h"
 #include "core/record/recorder.h"
-#include "core/record/state.h"
 
-enum region_result mark_start(const char *what, const char *name, struct thread **thread)
+/* As mark_begin(), for a mark that starts nothing new. */
+static enum region_result mark_start(const char *what, const char *name, struct thread **thread)
 {
     *thread = NULL;
     if (!name || !*name) {
@@ -26,4 +28,47 @@ enum region_result mark_begin(const char *what, enum node_kind kind, const char 
     if (result == REGION_TOO_LATE)
         late_note(thread_get(), kind, name);
     return result;
+}
+
+enum region_result process_region_begin(const char *name)
+{
+    struct thread *thread;
+    enum region_result result = mark_begin("a process region", NODE_REGION, name, &thread);
+    if (!thread)
+        return result;
+    live_ref outer = thread->live.current;
+    result = region_begin_slowly(name, NODE_REGION);
+    struct live_node *node = thread_at(thread, thread->live.current);
+    bool has_node = thread->live.current != outer && node->record.type == LIVE_NODE;
+    return has_node && !process_regions_share(thread, node) ? REGION_NO_ROOM : result;
+}
+
+enum region_result iteration_begin(const char *loop)
+{
+    struct thread *thread;
+    enum region_result result = mark_begin("an iteration", NODE_LOOP, loop, &thread);
+    return thread && !iterations_begin(thread, loop) ? REGION_NO_ROOM : result;
+}
+
+enum region_result iteration_end(const char *loop)
+{
+    struct thread *thread;
+    enum region_result result = mark_start("an iteration", loop, &thread);
+    if (!thread || iterations_end(thread, loop))
+        return result == REGION_TOO_LATE ? REGION_OK : result;
+    recorder_warn("an iteration of '%.200s' was ended, but none is open on that thread; the "
+                  "end was ignored",
+                  loop);
+    return REGION_NOT_OPEN;
+}
+
+void iterations_end_inside(const char *loop)
+{
+    struct thread *thread;
+    if (!this_thread->iteration_count || !loop || !*loop || mark_start("a loop", loop, &thread) ||
+        !thread)
+        return;
+    const struct live_node *region = region_find_open(thread, loop, NODE_REGION);
+    if (region->record.type == LIVE_NODE)
+        iterations_end_from(thread, region->depth);
 }

@@ -27,20 +27,9 @@ enum region_result counter_add(const char *name, uint64_t amount);
 /* The rest is for the recorder itself. */
 
 /* Checks the name of `what`, such as "a counter", and gives the calling thread. If that is null,
- * the result is the caller's too. */
-enum region_result mark_start(const char *what, const char *name, struct thread **thread);
-
-/* The same for a mark that starts something new, which is reported if it comes too late. */
+ * the result is the caller's too. A mark that comes too late is reported. */
 enum region_result mark_begin(const char *what, enum node_kind kind, const char *name,
                               struct thread **thread);
 
-/* Hangs the thread's tree under the innermost process region. False while its own open regions
- * keep it from moving. */
-bool process_regions_follow(struct thread *thread);
-
-/* When a region ends on a thread that has process regions open. */
-void process_regions_leave(struct thread *thread, struct live_node *node);
-
-/* When the thread exits, and when the recording ends. */
-void iterations_end_all(struct thread *thread);
+/* When the recording ends. */
 void intervals_end_all(void);

@@ -5,7 +5,6 @@
 #include "core/own_stack.h"
 #include "core/record/nodes.h"
 #include "core/record/recorder.h"
-#include "core/record/state.h"
 #include "core/record/values.h"
 
 #include <errno.h>

@@ -1,10 +1,9 @@
 #include "core/record/forks.h"
 
-#include "core/event/threads.h"
 #include "core/live/store.h"
 #include "core/own_stack.h"
-#include "core/record/recorder.h"
 #include "core/record/state.h"
+#include "core/record/thread.h"
 
 #include <errno.h>
 #include <pthread.h>

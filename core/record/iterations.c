@@ -1,5 +1,4 @@
-/* The iterations of loops. Each thread keeps those that it has open, outermost first. */
-#include "core/marks/marks.h"
+#include "core/record/iterations.h"
 
 #include "core/array.h"
 #include "core/profile/series.h"
@@ -57,58 +56,34 @@ static bool make_room(struct thread *thread)
     return larger != NULL;
 }
 
-enum region_result iteration_begin(const char *loop)
+bool iterations_begin(struct thread *thread, const char *loop)
 {
-    struct thread *thread;
-    enum region_result result = mark_begin("an iteration", NODE_LOOP, loop, &thread);
-    if (!thread)
-        return result;
     const struct iteration *previous = find_open(thread, loop);
     if (previous && previous->region == thread->live.current)
         end_at(thread, (size_t)(previous - thread->iterations));
     struct live_node *row = nodes_find_row(thread, NODE_LOOP, loop, 0);
     if (!row || !make_room(thread))
-        return REGION_NO_ROOM;
+        return false;
     thread->iterations[thread->iteration_count++] =
         (struct iteration){row, thread->live.current, thread_time(thread)};
-    return REGION_OK;
+    return true;
 }
 
-enum region_result iteration_end(const char *loop)
+bool iterations_end(struct thread *thread, const char *loop)
 {
-    struct thread *thread;
-    enum region_result result = mark_start("an iteration", loop, &thread);
-    if (!thread)
-        return result == REGION_TOO_LATE ? REGION_OK : result;
     const struct iteration *iteration = find_open(thread, loop);
-    if (!iteration) {
-        recorder_warn("an iteration of '%.200s' was ended, but none is open on that thread; the "
-                      "end was ignored",
-                      loop);
-        return REGION_NOT_OPEN;
-    }
-    end_at(thread, (size_t)(iteration - thread->iterations));
-    return REGION_OK;
+    if (iteration)
+        end_at(thread, (size_t)(iteration - thread->iterations));
+    return iteration != NULL;
 }
 
-void iterations_end_inside(const char *loop)
+void iterations_end_from(struct thread *thread, uint32_t depth)
 {
-    struct thread *thread;
-    if (!this_thread->iteration_count || !loop || !*loop || mark_start("a loop", loop, &thread) ||
-        !thread)
-        return;
-    const struct live_node *region = region_find_open(thread, loop, NODE_REGION);
-    while (region->record.type == LIVE_NODE && thread->iteration_count) {
+    while (thread->iteration_count) {
         size_t last = thread->iteration_count - 1;
         const struct live_node *begun_in = thread_at(thread, thread->iterations[last].region);
-        if (begun_in->depth < region->depth)
+        if (begun_in->depth < depth)
             break;
         end_at(thread, last);
     }
-}
-
-void iterations_end_all(struct thread *thread)
-{
-    while (thread->iteration_count)
-        end_at(thread, thread->iteration_count - 1);
 }

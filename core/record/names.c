@@ -1,7 +1,7 @@
 #include "core/record/names.h"
 
+#include "core/phrase.h"
 #include "core/record/recorder.h"
-#include "core/settings_value.h"
 
 #include <stdatomic.h>
 #include <string.h>

@@ -94,13 +94,6 @@ bool nodes_have_room(struct thread *thread)
     return is_below_node_limit();
 }
 
-/* A child process that merely inherits the profiler may have these. */
-static bool comes_unasked(enum node_kind kind)
-{
-    return kind == NODE_MPI || kind == NODE_TOTAL || kind == NODE_PARALLEL ||
-           kind == NODE_MEMORY_SPACE || kind == NODE_FENCE;
-}
-
 static struct live_node *add_counted(struct thread *thread, struct slot slot,
                                      struct live_node model, const char *name)
 {
@@ -111,7 +104,7 @@ static struct live_node *add_counted(struct thread *thread, struct slot slot,
         return NULL;
     }
     runaway_watch(++node_count, thread_ref(thread, node));
-    if (!comes_unasked(model.kind))
+    if (!kind_is(model.kind, KIND_UNASKED))
         has_regions = true;
     thread_remember(thread, slot.parent, slot.key, thread_ref(thread, node));
     return node;

@@ -1,6 +1,5 @@
 #include "core/record/plugins.h"
 
-#include "core/event/threads.h"
 #include "core/live/permanent.h"
 
 #include <errno.h>

@@ -1,8 +1,5 @@
-/* Regions that all threads record under. Each is an ordinary region of the thread that began it.
- * Any other thread moves to an anchor below it, as soon as it has no open region of its own. */
-#include "core/marks/marks.h"
+#include "core/record/process_regions.h"
 
-#include "core/event/threads.h"
 #include "core/live/store.h"
 #include "core/record/nodes.h"
 #include "core/record/recorder.h"
@@ -28,10 +25,10 @@ static void publish_and_unlock(void)
     threads_alert();
 }
 
-static enum region_result share(struct thread *thread, struct live_node *node)
+bool process_regions_share(struct thread *thread, struct live_node *node)
 {
     if (!store_lock())
-        return REGION_NO_ROOM;
+        return false;
     bool fits = open_count < MOST_OPEN;
     if (fits) {
         open_regions[open_count].node = thread_ref(thread, node);
@@ -45,20 +42,7 @@ static enum region_result share(struct thread *thread, struct live_node *node)
         recorder_warn("more than %d process regions were open; the further ones are regions of "
                       "their own thread",
                       MOST_OPEN);
-    return REGION_OK;
-}
-
-enum region_result process_region_begin(const char *name)
-{
-    struct thread *thread;
-    enum region_result result = mark_begin("a process region", NODE_REGION, name, &thread);
-    if (!thread)
-        return result;
-    live_ref outer = thread->live.current;
-    result = region_begin_slowly(name, NODE_REGION);
-    struct live_node *node = thread_at(thread, thread->live.current);
-    bool has_node = thread->live.current != outer && node->record.type == LIVE_NODE;
-    return has_node ? share(thread, node) : result;
+    return true;
 }
 
 void process_regions_leave(struct thread *thread, struct live_node *node)

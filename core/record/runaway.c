@@ -1,8 +1,8 @@
 #include "core/record/runaway.h"
 
 #include "core/live/store.h"
+#include "core/phrase.h"
 #include "core/record/recorder.h"
-#include "core/settings_value.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>

@@ -1,7 +1,7 @@
-/* What the parts of the recorder share. Private to this folder. */
+/* Whether this process records, and by which settings. */
 #pragma once
 
-#include "core/record/thread.h"
+#include "core/settings.h"
 
 enum recorder_state {
     RECORDER_IDLE, /* nothing has happened yet, or the settings say not to record */
@@ -15,5 +15,12 @@ extern _Atomic enum recorder_state recorder_state;
 /* Grows each time the settings change. Never 0. */
 extern _Atomic uint32_t settings_version;
 
-/* Starts the recording if it should start, and says whether it is on. */
-bool recorder_ensure_on(void);
+/* This process's settings, read from the environment on first use. A change
+ * does not show through an earlier result, so do not keep one. */
+const struct settings *recorder_settings(void);
+
+/* What was wrong with the environment's. It becomes warnings when the recording starts. */
+extern struct settings_problems recorder_problems;
+
+/* Replaces the settings. The caller knows which of them may still change. */
+void recorder_change_settings(const struct settings *changed);

@@ -1,6 +1,6 @@
 /* One thread's call tree, and the table that finds its nodes.
  *
- * The hot path, here and in call.h and region.h, has no lock, atomic read-modify-write,
+ * The hot path, here and in core/event, has no lock, atomic read-modify-write,
  * allocation, system call or unwinding. All that is rare or optional hides behind `gate`. */
 #pragma once
 
@@ -37,10 +37,8 @@ struct thread {
     size_t iteration_count, iteration_capacity;
     live_ref followed, home;  /* the process region that it is under, and the anchor that it left */
     uint32_t process_regions; /* how many of its open regions are the process's */
-    uint32_t forwarded;       /* how many of them were passed on to Caliper */
-    bool forwards;
-    struct kokkos_stack *kokkos_stack; /* the adapter's own, like `mpi_state` */
-    struct slot_table plugin_keys;     /* those of `table` that plugins.h may take out of it */
+    bool has_listener;        /* see visits_listen() */
+    struct slot_table plugin_keys; /* those of `table` that plugins.h may take out of it */
     uint64_t closes_seen, unloads_seen;
     bool forgot_keys;
     struct thread *next, *next_spare;
@@ -48,6 +46,34 @@ struct thread {
 
 /* Never null: until its first event a thread has a stand-in whose gate is shut. */
 extern __attribute__((visibility("hidden"))) THREAD_LOCAL struct thread *this_thread;
+extern struct thread thread_stand_in;
+
+/* With the store's lock held: a new thread, which has no tree yet; or null. */
+struct thread *thread_create(void);
+
+/* Makes every thread take the slow path once, to see what has changed. */
+void threads_alert(void);
+
+/* The same for the calling thread alone. */
+void thread_alert(void);
+
+/* Whether the calling thread is between call_mute() and call_unmute(). */
+extern THREAD_LOCAL unsigned thread_mutes;
+
+/* What a new thread takes from its creator. */
+struct heritage {
+    live_ref path; /* the innermost open region; 0 for none */
+    bool paused;
+};
+
+extern THREAD_LOCAL struct heritage thread_inherited; /* from the calling thread's creator */
+struct heritage thread_heritage(void);
+
+/* In a forked child: the calling thread records no more. */
+void thread_abandon(void);
+
+/* In a forked child that goes on in a copy. Returns whether other threads were running. */
+bool threads_keep_only_this(void);
 
 static ALWAYS_INLINE bool thread_gate_is(const struct thread *thread, uint32_t gate)
 {
@@ -99,6 +125,29 @@ static ALWAYS_INLINE void node_count_visit(struct live_node *node, uint64_t tick
         node->shortest = ticks;
     if (UNLIKELY(ticks > node->longest))
         node->longest = ticks;
+}
+
+static ALWAYS_INLINE void thread_enter_call(struct thread *thread, live_ref node, uintptr_t frame)
+{
+    thread->call_frame = frame;
+    thread->live.peer = PEER_UNKNOWN;
+    thread->live.tag = TAG_UNKNOWN;
+    thread->live.call = node;
+    thread->live.call_start = thread_now(thread);
+}
+
+/* Counts the MPI call in progress, and returns the ticks that it took. */
+static ALWAYS_INLINE uint64_t thread_leave_call(struct thread *thread, struct live_call *node,
+                                                uint64_t now)
+{
+    struct live_thread *live = &thread->live;
+    live->call = 0;
+    uint64_t start = live->call_start, ticks = ticks_between(start, now);
+    node_count_visit(&node->node, ticks);
+    node->ticks_before += ticks_between(live->last_call_end, start);
+    live->mpi_ticks += ticks;
+    live->last_call_end = now;
+    return ticks;
 }
 
 /* Keys that are not under a node. No record lies this near the start of the file. */

@@ -3,12 +3,10 @@
  * relay keeps off the profiler's signal stack. All but actions_share() is safe in a handler. */
 #pragma once
 
+#include "core/sample/timers.h"
+
 #include <signal.h>
 #include <stdbool.h>
-
-/* Its default action is none, so one that arrives after an exec, or after the handler was reset
- * behind the C library's back, does no harm. SIGPROF would kill the process. */
-#define SAMPLE_SIGNAL SIGURG
 
 typedef void signal_handler(int number, siginfo_t *info, void *context);
 typedef int sigaction_function(int number, const struct sigaction *action, struct sigaction *old);

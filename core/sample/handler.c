@@ -1,7 +1,7 @@
 #include "core/sample/handler.h"
 
-#include "core/sample/actions.h"
 #include "core/sample/landing.h"
+#include "core/sample/timers.h"
 #include "core/signal_mask.h"
 
 #ifdef __x86_64__

@@ -2,7 +2,6 @@
 
 #include "core/compiler.h"
 #include "core/own_stack.h"
-#include "core/sample/actions.h"
 #include "core/signal_mask.h"
 #include "core/thread_stack.h"
 
@@ -92,9 +91,6 @@ static void hide_own(stack_t *stack)
 
 int landing_change(sigaltstack_function *real, const stack_t *stack, stack_t *old)
 {
-    thread_stack_forget_signal_stack();
-    if (!actions_are_shared())
-        return real(stack, old);
     uint64_t blocked = signal_mask_change(SIG_BLOCK, ALL_SIGNALS);
     int result = real(stack, old);
     int saved_errno = errno;

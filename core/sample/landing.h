@@ -25,6 +25,6 @@ bool landing_is_unasked(const stack_t *stack);
 /* When the thread ends. */
 void landing_release(void);
 
-/* The program's sigaltstack(), which never shows the profiler's stack. `real` is the C library's.
- */
+/* The program's sigaltstack() once the signal is shared, which never shows the profiler's stack.
+ * `real` is the C library's. */
 int landing_change(sigaltstack_function *real, const stack_t *stack, stack_t *old);

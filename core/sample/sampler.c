@@ -1,10 +1,8 @@
 #include "core/sample/sampler.h"
 
-#include "core/event/threads.h"
 #include "core/live/store.h"
 #include "core/own_stack.h"
 #include "core/record/recorder.h"
-#include "core/record/state.h"
 #include "core/record/values.h"
 #include "core/sample/actions.h"
 #include "core/sample/frames.h"

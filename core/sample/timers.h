@@ -6,6 +6,10 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+/* Its default action is none, so one that arrives after an exec, or after the handler was reset
+ * behind the C library's back, does no harm. SIGPROF would kill the process. */
+#define SAMPLE_SIGNAL SIGURG
+
 /* A timer that signals that very thread. -1 on failure, with errno. */
 int timers_create(pid_t thread, int signal);
 

@@ -2,6 +2,7 @@
  * thread follows the chain without a lock, and the program may keep `previous` for ever. */
 #include "libpmpi/api/callbacks.h"
 
+#include "core/event/visits.h"
 #include "core/marks/marks.h"
 
 #include <errno.h>
@@ -111,7 +112,7 @@ static int install(pmpiprof_callbacks callbacks, bool observes, pmpiprof_callbac
         *previous = (pmpiprof_callbacks){follow_begin, follow_end, first};
     if (link || restores) {
         first = link;
-        regions_set_watched(link != NULL);
+        visits_set_watched(link != NULL);
     }
     pthread_mutex_unlock(&lock);
     errno = saved_errno;

@@ -1,6 +1,6 @@
 /* The public functions that steer the profiler, and the words for its errors. */
 #include "core/event/threads.h"
-#include "core/record/recorder.h"
+#include "core/run/run.h"
 #include "libpmpi/api/configure.h"
 #include "libpmpi/include/pmpiprof.h"
 #include "libpmpi/job/job.h"
@@ -55,12 +55,12 @@ static int set_paused(void (*set)(bool), bool paused)
 
 EXPORT int pmpiprof_pause(void)
 {
-    return set_paused(recorder_set_paused, true);
+    return set_paused(run_set_paused, true);
 }
 
 EXPORT int pmpiprof_resume(void)
 {
-    return set_paused(recorder_set_paused, false);
+    return set_paused(run_set_paused, false);
 }
 
 EXPORT int pmpiprof_thread_pause(void)

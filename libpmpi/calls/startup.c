@@ -1,6 +1,6 @@
 #include "libpmpi/calls/startup.h"
 
-#include "core/record/recorder.h"
+#include "core/run/run.h"
 #include "libpmpi/binding/route.h"
 #include "libpmpi/calls/outcome.h"
 #include "libpmpi/calls/requests.h"
@@ -72,5 +72,5 @@ void startup_after_session_finalize(int result)
 void startup_control(int level)
 {
     if (level == 0 || level == 1)
-        recorder_set_paused(level == 0);
+        run_set_paused(level == 0);
 }

@@ -2,7 +2,7 @@
 
 #include "core/event/threads.h"
 #include "core/record/forks.h"
-#include "core/record/recorder.h"
+#include "core/run/run.h"
 #include "libpmpi/job/helper.h"
 #include "libpmpi/job/loading.h"
 #include "libpmpi/job/output.h"
@@ -27,7 +27,7 @@ bool alone_is_very_process(void)
 
 bool alone_has_profile(struct launch *launch)
 {
-    bool has_data = recorder_has_regions() || (loading_was_bypassed() && recorder_started());
+    bool has_data = run_has_regions() || (loading_was_bypassed() && recorder_started());
     if (!(has_data || very_process) || !recorder_settings()->enable)
         return false;
     launch_find(launch);

@@ -3,7 +3,7 @@
 
 #include "core/live/store.h"
 #include "core/record/forks.h"
-#include "core/record/recorder.h"
+#include "core/run/run.h"
 #include "libpmpi/binding/tools.h"
 #include "libpmpi/binding/unseen.h"
 #include "libpmpi/calls/requests.h"
@@ -42,7 +42,7 @@ static int open_sessions;
 /* The settings and the folder are final here. Optional features start just before the run does. */
 static void start_recording(bool run_starts_now)
 {
-    recorder_set_rank(job.output.id, job.rank, job.size);
+    run_set_rank(job.output.id, job.rank, job.size);
     facts_record(job.output.id, job.rank, recorder_settings());
     kokkos_warn_if_displaced();
     tools_warn_of_earlier();
@@ -54,9 +54,9 @@ static void start_recording(bool run_starts_now)
     if (run_starts_now)
         live_notice_give(&job);
     if (run_starts_now)
-        recorder_start_run(job.output.id, job.rank, job.size);
+        run_start(job.output.id, job.rank, job.size);
     if (run_starts_now && recorder_settings()->start_paused)
-        recorder_set_paused(true);
+        run_set_paused(true);
 }
 
 /* Optional features finish first here. They may use `job.comm` if it is not null. */
@@ -64,8 +64,8 @@ static void stop_recording(bool finished)
 {
     requests_warn_of_unseen(open_sessions == 0);
     unseen_calls_warn();
-    recorder_end_run();
-    recorder_stop(finished);
+    run_end();
+    run_stop_recording(finished);
 }
 
 static void start_alone(const struct launch *launch, bool run_starts_now)
@@ -80,7 +80,7 @@ static void start_alone(const struct launch *launch, bool run_starts_now)
 static void resume(void)
 {
     if (phase == PHASE_RESTING) {
-        recorder_resume();
+        run_resume_recording();
         phase = PHASE_RUNNING;
     }
 }
@@ -198,7 +198,7 @@ static void begin_finalize(void)
 {
     if (phase != PHASE_RUNNING || !has_world)
         return;
-    recorder_end_run();
+    run_end();
     /* While a session is open, MPICH skips the callbacks. */
     if (open_sessions > 0)
         reduce();

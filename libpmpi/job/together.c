@@ -2,7 +2,7 @@
 
 #include "core/clock.h"
 #include "core/event/threads.h"
-#include "core/record/recorder.h"
+#include "core/run/run.h"
 #include "io/spool/folder.h"
 #include "io/spool/spool.h"
 #include "libpmpi/job/guest.h"
@@ -69,7 +69,7 @@ void together_start(struct job *job)
         shared.output = job->output;
     }
     pmpi.Bcast(&shared, sizeof shared, MPI_BYTE, 0, job->comm);
-    recorder_adopt_settings(&shared.settings);
+    run_adopt_settings(&shared.settings);
     if (strcmp(job->output.id, shared.output.id) != 0)
         output_withdraw(job);
     job->output = shared.output;
@@ -154,7 +154,7 @@ enum reduction together_finish(struct job *job)
     struct rusage run;
     getrusage(RUSAGE_SELF, &run);
     threads_empty_tables();
-    bool has_data = recorder_snapshot(&profile, &rank) == STATUS_OK;
+    bool has_data = run_snapshot(&profile, &rank) == STATUS_OK;
     uint32_t own_paths = has_data ? profile->node_count : 0;
     uint64_t affordable = affordable_paths((uint64_t)run.ru_maxrss * 1024, own_paths);
     enum status status =

@@ -7,6 +7,7 @@
 #include "libpmpi/kokkos/interface.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +17,9 @@ struct kokkos_stack {
     visit_token tokens[2 * DEPTH_LIMIT];
 };
 
-static bool fences_are_off;
+static THREAD_LOCAL struct kokkos_stack *stack;
+static pthread_key_t exit_key;
+static bool has_exit_key, fences_are_off;
 
 void kokkosp_request_tool_settings(uint32_t count, struct kokkos_settings *settings)
 {
@@ -92,15 +95,32 @@ void kokkosp_end_fence(uint64_t id)
     token_end(id);
 }
 
+static void free_stack(void *own)
+{
+    stack = NULL;
+    free(own);
+}
+
+static void make_exit_key(void)
+{
+    has_exit_key = pthread_key_create(&exit_key, free_stack) == 0;
+}
+
+static void make_stack(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    int saved_errno = errno;
+    pthread_once(&once, make_exit_key);
+    stack = calloc(1, sizeof *stack);
+    if (has_exit_key)
+        pthread_setspecific(exit_key, stack);
+    errno = saved_errno;
+}
+
 static visit_token push(const char *name, enum node_kind kind)
 {
-    struct thread *thread = thread_get();
-    if (thread && !thread->kokkos_stack) {
-        int saved_errno = errno;
-        thread->kokkos_stack = calloc(1, sizeof *thread->kokkos_stack);
-        errno = saved_errno;
-    }
-    struct kokkos_stack *stack = thread ? thread->kokkos_stack : NULL;
+    if (!stack && thread_get())
+        make_stack();
     if (!stack || stack->depth++ >= COUNT_OF(stack->tokens))
         return 0;
     return stack->tokens[stack->depth - 1] = token_begin_named(name, kind);
@@ -108,8 +128,6 @@ static visit_token push(const char *name, enum node_kind kind)
 
 static void pop(void)
 {
-    struct thread *thread = thread_get();
-    struct kokkos_stack *stack = thread ? thread->kokkos_stack : NULL;
     if (!stack || stack->depth == 0)
         recorder_warn("Kokkos popped a region that was not pushed on that thread; it was ignored");
     else if (--stack->depth < COUNT_OF(stack->tokens))

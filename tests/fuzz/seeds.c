@@ -2,8 +2,8 @@
 #include "core/event/call.h"
 #include "core/event/region.h"
 #include "core/event/threads.h"
-#include "core/record/recorder.h"
 #include "core/record/values.h"
+#include "core/run/run.h"
 #include "tests/unit/synthetic.h"
 
 #include <pthread.h>
@@ -26,7 +26,7 @@ static void *record_on_thread(void *heritage)
 /* Leaves one record of every type, with a region and a call still open. */
 static bool write_live_seeds(void)
 {
-    recorder_start_run("seed", 1, 4);
+    run_start("seed", 1, 4);
     recorder_warn("a warning");
     recorder_set_fact(&(struct fact){.scope = FACT_PROGRAM, .key = "key", .text = "text"});
     region_begin_slowly("outer", NODE_REGION);
@@ -48,8 +48,8 @@ static bool write_live_seeds(void)
     bool saved = save_live("first.live");
 
     call_end(call, THIS_CALLER);
-    recorder_end_run();
-    recorder_stop(true);
+    run_end();
+    run_stop_recording(true);
     return saved && save_live("second.live");
 }
 

@@ -5,12 +5,13 @@ import re
 import shlex
 import subprocess
 from collections import defaultdict
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 import pytest
 from harness import ROOT
 
-PLUMBING = {"glib", "json", "sqlite"}
+PLUMBING = {"glib", "sqlite"}
 # Each may also use itself and libc.
 MAY_USE = {
     "core": {"loaded"},
@@ -21,6 +22,16 @@ MAY_USE = {
     "libpmpi": {"core", "merge", "exchange", "spool", "mpi", "loaded"},
     "tools": {"core", "merge", "spool", "io", *PLUMBING},
 }
+# The folders of a part, lowest first. Each may use only itself and those before it. A file that is
+# named here has a place apart from its folder's.
+ORDER = {
+    "core": ". profile live read record meter sample event marks run",
+    "io": ". spool text hdf5 rank_view export",
+    "tools": """launcher analysis viewer viewer/views viewer/reports recover compare query html
+        viewer/views/export viewer/main""",
+}
+# Folders whose files may still use each other in a circle.
+CIRCULAR = {"core/profile", "io/hdf5", "io/export", "tools/analysis"}
 # A library's headers and its symbols. Those that are loaded at run time lend no symbol.
 LIBRARIES = {
     "mpi": (r"mpi(-ext)?\.h", r"(?i)(__)?(p?mpi[a-z]?|ompi)_.*|mpi(priv|fcmb)\w+"),
@@ -28,7 +39,6 @@ LIBRARIES = {
     "libdw": (r"elfutils/.*|(dwarf|libelf|gelf)\.h", r"(dwfl|dwarf|dwelf|g?elf)_.*"),
     "c++": (r"cxxabi\.h", r"__cxa_demangle"),
     "glib": (r"(glib|gio).*", r"g_.*|glib_.*"),
-    "json": (r"json.*", r"json_.*"),
     "sqlite": (r"sqlite3\.h", r"sqlite3_.*"),
     "loaded": (r"papi\.h|libunwind\.h", r""),
 }
@@ -48,11 +58,15 @@ def needed(path):
     return set(re.findall(r"\(NEEDED\).*\[(.*?)\.so", output("readelf", "--dynamic", path)))
 
 
+def includes(path):
+    return re.findall(r'^\s*#\s*include\s*["<](.*?)[">]', (ROOT / path).read_text(), re.M)
+
+
 class Parts:
     """Sorts the files of a build into the parts of MAY_USE."""
 
     def __init__(self, prefix):
-        self.objects, self.targets = defaultdict(list), {}
+        self.objects, self.targets, self.object_of = defaultdict(list), {}, {}
         for entry in json.loads((prefix / "compile_commands.json").read_text()):
             words = shlex.split(entry["command"])
             path = Path(entry["directory"], words[words.index("-o") + 1])
@@ -61,6 +75,7 @@ class Parts:
             self.targets[source.with_suffix("")] = re.findall(r"(\w+)\.dir/", str(path))[-1]
             if source.suffix == ".c" and self.of_file(source) in MAY_USE:
                 self.objects[self.of_file(source)].append(path)
+                self.object_of[source] = path
         self.owners = defaultdict(list)
         for part, objects in self.objects.items():
             for name in symbols("--extern-only", "--defined-only", *objects):
@@ -109,7 +124,7 @@ def test_includes(parts, part):
     wrong = [
         f"{path} includes {name}"
         for path in files
-        for name in re.findall(r'^\s*#\s*include\s*["<](.*?)[">]', (ROOT / path).read_text(), re.M)
+        for name in includes(path)
         if climbs_out(path, name) or parts.of_include(name) not in {None, part, *MAY_USE[part]}
     ]
     assert wrong == []
@@ -121,6 +136,80 @@ def test_undefined_symbols(parts, part):
     assert used
     allowed = {None, part, *MAY_USE[part]}
     assert {name: owner for name, owner in used.items() if owner not in allowed} == {}
+
+
+def uses_within(parts, top):
+    """For each unit of a top folder, the other units there that it uses, each with a reason.
+
+    A unit is a .c file with its .h, and is named by their path without the suffix.
+    """
+    files = [path.relative_to(ROOT) for path in sorted((ROOT / top).rglob("*.[ch]"))]
+    objects = {path: parts.object_of[path] for path in files if path in parts.object_of}
+    assert objects
+    definers = defaultdict(list)
+    for path, compiled in objects.items():
+        for name in symbols("--extern-only", "--defined-only", compiled):
+            definers[name].append(path)
+    uses = defaultdict(dict)
+    for path in files:
+        used = {Path(name): "an include" for name in includes(path) if Path(name) in files}
+        for name in symbols("-u", objects[path]) if path in objects else ():
+            used |= dict.fromkeys(definers[name], name)
+        for other, reason in used.items():
+            if other.with_suffix("") != path.with_suffix(""):
+                uses[path.with_suffix("")][other.with_suffix("")] = reason
+    return uses
+
+
+def uses_against(order, uses):
+    places = [Path(place) for place in order.split()]
+
+    def level(unit):
+        inside = unit.relative_to(unit.parts[0])
+        return places.index(inside if inside in places else inside.parent)
+
+    return [
+        f"{unit} uses {other} by {reason}"
+        for unit, others in uses.items()
+        for other, reason in others.items()
+        if level(other) > level(unit)
+    ]
+
+
+def find_circle(uses):
+    held = {unit: used for unit, used in uses.items() if str(unit.parent) not in CIRCULAR}
+    try:
+        TopologicalSorter(held).prepare()
+    except CycleError as error:
+        units = error.args[1][::-1]
+        return [f"{a} uses {b} by {uses[a][b]}" for a, b in zip(units, units[1:])]
+    return []
+
+
+@pytest.fixture(scope="module")
+def uses(parts):
+    return {top: uses_within(parts, top) for top in ORDER}
+
+
+@pytest.mark.parametrize("top", ORDER)
+def test_a_folder_uses_only_those_before_it(uses, top):
+    assert uses_against(ORDER[top], uses[top]) == []
+
+
+@pytest.mark.parametrize("top", ORDER)
+def test_no_files_form_a_circle(uses, top):
+    assert find_circle(uses[top]) == []
+
+
+def test_a_use_in_the_wrong_direction_is_found(uses):
+    store, reader = Path("core/live/store"), Path("core/read/read")
+    run = Path("core/run/run")
+    assert uses["core"][run][reader] == "live_read_mapped"
+    assert uses["core"][reader][Path("core/live/format")] == "an include"
+    wrong = uses["core"] | {reader: {store: "a call"}, store: {reader: "a call back"}}
+    back = "core/live/store uses core/read/read by a call back"
+    assert uses_against(ORDER["core"], wrong) == [back]
+    assert sorted(find_circle(wrong)) == [back, "core/read/read uses core/live/store by a call"]
 
 
 def test_no_name_is_defined_by_two_parts(parts):

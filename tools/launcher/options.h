@@ -1,7 +1,7 @@
 /* The launcher's command line. */
 #pragma once
 
-#include "core/settings_table.h"
+#include "core/settings.h"
 
 enum action {
     ACTION_RUN,

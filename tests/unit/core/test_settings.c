@@ -1,4 +1,4 @@
-#include "core/settings_table.h"
+#include "core/settings.h"
 #include "core/spelling.h"
 
 #include <errno.h>

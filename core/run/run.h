@@ -1,0 +1,34 @@
+/* The course of a rank's run, from MPI_Init to its profile. Any thread may call these functions;
+ * none of them changes errno unless it returns a status. */
+#pragma once
+
+#include "core/record/recorder.h"
+
+/* Makes these settings govern from now on, except for `live_dir`. If they turn recording off, the
+ * live file goes. */
+void run_adopt_settings(const struct settings *adopted);
+
+/* Says which rank this is, and names the live file after it. */
+void run_set_rank(const char *job, int rank, int job_size);
+
+/* Does the same, starts the run, and makes the calling thread the main one. Without it the run
+ * starts at the first event. */
+void run_start(const char *job, int rank, int job_size);
+
+/* Ends the run, at the start of MPI_Finalize. Calls are still recorded. */
+void run_end(void);
+
+/* Ends the recording. `finished` says that the rank made all of its MPI calls. */
+void run_stop_recording(bool finished);
+
+/* Undoes the two above, for a program that starts MPI again after its last session ended. */
+void run_resume_recording(void);
+
+/* Whether anything was recorded that a process does not get unasked: see KIND_UNASKED. */
+bool run_has_regions(void);
+
+/* The profile so far. The caller owns `*profile` and clears `rank`. */
+enum status run_snapshot(struct profile **profile, struct rank *rank);
+
+/* Pauses or resumes every thread. Pauses do not nest. */
+void run_set_paused(bool paused);
