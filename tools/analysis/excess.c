@@ -5,17 +5,17 @@
 /* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
 
 /* One metric's share at every node. Without rows, a rank is known only where it is the maximum.
- * Does nothing after a failure, which it notes in `*status`. */
-static struct share *shares_of(const struct inquiry *inquiry, const struct rank *rank,
-                               uint32_t metric, enum status *status)
+ * Does nothing after a failure, which it notes in the inquiry. */
+static struct share *shares_of(struct inquiry *inquiry, const struct rank *rank, uint32_t metric)
 {
     const struct profile *profile = inquiry->profile;
     struct share *shares = g_new0(struct share, profile->node_count);
-    if (metric == NONE || *status)
+    if (metric == NONE || inquiry->status)
         return shares;
     g_autofree uint64_t *values = g_new0(uint64_t, profile->node_count);
     bool known;
-    *status = profile_file_read_values(inquiry->file, (uint32_t)rank->id, metric, values, &known);
+    inquiry->status =
+        profile_file_read_values(inquiry->file, (uint32_t)rank->id, metric, values, &known);
     for (uint32_t node = 0; node < profile->node_count; node++) {
         struct spread spread = profile_spread(profile, metric, node);
         double mean = spread_mean(spread, profile->metrics[metric].ranks);
@@ -33,12 +33,11 @@ static void share_add(struct share *sum, struct share part, double sign)
 }
 
 /* Samples count time on a core. This stretches them over the time that a rank waited for one. */
-static struct share *sampled_shares(const struct inquiry *inquiry, const struct rank *rank,
-                                    enum status *status)
+static struct share *sampled_shares(struct inquiry *inquiry, const struct rank *rank)
 {
     const struct profile *profile = inquiry->profile;
     uint32_t metric = profile_find_role(profile, ROLE_SAMPLE_TIME);
-    struct share *shares = shares_of(inquiry, rank, metric, status);
+    struct share *shares = shares_of(inquiry, rank, metric);
     double own_run = (double)rank->totals[TOTAL_RUN],
            all_runs = (double)profile->totals[TOTAL_RUN].sum;
     double own = own_run / MAX(own_run - (double)rank->totals[TOTAL_CORE_WAIT], own_run / 100 + 1);
@@ -50,11 +49,10 @@ static struct share *sampled_shares(const struct inquiry *inquiry, const struct 
 }
 
 /* Takes MPI out of each node's time: calls out of regions, and MPI's frames out of sampled ones. */
-static void measure_code(struct excess *excess, const struct inquiry *inquiry,
-                         const struct share *times, enum status *status)
+static void measure_code(struct excess *excess, struct inquiry *inquiry, const struct share *times)
 {
     const struct profile *profile = inquiry->profile;
-    g_autofree struct share *samples = sampled_shares(inquiry, &excess->rank, status);
+    g_autofree struct share *samples = sampled_shares(inquiry, &excess->rank);
     g_autofree struct share *in_mpi = g_new0(struct share, profile->node_count);
     g_autofree bool *is_mpi = g_new0(bool, profile->node_count);
     for (uint32_t i = 0; i < profile->node_count; i++) {
@@ -82,11 +80,10 @@ static bool is_off_main_thread(const struct profile *profile, uint32_t node)
            profile_spread(profile, METRIC_TIME, node).sum / 2;
 }
 
-static void measure_sites(struct excess *excess, const struct inquiry *inquiry,
-                          const struct share *times, enum status *status)
+static void measure_sites(struct excess *excess, struct inquiry *inquiry, const struct share *times)
 {
     const struct profile *profile = inquiry->profile;
-    g_autofree struct share *before = shares_of(inquiry, &excess->rank, METRIC_TIME_BEFORE, status);
+    g_autofree struct share *before = shares_of(inquiry, &excess->rank, METRIC_TIME_BEFORE);
     struct share *tail = &excess->before[inquiry->sites.profile->node_count];
     excess->useful = (struct share){(double)excess->rank.totals[TOTAL_USEFUL],
                                     inquiry_mean_total(inquiry, TOTAL_USEFUL)};
@@ -108,20 +105,17 @@ static void measure_sites(struct excess *excess, const struct inquiry *inquiry,
     excess->limit = MAX(share_excess(excess->useful), others_wait);
 }
 
-enum status excess_measure(struct excess *excess, const struct inquiry *inquiry, int32_t rank)
+struct excess excess_measure(struct inquiry *inquiry, int32_t rank)
 {
-    const struct profile *profile = inquiry->profile;
-    *excess =
-        (struct excess){.code = g_new0(struct share, profile->node_count),
-                        .before = g_new0(struct share, inquiry->sites.profile->node_count + 1UL)};
+    struct excess excess = {.code = g_new0(struct share, inquiry->profile->node_count),
+                            .before =
+                                g_new0(struct share, inquiry->sites.profile->node_count + 1UL)};
     /* The profile is complete, so each rank is at its own index. */
-    enum status status = profile_file_read_rank(inquiry->file, (uint32_t)rank, 0, &excess->rank);
-    if (status)
-        return status;
-    g_autofree struct share *times = shares_of(inquiry, &excess->rank, METRIC_MAIN_TIME, &status);
-    measure_sites(excess, inquiry, times, &status);
-    measure_code(excess, inquiry, times, &status);
-    return status;
+    inquiry->status = profile_file_read_rank(inquiry->file, (uint32_t)rank, 0, &excess.rank);
+    g_autofree struct share *times = shares_of(inquiry, &excess.rank, METRIC_MAIN_TIME);
+    measure_sites(&excess, inquiry, times);
+    measure_code(&excess, inquiry, times);
+    return excess;
 }
 
 void excess_clear(struct excess *excess)

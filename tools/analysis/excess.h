@@ -26,6 +26,6 @@ struct excess {
     double limit;
 };
 
-/* `excess` must be cleared, on failure too. */
-enum status excess_measure(struct excess *excess, const struct inquiry *inquiry, int32_t rank);
+/* The result must be cleared, also after a failure, which is in the inquiry's status. */
+struct excess excess_measure(struct inquiry *inquiry, int32_t rank);
 void excess_clear(struct excess *excess);

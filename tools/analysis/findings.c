@@ -1,34 +1,28 @@
+#include "tools/analysis/findings.h"
+
 #include "io/text/safe.h"
 #include "tools/analysis/inquiry.h"
+
+/* In the order in which they are looked for: each leaves out what those before it explain. */
+#define FINDING_KINDS(KIND)   \
+    KIND(shared_cores_kind)   \
+    KIND(slow_host_kind)      \
+    KIND(imbalance_kind)      \
+    KIND(polling_kind)        \
+    KIND(small_messages_kind) \
+    KIND(file_io_kind)        \
+    KIND(communication_kind)  \
+    KIND(thread_imbalance_kind)
+
+#define DECLARE(kind) extern const struct finding_kind kind;
+#define ADDRESS(kind) &(kind),
+FINDING_KINDS(DECLARE)
+static const struct finding_kind *const kinds[] = {FINDING_KINDS(ADDRESS)};
 
 /* Below these, a gain is within the noise between two runs. */
 static const double least_share = 0.03, least_gain = 20e6, shortest_run = 100e6;
 
 enum { MOST_RANKS_READ = 1024 };
-
-static const struct {
-    const char *name, *title;
-} kinds[FINDING_KIND_COUNT] = {
-    [FINDING_SHARED_CORES] = {"shared_cores", "Shared cores"},
-    [FINDING_SLOW_HOST] = {"slow_host", "Slow host"},
-    [FINDING_IMBALANCE] = {"imbalance", "Load imbalance"},
-    [FINDING_SERIAL] = {"serial", "Serial section"},
-    [FINDING_THREAD_IMBALANCE] = {"thread_imbalance", "Imbalance among threads"},
-    [FINDING_SMALL_MESSAGES] = {"small_messages", "Many small messages"},
-    [FINDING_POLLING] = {"polling", "Busy polling"},
-    [FINDING_FILE_IO] = {"file_io", "Slow file I/O"},
-    [FINDING_COMMUNICATION] = {"communication", "Costly communication"},
-};
-
-const char *finding_kind_name(enum finding_kind kind)
-{
-    return kinds[kind].name;
-}
-
-const char *finding_kind_title(enum finding_kind kind)
-{
-    return kinds[kind].title;
-}
 
 char *finding_command(const struct finding *finding, const char *name)
 {
@@ -62,6 +56,7 @@ static enum status read_ranks(struct inquiry *inquiry)
     uint32_t busiest = (uint32_t)profile->totals[TOTAL_USEFUL].max_rank;
     uint32_t first = MIN(busiest - MIN(busiest, count / 2), profile->rank_count - count);
     g_array_set_size(inquiry->ranks, count);
+    inquiry->busiest = &g_array_index(inquiry->ranks, struct rank, MIN(busiest - first, count - 1));
     enum status status = STATUS_OK;
     for (uint32_t i = 0; !status && i < count; i++)
         status = profile_file_read_rank(inquiry->file, first + i, 0,
@@ -69,37 +64,30 @@ static enum status read_ranks(struct inquiry *inquiry)
     return status;
 }
 
-static enum status apply_rules(struct inquiry *inquiry, bool ranks_compare)
+static void apply_rules(struct inquiry *inquiry, bool ranks_compare)
 {
-    enum status status = groups_make(&inquiry->sites, inquiry->profile, GROUP_BY_SITE);
-    if (!status)
-        status = read_ranks(inquiry);
-    if (status)
-        return status;
-    find_shared_cores(inquiry);
-    if (ranks_compare && inquiry->profile->rank_count > 1)
-        status = find_slow_ranks(inquiry);
-    find_polling(inquiry);
-    find_small_messages(inquiry);
-    find_slow_files(inquiry);
-    if (ranks_compare)
-        find_costly_communication(inquiry);
-    find_uneven_threads(inquiry);
-    return status;
+    inquiry->status = groups_make(&inquiry->sites, inquiry->profile, GROUP_BY_SITE);
+    if (!inquiry->status)
+        inquiry->status = read_ranks(inquiry);
+    for (size_t i = 0; !inquiry->status && i < COUNT_OF(kinds); i++) {
+        inquiry->kind = kinds[i];
+        if (ranks_compare || !kinds[i]->compares_ranks)
+            kinds[i]->find(inquiry);
+    }
 }
 
 static int by_importance(const void *left, const void *right)
 {
     const struct finding *a = left, *b = right;
-    if (a->kind == FINDING_SHARED_CORES || b->kind == FINDING_SHARED_CORES)
-        return (int)a->kind - (int)b->kind;
+    if (a->kind->distorts != b->kind->distorts)
+        return b->kind->distorts - a->kind->distorts;
     return (a->gain < b->gain) - (a->gain > b->gain);
 }
 
 static void conclude(struct analysis *analysis, double run)
 {
     for (size_t i = 1; i < analysis->count; i++)
-        analysis->findings[i].unreliable = analysis->findings[0].kind == FINDING_SHARED_CORES;
+        analysis->findings[i].unreliable = analysis->findings[0].kind->distorts;
     if (analysis->count)
         return;
     analysis->healthy = run >= shortest_run && !analysis->efficiency.absent;
@@ -123,14 +111,21 @@ enum status analysis_make(struct analysis *analysis, struct profile_file *file)
                               .run = run,
                               .least_gain = MAX(least_share * run, least_gain)};
     *analysis = (struct analysis){.efficiency = efficiency_of(profile)};
-    enum status status = STATUS_OK;
     if (run >= shortest_run)
-        status = apply_rules(&inquiry, !analysis->efficiency.absent);
+        apply_rules(&inquiry, !analysis->efficiency.absent);
     g_array_sort(inquiry.findings, by_importance);
     analysis->count = inquiry.findings->len;
     analysis->findings = (struct finding *)(void *)g_array_free(inquiry.findings, FALSE);
     conclude(analysis, run);
     g_array_unref(inquiry.ranks);
     groups_clear(&inquiry.sites);
-    return status;
+    return inquiry.status;
+}
+
+void analysis_clear(struct analysis *analysis)
+{
+    for (size_t i = 0; i < analysis->count; i++)
+        finding_clear(&analysis->findings[i]);
+    g_free(analysis->findings);
+    *analysis = (struct analysis){0};
 }

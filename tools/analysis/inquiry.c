@@ -6,24 +6,21 @@
 #include <string.h>
 
 enum { WIDEST_LABEL = 90 };
+enum { LEAST_POLLS = 10000, POLLS_PER_MESSAGE = 10 }; /* at one site, per rank */
 
-static void finding_clear(struct finding *finding)
+static const double longest_spin_gap = 2e3; /* between two polls */
+
+void finding_clear(struct finding *finding)
 {
     g_free(finding->where);
     g_free(finding->text);
     g_free(finding->evidence);
 }
 
-void analysis_clear(struct analysis *analysis)
-{
-    for (size_t i = 0; i < analysis->count; i++)
-        finding_clear(&analysis->findings[i]);
-    g_free(analysis->findings);
-    *analysis = (struct analysis){0};
-}
-
 bool inquiry_add(struct inquiry *inquiry, struct finding finding)
 {
+    if (!finding.kind)
+        finding.kind = inquiry->kind;
     if (finding.gain < inquiry->least_gain) {
         finding_clear(&finding);
         return false;
@@ -49,16 +46,28 @@ double inquiry_mean_total(const struct inquiry *inquiry, enum total total)
     return spread_mean(inquiry->profile->totals[total], inquiry->profile->rank_count);
 }
 
-double inquiry_site_mean(const struct inquiry *inquiry, uint32_t metric, uint32_t site)
+double inquiry_site_sum(const struct inquiry *inquiry, uint32_t metric, uint32_t site)
 {
-    return spread_mean(profile_spread(inquiry->sites.profile, metric, site),
-                       inquiry->profile->rank_count);
+    return (double)profile_spread(inquiry->sites.profile, metric, site).sum;
 }
 
-char *inquiry_site_label(const struct inquiry *inquiry, uint32_t site)
+double inquiry_site_mean(const struct inquiry *inquiry, uint32_t metric, uint32_t site)
+{
+    return inquiry_site_sum(inquiry, metric, site) / MAX(inquiry->profile->rank_count, 1);
+}
+
+double count_messages(const struct node *node, int classes)
+{
+    double count = 0;
+    for (int size = 0; node->sizes && size < classes; size++)
+        count += (double)node->sizes[size];
+    return count;
+}
+
+char *inquiry_label(const struct inquiry *inquiry, const struct node *node)
 {
     g_autoptr(GString) label = g_string_new(NULL);
-    label_group(label, inquiry->profile, &inquiry->sites.profile->nodes[site]);
+    label_group(label, inquiry->profile, node);
     g_autofree char *safe = text_safe(label->str);
     return text_shorten(safe, WIDEST_LABEL);
 }
@@ -79,8 +88,34 @@ const struct node *inquiry_site_node(const struct inquiry *inquiry, uint32_t sit
 
 char *inquiry_site_word(const struct inquiry *inquiry, uint32_t site)
 {
-    const struct node *node = &inquiry->sites.profile->nodes[site];
+    const struct node *node = inquiry_site(inquiry, site);
     g_autoptr(GString) label = g_string_new(node->site == NONE ? node->name : NULL);
     label_place(label, inquiry->profile, node->site);
     return text_quote(label->str);
+}
+
+bool inquiry_site_spins(const struct inquiry *inquiry, uint32_t site)
+{
+    const struct node *node = inquiry_site(inquiry, site);
+    double calls = inquiry_site_sum(inquiry, METRIC_CALLS, site);
+    return calls >= (double)LEAST_POLLS * node->ranks_present && (node->classes & CALL_POLL) &&
+           calls >= POLLS_PER_MESSAGE * count_messages(node, SIZE_CLASSES) &&
+           inquiry_site_sum(inquiry, METRIC_TIME_BEFORE, site) <= longest_spin_gap * calls;
+}
+
+struct finding inquiry_site_finding(const struct inquiry *inquiry, uint32_t site, uint32_t metric)
+{
+    return (struct finding){.rank =
+                                profile_spread(inquiry->sites.profile, METRIC_TIME, site).max_rank,
+                            .where = inquiry_label(inquiry, inquiry_site(inquiry, site)),
+                            .node = inquiry_site_node(inquiry, site, metric)};
+}
+
+void leader_add(struct leader *leader, uint32_t index, double part)
+{
+    leader->sum += part;
+    if (part > leader->largest) {
+        leader->largest = part;
+        leader->index = index;
+    }
 }

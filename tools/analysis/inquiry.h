@@ -1,8 +1,7 @@
-/* What the rules behind findings share. For the files of this folder alone. Times are nanoseconds.
- */
+/* What the finders share. For the files of this folder alone. Times are nanoseconds. */
 #pragma once
 
-#include "tools/analysis/findings.h"
+#include "tools/analysis/finding.h"
 #include "tools/analysis/groups.h"
 
 #include <glib.h>
@@ -12,23 +11,40 @@ struct inquiry {
     const struct profile *profile;
     struct groups sites;
     GArray *ranks; /* of struct rank, without parts: all, or those around the busiest */
+    const struct rank *busiest; /* one of those */
     GArray *findings;
-    double run;        /* of the longest rank */
-    double least_gain; /* that is worth a finding */
-    double waiting;    /* per rank, in MPI, that slow ranks account for */
+    const struct finding_kind *kind; /* that is being looked for */
+    enum status status; /* a finder that fails to read sets it, which ends the inquiry */
+    double run;         /* of the longest rank */
+    double least_gain;  /* that is worth a finding */
+    double waiting;     /* per rank, in MPI, that slow ranks account for */
+    bool host_is_slow;  /* which explains the slow ranks, so that no code is to blame */
 };
 
+void finding_clear(struct finding *finding);
+
 /* Takes over the finding's text. Drops it if its gain is too small, and keeps only the larger of
- * two about the same thing. Returns whether the gain was large enough. */
+ * two about the same thing. With no kind, it is of the one being looked for. Returns whether the
+ * gain was large enough. */
 bool inquiry_add(struct inquiry *inquiry, struct finding finding);
 
 double inquiry_mean_total(const struct inquiry *inquiry, enum total total);
 
-/* The mean over ranks, for a group of `sites`. */
+/* A site is a group of `sites`: one MPI function at one place. */
+static inline const struct node *inquiry_site(const struct inquiry *inquiry, uint32_t site)
+{
+    return &inquiry->sites.profile->nodes[site];
+}
+
+/* Over ranks. */
+double inquiry_site_sum(const struct inquiry *inquiry, uint32_t metric, uint32_t site);
 double inquiry_site_mean(const struct inquiry *inquiry, uint32_t metric, uint32_t site);
 
-/* "MPI_Send at solve heat.c:42", shortened if very long. Freed with g_free(). */
-char *inquiry_site_label(const struct inquiry *inquiry, uint32_t site);
+/* Of a node's messages, those in the lowest `classes` size classes. */
+double count_messages(const struct node *node, int classes);
+
+/* Of a site or node: "MPI_Send at solve heat.c:42", shortened if long. Freed with g_free(). */
+char *inquiry_label(const struct inquiry *inquiry, const struct node *node);
 
 /* The site's path with the most of a metric. */
 const struct node *inquiry_site_node(const struct inquiry *inquiry, uint32_t site, uint32_t metric);
@@ -39,14 +55,13 @@ char *inquiry_site_word(const struct inquiry *inquiry, uint32_t site);
 /* Whether a site is a test that is repeated with nothing done in between. */
 bool inquiry_site_spins(const struct inquiry *inquiry, uint32_t site);
 
-/* The rules, in the order in which they run. */
-void find_shared_cores(struct inquiry *inquiry);
-enum status find_slow_ranks(struct inquiry *inquiry);
-void find_polling(struct inquiry *inquiry);
-void find_small_messages(struct inquiry *inquiry);
-void find_slow_files(struct inquiry *inquiry);
-void find_costly_communication(struct inquiry *inquiry);
-void find_uneven_threads(struct inquiry *inquiry);
+/* A finding about a site, but for its gain, text and evidence. `metric` picks the site's path. */
+struct finding inquiry_site_finding(const struct inquiry *inquiry, uint32_t site, uint32_t metric);
 
-/* Whether all ranks on the host of this rank are slow, and few others. If so, adds the finding. */
-bool find_slow_host(struct inquiry *inquiry, const struct rank *busiest);
+/* A sum over sites or nodes, and the one with the largest part of it. */
+struct leader {
+    double sum, largest;
+    uint32_t index;
+};
+
+void leader_add(struct leader *leader, uint32_t index, double part);

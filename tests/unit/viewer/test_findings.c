@@ -9,7 +9,7 @@
 #include <glib.h>
 
 struct expected {
-    enum finding_kind kind;
+    const char *kind;
     int32_t rank;
     const char *where;
     double seconds;
@@ -31,11 +31,12 @@ static void expect_all(struct scene *scene, const struct expected *expected, siz
         fail_msg("a finding too many: %s", analysis.findings[count].text);
     for (size_t i = 0; i < MIN(count, analysis.count); i++) {
         const struct finding *finding = &analysis.findings[i];
-        assert_string_equal(finding_kind_name(finding->kind), finding_kind_name(expected[i].kind));
+        assert_string_equal(finding_kind_name(finding->kind), expected[i].kind);
         assert_string_equal(finding->where, expected[i].where);
         assert_int_equal(finding->rank, expected[i].rank);
         assert_float_equal(finding->gain / 1e9, expected[i].seconds, 1e-4);
-        assert_int_equal(finding->unreliable, i > 0 && expected[0].kind == FINDING_SHARED_CORES);
+        assert_int_equal(finding->unreliable,
+                         i > 0 && strcmp(expected[0].kind, "shared_cores") == 0);
     }
     assert_int_equal(analysis.count, count);
     assert_int_equal(analysis.healthy, count == 0);
@@ -70,7 +71,7 @@ static struct scene *plain_job(double extra)
 }
 
 static const struct expected plain_imbalance = {
-    FINDING_IMBALANCE, 2, "the code before MPI_Allreduce at step app.c:20", 3};
+    "imbalance", 2, "the code before MPI_Allreduce at step app.c:20", 3};
 
 static void efficiencies_follow_their_definitions(void **state)
 {
@@ -140,7 +141,7 @@ static void imbalance_after_the_last_call_is_found(void **state)
     struct scene *scene = plain_job(0);
     scene_work(scene, EACH_RANK, NONE, 1);
     scene_work(scene, 3, NONE, 4);
-    expect(scene, (struct expected){FINDING_IMBALANCE, 3, "the code before MPI_Finalize", 3});
+    expect(scene, (struct expected){"imbalance", 3, "the code before MPI_Finalize", 3});
 }
 
 static struct scene *annotated_job(enum node_kind kind, double extra)
@@ -163,7 +164,7 @@ static void the_slow_code_is_blamed_not_the_largest_or_the_waiting(void **state)
     static const enum node_kind kinds[] = {NODE_REGION, NODE_KERNEL, NODE_FUNCTION, NODE_SAMPLE,
                                            NODE_CALL};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        expect(annotated_job(kinds[i], 4), (struct expected){FINDING_IMBALANCE, 1, "refine", 2});
+        expect(annotated_job(kinds[i], 4), (struct expected){"imbalance", 1, "refine", 2});
         expect_health(annotated_job(kinds[i], 0));
     }
 }
@@ -179,7 +180,7 @@ static void samples_sharpen_a_region(void **state)
     scene_work(scene, EACH_RANK, slow, 1);
     scene_work(scene, 0, slow, 2);
     meet(scene, region, 10);
-    expect(scene, (struct expected){FINDING_IMBALANCE, 0, "smooth", 1});
+    expect(scene, (struct expected){"imbalance", 0, "smooth", 1});
 }
 
 /* Both ranks do the same work in all, but each is slow in one phase. */
@@ -201,8 +202,7 @@ static struct scene *job_in_turns(bool meets_between)
 static void taking_turns_costs_only_if_ranks_wait(void **state)
 {
     (void)state;
-    const struct expected both[] = {{FINDING_IMBALANCE, 0, "first", 1},
-                                    {FINDING_IMBALANCE, 1, "second", 1}};
+    const struct expected both[] = {{"imbalance", 0, "first", 1}, {"imbalance", 1, "second", 1}};
     expect_all(job_in_turns(true), both, COUNT_OF(both));
     expect_health(job_in_turns(false));
 }
@@ -221,7 +221,7 @@ static struct scene *job_with_input(bool shared_out)
 static void a_serial_section_is_found(void **state)
 {
     (void)state;
-    expect(job_with_input(false), (struct expected){FINDING_SERIAL, 0, "read", 3});
+    expect(job_with_input(false), (struct expected){"serial", 0, "read", 3});
     expect_health(job_with_input(true));
 }
 
@@ -237,7 +237,7 @@ static void a_flood_of_small_messages_is_found(void **state)
 {
     (void)state;
     expect(job_with_calls("MPI_Send", 1000000, 2, 8),
-           (struct expected){FINDING_SMALL_MESSAGES, 0, "MPI_Send at step app.c:30", 1.8});
+           (struct expected){"small_messages", 0, "MPI_Send at step app.c:30", 1.8});
     expect_health(job_with_calls("MPI_Send", 1000, 0.1, 8000));
     expect_health(job_with_calls("MPI_Send", 1000000, 2, 8000));
     /* Each call takes far longer than any latency, so packing would not help. */
@@ -248,7 +248,7 @@ static void busy_polling_is_found(void **state)
 {
     (void)state;
     expect(job_with_calls("MPI_Testany", 20000000, 2, 0),
-           (struct expected){FINDING_POLLING, 0, "MPI_Testany at step app.c:30", 2});
+           (struct expected){"polling", 0, "MPI_Testany at step app.c:30", 2});
 
     struct scene *overlapping = plain_job(0);
     scene_work(overlapping, EACH_RANK, NONE, 10);
@@ -268,14 +268,14 @@ static void polling_for_a_slow_rank_is_part_of_that_finding(void **state)
     scene_work(scene, 0, NONE, 1);
     scene_calls(scene, 0, scene_site(scene, NONE, "MPI_Test", 20), 30000000, 3, 0);
     meet(scene, NONE, 30);
-    expect(scene, (struct expected){FINDING_IMBALANCE, 1, "work", 2});
+    expect(scene, (struct expected){"imbalance", 1, "work", 2});
 }
 
 static void slow_file_io_is_found(void **state)
 {
     (void)state;
     expect(job_with_calls("MPI_File_write_at", 125000, 3, 100),
-           (struct expected){FINDING_FILE_IO, 0, "MPI_File_write_at at step app.c:30", 2.9});
+           (struct expected){"file_io", 0, "MPI_File_write_at at step app.c:30", 2.9});
     expect_health(job_with_calls("MPI_File_write_at", 10, 3, 100000000));
 }
 
@@ -283,7 +283,7 @@ static void other_costly_communication_is_not_called_healthy(void **state)
 {
     (void)state;
     expect(job_with_calls("MPI_Alltoall", 100, 6, 1 << 24),
-           (struct expected){FINDING_COMMUNICATION, 0, "MPI_Alltoall at step app.c:30", 6});
+           (struct expected){"communication", 0, "MPI_Alltoall at step app.c:30", 6});
     expect_health(job_with_calls("MPI_Alltoall", 100, 1, 1 << 24));
 }
 
@@ -305,16 +305,15 @@ static void a_slow_host_is_told_from_slow_code(void **state)
     (void)state;
     static const double throughout[] = {1.5, 1.5}, in_one[] = {1, 2}, none[] = {1, 1};
     const char *second = "the code before MPI_Allreduce at step app.c:11";
-    expect(job_on_hosts(16, 8, 11, throughout),
-           (struct expected){FINDING_SLOW_HOST, 8, "node2", 4});
+    expect(job_on_hosts(16, 8, 11, throughout), (struct expected){"slow_host", 8, "node2", 4});
     expect(job_on_hosts(3000, 2400, 2403, throughout),
-           (struct expected){FINDING_SLOW_HOST, 2400, "node600", 4});
-    expect(job_on_hosts(16, 8, 11, in_one), (struct expected){FINDING_IMBALANCE, 8, second, 3});
+           (struct expected){"slow_host", 2400, "node600", 4});
+    expect(job_on_hosts(16, 8, 11, in_one), (struct expected){"imbalance", 8, second, 3});
     expect_health(job_on_hosts(16, 8, 11, none));
 
     const struct expected across_hosts[] = {
-        {FINDING_IMBALANCE, 6, "the code before MPI_Allreduce at step app.c:10", 1.5},
-        {FINDING_IMBALANCE, 6, second, 1.5}};
+        {"imbalance", 6, "the code before MPI_Allreduce at step app.c:10", 1.5},
+        {"imbalance", 6, second, 1.5}};
     expect_all(job_on_hosts(16, 6, 9, throughout), across_hosts, COUNT_OF(across_hosts));
 }
 
@@ -323,7 +322,7 @@ static void shared_cores_come_first_and_taint_the_rest(void **state)
     (void)state;
     struct scene *sharing = plain_job(4), *twin = plain_job(0);
     scene_rank(sharing, 1)->totals[TOTAL_CORE_WAIT] = 2000000000;
-    const struct expected both[] = {{FINDING_SHARED_CORES, 1, "node0", 2}, plain_imbalance};
+    const struct expected both[] = {{"shared_cores", 1, "node0", 2}, plain_imbalance};
     expect_all(sharing, both, COUNT_OF(both));
     scene_rank(twin, 1)->totals[TOTAL_CORE_WAIT] = 20000000;
     expect_health(twin);
@@ -339,8 +338,8 @@ static void samples_are_stretched_over_the_wait_for_a_core(void **state)
         for (uint32_t node = 0; node < 5; node++)
             rank->columns[BUILT_IN_METRICS].values[node] /= 4;
     }
-    const struct expected both[] = {{FINDING_SHARED_CORES, 0, "node0", 9.75},
-                                    {FINDING_IMBALANCE, 1, "refine", 2}};
+    const struct expected both[] = {{"shared_cores", 0, "node0", 9.75},
+                                    {"imbalance", 1, "refine", 2}};
     expect_all(scene, both, COUNT_OF(both));
 }
 
@@ -356,7 +355,7 @@ static struct scene *threaded_job(double uneven)
 static void imbalance_among_threads_is_found(void **state)
 {
     (void)state;
-    expect(threaded_job(2), (struct expected){FINDING_THREAD_IMBALANCE, 0, "small", 2.25});
+    expect(threaded_job(2), (struct expected){"thread_imbalance", 0, "small", 2.25});
     expect_health(threaded_job(0.25));
 }
 
@@ -380,7 +379,7 @@ static void a_devices_time_is_not_blamed_for_the_hosts(void **state)
         scene_node(scene, scene_node(scene, NONE, NODE_REGION, "main"), NODE_REGION, "refine");
     scene_offload(scene, 1, scene_node(scene, refine, NODE_DEVICE, "gemm"), 30);
     scene_offload(scene, 0, scene_node(scene, NONE, NODE_DEVICE, "fill"), 50);
-    expect(scene, (struct expected){FINDING_IMBALANCE, 1, "refine", 2});
+    expect(scene, (struct expected){"imbalance", 1, "refine", 2});
 }
 
 static void another_runtimes_calls_are_no_communication(void **state)
@@ -410,7 +409,7 @@ static void a_call_that_blocks_or_reads_a_status_is_no_poll(void **state)
 {
     (void)state;
     expect(job_with_calls("MPI_Win_test", 20000000, 2, 0),
-           (struct expected){FINDING_POLLING, 0, "MPI_Win_test at step app.c:30", 2});
+           (struct expected){"polling", 0, "MPI_Win_test at step app.c:30", 2});
     expect_health(job_with_calls("MPI_Waitsome", 20000000, 2, 0));
     expect_health(job_with_calls("MPI_Test_cancelled", 20000000, 2, 0));
 }
@@ -423,7 +422,7 @@ static void small_messages_through_a_window_count_in_every_form(void **state)
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         g_autofree char *where = g_strconcat(names[i], " at step app.c:30", NULL);
         expect(job_with_calls(names[i], 1000000, 2, 8),
-               (struct expected){FINDING_SMALL_MESSAGES, 0, where, 1.8});
+               (struct expected){"small_messages", 0, where, 1.8});
     }
     expect_health(job_with_calls("MPI_Recv", 1000000, 2, 8));
 }
@@ -435,8 +434,7 @@ static void the_calls_that_serve_small_messages_add_to_their_cost(void **state)
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         struct scene *scene = job_with_calls("MPI_Isend", 1000000, 1, 8);
         scene_calls(scene, EACH_RANK, scene_site(scene, NONE, names[i], 40), 1000000, 1, 0);
-        expect(scene,
-               (struct expected){FINDING_SMALL_MESSAGES, 0, "MPI_Isend at step app.c:30", 1.8});
+        expect(scene, (struct expected){"small_messages", 0, "MPI_Isend at step app.c:30", 1.8});
     }
 }
 
@@ -453,8 +451,7 @@ static void waiting_in_a_collective_file_call_is_no_slow_file(void **state)
         scene_meet(scene, site, NONE);
         scene_calls(scene, EACH_RANK, site, 1, 2, 0);
         g_autofree char *where = g_strconcat(names[i], " at step app.c:30", NULL);
-        const struct expected both[] = {{FINDING_FILE_IO, 0, where, 2},
-                                        {FINDING_SERIAL, 1, "pack", 1.5}};
+        const struct expected both[] = {{"file_io", 0, where, 2}, {"serial", 1, "pack", 1.5}};
         expect_all(scene, both, COUNT_OF(both));
     }
 }

@@ -44,11 +44,9 @@ static void print_efficiency(const struct efficiency *efficiency, const struct p
 static void print_finding(const struct finding *finding, size_t number, double run,
                           const char *name, const struct page *page)
 {
-    bool is_bound = finding->kind == FINDING_COMMUNICATION || finding->kind == FINDING_POLLING ||
-                    finding->kind == FINDING_SHARED_CORES;
-    page_styled(page, finding->kind == FINDING_SHARED_CORES ? STYLE_WARNING : STYLE_STRONG,
+    page_styled(page, finding->kind->distorts ? STYLE_WARNING : STYLE_STRONG,
                 "%zu. %s: a fix gains %s %s (%s of the run)%s", number,
-                finding_kind_title(finding->kind), is_bound ? "up to" : "about",
+                finding_kind_title(finding->kind), finding->kind->is_bound ? "up to" : "about",
                 units_time(finding->gain).text, units_percent(finding->gain, run).text,
                 finding->unreliable ? "; unreliable, as cores were shared" : "");
     page_line(page, "   %s", finding->text);

@@ -1,46 +1,9 @@
-/* Findings that blame the machine rather than the program. */
+/* A host whose ranks are all slow throughout the code, while few others are. */
 #include "io/text/labels.h"
 #include "io/text/units.h"
-#include "tools/analysis/inquiry.h"
+#include "tools/analysis/excess.h"
 
-#include <inttypes.h>
 #include <string.h>
-
-static const double least_core_wait = 0.1; /* of the run */
-
-void find_shared_cores(struct inquiry *inquiry)
-{
-    struct spread wait = inquiry->profile->totals[TOTAL_CORE_WAIT];
-    if ((double)wait.max < least_core_wait * inquiry->run)
-        return;
-    g_autoptr(GArray) sharing = g_array_new(FALSE, FALSE, sizeof(int32_t));
-    const char *host = "";
-    for (unsigned i = 0; i < inquiry->ranks->len; i++) {
-        const struct rank *rank = &g_array_index(inquiry->ranks, struct rank, i);
-        if ((double)rank->totals[TOTAL_CORE_WAIT] >= least_core_wait * inquiry->run)
-            g_array_append_val(sharing, rank->id);
-        if (rank->id == wait.max_rank)
-            host = rank->host;
-    }
-    g_autoptr(GString) who = g_string_new(NULL);
-    if (inquiry->ranks->len == inquiry->profile->rank_count && sharing->len > 0)
-        label_ranks(who, &g_array_index(sharing, int32_t, 0), sharing->len);
-    else
-        g_string_printf(who, "rank %" PRId32 ", and perhaps others,", wait.max_rank);
-    who->str[0] = g_ascii_toupper(who->str[0]);
-    inquiry_add(inquiry,
-                (struct finding){
-                    .kind = FINDING_SHARED_CORES,
-                    .rank = wait.max_rank,
-                    .gain = (double)wait.max,
-                    .where = g_strdup(host),
-                    .text = g_strdup_printf(
-                        "%s waited for a core for %s%s of the run, while other ranks, threads or "
-                        "programs had it. Give each rank a core of its own, and measure again.",
-                        who->str, sharing->len > 1 ? "up to " : "",
-                        units_percent((double)wait.max, inquiry->run).text),
-                    .evidence = g_strdup("ranks --sort core_wait_time")});
-}
 
 /* The useful times of the ranks on one host. */
 struct host {
@@ -71,25 +34,49 @@ static unsigned count_ranks_above(const struct inquiry *inquiry, double useful)
     return count;
 }
 
-bool find_slow_host(struct inquiry *inquiry, const struct rank *busiest)
+/* Whether each large piece of code has about its part of the excess, as on a slow machine. */
+static bool is_slow_in_all(const struct share *pieces, uint32_t count, struct share useful)
 {
+    double slowdown = share_excess(useful) / useful.mean;
+    for (uint32_t i = 0; i < count; i++) {
+        if (pieces[i].mean > useful.mean / 10 &&
+            share_excess(pieces[i]) < slowdown * pieces[i].mean / 3)
+            return false;
+    }
+    return true;
+}
+
+static bool is_slow_throughout(struct inquiry *inquiry, int32_t rank)
+{
+    struct excess excess = excess_measure(inquiry, rank);
+    bool is_slow = !inquiry->status && excess.useful.mean > 0 &&
+                   is_slow_in_all(excess.code, inquiry->profile->node_count, excess.useful) &&
+                   is_slow_in_all(excess.before, inquiry->sites.profile->node_count, excess.useful);
+    inquiry->waiting = share_excess(excess.useful);
+    excess_clear(&excess);
+    return is_slow;
+}
+
+static void find_slow_host(struct inquiry *inquiry)
+{
+    const struct rank *busiest = inquiry->busiest;
     struct host host = host_of(inquiry, busiest);
     g_autoptr(GArray) members = host.ranks;
     uint32_t others = inquiry->profile->rank_count - members->len;
     /* One rank alone may as well have more work. */
     if (members->len < 2 || !others)
-        return false;
+        return;
     double usual = ((double)inquiry->profile->totals[TOTAL_USEFUL].sum - host.sum) / others;
     double most = (double)busiest->totals[TOTAL_USEFUL], midway = (usual + most) / 2;
     if (usual <= 0 || host.least <= midway ||
         count_ranks_above(inquiry, midway) - members->len >
-            (inquiry->ranks->len - members->len) / 10)
-        return false;
+            (inquiry->ranks->len - members->len) / 10 ||
+        !is_slow_throughout(inquiry, busiest->id))
+        return;
     g_autoptr(GString) who = g_string_new(NULL);
     label_ranks(who, &g_array_index(members, int32_t, 0), members->len);
-    return inquiry_add(
+    inquiry->host_is_slow = inquiry_add(
         inquiry, (struct finding){
-                     .kind = FINDING_SLOW_HOST,
                      .rank = busiest->id,
                      .gain = most - usual,
                      .where = g_strdup(busiest->host),
@@ -101,3 +88,6 @@ bool find_slow_host(struct inquiry *inquiry, const struct rank *busiest)
                          units_percent(host.sum / members->len - usual, usual).text),
                      .evidence = g_strdup("ranks --hosts --sort useful_time")});
 }
+
+const struct finding_kind slow_host_kind = {
+    .name = "slow_host", .title = "Slow host", .find = find_slow_host, .compares_ranks = true};

@@ -16,6 +16,9 @@ static const double serial_share = 0.02; /* of one rank's time, below which othe
 static const double limit_slack = 0.8;   /* noise may put the limit this far below a true excess */
 static const double sample_slack = 0.7;  /* and sampled time this far below the limit */
 
+/* The extreme of an imbalance, which the same search finds. */
+static const struct finding_kind serial_kind = {.name = "serial", .title = "Serial section"};
+
 /* Some code, and what one rank spends in it. Its text is freed by blame(). */
 struct culprit {
     struct share share;
@@ -69,7 +72,7 @@ static double blame(struct inquiry *inquiry, const struct excess *excess, struct
     }
     g_free(culprit.phrase);
     bool added =
-        inquiry_add(inquiry, (struct finding){.kind = serial ? FINDING_SERIAL : FINDING_IMBALANCE,
+        inquiry_add(inquiry, (struct finding){.kind = serial ? &serial_kind : inquiry->kind,
                                               .rank = excess->rank.id,
                                               .gain = gain,
                                               .where = culprit.where,
@@ -142,7 +145,7 @@ static struct culprit culprit_node(const struct inquiry *inquiry, const struct e
     }
     uint32_t site = site_within(inquiry, excess, children, index);
     if (site != NONE) {
-        g_autofree char *label = inquiry_site_label(inquiry, site);
+        g_autofree char *label = inquiry_label(inquiry, inquiry_site(inquiry, site));
         g_string_append_printf(phrase, ", mostly before %s", label);
     }
     double gain = share_excess(excess->code[index]);
@@ -166,7 +169,7 @@ static struct culprit culprit_site(const struct inquiry *inquiry, const struct e
         culprit.where = g_strdup("the code before MPI_Finalize");
         culprit.evidence = g_strdup("ranks --sort useful_time");
     } else {
-        g_autofree char *label = inquiry_site_label(inquiry, site);
+        g_autofree char *label = inquiry_label(inquiry, inquiry_site(inquiry, site));
         g_autofree char *word = inquiry_site_word(inquiry, site);
         culprit.where = g_strdup_printf("the code before %s", label);
         culprit.evidence = g_strdup_printf("ranks --node=%s", word);
@@ -241,26 +244,6 @@ static double blame_rank(struct inquiry *inquiry, struct excess *excess,
                                   .evidence = g_strdup("ranks --sort useful_time")});
 }
 
-/* Whether each large piece of code has about its part of the excess, as on a slow machine. */
-static bool is_slow_in_all(const struct share *pieces, uint32_t count, struct share useful)
-{
-    double slowdown = share_excess(useful) / useful.mean;
-    for (uint32_t i = 0; i < count; i++) {
-        if (pieces[i].mean > useful.mean / 10 &&
-            share_excess(pieces[i]) < slowdown * pieces[i].mean / 3)
-            return false;
-    }
-    return true;
-}
-
-static bool blame_host(struct inquiry *inquiry, const struct excess *excess)
-{
-    return excess->useful.mean > 0 &&
-           is_slow_in_all(excess->code, inquiry->profile->node_count, excess->useful) &&
-           is_slow_in_all(excess->before, inquiry->sites.profile->node_count, excess->useful) &&
-           find_slow_host(inquiry, &excess->rank);
-}
-
 /* The rank that stands out most in any one node and is not yet listed; or -1. */
 static int32_t next_suspect(const struct inquiry *inquiry, const int32_t *listed, int count)
 {
@@ -285,28 +268,27 @@ static int32_t next_suspect(const struct inquiry *inquiry, const int32_t *listed
     return suspect;
 }
 
-enum status find_slow_ranks(struct inquiry *inquiry)
+static void find_slow_ranks(struct inquiry *inquiry)
 {
+    if (inquiry->host_is_slow || inquiry->profile->rank_count < 2)
+        return;
     struct children children = children_of(inquiry->profile);
     int32_t suspects[MOST_SUSPECTS + 1] = {inquiry->profile->totals[TOTAL_USEFUL].max_rank};
-    enum status status = STATUS_OK;
-    bool host_is_slow = false;
-    for (int i = 0; !status && !host_is_slow && i < MOST_SUSPECTS && suspects[i] >= 0; i++) {
-        struct excess excess;
-        status = excess_measure(&excess, inquiry, suspects[i]);
-        if (!status && i == 0) {
+    for (int i = 0; !inquiry->status && i < MOST_SUSPECTS && suspects[i] >= 0; i++) {
+        struct excess excess = excess_measure(inquiry, suspects[i]);
+        if (i == 0)
             inquiry->waiting = share_excess(excess.useful);
-            host_is_slow = blame_host(inquiry, &excess);
-        }
-        if (!status && !host_is_slow) {
-            double gains = blame_rank(inquiry, &excess, &children);
-            inquiry->waiting = MAX(inquiry->waiting, gains);
-        }
+        double gains = inquiry->status ? 0 : blame_rank(inquiry, &excess, &children);
+        inquiry->waiting = MAX(inquiry->waiting, gains);
         excess_clear(&excess);
         suspects[i + 1] = next_suspect(inquiry, suspects, i + 1);
     }
     children_clear(&children);
-    return status;
 }
+
+const struct finding_kind imbalance_kind = {.name = "imbalance",
+                                            .title = "Load imbalance",
+                                            .find = find_slow_ranks,
+                                            .compares_ranks = true};
 
 /* NOLINTEND(clang-analyzer-unix.Malloc) */

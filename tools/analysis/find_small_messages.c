@@ -1,0 +1,81 @@
+/* Many messages that each pay the full latency. */
+#include "io/text/units.h"
+#include "tools/analysis/inquiry.h"
+#include "tools/analysis/tree.h"
+
+enum {
+    SMALL_CLASSES = 11, /* messages under 1 KiB */
+    SMALL_BYTES = 1 << (SMALL_CLASSES - 1),
+    LEAST_SMALL_MESSAGES = 1000, /* at one site, per rank */
+};
+
+static const double longest_latency = 20e3; /* beyond it, a call waits for its peer */
+static const double packing_gain = 0.9;     /* of sending ten messages as one */
+
+static double small_messages_at(const struct inquiry *inquiry, uint32_t site)
+{
+    const struct node *node = inquiry_site(inquiry, site);
+    double calls = inquiry_site_sum(inquiry, METRIC_CALLS, site);
+    double bytes = MAX(inquiry_site_sum(inquiry, METRIC_BYTES_SENT, site),
+                       inquiry_site_sum(inquiry, METRIC_BYTES_RECEIVED, site));
+    if (node_is_file_call(node))
+        return 0;
+    if (node->sizes)
+        return count_messages(node, SMALL_CLASSES);
+    return bytes > 0 && bytes < SMALL_BYTES * calls && !(node->classes & CALL_POLL) ? calls : 0;
+}
+
+/* Whether it only starts or completes messages whose bytes count at another site. */
+static bool serves_messages(const struct inquiry *inquiry, uint32_t site)
+{
+    const struct node *node = inquiry_site(inquiry, site);
+    bool serves = (node->classes & CALL_WAIT) || node->classes == (CALL_RECEIVE | CALL_NONBLOCKING);
+    return serves && !node_is_file_call(node) && !node->sizes &&
+           inquiry_site_sum(inquiry, METRIC_BYTES_RECEIVED, site) == 0;
+}
+
+/* The part of a site's time, over all ranks, that the latency of small messages can account for. */
+static double latency_at(const struct inquiry *inquiry, uint32_t site, double small_share)
+{
+    double calls = inquiry_site_sum(inquiry, METRIC_CALLS, site);
+    double messages = MAX(count_messages(inquiry_site(inquiry, site), SIZE_CLASSES), calls);
+    double small =
+        serves_messages(inquiry, site) ? small_share * calls : small_messages_at(inquiry, site);
+    if (small <= 0 || inquiry_site_spins(inquiry, site))
+        return 0;
+    return small *
+           MIN(inquiry_site_sum(inquiry, METRIC_MAIN_TIME, site) / messages, longest_latency);
+}
+
+static void find_small_messages(struct inquiry *inquiry)
+{
+    struct leader sent = {0};
+    double all_sent = 0, latency = 0;
+    for (uint32_t site = 0; site < inquiry->sites.profile->node_count; site++) {
+        const struct node *node = inquiry_site(inquiry, site);
+        bool receives = inquiry_site_sum(inquiry, METRIC_BYTES_RECEIVED, site) > 0;
+        if (receives && inquiry_site_sum(inquiry, METRIC_BYTES_SENT, site) == 0 &&
+            !(node->classes & CALL_ONE_SIDED))
+            continue;
+        leader_add(&sent, site, small_messages_at(inquiry, site));
+        all_sent += MAX(count_messages(node, SIZE_CLASSES), small_messages_at(inquiry, site));
+    }
+    if (sent.sum <= 0 || sent.largest < (double)LEAST_SMALL_MESSAGES *
+                                            inquiry_site(inquiry, sent.index)->ranks_present)
+        return;
+    for (uint32_t site = 0; site < inquiry->sites.profile->node_count; site++)
+        latency += latency_at(inquiry, site, sent.sum / all_sent) / inquiry->profile->rank_count;
+    struct finding finding = inquiry_site_finding(inquiry, sent.index, METRIC_CALLS);
+    finding.gain =
+        packing_gain * MIN(latency, inquiry_mean_total(inquiry, TOTAL_MPI) - inquiry->waiting);
+    finding.text = g_strdup_printf(
+        "%s moves %s messages of under 1 KiB, on %s, and each pays the full "
+        "latency. Pack them into fewer, larger ones.",
+        finding.where, units_count((uint128)sent.largest).text,
+        units_counted(inquiry_site(inquiry, sent.index)->ranks_present, "rank").text);
+    finding.evidence = g_strdup("sizes --sort calls --top 3");
+    inquiry_add(inquiry, finding);
+}
+
+const struct finding_kind small_messages_kind = {
+    .name = "small_messages", .title = "Many small messages", .find = find_small_messages};

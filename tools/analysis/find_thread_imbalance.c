@@ -1,0 +1,42 @@
+/* OpenMP threads that wait for one of their team. */
+#include "io/text/units.h"
+#include "tools/analysis/inquiry.h"
+
+static const double least_share = 0.1; /* of the run */
+
+/* Summed over ranks. Only a region that the main thread started holds up the run. */
+static double loss_at(const struct profile *profile, uint32_t metric, uint32_t node)
+{
+    double time = (double)profile_spread(profile, METRIC_TIME, node).sum;
+    double on_main = (double)profile_spread(profile, METRIC_MAIN_TIME, node).sum;
+    return (double)profile_spread(profile, metric, node).sum * on_main / MAX(time, 1);
+}
+
+static void find_uneven_threads(struct inquiry *inquiry)
+{
+    const struct profile *profile = inquiry->profile;
+    uint32_t metric = profile_find_role(profile, ROLE_THREAD_IMBALANCE);
+    struct leader loss = {0};
+    for (uint32_t node = 0; metric != NONE && node < profile->node_count; node++)
+        if (profile->nodes[node].kind == NODE_PARALLEL)
+            leader_add(&loss, node, loss_at(profile, metric, node) / profile->rank_count);
+    if (loss.sum < least_share * inquiry->run)
+        return;
+    char *label = inquiry_label(inquiry, &profile->nodes[loss.index]);
+    inquiry_add(
+        inquiry,
+        (struct finding){
+            .rank = profile_spread(profile, metric, loss.index).max_rank,
+            .node = &profile->nodes[loss.index],
+            .gain = loss.sum,
+            .where = label,
+            .text = g_strdup_printf(
+                "OpenMP threads wait for the busiest of their team, which works %s per rank "
+                "longer than the mean; %s of that is in %s. Split that work more evenly, "
+                "or try schedule(dynamic).",
+                units_time(loss.sum).text, units_percent(loss.largest, loss.sum).text, label),
+            .evidence = g_strdup("tree --metric thread_imbalance")});
+}
+
+const struct finding_kind thread_imbalance_kind = {
+    .name = "thread_imbalance", .title = "Imbalance among threads", .find = find_uneven_threads};

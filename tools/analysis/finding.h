@@ -1,0 +1,40 @@
+/* One thing to fix in a job. */
+#pragma once
+
+#include "core/profile/profile.h"
+
+struct inquiry;
+
+/* Each is defined in a file find_*.c, and listed in findings.c. */
+struct finding_kind {
+    const char *name;  /* for programs, such as "small_messages" */
+    const char *title; /* for people, such as "Many small messages" */
+    void (*find)(struct inquiry *inquiry);
+    bool compares_ranks; /* it is looked for only where the efficiencies are known */
+    bool is_bound;       /* its gain is the most that a fix can give */
+    bool distorts;       /* it comes first, and makes the other findings unreliable */
+};
+
+static inline const char *finding_kind_name(const struct finding_kind *kind)
+{
+    return kind->name;
+}
+
+static inline const char *finding_kind_title(const struct finding_kind *kind)
+{
+    return kind->title;
+}
+
+/* Its text holds the user's bytes. */
+struct finding {
+    const struct finding_kind *kind;
+    int32_t rank;    /* the one most at fault */
+    double gain;     /* nanoseconds off the run: an estimate, and gains do not add up */
+    bool unreliable; /* ranks shared cores, which distorts all times */
+    char *where;     /* a region, a function, a call site, the code before one, or a host */
+    char *text;      /* what is wrong, and what to try, in full sentences */
+    char *evidence;  /* a view of h5-report with its options, quoted for a shell */
+
+    const struct node *node; /* the profile's path that shows it best; null if it is about none */
+    bool before;             /* it is about the code before that node */
+};
