@@ -1,141 +1,161 @@
-/* MPI gives the nth message of a channel to the nth receive posted that got one of that channel. */
+/* Makes every arrow point forward. Whole ranks move later first, which changes no duration. What
+ * that cannot mend, such as drift, is mended by making receives end later, as Lamport's clocks do.
+ */
 #include "io/export/arrows.h"
 
 #include "core/clock.h"
 
+#include <glib.h>
 #include <stdlib.h>
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+enum { MOST_PASSES = 16 };
 
-/* How far aligned clocks may stray between their two comparisons, and how many threads may race. */
-enum { STRAY_NANOSECONDS = 10000, STRAY_ONE_IN = 20000, MOST_RACERS = 256 };
-
-static struct arrow_end end_of(const struct rank *rank, const struct transfer *transfer)
+static uint64_t *shift_at(const struct arrows *arrows, const struct message_end *end)
 {
-    const struct event *call = &rank->timeline.events[transfer->event];
-    bool is_receive = transfer->is_receive;
-    return (struct arrow_end){
-        .time =
-            call->start + (is_receive ? call->duration - MIN(call->duration / 2, CLEARANCE) : 0),
-        .posted = transfer->posted,
-        .from = is_receive ? transfer->peer : rank->id,
-        .to = is_receive ? rank->id : transfer->peer,
-        .tag = transfer->tag,
-        .communicator = transfer->communicator,
-        .thread = call->thread,
-        .is_receive = is_receive,
-    };
+    return &arrows->end_shifts[end - arrows->pairing.ends];
 }
 
-void arrows_add(struct arrows *arrows, const struct rank *rank)
+uint64_t arrows_time(const struct arrows *arrows, const struct message_end *end)
 {
-    if (!arrows->lanes) {
-        arrows->lanes = g_array_new(FALSE, FALSE, sizeof(struct lane));
-        arrows->ends = g_array_new(FALSE, FALSE, sizeof(struct arrow_end));
+    return end->time + *shift_at(arrows, end);
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    const struct message_end *a = *(struct message_end *const *)left;
+    const struct message_end *b = *(struct message_end *const *)right;
+    if (a->time != b->time)
+        return a->time < b->time ? -1 : 1;
+    return a->is_receive != b->is_receive ? b->is_receive - a->is_receive : (a > b) - (a < b);
+}
+
+static void sort_by_time(struct arrows *arrows)
+{
+    for (size_t i = 0; i < arrows->pairing.end_count; i++)
+        arrows->in_order[i] = &arrows->pairing.ends[i];
+    for (size_t i = 0; i < arrows->pairing.lane_count; i++) {
+        const struct lane *lane = &arrows->pairing.lanes[i];
+        qsort(arrows->in_order + lane->first, lane->count, sizeof(struct message_end *),
+              compare_times);
     }
-    const struct timeline *timeline = &rank->timeline;
-    struct lane lane = {.rank = rank->id,
-                        .aligned = timeline->aligned,
-                        .clock_error = timeline->clock_error,
-                        .start = INT64_MAX,
-                        .first = arrows->ends->len,
-                        .count = timeline->transfer_count};
-    for (uint32_t i = 0; i < timeline->event_count; i++)
-        lane.start = MIN(lane.start, timeline->events[i].start);
-    for (uint32_t i = 0; i < timeline->transfer_count; i++) {
-        struct arrow_end end = end_of(rank, &timeline->transfers[i]);
-        end.lane = arrows->lanes->len;
-        g_array_append_val(arrows->ends, end);
+}
+
+/* Returns whether any rank moved. */
+static bool move_lanes(struct arrows *arrows)
+{
+    bool moved = false;
+    for (size_t i = 0; i < arrows->pairing.end_count; i++) {
+        const struct message_end *end = &arrows->pairing.ends[i], *send = end->partner;
+        if (!end->is_receive || !send || send->lane == end->lane)
+            continue;
+        uint64_t *shifts = arrows->lane_shifts, sent = send->time + shifts[send->lane];
+        uint64_t early = ticks_between(end->time + shifts[end->lane], sent + CLEARANCE);
+        shifts[end->lane] += early;
+        moved |= early > 0;
     }
-    g_array_append_val(arrows->lanes, lane);
+    return moved;
 }
 
-static int compare_channels(const struct arrow_end *a, const struct arrow_end *b)
+/* Goes through the ranks' ends in an order in which each send comes before its receive. */
+struct replay {
+    struct arrows *arrows;
+    size_t *done;  /* by lane: how many of its ends have their shift */
+    bool *is_done; /* by end */
+    GArray *ready; /* lanes that can go on */
+};
+
+static struct message_end *next_end(const struct replay *replay, uint32_t index)
 {
-    if (a->from != b->from || a->to != b->to)
-        return a->from != b->from ? COMPARE(a->from, b->from) : COMPARE(a->to, b->to);
-    return a->tag != b->tag ? COMPARE(a->tag, b->tag) : COMPARE(a->communicator, b->communicator);
+    const struct lane *lane = &replay->arrows->pairing.lanes[index];
+    size_t done = replay->done[index];
+    return done < lane->count ? replay->arrows->in_order[lane->first + done] : NULL;
 }
 
-/* By channel; in each the sends and then the receives, as they were posted. */
-static int compare_for_matching(const void *left, const void *right)
+static bool *done_flag(const struct replay *replay, const struct message_end *end)
 {
-    const struct arrow_end *a = *(struct arrow_end *const *)left;
-    const struct arrow_end *b = *(struct arrow_end *const *)right;
-    int order = compare_channels(a, b);
-    if (order || a->is_receive != b->is_receive)
-        return order ? order : COMPARE(a->is_receive, b->is_receive);
-    return a->posted != b->posted ? COMPARE(a->posted, b->posted) : COMPARE(a, b);
+    return &replay->is_done[end - replay->arrows->pairing.ends];
 }
 
-/* Whether the receive came before the send by more than the clocks can explain. */
-static bool is_too_early(const struct arrows *arrows, const struct arrow_end *send,
-                         const struct arrow_end *receive)
+/* Until the lane ends, or has to wait for a send. */
+static void advance(struct replay *replay, uint32_t index)
 {
-    const struct lane *from = arrows_lane(arrows, send->lane);
-    const struct lane *to = arrows_lane(arrows, receive->lane);
-    if (from == to)
-        return send->time > receive->time;
-    uint64_t stray = STRAY_NANOSECONDS + ticks_between(from->start, send->time) / STRAY_ONE_IN;
-    return from->aligned && to->aligned &&
-           ticks_between(receive->time, send->time) > from->clock_error + to->clock_error + stray;
-}
-
-static void join(struct arrow_end *send, struct arrow_end *receive)
-{
-    send->partner = receive;
-    receive->partner = send;
-}
-
-/* Two threads that post at once may reach MPI in the other order. Then `receives[last]`, which is
- * too early for `send`, got the message that an earlier one was given. */
-static bool trade(const struct arrows *arrows, struct arrow_end *send, struct arrow_end **receives,
-                  size_t last)
-{
-    for (size_t i = last; i-- > last - MIN(last, MOST_RACERS);) {
-        struct arrow_end *rival = receives[i];
-        if (rival->partner && rival->thread != receives[last]->thread &&
-            !is_too_early(arrows, send, rival) &&
-            !is_too_early(arrows, rival->partner, receives[last])) {
-            join(rival->partner, receives[last]);
-            join(send, rival);
-            return true;
+    const struct arrows *arrows = replay->arrows;
+    size_t *done = &replay->done[index], next = arrows->pairing.lanes[index].first + *done;
+    uint64_t shift =
+        *done ? *shift_at(arrows, arrows->in_order[next - 1]) : arrows->lane_shifts[index];
+    for (struct message_end *end; (end = next_end(replay, index)); ++*done) {
+        const struct message_end *other = end->partner;
+        if (other && end->is_receive) {
+            if (!*done_flag(replay, other))
+                return;
+            shift += ticks_between(end->time + shift, arrows_time(arrows, other) + CLEARANCE);
+        } else if (other && next_end(replay, other->lane) == other) {
+            g_array_append_val(replay->ready, other->lane);
         }
+        *shift_at(arrows, end) = shift;
+        *done_flag(replay, end) = true;
     }
-    return false;
 }
 
-/* A receive that is too early for the next send got a message that was sent in a pause. */
-static void match_channel(const struct arrows *arrows, struct arrow_end **ends, size_t count)
+static void run_from(struct replay *replay, uint32_t index)
 {
-    size_t send_count = 0;
-    while (send_count < count && !ends[send_count]->is_receive)
-        send_count++;
-    struct arrow_end **receives = ends + send_count;
-    for (size_t send = 0, receive = 0; send < send_count && receive < count - send_count; receive++)
-        if (!is_too_early(arrows, ends[send], receives[receive]))
-            join(ends[send++], receives[receive]);
-        else if (trade(arrows, ends[send], receives, receive))
-            send++;
+    advance(replay, index);
+    for (GArray *ready = replay->ready; ready->len;) {
+        index = g_array_index(ready, uint32_t, ready->len - 1);
+        g_array_set_size(ready, ready->len - 1);
+        advance(replay, index);
+    }
 }
 
-void arrows_match(struct arrows *arrows)
+static void stretch_receives(struct arrows *arrows)
 {
-    size_t count = arrows->ends->len;
-    struct arrow_end **ends = arrows->in_order = g_new(struct arrow_end *, count + 1);
-    for (size_t i = 0; i < count; i++)
-        ends[i] = arrows_end(arrows, i);
-    qsort(ends, count, sizeof(struct arrow_end *), compare_for_matching);
-    for (size_t first = 0, next = 0; first < count; first = next) {
-        while (next < count && compare_channels(ends[first], ends[next]) == 0)
-            next++;
-        match_channel(arrows, ends + first, next - first);
+    struct replay replay = {arrows, g_new0(size_t, arrows->pairing.lane_count + 1UL),
+                            g_new0(bool, arrows->pairing.end_count + 1UL),
+                            g_array_new(FALSE, FALSE, sizeof(uint32_t))};
+    for (uint32_t lane = 0; lane < arrows->pairing.lane_count; lane++)
+        run_from(&replay, lane);
+    /* Ranks that still wait do so in a circle, so some pair was a wrong one. */
+    for (uint32_t lane = 0; lane < arrows->pairing.lane_count; lane++)
+        for (struct message_end *end; (end = next_end(&replay, lane)); run_from(&replay, lane)) {
+            if (end->partner)
+                end->partner->partner = NULL;
+            end->partner = NULL;
+        }
+    g_free(replay.done);
+    g_free(replay.is_done);
+    g_array_unref(replay.ready);
+}
+
+void arrows_point_forward(struct arrows *arrows)
+{
+    arrows->lane_shifts = g_new0(uint64_t, arrows->pairing.lane_count);
+    arrows->end_shifts = g_new0(uint64_t, arrows->pairing.end_count);
+    arrows->in_order = g_new(struct message_end *, arrows->pairing.end_count + 1);
+    for (int pass = 0; pass < MOST_PASSES; pass++)
+        if (!move_lanes(arrows))
+            break;
+    sort_by_time(arrows);
+    stretch_receives(arrows);
+}
+
+uint64_t arrows_correct(const struct arrows *arrows, size_t lane, uint64_t time)
+{
+    struct message_end *const *ends = arrows->in_order + arrows->pairing.lanes[lane].first;
+    size_t low = 0, high = arrows->pairing.lanes[lane].count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (ends[middle]->time <= time)
+            low = middle + 1;
+        else
+            high = middle;
     }
+    return time + (low ? *shift_at(arrows, ends[low - 1]) : arrows->lane_shifts[lane]);
 }
 
 void arrows_clear(struct arrows *arrows)
 {
-    g_clear_pointer(&arrows->lanes, g_array_unref);
-    g_clear_pointer(&arrows->ends, g_array_unref);
-    g_clear_pointer(&arrows->in_order, g_free);
+    pairing_clear(&arrows->pairing);
+    g_free(arrows->lane_shifts);
+    g_free(arrows->end_shifts);
+    g_free(arrows->in_order);
 }

@@ -43,15 +43,15 @@ static enum status gather(struct trace *trace)
         status = profile_file_read_rank(request->files[0], i, 0, &rank);
         if (!status && is_chosen(request, rank.id))
             status = profile_file_read_rank(request->files[0], i, RANK_TIMELINE, &rank);
-        if (rank.timeline.traced) {
-            arrows_add(&trace->arrows, &rank);
+        if (!status && rank.timeline.traced) {
+            status = pairing_add(&trace->arrows.pairing, &rank);
             g_array_append_val(trace->indexes, i);
         }
     }
     progress_end();
     rank_clear(&rank);
     if (status || trace->indexes->len)
-        return status;
+        return status ? status : pairing_match(&trace->arrows.pairing);
     bool chose = request->ranks || request->rank != ALL_RANKS;
     return status_fail(STATUS_BAD_INPUT, "%s has no timeline%s. To record one: pmpiprof --trace",
                        request->names[0], chose ? " of the chosen ranks" : "");
@@ -127,9 +127,10 @@ static bool is_shown(const struct trace *trace, uint64_t start, uint64_t end)
            start - trace->origin <= trace->request->to;
 }
 
-static bool end_is_shown(const struct trace *trace, const struct arrow_end *end)
+static bool end_is_shown(const struct trace *trace, const struct message_end *end)
 {
-    return is_shown(trace, end->time + end->shift, end->time + end->shift);
+    uint64_t time = arrows_time(&trace->arrows, end);
+    return is_shown(trace, time, time);
 }
 
 static void put_event(struct trace *trace, const struct event *event, uint64_t start, uint64_t end)
@@ -157,20 +158,21 @@ static int compare_lane(const void *rank, const void *lane)
 
 static bool has_lane(const struct trace *trace, int32_t rank)
 {
-    const GArray *lanes = trace->arrows.lanes;
-    return bsearch(&rank, lanes->data, lanes->len, sizeof(struct lane), compare_lane) != NULL;
+    const struct pairing *pairing = &trace->arrows.pairing;
+    return bsearch(&rank, pairing->lanes, pairing->lane_count, sizeof(struct lane), compare_lane) !=
+           NULL;
 }
 
 static void put_message(struct trace *trace, const struct transfer *transfer,
-                        const struct arrow_end *end)
+                        const struct message_end *end)
 {
     struct json_writer *json = &trace->json;
-    uint64_t time = end->time + end->shift;
+    uint64_t time = arrows_time(&trace->arrows, end);
     open_slice(trace, end->is_receive ? "receive" : "send", "message", time, time);
     if (end->partner && end_is_shown(trace, end->partner)) {
-        const struct arrow_end *send = end->is_receive ? end->partner : end;
+        const struct message_end *send = end->is_receive ? end->partner : end;
         char id[24];
-        snprintf(id, sizeof id, "0x%zx", (size_t)(send - arrows_end(&trace->arrows, 0)) + 1);
+        snprintf(id, sizeof id, "0x%zx", (size_t)(send - trace->arrows.pairing.ends) + 1);
         json_put_text(json, "bind_id", id);
         json_put_bool(json, end->is_receive ? "flow_in" : "flow_out", true);
         trace->drawn += end->is_receive;
@@ -184,8 +186,10 @@ static void put_message(struct trace *trace, const struct transfer *transfer,
     close_with_arguments(trace);
 }
 
-static void put_rank(struct trace *trace, const struct lane *lane, const struct rank *rank)
+static void put_rank(struct trace *trace, size_t lane, const struct rank *rank)
 {
+    const struct pairing *pairing = &trace->arrows.pairing;
+    const struct message_end *ends = pairing->ends + pairing->lanes[lane].first;
     const struct timeline *timeline = &rank->timeline;
     g_autoptr(GHashTable) tids = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) name = g_string_new(NULL);
@@ -196,7 +200,7 @@ static void put_rank(struct trace *trace, const struct lane *lane, const struct 
     trace->pid = trace->tid = (int64_t)rank->id + 1;
     name_track(trace, "process", name->str, rank->id);
     trace->dropped += timeline->dropped;
-    size_t next = 0, count = MIN(lane->count, timeline->transfer_count);
+    size_t next = 0, count = MIN(pairing->lanes[lane].count, timeline->transfer_count);
     for (uint32_t i = 0; i < timeline->event_count; i++) {
         const struct event *event = &timeline->events[i];
         uint64_t start = arrows_correct(&trace->arrows, lane, event->start);
@@ -206,9 +210,8 @@ static void put_rank(struct trace *trace, const struct lane *lane, const struct 
             put_event(trace, event, start, end);
         }
         for (; next < count && timeline->transfers[next].event == i; next++)
-            if (end_is_shown(trace, arrows_end(&trace->arrows, lane->first + next)))
-                put_message(trace, &timeline->transfers[next],
-                            arrows_end(&trace->arrows, lane->first + next));
+            if (end_is_shown(trace, &ends[next]))
+                put_message(trace, &timeline->transfers[next], &ends[next]);
     }
 }
 
@@ -222,7 +225,7 @@ static enum status put_ranks(struct trace *trace)
                                         g_array_index(trace->indexes, uint32_t, i), RANK_TIMELINE,
                                         &rank);
         if (!status)
-            put_rank(trace, arrows_lane(&trace->arrows, i), &rank);
+            put_rank(trace, i, &rank);
     }
     progress_end();
     rank_clear(&rank);
@@ -258,13 +261,12 @@ static void say_what_is_amiss(const struct trace *trace)
 
 static void settle_times(struct trace *trace)
 {
-    arrows_match(&trace->arrows);
     arrows_point_forward(&trace->arrows);
     trace->origin = UINT64_MAX;
     for (size_t i = 0; i < trace->indexes->len; i++) {
-        const struct lane *lane = arrows_lane(&trace->arrows, i);
-        uint64_t shift = arrows_correct(&trace->arrows, lane, INT64_MAX) - INT64_MAX;
-        trace->origin = MIN(trace->origin, lane->start + lane->shift);
+        uint64_t start = trace->arrows.pairing.lanes[i].start + trace->arrows.lane_shifts[i];
+        uint64_t shift = arrows_correct(&trace->arrows, i, INT64_MAX) - INT64_MAX;
+        trace->origin = MIN(trace->origin, start);
         trace->largest_shift = MAX(trace->largest_shift, shift);
     }
 }

@@ -25,13 +25,13 @@ MAY_USE = {
 # The folders of a part, lowest first. Each may use only itself and those before it. A file that is
 # named here has a place apart from its folder's.
 ORDER = {
-    "core": ". profile live read record meter sample event marks run",
+    "core": ". profile match live read record meter sample event marks run",
     "io": ". spool text hdf5 rank_view export",
     "tools": """launcher analysis viewer viewer/views viewer/reports recover compare query html
         viewer/views/export viewer/main""",
 }
 # Folders whose files may still use each other in a circle.
-CIRCULAR = {"core/profile", "io/hdf5", "io/export", "tools/analysis"}
+CIRCULAR = {"core/profile", "io/hdf5", "io/export"}
 # A library's headers and its symbols. Those that are loaded at run time lend no symbol.
 LIBRARIES = {
     "mpi": (r"mpi(-ext)?\.h", r"(?i)(__)?(p?mpi[a-z]?|ompi)_.*|mpi(priv|fcmb)\w+"),
