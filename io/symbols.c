@@ -243,7 +243,7 @@ enum status symbols_resolve(struct profile *profile)
     for (uint32_t i = 0; !status && i < profile->node_count; i++)
         if (!*profile->nodes[i].name && profile->nodes[i].site != NONE)
             status = name_node(profile, &profile->nodes[i]);
-        else if (profile->nodes[i].kind == NODE_KERNEL)
+        else if (kind_is(profile->nodes[i].kind, KIND_MANGLED))
             status = demangle_kernel(profile, &profile->nodes[i]);
     return status;
 }

@@ -1,6 +1,7 @@
 #include "io/export/folded.h"
 
 #include "core/spelling.h"
+#include "io/export/own_values.h"
 #include "io/export/source.h"
 #include "io/text/labels.h"
 #include "io/text/safe.h"
@@ -39,28 +40,10 @@ static enum status find_metric(const struct source *source, const char *word, ui
     if (!profile->metrics[*metric].ranks)
         return status_fail(STATUS_BAD_INPUT, "%s has no values of %s: it could not be measured",
                            source->name, bare);
-    if (source->profile->metrics[*metric].rule == RULE_PEAK)
+    if (profile->metrics[*metric].rule == RULE_PEAK)
         return status_fail(STATUS_BAD_INPUT,
                            "%s is a peak, and a flame graph needs a metric that adds up", bare);
     return STATUS_OK;
-}
-
-/* What each node has without its children, summed over ranks. */
-static uint128 *own_values(const struct source *source, uint32_t metric)
-{
-    const struct profile *profile = source->profile;
-    /* Children on other threads are no part of `time`, so a difference would be too small. */
-    if (metric == METRIC_TIME)
-        metric = METRIC_SELF_TIME;
-    bool with_children = metric_includes_children(&source->profile->metrics[metric]);
-    uint128 *values = g_new0(uint128, profile->node_count);
-    for (uint32_t node = 0; node < profile->node_count; node++) {
-        uint32_t parent = profile->nodes[node].parent;
-        values[node] = profile_spread(profile, metric, node).sum;
-        if (with_children && parent != NONE)
-            values[parent] -= MIN(values[parent], values[node]);
-    }
-    return values;
 }
 
 static enum status put_stacks(const struct source *source, const struct export_request *request)
@@ -70,10 +53,10 @@ static enum status put_stacks(const struct source *source, const struct export_r
         request->metric ? find_metric(source, request->metric, &metric) : STATUS_OK;
     if (status)
         return status;
-    uint128 *values = own_values(source, metric);
+    uint128 *values = own_values(source->profile, metric);
     g_autoptr(GString) stack = g_string_new(NULL);
     for (uint32_t node = 0; node < source->profile->node_count; node++) {
-        if (!values[node] || !node_kind_in_tree(source->profile->nodes[node].kind))
+        if (!values[node])
             continue;
         source_append_path(source, g_string_truncate(stack, 0), node, ';', append_frame);
         fprintf(request->out, "%s %s\n", stack->str, units_fixed(values[node], 0).text);

@@ -1,6 +1,7 @@
 #include "io/export/hatchet.h"
 
 #include "io/export/json.h"
+#include "io/export/own_values.h"
 #include "io/export/source.h"
 #include "io/text/labels.h"
 #include "io/text/safe.h"
@@ -105,14 +106,20 @@ static void put_nodes(struct hatchet *export)
     json_close(json, ']');
 }
 
-static struct cell sum_of(const struct profile *profile, uint32_t index, uint32_t node)
+/* That of `rank`, or with null the sum. Hatchet adds up "time" along the tree, so a node on another
+ * clock has only "time (inc)". */
+static struct cell value_of(const struct hatchet *export, const struct rank *rank, uint32_t index,
+                            uint32_t node)
 {
+    const struct profile *profile = export->profile;
     const struct metric *metric = &profile->metrics[index];
-    return metric->ranks ? cell_amount(metric->unit, profile_spread(profile, index, node).sum)
-                         : cell_null();
+    if (!metric->ranks || !metric_applies(metric, profile->nodes[node].kind) ||
+        (index != METRIC_TIME && is_on_another_clock(profile, index, node)))
+        return cell_null();
+    return rank ? source_value(export->source, rank, index, export->rows[node])
+                : cell_amount(metric->unit, profile_spread(profile, index, node).sum);
 }
 
-/* Those of `rank`, or with null the sums. */
 static void put_rows(struct hatchet *export, const struct rank *rank)
 {
     struct json_writer *json = &export->json;
@@ -125,9 +132,7 @@ static void put_rows(struct hatchet *export, const struct rank *rank)
         if (rank)
             json_put_integer(json, NULL, rank->id);
         for (uint32_t metric = 0; metric < export->profile->metric_count; metric++)
-            json_put_cell(json, NULL,
-                          rank ? source_value(export->source, rank, metric, export->rows[node])
-                               : sum_of(export->profile, metric, node));
+            json_put_cell(json, NULL, value_of(export, rank, metric, node));
         json_close(json, ']');
     }
 }

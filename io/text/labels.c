@@ -42,7 +42,7 @@ void label_group(GString *label, const struct profile *profile, const struct nod
 {
     g_string_append(label, *group->name ? group->name : "(unnamed)");
     /* A function's site is its own start, which adds nothing unless it has a line. */
-    bool is_function = group->kind == NODE_SAMPLE || group->kind == NODE_FUNCTION;
+    bool is_function = kind_is(group->kind, KIND_FUNCTION);
     if (group->site == NONE || (is_function && !profile->sites[group->site].line))
         return;
     g_string_append(label, " at ");
@@ -55,12 +55,11 @@ void label_group(GString *label, const struct profile *profile, const struct nod
 void label_row(GString *label, const struct profile *profile, const struct node *node)
 {
     /* Sampled frames lie deep and have long names, so they need all the room. */
-    if (node->kind == NODE_SAMPLE)
+    if (kind_is(node->kind, KIND_SAMPLED))
         g_string_append(label, node->name);
     else
         label_group(label, profile, node);
-    if (node_kind_in_tree(node->kind) && node->kind != NODE_REGION && node->kind != NODE_MPI &&
-        node->kind != NODE_OVERFLOW)
+    if (node_kind_in_tree(node->kind) && !kind_is(node->kind, KIND_UNTAGGED))
         g_string_append_printf(label, " [%s]", node_kind_name(node->kind));
 }
 

@@ -5,31 +5,24 @@
 #include "tools/analysis/ratios.h"
 #include "tools/analysis/tree.h"
 #include "tools/html/values.h"
+#include "tools/viewer/views/measures.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { MOST_NODES = 20000, MOST_SPREADS = 120000, MOST_SITES = 200, BRIEF_WIDTH = 60 };
 
-/* Rows of these kinds mean little without the views that join them. */
-static bool is_listed(const struct node *node)
-{
-    return node->kind != NODE_ITERATION_RANGE && node->kind != NODE_LINE &&
-           node->kind != NODE_TOTAL;
-}
-
 /* No node is lighter than one below it, so the heaviest nodes always form a tree. */
 static double *weigh_nodes(const struct profile *profile, const struct analysis *analysis)
 {
-    uint32_t sample_time = profile_find_role(profile, ROLE_SAMPLE_TIME);
     double *weights = g_new0(double, profile->node_count);
     for (size_t i = 0; i < analysis->count; i++) {
         if (analysis->findings[i].node)
             weights[analysis->findings[i].node - profile->nodes] = INFINITY;
     }
     for (uint32_t i = profile->node_count; i-- > 0;) {
-        bool sampled = profile->nodes[i].kind == NODE_SAMPLE && sample_time != NONE;
-        double time = (double)profile_spread(profile, sampled ? sample_time : METRIC_TIME, i).sum;
+        uint32_t metric = measure_shown(profile, METRIC_TIME, profile->nodes[i].kind);
+        double time = metric == NONE ? 0 : (double)profile_spread(profile, metric, i).sum;
         uint32_t parent = profile->nodes[i].parent;
         weights[i] = MAX(weights[i], time);
         if (parent != NONE)
@@ -65,7 +58,8 @@ void html_choose_nodes(struct sketch *sketch, const struct analysis *analysis)
     for (uint32_t i = 0; i < profile->node_count; i++) {
         uint32_t node = sketch->order[i];
         sketch->ids[node] = NONE;
-        if (!is_listed(&profile->nodes[node]) || sketch->id_count >= MOST_NODES / sketch->sharers ||
+        if (kind_is(profile->nodes[node].kind, KIND_DETAIL) ||
+            sketch->id_count >= MOST_NODES / sketch->sharers ||
             spreads >= MOST_SPREADS / sketch->sharers)
             continue;
         for (uint32_t metric = 0; metric < profile->metric_count; metric++)
@@ -146,8 +140,19 @@ static void put_ratios(struct json_writer *json, const struct profile *profile, 
     json_close(json, ']');
 }
 
+/* What a row that has no time shows in its place: its namesake, or the first metric that it has. */
+static uint32_t stand_in(const struct profile *profile, uint32_t node)
+{
+    if (profile->nodes[node].kind == NODE_COUNTER)
+        return profile_find_metric(profile, profile->nodes[node].name);
+    for (uint32_t metric = BUILT_IN_METRICS; metric < profile->metric_count; metric++)
+        if (profile_spread(profile, metric, node).max)
+            return metric;
+    return NONE;
+}
+
 static void put_node(const struct values *values, uint32_t id, const double *in_run,
-                     const double *below)
+                     const uint128 *own)
 {
     const struct sketch *sketch = values->sketch;
     struct json_writer *json = sketch->json;
@@ -157,15 +162,15 @@ static void put_node(const struct values *values, uint32_t id, const double *in_
     json_open(json, NULL, '{');
     json_put_cell(json, "parent",
                   cell_index(node->parent == NONE ? NONE : sketch->ids[node->parent]));
-    json_put_text(json, "kind", node_kind_name(node->kind));
-    if (!node_kind_in_tree(node->kind))
-        json_put_bool(json, "flat", true);
+    json_put_integer(json, "kind", node->kind);
+    if (!kind_is(node->kind, KIND_TIMED | KIND_SAMPLED))
+        json_put_cell(json, "stand_in", cell_index(stand_in(sketch->profile, index)));
     if (node_is_mpi_frame(sketch->profile, node))
         json_put_bool(json, "in_mpi", true);
     put_label(sketch, node);
     json_put_integer(json, "ranks", node->ranks_present);
-    json_put_real(json, "in_run", node_starts_mpi(node) ? NAN : in_run[index]);
-    json_put_real(json, "own", MAX(in_run[index] - below[index], 0));
+    json_put_real(json, "in_run", in_run[index]);
+    json_put_real(json, "own", (double)own[index]);
     const struct visits visits = profile_visits(sketch->profile, index);
     if (visits.count) {
         json_open(json, "visit", '[');
@@ -181,41 +186,27 @@ static void put_node(const struct values *values, uint32_t id, const double *in_
     json_close(json, '}');
 }
 
-/* By node, the time of its children, kept or not; then that of the roots. Sampled frames cover the
- * same time as their measured siblings, so they are taken off other frames alone. */
-static double *times_below(const struct profile *profile, const double *in_run)
-{
-    double *below = g_new0(double, (size_t)profile->node_count + 1);
-    for (uint32_t i = 0; i < profile->node_count; i++) {
-        const struct node *node = &profile->nodes[i];
-        bool in_frame = node->parent != NONE && profile->nodes[node->parent].kind == NODE_SAMPLE;
-        if (node_kind_in_tree(node->kind) && (node->kind != NODE_SAMPLE || in_frame))
-            below[MIN(node->parent, profile->node_count)] += in_run[i];
-    }
-    return below;
-}
-
 static void put_nodes(const struct values *values)
 {
     const struct sketch *sketch = values->sketch;
     const struct profile *profile = sketch->profile;
     struct json_writer *json = sketch->json;
-    double *in_run = tree_times_in_run(profile), *below = times_below(profile, in_run);
+    double outside, *in_run = measure_in_run(profile);
+    uint128 *own = measure_own_in_run(profile, in_run, &outside);
     uint32_t listed = 0;
     for (uint32_t i = 0; i < profile->node_count; i++)
-        listed += is_listed(&profile->nodes[i]);
+        listed += !kind_is(profile->nodes[i].kind, KIND_DETAIL);
     json_put_integer(json, "nodes_left_out", listed - sketch->id_count);
     json_put_integer(json, "exact_nodes", values->exact_ids);
     json_put_integer(json, "ranks_per_bin", values->ranks_per_bin);
-    json_put_real(json, "outside",
-                  MAX((double)profile->totals[TOTAL_RUN].sum - below[profile->node_count], 0));
+    json_put_real(json, "outside", outside);
     put_ratio_headings(json, profile);
     json_open(json, "nodes", '[');
     for (uint32_t id = 0; id < sketch->id_count; id++)
-        put_node(values, id, in_run, below);
+        put_node(values, id, in_run, own);
     json_close(json, ']');
     g_free(in_run);
-    g_free(below);
+    g_free(own);
 }
 
 enum status html_put_nodes(struct sketch *sketch)

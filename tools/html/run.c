@@ -1,7 +1,9 @@
 /* What is said of a profile as a whole. */
 #include "io/export/json.h"
+#include "io/export/own_values.h"
 #include "tools/html/parts.h"
 #include "tools/viewer/views/caveats.h"
+#include "tools/viewer/views/measures.h"
 #include "tools/viewer/views/summary_parts.h"
 
 #include <stdlib.h>
@@ -67,21 +69,62 @@ static void put_facts(struct json_writer *json, const struct profile *profile)
     json_put_integer(json, "facts_left_out", programs - MIN(programs, MOST_FACTS));
 }
 
-static void put_metrics(struct json_writer *json, const struct profile *profile)
+/* Pairs of a node's id and its value without its children. Zeros are left out. */
+static void put_own_values(const struct sketch *sketch, uint32_t metric)
 {
-    static const char *const rules[] = {[RULE_OWN] = "node",
-                                        [RULE_WITH_CHILDREN] = "children",
-                                        [RULE_WITH_DESCENDANTS] = "children",
-                                        [RULE_PEAK] = "peak"};
+    uint128 *own = own_values(sketch->profile, metric);
+    json_open(sketch->json, "own", '[');
+    for (uint32_t id = 0; id < sketch->id_count; id++) {
+        if (!own[sketch->order[id]])
+            continue;
+        json_open(sketch->json, NULL, '[');
+        json_put_integer(sketch->json, NULL, id);
+        html_put_whole(sketch->json, NULL, own[sketch->order[id]]);
+        json_close(sketch->json, ']');
+    }
+    json_close(sketch->json, ']');
+    g_free(own);
+}
+
+static void put_metrics(const struct sketch *sketch)
+{
+    struct json_writer *json = sketch->json;
     json_open(json, "metrics", '[');
-    for (uint32_t i = 0; i < profile->metric_count; i++) {
-        const struct metric *metric = &profile->metrics[i];
+    for (uint32_t i = 0; i < sketch->profile->metric_count; i++) {
+        const struct metric *metric = &sketch->profile->metrics[i];
         json_break(json);
         json_open(json, NULL, '{');
         html_put_text(json, "name", metric->name);
+        json_put_text(json, "role", metric_roles[metric->role].name);
+        json_put_text(json, "help", metric_roles[metric->role].help);
         json_put_text(json, "unit", unit_names[metric->unit]);
-        json_put_text(json, "extent", rules[metric->rule]);
+        json_put_bool(json, "is_peak", metric->rule == RULE_PEAK);
         json_put_integer(json, "ranks", metric->ranks);
+        if (metric_includes_children(metric))
+            put_own_values(sketch, i);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
+static void put_kinds(struct json_writer *json, const struct profile *profile)
+{
+    json_open(json, "kinds", '[');
+    for (enum node_kind kind = 0; kind < NODE_KIND_COUNT; kind++) {
+        json_break(json);
+        json_open(json, NULL, '{');
+        json_put_text(json, "name", node_kind_name(kind));
+        json_put_bool(json, "mpi", kind == NODE_MPI);
+        json_put_bool(json, "in_tree", kind_is(kind, KIND_IN_TREE));
+        json_put_bool(json, "call", kind_is(kind, KIND_CALL));
+        json_put_bool(json, "sampled", kind_is(kind, KIND_SAMPLED));
+        json_put_bool(json, "own_clock", kind_is(kind, KIND_OWN_CLOCK));
+        json_put_bool(json, "source", kind_is(kind, KIND_SOURCE));
+        json_put_bool(json, "parallel", kind_is(kind, KIND_PARALLEL));
+        json_open(json, "shown", '[');
+        for (uint32_t metric = 0; metric < profile->metric_count; metric++)
+            json_put_cell(json, NULL, cell_index(measure_shown(profile, metric, kind)));
+        json_close(json, ']');
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -109,7 +152,8 @@ static enum status put_sketch(struct sketch *sketch, const struct analysis *anal
     put_links(sketch, analysis);
     json_put_warnings(json, sketch->profile);
     put_facts(json, sketch->profile);
-    put_metrics(json, sketch->profile);
+    put_metrics(sketch);
+    put_kinds(json, sketch->profile);
     put_totals(json, sketch->profile);
     enum status status = put_unfinished(sketch);
     if (!status)

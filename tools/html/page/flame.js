@@ -4,37 +4,42 @@ import { button, card, chooser, controls, fill, legend, make, note, onKeys, sear
     from "./dom.js";
 import { asPercent, asUnit } from "./format.js";
 import { nodeAddress } from "./route.js";
-import { colourOf, kindsLegend, metricsInUse, spreadOf } from "./run.js";
+import { colourOf, kindsLegend, metricWithRole, metricsInUse, spreadOf } from "./run.js";
 import { sortBy } from "./table.js";
 import { leftOutNotice } from "./tree.js";
 
 const BOX_HEIGHT = 24, MOST_LEVELS = 60, LEVELS_ABOVE = 3, THINNEST_BOX = 0.5, BOX_TEXT = "#10151d";
 
-// What a box's width can stand for. Samples cover the same time as the clock does, so they have a
-// graph of their own.
+// What a box's width can stand for: `of` a node as the call tree has it, and its `own` part of
+// that. Samples and devices cover the same time as the threads do, so each has a graph of its own.
 function measuresOf(run) {
-    const clock = { name: "time in the run", metric: "time", unit: "time", inclusive: true,
-        root: "Whole run", whole: run.whole, ranks: run.ranks,
-        of: node => (node.kind === "sample" ? 0 : node.in_run) };
+    const measure = (metric, has) => {
+        const of = node => (has(node) ? Number((spreadOf(node, metric) || { sum: 0 }).sum) : 0);
+        const own = new Map(metric.own);
+        return { ...metric, metric: metric.name, root: "All nodes", whole: 0, of,
+            own: metric.own ? node => Number(own.get(node.id) || 0) : of };
+    };
+    const time = metricWithRole(run, "time"), onDevice = node => node.kind.own_clock;
+    const clock = { ...measure(time), name: "time in the run", root: "Whole run", whole: run.whole,
+        of: node => (node.kind.sampled ? 0 : Number(node.in_run)), own: () => 0 };
+    const devices = { ...measure(time, onDevice), name: "time on devices", own: () => 0 };
     const others = metricsInUse(run)
-        .filter(({ name, extent, ranks }) => ranks && extent !== "peak" && name !== "main_time")
-        .map(metric => ({ name: metric.name, metric: metric.name, unit: metric.unit, whole: 0,
-            inclusive: metric.extent === "children", root: "All nodes", ranks: metric.ranks,
-            of: node => (spreadOf(node, metric) || { sum: 0 }).sum }));
-    return [clock, ...others];
+        .filter(metric => metric.ranks && !metric.is_peak && metric.role !== "main_time")
+        .map(metric => measure(metric, node => !(onDevice(node) && metric.unit === "time")));
+    return [clock, ...others, ...(run.tree.some(onDevice) ? [devices] : [])];
 }
 
-// The root of a tree of frames. Threads can make children outweigh their parent, which then grows.
+// The root of a tree of frames. A frame covers all below it, whether its node's value does or not.
 function framesOf(run, measure) {
-    const root = { label: measure.root, value: measure.whole, below: 0, children: [] };
+    const root = { label: measure.root, value: measure.whole, own: 0, below: 0, children: [] };
     const frames = new Map([[null, root]]);
     for (const node of run.tree) {
-        frames.set(node, { node, label: node.label, value: Number(measure.of(node)), below: 0,
-            parent: frames.get(node.parent), children: [] });
+        frames.set(node, { node, label: node.label, value: measure.of(node), own: measure.own(node),
+            below: 0, parent: frames.get(node.parent), children: [] });
     }
     for (const frame of [...frames.values()].reverse()) {
-        const { value, below, parent } = frame;
-        frame.value = measure.inclusive ? Math.max(value, below) : value + below;
+        const { value, own, below, parent } = frame;
+        frame.value = Math.max(value, own + below);
         sortBy(frame.children, child => child.value, true);
         if (parent && frame.value > 0) {
             parent.below += frame.value;
@@ -90,16 +95,16 @@ class FlameView {
         this.zoomed = note();
         this.reset = button("Zoom out", () => this.zoom(this.root));
         // Without regions or kernels, samples say more than MPI calls do.
-        const bare = run.tree.every(node => node.kind === "mpi" || node.kind === "sample");
-        const sampled = this.measures.findIndex(measure => measure.name === "sample_time");
+        const bare = run.tree.every(node => node.kind.call || node.kind.sampled);
+        const sampled = this.measures.findIndex(measure => measure.role === "sample_time");
         const first = bare && sampled > 0 ? sampled : 0;
         const search = searchBox("Highlight by name", matches => {
             this.matches = matches;
             this.redraw();
         });
         this.element = make("div", {}, leftOutNotice(run), card("Flame graph",
-            note("Each box lies under its caller, and is as wide as its sum over ranks. ",
-                "Click one to zoom in. Keys: arrows, Enter and Esc. ",
+            note("Each box lies under its caller, and is as wide as its sum over ranks, with all ",
+                "below it. Click one to zoom in. Keys: arrows, Enter and Esc. ",
                 sampled > 0 && "Sampled functions show under sample_time."),
             controls(search, chooser("Width", this.measures.map(measure => measure.name), first,
                 index => this.setMeasure(this.measures[index])), this.reset, this.zoomed),
@@ -161,9 +166,12 @@ class FlameView {
             return;
         const { run, measure } = this, { node, value } = frame;
         this.cursor = frame;
+        const perRank = sum => asUnit(measure.unit, sum / measure.ranks);
         fill(this.readout, make("strong", {}, frame.label),
-            `: ${asUnit(measure.unit, value / measure.ranks)} per rank, `,
-            `${asPercent(value / this.root.value)} of the whole. `, Boolean(node) &&
+            `: ${perRank(value)} per rank, ${asPercent(value / this.root.value)} of the whole. `,
+            Boolean(node) && value > measure.of(node) &&
+            `That adds up the boxes below it: the node itself has ${perRank(measure.of(node))}. `,
+            Boolean(node) &&
             make("a", { href: nodeAddress(run, node, measure.metric) }, "Show in the call tree"));
         this.redraw();
     }

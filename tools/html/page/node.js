@@ -64,14 +64,15 @@ function metricsTable(run, node, setMetric) {
         { heading: "Metric", look: "text", hint: row => meaningOf(row.metric),
             show: row => button(row.metric.name, () => setMetric(row.metric)) },
         { ...column("Sum", "sum"), show: ({ metric, sum }) =>
-            (metric.extent === "peak" ? "-" : asUnit(metric.unit, sum)) },
+            (metric.is_peak ? "-" : asUnit(metric.unit, sum)) },
         column("Mean", "mean"), column("Min (rank)", "min", "minRank"),
         column("Max (rank)", "max", "maxRank"), column("Stddev", "deviation"),
     ], rows);
 }
 
 function nodeFacts(run, node) {
-    const kind = { mpi: "MPI call", sample: "sampled function" }[node.kind] || node.kind;
+    const kind = node.kind.mpi ? "MPI call"
+        : node.kind.sampled ? "sampled function" : node.kind.name;
     const [shortest, usual, longest] = (node.visit || []).map(asTime);
     return note(capitalized(kind.replace("_", " ")), node.parent && ` in ${pathAbove(node)}`,
         `, on ${asCount(node.ranks)} of ${counted(run.ranks, "rank")}. `,

@@ -67,7 +67,7 @@ function ownTimes(run, heading, meaning, nodes) {
 
 export function overviewView(run) {
     const about = make("a", { href: addressOf({ run: run.index, view: "about" }) }, "Read them");
-    const sampled = node => node.kind === "sample";
+    const sampled = node => node.kind.sampled;
     return make("div", {},
         run.warnings.length > 0 &&
             notice(`The profile has ${counted(run.warnings.length, "warning")}. `, about),

@@ -10,11 +10,12 @@ export function readRun(index, name) {
     run.nodes.forEach((node, id) => {
         const parent = node.parent === null ? null : run.nodes[node.parent];
         Object.assign(node, { id, parent, children: [], depth: parent ? parent.depth + 1 : 0 });
+        node.kind = run.kinds[node.kind];
         node.brief = node.brief || node.label;
         if (parent)
             parent.children.push(node);
     });
-    run.tree = run.nodes.filter(node => !node.flat);
+    run.tree = run.nodes.filter(node => node.kind.in_tree);
     run.roots = run.tree.filter(node => !node.parent);
     run.whole = Number(run.totals[totalNumber(run, "run_time")].sum);
     return run;
@@ -24,27 +25,27 @@ export function totalNumber(run, name) {
     return run.totals.findIndex(total => total.name === name);
 }
 
-export function metricNamed(run, name) {
-    return run.metrics.find(metric => metric.name === name);
+export function metricWithRole(run, role) {
+    return run.metrics.find(metric => metric.role === role);
 }
 
 // The metrics that some node has a value of, or that could not be measured at all.
 export function metricsInUse(run) {
     const used = new Set(run.nodes.flatMap(node => node.spreads.map(spread => spread[0])));
     return run.metrics.filter(metric =>
-        used.has(metric.number) || !metric.ranks || metric.name === "time");
+        used.has(metric.number) || !metric.ranks || metric.role === "time");
 }
 
-// A sampled frame has no other time or count than that of its samples.
+// The metric that stands for `metric` at the node, such as sample_time for time at a sampled frame.
 export function metricFor(run, node, metric) {
-    const sampled = { time: "sample_time", calls: "samples" }[metric.name];
-    return (node.kind === "sample" && metricNamed(run, sampled)) || metric;
+    const standsIn = metric.role === "time" && "stand_in" in node;
+    return run.metrics[standsIn ? node.stand_in : node.kind.shown[metric.number]] || metric;
 }
 
 // Null where no rank measured the metric.
 export function spreadOf(node, metric) {
     const found = node.spreads.find(spread => spread[0] === metric.number);
-    if (!metric.ranks || (!found && node.kind === "sample"))
+    if (!metric.ranks || node.kind.shown[metric.number] === null || (!found && node.kind.sampled))
         return null;
     const [, sum, min, max, minRank, maxRank, deviation, values] =
         found || [0, 0, 0, 0, null, null, 0];
@@ -80,25 +81,19 @@ export function pathAbove(node) {
     return labels.join(" / ");
 }
 
-export function colourOf(node) {
-    const colours = { region: "region", function: "region", mpi: "mpi", kernel: "kernel",
-        parallel: "kernel", sample: "sample" };
-    return colours[node.in_mpi ? "mpi" : node.kind] || "other";
+export function colourOf({ kind = {}, in_mpi: inMpi }) {
+    const traits = { mpi: kind.mpi || inMpi, sample: kind.sampled, device: kind.own_clock,
+        region: kind.source, kernel: kind.parallel };
+    return Object.keys(traits).find(colour => traits[colour]) || "other";
 }
 
 export function kindsLegend(nodes) {
     const used = new Set(nodes.map(colourOf));
     return [["region", "Region"], ["mpi", "MPI call"], ["kernel", "Kernel or parallel region"],
-        ["sample", "Sampled function"], ["other", "Other"]].filter(([colour]) => used.has(colour));
+        ["sample", "Sampled function"], ["device", "On a device"], ["other", "Other"]]
+        .filter(([colour]) => used.has(colour));
 }
 
 export function meaningOf(metric) {
-    return {
-        calls: "Calls are completed visits.",
-        time: "Time is that of all threads, with the children.",
-        main_time: "It is the part of the time on the thread that started MPI.",
-        self_time: "It is the time less that of the children.",
-        time_before: "It runs from the end of the previous MPI call to the start of this one.",
-        sample_time: "It is the time by sampling, with the functions called.",
-    }[metric.name] || "";
+    return `${metric.name}: ${metric.help}${metric.own ? ", with the children" : ""}.`;
 }

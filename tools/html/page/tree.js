@@ -4,10 +4,10 @@ import { button, chooser, controls, fill, legend, make, note, notice, onKeys, se
 import { clamp, counted } from "./format.js";
 import { nodeCard } from "./node.js";
 import { nodeAddress } from "./route.js";
-import { ancestorsOf, colourOf, kindsLegend, meaningOf, metricNamed, metricsInUse, pathAbove }
+import { ancestorsOf, colourOf, kindsLegend, meaningOf, metricWithRole, metricsInUse, pathAbove }
     from "./run.js";
 import { markOrder, sortHeading } from "./table.js";
-import { listRows, listingsOf, treeColumns } from "./tree_rows.js";
+import { listRows, listingsOf, showsAmounts, treeColumns } from "./tree_rows.js";
 
 const ROW_HEIGHT = 28, SPARE_ROWS = 10, DEEPEST_INDENT = 12, REST_MILLISECONDS = 350;
 
@@ -21,7 +21,7 @@ class TreeView {
     constructor(run) {
         Object.assign(this, { run, metrics: metricsInUse(run), listings: listingsOf(run),
             folded: new Set(), order: {}, matches: null, chosen: null });
-        this.metric = metricNamed(run, "time");
+        this.metric = metricWithRole(run, "time");
         this.listing = this.listings[0];
         this.head = make("div", { class: "row head", role: "row" });
         this.body = make("div", { class: "body", role: "rowgroup" });
@@ -131,8 +131,10 @@ class TreeView {
         fill(this.head, this.columns.map((column, index) =>
             make("div", { class: index ? "cell" : "cell text", role: "columnheader" },
                 sortHeading(column, order, () => this.list()))));
-        fill(this.meaning, `Mean, min and max are of ${metric.name} over ranks. `,
-            meaningOf(metric), " A rank that never reached a node counts as zero. ",
+        const meaning = showsAmounts(metric, this.listing.nodes)
+            ? "These rows have no time, so the sum and the spread are of what each one counts."
+            : `Mean, min and max are over ranks, of ${meaningOf(metric)}`;
+        fill(this.meaning, meaning, " A rank that never reached a node counts as zero. ",
             "Calls are summed over ranks, and % run is of the main thread. ", run.ranks > 1 &&
             "Spread shades min, mean and max: one solid bar is an even node.");
         this.list();

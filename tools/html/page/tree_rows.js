@@ -1,18 +1,18 @@
 // Which rows the tree lists, and what their columns hold.
 import { track } from "./dom.js";
 import { asExact, asPercent, asRatio, asUnit } from "./format.js";
-import { metricFor, metricNamed, spreadOf } from "./run.js";
+import { metricFor, metricWithRole, spreadOf } from "./run.js";
 import { numberColumn, sortBy } from "./table.js";
 
 // What can be listed: the tree, its paths side by side, and each kind of row outside it.
 export function listingsOf(run) {
-    const kinds = new Set(run.nodes.filter(node => node.flat).map(node => node.kind));
+    const kinds = new Set(run.nodes.map(node => node.kind).filter(kind => !kind.in_tree));
     return [
         { name: "call tree", nests: true, nodes: run.tree },
         { name: "all paths, flat", nodes: run.tree },
         ...[...kinds].map(kind => ({
-            name: `${kind.replace("_", " ")}s`,
-            nodes: run.nodes.filter(node => node.flat && node.kind === kind),
+            name: `${kind.name.replace("_", " ")}s`,
+            nodes: run.nodes.filter(node => node.kind === kind),
         })),
     ];
 }
@@ -30,13 +30,20 @@ function widthOf({ heading, counts, key, show }, nodes) {
     return 14 + 8 * Math.max(longest.length, heading.length + 2);
 }
 
+// Counters and the like have no time, and show an amount in its place.
+export function showsAmounts(metric, nodes) {
+    return metric.role === "time" && nodes.some(node => "stand_in" in node);
+}
+
 export function treeColumns(run, metric, nodes) {
     const spreadAt = (node, of = metric) => spreadOf(node, metricFor(run, node, of));
     const statistic = (heading, part, of = metric) => {
         const value = node => spreadAt(node, of) && part(spreadAt(node, of));
-        return { ...numberColumn(heading, value, number => asUnit(of.unit, number)),
-            counts: of.unit === "count",
-            hint: node => asExact(of.unit, value(node)) };
+        const unitAt = node => metricFor(run, node, of).unit;
+        return { ...numberColumn(heading, value),
+            show: node => asUnit(unitAt(node), value(node)),
+            counts: of.unit === "count" || showsAmounts(of, nodes),
+            hint: node => asExact(unitAt(node), value(node)) };
     };
     const overRanks = [
         statistic("Min", spread => spread.min),
@@ -47,14 +54,15 @@ export function treeColumns(run, metric, nodes) {
         { heading: "Spread", show: node => rangeBar(spreadAt(node)), width: 90 },
     ];
     const share = node => (node.in_run === null || !run.whole ? null : node.in_run / run.whole);
-    const isTime = metric.name === "time";
+    const isTime = metric.role === "time" && !showsAmounts(metric, nodes);
     return [
         { heading: "Name", key: node => node.label.toLowerCase(), ascends: true },
-        { ...numberColumn("% run", share, asPercent), leads: isTime, width: 66 },
-        statistic("Calls", spread => spread.sum, metricNamed(run, "calls")),
+        !showsAmounts(metric, nodes) &&
+            { ...numberColumn("% run", share, asPercent), leads: isTime, width: 66 },
+        statistic("Calls", spread => spread.sum, metricWithRole(run, "calls")),
         isTime && nodes.some(node => node.children.length) &&
-            statistic("Self", spread => spread.mean, metricNamed(run, "self_time")),
-        !isTime && metric.name !== "calls" && metric.extent !== "peak" &&
+            statistic("Self", spread => spread.mean, metricWithRole(run, "self_time")),
+        !isTime && metric.role !== "calls" && !metric.is_peak &&
             statistic("Sum", spread => spread.sum),
         { ...statistic("Mean", spread => spread.mean), leads: true },
         ...(run.ranks > 1 ? overRanks : []),

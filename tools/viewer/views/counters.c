@@ -14,9 +14,10 @@ static void print_total(const struct profile *profile, uint32_t metric, const st
                 units_per_second((double)total, run).text);
 }
 
-enum status counters_print(const struct profile *profile, const struct listing_options *asked,
+enum status counters_print(const struct listing *listing, const struct listing_options *asked,
                            const struct page *page)
 {
+    const struct profile *profile = listing->profile;
     uint32_t chosen = NONE, count = 0;
     enum status status =
         asked->metric ? command_metric(profile, asked->metric, &chosen) : STATUS_OK;

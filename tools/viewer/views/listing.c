@@ -3,7 +3,6 @@
 #include "io/text/table.h"
 #include "io/text/units.h"
 #include "tools/analysis/ratios.h"
-#include "tools/analysis/tree.h"
 #include "tools/viewer/command.h"
 
 #include <math.h>
@@ -178,6 +177,8 @@ static void explain(const struct sheet *sheet, const GArray *columns, const stru
             g_string_append_printf(text, "%s: %s. ", ratios[i].heading, ratios[i].meaning);
     if (sheet->sample_time != NONE && has_column(columns, PART_USUAL, sheet->sample_time))
         g_string_append(text, "The time of a sampled function is an estimate, from all threads. ");
+    if (sheet->has_devices)
+        g_string_append(text, "Time on a device is no part of any thread's. ");
     if (text->len)
         page_note(page, "%s", g_strchomp(text->str));
 }

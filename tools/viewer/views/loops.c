@@ -136,18 +136,16 @@ static void print_all_series(const struct sheet *sheet, unsigned most, const str
                   units_counted(sheet->lines->len - most, "loop").text);
 }
 
-enum status loops_print(const struct profile *profile, const struct listing_options *asked,
+enum status loops_print(const struct listing *listing, const struct listing_options *asked,
                         const struct page *page)
 {
-    const struct listing listing = {
-        .shape = SHAPE_OUTSIDE_TREE, .kind = NODE_LOOP, .profile = profile};
     struct listing_options options = *asked;
     options.all = TRUE;
-    enum status status = listing_print(&listing, &options, page);
+    enum status status = listing_print(listing, &options, page);
     if (status)
         return status;
     struct sheet sheet;
-    status = sheet_open(&sheet, &listing, &options);
+    status = sheet_open(&sheet, listing, &options);
     if (!status) {
         sheet_choose_rows(&sheet);
         print_all_series(&sheet, asked->all ? UINT_MAX : USUAL_SERIES, page);

@@ -17,12 +17,12 @@ static bool reads_as(const char *bytes, const char *text)
 }
 
 static void mark_nodes(struct pick *pick, const struct profile *profile, const char *text,
-                       bool whole)
+                       bool whole, bool on_device)
 {
     g_autoptr(GString) label = g_string_new(NULL);
     for (uint32_t i = 0; i < profile->node_count; i++) {
         const struct node *node = &profile->nodes[i];
-        if (!node_kind_in_tree(node->kind))
+        if (!node_kind_in_tree(node->kind) || kind_is(node->kind, KIND_OWN_CLOCK) != on_device)
             continue;
         g_string_truncate(label, 0);
         if (whole) {
@@ -33,18 +33,17 @@ static void mark_nodes(struct pick *pick, const struct profile *profile, const c
             label_node(label, profile, i);
             pick->nodes[i] = listing_matches(label->str, text);
         }
-        pick->node_count += pick->nodes[i];
+        if (pick->nodes[i] && (!pick->node_count++ || !kind_is(node->kind, KIND_SAMPLED)))
+            pick->kind = node->kind;
     }
 }
 
 static void choose_metrics(struct pick *pick, const struct profile *profile)
 {
     uint32_t sample_time = profile_find_role(profile, ROLE_SAMPLE_TIME);
-    bool any_call = false, any_visited = sample_time == NONE;
-    for (uint32_t i = 0; i < profile->node_count; i++) {
+    bool any_call = false, any_visited = sample_time == NONE || !kind_is(pick->kind, KIND_SAMPLED);
+    for (uint32_t i = 0; i < profile->node_count; i++)
         any_call |= pick->nodes[i] && profile->nodes[i].kind == NODE_MPI;
-        any_visited |= pick->nodes[i] && profile->nodes[i].kind != NODE_SAMPLE;
-    }
     if (any_call)
         pick->metrics[pick->metric_count++] = METRIC_TIME_BEFORE;
     pick->metrics[pick->metric_count++] = any_visited ? METRIC_TIME : sample_time;
@@ -59,14 +58,14 @@ enum status pick_nodes(struct pick *pick, const struct profile *profile, const c
 {
     *pick = (struct pick){.nodes = g_new0(bool, profile->node_count),
                           .outermost = g_new0(bool, profile->node_count)};
-    mark_nodes(pick, profile, text, true);
-    if (!pick->node_count)
-        mark_nodes(pick, profile, text, false);
+    for (int whole = 1; whole >= 0; whole--)
+        for (int on_device = 0; on_device <= 1 && !pick->node_count; on_device++)
+            mark_nodes(pick, profile, text, whole, on_device);
     if (!pick->node_count)
         return status_fail(STATUS_BAD_INPUT,
                            "no name or call site holds '%.64s'. The view tree lists them", text);
     for (uint32_t i = 0; i < profile->node_count; i++) {
-        uint32_t parent = profile->nodes[i].parent;
+        uint32_t parent = profile_enclosing(profile, i);
         pick->outermost[i] = parent == NONE || (pick->outermost[parent] && !pick->nodes[parent]);
     }
     if (metric)
@@ -79,7 +78,8 @@ static long double picked_sum(const struct pick *pick, const struct profile *pro
                               const struct rank *rank, uint32_t metric)
 {
     bool measured = metric < rank->column_count && rank->columns[metric].measured;
-    if (!rank->has_rows || (profile->metrics[metric].optional && !measured))
+    if (!rank->has_rows || !metric_applies(&profile->metrics[metric], pick->kind) ||
+        (profile->metrics[metric].optional && !measured))
         return NAN;
     enum metric_rule rule = profile->metrics[metric].rule;
     uint128 sum = 0;

@@ -11,11 +11,13 @@ enum { MOST_NODE_METRICS = 3 };
 struct pick {
     bool *nodes, *outermost; /* by node; null if nothing is picked */
     uint32_t node_count;
+    enum node_kind kind; /* of one of them, which is sampled only if all are */
     uint32_t metrics[MOST_NODE_METRICS], metric_count;
 };
 
 /* Picks by whole name or call site if any node has it, and otherwise by part of one. `metric` is as
- * typed, or null for the ones that suit the nodes. */
+ * typed, or null for the ones that suit the nodes. Times of different clocks cannot be added, so a
+ * device's nodes are picked only if no others match. */
 enum status pick_nodes(struct pick *pick, const struct profile *profile, const char *text,
                        const char *metric);
 

@@ -1,9 +1,9 @@
 /* The view `samples`: sampled stacks from the top, from the bottom, or by source line. */
+#include "io/export/own_values.h"
 #include "io/rank_view.h"
 #include "io/text/labels.h"
 #include "io/text/table.h"
 #include "io/text/units.h"
-#include "tools/analysis/tree.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/caveats.h"
 #include "tools/viewer/views/views.h"
@@ -29,8 +29,8 @@ struct entry {
 
 struct source {
     const struct profile *profile;
-    uint32_t samples, sample_time; /* metrics */
-    struct weight *own;            /* by node: with none of the frames below it */
+    uint32_t samples, sample_time;    /* metrics */
+    uint128 *own_samples, *own_times; /* by node: with none of the frames below it */
 };
 
 static void entry_free(void *pointer)
@@ -49,10 +49,10 @@ static struct entry *entry_new(const char *name)
     return entry;
 }
 
-static void add_weight(struct weight *into, struct weight weight, int sign)
+static void add_weight(struct weight *into, struct weight weight)
 {
-    into->samples += sign * weight.samples;
-    into->time += sign * weight.time;
+    into->samples += weight.samples;
+    into->time += weight.time;
 }
 
 static struct entry *add_under(struct entry *parent, const char *name, struct weight weight)
@@ -62,7 +62,7 @@ static struct entry *add_under(struct entry *parent, const char *name, struct we
         entry = entry_new(name);
         g_hash_table_insert(parent->children, entry->name, entry);
     }
-    add_weight(&entry->weight, weight, 1);
+    add_weight(&entry->weight, weight);
     return entry;
 }
 
@@ -72,20 +72,9 @@ static struct weight weight_of(const struct source *source, uint32_t node)
                            (double)profile_spread(source->profile, source->sample_time, node).sum};
 }
 
-/* Returns the weight of all samples. */
-static struct weight find_own_weights(struct source *source)
+static struct weight own_weight_of(const struct source *source, uint32_t node)
 {
-    const struct node *nodes = source->profile->nodes;
-    struct weight total = {0};
-    for (uint32_t i = 0; i < source->profile->node_count; i++) {
-        if (nodes[i].kind != NODE_SAMPLE)
-            continue;
-        source->own[i] = weight_of(source, i);
-        bool has_caller = nodes[i].parent != NONE && nodes[nodes[i].parent].kind == NODE_SAMPLE;
-        add_weight(has_caller ? &source->own[nodes[i].parent] : &total, source->own[i],
-                   has_caller ? -1 : 1);
-    }
-    return total;
+    return (struct weight){(double)source->own_samples[node], (double)source->own_times[node]};
 }
 
 /* Adds one stack, with its regions, from either end. */
@@ -101,9 +90,9 @@ static void add_stack(struct entry *root, const struct source *source, uint32_t 
         const struct node *node =
             &nodes[g_array_index(path, uint32_t, bottom_up ? i : path->len - 1 - i)];
         g_string_assign(label, node->name);
-        if (node->kind != NODE_SAMPLE)
+        if (!kind_is(node->kind, KIND_SAMPLED))
             g_string_append_printf(label, " [%s]", node_kind_name(node->kind));
-        root = add_under(root, label->str, source->own[leaf]);
+        root = add_under(root, label->str, own_weight_of(source, leaf));
     }
 }
 
@@ -186,19 +175,20 @@ static enum status print_samples(const struct profile *profile, const char *name
     if (command_number("--depth", request->depth, 1, &depth))
         return STATUS_BAD_INPUT;
     struct source source = {profile, profile_find_role(profile, ROLE_SAMPLES),
-                            profile_find_role(profile, ROLE_SAMPLE_TIME), NULL};
+                            profile_find_role(profile, ROLE_SAMPLE_TIME), NULL, NULL};
     if (source.samples == NONE || source.sample_time == NONE ||
         !profile->metrics[source.samples].ranks)
         return status_fail(STATUS_BAD_INPUT,
                            "%s has no samples. Run the job with pmpiprof --sample", name);
-    source.own = g_new0(struct weight, profile->node_count);
+    source.own_samples = own_values(profile, source.samples);
+    source.own_times = own_values(profile, source.sample_time);
     struct entry *root = entry_new("");
-    root->weight = find_own_weights(&source);
     for (uint32_t i = 0; i < profile->node_count; i++) {
+        add_weight(&root->weight, own_weight_of(&source, i));
         if (request->lines && profile->nodes[i].kind == NODE_LINE &&
             profile->nodes[i].ranks_present)
             add_line(root, &source, i);
-        else if (!request->lines && source.own[i].samples > 0)
+        else if (!request->lines && source.own_samples[i])
             add_stack(root, &source, i, request->bottom_up, MIN(depth, MOST_LEVELS));
     }
     if (root->weight.samples > 0)
@@ -207,7 +197,8 @@ static enum status print_samples(const struct profile *profile, const char *name
         page_note(page, "No sample was taken: there was too little CPU time after MPI_Init and "
                         "sample_delay. Run for longer, or raise --sample-rate.");
     entry_free(root);
-    g_free(source.own);
+    g_free(source.own_samples);
+    g_free(source.own_times);
     return STATUS_OK;
 }
 

@@ -2,8 +2,8 @@
 
 #include "io/text/labels.h"
 #include "tools/analysis/ratios.h"
-#include "tools/analysis/tree.h"
 #include "tools/viewer/command.h"
+#include "tools/viewer/views/measures.h"
 
 #include <math.h>
 
@@ -134,23 +134,37 @@ static enum status choose_sort(struct sheet *sheet)
     return status;
 }
 
+static double *times_in_run(const struct listing *listing)
+{
+    const struct groups *groups = listing->groups;
+    double *by_node = measure_in_run(listing->profile);
+    if (!groups)
+        return by_node;
+    double *by_group = g_new(double, groups->profile->node_count);
+    for (uint32_t group = 0; group < groups->profile->node_count; group++)
+        by_group[group] = NAN;
+    for (uint32_t node = 0; node < listing->profile->node_count; node++) {
+        uint32_t group = groups->group_of[node];
+        if (group != NONE && groups->outermost[node] && !isnan(by_node[node]))
+            by_group[group] = fmax(by_group[group], 0) + by_node[node];
+    }
+    g_free(by_node);
+    return by_group;
+}
+
 enum status sheet_open(struct sheet *sheet, const struct listing *listing,
                        const struct listing_options *options)
 {
-    const struct groups *groups = listing->groups;
-    *sheet = (struct sheet){
-        .listing = *listing,
-        .rows = groups ? groups->profile : listing->profile,
-        .times_in_run =
-            groups ? g_memdup2(groups->times_in_run, groups->profile->node_count * sizeof(double))
-                   : tree_times_in_run(listing->profile),
-        .sample_time = profile_find_role(listing->profile, ROLE_SAMPLE_TIME),
-        .metric = listing->counter ? listing->counter : METRIC_TIME,
-        .fields = g_array_new(FALSE, FALSE, sizeof(struct field)),
-        .top = INT32_MAX,
-        .depth = INT32_MAX,
-        .options = options,
-        .lines = g_array_new(FALSE, FALSE, sizeof(struct line))};
+    *sheet = (struct sheet){.listing = *listing,
+                            .rows = listing->groups ? listing->groups->profile : listing->profile,
+                            .times_in_run = times_in_run(listing),
+                            .sample_time = profile_find_role(listing->profile, ROLE_SAMPLE_TIME),
+                            .metric = listing->counter ? listing->counter : METRIC_TIME,
+                            .fields = g_array_new(FALSE, FALSE, sizeof(struct field)),
+                            .top = INT32_MAX,
+                            .depth = INT32_MAX,
+                            .options = options,
+                            .lines = g_array_new(FALSE, FALSE, sizeof(struct line))};
     enum status status = command_number("--top", options->top, 1, &sheet->top);
     if (!status)
         status = command_number("--depth", options->depth, 1, &sheet->depth);
@@ -176,17 +190,11 @@ static bool has_only_sums(const struct sheet *sheet, uint32_t node)
 
 static long double spread_value(const struct sheet *sheet, const struct field *field, uint32_t node)
 {
-    uint32_t metric = field->metric;
-    /* A sampled frame has no other time, and takes its place among the rest by this one. */
-    if (sheet->rows->nodes[node].kind == NODE_SAMPLE && metric < BUILT_IN_METRICS) {
-        if (metric != METRIC_TIME || sheet->sample_time == NONE)
-            return NAN;
-        metric = sheet->sample_time;
-    }
-    uint32_t ranks = sheet->rows->metrics[metric].ranks;
-    struct spread spread = profile_spread(sheet->rows, metric, node);
+    uint32_t metric = measure_shown(sheet->rows, field->metric, sheet->rows->nodes[node].kind);
+    uint32_t ranks = metric == NONE ? 0 : sheet->rows->metrics[metric].ranks;
     if (!ranks)
         return NAN;
+    struct spread spread = profile_spread(sheet->rows, metric, node);
     if (field->part == PART_PEAK)
         return spread.max;
     if (field->part == PART_USUAL && field->unit != UNIT_NANOSECONDS)
@@ -232,7 +240,7 @@ long double sheet_value(const struct sheet *sheet, const struct field *field, ui
     const struct visits visits = profile_visits(sheet->rows, node);
     switch (field->part) {
     case PART_SHARE:
-        return run > 0 && !node_starts_mpi(row) ? sheet->times_in_run[node] / run : NAN;
+        return run > 0 ? sheet->times_in_run[node] / run : NAN;
     case PART_RANKS:
         return has_only_sums(sheet, node) ? NAN : (double)row->ranks_present;
     case PART_VISIT_MEAN:

@@ -18,6 +18,7 @@ struct listing {
     enum listing_shape shape;
     enum node_kind kind;           /* of the rows, for SHAPE_OUTSIDE_TREE */
     const struct profile *profile; /* of all ranks, or of one */
+    struct profile_file *file;     /* of that profile; null if no rank will be read */
     const struct groups *groups;   /* the rows, for the shapes that have groups; otherwise null */
     const char *unfold;            /* how to see folded rows; null for "--all" */
     bool follows;                  /* another table: it is set apart, or left out if it is empty */
@@ -26,7 +27,7 @@ struct listing {
 
 static inline bool listing_has_time(const struct listing *listing)
 {
-    return listing->shape != SHAPE_OUTSIDE_TREE || listing->kind != NODE_MEMORY_SPACE;
+    return listing->shape != SHAPE_OUTSIDE_TREE || kind_is(listing->kind, KIND_TIMED);
 }
 
 /* A column, or a key to sort by. */
@@ -62,7 +63,7 @@ struct field {
 struct sheet {
     struct listing listing;
     const struct profile *rows; /* the profile whose nodes are the rows */
-    double *times_in_run;       /* by row */
+    double *times_in_run;       /* by row: see measure_in_run() */
     uint32_t sample_time;       /* that metric, or NONE */
     uint32_t metric;            /* whose spread over ranks is shown */
     GArray *fields;             /* of struct field: all that there are */
@@ -74,6 +75,7 @@ struct sheet {
     /* Set by sheet_choose_rows(). */
     GArray *lines; /* of struct line, in order */
     uint32_t folded, cut;
+    bool has_devices; /* some line is on a clock of its own */
 };
 
 struct line {

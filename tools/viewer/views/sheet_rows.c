@@ -3,6 +3,7 @@
 #include "io/text/safe.h"
 #include "io/text/units.h"
 #include "tools/analysis/tree.h"
+#include "tools/viewer/views/measures.h"
 
 #include <math.h>
 #include <string.h>
@@ -85,17 +86,15 @@ static void mark_wanted(struct choice *choice)
 /* The metric that says whether a row is small. */
 static uint32_t fold_metric(const struct sheet *sheet)
 {
-    uint32_t metric = sheet->sort ? sheet->sort->metric : NONE;
+    uint32_t metric = sheet->sort && sheet->sort->part != PART_RATIO ? sheet->sort->metric : NONE;
     return metric == NONE || metric == METRIC_SELF_TIME || metric == METRIC_MAIN_TIME ? METRIC_TIME
                                                                                       : metric;
 }
 
 static double largest_value(const struct sheet *sheet, uint32_t metric, uint32_t node)
 {
-    if (metric == METRIC_TIME && sheet->sample_time != NONE &&
-        sheet->rows->nodes[node].kind == NODE_SAMPLE)
-        metric = sheet->sample_time;
-    return (double)profile_spread(sheet->rows, metric, node).max;
+    metric = measure_shown(sheet->rows, metric, sheet->rows->nodes[node].kind);
+    return metric == NONE ? 0 : (double)profile_spread(sheet->rows, metric, node).max;
 }
 
 /* Goes by the rank with the most, so that what is large on one rank of thousands stays. */
@@ -164,6 +163,7 @@ static void lay_out(struct sheet *sheet, const GArray *sorted)
         uint32_t node = first[parent];
         if (node != NONE && listed[parent]++ < (uint32_t)sheet->top) {
             g_array_append_vals(sheet->lines, &(struct line){node, depth++}, 1);
+            sheet->has_devices |= kind_is(rows->nodes[node].kind, KIND_OWN_CLOCK);
             first[parent] = next[node];
             parent = node;
         } else if (parent == root) {

@@ -178,12 +178,12 @@ static enum status print_analysis(struct profile_file *file, const struct analys
     if (status)
         return status;
     const struct page prose = fitted(page);
-    status = summary_print_hot_spots(profile, rows, page->width ? page : &prose);
+    summary_print_hot_spots(profile, rows, page->width ? page : &prose);
     print_below_table(&layout, page);
     if (full)
         summary_print_facts(profile, page);
     caveats_print_warnings(profile, page);
-    return status;
+    return STATUS_OK;
 }
 
 enum status summary_print(struct profile_file *file, const char *name, enum summary_length length,

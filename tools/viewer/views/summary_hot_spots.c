@@ -1,21 +1,19 @@
-/* The summary's table: the code and the MPI calls that take the most time. */
+/* The summary's table: the code and the calls that take the most time. It makes no groups, which
+ * for a million names would take as much memory as the profile. */
 #include "io/text/labels.h"
 #include "io/text/table.h"
 #include "io/text/units.h"
-#include "tools/analysis/groups.h"
 #include "tools/analysis/tree.h"
+#include "tools/viewer/views/measures.h"
 #include "tools/viewer/views/summary_parts.h"
-
-#include <stdlib.h>
-
-/* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
 
 static const double least_share = 0.001;
 
+/* The code of one name, or the calls of one function at one site. Values are sums over ranks. */
 struct spot {
-    const struct groups *groups; /* null for the code that no node covers */
-    uint32_t group;
-    double time; /* of the main thread, summed over ranks */
+    struct node identity; /* with no name for the code that no node covers */
+    double time;          /* of the main thread, less what is nested, so that the rows add up */
+    uint128 calls, bytes[METRIC_BYTES_READ - METRIC_BYTES_SENT + 1];
 };
 
 static int longest_first(const void *left, const void *right)
@@ -24,126 +22,93 @@ static int longest_first(const void *left, const void *right)
     return (a->time < b->time) - (a->time > b->time);
 }
 
-static bool is_in_tree(const struct node *node)
+static uint32_t site_of(const struct node *node)
 {
-    return node->ranks_present && node_kind_in_tree(node->kind);
+    return kind_is(node->kind, KIND_CALL) ? node->site : NONE;
 }
 
-static int compare_names(const struct node *a, const struct node *b)
+static int by_spot(const void *left, const void *right)
 {
-    return a->kind != b->kind ? (int)a->kind - (int)b->kind : strcmp(a->name, b->name);
+    const struct node *a = *(struct node *const *)left, *b = *(struct node *const *)right;
+    if (a->kind != b->kind)
+        return (int)a->kind - (int)b->kind;
+    if (site_of(a) != site_of(b))
+        return site_of(a) < site_of(b) ? -1 : 1;
+    return strcmp(a->name, b->name);
 }
 
-static int by_name(const void *left, const void *right, void *nodes)
+/* A sampled frame of MPI's would repeat the row of its call. */
+static bool is_listed(const struct profile *profile, const struct node *node)
 {
-    const struct node *all = nodes;
-    return compare_names(&all[*(const uint32_t *)left], &all[*(const uint32_t *)right]);
+    return node->ranks_present && node_kind_in_tree(node->kind) && !node_starts_mpi(node) &&
+           !kind_is(node->kind, KIND_OWN_CLOCK) && !node_is_mpi_frame(profile, node);
 }
 
-/* By node: its time less its children's, so that the rows add up. Sampled frames cover the same
- * time as the rest, so each sort is taken only from its own. */
-static double *own_times(const struct profile *profile)
+static void add_node(struct spot *spot, const struct profile *profile, const uint128 *own,
+                     const struct node *node)
 {
-    /* A parent comes before its children, so its entry is whole until theirs are taken from it. */
-    double *own = tree_times_in_run(profile);
-    for (uint32_t i = 0; i < profile->node_count; i++) {
-        const struct node *node = &profile->nodes[i];
-        if (is_in_tree(node) && node->parent != NONE &&
-            (node->kind == NODE_SAMPLE) == (profile->nodes[node->parent].kind == NODE_SAMPLE))
-            own[node->parent] -= own[i];
+    uint32_t index = (uint32_t)(node - profile->nodes);
+    spot->identity = *node;
+    spot->identity.site = site_of(node);
+    spot->time += (double)own[index];
+    spot->calls += profile_spread(profile, METRIC_CALLS, index).sum;
+    for (uint32_t i = 0; i < COUNT_OF(spot->bytes); i++)
+        spot->bytes[i] += profile_spread(profile, METRIC_BYTES_SENT + i, index).sum;
+}
+
+static GArray *list_spots(const struct profile *profile)
+{
+    double rest, least = least_share * (double)profile->totals[TOTAL_RUN].sum;
+    double *in_run = measure_in_run(profile);
+    uint128 *own = measure_own_in_run(profile, in_run, &rest);
+    g_free(in_run);
+    g_autoptr(GPtrArray) nodes = g_ptr_array_new();
+    for (struct node *node = profile->nodes; node < profile->nodes + profile->node_count; node++) {
+        if (kind_is(node->kind, KIND_SAMPLED))
+            rest = 0; /* samples say where it went */
+        if (is_listed(profile, node))
+            g_ptr_array_add(nodes, node);
     }
-    return own;
-}
-
-static double least_time(const struct profile *profile)
-{
-    return least_share * (double)profile->totals[TOTAL_RUN].sum;
-}
-
-static bool is_code(const struct profile *profile, const struct node *node)
-{
-    return is_in_tree(node) && node->kind != NODE_MPI && !node_is_mpi_frame(profile, node);
-}
-
-/* By node: whether all code of its name takes enough time for a row. A group for each of a million
- * names would take as much memory as the profile. */
-static bool *choose_code(const struct profile *profile, const double *own)
-{
-    const struct node *nodes = profile->nodes;
-    bool *chosen = g_new0(bool, profile->node_count);
-    g_autofree uint32_t *sorted = g_new(uint32_t, profile->node_count + 1UL);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < profile->node_count; i++)
-        if (is_code(profile, &nodes[i]))
-            sorted[count++] = i;
-    qsort_r(sorted, count, sizeof *sorted, by_name, profile->nodes);
-    for (uint32_t first = 0, end = 0; first < count; first = end) {
-        double time = 0;
-        while (end < count && compare_names(&nodes[sorted[first]], &nodes[sorted[end]]) == 0)
-            time += own[sorted[end++]];
-        for (uint32_t i = first; i < end; i++)
-            chosen[sorted[i]] = time >= least_time(profile);
-    }
-    return chosen;
-}
-
-/* Of the run, the time in no node; or 0 if samples say where it went. */
-static double time_in_no_node(const struct profile *profile)
-{
-    g_autofree double *times = tree_times_in_run(profile);
-    double rest = (double)profile->totals[TOTAL_RUN].sum;
-    for (uint32_t i = 0; i < profile->node_count; i++) {
-        if (profile->nodes[i].kind == NODE_SAMPLE)
-            return 0;
-        if (profile->nodes[i].parent == NONE && node_kind_in_tree(profile->nodes[i].kind))
-            rest -= times[i];
-    }
-    return rest;
-}
-
-static GArray *list_spots(const struct profile *profile, const double *own,
-                          const struct groups *names, const struct groups *sites)
-{
+    g_ptr_array_sort(nodes, by_spot);
     GArray *spots = g_array_new(FALSE, FALSE, sizeof(struct spot));
-    for (uint32_t i = 0; i < names->profile->node_count; i++)
-        g_array_append_vals(spots, &(struct spot){names, i, 0}, 1);
-    for (uint32_t i = 0; i < profile->node_count; i++)
-        if (names->group_of[i] != NONE)
-            g_array_index(spots, struct spot, names->group_of[i]).time += own[i];
-    for (uint32_t i = 0; i < sites->profile->node_count; i++) {
-        if (!node_starts_mpi(&sites->profile->nodes[i]))
-            g_array_append_vals(spots, &(struct spot){sites, i, sites->times_in_run[i]}, 1);
+    for (unsigned first = 0, end = 0; first < nodes->len; first = end) {
+        struct spot spot = {0};
+        while (end < nodes->len && by_spot(&nodes->pdata[first], &nodes->pdata[end]) == 0)
+            add_node(&spot, profile, own, nodes->pdata[end++]);
+        if (spot.time >= least || kind_is(spot.identity.kind, KIND_CALL))
+            g_array_append_val(spots, spot);
     }
-    double rest = time_in_no_node(profile);
-    if (rest > least_time(profile))
+    g_free(own);
+    if (rest > least)
         g_array_append_vals(spots, &(struct spot){.time = rest}, 1);
     g_array_sort(spots, longest_first);
     return spots;
 }
 
-static void add_spot(struct table *table, const struct profile *profile, const struct spot *spot)
+static void add_row(struct table *table, const struct profile *profile, const struct spot *spot)
 {
     g_autoptr(GString) label = g_string_new(NULL);
-    uint128 calls = 0, bytes = 0;
-    if (spot->groups) {
-        const struct profile *rows = spot->groups->profile;
-        label_row(label, profile, &rows->nodes[spot->group]);
-        calls = profile_spread(rows, METRIC_CALLS, spot->group).sum;
-        for (uint32_t metric = METRIC_BYTES_SENT; metric <= METRIC_BYTES_READ; metric++)
-            bytes = MAX(bytes, profile_spread(rows, metric, spot->group).sum);
-    } else {
+    if (spot->identity.name)
+        label_row(label, profile, &spot->identity);
+    else
         g_string_append(label, "(other code: pmpiprof --sample shows which)");
-    }
+    uint128 bytes = 0;
+    for (size_t i = 0; i < COUNT_OF(spot->bytes); i++)
+        bytes = MAX(bytes, spot->bytes[i]);
     table_add(table, units_percent(spot->time, (double)profile->totals[TOTAL_RUN].sum).text);
     table_add(table, units_time(spot->time / profile->rank_count).text);
-    table_add(table, calls ? units_count(calls).text : "");
+    table_add(table, spot->calls ? units_count(spot->calls).text : "");
     table_add(table, bytes ? units_bytes((double)bytes).text : "");
     table_add(table, label->str);
 }
 
-static void print_spots(const struct profile *profile, const GArray *spots, unsigned rows,
-                        const struct page *page)
+void summary_print_hot_spots(const struct profile *profile, unsigned rows, const struct page *page)
 {
+    g_autoptr(GArray) spots = list_spots(profile);
+    if (!spots->len) {
+        page_line(page, "Nothing was recorded between MPI_Init and MPI_Finalize.");
+        return;
+    }
     bool any_code = false;
     struct table *table = table_create();
     table_add_column(table, "% run", TABLE_NUMBER);
@@ -153,35 +118,12 @@ static void print_spots(const struct profile *profile, const GArray *spots, unsi
     table_add_column(table, "Where", TABLE_TEXT);
     for (unsigned i = 0; i < spots->len; i++) {
         const struct spot *spot = &g_array_index(spots, struct spot, i);
-        any_code |= spot->groups && spot->groups->profile->nodes[spot->group].kind != NODE_MPI;
+        any_code |= spot->identity.name && !kind_is(spot->identity.kind, KIND_CALL);
         if (i < rows)
-            add_spot(table, profile, spot);
+            add_row(table, profile, spot);
     }
     table_print(table, page);
     table_destroy(table);
     page_note(page, "Time is the mean per rank%s. Calls and bytes are totals.",
               any_code ? ", less what is nested" : "");
 }
-
-enum status summary_print_hot_spots(const struct profile *profile, unsigned rows,
-                                    const struct page *page)
-{
-    struct groups names, sites = {0};
-    g_autofree double *own = own_times(profile);
-    g_autofree bool *chosen = choose_code(profile, own);
-    enum status status = groups_make_chosen(&names, profile, GROUP_BY_NAME, chosen);
-    if (!status)
-        status = groups_make(&sites, profile, GROUP_BY_SITE);
-    if (!status) {
-        g_autoptr(GArray) spots = list_spots(profile, own, &names, &sites);
-        if (spots->len)
-            print_spots(profile, spots, rows, page);
-        else
-            page_line(page, "Nothing was recorded between MPI_Init and MPI_Finalize.");
-    }
-    groups_clear(&names);
-    groups_clear(&sites);
-    return status;
-}
-
-/* NOLINTEND(clang-analyzer-unix.Malloc) */

@@ -1,0 +1,168 @@
+"""Views go by a metric's rule, a kind's traits and a call's classes."""
+
+import json
+import re
+
+import pytest
+from reading.by_layout import SECOND, node, times, write
+from viewer.cases import MARKS, RECURSION, offload, play
+from viewer.readings import table
+
+LAUNCH = "launch at send a.c:19 <- app+0x10"
+
+
+def rows(job, *arguments):
+    return [cells for _, cells in table(job.report(*arguments).stdout)]
+
+
+def column(job, view, key, profile):
+    return {name: rest for name, *rest in rows(job, view, "--all", "--columns", key, profile)}
+
+
+def hot_spots(job, profile):
+    text = job.report("--all", profile).stdout
+    lines = text[text.index("% run  ") : text.index("Time is the mean")].splitlines()[1:]
+    return [(line.split()[0], re.split("  +", line)[-1]) for line in lines]
+
+
+def folded(job, metric, profile):
+    return job.report("export", "-f", "folded", "--metric", metric, profile).stdout.splitlines()
+
+
+def hatchet(job, name, profile):
+    """By label, on rank 0."""
+    export = json.loads(job.report("export", "-f", "hatchet", "--rank", 0, profile).stdout)
+    index = export["columns"].index(name)
+    return [(export["nodes"][row[0]]["label"], row[index]) for row in export["data"]]
+
+
+@pytest.fixture(scope="module")
+def job(shared_job):
+    play(shared_job, "recursion", RECURSION)
+    play(shared_job, "marks", MARKS, "--cpu", "--memory", "--sample")
+    return shared_job
+
+
+@pytest.mark.parametrize(
+    "counter, name, count", [("cells", "solve", 100), ("peak_searches", "a", 30)]
+)
+def test_a_count_is_counted_once(job, counter, name, count):
+    assert column(job, "flat", counter, "recursion")[name] == [str(count)]
+    assert rows(job, "ranks", "--node", name, "--metric", counter, "recursion")[0][-1] == str(count)
+
+
+def test_exports_know_that_a_counter_includes_the_children(job):
+    assert folded(job, "cells", "recursion") == ["solve;solve;solve 100"]
+    assert folded(job, "peak_searches", "recursion") == ["a 10", "b;a 20"]
+    assert hatchet(job, "cells (inc)", "recursion").count(("solve", 100)) == 3
+
+
+@pytest.mark.parametrize(
+    "view, name",
+    [("loops", "steps"), ("intervals", "task"), ("communicators", "MPI_COMM_WORLD")]
+    + [("tree", "main [sample]")],
+)
+def test_what_is_never_measured_is_not_zero(job, view, name):
+    assert column(job, view, "cpu_use,cpu_time,peak_resident", "marks")[name] == ["-"] * 3
+    assert ("CPU use" in job.report(view, "marks").stdout) == (view == "tree")
+
+
+def test_a_sampled_frame_has_no_cpu_time(job):
+    assert rows(job, "ranks", "--node", "main", "--metric", "cpu_time", "marks")[0][-1] == "-"
+    values = {name.split()[0]: value for name, value in hatchet(job, "cpu_time (inc)", "marks")}
+    assert values["solve"] >= 0.05 and values["main"] is None
+
+
+def test_sorting_by_a_ratio_folds_by_time(job):
+    assert "of the run" in job.report("tree", "--sort", "cpu_use", "marks").stdout
+
+
+def test_a_region_does_not_hide_the_samples_of_its_namesake(job):
+    frame = node("solve", 0, "sample", samples=[3, 4])
+    path = write(job.folder / "namesake.h5", [node("solve"), frame])
+    listed = rows(job, "ranks", "--node", "solve", "--metric", "samples", path)
+    assert [row[-1] for row in listed] == ["4", "3"]
+
+
+def test_a_thread_takes_nothing_from_its_creator(job):
+    worker = node("worker", 0, **times([4, 4], [4, 4]), cycles=[400, 400]) | {"main_time": [0, 0]}
+    nodes = [
+        node("main", **times([8, 8], [6, 6]), cycles=[100, 100]),
+        node("helper", 0, **times([2, 2], [2, 2]), cycles=[30, 30]),
+        worker,
+    ]
+    path = write(job.folder / "threads.h5", nodes)
+    assert folded(job, "cycles", path) == ["main 140", "main;helper 60", "main;worker 800"]
+
+
+def test_time_before_the_run_is_no_share_of_it(job):
+    """The run takes 9 s on average."""
+    nodes = [
+        node("main", **times([95, 95], [6, 6])),
+        node("setup", 0, **times([5, 5], [0, 0])),
+        node("parse", 1, calls=[9, 9], **times([5, 5], [5, 5])),
+        node("read", 0, calls=[9, 9], **times([50, 50], [50, 50])),
+        node("MPI_Init", 0, "mpi", **times([28, 28], [28, 28])),
+        node("solve", 0, **times([6, 6], [6, 6])),
+    ]
+    path = write(job.folder / "early.h5", nodes)
+    shares = dict.fromkeys(["setup", "parse", "read", "MPI_Init"], ["-"])
+    for view in "tree", "flat":
+        assert column(job, view, "percent", path) == shares | {
+            "main": ["100.0%"],
+            "solve": ["66.7%"],
+        }
+    assert hot_spots(job, path) == [("66.7%", "solve"), ("33.3%", "main")]
+
+
+def test_the_same_on_a_real_run(job):
+    words = "region main region setup work 100000 end init region solve work 20000 end end"
+    shares = column(job, "tree", "percent", play(job, "early", words))
+    assert (shares["main"], shares["setup"]) == (["100.0%"], ["-"])
+    assert "setup" not in [name for _, name in hot_spots(job, "early")]
+
+
+def test_starting_a_session_is_no_part_of_the_run(job, build):
+    if build.mpi != "mpich":
+        pytest.skip("this MPI has no sessions")
+    job.mpirun(2, build.launcher, build.compile("calls/session.c"), output="session")
+    for view in "tree", "flat", "sites":
+        shares = column(job, view, "percent", "session")
+        assert [shares[name] for name in shares if "Session_init" in name] == [["-"]]
+        assert max(float(share.strip("<%-") or 0) for share, in shares.values()) <= 100
+    assert not [name for _, name in hot_spots(job, "session") if "Session_init" in name]
+
+
+def test_a_device_is_no_part_of_the_hosts_time(job):
+    path = offload(job)
+    assert rows(job, "tree", "--columns", "calls,time,percent", path) == [
+        ["main", "2", "8.00 s", "88.9%"],
+        [LAUNCH, "4", "3.00 s", "33.3%"],
+        ["axpy [kernel]", "2", "1.00 s", "11.1%"],
+        ["axpy [device]", "10", "20.0 s", "-"],
+    ]
+    assert "Time on a device is no part" in " ".join(job.report("flat", path).stdout.split())
+    assert column(job, "flat", "time,percent", path)["axpy [device]"] == ["20.0 s", "-"]
+    assert rows(job, "ranks", "--node", "axpy", "--metric", "time", path)[0][-1] == "1.00 s"
+    assert hot_spots(job, path) == [
+        ("55.6%", "main"),
+        ("22.2%", LAUNCH),
+        ("11.1%", "axpy [kernel]"),
+        ("11.1%", "(other code: pmpiprof --sample shows which)"),
+    ]
+
+
+def test_a_device_is_picked_if_nothing_else_matches(job):
+    nodes = [node("main"), node("gemm", 0, "device", **times([2, 2], [2, 2]))]
+    path = write(job.folder / "gemm.h5", nodes)
+    assert rows(job, "ranks", "--node", "gemm", "--metric", "time", path)[0][-1] == "2.00 s"
+
+
+def test_exports_keep_a_device_out_of_sums_of_time(job):
+    path = offload(job)
+    for metric in "time", "main_time", "self_time":
+        values = [int(line.split()[-1]) for line in folded(job, metric, path)]
+        assert values == [10 * SECOND, 4 * SECOND, 2 * SECOND]
+    assert folded(job, "calls", path)[-1].endswith(";axpy;axpy 10")
+    assert [value for _, value in hatchet(job, "time", path)] == [5, 2, 1, None]
+    assert [value for _, value in hatchet(job, "time (inc)", path)] == [8, 3, 1, 20]

@@ -1,0 +1,14 @@
+/* What views show of a node, given its kind and its place in the run. Arrays are by node, in
+ * nanoseconds summed over ranks, and freed with g_free(). */
+#pragma once
+
+#include "core/profile/profile.h"
+
+/* The metric that stands for `metric` at this kind of node, or NONE where none is measured. */
+uint32_t measure_shown(const struct profile *profile, uint32_t metric, enum node_kind kind);
+
+/* The time that "% run" is of. NaN for a node that is no part of the main thread's run. */
+double *measure_in_run(const struct profile *profile);
+
+/* Those times, each less its children's. `*rest` is the part of the run that no visit covers. */
+uint128 *measure_own_in_run(const struct profile *profile, const double *in_run, double *rest);
