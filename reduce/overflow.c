@@ -75,15 +75,15 @@ static bool copy_statistics(struct profile *into, uint32_t node, const struct pr
     return profile_set_visits(into, node, profile_visits(from, source));
 }
 
-static enum status copy_overflows(struct profile *into, const struct profile *from)
+enum status overflow_settle(struct profile *whole, const struct profile *summary)
 {
-    const struct overflows overflows = overflows_of(from);
+    const struct overflows overflows = overflows_of(summary);
     for (enum node_kind kind = 0; kind < NODE_KIND_COUNT; kind++) {
         uint32_t source = overflows.nodes[kind];
         if (source == NONE)
             continue;
-        uint32_t node = profile_add_node(into, &from->nodes[source]);
-        if (node == NONE || !copy_statistics(into, node, from, source))
+        uint32_t node = profile_add_node(whole, &summary->nodes[source]);
+        if (node == NONE || !copy_statistics(whole, node, summary, source))
             return status_no_memory();
     }
     return STATUS_OK;
@@ -92,12 +92,7 @@ static enum status copy_overflows(struct profile *into, const struct profile *fr
 enum status overflow_summarize(const struct profile *profile, struct profile **summary)
 {
     enum status status = create_like(profile, summary);
-    return status ? status : copy_overflows(*summary, profile);
-}
-
-enum status overflow_settle(struct profile *whole, const struct profile *summary)
-{
-    return copy_overflows(whole, summary);
+    return status ? status : overflow_settle(*summary, profile);
 }
 
 /* Gives `summary` the overflow nodes, and leads the rank's folded nodes to them. */

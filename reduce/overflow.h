@@ -1,5 +1,5 @@
 /* What keeps a merged tree within `max_nodes`. A path that finds no room is folded into an overflow
- * node: the tree's, or that of its own kind if it is no part of a thread's time in the tree.
+ * node: the tree's, or one for sampled frames, for a device's visits, or for each kind of flat row.
  *
  * The statistics of such a node do not follow from those of the folded paths, since each rank's
  * total is needed. So each rank folds its own rows into a summary, which is a profile of overflow

@@ -15,8 +15,7 @@ struct folding {
 
 /* Adds a rank to the counts of ranks, totals, spreads and `ranks_present`. The values of nodes with
  * one target are joined by their metric's rule. `folding` is null if the rank has the profile's own
- * nodes: then the first rank takes no memory but that of the result, and time linear in its rows.
- */
+ * nodes: then the first rank needs no scratch memory, and takes time linear in its rows. */
 enum status rank_accumulate_values(const struct rank *rank, const struct folding *folding,
                                    struct profile *profile);
 

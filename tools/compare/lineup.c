@@ -254,23 +254,19 @@ void lineup_clear(struct lineup *lineup)
     *lineup = (struct lineup){0};
 }
 
-void term_label(GString *label, const struct lineup *lineup, const struct term *term)
+char *term_label(const struct lineup *lineup, const struct term *term)
 {
     uint32_t node;
     const struct profile *profile = term_node(lineup, term, &node);
-    if (!profile) {
-        g_string_append(label, "code outside MPI and regions");
-        return;
-    }
+    if (!profile)
+        return g_strdup("code outside MPI and regions");
+    GString *label = g_string_new(term->part == PART_BEFORE ? "code before " : NULL);
     if (term->part == PART_SAMPLED) {
         label_path(label, profile, node);
-        return;
-    }
-    if (term->part == PART_BEFORE)
-        g_string_append(label, "code before ");
-    if (profile->nodes[node].parent != NONE) {
+    } else {
         label_path(label, profile, profile->nodes[node].parent);
-        g_string_append_c(label, '/');
+        g_string_append(label, profile->nodes[node].parent == NONE ? "" : "/");
+        label_node(label, profile, node);
     }
-    label_node(label, profile, node);
+    return g_string_free(label, FALSE);
 }

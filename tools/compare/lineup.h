@@ -62,5 +62,5 @@ void lineup_clear(struct lineup *lineup);
 const struct profile *term_node(const struct lineup *lineup, const struct term *term,
                                 uint32_t *node);
 
-/* Appends "solve/MPI_Send at step heat.c:42", "code before ...", and so on. */
-void term_label(GString *label, const struct lineup *lineup, const struct term *term);
+/* "solve/MPI_Send at step heat.c:42", "code before ...", and so on. Freed with g_free(). */
+char *term_label(const struct lineup *lineup, const struct term *term);

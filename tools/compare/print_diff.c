@@ -23,27 +23,20 @@ static const char *verdict_on(const struct change *change)
     return change->trend == TREND_SLOWER ? "less even" : "more even";
 }
 
-static void append_size(GString *text, const struct change *change)
-{
-    if (change->shift != 0) {
-        g_string_append_printf(text, ", %s: %s on the slowest rank", verdict_on(change),
-                               signed_time(change->shift).text);
-        return;
-    }
-    g_string_append_printf(text, ", %s per rank", signed_time(change->time).text);
-    if (change->rank >= 0)
-        g_string_append_printf(text, ", most of all on rank %d", change->rank);
-}
-
 static void print_cause(const struct diff *diff, const char *heading, const struct change *change,
                         const struct page *page)
 {
     if (!change)
         return;
-    g_autoptr(GString) text = g_string_new(NULL);
-    term_label(text, &diff->lineup, change->term);
-    append_size(text, change);
-    page_line(page, "%s: %s", heading, text->str);
+    g_autofree char *label = term_label(&diff->lineup, change->term);
+    if (change->shift != 0)
+        page_line(page, "%s: %s, %s: %s on the slowest rank", heading, label, verdict_on(change),
+                  signed_time(change->shift).text);
+    else if (change->rank >= 0)
+        page_line(page, "%s: %s, %s per rank, most of all on rank %d", heading, label,
+                  signed_time(change->time).text, change->rank);
+    else
+        page_line(page, "%s: %s, %s per rank", heading, label, signed_time(change->time).text);
 }
 
 static void print_verdict(const struct diff *diff, const struct page *page)
@@ -66,9 +59,8 @@ static void print_verdict(const struct diff *diff, const struct page *page)
 
 static void add_where(struct table *table, const struct diff *diff, const struct term *term)
 {
-    g_autoptr(GString) label = g_string_new(NULL);
-    term_label(label, &diff->lineup, term);
-    table_add(table, label->str);
+    g_autofree char *label = term_label(&diff->lineup, term);
+    table_add(table, label);
 }
 
 static void add_remark(struct table *table, const struct change *change)

@@ -7,18 +7,12 @@ static void put_seconds(struct json_writer *json, const char *key, double nanose
 
 static void put_optional(struct json_writer *json, const char *key, bool known, int64_t value)
 {
-    if (known)
-        json_put_integer(json, key, value);
-    else
-        json_put_null(json, key);
+    json_put_cell(json, key, known ? cell_integer(value) : cell_null());
 }
 
 static void put_optional_text(struct json_writer *json, const char *key, const char *text)
 {
-    if (text)
-        json_put_text(json, key, text);
-    else
-        json_put_null(json, key);
+    json_put_cell(json, key, text ? cell_text(text) : cell_null());
 }
 
 static void put_run(struct json_writer *json, const struct run *run)
@@ -31,11 +25,10 @@ static void put_run(struct json_writer *json, const struct run *run)
 
 static void put_term(struct json_writer *json, const struct lineup *lineup, const struct term *term)
 {
-    g_autoptr(GString) label = g_string_new(NULL);
     uint32_t node;
     const struct profile *profile = term_node(lineup, term, &node);
-    term_label(label, lineup, term);
-    json_put_text(json, "where", label->str);
+    g_autofree char *label = term_label(lineup, term);
+    json_put_text(json, "where", label);
     json_put_text(json, "part", part_name(term->part));
     put_optional_text(json, "name", profile ? profile->nodes[node].name : NULL);
 }

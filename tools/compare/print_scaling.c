@@ -50,9 +50,8 @@ static void add_loss(struct table *table, const struct scaling *scaling, const s
     table_add(table, loss->stops_at ? units_count(loss->stops_at).text : "-");
     for (size_t run = 0; run < scaling->lineup.run_count; run++)
         table_add(table, units_time(loss->term->shares[run].time).text);
-    g_autoptr(GString) label = g_string_new(NULL);
-    term_label(label, &scaling->lineup, loss->term);
-    table_add(table, label->str);
+    g_autofree char *label = term_label(&scaling->lineup, loss->term);
+    table_add(table, label);
 }
 
 /* Returns how many rows it printed. */

@@ -46,11 +46,6 @@ static int compare_sightings(const void *a, const void *b)
     return compare(a, b, SAME_THREAD);
 }
 
-static int compare_ranks(const void *a, const void *b)
-{
-    return *(const int32_t *)a - *(const int32_t *)b;
-}
-
 /* The odd ones out come first: they are what the others wait for. */
 static int compare_groups(const void *first, const void *second)
 {

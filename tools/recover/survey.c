@@ -9,11 +9,6 @@
 
 enum { MOST_RANGES = 8, ROUNDING_NANOSECONDS = 1000000 };
 
-static int compare_ranks(const void *a, const void *b)
-{
-    return *(const int32_t *)a - *(const int32_t *)b;
-}
-
 static int compare_sightings(const void *a, const void *b)
 {
     return ((const struct sighting *)a)->rank - ((const struct sighting *)b)->rank;

@@ -37,9 +37,8 @@ static const struct change *change_at(const char *where)
 {
     for (unsigned i = 0; i < diff.changes->len; i++) {
         const struct change *change = &g_array_index(diff.changes, struct change, i);
-        g_autoptr(GString) label = g_string_new(NULL);
-        term_label(label, &diff.lineup, change->term);
-        if (strcmp(label->str, where) == 0)
+        g_autofree char *label = term_label(&diff.lineup, change->term);
+        if (strcmp(label, where) == 0)
             return change;
     }
     fail_msg("no term %s", where);
