@@ -15,6 +15,7 @@ def test_counters_are_counted_once(reader):
         ("outside", "1", "7"),
     ]
     assert "% run" not in reader.table()[0] and "cells is 100 on every rank." in reader.text()
+    assert "One visit takes" not in reader.text()
     reader.click("Flame graph")
     for counter, count in ("cells", 100), ("peak_searches", 30):
         reader.choose("Width", counter)

@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from harness import TESTS
 from reading.by_layout import SECOND, node, times, write
 from viewer.cases import MARKS, RECURSION, offload, play
 from viewer.readings import table
@@ -74,7 +75,20 @@ def test_a_sampled_frame_has_no_cpu_time(job):
 
 
 def test_sorting_by_a_ratio_folds_by_time(job):
-    assert "of the run" in job.report("tree", "--sort", "cpu_use", "marks").stdout
+    nodes = [
+        node("rare", **times([8, 8], [8, 8]), cpu_time=[SECOND] * 2),
+        node("often", calls=[5000, 5000], **times([0.001] * 2, [0.001] * 2), cpu_time=[9, 9]),
+    ]
+    path = write(job.folder / "ratio.h5", nodes)
+    assert rows(job, "tree", "--sort", "cpu_use", "--columns", "cpu_use", path) == [
+        ["rare", "12.5%"]
+    ]
+
+
+def test_a_memory_space_has_no_time(job):
+    path = TESTS / "reading/format1/whole.h5"
+    text = job.report("flat", "--columns", "calls,time,percent,visit_mean", path).stdout
+    assert re.search(r"^Host +6 +- +- +-$", text, re.MULTILINE)
 
 
 def test_a_region_does_not_hide_the_samples_of_its_namesake(job):

@@ -163,7 +163,7 @@ static void put_node(const struct values *values, uint32_t id, const double *in_
     json_put_cell(json, "parent",
                   cell_index(node->parent == NONE ? NONE : sketch->ids[node->parent]));
     json_put_integer(json, "kind", node->kind);
-    if (!kind_is(node->kind, KIND_TIMED | KIND_SAMPLED))
+    if (!measure_has_time(node->kind))
         json_put_cell(json, "stand_in", cell_index(stand_in(sketch->profile, index)));
     if (node_is_mpi_frame(sketch->profile, node))
         json_put_bool(json, "in_mpi", true);
@@ -172,7 +172,7 @@ static void put_node(const struct values *values, uint32_t id, const double *in_
     json_put_real(json, "in_run", in_run[index]);
     json_put_real(json, "own", (double)own[index]);
     const struct visits visits = profile_visits(sketch->profile, index);
-    if (visits.count) {
+    if (visits.count && measure_has_time(node->kind)) {
         json_open(json, "visit", '[');
         html_put_whole(json, NULL, visits.min);
         json_put_real(json, NULL, round(visits_mean(visits)));

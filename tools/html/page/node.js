@@ -77,7 +77,7 @@ function nodeFacts(run, node) {
     return note(capitalized(kind.replace("_", " ")), node.parent && ` in ${pathAbove(node)}`,
         `, on ${asCount(node.ranks)} of ${counted(run.ranks, "rank")}. `,
         Boolean(usual) && `One visit takes ${usual} on average, from ${shortest} to ${longest}. `,
-        run.ratios.map((ratio, index) =>
+        run.ratios.map((ratio, index) => node.ratios[index] !== null &&
             `${ratio.heading} (${ratio.meaning}): ${asRatio(ratio, node.ratios[index])}. `));
 }
 

@@ -28,8 +28,7 @@ function efficiencies({ efficiency, efficiency_absent: absent }) {
 }
 
 function findingEntry(run, finding, index) {
-    const { title, node, before } = run.links[index];
-    const bound = finding.kind === "shared_cores" ? "up to" : "about";
+    const { title, bound, node, before } = run.links[index];
     const gain = `${title}: a fix gains ${bound} ${asSeconds(finding.gain_seconds)} ` +
         `(${asPercent(finding.gain_seconds / run.run_seconds)} of the run)`;
     const link = node === null

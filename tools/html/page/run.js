@@ -95,5 +95,5 @@ export function kindsLegend(nodes) {
 }
 
 export function meaningOf(metric) {
-    return `${metric.name}: ${metric.help}${metric.own ? ", with the children" : ""}.`;
+    return metric.help && `${metric.help}${metric.own ? ", with the children" : ""}.`;
 }

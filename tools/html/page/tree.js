@@ -133,7 +133,7 @@ class TreeView {
                 sortHeading(column, order, () => this.list()))));
         const meaning = showsAmounts(metric, this.listing.nodes)
             ? "These rows have no time, so the sum and the spread are of what each one counts."
-            : `Mean, min and max are over ranks, of ${meaningOf(metric)}`;
+            : `Mean, min and max are of ${metric.name} over ranks. ${meaningOf(metric)}`;
         fill(this.meaning, meaning, " A rank that never reached a node counts as zero. ",
             "Calls are summed over ranks, and % run is of the main thread. ", run.ranks > 1 &&
             "Spread shades min, mean and max: one solid bar is an even node.");

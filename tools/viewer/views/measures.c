@@ -10,6 +10,8 @@ uint32_t measure_shown(const struct profile *profile, uint32_t metric, enum node
     /* A sampled frame has no other time, and takes its place among the rest by this one. */
     if (kind_is(kind, KIND_SAMPLED) && metric < BUILT_IN_METRICS)
         return metric == METRIC_TIME ? profile_find_role(profile, ROLE_SAMPLE_TIME) : NONE;
+    if (profile->metrics[metric].unit == UNIT_NANOSECONDS && !measure_has_time(kind))
+        return NONE;
     return metric_applies(&profile->metrics[metric], kind) ? metric : NONE;
 }
 
@@ -39,6 +41,7 @@ double *measure_in_run(const struct profile *profile)
         bool ended_early =
             node_kind_in_tree(nodes[i].kind) && profile_spread(profile, METRIC_CALLS, i).max == 1;
         if (node_starts_mpi(&nodes[i]) || kind_is(nodes[i].kind, KIND_OWN_CLOCK) ||
+            !measure_has_time(nodes[i].kind) ||
             (nodes[i].parent != NONE && isnan(times[nodes[i].parent]))) {
             times[i] = NAN;
         } else if (began_early && (ended_early || times[i] > run)) {

@@ -4,6 +4,11 @@
 
 #include "core/profile/profile.h"
 
+static inline bool measure_has_time(enum node_kind kind)
+{
+    return kind_is(kind, KIND_TIMED | KIND_SAMPLED);
+}
+
 /* The metric that stands for `metric` at this kind of node, or NONE where none is measured. */
 uint32_t measure_shown(const struct profile *profile, uint32_t metric, enum node_kind kind);
 

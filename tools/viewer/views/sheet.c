@@ -238,19 +238,20 @@ long double sheet_value(const struct sheet *sheet, const struct field *field, ui
     const struct node *row = &sheet->rows->nodes[node];
     double run = (double)sheet->rows->totals[TOTAL_RUN].sum;
     const struct visits visits = profile_visits(sheet->rows, node);
+    bool timed = visits.count && measure_has_time(row->kind);
     switch (field->part) {
     case PART_SHARE:
         return run > 0 ? sheet->times_in_run[node] / run : NAN;
     case PART_RANKS:
         return has_only_sums(sheet, node) ? NAN : (double)row->ranks_present;
     case PART_VISIT_MEAN:
-        return visits.count ? visits_mean(visits) : NAN;
+        return timed ? visits_mean(visits) : NAN;
     case PART_VISIT_MIN:
-        return visits.count ? (double)visits.min : NAN;
+        return timed ? (double)visits.min : NAN;
     case PART_VISIT_MAX:
-        return visits.count ? (double)visits.max : NAN;
+        return timed ? (double)visits.max : NAN;
     case PART_VISIT_DEVIATION:
-        return visits.count ? visits_deviation(visits) : NAN;
+        return timed ? visits_deviation(visits) : NAN;
     case PART_RATE:
         return file_rate(sheet, node);
     case PART_PER_SECOND:
