@@ -140,6 +140,7 @@ def test_starting_a_session_is_no_part_of_the_run(job, build):
     if build.mpi != "mpich":
         pytest.skip("this MPI has no sessions")
     job.mpirun(2, build.launcher, build.compile("calls/session.c"), output="session")
+    job.report("recover", "session")
     for view in "tree", "flat", "sites":
         shares = column(job, view, "percent", "session")
         assert [shares[name] for name in shares if "Session_init" in name] == [["-"]]
