@@ -167,7 +167,7 @@ enum status overflow_fold_rank(struct rank *rank, const struct outline *outline,
     bool planned = folding.targets && folding.outermost &&
                    plan_folding(&folding, outline, map, overflows, *summary);
     status = planned ? summarize_folded(rank, &folding, *summary) : status_no_memory();
-    if (!status)
+    if (planned && !status)
         join_rows(rank, &folding, *summary);
     free(folding.targets);
     free(folding.outermost);

@@ -169,8 +169,9 @@ enum status groups_measure_spreads(struct groups *groups, struct profile_file *f
     uint32_t node_count = profile_file_profile(file)->node_count;
     g_autofree uint32_t *targets = g_new(uint32_t, node_count);
     struct profile *tally = profile_create();
-    enum status status =
-        tally ? start_tally(tally, targets, groups, node_count) : status_no_memory();
+    if (!tally)
+        return status_no_memory();
+    enum status status = start_tally(tally, targets, groups, node_count);
     if (!status && tally->node_count)
         status = tally_ranks(tally, &(struct folding){targets, groups->outermost}, file);
     if (!status && tally->rank_count == groups->profile->rank_count)

@@ -219,10 +219,12 @@ static void write_spool(const char *path, enum node_kind kind)
     const struct rank rank = {.positions = &position, .position_count = 1};
     struct spool_writer *writer;
     struct bytes bytes = {0};
-    assert_false(rank_summarize(&rank, profile) || spool_create(path, &writer) ||
-                 profile_encode_pieces(profile, spool_put_profile, writer) ||
-                 rank_encode(&rank, &bytes) || spool_put_rank(writer, bytes.data, bytes.size) ||
-                 spool_commit(writer));
+    assert_int_equal(rank_summarize(&rank, profile), STATUS_OK);
+    assert_int_equal(rank_encode(&rank, &bytes), STATUS_OK);
+    assert_int_equal(spool_create(path, &writer), STATUS_OK);
+    assert_int_equal(profile_encode_pieces(profile, spool_put_profile, writer), STATUS_OK);
+    assert_int_equal(spool_put_rank(writer, bytes.data, bytes.size), STATUS_OK);
+    assert_int_equal(spool_commit(writer), STATUS_OK);
     spool_writer_destroy(writer);
     bytes_clear(&bytes);
     profile_destroy(profile);
