@@ -37,9 +37,21 @@ void profile_file_drop_node_values(struct profile_file *file);
 /* How many different hosts the ranks ran on. */
 uint32_t profile_file_host_count(const struct profile_file *file);
 
-/* The parts of a rank to read besides its id, host, flags and totals. */
-enum { RANK_ROWS = 1, RANK_MESSAGES = 2, RANK_POSITIONS = 4, RANK_ALL = 7 };
-enum { RANK_TIMELINE = 8 }; /* too large to be among all */
+/* The tables of a rank to read, besides its head and totals. Those of the timeline refer to each
+ * other, and so come together. */
+enum {
+    RANK_ROWS = 1 << TABLE_ROWS,
+    RANK_MESSAGES = 1 << TABLE_MESSAGES,
+    RANK_POSITIONS = 1 << TABLE_POSITIONS,
+    RANK_TRACING = 1 << TABLE_COUNT, /* the timeline's own fields, without its tables */
+    RANK_TIMELINE = RANK_TRACING << 1,
+    RANK_ALL = RANK_TRACING - 1, /* the timeline is too large to be among them */
+};
+
+static inline unsigned rank_part(enum table_id id)
+{
+    return rank_tables[id].in_timeline ? RANK_TIMELINE : 1U << id;
+}
 
 /* Replaces the content of `rank`, which starts zeroed, with the `index`th of the profile's
  * `rank_count` ranks. They ascend by id. Reading them in order is fast. */

@@ -159,17 +159,23 @@ static enum status renumber_columns(struct rank *rank, const struct profile_map 
     return STATUS_OK;
 }
 
+static void renumber_entries(const struct table_schema *table, struct entries entries,
+                             const struct profile_map *map)
+{
+    for (const struct table_field *field = table->fields; field->name; field++)
+        for (uint32_t i = 0; field_is_node(field) && i < entries.count; i++) {
+            char *entry = entries.first + i * table->record_size;
+            field_set(field, entry, follow(map->nodes, (uint32_t)field_get(field, entry)));
+        }
+}
+
 enum status rank_renumber(struct rank *rank, const struct profile_map *map,
                           const struct profile *whole)
 {
     enum status status = rank->has_rows ? renumber_columns(rank, map, whole) : STATUS_OK;
     if (status)
         return status;
-    for (uint32_t i = 0; i < rank->row_count; i++)
-        rank->rows[i].node = map->nodes[rank->rows[i].node];
-    for (uint32_t i = 0; i < rank->position_count; i++)
-        rank->positions[i].node = follow(map->nodes, rank->positions[i].node);
-    for (uint32_t i = 0; i < rank->timeline.event_count; i++)
-        rank->timeline.events[i].node = map->nodes[rank->timeline.events[i].node];
+    for (enum table_id id = 0; id < TABLE_COUNT; id++)
+        renumber_entries(&rank_tables[id].table, rank_entries(rank, &rank_tables[id]), map);
     return STATUS_OK;
 }

@@ -1,5 +1,6 @@
-/* Profiles and ranks as compact bytes, for messages and the spool. A new node kind or metric
- * needs no change here. A new field or total does, and a new SPOOL_VERSION.
+/* Profiles and ranks as compact bytes, for messages and the spool. A new node kind, metric or
+ * table of a rank needs no change here. A new total, or field of the tree, does, and a new
+ * SPOOL_VERSION.
  *
  * The decoders trust nothing: what they return keeps every rule of profile.h and rank.h that
  * concerns an index, and they allocate in proportion to the bytes that they are given. */
@@ -32,11 +33,6 @@ enum status profile_decode_piece(struct profile *profile, struct parser *parser,
  * has a column for every metric. On failure `rank` is left cleared. */
 enum status rank_decode(const void *data, size_t size, const struct profile *profile,
                         struct rank *rank);
-
-/* A rank's timeline, for the two above. Taking fills a zeroed one, fails the cursor on damage, and
- * returns false if memory is short. */
-void timeline_put(struct bytes *bytes, const struct timeline *timeline);
-bool timeline_take(struct cursor *cursor, uint32_t node_count, struct timeline *timeline);
 
 /* An index, or NONE. */
 static inline void put_index(struct bytes *bytes, uint32_t index)

@@ -133,6 +133,9 @@ static inline bool total_is_known(enum total total, uint64_t value)
 enum fact_scope { FACT_RUN, FACT_SETTING, FACT_PROGRAM };
 enum fact_type { FACT_TEXT, FACT_INTEGER, FACT_UNSIGNED, FACT_REAL };
 
+static const char *const fact_scope_words[] = {"run", "setting", "program", NULL};
+static const char *const fact_type_words[] = {"text", "integer", "unsigned", "real", NULL};
+
 /* Metadata. Where ranks disagree, the lowest one's value stands. The keys of FACT_RUN are
  * command, program, directory, user, date (ISO 8601, UTC), mpi_library, version, clock and job. */
 struct fact {              /* NOLINT(clang-analyzer-optin.performance.Padding): a profile has few */

@@ -7,9 +7,6 @@
 
 enum column_state { COLUMN_UNMEASURED, COLUMN_ZEROS, COLUMN_VALUES };
 
-/* The fewest bytes that each can take. */
-enum { ROW_BYTES = 4, MESSAGE_BYTES = 3, POSITION_BYTES = 6 };
-
 static void put_head(struct bytes *bytes, const struct rank *rank)
 {
     put_signed(bytes, rank->id);
@@ -17,12 +14,13 @@ static void put_head(struct bytes *bytes, const struct rank *rank)
     put_raw(bytes, rank->host, strnlen(rank->host, HOST_SIZE - 1));
     put_text(bytes, "");
     put_number(bytes, rank->finished);
-    put_number(bytes, rank->has_rows);
+    put_number(bytes, SCHEMA_EDITION << 1 | rank->has_rows);
     for (size_t i = 0; i < TOTAL_COUNT; i++)
         put_number(bytes, rank->totals[i]);
 }
 
-static void take_head(struct cursor *cursor, const struct profile *profile, struct rank *rank)
+/* Returns the edition of what follows. */
+static unsigned take_head(struct cursor *cursor, const struct profile *profile, struct rank *rank)
 {
     rank->id = take_between(cursor, 0, (int64_t)profile->job_size - 1);
     rank->pid = take_between(cursor, INT32_MIN, INT32_MAX);
@@ -31,45 +29,93 @@ static void take_head(struct cursor *cursor, const struct profile *profile, stru
     if (cursor_require(cursor, size <= HOST_SIZE))
         memcpy(rank->host, host, size);
     rank->finished = take_at_most(cursor, 1);
-    rank->has_rows = take_at_most(cursor, 1);
+    unsigned flags = take_at_most(cursor, SCHEMA_EDITION << 1 | 1);
+    rank->has_rows = flags & 1;
     for (size_t i = 0; i < TOTAL_COUNT; i++)
         rank->totals[i] = take_number(cursor);
+    return flags >> 1;
 }
 
-static void put_rows(struct bytes *bytes, const struct rank *rank)
+/* What a field is coded against. `before` is the entry before, or null. */
+static uint64_t base_of(const struct table_field *field, const void *entry, const void *before)
 {
-    put_number(bytes, rank->row_count);
-    int64_t previous = 0;
-    for (uint32_t i = 0; i < rank->row_count; i++) {
-        const struct row *row = &rank->rows[i];
-        put_signed(bytes, row->node - previous);
-        put_number(bytes, row->visit_min);
-        put_number(bytes, row->visit_max - row->visit_min);
-        put_number(bytes, row->visit_deviation);
-        previous = row->node;
+    if (field->coding == CODE_EXCESS)
+        return field_get(field - 1, entry);
+    if (field->coding == CODE_PLAIN)
+        return field->target == TO_NODE_OR_NONE ? UINT64_MAX : 0;
+    return before ? field_get(field, before) : 0;
+}
+
+static bool is_coded_signed(const struct table_field *field)
+{
+    return field->coding == CODE_STEP || (field->coding == CODE_PLAIN && field_is_signed(field));
+}
+
+static void put_fields(struct bytes *bytes, const struct table_field *field, const void *entry,
+                       const void *before)
+{
+    for (; field->name; field++) {
+        uint64_t value = field_get(field, entry), base = base_of(field, entry, before);
+        if (field->coding == CODE_WITH_FLAG)
+            put_number(bytes, value << 1 | field_get(++field, entry));
+        else if (is_coded_signed(field))
+            put_signed(bytes, (int64_t)(value - base));
+        else
+            put_number(bytes, field->coding == CODE_CHANGE ? value ^ base : value - base);
     }
 }
 
-static bool take_rows(struct cursor *cursor, const struct profile *profile, struct rank *rank)
+static void take_fields(struct cursor *cursor, const struct table_field *field, unsigned edition,
+                        void *entry, const void *before)
 {
-    rank->row_count = take_count(cursor, ROW_BYTES);
-    rank->rows = array_create(rank->row_count, sizeof *rank->rows);
-    uint64_t *seen = array_create(profile->node_count / 64 + 1, sizeof *seen);
-    bool allocated = rank->rows && seen;
-    uint64_t node = 0;
-    for (uint32_t i = 0; allocated && i < rank->row_count; i++) {
-        node += (uint64_t)take_signed(cursor);
-        uint64_t bit = UINT64_C(1) << node % 64;
-        if (!cursor_require(cursor, node < profile->node_count && !(seen[node / 64] & bit)))
-            break;
-        seen[node / 64] |= bit;
-        struct row *row = &rank->rows[i];
-        row->node = (uint32_t)node;
-        row->visit_min = take_number(cursor);
-        row->visit_max = row->visit_min + take_number(cursor);
-        row->visit_deviation = take_number(cursor);
+    for (; field->name && field->since <= edition; field++) {
+        uint64_t base = base_of(field, entry, before);
+        uint64_t number =
+            is_coded_signed(field) ? (uint64_t)take_signed(cursor) : take_number(cursor);
+        if (field->coding == CODE_WITH_FLAG) {
+            cursor_require(cursor, field_set(field, entry, number >> 1));
+            field_set(++field, entry, number & 1);
+        } else {
+            uint64_t value = field->coding == CODE_CHANGE ? number ^ base : number + base;
+            cursor_require(cursor, field_set(field, entry, value));
+        }
     }
-    free(seen);
+}
+
+static void put_table(struct bytes *bytes, const struct rank *rank, const struct rank_table *table)
+{
+    struct entries entries = rank_entries(rank, table);
+    put_number(bytes, entries.count);
+    const char *before = NULL;
+    for (uint32_t i = 0; i < entries.count; i++) {
+        const char *entry = entries.first + i * table->table.record_size;
+        put_fields(bytes, table->table.fields, entry, before);
+        before = entry;
+    }
+}
+
+static size_t least_bytes(const struct rank_table *table, unsigned edition)
+{
+    size_t bytes = 0;
+    for (const struct table_field *field = table->table.fields; field->name; field++)
+        bytes += field->since <= edition && field->coding != CODE_WITH_FLAG;
+    return bytes;
+}
+
+static bool take_table(struct cursor *cursor, unsigned edition, const struct profile *profile,
+                       struct rank *rank, const struct rank_table *table)
+{
+    struct entries entries =
+        rank_open_entries(rank, table, take_count(cursor, least_bytes(table, edition)));
+    const char *before = NULL;
+    for (uint32_t i = 0; i < entries.count && !cursor->failed; i++) {
+        char *entry = entries.first + i * table->table.record_size;
+        take_fields(cursor, table->table.fields, edition, entry, before);
+        before = entry;
+    }
+    uint32_t broken = NONE;
+    bool allocated = entries.first && rank_check(rank, table, profile, &broken);
+    cursor_require(cursor, broken == NONE);
     return allocated;
 }
 
@@ -106,86 +152,50 @@ static bool take_columns(struct cursor *cursor, const struct profile *profile, s
     return rank->columns != NULL;
 }
 
-static void put_messages(struct bytes *bytes, const struct rank *rank)
+/* Its first field, `traced`, says whether the others follow. */
+static void put_timeline(struct bytes *bytes, const struct timeline *timeline)
 {
-    put_number(bytes, rank->message_count);
-    for (uint32_t i = 0; i < rank->message_count; i++) {
-        put_signed(bytes, rank->messages[i].to);
-        put_number(bytes, rank->messages[i].count);
-        put_number(bytes, rank->messages[i].bytes);
-    }
+    put_number(bytes, timeline->traced);
+    if (timeline->traced)
+        put_fields(bytes, timeline_table.fields + 1, timeline, NULL);
 }
 
-static bool take_messages(struct cursor *cursor, const struct profile *profile, struct rank *rank)
+static void take_timeline(struct cursor *cursor, unsigned edition, struct timeline *timeline)
 {
-    rank->message_count = take_count(cursor, MESSAGE_BYTES);
-    rank->messages = array_create(rank->message_count, sizeof *rank->messages);
-    int64_t least = PEER_OUTSIDE;
-    for (uint32_t i = 0; rank->messages && i < rank->message_count; i++) {
-        struct message *message = &rank->messages[i];
-        message->to = take_between(cursor, least, (int64_t)profile->job_size - 1);
-        message->count = take_number(cursor);
-        message->bytes = take_number(cursor);
-        least = (int64_t)message->to + 1;
-    }
-    return rank->messages != NULL;
-}
-
-static void put_positions(struct bytes *bytes, const struct rank *rank)
-{
-    put_number(bytes, rank->position_count);
-    for (uint32_t i = 0; i < rank->position_count; i++) {
-        const struct position *position = &rank->positions[i];
-        put_number(bytes, position->thread);
-        put_index(bytes, position->node);
-        put_number(bytes, position->in_call);
-        put_signed(bytes, position->peer);
-        put_signed(bytes, position->tag);
-        put_number(bytes, position->nanoseconds);
-    }
-}
-
-static bool take_positions(struct cursor *cursor, const struct profile *profile, struct rank *rank)
-{
-    rank->position_count = take_count(cursor, POSITION_BYTES);
-    rank->positions = array_create(rank->position_count, sizeof *rank->positions);
-    for (uint32_t i = 0; rank->positions && i < rank->position_count; i++) {
-        struct position *position = &rank->positions[i];
-        position->thread = take_at_most(cursor, UINT32_MAX);
-        position->node = take_index(cursor, profile->node_count);
-        position->in_call = take_at_most(cursor, 1);
-        /* These are the program's arguments, which need not be valid. */
-        position->peer = take_between(cursor, INT32_MIN, INT32_MAX);
-        position->tag = take_between(cursor, INT32_MIN, INT32_MAX);
-        position->nanoseconds = take_number(cursor);
-    }
-    return rank->positions != NULL;
+    timeline->traced = take_at_most(cursor, 1);
+    if (timeline->traced)
+        take_fields(cursor, timeline_table.fields + 1, edition, timeline, NULL);
 }
 
 enum status rank_encode(const struct rank *rank, struct bytes *bytes)
 {
     bytes_empty(bytes);
     put_head(bytes, rank);
-    if (rank->has_rows) {
-        put_rows(bytes, rank);
-        put_columns(bytes, rank);
+    for (enum table_id id = 0; id < TABLE_COUNT; id++) {
+        if (id == TABLE_EVENTS)
+            put_timeline(bytes, &rank->timeline);
+        if (!rank_has_table(rank, id))
+            continue;
+        put_table(bytes, rank, &rank_tables[id]);
+        if (id == TABLE_ROWS)
+            put_columns(bytes, rank);
     }
-    put_messages(bytes, rank);
-    put_positions(bytes, rank);
-    timeline_put(bytes, &rank->timeline);
     return bytes->failed ? status_no_memory() : STATUS_OK;
 }
 
 static enum status take_rank(struct cursor *cursor, const struct profile *profile,
                              struct rank *rank)
 {
-    take_head(cursor, profile, rank);
-    if (rank->has_rows &&
-        (!take_rows(cursor, profile, rank) || !take_columns(cursor, profile, rank)))
-        return status_no_memory();
-    if (!take_messages(cursor, profile, rank) || !take_positions(cursor, profile, rank) ||
-        !timeline_take(cursor, profile->node_count, &rank->timeline))
-        return status_no_memory();
+    unsigned edition = take_head(cursor, profile, rank);
+    for (enum table_id id = 0; id < TABLE_COUNT && rank_tables[id].since <= edition; id++) {
+        if (id == TABLE_EVENTS)
+            take_timeline(cursor, edition, &rank->timeline);
+        if (!rank_has_table(rank, id))
+            continue;
+        if (!take_table(cursor, edition, profile, rank, &rank_tables[id]) ||
+            (id == TABLE_ROWS && !take_columns(cursor, profile, rank)))
+            return status_no_memory();
+    }
     if (!cursor_require(cursor, cursor->next == cursor->end))
         return status_fail(STATUS_BAD_DATA, "the values of a rank are damaged");
     return STATUS_OK;

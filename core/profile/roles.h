@@ -6,6 +6,9 @@
 
 enum unit { UNIT_COUNT, UNIT_NANOSECONDS, UNIT_BYTES };
 
+/* Files have words where memory has numbers. Each list ends with null. */
+static const char *const unit_words[] = {"count", "nanoseconds", "bytes", 0};
+
 /* What a node's value covers. Spools and live files store the numbers. */
 enum metric_rule {
     RULE_OWN,              /* the node alone, on all threads */
@@ -14,6 +17,8 @@ enum metric_rule {
     RULE_PEAK,             /* the largest, among threads and children */
     RULE_COUNT,
 };
+
+static const char *const rule_words[] = {"own", "with_children", "with_descendants", "peak", 0};
 
 enum role_trait {
     ROLE_IS_OPTIONAL = 1 << 0, /* as in struct metric */

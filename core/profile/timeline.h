@@ -31,6 +31,3 @@ struct timeline {
     struct transfer *transfers;
     uint32_t event_count, transfer_count;
 };
-
-/* Frees the arrays, which come from malloc, and zeroes `timeline`. */
-void timeline_clear(struct timeline *timeline);

@@ -210,6 +210,6 @@ enum status read_timeline(struct reading *reading)
     free(tracing.latest);
     if (has_room)
         return STATUS_OK;
-    timeline_clear(tracing.timeline);
+    rank_drop_timeline(reading->rank);
     return reading_warn(reading, "memory ran short, so the timeline was left out");
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/profile/profile.h"
+#include "core/profile/table.h"
 
 struct cell {
     enum { CELL_NULL, CELL_INTEGER, CELL_REAL, CELL_TEXT } type;
@@ -56,6 +57,19 @@ static inline struct cell cell_index(uint32_t index)
 static inline struct cell cell_known_text(const char *text)
 {
     return *text ? cell_text(text) : cell_null();
+}
+
+/* A field of a record. Only a reference that may be missing is null. */
+static inline struct cell cell_of_field(const struct table_field *field, const void *record)
+{
+    if (field->type == FIELD_TEXT)
+        return cell_text(*(const char *const *)((const char *)record + field->offset));
+    uint64_t value = field_get(field, record);
+    if (field->type == FIELD_INDEX)
+        return cell_index((uint32_t)value);
+    if (field_is_signed(field))
+        return cell_integer((int64_t)value);
+    return cell_amount(field->is_date ? UNIT_COUNT : field->unit, value);
 }
 
 static inline struct cell cell_of_fact(const struct fact *fact)

@@ -1,7 +1,8 @@
 #include "io/export/json.h"
 
 #include "io/export/json_parts.h"
-#include "io/rank_view.h"
+#include "io/export/source.h"
+#include "io/text/headings.h"
 #include "io/text/labels.h"
 
 #include <string.h>
@@ -58,20 +59,36 @@ void json_put_warnings(struct json_writer *json, const struct profile *profile)
     json_close(json, ']');
 }
 
+static const char *unit_of(const struct metric *metric)
+{
+    return unit_as_shown(metric->unit);
+}
+
+static const char *rule_of(const struct metric *metric)
+{
+    return rule_words[metric->rule];
+}
+
+static void put_metric_words(struct json_writer *json, const char *key,
+                             const struct profile *profile,
+                             const char *(*word)(const struct metric *metric))
+{
+    json_break(json);
+    json_open(json, key, '{');
+    for (uint32_t i = 0; i < profile->metric_count; i++)
+        json_put_text(json, profile->metrics[i].name, word(&profile->metrics[i]));
+    json_close(json, '}');
+}
+
 static void put_metrics(struct json_writer *json, const struct profile *profile)
 {
-    static const char *const unit_names[] = {
-        [UNIT_COUNT] = "count", [UNIT_NANOSECONDS] = "seconds", [UNIT_BYTES] = "bytes"};
     json_break(json);
     json_open(json, "metrics", '[');
     for (uint32_t i = 0; i < profile->metric_count; i++)
         json_put_text(json, NULL, profile->metrics[i].name);
     json_close(json, ']');
-    json_break(json);
-    json_open(json, "units", '{');
-    for (uint32_t i = 0; i < profile->metric_count; i++)
-        json_put_text(json, profile->metrics[i].name, unit_names[profile->metrics[i].unit]);
-    json_close(json, '}');
+    put_metric_words(json, "units", profile, unit_of);
+    put_metric_words(json, "rules", profile, rule_of);
 }
 
 static void put_totals(struct json_writer *json, const struct profile *profile)
@@ -88,6 +105,24 @@ static void put_totals(struct json_writer *json, const struct profile *profile)
     json_close(json, '}');
 }
 
+static void put_node_id(struct json_export *export, const char *key, uint32_t node)
+{
+    json_put_cell(&export->json, key, cell_index(node == NONE ? NONE : export->ids[node]));
+}
+
+static void put_field(struct json_export *export, const char *key, const struct table_field *field,
+                      const void *record)
+{
+    if (field_is_node(field))
+        put_node_id(export, key, (uint32_t)field_get(field, record));
+    else if (field->type == FIELD_FLAG)
+        json_put_bool(&export->json, key, field_get(field, record));
+    else if (field->type == FIELD_UINT64)
+        json_put_amount(&export->json, key, field->unit, field_get(field, record));
+    else
+        json_put_cell(&export->json, key, cell_of_field(field, record));
+}
+
 static void put_rank_id(struct json_export *export, const struct rank *rank)
 {
     json_put_integer(&export->json, NULL, rank->id);
@@ -98,11 +133,9 @@ static void put_rank_details(struct json_export *export, const struct rank *rank
     struct json_writer *json = &export->json;
     json_break(json);
     json_open(json, NULL, '{');
-    json_put_integer(json, "rank", rank->id);
-    json_put_text(json, "host", rank->host);
-    json_put_integer(json, "pid", rank->pid);
-    json_put_bool(json, "finished", rank->finished);
-    json_put_bool(json, "has_rows", rank->has_rows);
+    struct rank_head head = rank_head(rank);
+    for (const struct table_field *field = head_table.fields; field->name; field++)
+        put_field(export, field_heading(field), field, &head);
     for (enum total total = 0; total < TOTAL_COUNT; total++) {
         if (total_is_known(total, rank->totals[total]))
             json_put_amount(json, total_name(total), total_unit(total), rank->totals[total]);
@@ -134,10 +167,7 @@ static void put_positions(struct json_export *export, const struct rank *rank, b
         json_open(json, NULL, '{');
         json_put_integer(json, "rank", rank->id);
         json_put_integer(json, "thread", position->thread);
-        if (position->node == NONE || export->ids[position->node] == NONE)
-            json_put_null(json, "node");
-        else
-            json_put_integer(json, "node", export->ids[position->node]);
+        put_node_id(export, "node", position->node);
         json_put_amount(json, "seconds", UNIT_NANOSECONDS, position->nanoseconds);
         if (in_call) {
             put_address(json, "peer", position->peer, PEER_ANY, PEER_UNKNOWN);
@@ -157,31 +187,31 @@ static void put_outside_mpi(struct json_export *export, const struct rank *rank)
     put_positions(export, rank, false);
 }
 
-static void put_messages(struct json_export *export, const struct rank *rank)
+static void put_entries(struct json_export *export, const struct rank *rank,
+                        const struct rank_table *table)
 {
-    struct json_writer *json = &export->json;
-    for (uint32_t i = 0; i < rank->message_count; i++) {
-        json_break(json);
-        json_open(json, NULL, '{');
-        json_put_integer(json, "from", rank->id);
-        json_put_integer(json, "to", rank->messages[i].to);
-        json_put_amount(json, "count", UNIT_COUNT, rank->messages[i].count);
-        json_put_amount(json, "bytes", UNIT_BYTES, rank->messages[i].bytes);
-        json_close(json, '}');
+    struct entries entries = rank_entries(rank, table);
+    for (uint32_t i = 0; i < entries.count; i++) {
+        json_break(&export->json);
+        json_open(&export->json, NULL, '{');
+        json_put_integer(&export->json, table_owner(table)->name, rank->id);
+        for (const struct table_field *field = table->table.fields; field->name; field++)
+            put_field(export, field->name, field, entries.first + i * table->table.record_size);
+        json_close(&export->json, '}');
     }
 }
 
-/* The arrays that each rank adds to. */
+/* The arrays that each rank adds to: a table as it is, or what `put` writes. */
 static const struct rank_list {
     const char *key;
     unsigned parts;
     void (*put)(struct json_export *export, const struct rank *rank);
+    const struct rank_table *table;
 } rank_lists[] = {
-    {"rank_ids", 0, put_rank_id},
-    {"rank_details", 0, put_rank_details},
-    {"open", RANK_POSITIONS, put_open_calls},
-    {"outside_mpi", RANK_POSITIONS, put_outside_mpi},
-    {"messages", RANK_MESSAGES, put_messages},
+    {"rank_ids", 0, .put = put_rank_id},
+    {"rank_details", 0, .put = put_rank_details},
+    {"open", RANK_POSITIONS, .put = put_open_calls},
+    {"outside_mpi", RANK_POSITIONS, .put = put_outside_mpi},
 };
 
 static enum status put_rank_list(struct json_export *export, const struct rank_list *list)
@@ -192,7 +222,9 @@ static enum status put_rank_list(struct json_export *export, const struct rank_l
     json_open(&export->json, list->key, '[');
     for (uint32_t i = 0; !status && i < export->profile->rank_count; i++) {
         status = profile_file_read_rank(export->file, export->first_index + i, list->parts, &rank);
-        if (!status)
+        if (!status && list->table)
+            put_entries(export, &rank, list->table);
+        else if (!status)
             list->put(export, &rank);
     }
     json_close(&export->json, ']');
@@ -216,6 +248,12 @@ static enum status put_profile(struct json_export *export)
     enum status status = STATUS_OK;
     for (size_t i = 0; !status && i < COUNT_OF(rank_lists); i++)
         status = put_rank_list(export, &rank_lists[i]);
+    for (enum table_id id = 0; !status && id < TABLE_COUNT; id++) {
+        const struct rank_table *table = &rank_tables[id];
+        if (table->in_json)
+            status = put_rank_list(
+                export, &(struct rank_list){table->table.name, rank_part(id), .table = table});
+    }
     if (!status)
         status = json_put_nodes(export);
     /* An export that failed is left open, so that no reader takes it for whole. */
@@ -225,25 +263,20 @@ static enum status put_profile(struct json_export *export)
     return status;
 }
 
-enum status export_json(const struct export_request *request)
+static enum status put_source(const struct source *source, const struct export_request *request)
 {
-    struct profile_file *file = request->files[0];
-    struct json_export export = {
-        .json.out = request->out, .file = file, .profile = profile_file_profile(file)};
-    struct rank_view view = {0};
-    enum status status = STATUS_OK;
-    if (request->rank != ALL_RANKS) {
-        export.profile = &view.profile;
-        status = profile_file_find_rank(file, request->rank, &export.first_index);
-        if (!status)
-            status = rank_view_find(&view, file, request->rank);
-    }
-    if (!status) {
-        json_number_nodes(&export);
-        status = put_profile(&export);
-    }
+    struct json_export export = {.json.out = request->out,
+                                 .file = source->file,
+                                 .profile = source->profile,
+                                 .first_index = source->first_index};
+    json_number_nodes(&export);
+    enum status status = put_profile(&export);
     g_free(export.order);
     g_free(export.ids);
-    rank_view_clear(&view);
     return status;
+}
+
+enum status export_json(const struct export_request *request)
+{
+    return source_export(request, put_source);
 }

@@ -2,6 +2,7 @@
  * batches of nodes: one pass over the ranks for each batch. */
 #include "core/profile/series.h"
 #include "io/export/json_parts.h"
+#include "io/text/headings.h"
 #include "io/text/progress.h"
 
 #include <glib.h>
@@ -235,6 +236,8 @@ static void put_node(struct json_export *export, const struct batch *batch, uint
         json_put_integer(json, "parent", export->ids[node->parent]);
     json_put_text(json, "kind", node_kind_name(node->kind));
     json_put_text(json, "name", node->name);
+    if (node->classes)
+        json_put_text(json, "classes", words_of_classes(node->classes));
     if (node->kind == NODE_COMMUNICATOR)
         json_put_amount(json, "size", UNIT_COUNT, node->number);
     else if (!node_kind_in_tree(node->kind))

@@ -1,5 +1,6 @@
 #include "io/export/relations.h"
 
+#include "io/text/headings.h"
 #include "io/text/labels.h"
 #include "io/text/progress.h"
 #include "io/text/units.h"
@@ -9,6 +10,7 @@
 enum { SPREAD_CELLS = 7 };
 
 struct relation_filling {
+    const struct relation *relation;
     const struct source *source;
     const struct profile *profile;
     uint32_t *metrics; /* for each metric that has columns: its index in the profile, or NONE */
@@ -28,6 +30,13 @@ static void put_nulls(struct relation_filling *row, size_t count)
 {
     while (count-- > 0)
         put(row, cell_null());
+}
+
+static void put_fields(struct relation_filling *row, const struct table_schema *table,
+                       const void *record)
+{
+    for (const struct table_field *field = table->fields; field->name; field++)
+        put(row, cell_of_field(field, record));
 }
 
 static enum status end_row(struct relation_filling *row)
@@ -123,11 +132,8 @@ static enum status fill_nodes(struct relation_filling *row)
 
 static enum status put_rank(const struct rank *rank, void *row)
 {
-    put(row, cell_integer(rank->id));
-    put(row, cell_text(rank->host));
-    put(row, cell_integer(rank->pid));
-    put(row, cell_integer(rank->finished));
-    put(row, cell_integer(rank->has_rows));
+    struct rank_head head = rank_head(rank);
+    put_fields(row, &head_table, &head);
     for (enum total total = 0; total < TOTAL_COUNT; total++)
         put(row, total_is_known(total, rank->totals[total])
                      ? cell_amount(total_unit(total), rank->totals[total])
@@ -140,66 +146,58 @@ static enum status fill_ranks(struct relation_filling *row)
     return source_each_rank(row->source, 0, put_rank, row);
 }
 
-static enum status put_values(const struct rank *rank, void *context)
+static enum status put_timeline(const struct rank *rank, void *row)
+{
+    put(row, cell_integer(rank->id));
+    put_fields(row, &timeline_table, &rank->timeline);
+    return end_row(row);
+}
+
+static enum status fill_timelines(struct relation_filling *row)
+{
+    return source_each_rank(row->source, RANK_TRACING, put_timeline, row);
+}
+
+static void put_values(struct relation_filling *row, const struct rank *rank, uint32_t entry)
+{
+    for (size_t k = 0; k < row->metric_count; k++)
+        put(row, row->metrics[k] == NONE ? cell_null()
+                                         : source_value(row->source, rank, row->metrics[k], entry));
+}
+
+static enum status put_entries(const struct rank *rank, void *context)
 {
     struct relation_filling *row = context;
-    for (uint32_t i = 0; i < rank->row_count; i++) {
+    const struct rank_table *table = &rank_tables[row->relation->table];
+    struct entries entries = rank_entries(rank, table);
+    for (uint32_t i = 0; !row->status && i < entries.count; i++) {
         put(row, cell_integer(rank->id));
-        put(row, cell_index(rank->rows[i].node));
-        put(row, cell_amount(UNIT_NANOSECONDS, rank->rows[i].visit_min));
-        put(row, cell_amount(UNIT_NANOSECONDS, rank->rows[i].visit_max));
-        put(row, cell_amount(UNIT_NANOSECONDS, rank->rows[i].visit_deviation));
-        for (size_t k = 0; k < row->metric_count; k++)
-            put(row, row->metrics[k] == NONE ? cell_null()
-                                             : source_value(row->source, rank, row->metrics[k], i));
+        if (table->is_numbered)
+            put(row, cell_integer(i));
+        put_fields(row, &table->table, entries.first + i * table->table.record_size);
+        if (row->relation->then == THEN_METRICS)
+            put_values(row, rank, i);
         end_row(row);
     }
     return row->status;
 }
 
-static enum status fill_values(struct relation_filling *row)
+static enum status fill_entries(struct relation_filling *row)
 {
-    return source_each_rank(row->source, RANK_ROWS, put_values, row);
+    return source_each_rank(row->source, rank_part(row->relation->table), put_entries, row);
 }
 
-static enum status put_messages(const struct rank *rank, void *context)
+static enum status fill_metrics(struct relation_filling *row)
 {
-    struct relation_filling *row = context;
-    for (uint32_t i = 0; i < rank->message_count; i++) {
-        put(row, cell_integer(rank->id));
-        put(row, cell_integer(rank->messages[i].to));
-        put(row, cell_amount(UNIT_COUNT, rank->messages[i].count));
-        put(row, cell_amount(UNIT_BYTES, rank->messages[i].bytes));
+    for (uint32_t i = 0; i < row->profile->metric_count; i++) {
+        const struct metric *metric = &row->profile->metrics[i];
+        put(row, cell_text(metric->name));
+        put(row, cell_text(unit_as_shown(metric->unit)));
+        put(row, cell_text(rule_words[metric->rule]));
+        put(row, cell_text(metric_roles[metric->role].name));
         end_row(row);
     }
     return row->status;
-}
-
-static enum status fill_messages(struct relation_filling *row)
-{
-    return source_each_rank(row->source, RANK_MESSAGES, put_messages, row);
-}
-
-static enum status put_positions(const struct rank *rank, void *context)
-{
-    struct relation_filling *row = context;
-    for (uint32_t i = 0; i < rank->position_count; i++) {
-        const struct position *position = &rank->positions[i];
-        put(row, cell_integer(rank->id));
-        put(row, cell_integer(position->thread));
-        put(row, cell_index(position->node));
-        put(row, cell_integer(position->in_call));
-        put(row, cell_integer(position->peer));
-        put(row, cell_integer(position->tag));
-        put(row, cell_amount(UNIT_NANOSECONDS, position->nanoseconds));
-        end_row(row);
-    }
-    return row->status;
-}
-
-static enum status fill_positions(struct relation_filling *row)
-{
-    return source_each_rank(row->source, RANK_POSITIONS, put_positions, row);
 }
 
 static enum status fill_sizes(struct relation_filling *row)
@@ -222,14 +220,12 @@ static enum status fill_sizes(struct relation_filling *row)
 
 static enum status fill_metadata(struct relation_filling *row)
 {
-    static const char *const scopes[] = {
-        [FACT_RUN] = "run", [FACT_SETTING] = "setting", [FACT_PROGRAM] = "program"};
     for (uint32_t i = 0; i < row->profile->fact_count; i++) {
         const struct fact *fact = &row->profile->facts[i];
         /* A seed or a hash too large for SQL's integers must not be rounded. */
         struct figure digits = units_fixed(fact->number.natural, 0);
         bool too_large = fact->type == FACT_UNSIGNED && fact->number.natural > INT64_MAX;
-        put(row, cell_text(scopes[fact->scope]));
+        put(row, cell_text(fact_scope_words[fact->scope]));
         put(row, cell_text(fact->key));
         put(row, too_large ? cell_text(digits.text) : cell_of_fact(fact));
         end_row(row);
@@ -265,28 +261,76 @@ static enum status fill_run(struct relation_filling *row)
     return end_row(row);
 }
 
-const struct relation relations[] = {
-    {"nodes", "a node, over all ranks",
-     "node parent depth kind in_tree name path site function file line module address number "
-     "ranks_present visit_mean visit_min visit_max visit_stddev",
-     THEN_METRIC_SPREADS, fill_nodes},
-    {"ranks", "a rank", "rank host pid finished has_rows", THEN_TOTALS, fill_ranks},
-    {"rank_values", "a node on one rank that reached it",
-     "rank node visit_min visit_max visit_stddev", THEN_METRICS, fill_values},
-    {"messages", "the sends from one rank to another", "sender receiver count bytes", THEN_NOTHING,
-     fill_messages},
+static const struct relation whole_job[] = {
+    {"nodes", "a node, over all ranks", NODE_COLUMNS, THEN_METRIC_SPREADS, .fill = fill_nodes},
     {"message_sizes", "a node's messages in one range of sizes", "node min_bytes max_bytes count",
-     THEN_NOTHING, fill_sizes},
-    {"positions", "where a thread was when its data ended",
-     "rank thread node in_call peer tag seconds", THEN_NOTHING, fill_positions},
+     .fill = fill_sizes},
+    {"metrics", "a metric", "name unit rule role", .fill = fill_metrics},
     {"metadata", "a fact of the run, a setting, or a key of the program", "scope key value",
-     THEN_NOTHING, fill_metadata},
-    {"warnings", "a warning", "text", THEN_NOTHING, fill_warnings},
+     .fill = fill_metadata},
+    {"warnings", "a warning", "text", .fill = fill_warnings},
     {"runs", "a profile",
-     "profile program command date job_size rank_count host_count complete seconds", THEN_NOTHING,
-     fill_run},
-    {0},
+     "profile program command date job_size rank_count host_count complete seconds",
+     .fill = fill_run},
 };
+
+static struct relation relation_of(enum table_id id)
+{
+    const struct rank_table *table = &rank_tables[id];
+    bool is_rows = id == TABLE_ROWS;
+    return (struct relation){is_rows ? "rank_values" : table->table.name,
+                             table->table.help,
+                             rank_table_columns(table),
+                             is_rows ? THEN_METRICS : THEN_NOTHING,
+                             id,
+                             fill_entries};
+}
+
+const struct relation *all_relations(void)
+{
+    static struct relation all[COUNT_OF(whole_job) + 2 + TABLE_COUNT + 1];
+    memcpy(all, whole_job, sizeof whole_job);
+    struct relation *next = all + COUNT_OF(whole_job);
+    *next++ = (struct relation){head_table.name, head_table.help, table_columns(NULL, &head_table),
+                                THEN_TOTALS, .fill = fill_ranks};
+    for (enum table_id id = 0; id < TABLE_COUNT; id++)
+        *next++ = relation_of(id);
+    *next = (struct relation){timeline_table.name, timeline_table.help,
+                              table_columns("rank", &timeline_table), .fill = fill_timelines};
+    return all;
+}
+
+GPtrArray *relation_metrics(const struct source *sources, size_t count)
+{
+    GPtrArray *names = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < count; i++) {
+        for (uint32_t metric = 0; metric < sources[i].profile->metric_count; metric++) {
+            char *name = (char *)sources[i].profile->metrics[metric].name;
+            if (g_hash_table_add(seen, name))
+                g_ptr_array_add(names, name);
+        }
+    }
+    return names;
+}
+
+GPtrArray *relation_headings(const struct relation *relation, const GPtrArray *metrics)
+{
+    GPtrArray *headings = g_ptr_array_new_with_free_func(g_free);
+    g_auto(GStrv) fixed = g_strsplit(relation->columns, " ", -1);
+    for (char **name = fixed; *name; name++)
+        g_ptr_array_add(headings, g_strdup(*name));
+    for (enum total total = 0; relation->then == THEN_TOTALS && total < TOTAL_COUNT; total++)
+        g_ptr_array_add(headings, g_strdup(total_name(total)));
+    if (relation->then != THEN_METRICS && relation->then != THEN_METRIC_SPREADS)
+        return headings;
+    const char *const *endings = relation->then == THEN_METRICS ? value_endings : spread_endings;
+    g_auto(GStrv) stems = metric_stems(metrics, relation->columns, endings);
+    for (char **stem = stems; *stem; stem++)
+        for (const char *const *ending = endings; *ending; ending++)
+            g_ptr_array_add(headings, g_strconcat(*stem, *ending, NULL));
+    return headings;
+}
 
 enum status relation_fill(const struct relation *relation, const struct source *source,
                           const GPtrArray *metrics, struct relation_sink sink)
@@ -296,7 +340,8 @@ enum status relation_fill(const struct relation *relation, const struct source *
     g_autofree uint32_t *indexes = g_new(uint32_t, metrics->len);
     for (unsigned i = 0; i < metrics->len; i++)
         indexes[i] = profile_find_metric(profile_file_profile(source->file), metrics->pdata[i]);
-    return relation->fill(&(struct relation_filling){.source = source,
+    return relation->fill(&(struct relation_filling){.relation = relation,
+                                                     .source = source,
                                                      .profile = source->profile,
                                                      .metrics = indexes,
                                                      .metric_count = metrics->len,

@@ -11,17 +11,17 @@ struct relation {
     const char *help;
     const char *columns; /* the first ones, with spaces between */
     enum { THEN_NOTHING, THEN_TOTALS, THEN_METRICS, THEN_METRIC_SPREADS } then;
+    enum table_id table; /* of one that is a rank's table */
     enum status (*fill)(struct relation_filling *filling);
 };
 
 /* Up to one with no name. The first is that of the nodes. */
-extern const struct relation relations[];
+const struct relation *all_relations(void);
 
 /* The names of the sources' metrics, each once. The array borrows them. */
 GPtrArray *relation_metrics(const struct source *sources, size_t count);
 
-/* The names of all columns: safe text, and distinct in any letter case from each other and from
- * "run". The array owns them. */
+/* The names of all columns, which the array owns. See metric_stems() for those of the metrics. */
 GPtrArray *relation_headings(const struct relation *relation, const GPtrArray *metrics);
 
 /* Takes one row. The cells' text lasts until it returns. */

@@ -1,7 +1,5 @@
 #include "io/export/source.h"
 
-#include "core/live/format.h"
-#include "core/meter/usage.h"
 #include "io/text/progress.h"
 
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/status.h"
-#include "io/hdf5/table.h"
+#include "io/hdf5/types.h"
 
 #include <stdint.h>
 
@@ -49,7 +49,7 @@ void input_column_read(struct input_column *column, uint64_t first, size_t count
                        size_t step);
 
 /* The columns of `table` in `group`. They have one length, which the file is large enough for. */
-struct input_table *input_table_open(struct input *input, const struct table *table,
+struct input_table *input_table_open(struct input *input, const struct table_schema *table,
                                      const char *group, uint64_t length);
 uint64_t input_table_length(const struct input_table *table);
 

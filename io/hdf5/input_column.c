@@ -22,7 +22,7 @@ struct input_column {
 
 struct input_table {
     struct input *input;
-    const struct table *table;
+    const struct table_schema *table;
     size_t column_count;
     struct input_column *columns[];
 };
@@ -210,7 +210,7 @@ void input_column_read(struct input_column *column, uint64_t first, size_t count
         fill_with_nothing(column->type, count, to, step);
 }
 
-struct input_table *input_table_open(struct input *input, const struct table *table,
+struct input_table *input_table_open(struct input *input, const struct table_schema *table,
                                      const char *group, uint64_t length)
 {
     size_t count = table_width(table);
@@ -218,9 +218,9 @@ struct input_table *input_table_open(struct input *input, const struct table *ta
     *open = (struct input_table){.input = input, .table = table, .column_count = count};
     g_ptr_array_add(input->tables, open);
     for (size_t i = 0; i < count; i++) {
-        const struct field *field = &table->fields[i];
+        const struct table_field *field = &table->fields[i];
         open->columns[i] = NULL;
-        if (field->added && !input_has(input, group, field->name))
+        if (field->since && !input_has(input, group, field->name))
             continue;
         open->columns[i] = input_column_open(input, group, field->name, field->type, length);
         length = open->columns[i]->length;
@@ -235,7 +235,7 @@ uint64_t input_table_length(const struct input_table *table)
 
 bool input_table_read(struct input_table *table, uint64_t first, size_t count, void *records)
 {
-    const struct table *layout = table->table;
+    const struct table_schema *layout = table->table;
     for (size_t i = 0; count > 0 && i < table->column_count; i++) {
         char *to = (char *)records + layout->fields[i].offset;
         if (table->columns[i])

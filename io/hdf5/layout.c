@@ -3,198 +3,154 @@
 #include <glib.h>
 #include <string.h>
 
-static const char count[] = "count", nanoseconds[] = "nanoseconds", bytes[] = "bytes";
-
-const struct field job_attributes[] = {
-    {"complete", FIELD_FLAG, offsetof(struct job_record, complete), .unit = NULL},
-    {"job_size", FIELD_UINT32, offsetof(struct job_record, job_size), .unit = NULL},
-    {"rank_count", FIELD_UINT32, offsetof(struct job_record, rank_count), .unit = NULL},
-    {"finished_count", FIELD_UINT32, offsetof(struct job_record, finished_count), .unit = NULL},
-    {"first_rank", FIELD_INT32, offsetof(struct job_record, first_rank), .unit = NULL},
-    {"host_count", FIELD_UINT32, offsetof(struct job_record, host_count), .unit = NULL},
+const struct table_field job_attributes[] = {
+    {"complete", MEMBER(job_record, complete), .help = "Every rank's data runs to `MPI_Finalize`."},
+    {"job_size", MEMBER(job_record, job_size), .help = "Ranks in the job"},
+    {"rank_count", MEMBER(job_record, rank_count), .help = "Ranks with data here"},
+    {"finished_count", MEMBER(job_record, finished_count), .help = "Those of them that finished"},
+    {"first_rank", MEMBER(job_record, first_rank), .help = "The lowest of them"},
+    {"host_count", MEMBER(job_record, host_count), .help = "Different hosts among them"},
     {0},
 };
 
-static const struct field node_fields[] = {
-    {"parent", FIELD_INDEX, offsetof(struct node_record, node.parent), .unit = NULL},
-    {"kind", FIELD_TEXT, offsetof(struct node_record, kind), .unit = NULL},
-    {"in_tree", FIELD_FLAG, offsetof(struct node_record, in_tree), .unit = NULL},
-    {"name", FIELD_TEXT, offsetof(struct node_record, node.name), .unit = NULL},
-    {"site", FIELD_INDEX, offsetof(struct node_record, node.site), .unit = NULL},
-    {"number", FIELD_UINT64, offsetof(struct node_record, node.number), .unit = NULL},
-    {"ranks_present", FIELD_UINT32, offsetof(struct node_record, node.ranks_present), .unit = NULL},
-    {"classes", FIELD_TEXT, offsetof(struct node_record, classes), .added = true},
+static const struct table_field node_fields[] = {
+    {"parent", INDEX(node_record, node.parent), .help = "An earlier node"},
+    {"kind", MEMBER(node_record, kind), .help = "One of the [kinds](#kinds-and-classes)"},
+    {"in_tree", MEMBER(node_record, in_tree),
+     .help = "False for rows of a flat table. They repeat the tree, so leave them out of sums."},
+    {"name", MEMBER(node_record, node.name), .help = "A label, or the name of a function"},
+    {"site", INDEX(node_record, node.site), .help = "In `sites`"},
+    {"number", MEMBER(node_record, node.number),
+     .help = "Tells nodes of one name apart: a communicator's size, or a range's first iteration"},
+    {"ranks_present", MEMBER(node_record, node.ranks_present), .help = "Ranks that reached it"},
+    {"classes", MEMBER(node_record, classes), "Those of a call, with spaces between", .since = 1},
     {0},
 };
-const struct table node_table = {"nodes", sizeof(struct node_record), node_fields};
+const struct table_schema node_table = {"nodes", sizeof(struct node_record), node_fields, "a node"};
 
-static const struct field visit_fields[] = {
-    {"count", FIELD_UINT64, offsetof(struct statistics_record, count), .unit = count},
-    {"sum", FIELD_UINT64, offsetof(struct statistics_record, sum), .unit = nanoseconds},
-    {"sum_high", FIELD_UINT64, offsetof(struct statistics_record, sum_high), .unit = NULL},
-    {"min", FIELD_UINT64, offsetof(struct statistics_record, min), .unit = nanoseconds},
-    {"max", FIELD_UINT64, offsetof(struct statistics_record, max), .unit = nanoseconds},
-    {"mean", FIELD_REAL, offsetof(struct statistics_record, mean), .unit = nanoseconds},
-    {"stddev", FIELD_REAL, offsetof(struct statistics_record, stddev), .unit = nanoseconds},
+static const struct table_field visit_fields[] = {
+    {"count", MEMBER(statistics_record, count), "Visits", IN(COUNT)},
+    {"sum", MEMBER(statistics_record, sum), "Their time, as in a spread", IN(NANOSECONDS)},
+    {"sum_high", MEMBER(statistics_record, sum_high), .help = "As in a spread"},
+    {"min", MEMBER(statistics_record, min), "The shortest", IN(NANOSECONDS)},
+    {"max", MEMBER(statistics_record, max), "The longest", IN(NANOSECONDS)},
+    {"mean", MEMBER(statistics_record, mean), "Their mean", IN(NANOSECONDS)},
+    {"stddev", MEMBER(statistics_record, stddev), "Their deviation", IN(NANOSECONDS)},
     {0},
 };
-const struct table visit_table = {"nodes/visit", sizeof(struct statistics_record), visit_fields};
+const struct table_schema visit_table = {"nodes/visit", sizeof(struct statistics_record),
+                                         visit_fields, "the single visits to a node, on all ranks"};
 
-static const struct field spread_fields[] = {
-    {"sum", FIELD_UINT64, offsetof(struct statistics_record, sum), .unit = inherited_unit},
-    {"sum_high", FIELD_UINT64, offsetof(struct statistics_record, sum_high), .unit = NULL},
-    {"min", FIELD_UINT64, offsetof(struct statistics_record, min), .unit = inherited_unit},
-    {"max", FIELD_UINT64, offsetof(struct statistics_record, max), .unit = inherited_unit},
-    {"mean", FIELD_REAL, offsetof(struct statistics_record, mean), .unit = inherited_unit},
-    {"stddev", FIELD_REAL, offsetof(struct statistics_record, stddev), .unit = inherited_unit},
-    {"min_rank", FIELD_INT32, offsetof(struct statistics_record, min_rank), .unit = NULL},
-    {"max_rank", FIELD_INT32, offsetof(struct statistics_record, max_rank), .unit = NULL},
+static const struct table_field spread_fields[] = {
+    {"sum", MEMBER(statistics_record, sum), "The sum's low 64 bits", .inherits_unit = true},
+    {"sum_high", MEMBER(statistics_record, sum_high), .help = "Its high 64 bits"},
+    {"min", MEMBER(statistics_record, min), "The least value of a rank", .inherits_unit = true},
+    {"max", MEMBER(statistics_record, max), "The largest", .inherits_unit = true},
+    {"mean", MEMBER(statistics_record, mean), "The mean", .inherits_unit = true},
+    {"stddev", MEMBER(statistics_record, stddev), "That of the population", .inherits_unit = true},
+    {"min_rank", MEMBER(statistics_record, min_rank), .help = "The lowest rank with `min`"},
+    {"max_rank", MEMBER(statistics_record, max_rank), .help = "The lowest rank with `max`"},
     {0},
 };
-const struct table spread_table = {NULL, sizeof(struct statistics_record), spread_fields};
+const struct table_schema spread_table = {"spread", sizeof(struct statistics_record), spread_fields,
+                                          "one quantity over ranks"};
 
-static const struct field size_fields[] = {
-    {"node", FIELD_INDEX, offsetof(struct size_record, node), .unit = NULL},
-    {"size_class", FIELD_UINT32, offsetof(struct size_record, size_class), .unit = NULL},
-    {"count", FIELD_UINT64, offsetof(struct size_record, count), .unit = count},
+static const struct table_field size_fields[] = {
+    {"node", INDEX(size_record, node), .help = "In `nodes`"},
+    {"size_class", MEMBER(size_record, size_class),
+     .help = "Class 0 is an empty message, n is 2^(n-1) to 2^n - 1 bytes, and 35 has no top."},
+    {"count", MEMBER(size_record, count), "Messages, on all ranks", IN(COUNT)},
     {0},
 };
-const struct table size_table = {"message_sizes", sizeof(struct size_record), size_fields};
+const struct table_schema size_table = {"message_sizes", sizeof(struct size_record), size_fields,
+                                        "a node's messages in one range of sizes"};
 
-static const struct field site_fields[] = {
-    {"module", FIELD_INDEX, offsetof(struct site, module), .unit = NULL},
-    {"offset", FIELD_UINT64, offsetof(struct site, offset), .unit = NULL},
-    {"caller", FIELD_INDEX, offsetof(struct site, caller), .unit = NULL},
-    {"function", FIELD_TEXT, offsetof(struct site, function), .unit = NULL},
-    {"file", FIELD_TEXT, offsetof(struct site, file), .unit = NULL},
-    {"line", FIELD_UINT32, offsetof(struct site, line), .unit = NULL},
+static const struct table_field site_fields[] = {
+    {"module", INDEX(site_record, site.module), .help = "In `modules`"},
+    {"offset", MEMBER(site_record, site.offset), .help = "The address in the module's ELF file"},
+    {"caller", INDEX(site_record, site.caller), .help = "An earlier site: the next frame out"},
+    {"function", MEMBER(site_record, site.function), .help = "Empty if unknown"},
+    {"file", MEMBER(site_record, site.file), .help = "Empty if unknown"},
+    {"line", MEMBER(site_record, site.line), .help = "0 if unknown"},
+    {"label", MEMBER(site_record, label), "The site as reports show it", .since = 1},
     {0},
 };
-const struct table site_table = {"sites", sizeof(struct site), site_fields};
+const struct table_schema site_table = {"sites", sizeof(struct site_record), site_fields,
+                                        "a return address"};
 
-static const struct field module_fields[] = {
-    {"path", FIELD_TEXT, offsetof(struct module, path), .unit = NULL},
-    {"build_id", FIELD_TEXT, offsetof(struct module, build_id), .unit = NULL},
+static const struct table_field module_fields[] = {
+    {"path", MEMBER(module, path), .help = "On the lowest rank that loaded it"},
+    {"build_id", MEMBER(module, build_id), .help = "Hexadecimal, or empty"},
     {0},
 };
-const struct table module_table = {"modules", sizeof(struct module), module_fields};
+const struct table_schema module_table = {"modules", sizeof(struct module), module_fields,
+                                          "a program or a library"};
 
-static const struct field metric_fields[] = {
-    {"name", FIELD_TEXT, offsetof(struct metric_record, metric.name), .unit = NULL},
-    {"key", FIELD_TEXT, offsetof(struct metric_record, key), .unit = NULL},
-    {"unit", FIELD_TEXT, offsetof(struct metric_record, unit), .unit = NULL},
-    {"optional", FIELD_FLAG, offsetof(struct metric_record, metric.optional), .unit = NULL},
-    {"rank_count", FIELD_UINT32, offsetof(struct metric_record, metric.ranks), .unit = NULL},
-    {"first_rank", FIELD_INT32, offsetof(struct metric_record, metric.first_rank), .unit = NULL},
-    {"rule", FIELD_TEXT, offsetof(struct metric_record, rule), .added = true},
-    {"role", FIELD_TEXT, offsetof(struct metric_record, role), .added = true},
+static const struct table_field metric_fields[] = {
+    {"name", MEMBER(metric_record, metric.name), .help = "As reports show it"},
+    {"key", MEMBER(metric_record, key), .help = "The name in the form that HDF5 paths use"},
+    {"unit", MEMBER(metric_record, unit), .help = "That of its values"},
+    {"optional", MEMBER(metric_record, metric.optional),
+     .help = "A rank may have no value, as for a counter that failed to start."},
+    {"rank_count", MEMBER(metric_record, metric.ranks), .help = "Ranks that have values"},
+    {"first_rank", MEMBER(metric_record, metric.first_rank), .help = "The lowest of them"},
+    {"rule", MEMBER(metric_record, rule), "What a node's value [covers](#metrics)", .since = 1},
+    {"role", MEMBER(metric_record, role), "What it [is for](#metrics)", .since = 1},
+    {"node_column", MEMBER(metric_record, node_column), "Its name in SQL's `nodes`", .since = 1},
+    {"rank_column", MEMBER(metric_record, rank_column), "That in `rank_values`", .since = 1},
     {0},
 };
-const struct table metric_table = {"metrics", sizeof(struct metric_record), metric_fields};
+const struct table_schema metric_table = {"metrics", sizeof(struct metric_record), metric_fields,
+                                          "a metric"};
 
-static const struct field total_fields[] = {
-    {"name", FIELD_TEXT, offsetof(struct total_record, name), .unit = NULL},
-    {"unit", FIELD_TEXT, offsetof(struct total_record, unit), .unit = NULL},
+static const struct table_field total_fields[] = {
+    {"name", MEMBER(total_record, name), .help = "One of the [totals](#metrics)"},
+    {"unit", MEMBER(total_record, unit), .help = "That of its spread"},
     {0},
 };
-const struct table total_table = {"totals", sizeof(struct total_record), total_fields};
+const struct table_schema total_table = {"totals", sizeof(struct total_record), total_fields,
+                                         "something that each rank adds up to"};
 
-static const struct field fact_fields[] = {
-    {"scope", FIELD_TEXT, offsetof(struct fact_record, scope), .unit = NULL},
-    {"key", FIELD_TEXT, offsetof(struct fact_record, key), .unit = NULL},
-    {"type", FIELD_TEXT, offsetof(struct fact_record, type), .unit = NULL},
-    {"text", FIELD_TEXT, offsetof(struct fact_record, text), .unit = NULL},
-    {"integer", FIELD_INT64, offsetof(struct fact_record, integer), .unit = NULL},
-    {"unsigned", FIELD_UINT64, offsetof(struct fact_record, natural), .unit = NULL},
-    {"real", FIELD_REAL, offsetof(struct fact_record, real), .unit = NULL},
-    {"rank", FIELD_INT32, offsetof(struct fact_record, rank), .unit = NULL},
+static const struct table_field fact_fields[] = {
+    {"scope", MEMBER(fact_record, scope), .help = "`run`, `setting` or `program`"},
+    {"key", MEMBER(fact_record, key), .help = "Unique in its scope"},
+    {"type", MEMBER(fact_record, type), .help = "Which of the next four columns has the value"},
+    {"text", MEMBER(fact_record, text), .help = ""},
+    {"integer", MEMBER(fact_record, integer), .help = ""},
+    {"unsigned", MEMBER(fact_record, natural), .help = ""},
+    {"real", MEMBER(fact_record, real), .help = ""},
+    {"rank", MEMBER(fact_record, rank), .help = "The rank whose value this is"},
     {0},
 };
-const struct table fact_table = {"metadata", sizeof(struct fact_record), fact_fields};
+const struct table_schema fact_table = {"metadata", sizeof(struct fact_record), fact_fields,
+                                        "a fact of the run, a setting, or a key of the program"};
 
-static const struct field warning_fields[] = {
-    {"text", FIELD_TEXT, offsetof(struct warning, text), .unit = NULL},
-    {"rank_count", FIELD_UINT32, offsetof(struct warning, rank_count), .unit = NULL},
+static const struct table_field warning_fields[] = {
+    {"text", MEMBER(warning, text), .help = "Without its ranks"},
+    {"rank_count", MEMBER(warning, rank_count), .help = "0 for one about the whole profile"},
     {0},
 };
-const struct table warning_table = {"warnings", sizeof(struct warning), warning_fields};
+const struct table_schema warning_table = {"warnings", sizeof(struct warning), warning_fields,
+                                           "a warning"};
 
-static const struct field warning_rank_fields[] = {
-    {"warning", FIELD_INDEX, offsetof(struct warning_rank_record, warning), .unit = NULL},
-    {"rank", FIELD_INT32, offsetof(struct warning_rank_record, rank), .unit = NULL},
+static const struct table_field warning_rank_fields[] = {
+    {"warning", INDEX(warning_rank_record, warning), .help = "In `warnings`"},
+    {"rank", MEMBER(warning_rank_record, rank), .help = "Ascending"},
     {0},
 };
-const struct table warning_rank_table = {"warning_ranks", sizeof(struct warning_rank_record),
-                                         warning_rank_fields};
+const struct table_schema warning_rank_table = {"warning_ranks", sizeof(struct warning_rank_record),
+                                                warning_rank_fields,
+                                                "one of the lowest 8 ranks of a warning"};
 
-static const struct field rank_fields[] = {
-    {"id", FIELD_INT32, offsetof(struct rank_record, id), .unit = NULL},
-    {"pid", FIELD_INT32, offsetof(struct rank_record, pid), .unit = NULL},
-    {"host", FIELD_TEXT, offsetof(struct rank_record, host), .unit = NULL},
-    {"finished", FIELD_FLAG, offsetof(struct rank_record, finished), .unit = NULL},
-    {"has_rows", FIELD_FLAG, offsetof(struct rank_record, has_rows), .unit = NULL},
-    {"first_row", FIELD_UINT64, offsetof(struct rank_record, spans[PART_ROWS].first), .unit = NULL},
-    {"row_count", FIELD_UINT32, offsetof(struct rank_record, spans[PART_ROWS].count), .unit = NULL},
-    {"first_message", FIELD_UINT64, offsetof(struct rank_record, spans[PART_MESSAGES].first),
-     .unit = NULL},
-    {"message_count", FIELD_UINT32, offsetof(struct rank_record, spans[PART_MESSAGES].count),
-     .unit = NULL},
-    {"first_position", FIELD_UINT64, offsetof(struct rank_record, spans[PART_POSITIONS].first),
-     .unit = NULL},
-    {"position_count", FIELD_UINT32, offsetof(struct rank_record, spans[PART_POSITIONS].count),
-     .unit = NULL},
-    {0},
-};
-const struct table rank_table = {"ranks", sizeof(struct rank_record), rank_fields};
+char *span_first_name(const struct rank_table *table)
+{
+    return g_strconcat("first_", table->entry, NULL);
+}
 
-static const struct field row_fields[] = {
-    {"node", FIELD_INDEX, offsetof(struct row, node), .unit = NULL},
-    {"visit_min", FIELD_UINT64, offsetof(struct row, visit_min), .unit = nanoseconds},
-    {"visit_max", FIELD_UINT64, offsetof(struct row, visit_max), .unit = nanoseconds},
-    {"visit_stddev", FIELD_UINT64, offsetof(struct row, visit_deviation), .unit = nanoseconds},
-    {0},
-};
-
-static const struct field message_fields[] = {
-    {"to", FIELD_INT32, offsetof(struct message, to), .unit = NULL},
-    {"count", FIELD_UINT64, offsetof(struct message, count), .unit = count},
-    {"bytes", FIELD_UINT64, offsetof(struct message, bytes), .unit = bytes},
-    {0},
-};
-
-static const struct field position_fields[] = {
-    {"thread", FIELD_UINT32, offsetof(struct position, thread), .unit = NULL},
-    {"node", FIELD_INDEX, offsetof(struct position, node), .unit = NULL},
-    {"in_call", FIELD_FLAG, offsetof(struct position, in_call), .unit = NULL},
-    {"peer", FIELD_INT32, offsetof(struct position, peer), .unit = NULL},
-    {"tag", FIELD_INT32, offsetof(struct position, tag), .unit = NULL},
-    {"elapsed", FIELD_UINT64, offsetof(struct position, nanoseconds), .unit = nanoseconds},
-    {0},
-};
-
-const struct table part_tables[PART_COUNT] = {
-    [PART_ROWS] = {"rows", sizeof(struct row), row_fields},
-    [PART_MESSAGES] = {"messages", sizeof(struct message), message_fields},
-    [PART_POSITIONS] = {"positions", sizeof(struct position), position_fields},
-};
-
-const char *const part_owners[PART_COUNT] = {
-    [PART_ROWS] = "rank", [PART_MESSAGES] = "from", [PART_POSITIONS] = "rank"};
-
-const char *const unit_words[] = {
-    [UNIT_COUNT] = count, [UNIT_NANOSECONDS] = nanoseconds, [UNIT_BYTES] = bytes, NULL};
-const char *const rule_words[] = {[RULE_OWN] = "own",
-                                  [RULE_WITH_CHILDREN] = "with_children",
-                                  [RULE_WITH_DESCENDANTS] = "with_descendants",
-                                  [RULE_PEAK] = "peak",
-                                  NULL};
-const char *const fact_scope_words[] = {
-    [FACT_RUN] = "run", [FACT_SETTING] = "setting", [FACT_PROGRAM] = "program", NULL};
-const char *const fact_type_words[] = {[FACT_TEXT] = "text",
-                                       [FACT_INTEGER] = "integer",
-                                       [FACT_UNSIGNED] = "unsigned",
-                                       [FACT_REAL] = "real",
-                                       NULL};
+char *span_count_name(const struct rank_table *table)
+{
+    return g_strconcat(table->entry, "_count", NULL);
+}
 
 uint32_t word_number(const char *const *words, const char *word)
 {
@@ -202,29 +158,6 @@ uint32_t word_number(const char *const *words, const char *word)
         if (strcmp(words[i], word) == 0)
             return i;
     return NONE;
-}
-
-const char *words_of_classes(unsigned classes)
-{
-    if (!classes)
-        return "";
-    g_autoptr(GString) words = g_string_new(NULL);
-    for (unsigned bit = 0; call_class_words[bit]; bit++)
-        if (classes & 1U << bit)
-            g_string_append_printf(words, "%s%s", words->len ? " " : "", call_class_words[bit]);
-    return g_intern_string(words->str);
-}
-
-unsigned classes_of_words(const char *words)
-{
-    if (!*words)
-        return 0;
-    g_auto(GStrv) list = g_strsplit(words, " ", -1);
-    unsigned classes = 0;
-    for (unsigned bit = 0; call_class_words[bit]; bit++)
-        classes |= (unsigned)g_strv_contains((const char *const *)list, call_class_words[bit])
-                   << bit;
-    return classes;
 }
 
 char *metric_key(const char *name, uint32_t index)

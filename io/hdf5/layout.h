@@ -1,13 +1,13 @@
-/* The tables of profile.h5, for both its writer and its reader. Their names and types are fixed:
- * docs/file-format.md has them, and says what may be added. */
+/* The tables of profile.h5 that describe the whole job, for both its writer and its reader. Each
+ * rank's are in core/profile/schema.h. docs/file-format.md says what may be added. */
 #pragma once
 
 #include "core/profile/rank.h"
-#include "io/hdf5/table.h"
 
 /* The attributes of the root. The first says that a file is ours. */
 #define WRITER_ATTRIBUTE "pmpiprof_version"
 #define VERSION_ATTRIBUTE "format_version"
+#define TRACED_ATTRIBUTE "traced_count"
 
 struct job_record {
     uint32_t job_size, rank_count, finished_count, host_count;
@@ -28,6 +28,11 @@ struct statistics_record {
     double mean, stddev;
 };
 
+struct site_record {
+    struct site site;
+    const char *label;
+};
+
 struct size_record {
     uint32_t node, size_class;
     uint64_t count;
@@ -35,7 +40,7 @@ struct size_record {
 
 struct metric_record {
     struct metric metric;
-    const char *key, *unit, *rule, *role;
+    const char *key, *unit, *rule, *role, *node_column, *rank_column;
 };
 
 struct total_record {
@@ -55,31 +60,22 @@ struct warning_rank_record {
     int32_t rank;
 };
 
-/* The tables in which each rank has a run of entries. */
-enum part { PART_ROWS, PART_MESSAGES, PART_POSITIONS, PART_COUNT };
+extern const struct table_field job_attributes[];
 
-struct span {
-    uint64_t first;
-    uint32_t count;
-};
+extern const struct table_schema node_table, site_table, size_table, metric_table, total_table,
+    fact_table, warning_rank_table;
+extern const struct table_schema visit_table, spread_table;   /* of struct statistics_record */
+extern const struct table_schema module_table, warning_table; /* of the profile's structs */
 
-struct rank_record {
-    int32_t id, pid;
-    const char *host;
-    bool finished, has_rows;
-    struct span spans[PART_COUNT];
-};
+/* The group of the columns that say where each rank's entries are. */
+static inline const char *span_group(const struct rank_table *table)
+{
+    return table->in_timeline ? timeline_table.name : head_table.name;
+}
 
-extern const struct field job_attributes[];
-
-extern const struct table node_table, size_table, metric_table, total_table, fact_table,
-    warning_rank_table, rank_table;
-extern const struct table visit_table, spread_table;               /* of struct statistics_record */
-extern const struct table site_table, module_table, warning_table; /* of the profile's structs */
-extern const struct table part_tables[PART_COUNT];                 /* of the rank's structs */
-
-/* The column of each part that says whose entry it is. */
-extern const char *const part_owners[PART_COUNT];
+/* Their names, for g_free(). */
+char *span_first_name(const struct rank_table *table);
+char *span_count_name(const struct rank_table *table);
 
 /* The groups with a member for each metric, named by its key, or for each total. */
 #define METRIC_SPREADS_GROUP "nodes/metric"
@@ -90,17 +86,8 @@ extern const char *const part_owners[PART_COUNT];
 /* In the rows of a rank that has no value, so that nobody takes them for zeros. */
 #define NOT_MEASURED UINT64_MAX
 
-/* The file has words where memory has numbers. Each list ends with null. */
-extern const char *const unit_words[], *const rule_words[], *const fact_scope_words[],
-                                                                *const fact_type_words[];
-
 /* The position of `word`, or NONE. */
 uint32_t word_number(const char *const *words, const char *word);
-
-/* A call's classes as words with spaces between, which last, and back. An unknown word is skipped.
- */
-const char *words_of_classes(unsigned classes);
-unsigned classes_of_words(const char *words);
 
 /* A name for the metric that HDF5 accepts and no other metric has. Free it with g_free(). */
 char *metric_key(const char *name, uint32_t index);

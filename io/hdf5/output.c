@@ -28,7 +28,7 @@ struct output_column {
 };
 
 struct output_table {
-    const struct table *table;
+    const struct table_schema *table;
     size_t column_count;
     struct output_column *columns[];
 };
@@ -249,23 +249,25 @@ void output_column_close(struct output_column *column)
     g_free(column);
 }
 
-struct output_table *output_table_open(struct output *output, const struct table *table,
+struct output_table *output_table_open(struct output *output, const struct table_schema *table,
                                        const char *group, const char *unit)
 {
     size_t count = table_width(table);
     struct output_table *open = g_malloc(sizeof *open + count * sizeof(struct output_column *));
     *open = (struct output_table){.table = table, .column_count = count};
     for (size_t i = 0; i < count; i++) {
-        const struct field *field = &table->fields[i];
+        const struct table_field *field = &table->fields[i];
         open->columns[i] = output_column_open(output, group, field->name, field->type,
-                                              field->unit == inherited_unit ? unit : field->unit);
+                                              field->has_unit        ? unit_words[field->unit]
+                                              : field->inherits_unit ? unit
+                                                                     : NULL);
     }
     return open;
 }
 
 void output_table_append(struct output_table *table, const void *records, size_t count)
 {
-    const struct table *layout = table->table;
+    const struct table_schema *layout = table->table;
     for (size_t i = 0; count > 0 && i < table->column_count; i++)
         output_column_append(table->columns[i], (const char *)records + layout->fields[i].offset,
                              layout->record_size, count);

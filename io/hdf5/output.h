@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/status.h"
-#include "io/hdf5/table.h"
+#include "io/hdf5/types.h"
 
 #include <stdint.h>
 
@@ -36,7 +36,7 @@ void output_column_append(struct output_column *column, const void *first, size_
 void output_column_close(struct output_column *column);
 
 /* The columns of `table` in `group`. `unit` is for the fields that inherit theirs. */
-struct output_table *output_table_open(struct output *output, const struct table *table,
+struct output_table *output_table_open(struct output *output, const struct table_schema *table,
                                        const char *group, const char *unit);
 void output_table_append(struct output_table *table, const void *records, size_t count);
 void output_table_close(struct output_table *table);

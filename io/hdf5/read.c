@@ -23,7 +23,7 @@ static void check_version(struct input *input)
 static void read_job(struct profile_file *file)
 {
     struct job_record job = {0};
-    for (const struct field *field = job_attributes; field->name; field++)
+    for (const struct table_field *field = job_attributes; field->name; field++)
         input_attribute(file->input, field->name, field->type, (char *)&job + field->offset);
     struct profile *profile = file->profile;
     profile->job_size = job.job_size;
@@ -36,12 +36,12 @@ static void read_job(struct profile_file *file)
                  (job.rank_count == 0 || is_rank_of(profile, job.first_rank));
     input_require(file->input, valid, "its counts of ranks", 0);
     /* Callers allocate by this count, so the file must really be that long. */
-    file->ids = input_column_open(file->input, rank_table.group, "id", FIELD_INT32, job.rank_count);
+    file->ids = input_column_open(file->input, head_table.name, "id", FIELD_INT32, job.rank_count);
 }
 
 static void read_facts(struct input *input, struct profile *profile)
 {
-    struct input_table *table = input_table_open(input, &fact_table, fact_table.group, ANY_LENGTH);
+    struct input_table *table = input_table_open(input, &fact_table, fact_table.name, ANY_LENGTH);
     struct fact_record record;
     for (uint64_t i = 0; input_table_entry(table, i, &record); i++) {
         uint32_t scope = word_number(fact_scope_words, record.scope);
@@ -66,16 +66,16 @@ static void read_facts(struct input *input, struct profile *profile)
 static void read_warnings(struct input *input, struct profile *profile)
 {
     struct input_table *table =
-        input_table_open(input, &warning_table, warning_table.group, ANY_LENGTH);
+        input_table_open(input, &warning_table, warning_table.name, ANY_LENGTH);
     struct input_table *ranks =
-        input_table_open(input, &warning_rank_table, warning_rank_table.group, ANY_LENGTH);
+        input_table_open(input, &warning_rank_table, warning_rank_table.name, ANY_LENGTH);
     struct warning warning = {0};
     uint64_t next_rank = 0;
     for (uint64_t i = 0; input_table_entry(table, i, &warning); i++) {
         for (uint32_t k = 0; k < MIN(warning.rank_count, WARNING_RANKS); k++, next_rank++) {
             struct warning_rank_record record;
             input_table_read(ranks, next_rank, 1, &record);
-            input_require(input, record.warning == i && record.rank >= 0, warning_rank_table.group,
+            input_require(input, record.warning == i && record.rank >= 0, warning_rank_table.name,
                           next_rank);
             warning.ranks[k] = record.rank;
         }
@@ -114,7 +114,6 @@ void profile_file_close(struct profile_file *file)
     g_ptr_array_unref(file->metric_keys);
     g_free(file->values);
     g_free(file->measured);
-    g_free(file->node_seen);
     g_free(file);
 }
 

@@ -9,28 +9,53 @@ static void open_ranks(struct profile_file *file)
 {
     struct input *input = file->input;
     uint32_t count = file->profile->rank_count;
-    file->ranks = input_table_open(input, &rank_table, rank_table.group, count);
+    file->heads = input_table_open(input, &head_table, head_table.name, count);
+    if (input_has_attribute(input, TRACED_ATTRIBUTE))
+        file->timelines = input_table_open(input, &timeline_table, timeline_table.name, count);
     for (enum total total = 0; total < TOTAL_COUNT; total++)
         if (file->has_total[total])
             file->totals[total] =
                 input_column_open(input, RANK_TOTALS_GROUP, total_name(total), FIELD_UINT64, count);
 }
 
-static struct input_table *open_part(struct profile_file *file, enum part part)
+/* Null for a table that is newer than the file. */
+static const struct table_reader *open_table(struct profile_file *file, enum table_id id)
 {
-    const struct table *layout = &part_tables[part];
-    if (!file->parts[part])
-        file->parts[part] = input_table_open(file->input, layout, layout->group, ANY_LENGTH);
-    return file->parts[part];
+    struct table_reader *table = &file->tables[id];
+    if (table->entries)
+        return table;
+    struct input *input = file->input;
+    const struct rank_table *layout = &rank_tables[id];
+    g_autofree char *first = span_first_name(layout), *count = span_count_name(layout);
+    if (layout->since && !input_has(input, span_group(layout), first))
+        return NULL;
+    uint32_t ranks = file->profile->rank_count;
+    table->firsts = input_column_open(input, span_group(layout), first, FIELD_UINT64, ranks);
+    table->counts = input_column_open(input, span_group(layout), count, FIELD_UINT32, ranks);
+    table->entries = input_table_open(input, &layout->table, layout->table.name, ANY_LENGTH);
+    return table;
+}
+
+/* Where one rank's entries are. */
+struct span {
+    uint64_t first;
+    uint32_t count;
+};
+
+static struct span read_span(const struct table_reader *table, uint32_t index)
+{
+    struct span span;
+    input_column_read(table->firsts, index, 1, &span.first, 0);
+    input_column_read(table->counts, index, 1, &span.count, 0);
+    return span;
 }
 
 static void open_values(struct profile_file *file)
 {
     const struct profile *profile = file->profile;
-    uint64_t row_count = input_table_length(open_part(file, PART_ROWS));
+    uint64_t row_count = input_table_length(open_table(file, TABLE_ROWS)->entries);
     file->values = g_new0(struct input_column *, profile->metric_count);
     file->measured = g_new0(struct input_column *, profile->metric_count);
-    file->node_seen = g_new0(bool, profile->node_count);
     for (uint32_t i = 0; i < profile->metric_count; i++) {
         const char *key = file->metric_keys->pdata[i];
         if (!key)
@@ -49,36 +74,24 @@ static int32_t id_at(struct profile_file *file, uint32_t index)
     return id;
 }
 
-/* Returns the rank's entries, of which there may be `most`, and sets `*count`. */
-static void *read_part(struct profile_file *file, enum part part, const struct rank_record *record,
-                       uint32_t index, uint64_t most, uint32_t *count)
+static void read_entries(struct profile_file *file, enum table_id id, uint32_t index,
+                         struct rank *rank)
 {
     struct input *input = file->input;
-    const struct table *layout = &part_tables[part];
-    struct span span = record->spans[part];
-    most = MIN(most, input_table_length(open_part(file, part)));
-    if (!input_require(input, span.count <= most, rank_table.group, index))
-        return NULL;
-    void *entries = array_create(span.count, layout->record_size);
-    if (require_memory(input, entries) &&
-        input_table_read(file->parts[part], span.first, span.count, entries))
-        *count = span.count;
-    return entries;
-}
-
-static void check_rows(struct profile_file *file, const struct rank *rank, uint64_t first)
-{
-    uint32_t valid = 0;
-    for (; valid < rank->row_count; valid++) {
-        uint32_t node = rank->rows[valid].node;
-        if (node >= file->profile->node_count || file->node_seen[node])
-            break;
-        file->node_seen[node] = true;
-    }
-    for (uint32_t row = 0; row < valid; row++)
-        file->node_seen[rank->rows[row].node] = false;
-    input_require(file->input, valid == rank->row_count, part_tables[PART_ROWS].group,
-                  first + valid);
+    const struct rank_table *layout = &rank_tables[id];
+    const struct table_reader *table = open_table(file, id);
+    if (!table)
+        return;
+    struct span span = read_span(table, index);
+    if (!input_require(input, span.count <= input_table_length(table->entries), span_group(layout),
+                       index))
+        return;
+    struct entries entries = rank_open_entries(rank, layout, span.count);
+    uint32_t broken;
+    if (require_memory(input, entries.first) &&
+        input_table_read(table->entries, span.first, span.count, entries.first) &&
+        require_memory(input, rank_check(rank, layout, file->profile, &broken)))
+        input_require(input, broken == NONE, layout->table.name, span.first + broken);
 }
 
 static struct column read_column(struct profile_file *file, uint32_t metric, uint32_t index,
@@ -99,79 +112,49 @@ static struct column read_column(struct profile_file *file, uint32_t metric, uin
     return column;
 }
 
-static void read_rows(struct profile_file *file, const struct rank_record *record, uint32_t index,
-                      struct rank *rank)
+static void read_columns(struct profile_file *file, uint32_t index, struct rank *rank)
 {
     const struct profile *profile = file->profile;
-    rank->rows = read_part(file, PART_ROWS, record, index, profile->node_count, &rank->row_count);
     if (!file->values)
         open_values(file);
-    check_rows(file, rank, record->spans[PART_ROWS].first);
     rank->columns = array_create(profile->metric_count, sizeof *rank->columns);
     if (!require_memory(file->input, rank->columns))
         return;
     rank->column_count = profile->metric_count;
+    struct span rows = read_span(&file->tables[TABLE_ROWS], index);
     for (uint32_t metric = 0; metric < profile->metric_count; metric++)
-        rank->columns[metric] = read_column(file, metric, index, record->spans[PART_ROWS]);
+        rank->columns[metric] = read_column(file, metric, index, rows);
 }
 
-static void read_messages(struct profile_file *file, const struct rank_record *record,
-                          uint32_t index, struct rank *rank)
+static void read_head(struct profile_file *file, uint32_t index, struct rank *rank)
 {
-    rank->messages = read_part(file, PART_MESSAGES, record, index, file->profile->job_size + 1,
-                               &rank->message_count);
-    for (uint32_t i = 0; i < rank->message_count; i++) {
-        int32_t to = rank->messages[i].to;
-        bool valid = (to == PEER_OUTSIDE || is_rank_of(file->profile, to)) &&
-                     (i == 0 || to > rank->messages[i - 1].to);
-        input_require(file->input, valid, part_tables[PART_MESSAGES].group,
-                      record->spans[PART_MESSAGES].first + i);
-    }
-}
-
-static void read_positions(struct profile_file *file, const struct rank_record *record,
-                           uint32_t index, struct rank *rank)
-{
-    rank->positions =
-        read_part(file, PART_POSITIONS, record, index, UINT32_MAX, &rank->position_count);
-    for (uint32_t i = 0; i < rank->position_count; i++) {
-        const struct position *position = &rank->positions[i];
-        bool valid = is_index_or_none(position->node, file->profile->node_count) &&
-                     position->peer >= PEER_UNKNOWN;
-        input_require(file->input, valid, part_tables[PART_POSITIONS].group,
-                      record->spans[PART_POSITIONS].first + i);
-    }
+    if (!file->heads)
+        open_ranks(file);
+    struct rank_head head;
+    input_table_read(file->heads, index, 1, &head);
+    bool valid =
+        is_rank_of(file->profile, head.id) && (index == 0 || id_at(file, index - 1) < head.id);
+    input_require(file->input, valid, head_table.name, index);
+    *rank = (struct rank){
+        .id = head.id, .pid = head.pid, .finished = head.finished, .has_rows = head.has_rows};
+    g_strlcpy(rank->host, head.host, sizeof rank->host);
+    for (enum total total = 0; total < TOTAL_COUNT; total++)
+        if (file->totals[total])
+            input_column_read(file->totals[total], index, 1, &rank->totals[total], 0);
 }
 
 enum status profile_file_read_rank(struct profile_file *file, uint32_t index, unsigned parts,
                                    struct rank *rank)
 {
     rank_clear(rank);
-    if (!file->ranks)
-        open_ranks(file);
-    struct rank_record record;
-    input_table_read(file->ranks, index, 1, &record);
-    bool valid =
-        is_rank_of(file->profile, record.id) && (index == 0 || id_at(file, index - 1) < record.id);
-    if (!input_require(file->input, valid, rank_table.group, index))
-        return input_take_status(file->input);
-
-    *rank = (struct rank){.id = record.id,
-                          .pid = record.pid,
-                          .finished = record.finished,
-                          .has_rows = record.has_rows};
-    g_strlcpy(rank->host, record.host, sizeof rank->host);
-    for (enum total total = 0; total < TOTAL_COUNT; total++)
-        if (file->totals[total])
-            input_column_read(file->totals[total], index, 1, &rank->totals[total], 0);
+    read_head(file, index, rank);
+    if (parts & (RANK_TRACING | RANK_TIMELINE) && file->timelines)
+        input_table_read(file->timelines, index, 1, &rank->timeline);
+    for (enum table_id id = 0; id < TABLE_COUNT && input_ok(file->input); id++)
+        if (parts & rank_part(id) && rank_has_table(rank, id))
+            read_entries(file, id, index, rank);
     if (parts & RANK_ROWS && rank->has_rows && input_ok(file->input))
-        read_rows(file, &record, index, rank);
-    if (parts & RANK_MESSAGES && input_ok(file->input))
-        read_messages(file, &record, index, rank);
-    if (parts & RANK_POSITIONS && input_ok(file->input))
-        read_positions(file, &record, index, rank);
-    if (parts & RANK_TIMELINE && input_ok(file->input))
-        timeline_read(&file->timelines, file->input, file->profile, index, &rank->timeline);
+        read_columns(file, index, rank);
     if (!input_ok(file->input))
         rank_clear(rank);
     return input_take_status(file->input);
@@ -185,11 +168,11 @@ static void scatter_values(struct profile_file *file, struct span span, uint32_t
     uint64_t values[BATCH];
     for (uint64_t done = 0; done < span.count && input_ok(file->input); done += BATCH) {
         uint64_t first = span.first + done, count = MIN(BATCH, span.count - done);
-        input_table_read(file->parts[PART_ROWS], first, count, rows);
+        input_table_read(file->tables[TABLE_ROWS].entries, first, count, rows);
         input_column_read(file->values[metric], first, count, values, sizeof *values);
         for (uint64_t i = 0; i < count; i++)
             if (input_require(file->input, rows[i].node < file->profile->node_count,
-                              part_tables[PART_ROWS].group, first + i))
+                              rank_tables[TABLE_ROWS].table.name, first + i))
                 by_node[rows[i].node] = values[i];
     }
 }
@@ -197,18 +180,16 @@ static void scatter_values(struct profile_file *file, struct span span, uint32_t
 enum status profile_file_read_values(struct profile_file *file, uint32_t index, uint32_t metric,
                                      uint64_t *by_node, bool *known)
 {
-    if (!file->ranks)
-        open_ranks(file);
+    struct rank rank;
+    read_head(file, index, &rank);
     if (!file->values)
         open_values(file);
-    struct rank_record record;
-    input_table_read(file->ranks, index, 1, &record);
     bool measured = false;
-    if (record.has_rows && file->measured[metric])
+    if (rank.has_rows && file->measured[metric])
         input_column_read(file->measured[metric], index, 1, &measured, 0);
     if (measured)
-        scatter_values(file, record.spans[PART_ROWS], metric, by_node);
-    *known = record.has_rows && (measured || !file->profile->metrics[metric].optional);
+        scatter_values(file, read_span(&file->tables[TABLE_ROWS], index), metric, by_node);
+    *known = rank.has_rows && (measured || !file->profile->metrics[metric].optional);
     return input_take_status(file->input);
 }
 

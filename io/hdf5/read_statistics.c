@@ -28,8 +28,8 @@ static void store(struct profile_file *file, uint32_t metric, uint32_t node,
                                         spread_of_record(record, profile->metrics[metric].ranks)));
 }
 
-static void read_by_node(struct profile_file *file, const struct table *layout, const char *group,
-                         uint32_t metric)
+static void read_by_node(struct profile_file *file, const struct table_schema *layout,
+                         const char *group, uint32_t metric)
 {
     struct input *input = file->input;
     uint32_t node_count = file->profile->node_count;
@@ -58,7 +58,7 @@ static void read_metric(struct profile_file *file, const struct metric_record *r
     bool valid = !file->metric_keys->pdata[index] && metric->unit == stored->unit &&
                  stored->ranks <= profile->rank_count &&
                  (stored->ranks == 0 || is_rank_of(profile, stored->first_rank));
-    if (!input_require(file->input, valid, metric_table.group, entry))
+    if (!input_require(file->input, valid, metric_table.name, entry))
         return;
     file->metric_keys->pdata[index] = g_strdup(record->key);
     metric->ranks = stored->ranks;
@@ -72,7 +72,7 @@ static void read_metrics(struct profile_file *file)
 {
     g_ptr_array_set_size(file->metric_keys, (int)file->profile->metric_count);
     struct input_table *table =
-        input_table_open(file->input, &metric_table, metric_table.group, ANY_LENGTH);
+        input_table_open(file->input, &metric_table, metric_table.name, ANY_LENGTH);
     struct metric_record record;
     for (uint64_t i = 0; input_table_entry(table, i, &record); i++) {
         uint32_t unit = word_number(unit_words, record.unit);
@@ -84,13 +84,13 @@ static void read_metrics(struct profile_file *file)
         record.metric.role = role_named(record.role);
         read_metric(file, &record, i);
     }
-    if (!input_has(file->input, metric_table.group, "rule"))
+    if (!input_has(file->input, metric_table.name, "rule"))
         profile_supply_meaning(file->profile);
 }
 
 static void read_totals(struct profile_file *file)
 {
-    const char *group = total_table.group;
+    const char *group = total_table.name;
     struct input_table *names = input_table_open(file->input, &total_table, group, ANY_LENGTH);
     struct input_table *spreads =
         input_table_open(file->input, &spread_table, group, input_table_length(names));
@@ -110,7 +110,7 @@ static void read_totals(struct profile_file *file)
 
 void read_statistics(struct profile_file *file)
 {
-    read_by_node(file, &visit_table, visit_table.group, NONE);
+    read_by_node(file, &visit_table, visit_table.name, NONE);
     read_metrics(file);
     read_totals(file);
 }

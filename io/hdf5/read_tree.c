@@ -1,20 +1,21 @@
 /* Reads modules, sites and nodes. Each keeps the index that it has in the file. */
 #include "io/hdf5/reader.h"
+#include "io/text/headings.h"
 
 #include <string.h>
 
 /* An entry that was there already gets an earlier index. */
-static bool require_new(struct input *input, uint32_t added, const struct table *table,
+static bool require_new(struct input *input, uint32_t added, const struct table_schema *table,
                         uint64_t entry)
 {
     return require_memory(input, added != NONE) &&
-           input_require(input, added == entry, table->group, entry);
+           input_require(input, added == entry, table->name, entry);
 }
 
 static void read_modules(struct input *input, struct profile *profile)
 {
     struct input_table *table =
-        input_table_open(input, &module_table, module_table.group, ANY_LENGTH);
+        input_table_open(input, &module_table, module_table.name, ANY_LENGTH);
     struct module module;
     for (uint64_t i = 0; input_table_entry(table, i, &module); i++)
         if (require_new(input, profile_add_module(profile, module.path, module.build_id),
@@ -24,12 +25,13 @@ static void read_modules(struct input *input, struct profile *profile)
 
 static void read_sites(struct input *input, struct profile *profile)
 {
-    struct input_table *table = input_table_open(input, &site_table, site_table.group, ANY_LENGTH);
-    struct site site;
-    for (uint64_t i = 0; input_table_entry(table, i, &site); i++) {
+    struct input_table *table = input_table_open(input, &site_table, site_table.name, ANY_LENGTH);
+    struct site_record record;
+    for (uint64_t i = 0; input_table_entry(table, i, &record); i++) {
+        struct site site = record.site;
         bool valid = is_index_or_none(site.module, profile->module_count) &&
                      is_index_or_none(site.caller, i);
-        if (!input_require(input, valid, site_table.group, i))
+        if (!input_require(input, valid, site_table.name, i))
             return;
         site.function = profile_keep_text(profile, site.function);
         site.file = profile_keep_text(profile, site.file);
@@ -60,7 +62,7 @@ static bool is_valid_node(const struct profile *profile, const struct node *node
 
 static void read_nodes(struct input *input, struct profile *profile)
 {
-    struct input_table *table = input_table_open(input, &node_table, node_table.group, ANY_LENGTH);
+    struct input_table *table = input_table_open(input, &node_table, node_table.name, ANY_LENGTH);
     struct node_record record;
     for (uint64_t i = 0; input_table_entry(table, i, &record); i++) {
         struct node *node = &record.node;
@@ -69,7 +71,7 @@ static void read_nodes(struct input *input, struct profile *profile)
         /* Nodes of two unknown kinds may have all else in common. */
         if (node->kind == NODE_OTHER || node->kind == NODE_OTHER_FLAT)
             node->number += (uint64_t)g_str_hash(record.kind) << 32;
-        if (input_require(input, is_valid_node(profile, node), node_table.group, i) &&
+        if (input_require(input, is_valid_node(profile, node), node_table.name, i) &&
             require_new(input, profile_add_node(profile, node), &node_table, i))
             profile->nodes[i].ranks_present = node->ranks_present;
     }
@@ -77,11 +79,11 @@ static void read_nodes(struct input *input, struct profile *profile)
 
 static void read_sizes(struct input *input, struct profile *profile)
 {
-    struct input_table *table = input_table_open(input, &size_table, size_table.group, ANY_LENGTH);
+    struct input_table *table = input_table_open(input, &size_table, size_table.name, ANY_LENGTH);
     struct size_record record;
     for (uint64_t i = 0; input_table_entry(table, i, &record); i++) {
         bool valid = record.node < profile->node_count && record.size_class < SIZE_CLASSES;
-        if (input_require(input, valid, size_table.group, i) &&
+        if (input_require(input, valid, size_table.name, i) &&
             require_memory(input, profile_open_sizes(profile, record.node)))
             profile->nodes[record.node].sizes[record.size_class] = record.count;
     }

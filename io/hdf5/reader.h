@@ -3,10 +3,14 @@
 
 #include "io/hdf5/input.h"
 #include "io/hdf5/layout.h"
-#include "io/hdf5/timelines.h"
 #include "io/profile_file.h"
 
 #include <glib.h>
+
+struct table_reader {
+    struct input_table *entries;
+    struct input_column *firsts, *counts;
+};
 
 struct profile_file {
     struct input *input;
@@ -16,11 +20,10 @@ struct profile_file {
     bool has_total[TOTAL_COUNT]; /* an older file may lack one */
 
     /* Each is opened when it is first needed, so a summary pays for none. */
-    struct input_table *ranks, *parts[PART_COUNT];
+    struct input_table *heads, *timelines;
+    struct table_reader tables[TABLE_COUNT];
     struct input_column *ids, *totals[TOTAL_COUNT];
     struct input_column **values, **measured; /* by metric */
-    bool *node_seen;                          /* all false between reads */
-    struct timeline_reader timelines;
 };
 
 static inline bool is_rank_of(const struct profile *profile, int32_t rank)

@@ -28,7 +28,7 @@ ORDER = {
     "core": ". profile match live read record meter sample event marks run",
     "io": ". spool text hdf5 rank_view export",
     "tools": """launcher analysis viewer viewer/views viewer/reports recover compare query html
-        viewer/views/export viewer/main""",
+        viewer/views/export viewer/main manual""",
 }
 # Folders whose files may still use each other in a circle.
 CIRCULAR = {"core/profile", "io/hdf5", "io/export"}

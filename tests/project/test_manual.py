@@ -23,10 +23,19 @@ def render(job, page):
     return words(result.stdout)
 
 
-def test_the_docs_have_the_current_table(job):
-    job.run(job.build.prefix / "tools/manual/settings-manual", SETTINGS, "current.md")
-    current = (job.folder / "current.md").read_text()
-    assert SETTINGS.read_text() == current, "build the target update-docs"
+@pytest.mark.parametrize("name", ["settings.md", "file-format.md", "query.md"])
+def test_the_docs_have_the_current_tables(job, name):
+    page = (ROOT / "docs" / name).read_text()
+    emptied, count = re.subn(r"(?s)(<!-- \w+ begin.*?\n).*?(<!-- \w+ end)", r"\1\2", page)
+    (job.folder / name).write_text(emptied)
+    job.run(job.build.prefix / "tools/manual/write-manual", name, name)
+    assert count and (job.folder / name).read_text() == page, "build the target update-docs"
+
+
+def test_the_python_package_has_the_current_schema(job):
+    current = job.run(job.build.prefix / "tools/manual/write-manual").stdout
+    stored = (ROOT / "tools/python/pmpiprof/schema.json").read_text()
+    assert stored == current, "build the target update-docs"
 
 
 def test_the_docs_have_every_recipe():

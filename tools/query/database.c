@@ -2,8 +2,6 @@
 
 #include "io/export/relations.h"
 
-#include <string.h>
-
 struct loading {
     sqlite3 *database;
     const struct source *sources;
@@ -83,15 +81,26 @@ static enum status fill_table(struct loading *loading, const struct relation *re
     return status;
 }
 
-/* A statement cannot use a table without spelling its name. The authorizer would be more exact,
- * but hears nothing of a table that only a USING clause reads. */
+/* A statement needs a table if it is not valid without it. The authorizer would hear nothing of a
+ * table that only a USING clause reads, and a table's name may be a column's too. */
+static enum status fill_if_needed(struct loading *loading, const struct relation *relation,
+                                  const char *sql)
+{
+    g_autofree char *drop = g_strconcat("DROP TABLE ", relation->name, NULL);
+    enum status status = execute(loading->database, drop);
+    sqlite3_stmt *statement;
+    bool needed = sqlite3_prepare_v2(loading->database, sql, -1, &statement, NULL) != SQLITE_OK;
+    sqlite3_finalize(statement);
+    if (!status)
+        status = create_table(loading, relation);
+    return !status && needed ? fill_table(loading, relation) : status;
+}
+
 static enum status fill_tables(struct loading *loading, const char *sql)
 {
-    g_autofree char *lower = g_ascii_strdown(sql, -1);
     enum status status = execute(loading->database, "BEGIN");
-    for (const struct relation *relation = relations; !status && relation->name; relation++)
-        if (strstr(lower, relation->name))
-            status = fill_table(loading, relation);
+    for (const struct relation *relation = all_relations(); !status && relation->name; relation++)
+        status = fill_if_needed(loading, relation, sql);
     /* For walks up and down the tree. SQLite makes the indexes for joins by itself. */
     static const char finish[] = "CREATE INDEX nodes_by_id ON nodes (node);"
                                  "CREATE INDEX nodes_by_parent ON nodes (parent); ANALYZE; COMMIT";
@@ -155,7 +164,7 @@ enum status database_prepare(const char *sql, const struct source *sources, size
     enum status status = open_database(database);
     g_autoptr(GPtrArray) metrics = relation_metrics(sources, count);
     struct loading loading = {*database, sources, count, metrics, NULL};
-    for (const struct relation *relation = relations; !status && relation->name; relation++)
+    for (const struct relation *relation = all_relations(); !status && relation->name; relation++)
         status = create_table(&loading, relation);
     /* First against empty tables, so that a slip is not found after minutes of loading. */
     if (!status)

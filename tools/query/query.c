@@ -38,7 +38,7 @@ static char *describe(void)
         "bytes_written, bytes_read, and any others that the job measured. The column run\n"
         "counts the profiles from 1. The tables, and what one row of each is:\n");
     g_autoptr(GPtrArray) metrics = g_ptr_array_new();
-    for (const struct relation *relation = relations; relation->name; relation++) {
+    for (const struct relation *relation = all_relations(); relation->name; relation++) {
         g_autoptr(GPtrArray) headings = relation_headings(relation, metrics);
         g_string_append_printf(text, "\n  %s: %s\n    run", relation->name, relation->help);
         for (unsigned i = 0; i < headings->len; i++)

@@ -9,7 +9,7 @@
 #include <sqlite3.h>
 
 /* A table is aligned in memory, so a long result is printed as several. */
-enum { TABLE_ROWS = 10000 };
+enum { MOST_ROWS = 10000 };
 
 struct cursor {
     sqlite3_stmt *statement;
@@ -83,7 +83,7 @@ enum status results_as_table(FILE *out, void *statement)
     bool more = cursor_next(&cursor);
     while (more || cursor.result == SQLITE_DONE) {
         struct table *table = start_table(&cursor);
-        for (int row = 0; more && row < TABLE_ROWS; row++, more = cursor_next(&cursor))
+        for (int row = 0; more && row < MOST_ROWS; row++, more = cursor_next(&cursor))
             for (int i = 0; i < cursor.width; i++)
                 add_cell(table, cursor.cells[i]);
         table_print(table, &page);

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ from .errors import ProfileError
 
 FORMAT_VERSION = 1
 WHOLE = slice(None)
+SCHEMA = json.loads(Path(__file__).with_name("schema.json").read_bytes())
 
 Array = NDArray[Any]
 
@@ -96,6 +98,9 @@ class Columns:
             yield
         except (OSError, LookupError, RuntimeError, TypeError, ValueError) as error:
             raise ProfileError(f"{self.path} is damaged: {error}") from error
+
+    def has(self, name: str) -> bool:
+        return name in self._file
 
     def raw(self, name: str, entries: slice = WHOLE) -> Array:
         return np.asarray(self._file[name][entries])

@@ -11,10 +11,12 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from . import tables
+from . import rank_tables, tables
 from .columns import Array, Columns
+from .metrics import Metric, read_metrics
 
 Result = TypeVar("Result")
+RANK_TABLES = [name for name in rank_tables.TABLES if name not in ("ranks", "rows")]
 
 
 class Profile:
@@ -30,7 +32,9 @@ class Profile:
             self.settings = tables.facts(self._file, "setting")
             self.metadata = tables.facts(self._file, "program")
             self.warnings = self._file.text("warnings/text")
-            self._metrics = {metric.name: metric for metric in tables.metrics(self._file)}
+            self._metrics = {metric.name: metric for metric in read_metrics(self._file)}
+            stated = self._file.has("metrics/rule")
+            self.rules = dict(zip(self._metrics, self._file.text("metrics/rule") if stated else ()))
         self.units = {
             name: metric.unit.removeprefix("nano") for name, metric in self._metrics.items()
         }
@@ -55,22 +59,29 @@ class Profile:
     @cached_property
     def ranks(self) -> pd.DataFrame:
         """One row per rank, with its host and totals."""
-        return self._build(tables.ranks)
-
-    @cached_property
-    def messages(self) -> pd.DataFrame:
-        """Point-to-point sends, by sender and receiver."""
-        return self._build(tables.messages)
+        return self._build(rank_tables.ranks)
 
     @cached_property
     def message_sizes(self) -> pd.DataFrame:
         """How many messages each node had in each range of sizes, over all ranks."""
         return self._build(tables.message_sizes)
 
-    @cached_property
-    def positions(self) -> pd.DataFrame:
-        """Where threads were when their data ended, in a job that died or hung."""
-        return self._build(tables.positions)
+    def table(self, name: str, ranks: int | Iterable[int] | None = None) -> pd.DataFrame:
+        """One of RANK_TABLES, such as "events". Reads only the ranks that are asked for."""
+        if name not in RANK_TABLES:
+            raise KeyError(f"there is no table {name}: there are {', '.join(RANK_TABLES)}")
+        chosen = self._choose(ranks)
+        with self._file.reading():
+            return rank_tables.table(self._file, name, chosen)
+
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        """Each of RANK_TABLES is a member too, with all ranks."""
+        if name not in RANK_TABLES:
+            raise AttributeError(f"a profile has no member {name}")
+        return vars(self).setdefault(name, self.table(name))
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *RANK_TABLES})
 
     def rank_values(
         self,
@@ -82,19 +93,19 @@ class Profile:
         wanted = [self._metric(name) for name in (self._metrics if names is None else names)]
         chosen = self._choose(ranks)
         with self._file.reading():
-            return tables.rank_values(self._file, chosen, wanted, visits=metrics is None)
+            return rank_tables.rank_values(self._file, chosen, wanted, visits=metrics is None)
 
     def per_rank(self, metric: str, ranks: int | Iterable[int] | None = None) -> pd.DataFrame:
         """Nodes by ranks. A node that a rank never reached is 0; what was not measured is NaN."""
         wanted, chosen = self._metric(metric), self._choose(ranks)
         with self._file.reading():
-            return tables.per_rank(self._file, chosen, wanted)
+            return rank_tables.per_rank(self._file, chosen, wanted)
 
     def _build(self, table: Callable[[Columns], Result]) -> Result:
         with self._file.reading():
             return table(self._file)
 
-    def _metric(self, name: str) -> tables.Metric:
+    def _metric(self, name: str) -> Metric:
         if name not in self._metrics:
             raise KeyError(f"{self.path} has no metric {name}: it has {', '.join(self._metrics)}")
         return self._metrics[name]

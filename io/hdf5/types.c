@@ -1,30 +1,9 @@
-#include "io/hdf5/table.h"
+#include "io/hdf5/types.h"
 
 #include "core/compiler.h"
 
 #include <stdint.h>
 #include <string.h>
-
-const char inherited_unit[] = "";
-
-size_t table_width(const struct table *table)
-{
-    size_t width = 0;
-    while (table->fields[width].name)
-        width++;
-    return width;
-}
-
-size_t field_size(enum field_type type)
-{
-    static const size_t sizes[] = {
-        [FIELD_INT32] = sizeof(int32_t), [FIELD_UINT32] = sizeof(uint32_t),
-        [FIELD_INT64] = sizeof(int64_t), [FIELD_UINT64] = sizeof(uint64_t),
-        [FIELD_REAL] = sizeof(double),   [FIELD_FLAG] = sizeof(bool),
-        [FIELD_TEXT] = sizeof(char *),
-    };
-    return sizes[type];
-}
 
 /* The enumeration that h5py takes for a Boolean. */
 static hid_t flag_type(void)
@@ -50,9 +29,9 @@ hid_t field_hdf5_type(enum field_type type)
     if (type == FIELD_TEXT)
         return text_hdf5_type(H5T_VARIABLE);
     const hid_t numbers[] = {
-        [FIELD_INT32] = H5T_NATIVE_INT32, [FIELD_UINT32] = H5T_NATIVE_UINT32,
-        [FIELD_INT64] = H5T_NATIVE_INT64, [FIELD_UINT64] = H5T_NATIVE_UINT64,
-        [FIELD_REAL] = H5T_NATIVE_DOUBLE,
+        [FIELD_INT32] = H5T_NATIVE_INT32,   [FIELD_INDEX] = H5T_NATIVE_INT32,
+        [FIELD_UINT32] = H5T_NATIVE_UINT32, [FIELD_INT64] = H5T_NATIVE_INT64,
+        [FIELD_UINT64] = H5T_NATIVE_UINT64, [FIELD_REAL] = H5T_NATIVE_DOUBLE,
     };
     return H5Tcopy(numbers[type]);
 }

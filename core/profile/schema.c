@@ -1,0 +1,111 @@
+#include "core/profile/schema.h"
+
+/* Spools hold the tables and their fields in this order, and with these codings: add at the end. */
+
+static const struct table_field head_fields[] = {
+    {"id", MEMBER(rank_head, id), "The world rank; ascending", .heading = "rank"},
+    {"host", MEMBER(rank_head, host), .help = "The name of its host"},
+    {"pid", MEMBER(rank_head, pid), .help = "Its process there"},
+    {"finished", MEMBER(rank_head, finished), .help = "Its data runs to `MPI_Finalize`."},
+    {"has_rows", MEMBER(rank_head, has_rows),
+     .help = "False if its rows were dropped, past the limit on rows. It counts in every spread."},
+    {0},
+};
+const struct table_schema head_table = {"ranks", sizeof(struct rank_head), head_fields, "a rank"};
+
+static const struct table_field row_fields[] = {
+    {"node", INDEX(row, node), "In `nodes`", .target = TO_NODE, .order = ORDER_DISTINCT,
+     .coding = CODE_STEP},
+    {"visit_min", MEMBER(row, visit_min), "This rank's shortest visit", IN(NANOSECONDS)},
+    {"visit_max", MEMBER(row, visit_max), "Its longest", IN(NANOSECONDS), .coding = CODE_EXCESS},
+    {"visit_stddev", MEMBER(row, visit_deviation), "Their deviation", IN(NANOSECONDS)},
+    {0},
+};
+
+static const struct table_field message_fields[] = {
+    {"to", MEMBER(message, to), "Ascending; -1 outside the world", .heading = "receiver",
+     .target = TO_RANK, .order = ORDER_RISES},
+    {"count", MEMBER(message, count), "Messages", IN(COUNT)},
+    {"bytes", MEMBER(message, bytes), "Their payload", IN(BYTES)},
+    {0},
+};
+
+/* Peers and tags are the program's arguments, which need not be valid. So they have no target. */
+static const struct table_field position_fields[] = {
+    {"thread", MEMBER(position, thread), .help = "Thread 0 started MPI."},
+    {"node", INDEX(position, node), "The call in progress, or else the innermost open region",
+     .target = TO_NODE_OR_NONE},
+    {"in_call", MEMBER(position, in_call), .help = "The node is a call."},
+    {"peer", MEMBER(position, peer), .help = "A rank; or -1 outside the world, -2 any, -3 unknown"},
+    {"tag", MEMBER(position, tag), .help = "A tag; or -1 any, -2 unknown"},
+    {"elapsed", MEMBER(position, nanoseconds),
+     "Time in the call so far, or since the thread's latest MPI call", .heading = "seconds",
+     IN(NANOSECONDS)},
+    {0},
+};
+
+static const struct table_field timeline_fields[] = {
+    {"traced", MEMBER(timeline, traced), .help = "False if the rank has no timeline"},
+    {"aligned", MEMBER(timeline, aligned),
+     .help = "Its clock was compared with rank 0's at both ends of the run."},
+    {"clock_error", MEMBER(timeline, clock_error), "The most by which those comparisons can be off",
+     IN(NANOSECONDS)},
+    {"dropped_events", MEMBER(timeline, dropped), "Visits that did not fit", IN(COUNT)},
+    {0},
+};
+const struct table_schema timeline_table = {"timelines", sizeof(struct timeline), timeline_fields,
+                                            "a rank's timeline"};
+
+static const struct table_field event_fields[] = {
+    {"start", MEMBER(event, start), "Since 1970, without the Perfetto export's last correction",
+     .heading = "start_ns", IN(NANOSECONDS), .is_date = true, .coding = CODE_STEP},
+    {"duration", MEMBER(event, duration), "With any pause inside it", IN(NANOSECONDS)},
+    {"node", INDEX(event, node), "In `nodes`", .target = TO_NODE},
+    {"thread", MEMBER(event, thread), "Each thread's visits are in the order in which they ended.",
+     .coding = CODE_WITH_FLAG},
+    {"open", MEMBER(event, open), .help = "It was still in progress where the data ends."},
+    {0},
+};
+
+static const struct table_field transfer_fields[] = {
+    {"posted", MEMBER(transfer, posted),
+     "Orders a rank's sends, and its receives, as MPI matches them", .coding = CODE_STEP},
+    {"bytes", MEMBER(transfer, bytes), "The payload", IN(BYTES)},
+    {"event", INDEX(transfer, event), "The call, counted from the rank's first event; ascending",
+     .target = TO_EVENT, .order = ORDER_NEVER_FALLS, .coding = CODE_RISE},
+    {"communicator", MEMBER(transfer, communicator),
+     "The same number on all of its ranks; 0 if unknown", .coding = CODE_CHANGE},
+    {"peer", MEMBER(transfer, peer), .help = "As in `positions`"},
+    {"tag", MEMBER(transfer, tag), .help = "As in `positions`"},
+    {"is_receive", MEMBER(transfer, is_receive), .help = "False for a send"},
+    {0},
+};
+
+/* Where a rank keeps a table. */
+#define KEPT_IN(entries, count) offsetof(struct rank, entries), offsetof(struct rank, count)
+
+const struct rank_table rank_tables[TABLE_COUNT] = {
+    [TABLE_ROWS] = {{"rows", sizeof(struct row), row_fields, "a node on one rank that reached it"},
+                    KEPT_IN(rows, row_count),
+                    .entry = "row"},
+    [TABLE_MESSAGES] = {{"messages", sizeof(struct message), message_fields,
+                         "the point-to-point sends from one rank to another"},
+                        KEPT_IN(messages, message_count),
+                        .entry = "message",
+                        .in_json = true,
+                        .owner = &(const struct table_field){"from", .heading = "sender"}},
+    [TABLE_POSITIONS] = {{"positions", sizeof(struct position), position_fields,
+                          "where a thread was when its data ended"},
+                         KEPT_IN(positions, position_count),
+                         .entry = "position"},
+    [TABLE_EVENTS] = {{"events", sizeof(struct event), event_fields, "a visit on the timeline"},
+                      KEPT_IN(timeline.events, timeline.event_count),
+                      .entry = "event",
+                      .in_timeline = true,
+                      .is_numbered = true},
+    [TABLE_TRANSFERS] = {{"transfers", sizeof(struct transfer), transfer_fields,
+                          "a send that started, or a receive that completed"},
+                         KEPT_IN(timeline.transfers, timeline.transfer_count),
+                         .entry = "transfer",
+                         .in_timeline = true},
+};
