@@ -43,7 +43,7 @@ static bool is_inside_call(struct thread *thread, struct caller caller)
     return thread->live.call != 0;
 }
 
-static struct live_call *add_node(struct thread *thread, uint64_t key, const char *name,
+static struct live_call *add_node(struct thread *thread, uint64_t key, struct callee callee,
                                   const struct stack *stack)
 {
     if (!nodes_may_find(thread, stack->frames[0]))
@@ -52,23 +52,24 @@ static struct live_call *add_node(struct thread *thread, uint64_t key, const cha
     live_ref site = 0;
     for (unsigned i = stack->count; i-- > 0;)
         site = modules_add_site(stack->frames[i], site);
-    struct live_node *node = nodes_find_by_address(thread, key, NODE_MPI, name, site);
+    struct live_node *node = nodes_find_by_address(thread, key, NODE_MPI, callee.name, site);
+    if (node)
+        node->classes = callee.classes;
     errno = saved_errno;
     return node ? (struct live_call *)node : thread->overflow;
 }
 
-static struct live_call *find_node(struct thread *thread, unsigned function, const char *name,
-                                   uintptr_t site)
+static struct live_call *find_node(struct thread *thread, struct callee callee, uintptr_t site)
 {
     if (thread->live.hidden_count)
         return thread->overflow;
     struct stack stack;
     stack_of_callers(&stack, site, (unsigned)recorder_settings()->callers);
-    uint64_t key = call_key(function, site);
+    uint64_t key = call_key(callee.number, site);
     for (unsigned i = 1; i < stack.count; i++)
         key = hash_add(key, stack.frames[i]) | HASHED_KEY;
     live_ref node = thread_find(thread, thread->live.current, key);
-    return node ? thread_at(thread, node) : add_node(thread, key, name, &stack);
+    return node ? thread_at(thread, node) : add_node(thread, key, callee, &stack);
 }
 
 static ALWAYS_INLINE void enter(struct call call, uintptr_t frame)
@@ -77,7 +78,7 @@ static ALWAYS_INLINE void enter(struct call call, uintptr_t frame)
     call.node->node.began = trace_time(call.thread, call.thread->live.call_start);
 }
 
-static NEVER_INLINE struct call begin(unsigned function, const char *name, struct caller caller,
+static NEVER_INLINE struct call begin(struct callee callee, struct caller caller,
                                       tool_test *is_tools)
 {
     struct thread *thread = thread_mutes ? NULL : thread_get();
@@ -88,7 +89,7 @@ static NEVER_INLINE struct call begin(unsigned function, const char *name, struc
     if ((nested || store_header->run_end) && is_internal(thread, caller.site, is_tools))
         return call;
 
-    call.node = find_node(thread, function, name, caller.site);
+    call.node = find_node(thread, callee, caller.site);
     extras_enter(thread);
     if (nested) {
         uint64_t now = thread_now(thread);
@@ -101,13 +102,12 @@ static NEVER_INLINE struct call begin(unsigned function, const char *name, struc
     return call;
 }
 
-struct call call_begin_slowly(unsigned function, const char *name, struct caller caller,
-                              tool_test *is_tools)
+struct call call_begin_slowly(struct callee callee, struct caller caller, tool_test *is_tools)
 {
     struct thread *thread = this_thread;
-    const struct slot *slot = call_find_quickly(thread, GATE_TRACED, function, caller.site);
+    const struct slot *slot = call_find_quickly(thread, GATE_TRACED, callee.number, caller.site);
     if (!slot)
-        return begin(function, name, caller, is_tools);
+        return begin(callee, caller, is_tools);
     struct call call = {thread, thread_at(thread, slot->value)};
     enter(call, caller.frame | WITH_EXTRAS);
     return call;

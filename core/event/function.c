@@ -42,8 +42,7 @@ static void throttle_if_tiny(struct live_node *node)
     if (!after || node->calls < after ||
         (double)node->ticks * store_header->tick_length > (double)node->calls * TINY_NANOSECONDS)
         return;
-    values_declare(
-        (struct metric_model){metric_roles[ROLE_UNTIMED_CALLS].name, UNIT_COUNT, RULE_OWN, false});
+    values_declare(ROLE_UNTIMED_CALLS);
     node->entered = UNTIMED;
     recorder_warn("tiny hot functions were throttled: all their calls are counted, but the time of "
                   "those under untimed_calls went to their callers. To time all, set throttle=0");

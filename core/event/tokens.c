@@ -100,11 +100,12 @@ void token_end(visit_token token)
         end_slowly(token);
 }
 
-uint64_t *token_value(visit_token token, live_ref metric)
+void token_add(visit_token token, enum metric_role role, uint64_t amount)
 {
-    struct thread *thread = token && metric ? recording_thread() : NULL;
-    if (!thread || thread->paused)
-        return NULL;
+    struct thread *thread = token ? recording_thread() : NULL;
+    live_ref metric = thread ? values_declare(role) : 0;
+    if (!metric || thread->paused)
+        return;
     live_ref node = token & HASHED_KEY ? thread_ref(thread, thread->overflow) : (live_ref)token;
-    return values_find(thread, node, metric);
+    values_add(thread, node, metric, amount);
 }

@@ -15,5 +15,5 @@ visit_token token_begin_at(uintptr_t site, const char *name, enum node_kind kind
 /* Ends the visit and any inside it, if it is open on the calling thread. */
 void token_end(visit_token token);
 
-/* Where the calling thread keeps a metric at the token's node, or null if it has none. */
-uint64_t *token_value(visit_token token, live_ref metric);
+/* Adds to a metric at the token's node, as values_add() does, unless the thread is paused. */
+void token_add(visit_token token, enum metric_role role, uint64_t amount);

@@ -11,7 +11,7 @@
 #define LIVE_SUFFIX ".live" /* a rank's file is JOB.RANK.live */
 
 enum {
-    LIVE_VERSION = 1,
+    LIVE_VERSION = 2,    /* 1 had no metric's role and no call's classes */
     LIVE_ALIGNMENT = 64, /* a cache line, so that threads never share one */
     JOB_ID_SIZE = 40,
     NAME_LIMIT = 4096,
@@ -146,6 +146,7 @@ struct live_node {
     live_ref thread, site;
     uint32_t kind, depth;
     live_ref successor;     /* for the writer alone: see guess.h */
+    uint32_t classes;       /* of a call: see enum call_class */
     uint64_t untimed_calls; /* of a throttled function; not among `calls` */
     uint64_t began;         /* of the open visit, on the process's clock, if the thread is traced */
 };
@@ -183,8 +184,8 @@ static inline size_t live_node_size(enum node_kind kind)
 struct live_metric {
     struct live_record record;
     uint32_t unit, rule;
-    uint32_t optional; /* as in struct metric */
-    uint32_t failed;   /* some of it could not be measured, so the rank has no value */
+    uint16_t optional, role; /* as in struct metric */
+    uint32_t failed;         /* some of it could not be measured, so the rank has no value */
     char name[];
 };
 
@@ -193,6 +194,14 @@ struct live_value {
     uint64_t value;
     live_ref node, metric;
 };
+
+static inline void live_combine(uint64_t *into, uint64_t value, enum metric_rule rule)
+{
+    if (rule != RULE_PEAK)
+        *into += value;
+    else if (value > *into)
+        *into = value;
+}
 
 /* The low bits of an entry's `what`. A visit's is its node, which has none of them set. */
 enum live_entry_kind {

@@ -1,5 +1,4 @@
-/* The program's own counters. Each is a metric, and has a row that holds its total and tells a
- * reader that the metric is a counter. */
+/* The program's own counters. Each is a metric, and has a row that holds its total. */
 #include "core/marks/marks.h"
 
 #include "core/record/nodes.h"
@@ -17,7 +16,7 @@ static live_ref metric_of(struct thread *thread, live_ref row, const char *name)
     if (metric)
         return metric;
     int saved_errno = errno;
-    metric = values_declare((struct metric_model){name, UNIT_COUNT, RULE_WITH_DESCENDANTS, false});
+    metric = values_declare_named(ROLE_COUNTER, name);
     if (metric && thread_reserve_slot(thread))
         thread_remember(thread, row, ITS_METRIC, metric);
     errno = saved_errno;

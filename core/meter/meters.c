@@ -24,22 +24,22 @@ struct meters {
     struct live_node *total; /* may be null */
 };
 
-static void start_usage(struct meters *meters)
+static bool asks_for(const struct settings *settings, enum usage usage)
 {
-    for (unsigned i = 0; i < USAGE_COUNT; i++) {
-        const struct usage_metric *metric = &usage_metrics[i];
-        enum metric_rule rule = i == USAGE_PEAK_RESIDENT ? RULE_PEAK : RULE_WITH_CHILDREN;
-        if (metric->is_memory ? meters->memory : meters->cpu)
-            meters->metrics[i] =
-                values_declare((struct metric_model){metric->name, metric->unit, rule, true});
-    }
+    return usage_is_memory(usage) ? settings->memory : settings->cpu;
+}
+
+static void start_usage(struct meters *meters, const struct settings *settings)
+{
+    for (unsigned i = 0; i < USAGE_COUNT; i++)
+        if (asks_for(settings, i))
+            meters->metrics[i] = values_declare(usage_roles[i]);
     meters->count = USAGE_COUNT;
 }
 
 static void start_event(struct meters *meters, const char *name)
 {
-    live_ref metric =
-        values_declare((struct metric_model){name, UNIT_COUNT, RULE_WITH_CHILDREN, true});
+    live_ref metric = values_declare_named(ROLE_HARDWARE, name);
     for (unsigned i = 0; i < meters->count; i++)
         if (meters->metrics[i] == metric)
             return;
@@ -103,7 +103,7 @@ static void start_all(void *context)
     meters->cpu = settings->cpu;
     meters->memory = settings->memory;
     meters->total = nodes_find_row(thread, NODE_TOTAL, "whole run", 0);
-    start_usage(meters);
+    start_usage(meters, settings);
     start_papi(meters, settings->papi);
     take_readings(meters, meters->latest);
     meters->latest_time = thread_time(thread);
@@ -150,10 +150,7 @@ void meters_forget_others(const struct thread *thread, const struct settings *se
         if (!meters->metrics[i])
             continue;
         const struct live_metric *metric = thread_at(thread, meters->metrics[i]);
-        bool wanted = i >= USAGE_COUNT             ? has_event(settings->papi, metric->name)
-                      : usage_metrics[i].is_memory ? settings->memory
-                                                   : settings->cpu;
-        if (!wanted)
+        if (!(i < USAGE_COUNT ? asks_for(settings, i) : has_event(settings->papi, metric->name)))
             values_fail(meters->metrics[i]);
     }
 }
@@ -164,7 +161,8 @@ static void charge(struct thread *thread, live_ref node, const uint64_t readings
     for (unsigned i = 0; i < meters->count; i++) {
         if (!meters->metrics[i])
             continue;
-        if (i == USAGE_PEAK_RESIDENT)
+        const struct live_metric *metric = thread_at(thread, meters->metrics[i]);
+        if (metric->rule == RULE_PEAK)
             *values_find(thread, node, meters->metrics[i]) = readings[i];
         else if (readings[i] > meters->latest[i])
             *values_find(thread, node, meters->metrics[i]) += readings[i] - meters->latest[i];

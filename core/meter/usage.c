@@ -4,14 +4,10 @@
 
 #include <sys/resource.h>
 
-const struct usage_metric usage_metrics[USAGE_COUNT] = {
-    [USAGE_CPU_TIME] = {"cpu_time", UNIT_NANOSECONDS, false, "Time on a processor"},
-    [USAGE_USER_TIME] = {"user_time", UNIT_NANOSECONDS, false, "CPU time in the program"},
-    [USAGE_SYSTEM_TIME] = {"system_time", UNIT_NANOSECONDS, false, "CPU time in the kernel"},
-    [USAGE_PEAK_RESIDENT] = {"peak_resident", UNIT_BYTES, true,
-                             "The most memory that the process had held by then"},
-    [USAGE_PAGE_FAULTS] = {"page_faults", UNIT_COUNT, true, "Page faults of all kinds"},
-    [USAGE_MAJOR_FAULTS] = {"major_faults", UNIT_COUNT, true, "Page faults that read a disk"},
+const enum metric_role usage_roles[USAGE_COUNT] = {
+    [USAGE_CPU_TIME] = ROLE_CPU_TIME,       [USAGE_USER_TIME] = ROLE_USER_TIME,
+    [USAGE_SYSTEM_TIME] = ROLE_SYSTEM_TIME, [USAGE_PEAK_RESIDENT] = ROLE_PEAK_RESIDENT,
+    [USAGE_PAGE_FAULTS] = ROLE_PAGE_FAULTS, [USAGE_MAJOR_FAULTS] = ROLE_MAJOR_FAULTS,
 };
 
 static uint64_t nanoseconds(struct timeval time)

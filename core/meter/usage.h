@@ -1,7 +1,9 @@
 /* What the kernel counts for the calling thread: CPU time and memory. */
 #pragma once
 
-#include "core/profile/profile.h"
+#include "core/profile/roles.h"
+
+#include <stdint.h>
 
 enum usage {
     USAGE_CPU_TIME,
@@ -13,14 +15,13 @@ enum usage {
     USAGE_COUNT,
 };
 
-struct usage_metric {
-    const char *name;
-    enum unit unit;
-    bool is_memory; /* the setting `memory` asks for it, and not `cpu` */
-    const char *help;
-};
+extern const enum metric_role usage_roles[USAGE_COUNT];
 
-extern const struct usage_metric usage_metrics[USAGE_COUNT];
+/* Whether the setting `memory` asks for it, and not `cpu`. */
+static inline bool usage_is_memory(enum usage usage)
+{
+    return usage >= USAGE_PEAK_RESIDENT;
+}
 
 /* Totals since the thread began. Times are exact only `with_times`, which costs a system call. */
 void usage_read(bool with_times, uint64_t readings[USAGE_COUNT]);

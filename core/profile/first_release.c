@@ -20,18 +20,21 @@ static const struct {
     const char *pattern;
 } classes[] = {
     {CALL_STARTS, FUNCTIONS("Init|Init_thread|Session_init")},
-    {CALL_COLLECTIVE, FUNCTIONS(ANY_FORM(COLLECTIVES) "|Comm_@(?(i)dup*|split*|create)|Win_fence")},
+    {CALL_COLLECTIVE, FUNCTIONS(ANY_FORM(COLLECTIVES) "|Session_finalize")},
+    {CALL_COLLECTIVE, FUNCTIONS("Comm_@(?(i)dup*|split*|create?(*_group)|free|set_info|spawn*|"
+                                "accept|connect|join|disconnect)")},
+    {CALL_COLLECTIVE, FUNCTIONS("Win_@(create?(_dynamic)|allocate*|free|fence|set_info)")},
     {CALL_COLLECTIVE, FUNCTIONS("@(Cart|Graph|Dist_graph|Intercomm)_@(create*|sub|merge)")},
     {CALL_COLLECTIVE, FUNCTIONS("File_@(*_all*|*_ordered*|open|close|sync|preallocate|seek_shared|"
                                 "set_@(view|size|info|atomicity))")},
-    {CALL_WAIT, FUNCTIONS("Wait*|Win_wait")},
+    {CALL_WAIT, FUNCTIONS("Wait*|Win_@(wait|complete|flush*|unlock*)|File_*_end|Buffer_detach")},
     {CALL_POLL, FUNCTIONS("Test?(all|any|some)|I?(m)probe|Win_test|Parrived|Request_get_status*")},
     {CALL_FILE, FUNCTIONS("File_*")},
-    {CALL_SEND, FUNCTIONS(ANY_FORM(SENDS) "|Psend_init|" PUTS)},
+    {CALL_SEND, FUNCTIONS(ANY_FORM(SENDS) "|Psend_init|Pready*|" PUTS)},
     {CALL_RECEIVE, FUNCTIONS(ANY_FORM(RECEIVES) "|Precv_init|" GETS)},
     {CALL_NONBLOCKING,
-     FUNCTIONS("I@(" COLLECTIVES "|" SENDS "|" RECEIVES ")|!(Session)_init|Start*|Comm_idup*|"
-               "File_i*|File_*_begin|" PUTS "|" GETS)},
+     FUNCTIONS("I@(" COLLECTIVES "|" SENDS "|?(m)recv)|!(Session)_init|Start*|Pready*|"
+               "Grequest_start|Comm_idup*|File_i*|File_*_begin|" PUTS "|" GETS)},
     {CALL_ONE_SIDED, FUNCTIONS(PUTS "|" GETS)},
     {CALL_LOCAL, FUNCTIONS("Bsend|Mrecv")},
     {CALL_PARTIAL, FUNCTIONS("Waitsome|Testsome")},

@@ -23,8 +23,9 @@ const struct live_header *live_read_header(const void *bytes, size_t size)
         status_fail(STATUS_BAD_DATA, "it is %s", size ? "cut short" : "empty");
     else if (memcmp(header->magic, LIVE_MAGIC, sizeof LIVE_MAGIC) != 0)
         status_fail(STATUS_BAD_DATA, "it is not a live file of pmpiprof");
-    else if (header->version != LIVE_VERSION)
-        status_fail(STATUS_BAD_DATA, "it is a live file of version %u, and this pmpiprof reads %d",
+    else if (header->version == 0 || header->version > LIVE_VERSION)
+        status_fail(STATUS_BAD_DATA,
+                    "it is a live file of version %u, and this pmpiprof reads up to %d",
                     header->version, LIVE_VERSION);
     else if (!header_makes_sense(header))
         status_fail(STATUS_BAD_DATA, "its header is damaged");
@@ -102,10 +103,10 @@ static enum status read_all(struct reading *reading)
     rank->finished = header->finished && !reading->damaged;
     if (status == STATUS_OK)
         status = read_tree(reading);
-    if (status == STATUS_OK) {
+    if (status == STATUS_OK && header->version == 1)
         profile_supply_meaning(reading->profile);
+    if (status == STATUS_OK)
         status = read_values(reading);
-    }
     if (status == STATUS_OK)
         status = read_threads(reading);
     if (status == STATUS_OK)

@@ -90,14 +90,15 @@ static uint32_t read_metric(struct reading *reading, const struct live_metric *m
 {
     struct profile *profile = reading->profile;
     if (!record_text(&metric->record, metric->name) || metric->unit > UNIT_BYTES ||
-        metric->rule > RULE_PEAK || profile->metric_count >= BUILT_IN_METRICS + METRIC_LIMIT ||
+        metric->rule >= RULE_COUNT || profile->metric_count >= BUILT_IN_METRICS + METRIC_LIMIT ||
         profile_find_metric(profile, metric->name) != NONE)
         return DAMAGED;
-    return metric->failed
-               ? LEFT_OUT
-               : profile_add_metric(profile, (struct metric){.name = metric->name,
-                                                             .unit = metric->unit,
-                                                             .optional = metric->optional});
+    struct metric model = {.name = metric->name,
+                           .unit = metric->unit,
+                           .rule = metric->rule,
+                           .role = metric->role < ROLE_COUNT ? metric->role : ROLE_OTHER,
+                           .optional = metric->optional};
+    return metric->failed ? LEFT_OUT : profile_add_metric(profile, model);
 }
 
 static uint32_t read_value(struct reading *reading, const struct live_value *value)

@@ -133,6 +133,7 @@ static bool place_branch(struct reading *reading, struct branch *branch)
         identity.kind = node->kind;
         identity.name = reading->bytes + node->name;
         identity.site = reading_index(reading, node->site, LIVE_SITE);
+        identity.classes = kind_is(node->kind, KIND_CALL) ? node->classes : 0;
         identity.number = node_kind_in_tree(node->kind) ? 0 : node->number;
     } else if (branch->record->type == LIVE_FRAME) {
         const struct live_frame *frame = (const void *)branch->record;

@@ -11,14 +11,6 @@ static int compare_metrics(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static void combine(uint64_t *into, uint64_t value, enum metric_rule rule)
-{
-    if (rule != RULE_PEAK)
-        *into += value;
-    else if (value > *into)
-        *into = value;
-}
-
 /* Children come after their parents. Above an anchor is another thread. */
 static void fill_column(const struct reading *reading, enum metric_rule rule, uint64_t *by_branch,
                         uint64_t *by_node)
@@ -29,9 +21,9 @@ static void fill_column(const struct reading *reading, enum metric_rule rule, ui
         if (branch->node == NONE || (is_anchor && rule != RULE_WITH_DESCENDANTS))
             continue;
         if (!is_anchor)
-            combine(&by_node[branch->node], by_branch[i], rule);
+            live_combine(&by_node[branch->node], by_branch[i], rule);
         if (rule != RULE_OWN && branch->parent != NONE)
-            combine(&by_branch[branch->parent], by_branch[i], rule);
+            live_combine(&by_branch[branch->parent], by_branch[i], rule);
     }
 }
 
@@ -73,10 +65,10 @@ static uint64_t untimed_calls_of(const void *record)
 }
 
 /* For a metric that records of one type keep in themselves. */
-static bool read_field(struct reading *reading, const char *name, enum live_type type,
+static bool read_field(struct reading *reading, enum metric_role role, enum live_type type,
                        uint64_t (*value_of)(const void *record))
 {
-    uint32_t metric = profile_find_metric(reading->profile, name);
+    uint32_t metric = profile_find_role(reading->profile, role);
     if (metric == NONE)
         return true;
     uint64_t *values = open_column(reading, metric);
@@ -90,9 +82,9 @@ static bool read_field(struct reading *reading, const char *name, enum live_type
 
 enum status read_values(struct reading *reading)
 {
-    if (!read_field(reading, metric_roles[ROLE_SAMPLES].name, LIVE_FRAME, samples_of) ||
-        !read_field(reading, metric_roles[ROLE_SAMPLE_TIME].name, LIVE_FRAME, sample_time_of) ||
-        !read_field(reading, metric_roles[ROLE_UNTIMED_CALLS].name, LIVE_NODE, untimed_calls_of))
+    if (!read_field(reading, ROLE_SAMPLES, LIVE_FRAME, samples_of) ||
+        !read_field(reading, ROLE_SAMPLE_TIME, LIVE_FRAME, sample_time_of) ||
+        !read_field(reading, ROLE_UNTIMED_CALLS, LIVE_NODE, untimed_calls_of))
         return status_no_memory();
     if (reading->value_count == 0)
         return STATUS_OK;

@@ -6,11 +6,13 @@
 #include <errno.h>
 #include <string.h>
 
+enum { METRIC_NAME_LIMIT = 200 };
+
 static live_ref metrics[METRIC_LIMIT];
 static size_t metric_count;
 
 /* With the lock held. */
-static live_ref find_or_add(struct metric_model model)
+static live_ref find_or_add(struct metric model)
 {
     for (size_t i = 0; i < metric_count; i++) {
         const struct live_metric *known = store_at(metrics[i]);
@@ -24,15 +26,10 @@ static live_ref find_or_add(struct metric_model model)
         return 0;
     metric->unit = model.unit;
     metric->rule = model.rule;
+    metric->role = model.role;
     metric->optional = model.optional;
     memcpy(metric->name, model.name, size);
     return metrics[metric_count++] = store_publish(metric);
-}
-
-static bool fits(const struct live_metric *metric, struct metric_model model)
-{
-    return metric->unit == model.unit && metric->rule == model.rule &&
-           metric->optional == model.optional;
 }
 
 static live_ref refuse(const char *name, const char *cause)
@@ -41,23 +38,32 @@ static live_ref refuse(const char *name, const char *cause)
     return 0;
 }
 
-live_ref values_declare(struct metric_model model)
+live_ref values_declare_named(enum metric_role role, const char *name)
 {
-    if (strnlen(model.name, METRIC_NAME_LIMIT + 1) > METRIC_NAME_LIMIT)
-        return refuse(model.name, "its name is longer than 200 bytes");
-    if (metric_is_built_in(model.name))
-        return refuse(model.name, "a built-in metric has that name");
+    if (strnlen(name, METRIC_NAME_LIMIT + 1) > METRIC_NAME_LIMIT)
+        return refuse(name, "its name is longer than 200 bytes");
+    if (metric_is_built_in(name))
+        return refuse(name, "a built-in metric has that name");
     if (!store_lock())
         return 0;
     int saved_errno = errno;
-    live_ref ref = find_or_add(model);
+    live_ref ref = find_or_add(metric_of_role(role, name));
     store_unlock();
     errno = saved_errno;
     if (!ref) {
         recorder_warn("some metrics are not recorded: there is room for %d", METRIC_LIMIT);
         return 0;
     }
-    return fits(store_at(ref), model) ? ref : refuse(model.name, "another metric has that name");
+    const struct live_metric *metric = store_at(ref);
+    return metric->role == role ? ref : refuse(name, "another metric has that name");
+}
+
+live_ref values_declare(enum metric_role role)
+{
+    static _Atomic live_ref by_role[ROLE_COUNT];
+    if (!by_role[role])
+        by_role[role] = values_declare_named(role, metric_roles[role].name);
+    return by_role[role];
 }
 
 void values_fail(live_ref metric)
@@ -93,4 +99,11 @@ uint64_t *values_find(struct thread *thread, live_ref node, live_ref metric)
     values_fail(metric);
     refuse(((const struct live_metric *)store_at(metric))->name, "memory ran short");
     return &unread;
+}
+
+void values_add(struct thread *thread, live_ref node, live_ref metric, uint64_t amount)
+{
+    const struct live_metric *record = thread_at(thread, metric);
+    if (metric)
+        live_combine(values_find(thread, node, metric), amount, record->rule);
 }

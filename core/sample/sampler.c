@@ -228,10 +228,8 @@ static void start_timers(void *unused)
     const struct settings *settings = recorder_settings();
     period = SECOND / settings->sample_rate;
     first_moment = clock_nanoseconds(CLOCK_MONOTONIC) + settings->sample_delay * SECOND;
-    values_declare(
-        (struct metric_model){metric_roles[ROLE_SAMPLES].name, UNIT_COUNT, RULE_OWN, true});
-    values_declare((struct metric_model){metric_roles[ROLE_SAMPLE_TIME].name, UNIT_NANOSECONDS,
-                                         RULE_OWN, true});
+    values_declare(ROLE_SAMPLES);
+    values_declare(ROLE_SAMPLE_TIME);
     started = true;
     watch_running_threads();
 }

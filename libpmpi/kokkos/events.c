@@ -3,7 +3,6 @@
 #include "core/event/threads.h"
 #include "core/event/tokens.h"
 #include "core/record/recorder.h"
-#include "core/record/values.h"
 #include "libpmpi/kokkos/interface.h"
 
 #include <errno.h>
@@ -159,15 +158,9 @@ void kokkosp_begin_deep_copy(struct kokkos_space to, const char *to_label, const
                              const void *from_data, uint64_t bytes)
 {
     (void)to_data, (void)from_data;
-    static _Atomic live_ref metric;
     char name[2 * (SHOWN_LABEL + sizeof to.name + sizeof " () -> ")];
     describe(stpcpy(describe(name, from_label, &from), " -> "), to_label, &to);
-    visit_token token = push(name, NODE_COPY);
-    if (token && !metric)
-        metric = values_declare((struct metric_model){"bytes_copied", UNIT_BYTES, RULE_OWN, false});
-    uint64_t *copied = token_value(token, metric);
-    if (copied)
-        *copied += bytes;
+    token_add(push(name, NODE_COPY), ROLE_BYTES_COPIED, bytes);
 }
 
 void kokkosp_end_deep_copy(void)

@@ -35,20 +35,10 @@ static struct space change(struct kokkos_space handle, uint64_t added, uint64_t 
     return now;
 }
 
-static uint64_t *value_at(struct thread *thread, const struct live_node *row,
-                          struct metric_model model)
-{
-    static uint64_t unread;
-    live_ref metric = values_declare(model);
-    return metric ? values_find(thread, thread_ref(thread, row), metric) : &unread;
-}
-
 void kokkosp_allocate_data(struct kokkos_space space, const char *label, const void *data,
                            uint64_t bytes)
 {
     (void)label, (void)data;
-    static const struct metric_model total = {"bytes_allocated", UNIT_BYTES, RULE_OWN, false};
-    static const struct metric_model peak = {"peak_allocated", UNIT_BYTES, RULE_PEAK, false};
     struct space now = change(space, bytes, 0);
     struct thread *thread = thread_get();
     if (!thread || thread->paused || recorder_state != RECORDER_ON || !*now.name)
@@ -57,9 +47,8 @@ void kokkosp_allocate_data(struct kokkos_space space, const char *label, const v
     if (!row)
         return;
     node_count_visit(row, 0);
-    *value_at(thread, row, total) += bytes;
-    uint64_t *most = value_at(thread, row, peak);
-    *most = now.held > *most ? now.held : *most;
+    values_add(thread, thread_ref(thread, row), values_declare(ROLE_BYTES_ALLOCATED), bytes);
+    values_add(thread, thread_ref(thread, row), values_declare(ROLE_PEAK_ALLOCATED), now.held);
 }
 
 void kokkosp_deallocate_data(struct kokkos_space space, const char *label, const void *data,

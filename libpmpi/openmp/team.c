@@ -2,7 +2,6 @@
 
 #include "core/event/tokens.h"
 #include "core/live/store.h"
-#include "core/record/values.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -72,28 +71,18 @@ static struct tally add_up(const struct team *team)
     return tally;
 }
 
+static uint64_t nanoseconds(uint64_t ticks)
+{
+    return (uint64_t)((double)ticks * store_header->tick_length);
+}
+
 static void record(visit_token token, struct tally tally)
 {
-    enum { TEAM_TIME, BARRIER_WAIT, IMBALANCE, THREADS, COUNT };
-    static const struct metric_model models[COUNT] = {
-        {"team_time", UNIT_NANOSECONDS, RULE_OWN, false},
-        {"barrier_wait", UNIT_NANOSECONDS, RULE_OWN, false},
-        {"thread_imbalance", UNIT_NANOSECONDS, RULE_OWN, false},
-        {"peak_threads", UNIT_COUNT, RULE_PEAK, false},
-    };
-    static _Atomic live_ref metrics[COUNT];
-    const uint64_t ticks[] = {
-        tally.time, tally.wait,
-        ticks_between((tally.time - tally.wait) / tally.threads, tally.most_work)};
-    for (int i = 0; i < COUNT; i++) {
-        if (!metrics[i])
-            metrics[i] = values_declare(models[i]);
-        uint64_t *value = token_value(token, metrics[i]);
-        if (value && i != THREADS)
-            *value += (uint64_t)((double)ticks[i] * store_header->tick_length);
-        else if (value && tally.threads > *value)
-            *value = tally.threads;
-    }
+    uint64_t mean_work = (tally.time - tally.wait) / tally.threads;
+    token_add(token, ROLE_TEAM_TIME, nanoseconds(tally.time));
+    token_add(token, ROLE_BARRIER_WAIT, nanoseconds(tally.wait));
+    token_add(token, ROLE_THREAD_IMBALANCE, nanoseconds(ticks_between(mean_work, tally.most_work)));
+    token_add(token, ROLE_PEAK_THREADS, tally.threads);
 }
 
 void team_end(struct team *team)

@@ -35,15 +35,15 @@ static bool write_live_seeds(void)
     if (pthread_create(&thread, NULL, record_on_thread, &heritage) || pthread_join(thread, NULL))
         return false;
 
-    struct call call = call_begin_slowly(0, "MPI_Send", THIS_CALLER, NULL);
+    struct call call =
+        call_begin_slowly((struct callee){0, CALL_SEND, "MPI_Send"}, THIS_CALLER, NULL);
     if (!call.node)
         return false;
     call_add_bytes(call, BYTES_SENT, 800);
     call_add_size(call, 800);
     call_add_message(call, 2, 800);
     call_find_communicator(call.thread, "world", 4)->calls++;
-    live_ref metric =
-        values_declare((struct metric_model){"cycles", UNIT_COUNT, RULE_WITH_CHILDREN, true});
+    live_ref metric = values_declare_named(ROLE_HARDWARE, "cycles");
     *values_find(call.thread, call.thread->live.call, metric) = 7;
     bool saved = save_live("first.live");
 

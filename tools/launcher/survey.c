@@ -77,8 +77,8 @@ static void print_metrics(void)
     for (int memory = 0; memory <= 1; memory++) {
         printf("\nMetrics of %s:\n", memory ? "--memory" : "--cpu");
         for (size_t i = 0; i < USAGE_COUNT; i++)
-            if (usage_metrics[i].is_memory == memory)
-                print_row(usage_metrics[i].name, usage_metrics[i].help);
+            if (usage_is_memory(i) == memory)
+                print_row(metric_roles[usage_roles[i]].name, metric_roles[usage_roles[i]].help);
     }
 }
 
