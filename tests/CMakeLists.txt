@@ -33,6 +33,16 @@ foreach(target exchange_job test_merge test_overflow test_row_choice test_scarce
                       "LINKER:--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=strdup")
 endforeach()
 
+# The library with an adapter for a pretended device, and a program that uses it.
+add_library(pmpiprof_pretend SHARED recorder/pretend_device.c $<TARGET_OBJECTS:pmpiprof>)
+target_link_libraries(pmpiprof_pretend PRIVATE exchange merge spool core)
+target_link_options(pmpiprof_pretend PRIVATE "LINKER:-z,now")
+add_executable(devices recorder/devices.c)
+target_include_directories(devices PRIVATE "${PROJECT_BINARY_DIR}/include")
+target_link_libraries(devices PRIVATE pmpiprof_pretend MPI::MPI_C Threads::Threads)
+target_link_options(devices PRIVATE "LINKER:--no-as-needed")
+set_target_properties(devices PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+
 option(PMPIPROF_FUZZ "Build the libFuzzer targets; see the preset fuzz" OFF)
 if(PMPIPROF_FUZZ)
   add_subdirectory(fuzz)

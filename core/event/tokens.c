@@ -63,6 +63,15 @@ visit_token token_begin_at(uintptr_t site, const char *name, enum node_kind kind
     return begin(thread, node, name, kind);
 }
 
+visit_token token_begin_call(uintptr_t site, const char *name, unsigned classes)
+{
+    bool is_for_mpi = this_thread->live.call || thread_mutes;
+    visit_token token = is_for_mpi ? 0 : token_begin_at(site, name, NODE_CALL);
+    if (token && !(token & HASHED_KEY))
+        ((struct live_node *)thread_at(this_thread, (live_ref)token))->classes = classes;
+    return token;
+}
+
 /* The visit may have moved out of a function, to a node like the first. */
 static bool is_like(const struct thread *thread, const struct live_node *node,
                     const struct live_node *model)
@@ -104,8 +113,10 @@ void token_add(visit_token token, enum metric_role role, uint64_t amount)
 {
     struct thread *thread = token ? recording_thread() : NULL;
     live_ref metric = thread ? values_declare(role) : 0;
-    if (!metric || thread->paused)
+    if (!metric)
         return;
-    live_ref node = token & HASHED_KEY ? thread_ref(thread, thread->overflow) : (live_ref)token;
-    values_add(thread, node, metric, amount);
+    struct live_node *node =
+        token & HASHED_KEY ? &thread->overflow->node : thread_at(thread, (live_ref)token);
+    if (!thread->paused || kind_is(node->kind, KIND_OWN_CLOCK))
+        values_add(thread, thread_ref(thread, node), metric, amount);
 }

@@ -12,8 +12,13 @@ visit_token token_begin_named(const char *name, enum node_kind kind);
 /* For a node that is known by its call site too, which is the return address `site`. */
 visit_token token_begin_at(uintptr_t site, const char *name, enum node_kind kind);
 
+/* For a call to a runtime other than MPI, with its enum call_class. It is no MPI time, and MPI
+ * calls inside it are its children. One that is made inside an MPI call is part of that, and gets
+ * 0. */
+visit_token token_begin_call(uintptr_t site, const char *name, unsigned classes);
+
 /* Ends the visit and any inside it, if it is open on the calling thread. */
 void token_end(visit_token token);
 
-/* Adds to a metric at the token's node, as values_add() does, unless the thread is paused. */
+/* Adds to a metric at the token's node, as values_add() does, unless the node's clock is paused. */
 void token_add(visit_token token, enum metric_role role, uint64_t amount);

@@ -170,6 +170,8 @@ static void begin_again(struct thread *thread, struct live_node *old)
     if (!thread->live.hidden_count)
         node = old->site ? nodes_find_by_address(thread, key, old->kind, name, old->site)
                          : visits_find_named(thread, name, old->kind);
+    if (node)
+        node->classes = old->classes;
     visits_begin(thread, node, key);
 }
 

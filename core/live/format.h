@@ -18,6 +18,7 @@ enum {
     DEPTH_LIMIT = 4096,
     METRIC_LIMIT = 256,
     AWAITED_LIMIT = 15,
+    FIRST_TRACK = 1000000, /* in a timeline, the number as a thread of a device's track 0 */
 };
 
 /* A distance in bytes from the start of the file; 0 for none. */
@@ -132,7 +133,8 @@ static inline uint64_t live_thread_time(const struct live_thread *thread, uint64
 }
 
 /* As a LIVE_ANCHOR, where a thread's tree hangs from its creator's. That stands for its parent's
- * path, and counts nothing. A row of a flat table is a node with no parent. */
+ * path, and counts nothing. A row of a flat table is a node with no parent. The ticks of a kind
+ * that is KIND_OWN_CLOCK are nanoseconds. */
 struct live_node {
     struct live_record record;
     uint64_t calls, ticks, shortest, longest;
@@ -211,6 +213,7 @@ enum live_entry_kind {
     ENTRY_LONG_VISIT,
     ENTRY_LONG_SEND,
     ENTRY_LONG_RECEIVE,
+    ENTRY_DEVICE_VISIT,
     ENTRY_KINDS = LIVE_ALIGNMENT,
 };
 
@@ -229,7 +232,8 @@ struct live_entry {
 };
 
 /* For what does not fit in that: a visit, with its node as `number` and its length as `amount`; or
- * a message, posted at `time`, with its bytes as `amount`. */
+ * a message, posted at `time`, with its bytes as `amount`. A visit on a device has its track as
+ * `peer`, and its date and length in nanoseconds. */
 struct live_long_entry {
     struct live_entry head;
     uint64_t amount;

@@ -20,12 +20,6 @@ static void add_run(struct reading *reading, const struct live_thread *thread)
     totals[TOTAL_CORE_WAIT] = header->core_wait;
 }
 
-static uint32_t node_at(const struct reading *reading, live_ref ref)
-{
-    uint32_t branch = reading_index(reading, ref, LIVE_NODE);
-    return branch == NONE ? NONE : reading->branches[branch].node;
-}
-
 static struct peers read_peers(const struct reading *reading, const struct live_thread *thread)
 {
     struct peers peers = {.has_more = thread->awaited_count > AWAITED_LIMIT};
@@ -46,7 +40,7 @@ static void add_position(struct reading *reading, const struct live_thread *thre
 {
     struct rank *rank = reading->rank;
     struct position position = {.thread = is_main ? 0 : thread->number,
-                                .node = node_at(reading, thread->call),
+                                .node = reading_node(reading, thread->call),
                                 .peer = PEER_UNKNOWN,
                                 .tag = TAG_UNKNOWN};
     uint64_t since = thread->last_call_end;
@@ -60,7 +54,7 @@ static void add_position(struct reading *reading, const struct live_thread *thre
             position.tag = thread->tag;
         since = thread->call_start;
     } else {
-        position.node = node_at(reading, thread->current);
+        position.node = reading_node(reading, thread->current);
     }
     position.nanoseconds =
         reading_nanoseconds(reading, ticks_between(since, reading_thread_time(reading, thread)));

@@ -47,32 +47,54 @@ static void choose_scale(struct tracing *tracing)
         tracing->origin = last;
 }
 
+static uint64_t date_after(uint64_t date, double nanoseconds)
+{
+    return date + (fabs(nanoseconds) < 0x1p62 ? (uint64_t)(int64_t)nanoseconds : 0);
+}
+
 static uint64_t date_of(const struct tracing *tracing, uint64_t ticks)
 {
     double since = (double)(int64_t)(ticks - tracing->origin.ticks) * tracing->tick_length;
-    return tracing->origin.date + (fabs(since) < 0x1p62 ? (uint64_t)(int64_t)since : 0);
+    return date_after(tracing->origin.date, since);
 }
 
 /* A running process may have added the node since the tree was read. Then the visit is left out. */
+static bool keep_event(struct tracing *tracing, live_ref ref, struct event event)
+{
+    struct timeline *timeline = tracing->timeline;
+    event.node = reading_node(tracing->reading, ref);
+    if (event.node == NONE || timeline->event_count == tracing->most_events)
+        return false;
+    timeline->events[timeline->event_count++] = event;
+    return true;
+}
+
 static void add_event(struct tracing *tracing, const struct live_thread *thread, live_ref ref,
                       uint64_t began, uint64_t ticks, bool open)
 {
     const struct reading *reading = tracing->reading;
-    struct timeline *timeline = tracing->timeline;
-    uint32_t branch = reading_index(reading, ref, LIVE_NODE);
-    tracing->latest[thread->number].is_kept = false;
-    if (branch == NONE || reading->branches[branch].node == NONE ||
-        timeline->event_count == tracing->most_events)
-        return;
-    tracing->latest[thread->number] = (struct latest){began, timeline->event_count, true};
     uint64_t start = date_of(tracing, began);
-    timeline->events[timeline->event_count++] = (struct event){
+    struct event event = {
         .start = start,
         .duration = ticks_between(start, date_of(tracing, began + ticks)),
-        .node = reading->branches[branch].node,
         .thread = reading_ref(reading, thread) == reading->header.main_thread ? 0 : thread->number,
         .open = open,
     };
+    bool is_kept = keep_event(tracing, ref, event);
+    tracing->latest[thread->number] =
+        (struct latest){began, tracing->timeline->event_count - 1, is_kept};
+}
+
+/* Its date is this host's, and is moved and stretched as the host's ticks are. */
+static void add_device_event(struct tracing *tracing, const struct live_long_entry *entry)
+{
+    const struct live_header *header = &tracing->reading->header;
+    double scale = tracing->tick_length / header->tick_length;
+    double since = (double)(int64_t)(entry->head.time - header->first_date) * scale;
+    keep_event(tracing, entry->head.number,
+               (struct event){.start = date_after(date_of(tracing, header->first_ticks), since),
+                              .duration = entry->amount,
+                              .thread = FIRST_TRACK + (uint16_t)entry->peer});
 }
 
 /* `kind` is that of a message. */
@@ -121,6 +143,8 @@ static void add_chunk(struct tracing *tracing, const struct live_chunk *chunk)
                       ((const struct live_long_entry *)entry)->amount, false);
         else if (kind <= ENTRY_LONG_RECEIVE)
             add_transfer(tracing, thread, entry, kind);
+        else if (kind == ENTRY_DEVICE_VISIT)
+            add_device_event(tracing, (const void *)entry);
         else
             tracing->reading->damaged = true;
     }

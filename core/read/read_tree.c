@@ -17,6 +17,11 @@ static const struct live_node *node_of(const struct branch *branch)
     return branch->record->type == LIVE_NODE ? (const struct live_node *)branch->record : NULL;
 }
 
+static bool is_on_thread(const struct branch *branch)
+{
+    return node_of(branch) && !kind_is(node_of(branch)->kind, KIND_OWN_CLOCK);
+}
+
 static void mark_open_visits(struct reading *reading, const struct live_thread *thread)
 {
     uint64_t now = reading_thread_time(reading, thread);
@@ -39,14 +44,14 @@ static struct visits completed_visits(const struct reading *reading, const struc
     uint64_t calls = node->calls, ticks = node->ticks;
     if (calls == 0)
         return (struct visits){0};
-    double length = reading->header.tick_length;
+    double length = kind_is(node->kind, KIND_OWN_CLOCK) ? 1 : reading->header.tick_length;
     double squares = node->squares - (double)ticks * (double)ticks / (double)calls;
     uint64_t shortest = node->shortest < node->longest ? node->shortest : node->longest;
     return (struct visits){
-        .sum = reading_nanoseconds(reading, ticks),
+        .sum = nanoseconds_of(ticks, length),
         .count = calls,
-        .min = reading_nanoseconds(reading, shortest),
-        .max = reading_nanoseconds(reading, node->longest),
+        .min = nanoseconds_of(shortest, length),
+        .max = nanoseconds_of(node->longest, length),
         .squares = calls > 1 && squares > 0 && squares < 0x1p128 ? squares * length * length : 0,
     };
 }
@@ -76,7 +81,8 @@ static struct share node_share(const struct reading *reading, const struct branc
         time = branch->children_nanoseconds;
     share.values[METRIC_CALLS] = share.visits.count + node->untimed_calls;
     share.values[METRIC_TIME] = time;
-    share.values[METRIC_MAIN_TIME] = node->thread == reading->header.main_thread ? time : 0;
+    share.values[METRIC_MAIN_TIME] =
+        is_on_thread(branch) && node->thread == reading->header.main_thread ? time : 0;
     share.values[METRIC_SELF_TIME] =
         node_kind_in_tree(node->kind) ? ticks_between(branch->children_nanoseconds, time) : 0;
     if (live_node_size(node->kind) == sizeof(struct live_call)) {
@@ -120,7 +126,8 @@ static void sum_children(struct reading *reading)
         if (branch->parent == NONE)
             continue;
         reading->branches[branch->parent].wanted |= branch->wanted;
-        reading->branches[branch->parent].children_nanoseconds += share.values[METRIC_TIME];
+        if (is_on_thread(branch))
+            reading->branches[branch->parent].children_nanoseconds += share.values[METRIC_TIME];
     }
 }
 

@@ -73,16 +73,27 @@ uint32_t reading_index(const struct reading *reading, live_ref ref, enum live_ty
     return reading_record(reading, ref, type) ? reading->indexes[ref / LIVE_ALIGNMENT] - 1 : NONE;
 }
 
+uint32_t reading_node(const struct reading *reading, live_ref ref)
+{
+    uint32_t branch = reading_index(reading, ref, LIVE_NODE);
+    return branch == NONE ? NONE : reading->branches[branch].node;
+}
+
 const char *record_text(const struct live_record *record, const char *text)
 {
     size_t offset = (uintptr_t)text - (uintptr_t)record;
     return offset < record->size && memchr(text, 0, record->size - offset) ? text : NULL;
 }
 
+uint64_t nanoseconds_of(uint64_t ticks, double tick_length)
+{
+    double nanoseconds = (double)ticks * tick_length + 0.5;
+    return nanoseconds < 0x1p62 ? (uint64_t)nanoseconds : UINT64_C(1) << 62;
+}
+
 uint64_t reading_nanoseconds(const struct reading *reading, uint64_t ticks)
 {
-    double nanoseconds = (double)ticks * reading->header.tick_length + 0.5;
-    return nanoseconds < 0x1p62 ? (uint64_t)nanoseconds : UINT64_C(1) << 62;
+    return nanoseconds_of(ticks, reading->header.tick_length);
 }
 
 uint64_t reading_thread_time(const struct reading *reading, const struct live_thread *thread)

@@ -58,6 +58,9 @@ const void *reading_record(const struct reading *reading, live_ref ref, enum liv
 /* That record's index, or NONE. */
 uint32_t reading_index(const struct reading *reading, live_ref ref, enum live_type type);
 
+/* The profile's node for the node at `ref`, or NONE. */
+uint32_t reading_node(const struct reading *reading, live_ref ref);
+
 static inline live_ref reading_ref(const struct reading *reading, const void *record)
 {
     return (live_ref)((const char *)record - reading->bytes);
@@ -66,6 +69,7 @@ static inline live_ref reading_ref(const struct reading *reading, const void *re
 /* `text`, if it starts and ends inside the record; else null. */
 const char *record_text(const struct live_record *record, const char *text);
 
+uint64_t nanoseconds_of(uint64_t ticks, double tick_length);
 uint64_t reading_nanoseconds(const struct reading *reading, uint64_t ticks);
 
 /* What the thread's clock shows where the data ends. */

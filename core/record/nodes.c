@@ -78,20 +78,21 @@ static bool is_below_node_limit(void)
     return node_count < most && !out_of_memory;
 }
 
-bool nodes_have_room(struct thread *thread)
+static bool is_below_depth_limit(live_ref parent)
 {
     static atomic_bool too_deep;
-    const struct live_node *current = thread_at(thread, thread->live.current);
-    if (thread->live.hidden_count)
-        return false;
-    if (current->depth >= DEPTH_LIMIT) {
-        if (first_time(&too_deep))
-            recorder_warn("regions nest more than %d deep; deeper visits count as 'overflow'. "
-                          "Is a region begun and never ended?",
-                          DEPTH_LIMIT);
-        return false;
-    }
-    return is_below_node_limit();
+    uint32_t depth = ((const struct live_node *)store_at(parent))->depth;
+    if (depth >= DEPTH_LIMIT && first_time(&too_deep))
+        recorder_warn("regions nest more than %d deep; deeper visits count as 'overflow'. "
+                      "Is a region begun and never ended?",
+                      DEPTH_LIMIT);
+    return depth < DEPTH_LIMIT;
+}
+
+bool nodes_have_room(struct thread *thread)
+{
+    return !thread->live.hidden_count && is_below_depth_limit(thread->live.current) &&
+           is_below_node_limit();
 }
 
 static struct live_node *add_counted(struct thread *thread, struct slot slot,
@@ -167,11 +168,15 @@ struct live_node *nodes_find_at(struct thread *thread, uintptr_t site, enum node
 {
     if (thread->live.hidden_count)
         return NULL;
-    live_ref known = thread_find(thread, thread->live.current, nodes_site_key(site));
+    /* One site may call several functions, through a pointer. */
+    uint64_t key = kind_is(kind, KIND_CALL)
+                       ? hash_add(nodes_name_key(name, kind), site) | HASHED_KEY
+                       : nodes_site_key(site);
+    live_ref known = thread_find(thread, thread->live.current, key);
     if (known)
         return thread_at(thread, known);
     live_ref record = nodes_may_find(thread, site) ? modules_add_site(site, 0) : 0;
-    return record ? nodes_find_by_address(thread, nodes_site_key(site), kind, name, record) : NULL;
+    return record ? nodes_find_by_address(thread, key, kind, name, record) : NULL;
 }
 
 uint64_t nodes_name_key(const char *name, enum node_kind kind)
@@ -184,22 +189,38 @@ bool node_has_name(const struct live_node *node, const char *name, enum node_kin
     return node->kind == kind && strncmp(store_at(node->name), name, NAME_LIMIT) == 0;
 }
 
-struct live_node *nodes_find_row(struct thread *thread, enum node_kind kind, const char *name,
-                                 uint64_t number)
+/* For a node that is not found from the current one. `model` has the kind, and a parent or number.
+ */
+static struct live_node *find_apart(struct thread *thread, struct live_node model, const char *name)
 {
-    struct slot slot = {.key = hash_add(nodes_name_key(name, kind), number), .parent = UNDER_ROWS};
-    for (live_ref ref; (ref = thread_find(thread, UNDER_ROWS, slot.key |= HASHED_KEY));
+    struct slot slot = {.key = hash_add(nodes_name_key(name, model.kind), model.number),
+                        .parent = model.parent ? model.parent : UNDER_ROWS};
+    for (live_ref ref; (ref = thread_find(thread, slot.parent, slot.key |= HASHED_KEY));
          slot.key++) {
-        struct live_node *row = thread_at(thread, ref);
-        if (row->number == number && node_has_name(row, name, kind))
-            return row;
+        struct live_node *node = thread_at(thread, ref);
+        if ((kind_is(model.kind, KIND_IN_TREE) || node->number == model.number) &&
+            node_has_name(node, name, model.kind))
+            return node;
     }
     int saved_errno = errno;
     names_check(name);
-    struct live_node model = {.record.type = LIVE_NODE, .kind = kind, .number = number};
-    struct live_node *row = is_below_node_limit() ? add_counted(thread, slot, model, name) : NULL;
+    model.record.type = LIVE_NODE;
+    bool has_room = (!model.parent || is_below_depth_limit(model.parent)) && is_below_node_limit();
+    struct live_node *node = has_room ? add_counted(thread, slot, model, name) : NULL;
     errno = saved_errno;
-    return row;
+    return node;
+}
+
+struct live_node *nodes_find_row(struct thread *thread, enum node_kind kind, const char *name,
+                                 uint64_t number)
+{
+    return find_apart(thread, (struct live_node){.kind = kind, .number = number}, name);
+}
+
+struct live_node *nodes_find_under(struct thread *thread, live_ref path, enum node_kind kind,
+                                   const char *name)
+{
+    return find_apart(thread, (struct live_node){.kind = kind, .parent = path}, name);
 }
 
 bool nodes_include_regions(void)

@@ -44,5 +44,9 @@ bool node_has_name(const struct live_node *node, const char *name, enum node_kin
 struct live_node *nodes_find_row(struct thread *thread, enum node_kind kind, const char *name,
                                  uint64_t number);
 
-/* Whether any thread has a node that is not an MPI call. */
+/* The same for this thread's node under `path`, which is a node of any thread, or 0. */
+struct live_node *nodes_find_under(struct thread *thread, live_ref path, enum node_kind kind,
+                                   const char *name);
+
+/* Whether any thread has a node of a kind that is not KIND_UNASKED. */
 bool nodes_include_regions(void);

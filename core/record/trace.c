@@ -102,6 +102,21 @@ void trace_visit_slowly(struct thread *thread, live_ref node, uint64_t began, ui
     trace_publish(&entry->head, ENTRY_LONG_VISIT);
 }
 
+void trace_device_visit(struct thread *thread, const struct live_node *node, uint16_t track,
+                        uint64_t start, uint64_t length)
+{
+    struct live_long_entry *entry = take_room(thread, clock_ticks());
+    if (!entry) {
+        thread->live.dropped_events++;
+        return;
+    }
+    entry->head.time = start;
+    entry->head.number = thread_ref(thread, node);
+    entry->amount = length;
+    entry->peer = track;
+    trace_publish(&entry->head, ENTRY_DEVICE_VISIT);
+}
+
 static NEVER_INLINE void trace_long_message(struct thread *thread,
                                             const struct traced_message *message)
 {

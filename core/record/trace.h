@@ -43,6 +43,10 @@ static ALWAYS_INLINE void trace_visit(struct thread *thread, const struct live_n
     trace_publish(entry, thread_ref(thread, node));
 }
 
+/* `start` is a date and `length` in nanoseconds. */
+void trace_device_visit(struct thread *thread, const struct live_node *node, uint16_t track,
+                        uint64_t start, uint64_t length);
+
 struct traced_message {
     uint64_t began; /* of the call that counts it */
     uint64_t posted, bytes;

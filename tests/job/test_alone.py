@@ -1,5 +1,6 @@
 """Processes that send no message of the profiler's: --alone, sessions, and no MPI at all."""
 
+import h5py
 import pytest
 from job.lives import FINISHED, ORDINARY, apart, life, messages, names
 
@@ -82,6 +83,23 @@ def test_a_program_with_only_sessions_is_alone(job):
     profile = recovered(job, folder)
     assert profile["complete"] and profile.per_rank("MPI_Bcast") == [1, 1]
     assert job.live_files() == []
+
+
+@pytest.mark.usefixtures("sessions")
+def test_the_run_begins_when_the_first_session_has_started(job):
+    job.mpirun(2, *life(job), "session", "end-session")
+    recovered(job)
+    with h5py.File(job.folder / "out/profile.h5") as file:
+        totals = {name: column[:].astype(int) for name, column in file["ranks/total"].items()}
+        starts = file["nodes/classes"].asstr()[:] == "starts"
+        assert file["nodes/name"].asstr()[starts].tolist() == ["MPI_Session_init"]
+        in_run = (file["nodes/kind"].asstr()[:] == "mpi") & ~starts
+        times = file["nodes/metric/main_time/sum"][in_run]
+        calls = sum(file["nodes/metric/calls/sum"][in_run | starts])
+    # Each rank's rows and totals are rounded to a nanosecond.
+    assert abs(sum(totals["mpi_time"]) - int(sum(times))) <= len(times) + 1
+    assert list(totals["run_time"]) == list(totals["mpi_time"] + totals["useful_time"])
+    assert sum(totals["mpi_calls"]) == calls
 
 
 @pytest.mark.usefixtures("sessions")

@@ -61,8 +61,21 @@ static void known(void)
     spin(0.05);
 }
 
+/* Counters with names that the profiler has for metrics of its own, or that look like them. */
+static void borrowed(void)
+{
+    static const char *const names[] = {"cpu_time",  "samples",       "sample_time",
+                                        "team_time", "untimed_calls", "peak_searches"};
+    for (int depth = 0; depth < 2; depth++) {
+        pmpiprof_region_begin("level");
+        spin(0.05);
+        for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+            pmpiprof_counter_add(names[i], INT64_C(1) << 40);
+    }
+}
+
 int main(int argc, char **argv)
 {
-    static const struct scenario scenarios[] = {{"known", known}, {0}};
+    static const struct scenario scenarios[] = {{"known", known}, {"borrowed", borrowed}, {0}};
     return run_scenario(argc, argv, scenarios);
 }

@@ -1,5 +1,6 @@
 import os
 
+import h5py
 import pytest
 from pytest import approx
 
@@ -90,6 +91,37 @@ def test_an_event_that_cannot_be_counted_has_a_warning_and_no_value(profile):
 def test_metrics_are_off_by_default(program, job):
     job.mpirun(1, program, "known")
     assert not {"cpu_time", "page_faults"} & set(job.profile()["metrics"])
+
+
+BORROWED = ["cpu_time", "samples", "sample_time", "team_time", "untimed_calls", "peak_searches"]
+A_COUNTER = ("counter", "with_descendants", "count")
+
+
+def meanings(job):
+    with h5py.File(job.folder / "out/profile.h5") as file:
+        columns = [file[f"metrics/{key}"].asstr() for key in ("name", "role", "rule", "unit")]
+        return {name: tuple(meaning) for name, *meaning in zip(*columns)}
+
+
+def test_a_counter_is_not_taken_for_the_metric_of_its_name(program, job):
+    job.mpirun(2, program, "borrowed")
+    profile, found = job.profile(), meanings(job)
+    assert profile["warnings"] == []
+    for name in BORROWED:
+        assert found[name] == A_COUNTER
+        assert profile.per_rank("level", name) == [2**41, 2**41]
+        assert profile.per_rank("level/level", name) == [2**40, 2**40]
+
+
+def test_a_counter_does_not_add_to_a_metric_that_is_recorded(program, job):
+    job.mpirun(1, program, "borrowed", PMPIPROF_CONFIG="cpu, sample")
+    profile, found = job.profile(), meanings(job)
+    refused = BORROWED[:3]
+    assert [found[name][0] for name in BORROWED] == refused + ["counter"] * 3
+    assert [
+        name for name in BORROWED if f"'{name}' is not rec" in str(profile["warnings"])
+    ] == refused
+    assert profile.per_rank("level", "cpu_time") == approx([0.11], abs=0.02)
 
 
 def test_a_program_that_uses_papi_keeps_it(build, job):
