@@ -18,13 +18,13 @@ enum { CALLER_IS_PROGRAM = 1, CALLER_IS_MPI };
 /* Set in `call_frame`, so that the call ends by the slow path. No frame's address is odd. */
 enum { WITH_EXTRAS = 1 };
 
-static bool is_internal(struct thread *thread, uintptr_t site, tool_test *is_tools)
+static bool is_internal(struct thread *thread, uintptr_t site, const struct wrappers *wrappers)
 {
     live_ref answer = thread_find(thread, UNDER_CALLERS, site);
     if (!answer) {
         int saved_errno = errno;
-        answer = modules_call_is_internal(site) || (is_tools && is_tools(site)) ? CALLER_IS_MPI
-                                                                                : CALLER_IS_PROGRAM;
+        answer = modules_call_is_internal(site) || wrappers->is_tools(site) ? CALLER_IS_MPI
+                                                                            : CALLER_IS_PROGRAM;
         if (!permanent_contains(site))
             plugins_remember(thread, UNDER_CALLERS, site, answer);
         else if (thread_reserve_slot(thread))
@@ -43,8 +43,8 @@ static bool is_inside_call(struct thread *thread, struct caller caller)
     return thread->live.call != 0;
 }
 
-static struct live_call *add_node(struct thread *thread, uint64_t key, struct callee callee,
-                                  const struct stack *stack)
+static struct live_call *add_node(struct thread *thread, uint64_t key, const char *name,
+                                  unsigned classes, const struct stack *stack)
 {
     if (!nodes_may_find(thread, stack->frames[0]))
         return thread->overflow;
@@ -52,24 +52,26 @@ static struct live_call *add_node(struct thread *thread, uint64_t key, struct ca
     live_ref site = 0;
     for (unsigned i = stack->count; i-- > 0;)
         site = modules_add_site(stack->frames[i], site);
-    struct live_node *node = nodes_find_by_address(thread, key, NODE_MPI, callee.name, site);
+    struct live_node *node = nodes_find_by_address(thread, key, NODE_MPI, name, site);
     if (node)
-        node->classes = callee.classes;
+        node->classes = classes;
     errno = saved_errno;
     return node ? (struct live_call *)node : thread->overflow;
 }
 
-static struct live_call *find_node(struct thread *thread, struct callee callee, uintptr_t site)
+static struct live_call *find_node(struct thread *thread, unsigned function, const char *name,
+                                   uintptr_t site, const struct wrappers *wrappers)
 {
     if (thread->live.hidden_count)
         return thread->overflow;
     struct stack stack;
     stack_of_callers(&stack, site, (unsigned)recorder_settings()->callers);
-    uint64_t key = call_key(callee.number, site);
+    uint64_t key = call_key(function, site);
     for (unsigned i = 1; i < stack.count; i++)
         key = hash_add(key, stack.frames[i]) | HASHED_KEY;
     live_ref node = thread_find(thread, thread->live.current, key);
-    return node ? thread_at(thread, node) : add_node(thread, key, callee, &stack);
+    return node ? thread_at(thread, node)
+                : add_node(thread, key, name, wrappers->classes_of(function), &stack);
 }
 
 static ALWAYS_INLINE void enter(struct call call, uintptr_t frame)
@@ -78,18 +80,18 @@ static ALWAYS_INLINE void enter(struct call call, uintptr_t frame)
     call.node->node.began = trace_time(call.thread, call.thread->live.call_start);
 }
 
-static NEVER_INLINE struct call begin(struct callee callee, struct caller caller,
-                                      tool_test *is_tools)
+static NEVER_INLINE struct call begin(unsigned function, const char *name, struct caller caller,
+                                      const struct wrappers *wrappers)
 {
     struct thread *thread = thread_mutes ? NULL : thread_get();
     struct call call = {thread, NULL};
     if (!thread || thread->paused || recorder_state != RECORDER_ON)
         return call;
     bool nested = is_inside_call(thread, caller);
-    if ((nested || store_header->run_end) && is_internal(thread, caller.site, is_tools))
+    if ((nested || store_header->run_end) && is_internal(thread, caller.site, wrappers))
         return call;
 
-    call.node = find_node(thread, callee, caller.site);
+    call.node = find_node(thread, function, name, caller.site, wrappers);
     extras_enter(thread);
     if (nested) {
         uint64_t now = thread_now(thread);
@@ -102,12 +104,13 @@ static NEVER_INLINE struct call begin(struct callee callee, struct caller caller
     return call;
 }
 
-struct call call_begin_slowly(struct callee callee, struct caller caller, tool_test *is_tools)
+struct call call_begin_slowly(unsigned function, const char *name, struct caller caller,
+                              const struct wrappers *wrappers)
 {
     struct thread *thread = this_thread;
-    const struct slot *slot = call_find_quickly(thread, GATE_TRACED, callee.number, caller.site);
+    const struct slot *slot = call_find_quickly(thread, GATE_TRACED, function, caller.site);
     if (!slot)
-        return begin(callee, caller, is_tools);
+        return begin(function, name, caller, wrappers);
     struct call call = {thread, thread_at(thread, slot->value)};
     enter(call, caller.frame | WITH_EXTRAS);
     return call;

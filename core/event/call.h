@@ -1,6 +1,6 @@
 /* Records MPI calls. A wrapper reads:
  *
- *     struct call call = call_begin(callee, THIS_CALLER, slowly);
+ *     struct call call = call_begin(NUMBER, "MPI_Send", THIS_CALLER, slowly);
  *     if (!call.node)
  *         return next(...);
  *     int result = next(...);
@@ -11,13 +11,6 @@
 #pragma once
 
 #include "core/record/thread.h"
-
-/* The function that a wrapper stands for. It fits two registers. */
-struct callee {
-    uint16_t number;  /* below 16,384, and different for each wrapper */
-    uint16_t classes; /* see enum call_class */
-    const char *name;
-};
 
 /* Who called the wrapper. */
 struct caller {
@@ -33,12 +26,17 @@ struct call {
     struct live_call *node; /* null if the call is not recorded */
 };
 
-/* Whether another tool made the call that returns to `site`. Inside a call, that is not recorded.
- */
-typedef bool tool_test(uintptr_t site);
+/* What only the wrappers know. It is asked for when it is needed, so that no call pays for it. */
+struct wrappers {
+    /* Whether another tool made the call that returns to `site`. Inside a call, that is not
+     * recorded. */
+    bool (*is_tools)(uintptr_t site);
+    unsigned (*classes_of)(unsigned function); /* see enum call_class */
+};
 
 /* The slow paths of the functions below. */
-struct call call_begin_slowly(struct callee callee, struct caller caller, tool_test *is_tools);
+struct call call_begin_slowly(unsigned function, const char *name, struct caller caller,
+                              const struct wrappers *wrappers);
 uint64_t call_end_slowly(struct call call, uintptr_t frame, uint64_t now);
 struct live_peer *call_find_peer(struct thread *thread, int32_t rank);
 
@@ -60,19 +58,20 @@ call_find_quickly(const struct thread *thread, uint32_t gate, unsigned function,
     return slot;
 }
 
-/* A call is not recorded while the
+/* `function` is a number below 16,384 that stands for `name`. A call is not recorded while the
  * profiler is off or paused, or when MPI makes it for itself. One that the program makes in a
  * callback is a sibling of the call around it, whose time then leaves it out.
  *
  * `slowly` takes all calls but the common ones, and passes those to record to call_begin_slowly().
  */
-static ALWAYS_INLINE struct call call_begin(struct callee callee, struct caller caller,
-                                            struct call (*slowly)(struct callee, struct caller))
+static ALWAYS_INLINE struct call
+call_begin(unsigned function, const char *name, struct caller caller,
+           struct call (*slowly)(unsigned, const char *, struct caller))
 {
     struct thread *thread = this_thread;
-    const struct slot *slot = call_find_quickly(thread, 0, callee.number, caller.site);
+    const struct slot *slot = call_find_quickly(thread, 0, function, caller.site);
     if (UNLIKELY(!slot))
-        return slowly(callee, caller);
+        return slowly(function, name, caller);
     struct call call = {thread, thread_at(thread, slot->value)};
     if (!call.node)
         __builtin_unreachable();

@@ -3,9 +3,14 @@
 #include "libpmpi/binding/route.h"
 #include "libpmpi/binding/tools.h"
 
-struct call scope_begin_slowly(struct callee callee, struct caller caller)
+static unsigned classes_of(unsigned row)
 {
-    return route_is_served(callee.number, caller.site)
-               ? call_begin_slowly(callee, caller, tools_made_call)
-               : (struct call){0};
+    return interposed[row].classes;
+}
+
+struct call scope_begin_slowly(unsigned row, const char *name, struct caller caller)
+{
+    static const struct wrappers wrappers = {tools_made_call, classes_of};
+    return route_is_served(row, caller.site) ? call_begin_slowly(row, name, caller, &wrappers)
+                                             : (struct call){0};
 }

@@ -1,6 +1,6 @@
 /* One wrapper's call, from its start to its end. Wrappers of every language read:
  *
- *     struct scope scope = scope_begin((struct callee){ROW, CALL_SEND, "MPI_Send"}, THIS_CALLER);
+ *     struct scope scope = scope_begin(ROW, "MPI_Send", THIS_CALLER);
  *     if (!scope_is_recorded(&scope))
  *         return route_target(ROW, site)(...);
  *     scope_use(&scope, comm);
@@ -23,12 +23,12 @@ struct scope {
 };
 
 /* Has no thread if the call is not served; see binding/route.h. */
-struct call scope_begin_slowly(struct callee callee, struct caller caller);
+struct call scope_begin_slowly(unsigned row, const char *name, struct caller caller);
 
 /* A call is found quickly only if this wrapper has served it before, from this site. */
-static inline struct scope scope_begin(struct callee callee, struct caller caller)
+static inline struct scope scope_begin(unsigned row, const char *name, struct caller caller)
 {
-    return (struct scope){.call = call_begin(callee, caller, scope_begin_slowly)};
+    return (struct scope){.call = call_begin(row, name, caller, scope_begin_slowly)};
 }
 
 static ALWAYS_INLINE bool scope_is_recorded(const struct scope *scope)

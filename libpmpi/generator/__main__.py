@@ -52,7 +52,8 @@ def main() -> None:
     arguments.output.mkdir(exist_ok=True)
     for name, is_hot in (("hot.c", True), ("other.c", False)):
         chosen = [function for function in functions if row_for(function).is_hot == is_hot]
-        write(arguments.output / name, (c_wrapper(table.add([f.name], library), f) for f in chosen))
+        wrappers = (c_wrapper(table.add(f, [f.name], library), f) for f in chosen)
+        write(arguments.output / name, wrappers)
 
     parts: list[str] = []
     if arguments.fortran and (libraries := find_fortran_libraries(library)):

@@ -1,6 +1,5 @@
 """The statements of a wrapper, which are the same in every language. See calls/scope.h."""
 
-from .classes import classes_of
 from .forms import Form, values
 from .header import Function
 from .row import Row, When
@@ -21,9 +20,7 @@ def unless(test: str, leave: str) -> list[str]:
 def opening(row_number: str, function: Function, row: Row, leave: str) -> list[str]:
     if not row.is_node:
         return []
-    classes = " | ".join(classes_of(function)) or "0"
-    callee = f'(struct callee){{{row_number}, {classes}, "{function.name}"}}'
-    lines = [f"struct scope scope = scope_begin({callee}, THIS_CALLER);"]
+    lines = [f'struct scope scope = scope_begin({row_number}, "{function.name}", THIS_CALLER);']
     if row.when != When.ALWAYS:
         test = "scope_follows_requests" if row.when == When.FOLLOWED else "scope_is_recorded"
         lines += unless(f"{test}(&scope)", leave)

@@ -84,4 +84,4 @@ def fortran_wrappers(
     for library in libraries:
         for function in functions:
             for entry in entries(function, library, bare_names):
-                yield fortran_wrapper(table.add(entry.symbols, library), function, entry)
+                yield fortran_wrapper(table.add(function, entry.symbols, library), function, entry)

@@ -2,6 +2,8 @@
 
 import json
 
+from .classes import classes_of
+from .header import Function
 from .libraries import Library
 from .unwrapped import UNWRAPPED
 
@@ -14,16 +16,18 @@ class Interposed:
         self.rows: list[str] = []
         self.init_row = ""
 
-    def add(self, spellings: list[str], home: Library) -> str:
+    def add(self, function: Function, spellings: list[str], home: Library) -> str:
         """Returns the C expression for the row."""
         if home not in self.homes:
             self.homes.append(home)
         row = f"(FIRST_MPI_ROW + {len(self.rows)})"
         if spellings == ["MPI_Init"]:
             self.init_row = row
+        place = f"HOME_MPI + {self.homes.index(home)}"
+        classes = " | ".join(classes_of(function)) or "0"
         for name in spellings:
             is_alias = int(name != spellings[0])
-            self.rows.append(f'{{"{name}", HOME_MPI + {self.homes.index(home)}, {is_alias}}},')
+            self.rows.append(f'{{"{name}", {place}, {is_alias}, {classes}}},')
         return row
 
     def header(self) -> str:

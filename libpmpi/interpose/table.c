@@ -1,5 +1,6 @@
 #include "libpmpi/interpose/table.h"
 
+#include "core/profile/kinds.h"
 #include "libpmpi/generated/rows.h"
 #include "libpmpi/interpose/lookup.h"
 
@@ -10,9 +11,9 @@
 const struct home homes[] = {
     [HOME_LIBC] = {LIBC_SO, NULL}, [HOME_GOMP] = {"libgomp.so.1", NULL}, MPI_HOMES};
 
-#define LIBC_ROW(name) {#name, HOME_LIBC, false},
-#define GOMP_ROW(name) {#name, HOME_GOMP, false},
-#define HOOK_ROW(name) {#name, NO_HOME, false},
+#define LIBC_ROW(name) {#name, HOME_LIBC, false, 0},
+#define GOMP_ROW(name) {#name, HOME_GOMP, false, 0},
+#define HOOK_ROW(name) {#name, NO_HOME, false, 0},
 
 const struct interposed interposed[ROW_COUNT] = {LIBC_NAMES(LIBC_ROW) GOMP_NAMES(GOMP_ROW)
                                                      HOOK_NAMES(HOOK_ROW) MPI_ROWS};

@@ -63,13 +63,14 @@ struct home {
     const char *path; /* where it was when the profiler was built; may be null */
 };
 
-enum { INTERPOSED_NAME_SIZE = 62 };
+enum { INTERPOSED_NAME_SIZE = 60 };
 
 /* It holds no pointer, so that a process which never calls MPI never touches the table. */
 struct interposed {
     char name[INTERPOSED_NAME_SIZE];
     uint8_t home;
-    bool is_alias; /* another spelling of the row above, with the same wrapper */
+    bool is_alias;    /* another spelling of the row above, with the same wrapper */
+    uint16_t classes; /* of an MPI function: see enum call_class */
 };
 
 typedef void any_function(void);

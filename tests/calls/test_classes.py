@@ -42,10 +42,11 @@ KNOWN = {
 @pytest.fixture(scope="module")
 def generated(build):
     """By function. All of its wrappers, in C and in Fortran, must agree."""
-    found = {}
-    for path in (build.prefix / "libpmpi/generated").glob("*.c"):
-        for classes, name in re.findall(r'callee\)\{.*?, (.*?), "(\w+)"\}', path.read_text()):
-            words = {word.lower() for word in re.findall(r"CALL_(\w+)", classes)}
+    folder, found = build.prefix / "libpmpi/generated", {}
+    rows = re.findall(r".*HOME_MPI.*", (folder / "rows.h").read_text())
+    for path in folder.glob("*.c"):
+        for row, name in re.findall(r'scope_begin\(.*? (\d+)\), "(\w+)"', path.read_text()):
+            words = {word.lower() for word in re.findall(r"\bCALL_(\w+)", rows[int(row)])}
             assert found.setdefault(name, words) == words
     assert len(found) > 300
     return found

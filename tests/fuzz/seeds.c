@@ -1,5 +1,6 @@
 /* Writes the fuzzers' first inputs into the current folder. */
 #include "core/event/call.h"
+#include "core/event/device.h"
 #include "core/event/region.h"
 #include "core/event/threads.h"
 #include "core/record/values.h"
@@ -23,6 +24,12 @@ static void *record_on_thread(void *heritage)
     return NULL;
 }
 
+static unsigned classes_of(unsigned function)
+{
+    (void)function;
+    return CALL_SEND;
+}
+
 /* Leaves one record of every type, with a region and a call still open. */
 static bool write_live_seeds(void)
 {
@@ -36,7 +43,7 @@ static bool write_live_seeds(void)
         return false;
 
     struct call call =
-        call_begin_slowly((struct callee){0, CALL_SEND, "MPI_Send"}, THIS_CALLER, NULL);
+        call_begin_slowly(0, "MPI_Send", THIS_CALLER, &(struct wrappers){.classes_of = classes_of});
     if (!call.node)
         return false;
     call_add_bytes(call, BYTES_SENT, 800);
@@ -45,6 +52,7 @@ static bool write_live_seeds(void)
     call_find_communicator(call.thread, "world", 4)->calls++;
     live_ref metric = values_declare_named(ROLE_HARDWARE, "cycles");
     *values_find(call.thread, call.thread->live.call, metric) = 7;
+    device_record(&(struct device_visit){device_launch(), "kernel", 1, 1000, 500});
     bool saved = save_live("first.live");
 
     call_end(call, THIS_CALLER);
