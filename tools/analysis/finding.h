@@ -15,16 +15,6 @@ struct finding_kind {
     bool distorts;       /* it comes first, and makes the other findings unreliable */
 };
 
-static inline const char *finding_kind_name(const struct finding_kind *kind)
-{
-    return kind->name;
-}
-
-static inline const char *finding_kind_title(const struct finding_kind *kind)
-{
-    return kind->title;
-}
-
 /* Its text holds the user's bytes. */
 struct finding {
     const struct finding_kind *kind;

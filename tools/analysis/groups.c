@@ -9,14 +9,14 @@
 /* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
 
 static enum status assign_nodes(struct groups *groups, const struct profile *profile,
-                                enum group_key key, const bool *chosen)
+                                enum group_key key)
 {
     profile_borrow_text(groups->profile);
     for (uint32_t i = 0; i < profile->node_count; i++) {
         const struct node *node = &profile->nodes[i];
         bool wanted = key == GROUP_BY_SITE ? node->kind == NODE_MPI : node_kind_in_tree(node->kind);
         groups->group_of[i] = NONE;
-        if (!wanted || !node->ranks_present || (chosen && !chosen[i]))
+        if (!wanted || !node->ranks_present)
             continue;
         groups->group_of[i] = profile_add_node(
             groups->profile, &(struct node){.parent = NONE,
@@ -83,17 +83,10 @@ static enum status add_node(struct groups *groups, const struct profile *profile
 
 enum status groups_make(struct groups *groups, const struct profile *profile, enum group_key key)
 {
-    return groups_make_chosen(groups, profile, key, NULL);
-}
-
-enum status groups_make_chosen(struct groups *groups, const struct profile *profile,
-                               enum group_key key, const bool *chosen)
-{
     *groups = (struct groups){.profile = profile_create(),
                               .group_of = g_new(uint32_t, profile->node_count),
                               .outermost = g_new0(bool, profile->node_count)};
-    enum status status =
-        groups->profile ? assign_nodes(groups, profile, key, chosen) : status_no_memory();
+    enum status status = groups->profile ? assign_nodes(groups, profile, key) : status_no_memory();
     if (!status)
         status = profile_copy_metrics(groups->profile, profile);
     if (status)

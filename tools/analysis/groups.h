@@ -26,10 +26,6 @@ struct groups {
 /* Reads no rank. `groups` must be cleared, on failure too. */
 enum status groups_make(struct groups *groups, const struct profile *profile, enum group_key key);
 
-/* The same for some nodes alone. `chosen` is by node, and has all or none of each group's. */
-enum status groups_make_chosen(struct groups *groups, const struct profile *profile,
-                               enum group_key key, const bool *chosen);
-
 /* Completes the spreads from every rank's rows, if the file has them all. */
 enum status groups_measure_spreads(struct groups *groups, struct profile_file *file);
 

@@ -1,5 +1,6 @@
 #include "tools/compare/lineup.h"
 
+#include "io/export/own_values.h"
 #include "io/text/labels.h"
 #include "tools/analysis/tree.h"
 #include "tools/compare/match.h"
@@ -53,16 +54,6 @@ static enum part part_of(const struct node *node)
     return node->kind == NODE_MPI ? PART_CALL : PART_OWN;
 }
 
-/* By node: the sum over ranks, less that of the children. Freed with g_free(). */
-static uint128 *own_sums(const struct profile *profile, uint32_t metric)
-{
-    uint128 *sums = g_new(uint128, profile->node_count);
-    for (uint32_t node = 0; node < profile->node_count; node++)
-        sums[node] = profile_spread(profile, metric, node).sum;
-    profile_subtract_children(profile, sums);
-    return sums;
-}
-
 static void add_time(struct share *share, uint128 sum, struct spread spread, uint32_t ranks)
 {
     double excess = (double)spread.max - spread_mean(spread, ranks);
@@ -87,8 +78,8 @@ static void add_samples(const struct builder *builder, size_t run)
 {
     const struct profile *profile = builder->lineup->runs[run].profile;
     uint32_t time = profile_find_role(profile, ROLE_SAMPLE_TIME);
-    g_autofree uint128 *times = own_sums(profile, time);
-    g_autofree uint128 *samples = own_sums(profile, profile_find_role(profile, ROLE_SAMPLES));
+    g_autofree uint128 *times = own_values(profile, time);
+    g_autofree uint128 *samples = own_values(profile, profile_find_role(profile, ROLE_SAMPLES));
     for (uint32_t i = 0; i < profile->node_count; i++) {
         const struct node *node = &profile->nodes[i];
         if (!node_is_on_host(node) || part_of(node) != PART_SAMPLED ||
@@ -115,7 +106,7 @@ static void add_timed(const struct builder *builder, size_t run, uint32_t node)
 /* The main thread's time in regions, less the MPI calls in them, as the mean over ranks. */
 static double time_in_regions(const struct profile *profile)
 {
-    g_autofree uint128 *times = own_sums(profile, METRIC_MAIN_TIME);
+    g_autofree uint128 *times = own_values(profile, METRIC_MAIN_TIME);
     uint128 sum = 0;
     for (uint32_t i = 0; i < profile->node_count; i++)
         if (node_is_on_host(&profile->nodes[i]) && part_of(&profile->nodes[i]) == PART_OWN)

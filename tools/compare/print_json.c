@@ -77,14 +77,12 @@ static void put_change(struct json_writer *json, const char *key, const struct d
 
 static void put_facts(struct json_writer *json, const struct diff *diff)
 {
-    static const char *const scopes[] = {
-        [FACT_RUN] = "run", [FACT_SETTING] = "setting", [FACT_PROGRAM] = "program"};
     json_open(json, "metadata", '[');
     for (unsigned i = 0; i < diff->facts->len; i++) {
         const struct fact_change *fact = &g_array_index(diff->facts, struct fact_change, i);
         json_break(json);
         json_open(json, NULL, '{');
-        json_put_text(json, "scope", scopes[fact->scope]);
+        json_put_text(json, "scope", fact_scope_words[fact->scope]);
         json_put_text(json, "key", fact->key);
         put_optional_text(json, "old", fact->texts[OLD]);
         put_optional_text(json, "new", fact->texts[NEW]);

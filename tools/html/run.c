@@ -22,7 +22,7 @@ static void put_links(const struct sketch *sketch, const struct analysis *analys
         const struct finding *finding = &analysis->findings[i];
         uint32_t id = finding->node ? sketch->ids[finding->node - sketch->profile->nodes] : NONE;
         json_open(json, NULL, '{');
-        json_put_text(json, "title", finding_kind_title(finding->kind));
+        json_put_text(json, "title", finding->kind->title);
         json_put_text(json, "bound", finding->kind->is_bound ? "up to" : "about");
         json_put_cell(json, "node", cell_index(id));
         json_put_bool(json, "before", finding->before);

@@ -31,7 +31,7 @@ static void expect_all(struct scene *scene, const struct expected *expected, siz
         fail_msg("a finding too many: %s", analysis.findings[count].text);
     for (size_t i = 0; i < MIN(count, analysis.count); i++) {
         const struct finding *finding = &analysis.findings[i];
-        assert_string_equal(finding_kind_name(finding->kind), expected[i].kind);
+        assert_string_equal(finding->kind->name, expected[i].kind);
         assert_string_equal(finding->where, expected[i].where);
         assert_int_equal(finding->rank, expected[i].rank);
         assert_float_equal(finding->gain / 1e9, expected[i].seconds, 1e-4);

@@ -45,9 +45,9 @@ static void print_finding(const struct finding *finding, size_t number, double r
                           const char *name, const struct page *page)
 {
     page_styled(page, finding->kind->distorts ? STYLE_WARNING : STYLE_STRONG,
-                "%zu. %s: a fix gains %s %s (%s of the run)%s", number,
-                finding_kind_title(finding->kind), finding->kind->is_bound ? "up to" : "about",
-                units_time(finding->gain).text, units_percent(finding->gain, run).text,
+                "%zu. %s: a fix gains %s %s (%s of the run)%s", number, finding->kind->title,
+                finding->kind->is_bound ? "up to" : "about", units_time(finding->gain).text,
+                units_percent(finding->gain, run).text,
                 finding->unreliable ? "; unreliable, as cores were shared" : "");
     page_line(page, "   %s", finding->text);
     /* A command is never wrapped, so that it can be copied. */

@@ -23,7 +23,7 @@ static void put_finding(struct json_writer *json, const struct finding *finding,
     g_autofree char *command = finding_command(finding, name);
     json_break(json);
     json_open(json, NULL, '{');
-    json_put_text(json, "kind", finding_kind_name(finding->kind));
+    json_put_text(json, "kind", finding->kind->name);
     json_put_integer(json, "rank", finding->rank);
     json_put_text(json, "where", finding->where);
     json_put_real(json, "gain_seconds", finding->gain / 1e9);
