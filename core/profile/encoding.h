@@ -33,15 +33,3 @@ enum status profile_decode_piece(struct profile *profile, struct parser *parser,
  * has a column for every metric. On failure `rank` is left cleared. */
 enum status rank_decode(const void *data, size_t size, const struct profile *profile,
                         struct rank *rank);
-
-/* An index, or NONE. */
-static inline void put_index(struct bytes *bytes, uint32_t index)
-{
-    put_number(bytes, (uint32_t)(index + 1));
-}
-
-/* Fails unless it is NONE or below `count`. */
-static inline uint32_t take_index(struct cursor *cursor, uint32_t count)
-{
-    return take_at_most(cursor, count) - 1;
-}

@@ -1,5 +1,4 @@
 /* A profile's metadata. */
-#include "core/array.h"
 #include "core/profile/storage.h"
 
 static uint64_t hash_fact(enum fact_scope scope, const char *key)
@@ -27,16 +26,10 @@ const struct fact *profile_find_fact(const struct profile *profile, enum fact_sc
 
 static enum status append_fact(struct profile *profile, struct fact fact)
 {
-    struct table *table = &profile->storage->facts;
-    uint32_t count = profile->fact_count;
-    struct fact *facts = array_reserve(profile->facts, &table->capacity, count + 1UL, sizeof fact);
-    if (!facts)
-        return status_no_memory();
-    profile->facts = facts;
     fact.key = profile_keep_text(profile, fact.key);
-    if (!fact.key || !index_add(&table->index, hash_fact(fact.scope, fact.key), count))
+    if (!fact.key || catalog_add(&profile->storage->facts, &profile->facts, &profile->fact_count,
+                                 &fact, sizeof fact, hash_fact(fact.scope, fact.key)) == NONE)
         return status_no_memory();
-    facts[profile->fact_count++] = fact;
     return STATUS_OK;
 }
 

@@ -1,5 +1,4 @@
 /* A profile's metrics and their spreads. */
-#include "core/array.h"
 #include "core/profile/storage.h"
 
 #include <stdlib.h>
@@ -60,17 +59,10 @@ uint32_t profile_add_metric(struct profile *profile, struct metric model)
     metric.ranks = model.optional ? 0 : profile->rank_count;
     metric.first_rank = model.optional ? 0 : profile->first_rank;
     metric.spreads = (struct packed){0};
-    struct table *table = &profile->storage->metrics;
-    uint32_t count = profile->metric_count;
-    struct metric *metrics =
-        array_reserve(profile->metrics, &table->capacity, count + 1UL, sizeof metric);
-    if (!metrics)
+    if (!metric.name)
         return NONE;
-    profile->metrics = metrics;
-    if (!metric.name || !index_add(&table->index, hash_text(model.name), count))
-        return NONE;
-    metrics[count] = metric;
-    return profile->metric_count++;
+    return catalog_add(&profile->storage->metrics, &profile->metrics, &profile->metric_count,
+                       &metric, sizeof metric, hash_text(metric.name));
 }
 
 enum status profile_copy_metrics(struct profile *into, const struct profile *from)

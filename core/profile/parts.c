@@ -3,8 +3,6 @@
  */
 #include "core/profile/parts.h"
 
-#include "core/profile/encoding.h"
-
 #include <math.h>
 
 /* Each rank has a column for every metric, so their number must not be left to the data. */

@@ -64,3 +64,15 @@ static inline bool node_may_hang_from(const struct node *node, const struct node
 
 /* Sets the message, and returns STATUS_BAD_DATA. */
 enum status parser_fail(void);
+
+/* An index, or NONE. */
+static inline void put_index(struct bytes *bytes, uint32_t index)
+{
+    put_number(bytes, (uint32_t)(index + 1));
+}
+
+/* Fails unless it is NONE or below `count`. */
+static inline uint32_t take_index(struct cursor *cursor, uint32_t count)
+{
+    return take_at_most(cursor, count) - 1;
+}

@@ -122,8 +122,32 @@ enum total {
     TOTAL_COUNT,
 };
 
-const char *total_name(enum total total);
-enum unit total_unit(enum total total);
+static const struct {
+    const char *name;
+    enum unit unit;
+} total_rows[TOTAL_COUNT] = {
+    [TOTAL_RUN] = {"run_time", UNIT_NANOSECONDS},
+    [TOTAL_MPI] = {"mpi_time", UNIT_NANOSECONDS},
+    [TOTAL_USEFUL] = {"useful_time", UNIT_NANOSECONDS},
+    [TOTAL_THREAD_MPI] = {"thread_mpi_time", UNIT_NANOSECONDS},
+    [TOTAL_MPI_CALLS] = {"mpi_calls", UNIT_COUNT},
+    [TOTAL_BYTES_SENT] = {"bytes_sent", UNIT_BYTES},
+    [TOTAL_BYTES_RECEIVED] = {"bytes_received", UNIT_BYTES},
+    [TOTAL_THREADS] = {"threads", UNIT_COUNT},
+    [TOTAL_CORE_WAIT] = {"core_wait_time", UNIT_NANOSECONDS},
+    [TOTAL_EVENTS] = {"events", UNIT_COUNT},
+    [TOTAL_PROFILER] = {"profiler_time", UNIT_NANOSECONDS},
+};
+
+static inline const char *total_name(enum total total)
+{
+    return total_rows[total].name;
+}
+
+static inline enum unit total_unit(enum total total)
+{
+    return total_rows[total].unit;
+}
 
 static inline bool total_is_known(enum total total, uint64_t value)
 {
@@ -182,7 +206,10 @@ struct profile {
 struct profile *profile_create(void);
 void profile_destroy(struct profile *profile);
 
-bool profile_is_complete(const struct profile *profile);
+static inline bool profile_is_complete(const struct profile *profile)
+{
+    return profile->job_size > 0 && profile->finished_count == profile->job_size;
+}
 
 /* Each finds the entry with this identity, or else adds it, in constant expected time. Only the
  * identity and what follows from it are read, and text is copied. Returns the index, or NONE if

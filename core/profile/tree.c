@@ -24,11 +24,11 @@ uint32_t profile_find_node(const struct profile *profile, const struct node *ide
 
 bool profile_reserve_nodes(struct profile *profile, uint32_t count)
 {
-    struct table *table = &profile->storage->nodes;
-    struct node *nodes = array_reserve(profile->nodes, &table->capacity, count, sizeof *nodes);
+    struct catalog *catalog = &profile->storage->nodes;
+    struct node *nodes = array_reserve(profile->nodes, &catalog->capacity, count, sizeof *nodes);
     if (nodes)
         profile->nodes = nodes;
-    return nodes && index_reserve(&table->index, count);
+    return nodes && index_reserve(&catalog->index, count);
 }
 
 uint32_t profile_add_node(struct profile *profile, const struct node *identity)
@@ -44,12 +44,10 @@ uint32_t profile_add_node(struct profile *profile, const struct node *identity)
                         .classes = identity->classes,
                         .number = identity->number,
                         .name = profile_keep_text(profile, identity->name)};
-    uint32_t count = profile->node_count;
-    if (!node.name || !profile_reserve_nodes(profile, count + 1) ||
-        !index_add(&profile->storage->nodes.index, hash, count))
+    if (!node.name)
         return NONE;
-    profile->nodes[count] = node;
-    return profile->node_count++;
+    return catalog_add(&profile->storage->nodes, &profile->nodes, &profile->node_count, &node,
+                       sizeof node, hash);
 }
 
 void profile_drop_node_index(struct profile *profile)
@@ -125,16 +123,8 @@ uint32_t profile_add_site(struct profile *profile, const struct site *identity)
                         .offset = identity->offset,
                         .function = "",
                         .file = ""};
-    struct table *table = &profile->storage->sites;
-    uint32_t count = profile->site_count;
-    struct site *sites = array_reserve(profile->sites, &table->capacity, count + 1UL, sizeof site);
-    if (!sites)
-        return NONE;
-    profile->sites = sites;
-    if (!index_add(&table->index, hash_site(&site), count))
-        return NONE;
-    sites[count] = site;
-    return profile->site_count++;
+    return catalog_add(&profile->storage->sites, &profile->sites, &profile->site_count, &site,
+                       sizeof site, hash_site(&site));
 }
 
 uint32_t profile_add_resolved_site(struct profile *profile, const struct site *site)
@@ -179,16 +169,8 @@ uint32_t profile_add_module(struct profile *profile, const char *path, const cha
     struct module module = {.path = profile_keep_text(profile, path),
                             .build_id = profile_keep_text(profile, build_id),
                             .rank = INT32_MAX};
-    struct table *table = &profile->storage->modules;
-    uint32_t count = profile->module_count;
-    struct module *modules =
-        array_reserve(profile->modules, &table->capacity, count + 1UL, sizeof module);
-    if (!modules)
+    if (!module.path || !module.build_id)
         return NONE;
-    profile->modules = modules;
-    if (!module.path || !module.build_id ||
-        !index_add(&table->index, hash_module(path, build_id), count))
-        return NONE;
-    modules[count] = module;
-    return profile->module_count++;
+    return catalog_add(&profile->storage->modules, &profile->modules, &profile->module_count,
+                       &module, sizeof module, hash_module(path, build_id));
 }

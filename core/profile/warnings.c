@@ -1,5 +1,4 @@
 /* A profile's warnings. */
-#include "core/array.h"
 #include "core/profile/storage.h"
 
 #include <stdarg.h>
@@ -36,9 +35,9 @@ static void join_ranks(struct warning *into, const struct warning *from)
 
 enum status profile_add_warning(struct profile *profile, const struct warning *warning)
 {
-    struct table *table = &profile->storage->warnings;
+    struct catalog *catalog = &profile->storage->warnings;
     uint64_t hash = hash_text(warning->text);
-    struct index_search search = index_search(&table->index, hash);
+    struct index_search search = index_search(&catalog->index, hash);
     while (index_next(&search)) {
         if (strcmp(profile->warnings[search.position].text, warning->text) == 0) {
             join_ranks(&profile->warnings[search.position], warning);
@@ -47,20 +46,12 @@ enum status profile_add_warning(struct profile *profile, const struct warning *w
     }
 
     struct warning copy = *warning;
-    uint32_t count = profile->warning_count;
-    struct warning *warnings =
-        array_reserve(profile->warnings, &table->capacity, count + 1UL, sizeof copy);
-    if (!warnings)
-        return status_no_memory();
-    profile->warnings = warnings;
-    char *text = strdup(copy.text);
-    if (!text || !index_add(&table->index, hash, count)) {
-        free(text);
-        return status_no_memory();
-    }
-    copy.text = text;
-    warnings[profile->warning_count++] = copy;
-    return STATUS_OK;
+    copy.text = strdup(warning->text);
+    if (copy.text && catalog_add(catalog, &profile->warnings, &profile->warning_count, &copy,
+                                 sizeof copy, hash) != NONE)
+        return STATUS_OK;
+    free((char *)copy.text);
+    return status_no_memory();
 }
 
 enum status profile_warn(struct profile *profile, const char *format, ...)

@@ -1,7 +1,6 @@
 #include "io/export/json.h"
 
 #include "io/export/json_parts.h"
-#include "io/export/source.h"
 #include "io/text/headings.h"
 #include "io/text/labels.h"
 
@@ -105,16 +104,11 @@ static void put_totals(struct json_writer *json, const struct profile *profile)
     json_close(json, '}');
 }
 
-static void put_node_id(struct json_export *export, const char *key, uint32_t node)
-{
-    json_put_cell(&export->json, key, cell_index(node == NONE ? NONE : export->ids[node]));
-}
-
 static void put_field(struct json_export *export, const char *key, const struct table_field *field,
                       const void *record)
 {
     if (field_is_node(field))
-        put_node_id(export, key, (uint32_t)field_get(field, record));
+        json_put_node_id(export, key, (uint32_t)field_get(field, record));
     else if (field->type == FIELD_FLAG)
         json_put_bool(&export->json, key, field_get(field, record));
     else if (field->type == FIELD_UINT64)
@@ -167,7 +161,7 @@ static void put_positions(struct json_export *export, const struct rank *rank, b
         json_open(json, NULL, '{');
         json_put_integer(json, "rank", rank->id);
         json_put_integer(json, "thread", position->thread);
-        put_node_id(export, "node", position->node);
+        json_put_node_id(export, "node", position->node);
         json_put_amount(json, "seconds", UNIT_NANOSECONDS, position->nanoseconds);
         if (in_call) {
             put_address(json, "peer", position->peer, PEER_ANY, PEER_UNKNOWN);
@@ -221,7 +215,8 @@ static enum status put_rank_list(struct json_export *export, const struct rank_l
     json_break(&export->json);
     json_open(&export->json, list->key, '[');
     for (uint32_t i = 0; !status && i < export->profile->rank_count; i++) {
-        status = profile_file_read_rank(export->file, export->first_index + i, list->parts, &rank);
+        status = profile_file_read_rank(export->source->file, export->source->first_index + i,
+                                        list->parts, &rank);
         if (!status && list->table)
             put_entries(export, &rank, list->table);
         else if (!status)
@@ -238,7 +233,8 @@ static enum status put_profile(struct json_export *export)
     const struct profile *profile = export->profile;
     json_open(json, NULL, '{');
     json_put_integer(json, "format_version", PROFILE_FORMAT_VERSION);
-    json_put_bool(json, "complete", profile_is_complete(profile_file_profile(export->file)));
+    json_put_bool(json, "complete",
+                  profile_is_complete(profile_file_profile(export->source->file)));
     json_put_integer(json, "ranks", profile->rank_count);
     json_put_integer(json, "job_size", profile->job_size);
     json_put_metadata(json, profile);
@@ -265,10 +261,8 @@ static enum status put_profile(struct json_export *export)
 
 static enum status put_source(const struct source *source, const struct export_request *request)
 {
-    struct json_export export = {.json.out = request->out,
-                                 .file = source->file,
-                                 .profile = source->profile,
-                                 .first_index = source->first_index};
+    struct json_export export = {
+        .json.out = request->out, .source = source, .profile = source->profile};
     json_number_nodes(&export);
     enum status status = put_profile(&export);
     g_free(export.order);

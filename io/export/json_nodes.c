@@ -22,7 +22,7 @@ struct batch {
 static void number_kind(struct json_export *export, bool in_tree, enum node_kind kind)
 {
     const struct profile *profile = export->profile;
-    bool one_rank = profile != profile_file_profile(export->file);
+    bool one_rank = profile != profile_file_profile(export->source->file);
     for (uint32_t i = 0; i < profile->node_count; i++) {
         const struct node *node = &profile->nodes[i];
         bool fits = in_tree ? node_kind_in_tree(node->kind) : node->kind == kind;
@@ -116,7 +116,8 @@ static enum status batch_load_next(struct batch *batch, const struct json_export
     struct rank rank = {0};
     enum status status = batch_plan(batch, export);
     for (uint32_t i = 0; !status && i < export->profile->rank_count; i++) {
-        status = profile_file_read_rank(export->file, export->first_index + i, RANK_ROWS, &rank);
+        status = profile_file_read_rank(export->source->file, export->source->first_index + i,
+                                        RANK_ROWS, &rank);
         if (!status)
             batch_take(batch, export, &rank, i);
     }
@@ -230,10 +231,7 @@ static void put_node(struct json_export *export, const struct batch *batch, uint
     json_break(json);
     json_open(json, NULL, '{');
     json_put_integer(json, "id", id);
-    if (node->parent == NONE || export->ids[node->parent] == NONE)
-        json_put_null(json, "parent");
-    else
-        json_put_integer(json, "parent", export->ids[node->parent]);
+    json_put_node_id(export, "parent", node->parent);
     json_put_text(json, "kind", node_kind_name(node->kind));
     json_put_text(json, "name", node->name);
     if (node->classes)

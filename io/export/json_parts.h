@@ -2,19 +2,24 @@
 #pragma once
 
 #include "io/export/json_writer.h"
-#include "io/profile_file.h"
+#include "io/export/source.h"
 
 struct json_export {
     struct json_writer json;
-    struct profile_file *file;
-    const struct profile *profile; /* of the whole job, or of the one chosen rank */
-    uint32_t first_index;          /* in the file, of the profile's first rank */
+    const struct source *source;
+    const struct profile *profile; /* the source's */
 
     /* The tree's nodes come first, so that an id is a position in the array `nodes`. */
     uint32_t *order; /* the node with each id */
     uint32_t *ids;   /* the id of each node, or NONE */
     uint32_t id_count;
 };
+
+/* Null for NONE, and for a node that the export leaves out. */
+static inline void json_put_node_id(struct json_export *export, const char *key, uint32_t node)
+{
+    json_put_cell(&export->json, key, cell_index(node == NONE ? NONE : export->ids[node]));
+}
 
 /* Fills in `order` and `ids`, which the caller frees. */
 void json_number_nodes(struct json_export *export);

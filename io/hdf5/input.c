@@ -1,4 +1,4 @@
-#include "io/hdf5/input_parts.h"
+#include "io/hdf5/input.h"
 
 #include "io/profile_file.h"
 
@@ -7,16 +7,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-const char *input_path(const struct input *input)
-{
-    return input->path;
-}
-
-enum status input_status(const struct input *input)
-{
-    return input->status;
-}
 
 bool input_ok(const struct input *input)
 {
@@ -109,7 +99,7 @@ struct input *input_open(const char *path)
 {
     struct input *input = g_new0(struct input, 1);
     input->path = g_strdup(path);
-    input->columns = g_ptr_array_new_with_free_func(input_column_free);
+    input->columns = g_ptr_array_new();
     input->tables = g_ptr_array_new_with_free_func(g_free);
     struct stat facts;
     if (stat(path, &facts) != 0) {

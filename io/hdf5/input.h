@@ -1,27 +1,25 @@
-/* Reads columns from an HDF5 file that is not trusted. After a failure, whose message names the
- * file, all further calls give zeros and empty text. */
+/* An HDF5 file that is not trusted. It keeps its first failure, whose message names the file. */
 #pragma once
 
 #include "core/status.h"
 #include "io/hdf5/types.h"
 
-#include <stdint.h>
+#include <glib.h>
 
-struct input;
-struct input_column;
-struct input_table;
+struct input {
+    char *path;
+    uint64_t size;
+    hid_t file;
+    enum status status;
+    GPtrArray *columns, *tables; /* each frees its entries */
+};
 
-/* In place of the length that a column must have. */
-#define ANY_LENGTH UINT64_MAX
-
-/* Never null: see input_status(). */
+/* Never null: see its status. */
 struct input *input_open(const char *path);
 
 /* Also frees the columns and tables that were opened. */
 void input_close(struct input *input);
 
-const char *input_path(const struct input *input);
-enum status input_status(const struct input *input);
 bool input_ok(const struct input *input);
 
 /* Takes a failure from elsewhere, whose message is set, for the input's own. Accepts STATUS_OK. */
@@ -40,25 +38,19 @@ bool input_has(struct input *input, const char *group, const char *name);
 bool input_has_attribute(struct input *input, const char *name);
 void input_attribute(struct input *input, const char *name, enum field_type type, void *value);
 
-struct input_column *input_column_open(struct input *input, const char *group, const char *name,
-                                       enum field_type type, uint64_t length);
+/* Fails unless `valid`, as damage at `where`. Returns whether all is still well. */
+bool input_expect(struct input *input, bool valid, const char *where, const char *cause);
 
-/* Stores `count` fields, `step` bytes apart. Text is read one entry at a time, and lasts until the
- * next read of its column. Reading in order is fast. */
-void input_column_read(struct input_column *column, uint64_t first, size_t count, void *to,
-                       size_t step);
+/* Passes on what HDF5 returned. */
+hid_t input_check(struct input *input, hid_t result, const char *where);
 
-/* The columns of `table` in `group`. They have one length, which the file is large enough for. */
-struct input_table *input_table_open(struct input *input, const struct table_schema *table,
-                                     const char *group, uint64_t length);
-uint64_t input_table_length(const struct input_table *table);
+/* Any byte but 0 and 1 is undefined as a bool. */
+void input_mend_flags(void *flags, size_t count);
 
-/* Sets the members that the table has. Returns whether all is still well. */
-bool input_table_read(struct input_table *table, uint64_t first, size_t count, void *records);
+const char *input_start_watch(const char *path);
+void input_end_watch(const char *const *path);
 
-/* For a loop over a table: reads one entry. False after a failure, and at the end, where the table
- * rests. */
-bool input_table_entry(struct input_table *table, uint64_t entry, void *record);
-
-/* Frees the memory of a table that will not be read soon, and with it the text that it gave. */
-void input_table_rest(struct input_table *table);
+/* Tells the watcher that HDF5 works on the file until the end of the block. They do not nest. */
+#define WATCH(input)                                                              \
+    __attribute__((cleanup(input_end_watch), unused)) const char *const watched = \
+        input_start_watch((input)->path)

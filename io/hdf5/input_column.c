@@ -1,4 +1,4 @@
-#include "io/hdf5/input_parts.h"
+#include "io/hdf5/input_column.h"
 
 #include <string.h>
 
@@ -34,7 +34,7 @@ static void drop_window(struct input_column *column)
     column->count = 0;
 }
 
-void input_column_free(void *data)
+static void free_column(void *data)
 {
     struct input_column *column = data;
     drop_window(column);
@@ -122,6 +122,7 @@ struct input_column *input_column_open(struct input *input, const char *group, c
         .type = type,
         .strings = g_ptr_array_new_with_free_func(g_free),
     };
+    g_ptr_array_set_free_func(input->columns, free_column);
     g_ptr_array_add(input->columns, column);
     WATCH(input);
     if (input_ok(input) && open_dataset(column))

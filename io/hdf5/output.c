@@ -15,6 +15,7 @@ struct output {
     int descriptor;
     hid_t file;
     enum status status;
+    GPtrArray *columns, *tables; /* the open ones; each frees its entries */
 };
 
 struct output_column {
@@ -56,42 +57,6 @@ static hid_t check(struct output *output, hid_t result)
     if (result < 0)
         fail(output, hdf5_failure()->text);
     return result;
-}
-
-struct output *output_create(const char *path)
-{
-    hdf5_start();
-    struct output *output = g_new0(struct output, 1);
-    output->path = path;
-    output->descriptor = draft_create(path, &output->temporary);
-    if (output->descriptor < 0) {
-        fail(output, strerror(errno));
-        return output;
-    }
-    SCOPED_ID access = H5Pcreate(H5P_FILE_ACCESS);
-    /* This format has checksums on its own structures, and no index for a single chunk. */
-    check(output, H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110));
-    /* Chunks are written whole and once, so a cache would only take memory. */
-    check(output, H5Pset_cache(access, 0, 0, 0, 0));
-    output->file = check(output, H5Fcreate(output->temporary, H5F_ACC_TRUNC, H5P_DEFAULT, access));
-    return output;
-}
-
-enum status output_commit(struct output *output)
-{
-    if (output->file > 0)
-        check(output, H5Fclose(output->file));
-    if (output_ok(output) && (fsync(output->descriptor) || rename(output->temporary, output->path)))
-        fail(output, strerror(errno));
-    if (output->descriptor >= 0) {
-        if (!output_ok(output))
-            unlink(output->temporary);
-        close(output->descriptor);
-    }
-    enum status status = output->status;
-    g_free(output->temporary);
-    g_free(output);
-    return status;
 }
 
 static void set_attribute(struct output *output, hid_t object, const char *name,
@@ -219,6 +184,7 @@ struct output_column *output_column_open(struct output *output, const char *grou
         .unit = unit,
         .pending = g_array_new(FALSE, FALSE, field_size(type)),
     };
+    g_ptr_array_add(output->columns, column);
     return column;
 }
 
@@ -239,22 +205,13 @@ void output_column_append(struct output_column *column, const void *first, size_
     }
 }
 
-void output_column_close(struct output_column *column)
-{
-    flush(column, true);
-    if (column->dataset > 0)
-        check(column->output, H5Dclose(column->dataset));
-    g_array_unref(column->pending);
-    g_free(column->path);
-    g_free(column);
-}
-
 struct output_table *output_table_open(struct output *output, const struct table_schema *table,
                                        const char *group, const char *unit)
 {
     size_t count = table_width(table);
     struct output_table *open = g_malloc(sizeof *open + count * sizeof(struct output_column *));
     *open = (struct output_table){.table = table, .column_count = count};
+    g_ptr_array_add(output->tables, open);
     for (size_t i = 0; i < count; i++) {
         const struct table_field *field = &table->fields[i];
         open->columns[i] = output_column_open(output, group, field->name, field->type,
@@ -273,9 +230,59 @@ void output_table_append(struct output_table *table, const void *records, size_t
                              layout->record_size, count);
 }
 
-void output_table_close(struct output_table *table)
+static void close_column(void *data)
 {
-    for (size_t i = 0; i < table->column_count; i++)
-        output_column_close(table->columns[i]);
-    g_free(table);
+    struct output_column *column = data;
+    flush(column, true);
+    if (column->dataset > 0)
+        check(column->output, H5Dclose(column->dataset));
+    g_array_unref(column->pending);
+    g_free(column->path);
+    g_free(column);
+}
+
+void output_close_columns(struct output *output)
+{
+    g_ptr_array_set_size(output->tables, 0);
+    g_ptr_array_set_size(output->columns, 0);
+}
+
+struct output *output_create(const char *path)
+{
+    hdf5_start();
+    struct output *output = g_new0(struct output, 1);
+    output->path = path;
+    output->columns = g_ptr_array_new_with_free_func(close_column);
+    output->tables = g_ptr_array_new_with_free_func(g_free);
+    output->descriptor = draft_create(path, &output->temporary);
+    if (output->descriptor < 0) {
+        fail(output, strerror(errno));
+        return output;
+    }
+    SCOPED_ID access = H5Pcreate(H5P_FILE_ACCESS);
+    /* This format has checksums on its own structures, and no index for a single chunk. */
+    check(output, H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110));
+    /* Chunks are written whole and once, so a cache would only take memory. */
+    check(output, H5Pset_cache(access, 0, 0, 0, 0));
+    output->file = check(output, H5Fcreate(output->temporary, H5F_ACC_TRUNC, H5P_DEFAULT, access));
+    return output;
+}
+
+enum status output_commit(struct output *output)
+{
+    g_ptr_array_unref(output->tables);
+    g_ptr_array_unref(output->columns);
+    if (output->file > 0)
+        check(output, H5Fclose(output->file));
+    if (output_ok(output) && (fsync(output->descriptor) || rename(output->temporary, output->path)))
+        fail(output, strerror(errno));
+    if (output->descriptor >= 0) {
+        if (!output_ok(output))
+            unlink(output->temporary);
+        close(output->descriptor);
+    }
+    enum status status = output->status;
+    g_free(output->temporary);
+    g_free(output);
+    return status;
 }

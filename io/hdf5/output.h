@@ -33,10 +33,11 @@ struct output_column *output_column_open(struct output *output, const char *grou
 /* Appends `count` fields that lie `step` bytes apart; with a step of 0, the same one. */
 void output_column_append(struct output_column *column, const void *first, size_t step,
                           size_t count);
-void output_column_close(struct output_column *column);
 
 /* The columns of `table` in `group`. `unit` is for the fields that inherit theirs. */
 struct output_table *output_table_open(struct output *output, const struct table_schema *table,
                                        const char *group, const char *unit);
 void output_table_append(struct output_table *table, const void *records, size_t count);
-void output_table_close(struct output_table *table);
+
+/* Writes what is left of all open columns and tables, and frees them. */
+void output_close_columns(struct output *output);

@@ -9,14 +9,14 @@ static void check_version(struct input *input)
     if (!input_has_attribute(input, WRITER_ATTRIBUTE) && input_ok(input))
         input_note(input, status_fail(STATUS_BAD_DATA,
                                       "%s is not a profile: it is the HDF5 file of another program",
-                                      input_path(input)));
+                                      input->path));
     int64_t version;
     input_attribute(input, VERSION_ATTRIBUTE, FIELD_INT64, &version);
     if (version > PROFILE_FORMAT_VERSION && input_ok(input))
         input_note(input, status_fail(STATUS_BAD_DATA,
                                       "%s has format version %" PRId64 ", and this program reads "
                                       "up to version %d. Use a newer pmpiprof",
-                                      input_path(input), version, PROFILE_FORMAT_VERSION));
+                                      input->path, version, PROFILE_FORMAT_VERSION));
     input_require(input, version > 0, VERSION_ATTRIBUTE, 0);
 }
 
@@ -98,7 +98,7 @@ enum status profile_file_open(const char *path, struct profile_file **file)
         read_facts(open->input, open->profile);
         read_warnings(open->input, open->profile);
     }
-    enum status status = input_status(open->input);
+    enum status status = open->input->status;
     if (status)
         g_clear_pointer(&open, profile_file_close);
     *file = open;

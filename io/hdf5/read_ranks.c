@@ -206,6 +206,6 @@ enum status profile_file_find_rank(struct profile_file *file, int32_t id, uint32
     g_autoptr(GString) present = g_string_new(count ? NULL : "no ranks");
     if (count)
         label_ranks(present, ids, count);
-    return status_fail(STATUS_BAD_INPUT, "%s has no rank %d: it has %s", input_path(file->input),
-                       id, present->str);
+    return status_fail(STATUS_BAD_INPUT, "%s has no rank %d: it has %s", file->input->path, id,
+                       present->str);
 }

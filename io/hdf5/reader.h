@@ -1,7 +1,7 @@
 /* An open profile.h5. For the files of this folder alone. */
 #pragma once
 
-#include "io/hdf5/input.h"
+#include "io/hdf5/input_column.h"
 #include "io/hdf5/layout.h"
 #include "io/profile_file.h"
 
@@ -40,8 +40,8 @@ static inline bool is_index_or_none(uint32_t index, uint64_t count)
 static inline bool require_memory(struct input *input, bool allocated)
 {
     if (!allocated && input_ok(input))
-        input_note(input, status_fail(STATUS_NO_MEMORY, "cannot read %s: out of memory",
-                                      input_path(input)));
+        input_note(input,
+                   status_fail(STATUS_NO_MEMORY, "cannot read %s: out of memory", input->path));
     return allocated && input_ok(input);
 }
 

@@ -14,16 +14,9 @@ static struct output_table *open_table(struct output *output, const struct table
     return output_table_open(output, table, table->name, NULL);
 }
 
-static void write_table(struct output *output, const struct table_schema *table,
-                        const void *records, size_t count)
-{
-    struct output_table *open = open_table(output, table);
-    output_table_append(open, records, count);
-    output_table_close(open);
-}
-
 static void write_sites(struct output *output, const struct profile *profile)
 {
+    output_table_append(open_table(output, &module_table), profile->modules, profile->module_count);
     struct output_table *sites = open_table(output, &site_table);
     g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
     for (uint32_t i = 0; i < profile->site_count; i++) {
@@ -32,7 +25,7 @@ static void write_sites(struct output *output, const struct profile *profile)
         g_ptr_array_add(labels, g_string_free(label, FALSE));
         output_table_append(sites, &(struct site_record){profile->sites[i], labels->pdata[i]}, 1);
     }
-    output_table_close(sites);
+    output_close_columns(output);
 }
 
 static void write_nodes(struct output *output, const struct profile *profile)
@@ -52,9 +45,7 @@ static void write_nodes(struct output *output, const struct profile *profile)
             if (node->sizes[size])
                 output_table_append(sizes, &(struct size_record){i, size, node->sizes[size]}, 1);
     }
-    output_table_close(nodes);
-    output_table_close(visits);
-    output_table_close(sizes);
+    output_close_columns(output);
 }
 
 static void write_spreads(struct output *output, const struct profile *profile, uint32_t index,
@@ -70,7 +61,7 @@ static void write_spreads(struct output *output, const struct profile *profile, 
             record_of_spread(profile_spread(profile, index, node), metric->ranks);
         output_table_append(spreads, &record, 1);
     }
-    output_table_close(spreads);
+    output_close_columns(output);
 }
 
 static void write_metrics(struct output *output, const struct profile *profile, char *const *keys)
@@ -92,23 +83,24 @@ static void write_metrics(struct output *output, const struct profile *profile, 
                                        node_columns[i],
                                        rank_columns[i]};
         output_table_append(metrics, &record, 1);
-        write_spreads(output, profile, i, keys[i]);
     }
-    output_table_close(metrics);
+    output_close_columns(output);
+    for (uint32_t i = 0; i < profile->metric_count; i++)
+        write_spreads(output, profile, i, keys[i]);
 }
 
 static void write_totals(struct output *output, const struct profile *profile)
 {
-    struct total_record names[TOTAL_COUNT];
+    struct output_table *names = open_table(output, &total_table);
     struct output_table *spreads = output_table_open(output, &spread_table, total_table.name, NULL);
     for (enum total total = 0; total < TOTAL_COUNT; total++) {
-        names[total] = (struct total_record){total_name(total), unit_words[total_unit(total)]};
+        struct total_record name = {total_name(total), unit_words[total_unit(total)]};
+        output_table_append(names, &name, 1);
         struct statistics_record record =
             record_of_spread(profile->totals[total], profile->rank_count);
         output_table_append(spreads, &record, 1);
     }
-    output_table_close(spreads);
-    write_table(output, &total_table, names, TOTAL_COUNT);
+    output_close_columns(output);
 }
 
 static void write_facts(struct output *output, const struct profile *profile)
@@ -128,19 +120,20 @@ static void write_facts(struct output *output, const struct profile *profile)
         };
         output_table_append(facts, &record, 1);
     }
-    output_table_close(facts);
+    output_close_columns(output);
 }
 
 static void write_warnings(struct output *output, const struct profile *profile)
 {
-    write_table(output, &warning_table, profile->warnings, profile->warning_count);
+    output_table_append(open_table(output, &warning_table), profile->warnings,
+                        profile->warning_count);
     struct output_table *ranks = open_table(output, &warning_rank_table);
     for (uint32_t i = 0; i < profile->warning_count; i++) {
         const struct warning *warning = &profile->warnings[i];
         for (uint32_t k = 0; k < MIN(warning->rank_count, WARNING_RANKS); k++)
             output_table_append(ranks, &(struct warning_rank_record){i, warning->ranks[k]}, 1);
     }
-    output_table_close(ranks);
+    output_close_columns(output);
 }
 
 static void write_attributes(struct output *output, const struct profile *profile,
@@ -169,7 +162,6 @@ static enum status write_file(const char *path, const struct profile *profile,
         keys[i] = metric_key(profile->metrics[i].name, i);
 
     struct output *output = output_create(path);
-    write_table(output, &module_table, profile->modules, profile->module_count);
     write_sites(output, profile);
     write_nodes(output, profile);
     write_metrics(output, profile, keys);

@@ -78,33 +78,6 @@ static void open_timelines(struct rank_writer *writer)
     open_tables(writer, true);
 }
 
-static void close_all(struct rank_writer *writer)
-{
-    output_table_close(writer->heads);
-    if (writer->timelines) {
-        output_attribute(writer->output, TRACED_ATTRIBUTE, FIELD_UINT32, &writer->traced_count);
-        output_table_close(writer->timelines);
-    }
-    for (enum total total = 0; total < TOTAL_COUNT; total++)
-        output_column_close(writer->totals[total]);
-    for (enum table_id id = 0; id < TABLE_COUNT; id++) {
-        const struct table_writer *table = &writer->tables[id];
-        if (!table->entries)
-            continue;
-        output_table_close(table->entries);
-        output_column_close(table->owners);
-        output_column_close(table->firsts);
-        output_column_close(table->counts);
-    }
-    for (uint32_t i = 0; i < writer->profile->metric_count; i++) {
-        output_column_close(writer->values[i]);
-        output_column_close(writer->measured[i]);
-    }
-    g_free(writer->values);
-    g_free(writer->measured);
-    g_hash_table_unref(writer->hosts);
-}
-
 static const char *keep_host(struct rank_writer *writer, const char *host)
 {
     char *kept = g_hash_table_lookup(writer->hosts, host);
@@ -173,6 +146,11 @@ struct ranks_written write_ranks(struct output *output, const struct profile *pr
     progress_end();
     rank_clear(&rank);
     struct ranks_written written = {writer.rank_count, g_hash_table_size(writer.hosts)};
-    close_all(&writer);
+    if (writer.traced_count)
+        output_attribute(output, TRACED_ATTRIBUTE, FIELD_UINT32, &writer.traced_count);
+    output_close_columns(output);
+    g_free(writer.values);
+    g_free(writer.measured);
+    g_hash_table_unref(writer.hosts);
     return written;
 }
