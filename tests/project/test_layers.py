@@ -30,8 +30,6 @@ ORDER = {
     "tools": """launcher analysis viewer viewer/views viewer/reports recover compare query html
         viewer/views/export viewer/main manual""",
 }
-# Folders whose files may still use each other in a circle.
-CIRCULAR = {"core/profile", "io/hdf5", "io/export"}
 # A library's headers and its symbols. Those that are loaded at run time lend no symbol.
 LIBRARIES = {
     "mpi": (r"mpi(-ext)?\.h", r"(?i)(__)?(p?mpi[a-z]?|ompi)_.*|mpi(priv|fcmb)\w+"),
@@ -177,9 +175,8 @@ def uses_against(order, uses):
 
 
 def find_circle(uses):
-    held = {unit: used for unit, used in uses.items() if str(unit.parent) not in CIRCULAR}
     try:
-        TopologicalSorter(held).prepare()
+        TopologicalSorter(uses).prepare()
     except CycleError as error:
         units = error.args[1][::-1]
         return [f"{a} uses {b} by {uses[a][b]}" for a, b in zip(units, units[1:])]
