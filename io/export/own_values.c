@@ -10,8 +10,9 @@ bool is_on_another_clock(const struct profile *profile, uint32_t metric, uint32_
 
 static long double part_off_main_thread(const struct profile *profile, uint32_t node)
 {
-    uint128 time = profile_spread(profile, METRIC_TIME, node).sum;
-    return time ? 1 - (long double)profile_spread(profile, METRIC_MAIN_TIME, node).sum / time : 0;
+    long double time = (long double)profile_spread(profile, METRIC_TIME, node).sum;
+    return time > 0 ? 1 - (long double)profile_spread(profile, METRIC_MAIN_TIME, node).sum / time
+                    : 0;
 }
 
 /* A node of the main thread alone lacks what its children used on other threads. That is exact for
@@ -22,8 +23,8 @@ static void include_other_threads(const struct profile *profile, uint128 *values
     for (uint32_t node = profile->node_count; node-- > 0;) {
         uint32_t parent = profile_enclosing(profile, node);
         if (parent != NONE && part_off_main_thread(profile, parent) == 0)
-            lacking[parent] +=
-                lacking[node] + (uint128)(values[node] * part_off_main_thread(profile, node));
+            lacking[parent] += lacking[node] + (uint128)((long double)values[node] *
+                                                         part_off_main_thread(profile, node));
         values[node] += lacking[node];
     }
     g_free(lacking);

@@ -108,14 +108,15 @@ def by_path(nodes):
 
 def total(metric, nodes, name=None):
     """Of all nodes, or of those with one name."""
-    values = by_path(node for node in nodes if name in (None, node.path[-1]))
+    nodes = [node for node in nodes if name in (None, node.path[-1])]
     if metric.rule == "own":
-        return values.total()
-    above = {path[:length] for path in values for length in range(1, len(path))} & set(values)
+        return sum(value for _, value in nodes)
+    # Samples are not in the regions above them, which therefore hide none.
+    outer = {path for path, value in nodes if value or not metric.role.startswith("sample")}
     return sum(
         value
-        for path, value in values.items()
-        if not any(path[:length] in above for length in range(1, len(path)))
+        for path, value in nodes
+        if not any(path[:length] in outer for length in range(1, len(path)))
     )
 
 
