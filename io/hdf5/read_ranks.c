@@ -10,8 +10,6 @@ static void open_ranks(struct profile_file *file)
     struct input *input = file->input;
     uint32_t count = file->profile->rank_count;
     file->heads = input_table_open(input, &head_table, head_table.name, count);
-    if (input_has_attribute(input, TRACED_ATTRIBUTE))
-        file->timelines = input_table_open(input, &timeline_table, timeline_table.name, count);
     for (enum total total = 0; total < TOTAL_COUNT; total++)
         if (file->has_total[total])
             file->totals[total] =
@@ -143,13 +141,22 @@ static void read_head(struct profile_file *file, uint32_t index, struct rank *ra
             input_column_read(file->totals[total], index, 1, &rank->totals[total], 0);
 }
 
+static void read_tracing(struct profile_file *file, uint32_t index, struct timeline *timeline)
+{
+    if (!file->timelines && input_has_attribute(file->input, TRACED_ATTRIBUTE))
+        file->timelines = input_table_open(file->input, &timeline_table, timeline_table.name,
+                                           file->profile->rank_count);
+    if (file->timelines)
+        input_table_read(file->timelines, index, 1, timeline);
+}
+
 enum status profile_file_read_rank(struct profile_file *file, uint32_t index, unsigned parts,
                                    struct rank *rank)
 {
     rank_clear(rank);
     read_head(file, index, rank);
-    if (parts & (RANK_TRACING | RANK_TIMELINE) && file->timelines)
-        input_table_read(file->timelines, index, 1, &rank->timeline);
+    if (parts & (RANK_TRACING | RANK_TIMELINE))
+        read_tracing(file, index, &rank->timeline);
     for (enum table_id id = 0; id < TABLE_COUNT && input_ok(file->input); id++)
         if (parts & rank_part(id) && rank_has_table(rank, id))
             read_entries(file, id, index, rank);
