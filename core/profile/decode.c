@@ -81,18 +81,3 @@ enum status profile_decode_piece(struct profile *profile, struct parser *parser,
         status = add_part(profile, parser, &part);
     return cursor.failed ? parser_fail() : status;
 }
-
-enum status profile_decode(const void *data, size_t size, struct profile **profile)
-{
-    struct parser parser = {0};
-    *profile = profile_create();
-    enum status status =
-        *profile ? profile_decode_piece(*profile, &parser, data, size) : status_no_memory();
-    if (!status && !parser_is_done(&parser))
-        status = parser_fail();
-    if (status) {
-        profile_destroy(*profile);
-        *profile = NULL;
-    }
-    return status;
-}

@@ -95,29 +95,27 @@ static void put_warning(struct bytes *bytes, const struct warning *warning)
 }
 
 struct pieces {
-    struct bytes *bytes;
-    enum status (*put)(void *context, const void *data, size_t size); /* null: all is one piece */
+    struct bytes bytes;
+    enum status (*put)(void *context, const void *data, size_t size);
     void *context;
     enum status status;
 };
 
 static void end_piece(struct pieces *pieces)
 {
-    if (!pieces->status && pieces->bytes->failed)
+    if (!pieces->status && pieces->bytes.failed)
         pieces->status = status_no_memory();
-    if (!pieces->put)
-        return;
     if (!pieces->status)
-        pieces->status = pieces->put(pieces->context, pieces->bytes->data, pieces->bytes->size);
-    bytes_empty(pieces->bytes);
+        pieces->status = pieces->put(pieces->context, pieces->bytes.data, pieces->bytes.size);
+    bytes_empty(&pieces->bytes);
 }
 
 /* Where the next part goes. */
 static struct bytes *next_part(struct pieces *pieces)
 {
-    if (pieces->bytes->size >= PIECE_SIZE)
+    if (pieces->bytes.size >= PIECE_SIZE)
         end_piece(pieces);
-    return pieces->bytes;
+    return &pieces->bytes;
 }
 
 static void put_spreads(struct pieces *pieces, const struct metric *metric, uint32_t node_count)
@@ -155,22 +153,15 @@ static enum status put_profile(struct pieces *pieces, const struct profile *prof
     return pieces->status;
 }
 
-enum status profile_encode(const struct profile *profile, struct bytes *bytes)
-{
-    bytes_empty(bytes);
-    return put_profile(&(struct pieces){.bytes = bytes}, profile);
-}
-
 enum status profile_encode_pieces(const struct profile *profile,
                                   enum status (*put)(void *context, const void *data, size_t size),
                                   void *context)
 {
-    struct bytes bytes = {0};
+    struct pieces pieces = {.put = put, .context = context};
     /* If memory is short, it is better known before the first piece has gone. */
-    enum status status =
-        bytes_reserve(&bytes, 2 * (size_t)PIECE_SIZE)
-            ? put_profile(&(struct pieces){&bytes, put, context, STATUS_OK}, profile)
-            : status_no_memory();
-    bytes_clear(&bytes);
+    enum status status = bytes_reserve(&pieces.bytes, 2 * (size_t)PIECE_SIZE)
+                             ? put_profile(&pieces, profile)
+                             : status_no_memory();
+    bytes_clear(&pieces.bytes);
     return status;
 }

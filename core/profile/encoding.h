@@ -10,22 +10,18 @@
 #include "core/profile/parts.h"
 #include "core/profile/rank.h"
 
-/* Both replace the content of `bytes`, and keep its room. */
-enum status profile_encode(const struct profile *profile, struct bytes *bytes);
+/* Replaces the content of `bytes`, and keeps its room. */
 enum status rank_encode(const struct rank *rank, struct bytes *bytes);
 
-/* Gives `put` the bytes of profile_encode() in pieces of about PIECE_SIZE, so that they are never
+/* Gives `put` a profile's bytes in pieces of about PIECE_SIZE, so that they are never
  * all in memory. Each ends with a whole part: see parts.h. Stops at the first failure. */
 enum { PIECE_SIZE = 128 * 1024 };
 enum status profile_encode_pieces(const struct profile *profile,
                                   enum status (*put)(void *context, const void *data, size_t size),
                                   void *context);
 
-/* Every entry keeps its number. The caller owns `*profile`, which is null on failure. */
-enum status profile_decode(const void *data, size_t size, struct profile **profile);
-
-/* The same for the next piece. `parser` starts zeroed, and `profile` new. The profile is whole once
- * parser_is_done(); after a failure it is fit only to be destroyed. */
+/* Adds the next piece, in which every entry keeps its number. `parser` starts zeroed, and `profile`
+ * new. It is whole once parser_is_done(); after a failure it is fit only to be destroyed. */
 enum status profile_decode_piece(struct profile *profile, struct parser *parser, const void *data,
                                  size_t size);
 

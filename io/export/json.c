@@ -58,27 +58,6 @@ void json_put_warnings(struct json_writer *json, const struct profile *profile)
     json_close(json, ']');
 }
 
-static const char *unit_of(const struct metric *metric)
-{
-    return unit_as_shown(metric->unit);
-}
-
-static const char *rule_of(const struct metric *metric)
-{
-    return rule_words[metric->rule];
-}
-
-static void put_metric_words(struct json_writer *json, const char *key,
-                             const struct profile *profile,
-                             const char *(*word)(const struct metric *metric))
-{
-    json_break(json);
-    json_open(json, key, '{');
-    for (uint32_t i = 0; i < profile->metric_count; i++)
-        json_put_text(json, profile->metrics[i].name, word(&profile->metrics[i]));
-    json_close(json, '}');
-}
-
 static void put_metrics(struct json_writer *json, const struct profile *profile)
 {
     json_break(json);
@@ -86,8 +65,16 @@ static void put_metrics(struct json_writer *json, const struct profile *profile)
     for (uint32_t i = 0; i < profile->metric_count; i++)
         json_put_text(json, NULL, profile->metrics[i].name);
     json_close(json, ']');
-    put_metric_words(json, "units", profile, unit_of);
-    put_metric_words(json, "rules", profile, rule_of);
+    json_break(json);
+    json_open(json, "units", '{');
+    for (uint32_t i = 0; i < profile->metric_count; i++)
+        json_put_text(json, profile->metrics[i].name, unit_as_shown(profile->metrics[i].unit));
+    json_close(json, '}');
+    json_break(json);
+    json_open(json, "rules", '{');
+    for (uint32_t i = 0; i < profile->metric_count; i++)
+        json_put_text(json, profile->metrics[i].name, rule_words[profile->metrics[i].rule]);
+    json_close(json, '}');
 }
 
 static void put_totals(struct json_writer *json, const struct profile *profile)

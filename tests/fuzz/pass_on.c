@@ -2,6 +2,7 @@
 
 #include "core/profile/encoding.h"
 #include "reduce/map.h"
+#include "tests/unit/in_one_piece.h"
 
 #include <stdio.h>
 #include <stdlib.h>

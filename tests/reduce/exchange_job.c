@@ -8,6 +8,7 @@
 #include "core/profile/encoding.h"
 #include "reduce/exchange.h"
 #include "reduce/stream.h"
+#include "tests/unit/in_one_piece.h"
 #include "tests/unit/merge/scarcity.h"
 #include "tests/unit/synthetic.h"
 

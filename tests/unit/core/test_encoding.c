@@ -1,5 +1,6 @@
 /* What is encoded comes back, and bytes that break a rule are refused. */
 #include "core/profile/encoding.h"
+#include "tests/unit/in_one_piece.h"
 #include "tests/unit/synthetic.h"
 
 #include <setjmp.h>

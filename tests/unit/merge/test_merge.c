@@ -2,6 +2,7 @@
 #include "core/hash.h"
 #include "core/profile/encoding.h"
 #include "reduce/map.h"
+#include "tests/unit/in_one_piece.h"
 #include "tests/unit/synthetic.h"
 
 #include <setjmp.h>
