@@ -10,12 +10,6 @@ enum { SAMPLE_DEVIATIONS = 3 };
 /* Another split of the work changes calls and bytes a little, by up to this share. */
 static const double same_work = 0.1;
 
-const char *trend_name(enum trend trend)
-{
-    static const char *const names[] = {"noise", "slower", "faster"};
-    return names[trend];
-}
-
 static enum trend trend_of(double change, double least)
 {
     if (change == 0 || fabs(change) < least)
@@ -35,11 +29,9 @@ static enum trend term_trend(const struct diff *diff, const struct term *term, d
 }
 
 /* How often such a call is made depends on when messages happen to come. */
-static bool counts_vary(const struct lineup *lineup, const struct term *term)
+static bool counts_vary(const struct term *term)
 {
-    uint32_t node;
-    const struct profile *profile = term_node(lineup, term, &node);
-    return profile && profile->nodes[node].classes & (CALL_POLL | CALL_PARTIAL);
+    return term->profile && term->profile->nodes[term->node].classes & (CALL_POLL | CALL_PARTIAL);
 }
 
 static struct change change_of(const struct diff *diff, const struct term *term)
@@ -55,7 +47,7 @@ static struct change change_of(const struct diff *diff, const struct term *term)
     const struct share *slower = change.time > 0 ? new : old, *faster = change.time > 0 ? old : new;
     if (change.trend && slower->excess - faster->excess > fabs(change.time) / 2)
         change.rank = slower->slowest_rank;
-    change.counts_changed = !part_is_detail(term->part) && !counts_vary(&diff->lineup, term) &&
+    change.counts_changed = !part_is_detail(term->part) && !counts_vary(term) &&
                             (old->calls != new->calls || old->bytes != new->bytes);
     return change;
 }

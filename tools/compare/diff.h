@@ -18,7 +18,7 @@ struct diff_limits {
 
 enum trend { TREND_NOISE, TREND_SLOWER, TREND_FASTER };
 
-const char *trend_name(enum trend trend);
+static const char *const trend_words[] = {"noise", "slower", "faster"};
 
 struct change {
     const struct term *term;

@@ -12,23 +12,13 @@ enum { TERMS_PER_PLACE = 2 };
 
 struct builder {
     struct lineup *lineup;
-    struct matching *matching;
+    uint32_t **places; /* by run and node */
     bool sampled;
 };
 
 double run_time(const struct run *run)
 {
     return (double)run->profile->totals[TOTAL_RUN].max;
-}
-
-const char *part_name(enum part part)
-{
-    static const char *const names[] = {[PART_CALL] = "call",
-                                        [PART_OWN] = "own",
-                                        [PART_OUTSIDE] = "outside",
-                                        [PART_SAMPLED] = "sampled",
-                                        [PART_BEFORE] = "before"};
-    return names[part];
 }
 
 static bool is_sampled(const struct profile *profile)
@@ -42,8 +32,7 @@ static bool is_sampled(const struct profile *profile)
 /* Slot 0 is the time outside all regions. */
 static struct share *share_at(const struct builder *builder, size_t run, uint32_t node, bool before)
 {
-    size_t slot =
-        1 + (size_t)matching_place(builder->matching, run, node) * TERMS_PER_PLACE + before;
+    size_t slot = 1 + (size_t)builder->places[run][node] * TERMS_PER_PLACE + before;
     return &builder->lineup->storage[slot * builder->lineup->run_count + run];
 }
 
@@ -134,38 +123,49 @@ static void add_run(const struct builder *builder, size_t run)
         outside->excess = 0;
 }
 
-static size_t last_run_with(const struct lineup *lineup, const struct term *term)
-{
-    size_t run = lineup->run_count - 1;
-    while (run > 0 && term->shares[run].node == NONE)
-        run--;
-    return run;
-}
-
-const struct profile *term_node(const struct lineup *lineup, const struct term *term,
-                                uint32_t *node)
-{
-    size_t run = last_run_with(lineup, term);
-    *node = term->shares[run].node;
-    return *node == NONE ? NULL : lineup->runs[run].profile;
-}
-
 static void add_term(const struct builder *builder, size_t slot)
 {
     struct lineup *lineup = builder->lineup;
-    struct term term = {PART_OUTSIDE, NONE, &lineup->storage[slot * lineup->run_count]};
-    uint32_t node;
-    const struct profile *profile = term_node(lineup, &term, &node);
-    if (slot && !profile)
+    struct share *shares = &lineup->storage[slot * lineup->run_count];
+    size_t run = lineup->run_count - 1;
+    while (run > 0 && shares[run].node == NONE)
+        run--;
+    uint32_t node = shares[run].node;
+    if (slot && node == NONE)
         return;
-    if (profile) {
-        term.part = slot % TERMS_PER_PLACE == 0 ? PART_BEFORE : part_of(&profile->nodes[node]);
-        while (node != NONE && part_of(&profile->nodes[node]) != PART_OWN)
-            node = profile->nodes[node].parent;
+    struct term term = {.part = PART_OUTSIDE, .region = NONE, .shares = shares, .node = node};
+    if (node != NONE) {
+        term.profile = lineup->runs[run].profile;
+        const struct node *nodes = term.profile->nodes;
+        term.part = slot % TERMS_PER_PLACE == 0 ? PART_BEFORE : part_of(&nodes[node]);
+        while (node != NONE && part_of(&nodes[node]) != PART_OWN)
+            node = nodes[node].parent;
         if (node != NONE)
-            term.region = matching_place(builder->matching, last_run_with(lineup, &term), node);
+            term.region = builder->places[run][node];
     }
     g_array_append_val(lineup->terms, term);
+}
+
+static void cut_into_terms(struct lineup *lineup)
+{
+    size_t count = lineup->run_count;
+    g_autofree const struct profile **profiles = g_new(const struct profile *, count);
+    g_autofree uint32_t **places = g_new(uint32_t *, count);
+    struct builder builder = {.lineup = lineup, .places = places, .sampled = true};
+    for (size_t run = 0; run < count; run++) {
+        profiles[run] = lineup->runs[run].profile;
+        builder.sampled &= is_sampled(profiles[run]);
+    }
+    size_t slots = 1 + (size_t)match_places(profiles, count, places) * TERMS_PER_PLACE;
+    lineup->storage = g_new(struct share, slots * count);
+    for (size_t i = 0; i < slots * count; i++)
+        lineup->storage[i] = (struct share){.node = NONE};
+    for (size_t run = 0; run < count; run++)
+        add_run(&builder, run);
+    for (size_t slot = 0; slot < slots; slot++)
+        add_term(&builder, slot);
+    for (size_t run = 0; run < count; run++)
+        g_free(places[run]);
 }
 
 static const char *program_of(const struct run *run)
@@ -210,26 +210,10 @@ static enum status check_run(const struct run *run, bool force)
 enum status lineup_make(struct lineup *lineup, const struct run *runs, size_t count, bool force)
 {
     *lineup = (struct lineup){runs, count, g_array_new(FALSE, FALSE, sizeof(struct term)), NULL};
-    struct builder builder = {.lineup = lineup, .sampled = true};
     for (size_t run = 0; run < count; run++)
         if (check_run(&runs[run], force))
             return STATUS_BAD_INPUT;
-    const struct profile **profiles = g_new(const struct profile *, count);
-    for (size_t run = 0; run < count; run++) {
-        profiles[run] = runs[run].profile;
-        builder.sampled &= is_sampled(profiles[run]);
-    }
-    builder.matching = matching_create(profiles, count);
-    g_free(profiles);
-    size_t slots = 1 + (size_t)matching_place_count(builder.matching) * TERMS_PER_PLACE;
-    lineup->storage = g_new(struct share, slots * count);
-    for (size_t i = 0; i < slots * count; i++)
-        lineup->storage[i] = (struct share){.node = NONE};
-    for (size_t run = 0; run < count; run++)
-        add_run(&builder, run);
-    for (size_t slot = 0; slot < slots; slot++)
-        add_term(&builder, slot);
-    matching_destroy(builder.matching);
+    cut_into_terms(lineup);
 
     enum status status = STATUS_OK;
     for (size_t run = 1; !status && !force && run < count; run++)
@@ -245,10 +229,10 @@ void lineup_clear(struct lineup *lineup)
     *lineup = (struct lineup){0};
 }
 
-char *term_label(const struct lineup *lineup, const struct term *term)
+char *term_label(const struct term *term)
 {
-    uint32_t node;
-    const struct profile *profile = term_node(lineup, term, &node);
+    const struct profile *profile = term->profile;
+    uint32_t node = term->node;
     if (!profile)
         return g_strdup("code outside MPI and regions");
     GString *label = g_string_new(term->part == PART_BEFORE ? "code before " : NULL);

@@ -24,7 +24,7 @@ enum part {
     PART_BEFORE,  /* the code between an MPI call and the one before it */
 };
 
-const char *part_name(enum part part);
+static const char *const part_words[] = {"call", "own", "outside", "sampled", "before"};
 
 static inline bool part_is_detail(enum part part)
 {
@@ -44,6 +44,10 @@ struct term {
     enum part part;
     uint32_t region; /* tells which PART_OWN or PART_OUTSIDE a detail lies in: theirs is equal */
     struct share *shares; /* by run */
+
+    /* In the last run that has the term. Null and NONE for PART_OUTSIDE. */
+    const struct profile *profile;
+    uint32_t node;
 };
 
 struct lineup {
@@ -58,9 +62,5 @@ struct lineup {
 enum status lineup_make(struct lineup *lineup, const struct run *runs, size_t count, bool force);
 void lineup_clear(struct lineup *lineup);
 
-/* The last run that has a node for the term; null for PART_OUTSIDE. */
-const struct profile *term_node(const struct lineup *lineup, const struct term *term,
-                                uint32_t *node);
-
 /* "solve/MPI_Send at step heat.c:42", "code before ...", and so on. Freed with g_free(). */
-char *term_label(const struct lineup *lineup, const struct term *term);
+char *term_label(const struct term *term);

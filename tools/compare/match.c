@@ -1,5 +1,6 @@
 #include "tools/compare/match.h"
 
+#include <glib.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -26,8 +27,6 @@ struct spot {
 };
 
 struct matching {
-    size_t count;
-    uint32_t **places; /* by profile and node */
     GPtrArray *levels; /* by depth, the places so far: an array of spots */
     uint32_t place_count;
     GStringChunk *text;
@@ -36,8 +35,7 @@ struct matching {
 /* A binary may have another name in each build. */
 static const char *module_name(const struct profile *profile, uint32_t module)
 {
-    const char *path = module == NONE ? "" : profile->modules[module].path;
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *name = module == NONE ? "" : basename(profile->modules[module].path);
     const struct fact *program = profile_find_fact(profile, FACT_RUN, "program");
     return program && program->type == FACT_TEXT && strcmp(program->text, name) == 0 ? "/" : name;
 }
@@ -45,11 +43,10 @@ static const char *module_name(const struct profile *profile, uint32_t module)
 static void append_trait(GString *text, const struct profile *profile, const struct site *site,
                          enum trait trait)
 {
-    const char *slash = strrchr(site->file, '/');
     if (trait == TRAIT_FUNCTION)
         g_string_append(text, site->function);
     else if (trait == TRAIT_FILE && site->line)
-        g_string_append(text, slash ? slash + 1 : site->file);
+        g_string_append(text, basename(site->file));
     else if (trait == TRAIT_FILE)
         g_string_append(text, module_name(profile, site->module));
     else if (trait == TRAIT_POSITION)
@@ -274,34 +271,12 @@ static uint32_t *match_profile(struct matching *matching, const struct profile *
     return places;
 }
 
-struct matching *matching_create(const struct profile *const *profiles, size_t count)
+uint32_t match_places(const struct profile *const *profiles, size_t count, uint32_t **places)
 {
-    struct matching *matching = g_new0(struct matching, 1);
-    matching->count = count;
-    matching->places = g_new(uint32_t *, count);
-    matching->levels = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    matching->text = g_string_chunk_new(4096);
+    g_autoptr(GPtrArray) levels = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autoptr(GStringChunk) text = g_string_chunk_new(4096);
+    struct matching matching = {.levels = levels, .text = text};
     for (size_t i = 0; i < count; i++)
-        matching->places[i] = match_profile(matching, profiles[i]);
-    g_clear_pointer(&matching->levels, g_ptr_array_unref);
-    g_clear_pointer(&matching->text, g_string_chunk_free);
-    return matching;
-}
-
-void matching_destroy(struct matching *matching)
-{
-    for (size_t i = 0; i < matching->count; i++)
-        g_free(matching->places[i]);
-    g_free(matching->places);
-    g_free(matching);
-}
-
-uint32_t matching_place_count(const struct matching *matching)
-{
-    return matching->place_count;
-}
-
-uint32_t matching_place(const struct matching *matching, size_t profile, uint32_t node)
-{
-    return matching->places[profile][node];
+        places[i] = match_profile(&matching, profiles[i]);
+    return matching.place_count;
 }

@@ -4,16 +4,8 @@
 
 #include "core/profile/profile.h"
 
-#include <glib.h>
-
-struct matching;
-
-/* Takes time in proportion to n log n, for n nodes. The profiles outlive the result. */
-struct matching *matching_create(const struct profile *const *profiles, size_t count);
-void matching_destroy(struct matching *matching);
-
-uint32_t matching_place_count(const struct matching *matching);
-
-/* A node's place, which is below the count; NONE for a node outside the tree. Calls that the
- * compiler made from one line share a place. */
-uint32_t matching_place(const struct matching *matching, size_t profile, uint32_t node);
+/* Gives each node a place, and returns how many places there are. `places[i]` becomes those of the
+ * ith profile, by node, and is freed with g_free(). A node outside the tree has NONE. Calls that
+ * the compiler made from one line share a place. Takes time in proportion to n log n, for n nodes.
+ */
+uint32_t match_places(const struct profile *const *profiles, size_t count, uint32_t **places);

@@ -19,16 +19,15 @@ static struct figure signed_time(double nanoseconds)
 static const char *verdict_on(const struct change *change)
 {
     if (change->shift == 0)
-        return trend_name(change->trend);
+        return trend_words[change->trend];
     return change->trend == TREND_SLOWER ? "less even" : "more even";
 }
 
-static void print_cause(const struct diff *diff, const char *heading, const struct change *change,
-                        const struct page *page)
+static void print_cause(const char *heading, const struct change *change, const struct page *page)
 {
     if (!change)
         return;
-    g_autofree char *label = term_label(&diff->lineup, change->term);
+    g_autofree char *label = term_label(change->term);
     if (change->shift != 0)
         page_line(page, "%s: %s, %s: %s on the slowest rank", heading, label, verdict_on(change),
                   signed_time(change->shift).text);
@@ -53,13 +52,13 @@ static void print_verdict(const struct diff *diff, const struct page *page)
                 diff->trend || diff->cause ? "" : ", which is within the thresholds");
     if (diff->regression && (!diff->cause || diff->trend == TREND_FASTER))
         page_line(page, "Calls or bytes have grown.");
-    print_cause(diff, "Largest cause", diff->cause, page);
-    print_cause(diff, "Within that", diff->detail, page);
+    print_cause("Largest cause", diff->cause, page);
+    print_cause("Within that", diff->detail, page);
 }
 
-static void add_where(struct table *table, const struct diff *diff, const struct term *term)
+static void add_where(struct table *table, const struct term *term)
 {
-    g_autofree char *label = term_label(&diff->lineup, term);
+    g_autofree char *label = term_label(term);
     table_add(table, label);
 }
 
@@ -75,7 +74,7 @@ static void add_remark(struct table *table, const struct change *change)
     else if (change->rank >= 0)
         table_add_format(table, "%s, rank %d", verdict_on(change), change->rank);
     else
-        table_add(table, trend_name(change->trend));
+        table_add(table, trend_words[change->trend]);
 }
 
 static void finish_table(struct table *table, unsigned shown, const struct page *page)
@@ -115,7 +114,7 @@ static unsigned print_times(const struct diff *diff, bool details, bool all,
         table_add(table, units_time(change->term->shares[OLD].time).text);
         table_add(table, units_time(change->term->shares[NEW].time).text);
         add_remark(table, change);
-        add_where(table, diff, change->term);
+        add_where(table, change->term);
         shown++;
     }
     finish_table(table, shown, page);
@@ -139,7 +138,7 @@ static unsigned print_counts(const struct diff *diff, bool all, const struct pag
         table_add(table, units_count(shares[NEW].calls).text);
         table_add(table, units_count(shares[OLD].bytes).text);
         table_add(table, units_count(shares[NEW].bytes).text);
-        add_where(table, diff, change->term);
+        add_where(table, change->term);
     }
     finish_table(table, count, page);
     return all || count < MOST_ROWS ? 0 : count - MOST_ROWS;

@@ -23,14 +23,12 @@ static void put_run(struct json_writer *json, const struct run *run)
     put_seconds(json, "seconds", run_time(run));
 }
 
-static void put_term(struct json_writer *json, const struct lineup *lineup, const struct term *term)
+static void put_term(struct json_writer *json, const struct term *term)
 {
-    uint32_t node;
-    const struct profile *profile = term_node(lineup, term, &node);
-    g_autofree char *label = term_label(lineup, term);
+    g_autofree char *label = term_label(term);
     json_put_text(json, "where", label);
-    json_put_text(json, "part", part_name(term->part));
-    put_optional_text(json, "name", profile ? profile->nodes[node].name : NULL);
+    json_put_text(json, "part", part_words[term->part]);
+    put_optional_text(json, "name", term->profile ? term->profile->nodes[term->node].name : NULL);
 }
 
 static void put_share(struct json_writer *json, const char *key, const struct run *run,
@@ -63,10 +61,10 @@ static void put_change(struct json_writer *json, const char *key, const struct d
     }
     const struct term *term = change->term;
     json_open(json, key, '{');
-    put_term(json, &diff->lineup, term);
+    put_term(json, term);
     put_seconds(json, "change_seconds", change->time);
     put_seconds(json, "shift_seconds", change->shift);
-    json_put_text(json, "trend", trend_name(change->trend));
+    json_put_text(json, "trend", trend_words[change->trend]);
     json_put_bool(json, "waiting", change->waiting);
     put_optional(json, "rank", change->rank >= 0, change->rank);
     json_put_bool(json, "counts_changed", change->counts_changed);
@@ -95,7 +93,7 @@ void diff_put_json(struct json_writer *json, const char *key, const struct diff 
 {
     json_open(json, key, '{');
     json_put_bool(json, "regression", diff->regression);
-    json_put_text(json, "trend", trend_name(diff->trend));
+    json_put_text(json, "trend", trend_words[diff->trend]);
     for (size_t run = OLD; run <= NEW; run++) {
         json_open(json, run == OLD ? "old" : "new", '{');
         put_run(json, &diff->lineup.runs[run]);
@@ -115,7 +113,7 @@ static void put_loss(struct json_writer *json, const struct lineup *lineup, cons
 {
     json_break(json);
     json_open(json, NULL, '{');
-    put_term(json, lineup, loss->term);
+    put_term(json, loss->term);
     put_seconds(json, "lost_seconds", loss->time);
     json_put_real(json, "efficiency", loss->efficiency);
     put_optional(json, "stops_at", loss->stops_at, loss->stops_at);

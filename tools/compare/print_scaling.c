@@ -50,7 +50,7 @@ static void add_loss(struct table *table, const struct scaling *scaling, const s
     table_add(table, loss->stops_at ? units_count(loss->stops_at).text : "-");
     for (size_t run = 0; run < scaling->lineup.run_count; run++)
         table_add(table, units_time(loss->term->shares[run].time).text);
-    g_autofree char *label = term_label(&scaling->lineup, loss->term);
+    g_autofree char *label = term_label(loss->term);
     table_add(table, label);
 }
 

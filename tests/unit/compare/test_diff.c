@@ -37,7 +37,7 @@ static const struct change *change_at(const char *where)
 {
     for (unsigned i = 0; i < diff.changes->len; i++) {
         const struct change *change = &g_array_index(diff.changes, struct change, i);
-        g_autofree char *label = term_label(&diff.lineup, change->term);
+        g_autofree char *label = term_label(change->term);
         if (strcmp(label, where) == 0)
             return change;
     }

@@ -34,7 +34,7 @@ static void assert_loss(const struct scaling *scaling, unsigned index, const cha
                         double milliseconds, uint32_t stops_at)
 {
     const struct loss *loss = &g_array_index(scaling->losses, struct loss, index);
-    g_autofree char *label = term_label(&scaling->lineup, loss->term);
+    g_autofree char *label = term_label(loss->term);
     assert_string_equal(label, where);
     assert_true(loss->time == milliseconds * MILLISECOND);
     assert_int_equal(loss->stops_at, stops_at);
