@@ -160,6 +160,15 @@ static struct culprit culprit_node(const struct inquiry *inquiry, const struct e
                             .node = node};
 }
 
+/* What picks the site in the option --node, quoted for a shell. */
+static char *site_word(const struct inquiry *inquiry, uint32_t site)
+{
+    const struct node *node = inquiry_site(inquiry, site);
+    g_autoptr(GString) label = g_string_new(node->site == NONE ? node->name : NULL);
+    label_place(label, inquiry->profile, node->site);
+    return text_quote(label->str);
+}
+
 static struct culprit culprit_site(const struct inquiry *inquiry, const struct excess *excess,
                                    uint32_t site)
 {
@@ -170,7 +179,7 @@ static struct culprit culprit_site(const struct inquiry *inquiry, const struct e
         culprit.evidence = g_strdup("ranks --sort useful_time");
     } else {
         g_autofree char *label = inquiry_label(inquiry, inquiry_site(inquiry, site));
-        g_autofree char *word = inquiry_site_word(inquiry, site);
+        g_autofree char *word = site_word(inquiry, site);
         culprit.where = g_strdup_printf("the code before %s", label);
         culprit.evidence = g_strdup_printf("ranks --node=%s", word);
         culprit.node = inquiry_site_node(inquiry, site, METRIC_TIME_BEFORE);

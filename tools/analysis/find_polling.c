@@ -5,12 +5,12 @@
 static void find_polling(struct inquiry *inquiry)
 {
     struct leader time = {0};
+    uint32_t ranks = inquiry->profile->rank_count;
     for (uint32_t site = 0; site < inquiry->sites.profile->node_count; site++) {
-        if (inquiry_site_spins(inquiry, site) &&
-            inquiry_site_sum(inquiry, METRIC_MAIN_TIME, site) > 0)
-            leader_add(&time, site,
-                       inquiry_site_mean(inquiry, METRIC_MAIN_TIME, site) +
-                           inquiry_site_mean(inquiry, METRIC_TIME_BEFORE, site));
+        double in_calls = inquiry_site_sum(inquiry, METRIC_MAIN_TIME, site);
+        double between = inquiry_site_sum(inquiry, METRIC_TIME_BEFORE, site);
+        if (inquiry_site_spins(inquiry, site) && in_calls > 0)
+            leader_add(&time, site, in_calls / ranks + between / ranks);
     }
     if (time.sum <= 0)
         return;

@@ -175,7 +175,7 @@ enum status groups_measure_spreads(struct groups *groups, struct profile_file *f
 
 void groups_clear(struct groups *groups)
 {
-    g_clear_pointer(&groups->profile, profile_destroy);
+    profile_destroy(groups->profile);
     g_free(groups->times_in_run);
     g_free(groups->only_sums);
     g_free(groups->group_of);

@@ -51,11 +51,6 @@ double inquiry_site_sum(const struct inquiry *inquiry, uint32_t metric, uint32_t
     return (double)profile_spread(inquiry->sites.profile, metric, site).sum;
 }
 
-double inquiry_site_mean(const struct inquiry *inquiry, uint32_t metric, uint32_t site)
-{
-    return inquiry_site_sum(inquiry, metric, site) / MAX(inquiry->profile->rank_count, 1);
-}
-
 double count_messages(const struct node *node, int classes)
 {
     double count = 0;
@@ -84,14 +79,6 @@ const struct node *inquiry_site_node(const struct inquiry *inquiry, uint32_t sit
         }
     }
     return node;
-}
-
-char *inquiry_site_word(const struct inquiry *inquiry, uint32_t site)
-{
-    const struct node *node = inquiry_site(inquiry, site);
-    g_autoptr(GString) label = g_string_new(node->site == NONE ? node->name : NULL);
-    label_place(label, inquiry->profile, node->site);
-    return text_quote(label->str);
 }
 
 bool inquiry_site_spins(const struct inquiry *inquiry, uint32_t site)

@@ -38,7 +38,6 @@ static inline const struct node *inquiry_site(const struct inquiry *inquiry, uin
 
 /* Over ranks. */
 double inquiry_site_sum(const struct inquiry *inquiry, uint32_t metric, uint32_t site);
-double inquiry_site_mean(const struct inquiry *inquiry, uint32_t metric, uint32_t site);
 
 /* Of a node's messages, those in the lowest `classes` size classes. */
 double count_messages(const struct node *node, int classes);
@@ -48,9 +47,6 @@ char *inquiry_label(const struct inquiry *inquiry, const struct node *node);
 
 /* The site's path with the most of a metric. */
 const struct node *inquiry_site_node(const struct inquiry *inquiry, uint32_t site, uint32_t metric);
-
-/* What picks the site in the option --node, quoted for a shell. Freed with g_free(). */
-char *inquiry_site_word(const struct inquiry *inquiry, uint32_t site);
 
 /* Whether a site is a test that is repeated with nothing done in between. */
 bool inquiry_site_spins(const struct inquiry *inquiry, uint32_t site);

@@ -30,11 +30,6 @@ void children_clear(struct children *children)
     *children = (struct children){.first_root = NONE};
 }
 
-bool node_starts_mpi(const struct node *node)
-{
-    return node->classes & CALL_STARTS;
-}
-
 bool node_is_mpi_frame(const struct profile *profile, const struct node *node)
 {
     if (!kind_is(node->kind, KIND_SAMPLED))
@@ -44,11 +39,6 @@ bool node_is_mpi_frame(const struct profile *profile, const struct node *node)
         return g_str_has_prefix(node->name, "MPI");
     uint32_t module = profile->sites[node->site].module;
     return module != NONE && library_is_mpi(basename(profile->modules[module].path));
-}
-
-bool node_is_file_call(const struct node *node)
-{
-    return node->classes & CALL_FILE;
 }
 
 double *tree_times_in_run(const struct profile *profile)

@@ -21,13 +21,19 @@ static inline bool node_is_on_host(const struct node *node)
 }
 
 /* Whether a node is a call that starts MPI, which comes before the run. */
-bool node_starts_mpi(const struct node *node);
+static inline bool node_starts_mpi(const struct node *node)
+{
+    return node->classes & CALL_STARTS;
+}
 
 /* Whether a node is a sampled frame that stands for an MPI call, or lies in one of MPI's libraries.
  * No frames hang below one. */
 bool node_is_mpi_frame(const struct profile *profile, const struct node *node);
 
-bool node_is_file_call(const struct node *node);
+static inline bool node_is_file_call(const struct node *node)
+{
+    return node->classes & CALL_FILE;
+}
 
 /* By node, the nanoseconds that percentages use, summed over ranks: main_time less that of starting
  * MPI, or a sampled frame's sample_time. */

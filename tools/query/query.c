@@ -17,8 +17,6 @@ struct query {
     const char *sql, *output;
     size_t format;
     int32_t rank;
-    char **names;
-    size_t count;
 };
 
 static void append_wrapped(GString *text, const char *word)
@@ -49,11 +47,11 @@ static char *describe(void)
     return g_string_free(text, FALSE);
 }
 
-static enum status answer(const struct query *query, const struct source *sources)
+static enum status answer(const struct query *query, const struct source *sources, size_t count)
 {
     sqlite3 *database;
     sqlite3_stmt *statement;
-    enum status status = database_prepare(query->sql, sources, query->count, &database, &statement);
+    enum status status = database_prepare(query->sql, sources, count, &database, &statement);
     if (!status)
         status = command_write(query->output, formats[query->format], statement);
     sqlite3_finalize(statement);
@@ -61,21 +59,21 @@ static enum status answer(const struct query *query, const struct source *source
     return status;
 }
 
-static enum status open_and_answer(const struct query *query)
+static enum status open_and_answer(const struct query *query, char **names, size_t count)
 {
-    struct source *sources = g_new0(struct source, query->count);
+    struct source *sources = g_new0(struct source, count);
     enum status status = STATUS_OK;
-    for (size_t i = 0; !status && i < query->count; i++) {
+    for (size_t i = 0; !status && i < count; i++) {
         struct profile_file *file = NULL;
-        status = command_spare_input(query->names[i], query->output);
+        status = command_spare_input(names[i], query->output);
         if (!status)
-            status = command_open(query->names[i], &file);
+            status = command_open(names[i], &file);
         if (!status)
-            status = source_open(&sources[i], file, query->names[i], query->rank);
+            status = source_open(&sources[i], file, names[i], query->rank);
     }
     if (!status)
-        status = answer(query, sources);
-    for (size_t i = 0; i < query->count && sources[i].file; i++) {
+        status = answer(query, sources, count);
+    for (size_t i = 0; i < count && sources[i].file; i++) {
         source_close(&sources[i]);
         profile_file_close(sources[i].file);
     }
@@ -112,16 +110,11 @@ int query_main(int argc, char **argv)
                              "%s is a file or folder, but the SQL comes first, as text. Usage: "
                              "h5-report query 'SELECT ...' PROFILE...",
                              argv[1]);
-    if (status)
-        return command_exit(status);
-    struct query query = {.sql = argv[1],
-                          .output = output,
-                          .rank = ALL_RANKS,
-                          .names = argv + 2,
-                          .count = (size_t)argc - 2};
-    status =
-        command_choose_format(format, output, format_names, COUNT_OF(format_names), &query.format);
+    struct query query = {.sql = argv[1], .output = output, .rank = ALL_RANKS};
+    if (!status)
+        status = command_choose_format(format, output, format_names, COUNT_OF(format_names),
+                                       &query.format);
     if (!status)
         status = command_number("--rank", rank, 0, &query.rank);
-    return command_exit(status ? status : open_and_answer(&query));
+    return command_exit(status ? status : open_and_answer(&query, argv + 2, (size_t)argc - 2));
 }

@@ -58,12 +58,6 @@ static uint32_t awaited_by(const struct waits *waits, uint32_t index)
     return found ? (uint32_t)(found - waits->ranks->pdata) : NONE;
 }
 
-static void reset(struct knot *knot)
-{
-    g_ptr_array_set_size(knot->links, 0);
-    *knot = (struct knot){.links = knot->links};
-}
-
 /* Accepts the links as a knot if the first `waiting` of them waited together for long enough. */
 static bool tie(const struct waits *waits, struct knot *knot, enum knot_kind kind, unsigned waiting)
 {
@@ -77,12 +71,16 @@ static bool tie(const struct waits *waits, struct knot *knot, enum knot_kind kin
         sends &= classes_of(waits, link) == CALL_SEND;
         doubtful |= link->threaded || link->assumed;
     }
-    knot->kind = kind;
-    knot->certain = (receives || sends) && !doubtful;
-    knot->nanoseconds = ticks_between(overlap.from, overlap.to);
-    if (knot->nanoseconds < waits->patience)
-        reset(knot);
-    return knot->kind != KNOT_NONE;
+    uint64_t waited = ticks_between(overlap.from, overlap.to);
+    if (waited < waits->patience) {
+        g_ptr_array_set_size(knot->links, 0);
+        return false;
+    }
+    *knot = (struct knot){.kind = kind,
+                          .certain = (receives || sends) && !doubtful,
+                          .nanoseconds = waited,
+                          .links = knot->links};
+    return true;
 }
 
 /* Each rank waits for at most one other, so one walk from each unvisited rank finds all cycles. */

@@ -3,7 +3,6 @@
 #include "io/profile_file.h"
 #include "io/spool/leftovers.h"
 #include "io/spool/spool.h"
-#include "io/spool/spool_format.h"
 #include "io/spool/strays.h"
 #include "io/symbols.h"
 #include "io/text/safe.h"
