@@ -3,7 +3,6 @@
 
 #include "core/event/threads.h"
 #include "core/record/nodes.h"
-#include "core/record/state.h"
 #include "core/record/trace.h"
 
 struct heritage device_launch(void)
@@ -14,8 +13,8 @@ struct heritage device_launch(void)
 
 visit_token device_record(const struct device_visit *visit)
 {
-    struct thread *thread = visit->launch.paused ? NULL : thread_get();
-    if (!thread || recorder_state != RECORDER_ON)
+    struct thread *thread = visit->launch.paused ? NULL : thread_get_recording();
+    if (!thread)
         return 0;
     struct live_node *node = nodes_find_under(thread, visit->launch.path, NODE_DEVICE, visit->name);
     if (!node) {

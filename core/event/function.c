@@ -29,8 +29,8 @@ static THREAD_LOCAL bool busy;
 /* What runs inside an MPI call, such as a reduction's operator, is part of that call. */
 static void enter_slowly(const void *function)
 {
-    struct thread *thread = thread_get();
-    if (!thread || recorder_state != RECORDER_ON || thread->live.call)
+    struct thread *thread = thread_get_recording();
+    if (!thread || thread->live.call)
         return;
     struct live_node *node = nodes_find_at(thread, site_of(function), NODE_FUNCTION, "");
     visits_begin(thread, node, key_of(function));
@@ -50,8 +50,8 @@ static void throttle_if_tiny(struct live_node *node)
 
 static void exit_slowly(const void *function)
 {
-    struct thread *thread = thread_get();
-    if (!thread || recorder_state != RECORDER_ON || thread->live.call)
+    struct thread *thread = thread_get_recording();
+    if (!thread || thread->live.call)
         return;
     if (visits_end_hidden(thread, key_of(function)))
         return;

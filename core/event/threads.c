@@ -17,14 +17,9 @@ static struct thread *spares;
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
-static uint64_t process_pauses(void)
-{
-    return __atomic_load_n(&store_header->pauses, __ATOMIC_SEQ_CST);
-}
-
 static void update_clock(struct thread *thread)
 {
-    uint64_t pauses = process_pauses();
+    uint64_t pauses = store_pauses();
     uint64_t now = clock_ticks();
     thread->time = live_thread_time(&thread->live, pauses, now);
     thread->live.lost_ticks = now - thread->time;
@@ -144,6 +139,12 @@ struct thread *thread_get(void)
     else if (thread->paused)
         update_clock(thread);
     return thread;
+}
+
+struct thread *thread_get_recording(void)
+{
+    struct thread *thread = thread_get();
+    return recorder_state == RECORDER_ON ? thread : NULL;
 }
 
 void thread_inherit(struct heritage heritage)

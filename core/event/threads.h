@@ -7,6 +7,9 @@
  * path starts here. Keeps errno. */
 struct thread *thread_get(void);
 
+/* The same, but null unless the recorder is on. */
+struct thread *thread_get_recording(void);
+
 /* Call it on the new thread, before its first event. */
 void thread_inherit(struct heritage heritage);
 

@@ -11,12 +11,6 @@
 
 #include <errno.h>
 
-static struct thread *recording_thread(void)
-{
-    struct thread *thread = thread_get();
-    return recorder_state == RECORDER_ON ? thread : NULL;
-}
-
 static struct thread *beginning_thread(const char *name, enum node_kind kind)
 {
     struct thread *thread = thread_get();
@@ -84,7 +78,7 @@ static bool is_like(const struct thread *thread, const struct live_node *node,
 
 static NEVER_INLINE void end_slowly(visit_token token)
 {
-    struct thread *thread = token ? recording_thread() : NULL;
+    struct thread *thread = token ? thread_get_recording() : NULL;
     if (!thread)
         return;
     if (token & HASHED_KEY) {
@@ -111,7 +105,7 @@ void token_end(visit_token token)
 
 void token_add(visit_token token, enum metric_role role, uint64_t amount)
 {
-    struct thread *thread = token ? recording_thread() : NULL;
+    struct thread *thread = token ? thread_get_recording() : NULL;
     live_ref metric = thread ? values_declare(role) : 0;
     if (!metric)
         return;

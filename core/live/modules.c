@@ -9,23 +9,12 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 enum { MOST_MODULES = 4096 };
-
-struct range {
-    uintptr_t start, end;
-};
-
-struct search {
-    uintptr_t address;
-    bool found;
-    struct dl_phdr_info module;
-};
 
 /* With the store's lock. */
 static struct known_module {
@@ -35,47 +24,21 @@ static struct known_module {
 static size_t module_count;
 static struct slot_table sites;
 
-static struct range range_of(const struct dl_phdr_info *module, const ElfW(Phdr) * segment)
-{
-    uintptr_t start = module->dlpi_addr + segment->p_vaddr;
-    return (struct range){start, start + segment->p_memsz};
-}
-
 static const unsigned char *bytes_at(uintptr_t address)
 {
     return (const unsigned char *)address; // NOLINT(performance-no-int-to-ptr)
 }
 
-static int check_module(struct dl_phdr_info *module, size_t size, void *context)
+static void find_build_id_in(struct loaded module, const ElfW(Phdr) * notes, char *text,
+                             size_t size)
 {
-    (void)size;
-    struct search *search = context;
-    for (int i = 0; i < module->dlpi_phnum && !search->found; i++) {
-        struct range range = range_of(module, &module->dlpi_phdr[i]);
-        search->found = module->dlpi_phdr[i].p_type == PT_LOAD && range.start <= search->address &&
-                        search->address < range.end;
-    }
-    if (search->found)
-        search->module = *module;
-    return search->found;
-}
-
-/* The module stays loaded meanwhile, since this thread is to return into it. */
-static struct search find_module(uintptr_t return_address)
-{
-    struct search search = {.address = return_address - 1};
-    dl_iterate_phdr(check_module, &search);
-    return search;
-}
-
-static void find_build_id_in(struct range notes, size_t alignment, char *text, size_t size)
-{
-    size_t slack = alignment == 8 ? 7 : 3;
-    for (uintptr_t at = notes.start; at + sizeof(ElfW(Nhdr)) <= notes.end;) {
+    size_t slack = notes->p_align == 8 ? 7 : 3;
+    uintptr_t start = module.base + notes->p_vaddr, end = start + notes->p_memsz;
+    for (uintptr_t at = start; at + sizeof(ElfW(Nhdr)) <= end;) {
         const ElfW(Nhdr) *note = (const void *)bytes_at(at);
         uintptr_t content = (at + sizeof *note + note->n_namesz + slack) & ~slack;
         at = (content + note->n_descsz + slack) & ~slack;
-        if (note->n_type != NT_GNU_BUILD_ID || note->n_namesz != sizeof "GNU" || at > notes.end ||
+        if (note->n_type != NT_GNU_BUILD_ID || note->n_namesz != sizeof "GNU" || at > end ||
             memcmp(note + 1, "GNU", sizeof "GNU") != 0 || 2 * (size_t)note->n_descsz >= size)
             continue;
         for (size_t i = 0; i < note->n_descsz; i++)
@@ -83,15 +46,12 @@ static void find_build_id_in(struct range notes, size_t alignment, char *text, s
     }
 }
 
-static struct live_module model_of(const struct dl_phdr_info *module)
+static struct live_module model_of(struct loaded module)
 {
     struct live_module model = {0};
-    for (int i = 0; i < module->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
-        if (segment->p_type == PT_NOTE)
-            find_build_id_in(range_of(module, segment), segment->p_align, model.build_id,
-                             sizeof model.build_id);
-    }
+    for (unsigned i = 0; i < module.segment_count; i++)
+        if (module.segments[i].p_type == PT_NOTE)
+            find_build_id_in(module, &module.segments[i], model.build_id, sizeof model.build_id);
     return model;
 }
 
@@ -128,7 +88,7 @@ static live_ref find_record(const char *build_id, const char *path, uint64_t sta
     return 0;
 }
 
-live_ref modules_record(const char *path, const struct dl_phdr_info *module)
+live_ref modules_record(const char *path, struct loaded module)
 {
     const struct live_module model = model_of(module);
     uint64_t stamp = *model.build_id ? 0 : stamp_of(path);
@@ -147,7 +107,7 @@ live_ref modules_record(const char *path, const struct dl_phdr_info *module)
 
 /* A relative name meant another folder, if the program has changed its own since. The kernel knows
  * the file, and also whether it is still there. */
-static live_ref record_by_address(const struct dl_phdr_info *module, uintptr_t code)
+static live_ref record_by_address(struct loaded module, uintptr_t code)
 {
     static struct mapping mapping;
     static char path[PATH_MAX + sizeof MODULE_GONE];
@@ -156,22 +116,23 @@ static live_ref record_by_address(const struct dl_phdr_info *module, uintptr_t c
     live_ref known = has_id ? find_record(model.build_id, "", 0) : 0;
     if (known)
         return known;
-    const char *name = *module->dlpi_name ? module->dlpi_name : "/proc/self/exe";
+    const char *name = *module.path ? module.path : "/proc/self/exe";
     if ((*name != '/' || (!has_id && !permanent_contains(code))) && mappings_find(code, &mapping))
         stpcpy(stpcpy(path, mapping.path), mapping.deleted && !has_id ? MODULE_GONE : "");
     else if (!realpath(name, path))
-        return modules_record(module->dlpi_name, module);
+        return modules_record(module.path, module);
     return modules_record(path, module);
 }
 
 /* Sites come in runs from one module, and naming it takes system calls. */
-static live_ref module_ref(const struct dl_phdr_info *module, uintptr_t code)
+static live_ref module_ref(struct loaded module, uint64_t generation, uintptr_t code)
 {
-    static struct dl_phdr_info latest;
+    static struct loaded latest;
+    static uint64_t latest_generation;
     static live_ref latest_ref;
-    if (!latest_ref || latest.dlpi_phdr != module->dlpi_phdr ||
-        latest.dlpi_subs != module->dlpi_subs) {
-        latest = *module;
+    if (!latest_ref || latest.segments != module.segments || latest_generation != generation) {
+        latest = module;
+        latest_generation = generation;
         latest_ref = record_by_address(module, code);
     }
     return latest_ref;
@@ -191,13 +152,8 @@ void modules_check_files(void)
 
 live_ref modules_record_site(live_ref module, uint64_t offset, live_ref caller)
 {
-    struct live_site *site = store_new_record(LIVE_SITE, sizeof *site);
-    if (!site)
-        return 0;
-    site->module = module;
-    site->caller = caller;
-    site->offset = offset;
-    return store_publish(site);
+    struct live_site site = {.module = module, .caller = caller, .offset = offset};
+    return store_append(LIVE_SITE, &site, sizeof site, "");
 }
 
 /* With the lock held. */
@@ -220,15 +176,18 @@ bool modules_site_is_in_plugin(live_ref site)
     return site && ((const struct live_site *)store_at(site))->in_plugin;
 }
 
+/* The module stays loaded meanwhile, since this thread is to return into it. */
 static live_ref add_site(uintptr_t address, live_ref caller)
 {
-    struct search search = find_module(address);
+    uintptr_t code = address - 1;
+    struct loaded holder = loaded_at(code);
+    uint64_t generation = loaded_generation();
     if (!store_lock())
         return 0;
-    live_ref module = search.found ? module_ref(&search.module, search.address) : 0;
-    live_ref ref = find_site(module, module ? address - search.module.dlpi_addr : address, caller);
+    live_ref module = holder.path ? module_ref(holder, generation, code) : 0;
+    live_ref ref = find_site(module, module ? address - holder.base : address, caller);
     if (ref && !modules_site_is_in_plugin(ref) &&
-        (!permanent_contains(search.address) || modules_site_is_in_plugin(caller)))
+        (!permanent_contains(code) || modules_site_is_in_plugin(caller)))
         ((struct live_site *)store_at(ref))->in_plugin = true;
     store_unlock();
     return ref;
@@ -252,11 +211,6 @@ live_ref modules_add_site(uintptr_t address, live_ref caller)
     return site.ref;
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /* A callback that ends in an MPI call jumps to it, and so seems to be called from inside MPI. But
  * MPI reached the callback through a pointer, whereas it calls its own functions by name. */
 static bool is_call_by_name(uintptr_t return_address)
@@ -275,14 +229,14 @@ static bool is_call_by_name(uintptr_t return_address)
 
 bool modules_name_is_profiler(const char *name)
 {
-    return starts_with(name, "libpmpiprof");
+    return strncmp(name, "libpmpiprof", strlen("libpmpiprof")) == 0;
 }
 
 bool modules_call_is_internal(uintptr_t address)
 {
-    struct search search = find_module(address);
-    if (!search.found)
+    struct loaded module = loaded_at(address - 1);
+    if (!module.path)
         return false;
-    const char *name = basename(search.module.dlpi_name);
+    const char *name = basename(module.path);
     return library_is_mpi(name) ? is_call_by_name(address) : modules_name_is_profiler(name);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/live/format.h"
+#include "core/loaded.h"
 
 /* The record for the return address `address`, called from the site `caller` or 0, found or added.
  * It is the same wherever its module is loaded. Returns 0 if there is no room. */
@@ -15,8 +16,7 @@ void modules_check_files(void);
 
 /* The record of a module, found or added, and a new one for a site. Both need the store's lock
  * held, are safe in a signal handler, and return 0 if there is no room. */
-struct dl_phdr_info;
-live_ref modules_record(const char *path, const struct dl_phdr_info *module);
+live_ref modules_record(const char *path, struct loaded module);
 live_ref modules_record_site(live_ref module, uint64_t offset, live_ref caller);
 
 /* By the name of the library's file. */

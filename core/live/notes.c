@@ -25,13 +25,9 @@ void notes_keep_warning(const char *text)
         return;
     if (warning_count == MOST_WARNINGS)
         text = "there were more warnings, which are not kept";
-    size_t size = strlen(text) + 1;
-    struct live_warning *warning = store_new_record(LIVE_WARNING, sizeof *warning + size);
-    if (!warning)
-        return;
-    memcpy(warning->text, text, size);
-    warnings[warning_count] = store_publish(warning);
-    warning_count++;
+    struct live_warning warning = {0};
+    warnings[warning_count] = store_append(LIVE_WARNING, &warning, sizeof warning, text);
+    warning_count += warnings[warning_count] != 0;
 }
 
 static size_t find_fact(const struct fact *fact)

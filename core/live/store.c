@@ -278,6 +278,17 @@ live_ref store_publish(const void *record)
     return ref;
 }
 
+live_ref store_append(enum live_type type, const void *model, size_t size, const char *text)
+{
+    size_t text_size = strlen(text) + 1;
+    struct live_record *record = store_new_record(type, size + text_size);
+    if (!record)
+        return 0;
+    memcpy(record + 1, (const struct live_record *)model + 1, size - sizeof *record);
+    memcpy((char *)record + size, text, text_size);
+    return store_publish(record);
+}
+
 const char *store_path(void)
 {
     return has_file ? path : "";
@@ -297,8 +308,10 @@ void store_rename(const char *name)
 
 void store_remove_file(void)
 {
+    int saved_errno = errno;
     if (atomic_exchange(&has_file, false))
         unlink(path);
+    errno = saved_errno;
 }
 
 void *store_copy(void)

@@ -43,9 +43,18 @@ const char *store_full_place(void);
 void *store_new_record(enum live_type type, size_t size);
 live_ref store_publish(const void *record);
 
+/* Both in one, for a record that starts as the first `size` bytes of `model`, and ends with `text`.
+ * 0 if there is no room. */
+live_ref store_append(enum live_type type, const void *model, size_t size, const char *text);
+
 static inline void *store_at(live_ref ref)
 {
     return (char *)store_header + ref;
+}
+
+static inline uint64_t store_pauses(void)
+{
+    return __atomic_load_n(&store_header->pauses, __ATOMIC_SEQ_CST);
 }
 
 /* Empty if there is no file. */
@@ -54,7 +63,7 @@ const char *store_path(void);
 /* With the lock held, from the thread that starts MPI. */
 void store_rename(const char *name);
 
-/* Safe in a signal handler. */
+/* Once the data is safe elsewhere. Keeps errno, and is safe in a signal handler. */
 void store_remove_file(void);
 
 /* Around a fork, with the lock held: a private copy of the data, or null. The parent drops it, and

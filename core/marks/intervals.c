@@ -26,16 +26,11 @@ static size_t used, capacity;
 static uint32_t first_free;
 static uint64_t serial;
 
-static uint64_t process_pauses(void)
-{
-    return __atomic_load_n(&store_header->pauses, __ATOMIC_SEQ_CST);
-}
-
 /* A clock that all threads share, and that stands still while the process is paused. */
 static uint64_t process_time(void)
 {
     uint64_t now = clock_ticks();
-    return now - live_paused_ticks(process_pauses(), now);
+    return now - live_paused_ticks(store_pauses(), now);
 }
 
 static struct interval *take_place(void)
@@ -97,7 +92,7 @@ static bool take_out(uint64_t id, struct interval *interval)
 /* Each thread counts on a row of its own, so this needs no lock. */
 static enum region_result count(struct interval interval, uint64_t now)
 {
-    if (now == interval.start && (process_pauses() & 1))
+    if (now == interval.start && (store_pauses() & 1))
         return REGION_OK;
     struct thread *thread = thread_get();
     struct live_node *row =

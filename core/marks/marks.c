@@ -15,9 +15,7 @@ static enum region_result mark_start(const char *what, const char *name, struct 
                       name ? "an empty" : "a null");
         return REGION_BAD_NAME;
     }
-    struct thread *own = thread_get();
-    if (recorder_state == RECORDER_ON)
-        *thread = own;
+    *thread = thread_get_recording();
     return recorder_state == RECORDER_STOPPED ? REGION_TOO_LATE : REGION_OK;
 }
 

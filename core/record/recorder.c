@@ -115,11 +115,6 @@ bool recorder_stopped(void)
     return recorder_state == RECORDER_STOPPED;
 }
 
-const char *recorder_live_path(void)
-{
-    return store_path();
-}
-
 static bool write_all(int descriptor, const char *bytes, size_t size)
 {
     while (size > 0) {
@@ -148,13 +143,6 @@ bool recorder_write_copy(int descriptor, bool last)
                    write_all(descriptor, store_at(sizeof header), header.used - sizeof header);
     errno = saved_errno;
     return written;
-}
-
-void recorder_remove_file(void)
-{
-    int saved_errno = errno;
-    store_remove_file();
-    errno = saved_errno;
 }
 
 struct unformatted {

@@ -27,15 +27,9 @@ int recorder_process(void);
 /* Whether the profile is made, so that nothing more can be added. */
 bool recorder_stopped(void);
 
-/* The live file's path; empty if the trees are in anonymous memory. */
-const char *recorder_live_path(void);
-
 /* Writes a copy of the live data to `descriptor`, as of now. `last` says that the process is
  * ending. Safe in a signal handler. */
 bool recorder_write_copy(int descriptor, bool last);
-
-/* Removes the live file, once its data is safe elsewhere. Safe in a signal handler. */
-void recorder_remove_file(void);
 
 /* Keeps a warning in the profile, once however often it is given. It should not name the rank. */
 void recorder_warn(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -5,7 +5,6 @@
 #include "core/record/recorder.h"
 
 #include <inttypes.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 

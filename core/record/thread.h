@@ -168,3 +168,8 @@ static inline void thread_remember(struct thread *thread, live_ref parent, uint6
 {
     slot_table_add(&thread->table, parent, key, value);
 }
+
+/* As store_append(), which also takes the lock, and remembers the record under the slot's parent
+ * and key. Null if there is no room. Keeps errno. */
+void *thread_append(struct thread *thread, struct slot slot, enum live_type type, const void *model,
+                    size_t size, const char *text);

@@ -19,17 +19,12 @@ static live_ref find_or_add(struct metric model)
         if (strcmp(known->name, model.name) == 0)
             return metrics[i];
     }
-    size_t size = strlen(model.name) + 1;
-    struct live_metric *metric =
-        metric_count < METRIC_LIMIT ? store_new_record(LIVE_METRIC, sizeof *metric + size) : NULL;
-    if (!metric)
+    if (metric_count == METRIC_LIMIT)
         return 0;
-    metric->unit = model.unit;
-    metric->rule = model.rule;
-    metric->role = model.role;
-    metric->optional = model.optional;
-    memcpy(metric->name, model.name, size);
-    return metrics[metric_count++] = store_publish(metric);
+    struct live_metric metric = {
+        .unit = model.unit, .rule = model.rule, .optional = model.optional, .role = model.role};
+    live_ref ref = store_append(LIVE_METRIC, &metric, sizeof metric, model.name);
+    return ref ? metrics[metric_count++] = ref : 0;
 }
 
 static live_ref refuse(const char *name, const char *cause)
@@ -71,29 +66,15 @@ void values_fail(live_ref metric)
     ((struct live_metric *)store_at(metric))->failed = true;
 }
 
-static struct live_value *add_value(struct thread *thread, live_ref node, live_ref metric)
-{
-    if (!thread_reserve_slot(thread) || !store_lock())
-        return NULL;
-    struct live_value *value = store_new_record(LIVE_VALUE, sizeof *value);
-    if (value) {
-        value->node = node;
-        value->metric = metric;
-        thread_remember(thread, metric, node, store_publish(value));
-    }
-    store_unlock();
-    return value;
-}
-
 uint64_t *values_find(struct thread *thread, live_ref node, live_ref metric)
 {
     static uint64_t unread;
     live_ref known = thread_find(thread, metric, node);
     if (known)
         return &((struct live_value *)thread_at(thread, known))->value;
-    int saved_errno = errno;
-    struct live_value *value = add_value(thread, node, metric);
-    errno = saved_errno;
+    struct live_value model = {.node = node, .metric = metric};
+    struct slot slot = {.key = node, .parent = metric};
+    struct live_value *value = thread_append(thread, slot, LIVE_VALUE, &model, sizeof model, "");
     if (value)
         return &value->value;
     values_fail(metric);

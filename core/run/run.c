@@ -20,7 +20,7 @@ void run_adopt_settings(const struct settings *adopted)
     meters_forget_others(this_thread, &next);
     if (!next.enable) {
         recorder_state = RECORDER_OFF;
-        recorder_remove_file();
+        store_remove_file();
     }
     recorder_change_settings(&next);
 }
@@ -59,8 +59,8 @@ void run_set_rank(const char *job, int rank, int job_size)
 void run_start(const char *job, int rank, int job_size)
 {
     run_set_rank(job, rank, job_size);
-    struct thread *thread = thread_get();
-    if (!thread || recorder_state != RECORDER_ON)
+    struct thread *thread = thread_get_recording();
+    if (!thread)
         return;
     recorder_measure_tick();
     store_header->main_thread = thread_ref(thread, thread);

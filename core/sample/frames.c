@@ -53,16 +53,10 @@ static live_ref function_site(struct walk *walk, struct frame frame)
 
 static live_ref new_frame(struct identity model, const char *name)
 {
-    size_t size = strlen(name) + 1;
-    struct live_frame *frame = store_new_record(LIVE_FRAME, sizeof *frame + size);
-    if (!frame)
-        return 0;
-    frame->parent = model.parent;
-    frame->site = model.site;
-    frame->kind = model.kind;
-    memcpy(frame->name, name, size);
-    frame_count++;
-    return store_publish(frame);
+    struct live_frame frame = {.parent = model.parent, .site = model.site, .kind = model.kind};
+    live_ref ref = store_append(LIVE_FRAME, &frame, offsetof(struct live_frame, name), name);
+    frame_count += ref != 0;
+    return ref;
 }
 
 /* Counts the sample in a frame that has a site or else a name. Returns 0 if there is no room. */

@@ -6,8 +6,6 @@
 #include "core/mappings.h"
 #include "core/mpi_library.h"
 
-#include <link.h>
-#include <stdatomic.h>
 #include <string.h>
 
 enum {
@@ -58,38 +56,34 @@ static enum image_role role_of(const char *path)
     return IMAGE_PROGRAM;
 }
 
-static bool read_headers(struct pages *pages, uintptr_t start, struct dl_phdr_info *headers)
+static bool read_headers(struct pages *pages, uintptr_t start, struct loaded *headers)
 {
     const ElfW(Ehdr) *file = memory_at(pages, start, sizeof *file);
     if (!file || memcmp(file->e_ident, ELFMAG, SELFMAG) != 0)
         return false;
-    headers->dlpi_phnum = file->e_phnum;
-    headers->dlpi_phdr =
-        memory_at(pages, start + file->e_phoff, file->e_phnum * sizeof *headers->dlpi_phdr);
-    for (int i = 0; headers->dlpi_phdr && i < headers->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &headers->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD) {
-            headers->dlpi_addr = start - (segment->p_vaddr - segment->p_offset);
-            return true;
-        }
-    }
-    return false;
+    headers->segment_count = file->e_phnum;
+    headers->segments =
+        memory_at(pages, start + file->e_phoff, file->e_phnum * sizeof *headers->segments);
+    const ElfW(Phdr) *first = headers->segments ? loaded_segment(*headers, PT_LOAD) : NULL;
+    if (first)
+        headers->base = start - (first->p_vaddr - first->p_offset);
+    return first != NULL;
 }
 
 /* With the lock held. */
 static const struct image *add_image(struct pages *pages, const struct mapping *mapping)
 {
-    struct dl_phdr_info headers = {0};
+    struct loaded headers = {0};
     if (image_count == MOST_IMAGES || !read_headers(pages, mapping->file_start, &headers))
         return NULL;
     struct image *image = &images[image_count];
     *image = (struct image){.start = mapping->file_start,
-                            .bias = headers.dlpi_addr,
+                            .bias = headers.base,
                             .fingerprint = fingerprint_at(pages, mapping->file_start),
-                            .module = modules_record(mapping->path, &headers),
+                            .module = modules_record(mapping->path, headers),
                             .role = role_of(mapping->path)};
-    for (int i = 0; i < headers.dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &headers.dlpi_phdr[i];
+    for (unsigned i = 0; i < headers.segment_count; i++) {
+        const ElfW(Phdr) *segment = &headers.segments[i];
         if (segment->p_type == PT_LOAD)
             image->end = image->bias + segment->p_vaddr + segment->p_memsz;
         else if (segment->p_type == PT_GNU_EH_FRAME)

@@ -3,7 +3,6 @@
 #include "core/array.h"
 #include "core/live/place.h"
 #include "core/live/writer.h"
-#include "core/read/read.h"
 
 #include <errno.h>
 #include <fcntl.h>

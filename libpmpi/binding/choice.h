@@ -2,7 +2,7 @@
  * the dynamic linker, so it is safe in a constructor, a destructor, and beside another's dlopen. */
 #pragma once
 
-#include "libpmpi/interpose/loaded.h"
+#include "core/loaded.h"
 #include "libpmpi/interpose/table.h"
 
 enum choice_reach {

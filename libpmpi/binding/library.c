@@ -11,7 +11,6 @@
 #include "reduce/pmpi.h"
 
 #include <stdatomic.h>
-#include <string.h>
 
 /* Every MPI has it, and no tool has a reason to. */
 #define IDENTITY "PMPI_Get_library_version"

@@ -2,7 +2,7 @@
  * binary interface which the profiler was built for. */
 #pragma once
 
-#include "libpmpi/interpose/loaded.h"
+#include "core/loaded.h"
 
 /* Whether the MPI that a call from `caller` to `callee` ends in is the one that is served. If so,
  * `pmpi` is ready. If it has another interface, the user is told, once. */

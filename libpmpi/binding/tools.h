@@ -5,7 +5,7 @@
  * made to call the profiler instead, which passes the call on as always. */
 #pragma once
 
-#include "libpmpi/interpose/loaded.h"
+#include "core/loaded.h"
 
 /* When the library is loaded. Code that defines no wrapper is left alone: it calls PMPI_Send in
  * order to go unseen. Makes no system call unless there is a wrapper. */

@@ -47,17 +47,6 @@ bool imports_may_start_with(struct loaded module, const char *prefix)
     return false;
 }
 
-static bool is_in_writable_segment(struct loaded module, uintptr_t address)
-{
-    for (unsigned i = 0; i < module.segment_count; i++) {
-        struct loaded part = {
-            .base = module.base, .segments = &module.segments[i], .segment_count = 1};
-        if (loaded_holds(part, address))
-            return module.segments[i].p_flags & PF_W;
-    }
-    return false;
-}
-
 /* After relocation the dynamic linker seals the pages that end inside this segment. */
 static bool is_sealed(struct loaded module, uintptr_t page, size_t page_size)
 {
@@ -71,7 +60,8 @@ bool imports_redirect(struct loaded module, struct imported import, uintptr_t fu
     size_t page_size = getauxval(AT_PAGESZ);
     char *page = (char *)import.slot - (uintptr_t)import.slot % page_size;
     bool sealed = is_sealed(module, (uintptr_t)page, page_size);
-    if (!is_in_writable_segment(module, (uintptr_t)import.slot) ||
+    const ElfW(Phdr) *segment = loaded_segment_at(module, (uintptr_t)import.slot);
+    if (!segment || !(segment->p_flags & PF_W) ||
         (sealed && mprotect(page, page_size, PROT_READ | PROT_WRITE) != 0))
         return false;
     *import.slot = function;

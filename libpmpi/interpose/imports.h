@@ -1,7 +1,7 @@
 /* The names that a loaded module takes from others, as its relocations list them. */
 #pragma once
 
-#include "libpmpi/interpose/loaded.h"
+#include "core/loaded.h"
 
 struct imported {
     const char *name;

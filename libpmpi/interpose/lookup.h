@@ -2,7 +2,7 @@
  * dlopen's, or AFTER_PROFILER. Nothing here leaves a message for the program's dlerror. */
 #pragma once
 
-#include "libpmpi/interpose/loaded.h"
+#include "core/loaded.h"
 #include "libpmpi/interpose/table.h"
 
 #include <dlfcn.h>

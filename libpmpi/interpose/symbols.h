@@ -2,7 +2,7 @@
  * another thread's dlopen, run a constructor, or touch what dlerror() would say. */
 #pragma once
 
-#include "libpmpi/interpose/loaded.h"
+#include "core/loaded.h"
 
 /* The module's own definition, or null. */
 void *symbols_find(struct loaded module, const char *name);

@@ -1,6 +1,7 @@
 #include "libpmpi/job/helper.h"
 
 #include "core/clock.h"
+#include "core/live/store.h"
 #include "core/record/recorder.h"
 #include "core/settings_value.h"
 #include "core/spelling.h"
@@ -228,7 +229,7 @@ void helper_advise(const char *folder, const char *what)
 
 void helper_explain(const char *folder, const char *cause)
 {
-    const char *live = recorder_live_path(), *slash = strrchr(live, '/');
+    const char *live = store_path(), *slash = strrchr(live, '/');
     char what[2 * PATH_MAX];
     if (!slash) {
         guest_say("the profile was not made: %s. The data was only in memory, and may be lost",

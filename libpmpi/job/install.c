@@ -1,7 +1,7 @@
 #include "libpmpi/job/install.h"
 
+#include "core/loaded.h"
 #include "io/spool/folder.h"
-#include "libpmpi/interpose/loaded.h"
 
 #include <pthread.h>
 #include <stdio.h>

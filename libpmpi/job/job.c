@@ -94,7 +94,7 @@ static void reduce(void)
     reduction = together_finish(&job);
     if (reduction == REDUCTION_DONE) {
         rescue_discard();
-        recorder_remove_file();
+        store_remove_file();
     } else {
         rescue_save();
     }
@@ -304,7 +304,7 @@ static void leave(void)
         start_alone(&launch, false);
         finish();
     } else if (phase == PHASE_NEW) {
-        recorder_remove_file();
+        store_remove_file();
     } else if (phase == PHASE_RESTING || phase == PHASE_STOPPED) {
         finish();
     } else {
@@ -321,8 +321,8 @@ static void wait_for_rank_0(void)
 /* One that was forked before the first event has a live file of its own. */
 static void leave_as_child(void)
 {
-    if (recorder_started() && *recorder_live_path() && recorder_process() == getpid())
-        recorder_remove_file();
+    if (recorder_started() && *store_path() && recorder_process() == getpid())
+        store_remove_file();
 }
 
 /* Such a process may have forbidden itself all system calls but its own. */

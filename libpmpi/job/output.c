@@ -3,6 +3,7 @@
 #include "core/clock.h"
 #include "core/hash.h"
 #include "core/live/place.h"
+#include "core/live/store.h"
 #include "core/record/recorder.h"
 #include "io/spool/claim.h"
 #include "io/spool/strays.h"
@@ -11,7 +12,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
 #include <time.h>
@@ -74,7 +74,7 @@ static struct job_note describe(const struct job *job, bool alone)
     note.mark = self.mark;
     memcpy(note.job, job->output.id, sizeof note.job);
     gethostname(note.host, sizeof note.host - 1);
-    const char *live = recorder_live_path(), *slash = strrchr(live, '/');
+    const char *live = store_path(), *slash = strrchr(live, '/');
     snprintf(note.live_dir, sizeof note.live_dir, "%.*s", slash ? (int)(slash - live) : 0, live);
     return note;
 }

@@ -17,21 +17,17 @@ static atomic_bool is_rank;
 
 static void keep(const struct launch *launch, const struct destination *output)
 {
-    size_t size = strlen(output->folder) + 1;
+    struct live_plan plan = {.launch = launch->key,
+                             .began = launch->began,
+                             .rank = launch->rank,
+                             .job_size = launch->size,
+                             .alone = !is_rank || settings_alone(NULL),
+                             .is_child = !is_rank && launch->has_recording_ancestor};
+    memcpy(plan.job, output->id, sizeof plan.job);
     if (!store_lock())
         return;
-    struct live_plan *plan = store_new_record(LIVE_PLAN, sizeof *plan + size);
-    if (plan) {
-        memcpy(plan->job, output->id, sizeof plan->job);
-        plan->launch = launch->key;
-        plan->began = launch->began;
-        plan->rank = launch->rank;
-        plan->job_size = launch->size;
-        plan->alone = !is_rank || settings_alone(NULL);
-        plan->is_child = !is_rank && launch->has_recording_ancestor;
-        memcpy(plan + 1, output->folder, size);
-        store_header->plan = store_publish(plan);
-    }
+    live_ref ref = store_append(LIVE_PLAN, &plan, sizeof plan, output->folder);
+    store_header->plan = ref ? ref : store_header->plan;
     store_unlock();
 }
 
@@ -53,7 +49,7 @@ static void record(void *unused)
     struct guest guest;
     guest_enter(&guest);
     call_mute();
-    if (*recorder_live_path())
+    if (*store_path())
         make_plan();
     /* It may never call MPI_Init, where the others hear of it. */
     if (settings_alone(NULL))

@@ -1,5 +1,6 @@
 #include "libpmpi/job/rescue.h"
 
+#include "core/live/store.h"
 #include "core/own_stack.h"
 #include "core/record/recorder.h"
 #include "io/spool/folder.h"
@@ -107,7 +108,7 @@ bool rescue_save(void)
 {
     if (!copy_on_own_stack(true))
         return false;
-    recorder_remove_file();
+    store_remove_file();
     return true;
 }
 

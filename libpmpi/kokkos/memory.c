@@ -1,7 +1,6 @@
 /* Follows how much Kokkos has allocated in each memory space. */
 #include "core/event/threads.h"
 #include "core/record/nodes.h"
-#include "core/record/state.h"
 #include "core/record/values.h"
 #include "libpmpi/kokkos/interface.h"
 
@@ -40,8 +39,8 @@ void kokkosp_allocate_data(struct kokkos_space space, const char *label, const v
 {
     (void)label, (void)data;
     struct space now = change(space, bytes, 0);
-    struct thread *thread = thread_get();
-    if (!thread || thread->paused || recorder_state != RECORDER_ON || !*now.name)
+    struct thread *thread = thread_get_recording();
+    if (!thread || thread->paused || !*now.name)
         return;
     struct live_node *row = nodes_find_row(thread, NODE_MEMORY_SPACE, now.name, 0);
     if (!row)

@@ -83,10 +83,10 @@ static bool search_rodata(struct search *search)
 }
 
 /* /proc/self/exe is another file if the program was started through the dynamic linker. */
-static int open_executable(const struct dl_phdr_info *program, const ElfW(Phdr) * segment)
+static int open_executable(struct loaded program, const ElfW(Phdr) * segment)
 {
     int file = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
-    size_t index = (size_t)(segment - program->dlpi_phdr);
+    size_t index = (size_t)(segment - program.segments);
     ElfW(Ehdr) header;
     ElfW(Phdr) same;
     if (file < 0 || (read_at(file, 0, &header, sizeof header) &&
@@ -98,12 +98,10 @@ static int open_executable(const struct dl_phdr_info *program, const ElfW(Phdr) 
 }
 
 /* Linkers put the unwind tables beside the constants. */
-static bool holds_constants(const struct dl_phdr_info *program, const ElfW(Phdr) * segment)
+static const ElfW(Phdr) * segment_of_constants(struct loaded program)
 {
-    for (int i = 0; segment->p_type == PT_LOAD && i < program->dlpi_phnum; i++)
-        if (program->dlpi_phdr[i].p_type == PT_GNU_EH_FRAME)
-            return program->dlpi_phdr[i].p_vaddr - segment->p_vaddr < segment->p_memsz;
-    return false;
+    const ElfW(Phdr) *tables = loaded_segment(program, PT_GNU_EH_FRAME);
+    return tables ? loaded_segment_at(program, program.base + tables->p_vaddr) : NULL;
 }
 
 static bool is_dlopen(struct imported import, void *unused)
@@ -112,31 +110,15 @@ static bool is_dlopen(struct imported import, void *unused)
     return strcmp(import.name, "dlopen") == 0;
 }
 
-/* A program that cannot open a library has no Kokkos that could open a tool. */
-static bool opens_libraries(void)
-{
-    return imports_find(loaded_executable(), is_dlopen, NULL);
-}
-
-static int copy_first(struct dl_phdr_info *module, size_t size, void *program)
-{
-    (void)size;
-    *(struct dl_phdr_info *)program = *module;
-    return 1;
-}
-
 static void search_executable(struct search *search)
 {
-    struct dl_phdr_info program = {0};
-    dl_iterate_phdr(copy_first, &program);
-    for (int i = 0; i < program.dlpi_phnum; i++)
-        if (holds_constants(&program, &program.dlpi_phdr[i]))
-            search->segment = &program.dlpi_phdr[i];
-    if (!search->segment || !opens_libraries())
+    struct loaded program = loaded_executable();
+    search->segment = segment_of_constants(program);
+    /* A program that cannot open a library has no Kokkos that could open a tool. */
+    if (!search->segment || !imports_find(program, is_dlopen, NULL))
         return;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    search->in_memory = (const char *)(program.dlpi_addr + search->segment->p_vaddr);
-    search->file = open_executable(&program, search->segment);
+    search->in_memory = loaded_address(program, search->segment->p_vaddr);
+    search->file = open_executable(program, search->segment);
     if (search->file < 0 || !search_rodata(search))
         search_ends(search, search->segment->p_offset, search->segment->p_filesz);
     if (search->file >= 0)

@@ -3,6 +3,7 @@
 #include "core/event/device.h"
 #include "core/event/region.h"
 #include "core/event/threads.h"
+#include "core/live/store.h"
 #include "core/record/values.h"
 #include "core/run/run.h"
 #include "tests/unit/synthetic.h"
@@ -64,7 +65,7 @@ static bool write_live_seeds(void)
 int main(void)
 {
     bool written = write_live_seeds();
-    recorder_remove_file();
+    store_remove_file();
     if (written && !synthetic_write_spool(&(struct synthetic){1, 4, 6, true}, 1, "first.spool") &&
         !synthetic_write_spool(&(struct synthetic){2, 2, 22, true}, UINT64_MAX, "second.spool"))
         return 0;

@@ -3,7 +3,6 @@
 #include "core/settings_value.h"
 #include "core/spelling.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum own_flag {

@@ -9,7 +9,6 @@
 #include "core/sample/unwind.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { NAME_WIDTH = 32, HELP_WIDTH = 64, MOST_CAUSES = 16, NAMES_PER_CAUSE = 3 };

@@ -1,4 +1,4 @@
-#include "libpmpi/interpose/loaded.h"
+#include "core/loaded.h"
 
 #include <stddef.h>
 
@@ -30,15 +30,15 @@ struct loaded loaded_find(bool (*test)(struct loaded, void *context), void *cont
     return search.found;
 }
 
-bool loaded_holds(struct loaded module, uintptr_t address)
+const ElfW(Phdr) * loaded_segment_at(struct loaded module, uintptr_t address)
 {
     for (unsigned i = 0; i < module.segment_count; i++) {
         const ElfW(Phdr) *segment = &module.segments[i];
         if (segment->p_type == PT_LOAD &&
             address - module.base - segment->p_vaddr < segment->p_memsz)
-            return true;
+            return segment;
     }
-    return false;
+    return NULL;
 }
 
 static bool holds(struct loaded module, void *address)
@@ -64,12 +64,12 @@ struct loaded loaded_executable(void)
 
 struct loaded loaded_profiler(void)
 {
-    return loaded_at((uintptr_t)loaded_holds);
+    return loaded_at((uintptr_t)loaded_find);
 }
 
 bool loaded_is_profiler(struct loaded module)
 {
-    return loaded_holds(module, (uintptr_t)loaded_holds);
+    return loaded_holds(module, (uintptr_t)loaded_find);
 }
 
 static int count_changes(struct dl_phdr_info *info, size_t size, void *count)

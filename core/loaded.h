@@ -25,7 +25,14 @@ struct loaded loaded_profiler(void);
 /* Changes whenever a module is loaded or unloaded. Never 0. */
 uint64_t loaded_generation(void);
 
-bool loaded_holds(struct loaded module, uintptr_t address);
+/* The segment of the type PT_LOAD that holds the address, or null. */
+const ElfW(Phdr) * loaded_segment_at(struct loaded module, uintptr_t address);
+
+static inline bool loaded_holds(struct loaded module, uintptr_t address)
+{
+    return loaded_segment_at(module, address);
+}
+
 bool loaded_is_profiler(struct loaded module);
 
 /* Whether it was loaded before the profiler first ran, and not by a later dlopen. */
