@@ -15,7 +15,9 @@ static enum region_result mark_start(const char *what, const char *name, struct 
                       name ? "an empty" : "a null");
         return REGION_BAD_NAME;
     }
-    *thread = thread_get_recording();
+    struct thread *own = thread_get();
+    if (recorder_state == RECORDER_ON)
+        *thread = own;
     return recorder_state == RECORDER_STOPPED ? REGION_TOO_LATE : REGION_OK;
 }
 

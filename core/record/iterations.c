@@ -41,6 +41,9 @@ static struct iteration *find_open(const struct thread *thread, const char *loop
 
 static bool make_room(struct thread *thread)
 {
+    if (thread->iteration_count < thread->iteration_capacity &&
+        thread->iteration_count < DEPTH_LIMIT)
+        return true;
     int saved_errno = errno;
     struct iteration *larger = NULL;
     if (thread->iteration_count < DEPTH_LIMIT)

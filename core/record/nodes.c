@@ -189,23 +189,25 @@ bool node_has_name(const struct live_node *node, const char *name, enum node_kin
     return node->kind == kind && strncmp(store_at(node->name), name, NAME_LIMIT) == 0;
 }
 
-/* For a node that is not found from the current one. `model` has the kind, and a parent or number.
- */
-static struct live_node *find_apart(struct thread *thread, struct live_node model, const char *name)
+/* For a node that is not found from the current one. It has a parent or a number, or neither. */
+static ALWAYS_INLINE struct live_node *find_apart(struct thread *thread, live_ref parent,
+                                                  enum node_kind kind, const char *name,
+                                                  uint64_t number)
 {
-    struct slot slot = {.key = hash_add(nodes_name_key(name, model.kind), model.number),
-                        .parent = model.parent ? model.parent : UNDER_ROWS};
+    struct slot slot = {.key = hash_add(nodes_name_key(name, kind), number),
+                        .parent = parent ? parent : UNDER_ROWS};
     for (live_ref ref; (ref = thread_find(thread, slot.parent, slot.key |= HASHED_KEY));
          slot.key++) {
         struct live_node *node = thread_at(thread, ref);
-        if ((kind_is(model.kind, KIND_IN_TREE) || node->number == model.number) &&
-            node_has_name(node, name, model.kind))
+        if ((node->number == number || kind_is(kind, KIND_IN_TREE)) &&
+            node_has_name(node, name, kind))
             return node;
     }
     int saved_errno = errno;
     names_check(name);
-    model.record.type = LIVE_NODE;
-    bool has_room = (!model.parent || is_below_depth_limit(model.parent)) && is_below_node_limit();
+    struct live_node model = {
+        .record.type = LIVE_NODE, .kind = kind, .parent = parent, .number = number};
+    bool has_room = (!parent || is_below_depth_limit(parent)) && is_below_node_limit();
     struct live_node *node = has_room ? add_counted(thread, slot, model, name) : NULL;
     errno = saved_errno;
     return node;
@@ -214,13 +216,13 @@ static struct live_node *find_apart(struct thread *thread, struct live_node mode
 struct live_node *nodes_find_row(struct thread *thread, enum node_kind kind, const char *name,
                                  uint64_t number)
 {
-    return find_apart(thread, (struct live_node){.kind = kind, .number = number}, name);
+    return find_apart(thread, 0, kind, name, number);
 }
 
 struct live_node *nodes_find_under(struct thread *thread, live_ref path, enum node_kind kind,
                                    const char *name)
 {
-    return find_apart(thread, (struct live_node){.kind = kind, .parent = path}, name);
+    return find_apart(thread, path, kind, name, 0);
 }
 
 bool nodes_include_regions(void)

@@ -6,10 +6,10 @@
 
 struct pretend_work {
     const char *name;
-    uint16_t stream;
     uint64_t start, length, bytes;
-    uint32_t path; /* these two are set by the launch */
-    bool paused;
+    uint16_t stream;
+    bool paused; /* these two are set by the launch */
+    uint32_t path;
 };
 
 /* A recorded call that runs `inside`, unless that is null. */
