@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 /* How far aligned clocks may stray between their two comparisons, and how many threads may race. */
 enum { STRAY_NANOSECONDS = 10000, STRAY_ONE_IN = 20000, MOST_RACERS = 256 };
 
