@@ -122,24 +122,6 @@ void matching_end(struct matching *matching, struct profile_map *map)
     *matching = (struct matching){0};
 }
 
-enum status profile_unite(struct profile *whole, const struct profile *part,
-                          struct profile_map *map)
-{
-    struct matching matching = {.whole = whole, .max_nodes = UINT64_MAX};
-    bool matched = true;
-    for (uint32_t i = 0; matched && i < part->module_count; i++)
-        matched = matching_add_module(&matching, &part->modules[i]);
-    for (uint32_t i = 0; matched && i < part->site_count; i++)
-        matched = matching_add_site(&matching, part->sites[i]);
-    for (uint32_t i = 0; matched && i < part->node_count; i++)
-        matched = matching_add_node(&matching, part->nodes[i]);
-    for (uint32_t i = 0; matched && i < part->metric_count; i++)
-        matched = matching_add_metric(&matching, &part->metrics[i]);
-    *map = (struct profile_map){0};
-    matching_end(&matching, matched ? map : NULL);
-    return matched ? STATUS_OK : status_no_memory();
-}
-
 static enum status renumber_columns(struct rank *rank, const struct profile_map *map,
                                     const struct profile *whole)
 {

@@ -1,4 +1,4 @@
-/* Matches the entries of two profiles. For the files of this folder and its tests. */
+/* Matches the entries of two profiles. For the files of this folder alone. */
 #pragma once
 
 #include "reduce/merge.h"
@@ -27,7 +27,3 @@ bool matching_add_metric(struct matching *matching, const struct metric *metric)
 
 /* Frees the arrays. The map moves to `map` unless that is null. */
 void matching_end(struct matching *matching, struct profile_map *map);
-
-/* Matches all of `part`, with no limit. */
-enum status profile_unite(struct profile *whole, const struct profile *part,
-                          struct profile_map *map);

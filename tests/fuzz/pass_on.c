@@ -1,7 +1,7 @@
 #include "tests/fuzz/pass_on.h"
 
 #include "core/profile/encoding.h"
-#include "reduce/map.h"
+#include "reduce/merge.h"
 #include "tests/unit/in_one_piece.h"
 
 #include <stdio.h>
@@ -31,12 +31,14 @@ void pass_on_rank(struct rank *rank, const struct profile *profile, struct profi
 {
     struct profile_map map = {0};
     struct bytes bytes = {0};
-    uint32_t node_count = whole->node_count;
-    require(!profile_unite(whole, profile, &map) && whole->node_count == node_count &&
+    /* The merge that made `whole`, again, for its map. */
+    struct profile *twin = profile_create();
+    require(twin && !profile_merge(twin, profile, &map) && twin->node_count == whole->node_count &&
                 !rank_renumber(rank, &map, whole),
             "renumber");
     require(!rank_encode(rank, &bytes) && !rank_decode(bytes.data, bytes.size, whole, rank),
             "pass the rank on");
     bytes_clear(&bytes);
     profile_map_clear(&map);
+    profile_destroy(twin);
 }

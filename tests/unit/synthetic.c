@@ -4,7 +4,7 @@
 #include "core/profile/accumulate.h"
 #include "core/profile/encoding.h"
 #include "io/spool/spool.h"
-#include "reduce/map.h"
+#include "reduce/merge.h"
 #include "reduce/row_choice.h"
 #include "tests/unit/synthetic_model.h"
 
@@ -171,6 +171,7 @@ enum status synthetic_merge(const struct synthetic *job, int32_t first, uint32_t
     return status;
 }
 
+/* Merging the rank once more gives its map. That spoils the statistics of `whole`. */
 static enum status encode_rank(const struct synthetic *job, int32_t id, bool keep_rows,
                                struct profile *whole, struct bytes *bytes)
 {
@@ -181,7 +182,7 @@ static enum status encode_rank(const struct synthetic *job, int32_t id, bool kee
     if (!keep_rows)
         rank_drop_rows(&rank);
     if (!status)
-        status = profile_unite(whole, own, &map);
+        status = profile_merge(whole, own, &map);
     if (!status)
         status = rank_renumber(&rank, &map, whole);
     if (!status)

@@ -1,7 +1,7 @@
 /* Merging gives what the ranks' own values imply, in any order and grouping. */
 #include "core/hash.h"
 #include "core/profile/encoding.h"
-#include "reduce/map.h"
+#include "reduce/merge.h"
 #include "tests/unit/in_one_piece.h"
 #include "tests/unit/synthetic.h"
 
@@ -86,20 +86,23 @@ static void a_renumbered_rank_has_the_numbers_of_the_whole(void **unused)
     const struct synthetic job = {7, MOST_RANKS, 80, true};
     uint64_t state = 1;
     struct profile *whole = merge_at_random(&job, (1U << MOST_RANKS) - 1, &state);
-    uint32_t node_count = whole->node_count;
+    /* It has the same numbers, and takes the ranks a second time for their maps. */
+    struct profile *twin = profile_create();
+    assert_int_equal(profile_merge(twin, whole, NULL), STATUS_OK);
     for (int32_t id = 0; id < MOST_RANKS; id++) {
         struct profile *own;
         struct rank rank;
         struct profile_map map;
         assert_int_equal(synthetic_rank(&job, id, &own, &rank), STATUS_OK);
-        assert_int_equal(profile_unite(whole, own, &map), STATUS_OK);
-        assert_int_equal(whole->node_count, node_count);
+        assert_int_equal(profile_merge(twin, own, &map), STATUS_OK);
+        assert_int_equal(twin->node_count, whole->node_count);
         assert_int_equal(rank_renumber(&rank, &map, whole), STATUS_OK);
         assert_null(synthetic_check_rank(&job, whole, &rank));
         profile_map_clear(&map);
         profile_destroy(own);
         rank_clear(&rank);
     }
+    profile_destroy(twin);
     profile_destroy(whole);
 }
 
