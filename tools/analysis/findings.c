@@ -81,7 +81,7 @@ static int by_importance(const void *left, const void *right)
     const struct finding *a = left, *b = right;
     if (a->kind->distorts != b->kind->distorts)
         return b->kind->distorts - a->kind->distorts;
-    return (a->gain < b->gain) - (a->gain > b->gain);
+    return COMPARE(b->gain, a->gain);
 }
 
 static void conclude(struct analysis *analysis, double run)

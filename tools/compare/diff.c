@@ -54,9 +54,8 @@ static struct change change_of(const struct diff *diff, const struct term *term)
 
 static int compare_changes(const void *first, const void *second)
 {
-    double a = fabs(((const struct change *)first)->time);
-    double b = fabs(((const struct change *)second)->time);
-    return (a < b) - (a > b);
+    const struct change *a = first, *b = second;
+    return COMPARE(fabs(b->time), fabs(a->time));
 }
 
 /* The time for which the mean rank waits for the one with most work. */

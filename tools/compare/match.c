@@ -75,16 +75,11 @@ static struct spot spot_of(struct matching *matching, const struct profile *prof
     return spot;
 }
 
-static int compare_numbers(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_keys(const struct spot *a, const struct spot *b, enum pass pass)
 {
-    int order = compare_numbers(a->parent, b->parent);
-    order = order ? order : compare_numbers(a->node->kind, b->node->kind);
-    order = order ? order : compare_numbers(a->node->number, b->node->number);
+    int order = COMPARE(a->parent, b->parent);
+    order = order ? order : COMPARE(a->node->kind, b->node->kind);
+    order = order ? order : COMPARE(a->node->number, b->node->number);
     order = order ? order : strcmp(a->node->name, b->node->name);
     for (enum trait trait = 0; !order && trait < TRAITS; trait++)
         if (pass & 1 << trait)

@@ -7,9 +7,8 @@
 static int compare_runs(const void *first, const void *second)
 {
     const struct run *a = first, *b = second;
-    if (a->profile->job_size != b->profile->job_size)
-        return a->profile->job_size < b->profile->job_size ? -1 : 1;
-    return (run_time(a) > run_time(b)) - (run_time(a) < run_time(b));
+    int order = COMPARE(a->profile->job_size, b->profile->job_size);
+    return order ? order : COMPARE(run_time(a), run_time(b));
 }
 
 /* Keeps the fastest run of each size, and returns how many sizes there are. */
@@ -56,8 +55,8 @@ static struct loss loss_of(const struct scaling *scaling, const struct term *ter
 
 static int compare_losses(const void *first, const void *second)
 {
-    double a = ((const struct loss *)first)->time, b = ((const struct loss *)second)->time;
-    return (a < b) - (a > b);
+    const struct loss *a = first, *b = second;
+    return COMPARE(b->time, a->time);
 }
 
 enum status scaling_make(struct scaling *scaling, const struct run *runs, size_t count,

@@ -14,31 +14,23 @@ struct group {
     size_t count;
 };
 
-static int compare_keys(const int64_t *a, const int64_t *b, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (a[i] != b[i])
-            return a[i] < b[i] ? -1 : 1;
-    return 0;
-}
-
 /* How many of the keys must be equal. */
 enum likeness { SAME_PLACE = 4, SAME_ENVELOPE = 7, SAME_THREAD = 8 };
 
 static int compare(const struct sighting *a, const struct sighting *b, enum likeness likeness)
 {
-    int64_t keys[2][SAME_THREAD];
-    for (int i = 0; i < 2; i++) {
-        const struct sighting *one = i ? b : a;
-        const struct position *at = &one->position;
-        int64_t own[] = {
-            at->thread != 0, one->life,
-            one->activity,   at->node,
-            at->peer,        i ? 0 : peers_compare(&a->position.peers, &b->position.peers),
-            at->tag,         one->rank};
-        memcpy(keys[i], own, sizeof own);
-    }
-    return compare_keys(keys[0], keys[1], likeness);
+    const int orders[SAME_THREAD] = {COMPARE(a->position.thread != 0, b->position.thread != 0),
+                                     COMPARE(a->life, b->life),
+                                     COMPARE(a->activity, b->activity),
+                                     COMPARE(a->position.node, b->position.node),
+                                     COMPARE(a->position.peer, b->position.peer),
+                                     peers_compare(&a->position.peers, &b->position.peers),
+                                     COMPARE(a->position.tag, b->position.tag),
+                                     COMPARE(a->rank, b->rank)};
+    for (unsigned key = 0; key < likeness; key++)
+        if (orders[key])
+            return orders[key];
+    return 0;
 }
 
 static int compare_sightings(const void *a, const void *b)
@@ -50,9 +42,9 @@ static int compare_sightings(const void *a, const void *b)
 static int compare_groups(const void *first, const void *second)
 {
     const struct group *a = first, *b = second;
-    int64_t a_keys[] = {a->members->position.thread != 0, (int64_t)a->count, a->members->rank};
-    int64_t b_keys[] = {b->members->position.thread != 0, (int64_t)b->count, b->members->rank};
-    return compare_keys(a_keys, b_keys, G_N_ELEMENTS(a_keys));
+    int order = COMPARE(a->members->position.thread != 0, b->members->position.thread != 0);
+    order = order ? order : COMPARE(a->count, b->count);
+    return order ? order : COMPARE(a->members->rank, b->members->rank);
 }
 
 static GArray *split(struct group whole, enum likeness likeness)
