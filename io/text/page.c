@@ -36,6 +36,16 @@ void page_style(const struct page *page, enum style style)
         fputs(codes[style], page->out);
 }
 
+void page_put(const struct page *page, enum style style, const char *safe)
+{
+    if (style != STYLE_PLAIN)
+        page_style(page, style);
+    fputs(safe, page->out);
+    if (style != STYLE_PLAIN)
+        page_style(page, STYLE_PLAIN);
+    page_blank(page);
+}
+
 /* Where the first line ends. A word longer than the line stays whole, since it may be a path. */
 static size_t line_length(const char *safe, int width)
 {
@@ -49,30 +59,16 @@ static size_t line_length(const char *safe, int width)
 static void put_wrapped(const struct page *page, enum style style, int width, const char *format,
                         va_list arguments)
 {
-    char *bytes = g_strdup_vprintf(format, arguments);
-    char *safe = text_safe(bytes);
+    g_autofree char *bytes = g_strdup_vprintf(format, arguments);
+    g_autofree char *safe = text_safe(bytes);
     int indent = (int)strspn(safe, " ");
     const char *rest = safe + indent;
     do {
         size_t length = width ? line_length(rest, MAX(width - indent, 1)) : strlen(rest);
-        if (style != STYLE_PLAIN)
-            page_style(page, style);
-        fprintf(page->out, "%*s%.*s", indent, "", (int)length, rest);
-        if (style != STYLE_PLAIN)
-            page_style(page, STYLE_PLAIN);
-        page_blank(page);
+        g_autofree char *line = g_strdup_printf("%*s%.*s", indent, "", (int)length, rest);
+        page_put(page, style, line);
         rest += length + strspn(rest + length, " ");
     } while (*rest);
-    g_free(safe);
-    g_free(bytes);
-}
-
-void page_line(const struct page *page, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    put_wrapped(page, STYLE_PLAIN, page->width, format, arguments);
-    va_end(arguments);
 }
 
 void page_styled(const struct page *page, enum style style, const char *format, ...)

@@ -20,11 +20,14 @@ struct page page_of(FILE *out);
 /* Starts a style. STYLE_PLAIN ends it. */
 void page_style(const struct page *page, enum style style);
 
+/* Prints safe text as one line, however long. */
+void page_put(const struct page *page, enum style style, const char *safe);
+
 /* Each prints one line, made safe, and wraps it between words if the page has a width. Wrapped
  * lines keep the first one's indentation. */
-void page_line(const struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
 void page_styled(const struct page *page, enum style style, const char *format, ...)
     PRINTF_LIKE(3, 4);
+#define page_line(page, ...) page_styled(page, STYLE_PLAIN, __VA_ARGS__)
 
 /* Prose, such as what the columns mean: wrapped even where the page has no width. */
 void page_note(const struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);

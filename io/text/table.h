@@ -33,8 +33,9 @@ void table_add_gap(struct table *table);
 /* Sets the style of the row that the next cell starts. */
 void table_style_row(struct table *table, enum style style);
 
-/* Whether the page has room for a column, counted from 0. */
-bool table_shows_column(const struct table *table, const struct page *page, unsigned index);
+/* Prints the headings, unless all are empty, and the rows. Names any columns that had no room. This
+ * fits the table to the page for good, so print it only once. */
+void table_print(struct table *table, const struct page *page);
 
-/* Prints the headings, unless all are empty, and the rows. Names any columns that had no room. */
-void table_print(const struct table *table, const struct page *page);
+/* Whether the page had room for a column, counted from 0. */
+bool table_shows_column(const struct table *table, unsigned index);

@@ -121,7 +121,7 @@ static void print_table(const struct sheet *sheet, GArray *columns, const struct
     }
     table_print(table, page);
     for (unsigned i = columns->len; i-- > 0;) {
-        if (!table_shows_column(table, page, i + 1))
+        if (!table_shows_column(table, i + 1))
             g_array_remove_index(columns, i);
     }
     table_destroy(table);
