@@ -103,7 +103,8 @@ static void find_lines(Dwfl_Module *module, struct calls calls)
  * build, and would split one function into several. */
 static char *function_name(const char *symbol)
 {
-    char *name = g_strndup(symbol, symbol[0] == '.' ? strlen(symbol) : strcspn(symbol, ".@"));
+    g_autofree char *name =
+        g_strndup(symbol, symbol[0] == '.' ? strlen(symbol) : strcspn(symbol, ".@"));
     static const char fortran_module[] = "_MOD_";
     const char *mark = g_str_has_prefix(name, "__") ? strstr(name + 2, fortran_module) : NULL;
     char *plain = NULL;
@@ -112,10 +113,7 @@ static char *function_name(const char *symbol)
     else if (mark)
         plain = g_strdup_printf("%.*s::%s", (int)(mark - name - 2), name + 2,
                                 mark + strlen(fortran_module));
-    if (!plain)
-        return name;
-    g_free(name);
-    return plain; /* g_free() is free() */
+    return plain ? plain : g_steal_pointer(&name); /* g_free() is free() */
 }
 
 static enum status store_calls(struct profile *profile, struct calls calls)

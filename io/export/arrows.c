@@ -61,7 +61,7 @@ struct replay {
     struct arrows *arrows;
     size_t *done;  /* by lane: how many of its ends have their shift */
     bool *is_done; /* by end */
-    GArray *ready; /* lanes that can go on */
+    GQueue ready;  /* lanes that can go on */
 };
 
 static struct message_end *next_end(const struct replay *replay, uint32_t index)
@@ -90,7 +90,7 @@ static void advance(struct replay *replay, uint32_t index)
                 return;
             shift += ticks_between(end->time + shift, arrows_time(arrows, other) + CLEARANCE);
         } else if (other && next_end(replay, other->lane) == other) {
-            g_array_append_val(replay->ready, other->lane);
+            g_queue_push_tail(&replay->ready, GUINT_TO_POINTER(other->lane));
         }
         *shift_at(arrows, end) = shift;
         *done_flag(replay, end) = true;
@@ -100,18 +100,15 @@ static void advance(struct replay *replay, uint32_t index)
 static void run_from(struct replay *replay, uint32_t index)
 {
     advance(replay, index);
-    for (GArray *ready = replay->ready; ready->len;) {
-        index = g_array_index(ready, uint32_t, ready->len - 1);
-        g_array_set_size(ready, ready->len - 1);
-        advance(replay, index);
-    }
+    while (!g_queue_is_empty(&replay->ready))
+        advance(replay, GPOINTER_TO_UINT(g_queue_pop_tail(&replay->ready)));
 }
 
 static void stretch_receives(struct arrows *arrows)
 {
-    struct replay replay = {arrows, g_new0(size_t, arrows->pairing.lane_count + 1UL),
-                            g_new0(bool, arrows->pairing.end_count + 1UL),
-                            g_array_new(FALSE, FALSE, sizeof(uint32_t))};
+    g_autofree size_t *done = g_new0(size_t, arrows->pairing.lane_count + 1UL);
+    g_autofree bool *is_done = g_new0(bool, arrows->pairing.end_count + 1UL);
+    struct replay replay = {arrows, done, is_done, G_QUEUE_INIT};
     for (uint32_t lane = 0; lane < arrows->pairing.lane_count; lane++)
         run_from(&replay, lane);
     /* Ranks that still wait do so in a circle, so some pair was a wrong one. */
@@ -121,9 +118,6 @@ static void stretch_receives(struct arrows *arrows)
                 end->partner->partner = NULL;
             end->partner = NULL;
         }
-    g_free(replay.done);
-    g_free(replay.is_done);
-    g_array_unref(replay.ready);
 }
 
 void arrows_point_forward(struct arrows *arrows)

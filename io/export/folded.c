@@ -53,7 +53,7 @@ static enum status put_stacks(const struct source *source, const struct export_r
         request->metric ? find_metric(source, request->metric, &metric) : STATUS_OK;
     if (status)
         return status;
-    uint128 *values = own_values(source->profile, metric);
+    g_autofree uint128 *values = own_values(source->profile, metric);
     g_autoptr(GString) stack = g_string_new(NULL);
     for (uint32_t node = 0; node < source->profile->node_count; node++) {
         if (!values[node])
@@ -61,7 +61,6 @@ static enum status put_stacks(const struct source *source, const struct export_r
         source_append_path(source, g_string_truncate(stack, 0), node, ';', append_frame);
         fprintf(request->out, "%s %s\n", stack->str, units_fixed(values[node], 0).text);
     }
-    g_free(values);
     return STATUS_OK;
 }
 

@@ -19,8 +19,8 @@ struct trace {
     const struct profile *profile;
     struct json_writer json;
     struct arrows arrows;
-    GArray *indexes; /* by lane: the rank's index in the file */
-    char **sites;    /* by node, each made when first needed */
+    GArray *indexes;  /* by lane: the rank's index in the file */
+    GPtrArray *sites; /* by node, each made when first needed */
     uint64_t origin;
     int64_t pid, tid; /* of the track that is being written */
     int64_t next_tid;
@@ -113,12 +113,12 @@ static void choose_track(struct trace *trace, GHashTable *tids, uint32_t thread)
 
 static const char *site_of(struct trace *trace, uint32_t node)
 {
-    if (!trace->sites[node]) {
+    if (!trace->sites->pdata[node]) {
         GString *label = g_string_new(NULL);
         label_site(label, trace->profile, trace->profile->nodes[node].site);
-        trace->sites[node] = g_string_free(label, FALSE);
+        trace->sites->pdata[node] = g_string_free(label, FALSE);
     }
-    return trace->sites[node];
+    return trace->sites->pdata[node];
 }
 
 static bool is_shown(const struct trace *trace, uint64_t start, uint64_t end)
@@ -292,19 +292,18 @@ static enum status put_trace(struct trace *trace)
 enum status export_perfetto(const struct export_request *request)
 {
     const struct profile *profile = profile_file_profile(request->files[0]);
+    g_autoptr(GArray) indexes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autoptr(GPtrArray) sites = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(sites, (int)profile->node_count);
     struct trace trace = {.request = request,
                           .profile = profile,
                           .json.out = request->out,
-                          .indexes = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-                          .sites = g_new0(char *, profile->node_count),
+                          .indexes = indexes,
+                          .sites = sites,
                           .next_tid = (int64_t)profile->job_size + 1};
     enum status status = gather(&trace);
     if (!status)
         status = put_trace(&trace);
-    for (uint32_t node = 0; node < profile->node_count; node++)
-        g_free(trace.sites[node]);
-    g_free(trace.sites);
-    g_array_unref(trace.indexes);
     arrows_clear(&trace.arrows);
     return status;
 }

@@ -7,22 +7,16 @@
 
 enum { MOST_RANGES = 8, PATH_HEAD = 4, PATH_TAIL = 12 };
 
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 void label_place(GString *label, const struct profile *profile, uint32_t site)
 {
     if (site == NONE)
         return;
     const struct site *frame = &profile->sites[site];
     if (*frame->file && frame->line)
-        g_string_append_printf(label, "%s:%" PRIu32, base_name(frame->file), frame->line);
+        g_string_append_printf(label, "%s:%" PRIu32, basename(frame->file), frame->line);
     else if (frame->module != NONE)
         g_string_append_printf(label, "%s+0x%" PRIx64,
-                               base_name(profile->modules[frame->module].path), frame->offset);
+                               basename(profile->modules[frame->module].path), frame->offset);
     else
         g_string_append_printf(label, "0x%" PRIx64, frame->offset);
 }
@@ -70,7 +64,7 @@ void label_node(GString *label, const struct profile *profile, uint32_t node)
 
 void label_path(GString *label, const struct profile *profile, uint32_t node)
 {
-    GPtrArray *names = g_ptr_array_new();
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (; node != NONE; node = profile->nodes[node].parent)
         g_ptr_array_add(names, (void *)profile->nodes[node].name);
     for (unsigned left = names->len; left > 0; left--) {
@@ -82,11 +76,9 @@ void label_path(GString *label, const struct profile *profile, uint32_t node)
         if (left > 1)
             g_string_append_c(label, '/');
     }
-    g_ptr_array_unref(names);
 }
 
-/* Returns whether the list is whole. */
-static bool append_ranges(GString *label, const int32_t *ranks, size_t count)
+bool label_rank_list(GString *label, const int32_t *ranks, size_t count)
 {
     for (size_t first = 0, ranges = 0; first < count; ranges++) {
         if (ranges == MOST_RANGES) {
@@ -104,22 +96,16 @@ static bool append_ranges(GString *label, const int32_t *ranks, size_t count)
     return true;
 }
 
-void label_rank_list(GString *label, const int32_t *ranks, size_t count)
-{
-    append_ranges(label, ranks, count);
-}
-
 /* Only the lowest `known` of the `count` ranks are in `ranks`. */
 static void label_some_ranks(GString *label, const int32_t *ranks, size_t known, size_t count)
 {
-    GString *list = g_string_new(NULL);
-    bool whole = append_ranges(list, ranks, known);
+    g_autoptr(GString) list = g_string_new(NULL);
+    bool whole = label_rank_list(list, ranks, known);
     if (whole && known == count)
         g_string_append_printf(label, "%s %s", count == 1 ? "rank" : "ranks", list->str);
     else
         g_string_append_printf(label, "%s: %s%s", units_counted(count, "rank").text, list->str,
                                whole ? ",..." : "");
-    g_string_free(list, TRUE);
 }
 
 void label_ranks(GString *label, const int32_t *ranks, size_t count)

@@ -26,8 +26,9 @@ void label_place(GString *label, const struct profile *profile, uint32_t site);
  * is given as a count. Appends nothing for NONE. */
 void label_path(GString *label, const struct profile *profile, uint32_t node);
 
-/* Ascending ranks as "0-3,17", cut short with ",..." after a few ranges. */
-void label_rank_list(GString *label, const int32_t *ranks, size_t count);
+/* Ascending ranks as "0-3,17", cut short with ",..." after a few ranges. Returns whether the
+ * list is whole. */
+bool label_rank_list(GString *label, const int32_t *ranks, size_t count);
 
 /* "rank 3", "ranks 0-3,17"; when the list is cut short, "500 ranks: 0,2,4,...". */
 void label_ranks(GString *label, const int32_t *ranks, size_t count);

@@ -41,10 +41,9 @@ void text_append_safe(GString *text, const char *bytes)
     g_string_append_len(text, bytes, (gssize)plain);
     if (!bytes[plain])
         return;
-    char *valid = g_utf8_make_valid(bytes + plain, -1);
+    g_autofree char *valid = g_utf8_make_valid(bytes + plain, -1);
     for (const char *at = valid; *at; at = g_utf8_next_char(at))
         append_character(text, g_utf8_get_char(at));
-    g_free(valid);
 }
 
 char *text_safe(const char *bytes)
@@ -110,29 +109,22 @@ static const struct {
     {"\\b\\w++(?:<\\.{3}>)?::", ""},                              /* the last scope */
 };
 
-static char *abbreviate(char *text, size_t step)
+/* Leaves the text as it is unless that makes it shorter. */
+static void abbreviate(char *text, size_t step)
 {
     static GRegex *compiled[COUNT_OF(abbreviations)];
     if (!compiled[step])
         compiled[step] = g_regex_new(abbreviations[step].pattern, 0, 0, NULL);
-    char *shorter = g_regex_replace_literal(compiled[step], text, -1, 0,
-                                            abbreviations[step].replacement, 0, NULL);
-    if (!shorter || strlen(shorter) >= strlen(text)) {
-        g_free(shorter);
-        return text;
-    }
-    g_free(text);
-    return shorter;
+    g_autofree char *shorter = g_regex_replace_literal(compiled[step], text, -1, 0,
+                                                       abbreviations[step].replacement, 0, NULL);
+    if (shorter && strlen(shorter) < strlen(text))
+        memcpy(text, shorter, strlen(shorter) + 1);
 }
 
 char *text_shorten(const char *safe, int width)
 {
-    char *text = g_strdup(safe);
+    g_autofree char *text = g_strdup(safe);
     for (size_t step = 0; step < COUNT_OF(abbreviations) && text_width(text) > width; step++)
-        text = abbreviate(text, step);
-    if (text_width(text) <= width)
-        return text;
-    char *cut = cut_middle(text, width);
-    g_free(text);
-    return cut;
+        abbreviate(text, step);
+    return text_width(text) <= width ? g_steal_pointer(&text) : cut_middle(text, width);
 }
