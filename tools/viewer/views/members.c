@@ -91,12 +91,10 @@ static long double picked_sum(const struct pick *pick, const struct profile *pro
     return (long double)sum;
 }
 
-enum status members_read(struct members *members, struct profile_file *file,
-                         const struct pick *pick, const char *filter, uint32_t first,
-                         uint32_t count)
+enum status members_read(GArray **members, struct profile_file *file, const struct pick *pick,
+                         const char *filter, uint32_t first, uint32_t count)
 {
-    *members = (struct members){g_array_new(FALSE, FALSE, sizeof(struct member)),
-                                g_string_chunk_new(4096)};
+    *members = g_array_new(FALSE, FALSE, sizeof(struct member));
     struct rank rank = {0};
     enum status status = STATUS_OK;
     for (uint32_t i = 0; !status && i < count; i++) {
@@ -104,29 +102,33 @@ enum status members_read(struct members *members, struct profile_file *file,
         status = profile_file_read_rank(file, first + i, pick->nodes ? RANK_ROWS : 0, &rank);
         if (status || (filter && !listing_matches(rank.host, filter)))
             continue;
-        struct member member = {.host = g_string_chunk_insert_const(members->hosts, rank.host),
-                                .id = rank.id,
-                                .unfinished = !rank.finished};
+        struct member member = {
+            .host = g_intern_string(rank.host), .id = rank.id, .unfinished = !rank.finished};
         for (enum total total = 0; total < TOTAL_COUNT; total++)
             member.values[total] =
                 total_is_known(total, rank.totals[total]) ? (long double)rank.totals[total] : NAN;
         for (uint32_t k = 0; k < pick->metric_count; k++)
             member.values[TOTAL_COUNT + k] =
                 picked_sum(pick, profile_file_profile(file), &rank, pick->metrics[k]);
-        g_array_append_val(members->list, member);
+        g_array_append_val(*members, member);
     }
     progress_end();
     rank_clear(&rank);
     return status;
 }
 
-void members_join_hosts(struct members *members)
+static void clear_host(void *host)
+{
+    g_array_unref(((struct member *)host)->ids);
+}
+
+void members_join_hosts(GArray *members)
 {
     /* Equal names have one address. Each host's first member takes in the rest. */
     g_autoptr(GHashTable) by_host = g_hash_table_new(NULL, NULL);
-    struct member *list = (void *)members->list->data;
+    struct member *list = (void *)members->data;
     unsigned count = 0;
-    for (unsigned i = 0; i < members->list->len; i++) {
+    for (unsigned i = 0; i < members->len; i++) {
         struct member rank = list[i];
         struct member *host = g_hash_table_lookup(by_host, rank.host);
         if (!host) {
@@ -141,15 +143,6 @@ void members_join_hosts(struct members *members)
         for (size_t k = 0; k < COUNT_OF(rank.values); k++)
             host->values[k] += rank.values[k];
     }
-    g_array_set_size(members->list, count);
-}
-
-void members_clear(struct members *members)
-{
-    if (!members->list)
-        return;
-    for (unsigned i = 0; i < members->list->len; i++)
-        g_clear_pointer(&g_array_index(members->list, struct member, i).ids, g_array_unref);
-    g_array_unref(members->list);
-    g_string_chunk_free(members->hosts);
+    g_array_set_size(members, count);
+    g_array_set_clear_func(members, clear_host);
 }

@@ -23,21 +23,17 @@ enum status pick_nodes(struct pick *pick, const struct profile *profile, const c
 
 /* One rank, or the sum of the ranks on one host. */
 struct member {
-    const char *host;
-    int32_t id;  /* the lowest */
-    GArray *ids; /* of int32_t, for a host; otherwise null */
+    const char *host; /* interned */
+    int32_t id;       /* the lowest */
+    GArray *ids;      /* of int32_t, for a host; otherwise null */
     uint32_t unfinished;
     long double values[TOTAL_COUNT + MOST_NODE_METRICS]; /* totals, then the pick's; NaN for none */
 };
 
-struct members {
-    GArray *list; /* of struct member, ascending by rank */
-    GStringChunk *hosts;
-};
+/* Reads `count` ranks from the `first`th, those on a host that holds `filter` if it is not null.
+ * `*members` is a new array of struct member, ascending by rank, on failure too. */
+enum status members_read(GArray **members, struct profile_file *file, const struct pick *pick,
+                         const char *filter, uint32_t first, uint32_t count);
 
-/* Reads `count` ranks from the `first`th, those on a host that holds `filter` if it is not null. */
-enum status members_read(struct members *members, struct profile_file *file,
-                         const struct pick *pick, const char *filter, uint32_t first,
-                         uint32_t count);
-void members_join_hosts(struct members *members);
-void members_clear(struct members *members);
+/* Replaces the ranks with their hosts. */
+void members_join_hosts(GArray *members);

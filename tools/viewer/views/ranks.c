@@ -29,14 +29,15 @@ enum { KEY_RANK, KEY_HOST, OTHER_KEYS };
 
 struct overview {
     const struct request *request;
+    const struct profile *profile;
     struct pick pick;
-    struct members members;
+    GArray *members;
     struct quantity quantities[TOTAL_COUNT + MOST_NODE_METRICS]; /* as a member's values */
     size_t quantity_count, sort;
     int32_t top;
 };
 
-static void list_quantities(struct overview *overview, const struct profile *profile)
+static void list_quantities(struct overview *overview)
 {
     static const struct {
         const char *heading;
@@ -60,7 +61,7 @@ static void list_quantities(struct overview *overview, const struct profile *pro
             total_unit(total), MAX(totals[total].order, 1)};
     overview->quantity_count = TOTAL_COUNT;
     for (uint32_t i = 0; i < overview->pick.metric_count; i++) {
-        const struct metric *metric = &profile->metrics[overview->pick.metrics[i]];
+        const struct metric *metric = &overview->profile->metrics[overview->pick.metrics[i]];
         overview->quantities[overview->quantity_count++] =
             (struct quantity){metric->name, metric->name, metric->unit, 0};
     }
@@ -78,7 +79,7 @@ static enum status choose_sort(struct overview *overview)
         return command_choose("key to sort by", overview->request->sort, keys, count + OTHER_KEYS,
                               &overview->sort);
     /* If only some rows will show, they should be the ones that stand out. */
-    bool partial = overview->members.list->len > (unsigned)MIN(overview->top, LONGEST_TABLE);
+    bool partial = overview->members->len > (unsigned)MIN(overview->top, LONGEST_TABLE);
     if (overview->pick.nodes)
         overview->sort = TOTAL_COUNT;
     else
@@ -104,39 +105,37 @@ static int compare_members(const void *left, const void *right, void *context)
     return (x < y) - (x > y);
 }
 
-static bool is_shown(const struct overview *overview, const struct profile *profile,
-                     size_t quantity)
+static bool is_shown(const struct overview *overview, size_t quantity)
 {
     if (quantity >= TOTAL_COUNT || quantity == overview->sort || quantity <= TOTAL_USEFUL)
         return true;
     if (quantity == TOTAL_EVENTS || quantity == TOTAL_PROFILER)
         return false;
-    return !overview->pick.nodes && profile->totals[quantity].max > (quantity == TOTAL_THREADS);
+    return !overview->pick.nodes &&
+           overview->profile->totals[quantity].max > (quantity == TOTAL_THREADS);
 }
 
 static void add_member(struct table *table, const struct overview *overview,
-                       const struct profile *profile, const struct member *member)
+                       const struct member *member)
 {
     g_autoptr(GString) ranks = g_string_new(NULL);
     label_rank_list(ranks, member->ids ? (const int32_t *)(void *)member->ids->data : &member->id,
                     member->ids ? member->ids->len : 1);
     table_add(table, ranks->str);
     table_add(table, member->host);
+    double mpi = (double)member->values[TOTAL_MPI], run = (double)member->values[TOTAL_RUN];
     for (size_t i = 0; i < overview->quantity_count; i++) {
-        if (is_shown(overview, profile, i))
-            table_add(
-                table,
-                units_value(overview->quantities[i].unit, value_of(overview, member, i)).text);
+        enum unit unit = overview->quantities[i].unit;
+        if (is_shown(overview, i))
+            table_add(table, units_value(unit, value_of(overview, member, i)).text);
         if (i == TOTAL_MPI)
-            table_add(table, units_percent((double)member->values[TOTAL_MPI],
-                                           (double)member->values[TOTAL_RUN])
-                                 .text);
+            table_add(table, units_percent(mpi, run).text);
     }
-    if (!profile_is_complete(profile))
+    if (!profile_is_complete(overview->profile))
         table_add(table, member->unfinished ? "no" : "yes");
 }
 
-static struct table *start_table(const struct overview *overview, const struct profile *profile)
+static struct table *start_table(const struct overview *overview)
 {
     struct table *table = table_create();
     bool hosts = overview->request->hosts;
@@ -144,13 +143,13 @@ static struct table *start_table(const struct overview *overview, const struct p
     table_add_column(table, "Host", TABLE_TEXT);
     for (size_t i = 0; i < overview->quantity_count; i++) {
         const struct quantity *quantity = &overview->quantities[i];
-        if (is_shown(overview, profile, i))
+        if (is_shown(overview, i))
             table_add_optional_column(table, quantity->heading, TABLE_NUMBER,
                                       i == overview->sort ? 0 : quantity->order);
         if (i == TOTAL_MPI)
             table_add_optional_column(table, "% run", TABLE_NUMBER, 1);
     }
-    if (!profile_is_complete(profile))
+    if (!profile_is_complete(overview->profile))
         table_add_column(table, "Finished", TABLE_NUMBER);
     return table;
 }
@@ -174,22 +173,19 @@ static void explain(const struct overview *overview, unsigned left_out, const st
                   units_counted(left_out, request->hosts ? "host" : "rank").text);
 }
 
-static void print_overview(const struct overview *overview, const struct profile *profile,
-                           const struct page *page)
+static void print_overview(const struct overview *overview, const struct page *page)
 {
-    unsigned count = overview->members.list->len, head = MIN(count, (unsigned)overview->top),
-             tail = 0;
+    unsigned count = overview->members->len, head = MIN(count, (unsigned)overview->top), tail = 0;
     if (!overview->request->all && !overview->request->top && count > LONGEST_TABLE)
         head = tail = END_ROWS;
     if (!count) {
         page_line(page, "No rank matches.");
         return;
     }
-    struct table *table = start_table(overview, profile);
+    struct table *table = start_table(overview);
     for (unsigned i = 0; i < count; i++) {
         if (i < head || i >= count - tail)
-            add_member(table, overview, profile,
-                       &g_array_index(overview->members.list, struct member, i));
+            add_member(table, overview, &g_array_index(overview->members, struct member, i));
         else if (i == head && tail)
             table_add_gap(table);
     }
@@ -202,7 +198,7 @@ static void print_overview(const struct overview *overview, const struct profile
 static enum status gather(struct overview *overview, struct profile_file *file)
 {
     const struct request *request = overview->request;
-    const struct profile *profile = profile_file_profile(file);
+    const struct profile *profile = overview->profile;
     uint32_t first = 0;
     int32_t rank = 0;
     enum status status = command_number("--top", request->top, 1, &overview->top);
@@ -220,22 +216,23 @@ static enum status gather(struct overview *overview, struct profile_file *file)
     if (status)
         return status;
     if (request->hosts)
-        members_join_hosts(&overview->members);
-    list_quantities(overview, profile);
+        members_join_hosts(overview->members);
+    list_quantities(overview);
     return choose_sort(overview);
 }
 
 static enum status show(struct profile_file *file, const char *name, void *context)
 {
     const struct page page = page_of(stdout);
-    struct overview overview = {.request = context, .top = INT32_MAX};
+    struct overview overview = {
+        .request = context, .profile = profile_file_profile(file), .top = INT32_MAX};
     enum status status = gather(&overview, file);
     if (!status) {
-        g_array_sort_with_data(overview.members.list, compare_members, &overview);
-        print_overview(&overview, profile_file_profile(file), &page);
-        caveats_print(profile_file_profile(file), name, &page);
+        g_array_sort_with_data(overview.members, compare_members, &overview);
+        print_overview(&overview, &page);
+        caveats_print(overview.profile, name, &page);
     }
-    members_clear(&overview.members);
+    g_clear_pointer(&overview.members, g_array_unref);
     g_free(overview.pick.nodes);
     g_free(overview.pick.outermost);
     return status;
