@@ -56,14 +56,10 @@ static void expect_groups(enum group_key key, bool keeps_rows, char *columns, co
 {
     struct scene *scene = make_job(keeps_rows);
     struct profile_file *file = scene_finish(scene);
-    struct groups groups;
-    assert_int_equal(groups_make(&groups, profile_file_profile(file), key), STATUS_OK);
-    assert_int_equal(groups_measure_spreads(&groups, file), STATUS_OK);
     expect_text(&(struct listing){.shape = key == GROUP_BY_NAME ? SHAPE_NAMES : SHAPE_SITES,
                                   .profile = profile_file_profile(file),
-                                  .groups = &groups},
+                                  .file = file},
                 (struct listing_options){.columns = columns}, table, "means over 2 ranks");
-    groups_clear(&groups);
     scene_destroy(scene);
 }
 

@@ -167,7 +167,7 @@ static void explain(const struct sheet *sheet, const GArray *columns, const stru
     if (has_column(columns, PART_PER_SECOND, NONE))
         g_string_append(text, "/s: the count of all ranks over the time of the slowest, in which "
                               "threads add up. ");
-    if (sheet->listing.shape == SHAPE_OUTSIDE_TREE && sheet->listing.kind == NODE_LOOP)
+    if (sheet->listing.kind == NODE_LOOP)
         g_string_append(text, "A loop's calls are its iterations. ");
     if (has_column(columns, PART_RATE, NONE))
         g_string_append(text, "Rate: of one rank while it is in the call, so it overstates a "
@@ -196,6 +196,8 @@ static void print_sheet(const struct sheet *sheet, GArray *columns, const struct
         explain(sheet, columns, page);
     }
     sheet_print_left_out(sheet, page);
+    if (sheet->listing.print_ending)
+        sheet->listing.print_ending(sheet, page);
 }
 
 enum status listing_print(const struct listing *listing, const struct listing_options *options,

@@ -117,8 +117,9 @@ static void print_series(const struct series *series, const struct page *page)
     table_destroy(table);
 }
 
-static void print_all_series(const struct sheet *sheet, unsigned most, const struct page *page)
+void loops_print_series(const struct sheet *sheet, const struct page *page)
 {
+    unsigned most = sheet->options->all ? UINT_MAX : USUAL_SERIES;
     g_autoptr(GHashTable) ranges = ranges_by_loop(sheet->rows);
     for (unsigned i = 0; i < MIN(sheet->lines->len, most); i++) {
         const char *name =
@@ -134,22 +135,4 @@ static void print_all_series(const struct sheet *sheet, unsigned most, const str
     if (sheet->lines->len > most)
         page_note(page, "Folded: the series of %s. To unfold: --all",
                   units_counted(sheet->lines->len - most, "loop").text);
-}
-
-enum status loops_print(const struct listing *listing, const struct listing_options *asked,
-                        const struct page *page)
-{
-    struct listing_options options = *asked;
-    options.all = TRUE;
-    enum status status = listing_print(listing, &options, page);
-    if (status)
-        return status;
-    struct sheet sheet;
-    status = sheet_open(&sheet, listing, &options);
-    if (!status) {
-        sheet_choose_rows(&sheet);
-        print_all_series(&sheet, asked->all ? UINT_MAX : USUAL_SERIES, page);
-    }
-    sheet_clear(&sheet);
-    return status;
 }

@@ -27,8 +27,18 @@ static enum status print_other_kinds(const struct profile *profile, bool timed,
     return status;
 }
 
-static void print_file_totals(const struct profile *sites, const struct page *page)
+static enum status print_flat(const struct listing *listing, const struct listing_options *options,
+                              const struct page *page)
 {
+    enum status status = listing_print(listing, options, page);
+    for (int timed = 0; !status && timed <= 1; timed++)
+        status = print_other_kinds(listing->profile, timed, options, page);
+    return status;
+}
+
+static void print_file_totals(const struct sheet *sheet, const struct page *page)
+{
+    const struct profile *sites = sheet->rows;
     double written = 0, read = 0, time = 0, longest = 0;
     for (uint32_t i = 0; i < sites->node_count; i++) {
         if (!node_is_file_call(&sites->nodes[i]))
@@ -49,12 +59,9 @@ static void print_file_totals(const struct profile *sites, const struct page *pa
 }
 
 /* Says what time is on none of them, so that a job that polls does not seem to spend little. */
-static enum status print_communicators(const struct listing *listing,
-                                       const struct listing_options *options,
-                                       const struct page *page)
+static void print_unlisted_time(const struct sheet *sheet, const struct page *page)
 {
-    const struct profile *profile = listing->profile;
-    enum status status = listing_print(listing, options, page);
+    const struct profile *profile = sheet->rows;
     double in_mpi = 0, listed = 0;
     for (uint32_t i = 0; i < profile->node_count; i++) {
         const struct node *node = &profile->nodes[i];
@@ -64,33 +71,11 @@ static enum status print_communicators(const struct listing *listing,
         else if (node->kind == NODE_MPI && !node_starts_mpi(node))
             in_mpi += time;
     }
-    if (!status && in_mpi - listed > in_mpi / 100)
+    if (in_mpi - listed > in_mpi / 100)
         page_note(page,
                   "Not listed: %s in other MPI calls, such as tests that completed nothing, files "
                   "and one-sided calls.",
                   units_time(in_mpi - listed).text);
-    return status;
-}
-
-static enum status print_groups(const struct listing *asked, const struct listing_options *options,
-                                const struct page *page)
-{
-    struct groups groups;
-    struct listing listing = *asked;
-    listing.groups = &groups;
-    bool by_name = listing.shape == SHAPE_NAMES;
-    enum status status =
-        groups_make(&groups, listing.profile, by_name ? GROUP_BY_NAME : GROUP_BY_SITE);
-    if (!status)
-        status = groups_measure_spreads(&groups, listing.file);
-    if (!status)
-        status = listing_print(&listing, options, page);
-    if (!status && listing.shape == SHAPE_FILES)
-        print_file_totals(groups.profile, page);
-    for (int timed = 0; !status && by_name && timed <= 1; timed++)
-        status = print_other_kinds(listing.profile, timed, options, page);
-    groups_clear(&groups);
-    return status;
 }
 
 static const struct view {
@@ -99,27 +84,28 @@ static const struct view {
     enum node_kind kind; /* for SHAPE_OUTSIDE_TREE */
     enum status (*print)(const struct listing *listing, const struct listing_options *options,
                          const struct page *page);
+    void (*print_ending)(const struct sheet *sheet, const struct page *page);
     const char *description;
 } views[] = {
-    {"tree", SHAPE_TREE, 0, listing_print,
+    {"tree", SHAPE_TREE, 0, listing_print, NULL,
      "Shows every path of regions and kernels, with MPI calls as its leaves, and the\n"
      "spread of each over the ranks."},
-    {"flat", SHAPE_NAMES, 0, print_groups,
+    {"flat", SHAPE_NAMES, 0, print_flat, NULL,
      "Shows totals by name over all paths, the largest self time first. Under\n"
      "recursion, time counts the outermost visit."},
-    {"sites", SHAPE_SITES, 0, print_groups,
+    {"sites", SHAPE_SITES, 0, listing_print, NULL,
      "Shows MPI calls by the place in the code that makes them."},
-    {"communicators", SHAPE_OUTSIDE_TREE, NODE_COMMUNICATOR, print_communicators,
+    {"communicators", SHAPE_OUTSIDE_TREE, NODE_COMMUNICATOR, listing_print, print_unlisted_time,
      "Shows MPI calls by the name and size of their communicator. MPI_Comm_set_name\n"
      "tells communicators of one size apart."},
-    {"files", SHAPE_FILES, 0, print_groups,
+    {"files", SHAPE_FILES, 0, listing_print, print_file_totals,
      "Shows MPI file I/O by call site, with its bytes and its rate."},
-    {"loops", SHAPE_OUTSIDE_TREE, NODE_LOOP, loops_print,
+    {"loops", SHAPE_OUTSIDE_TREE, NODE_LOOP, listing_print, loops_print_series,
      "Shows the time per iteration of each marked loop, and how it changes over the\n"
      "run. Iterations are numbered from 1 as they end, over all visits to the loop."},
-    {"intervals", SHAPE_OUTSIDE_TREE, NODE_INTERVAL, listing_print,
+    {"intervals", SHAPE_OUTSIDE_TREE, NODE_INTERVAL, listing_print, NULL,
      "Shows intervals by name. They may overlap, so their time can pass the run's."},
-    {"counters", SHAPE_TREE, 0, counters_print,
+    {"counters", SHAPE_TREE, 0, counters_print, NULL,
      "Shows the program's own counters by path, with their rates. A path includes all\n"
      "below it. --metric chooses one counter."},
 };
@@ -136,6 +122,7 @@ static enum status show(struct profile_file *file, const char *name, void *conte
     const struct page page = page_of(stdout);
     struct listing listing = {.shape = request->view->shape,
                               .kind = request->view->kind,
+                              .print_ending = request->view->print_ending,
                               .file = file,
                               .profile = profile_file_profile(file)};
     struct rank_view view = {0};

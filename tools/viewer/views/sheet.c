@@ -66,7 +66,7 @@ static void add_visits(struct sheet *sheet)
         {"visit_max", "Call max", UNIT_NANOSECONDS, NONE, PART_VISIT_MAX, 9, true},
         {"visit_stddev", "Call stddev", UNIT_NANOSECONDS, NONE, PART_VISIT_DEVIATION, 11, true},
     };
-    bool is_loop = sheet->listing.shape == SHAPE_OUTSIDE_TREE && sheet->listing.kind == NODE_LOOP;
+    bool is_loop = sheet->listing.kind == NODE_LOOP;
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
         struct field field = fields[i];
         field.order = is_loop && field.part != PART_VISIT_DEVIATION ? 1 : field.order;
@@ -78,7 +78,7 @@ static void list_fields(struct sheet *sheet)
 {
     enum listing_shape shape = sheet->listing.shape;
     bool files = shape == SHAPE_FILES, nests = shape == SHAPE_TREE || shape == SHAPE_NAMES;
-    if (shape == SHAPE_OUTSIDE_TREE && sheet->listing.kind == NODE_COMMUNICATOR)
+    if (sheet->listing.kind == NODE_COMMUNICATOR)
         add_field(sheet, (struct field){"size", "Size", UNIT_COUNT, NONE, PART_SIZE, 0, true});
     add_metric(sheet, METRIC_CALLS, "Calls", 2, true);
     add_metric(sheet, METRIC_TIME, "Time", 0, true);
@@ -134,11 +134,10 @@ static enum status choose_sort(struct sheet *sheet)
     return status;
 }
 
-static double *times_in_run(const struct listing *listing)
+static double *times_in_run(const struct listing *listing, const struct groups *groups)
 {
-    const struct groups *groups = listing->groups;
     double *by_node = measure_in_run(listing->profile);
-    if (!groups)
+    if (!groups->profile)
         return by_node;
     double *by_group = g_new(double, groups->profile->node_count);
     for (uint32_t group = 0; group < groups->profile->node_count; group++)
@@ -152,12 +151,23 @@ static double *times_in_run(const struct listing *listing)
     return by_group;
 }
 
+static enum status group_rows(struct sheet *sheet)
+{
+    const struct listing *listing = &sheet->listing;
+    if (listing->shape == SHAPE_TREE || listing->shape == SHAPE_OUTSIDE_TREE)
+        return STATUS_OK;
+    enum group_key key = listing->shape == SHAPE_NAMES ? GROUP_BY_NAME : GROUP_BY_SITE;
+    enum status status = groups_make(&sheet->groups, listing->profile, key);
+    sheet->rows = sheet->groups.profile;
+    return status || !listing->file ? status
+                                    : groups_measure_spreads(&sheet->groups, listing->file);
+}
+
 enum status sheet_open(struct sheet *sheet, const struct listing *listing,
                        const struct listing_options *options)
 {
     *sheet = (struct sheet){.listing = *listing,
-                            .rows = listing->groups ? listing->groups->profile : listing->profile,
-                            .times_in_run = times_in_run(listing),
+                            .rows = listing->profile,
                             .sample_time = profile_find_role(listing->profile, ROLE_SAMPLE_TIME),
                             .metric = listing->counter ? listing->counter : METRIC_TIME,
                             .fields = g_array_new(FALSE, FALSE, sizeof(struct field)),
@@ -165,19 +175,23 @@ enum status sheet_open(struct sheet *sheet, const struct listing *listing,
                             .depth = INT32_MAX,
                             .options = options,
                             .lines = g_array_new(FALSE, FALSE, sizeof(struct line))};
-    enum status status = command_number("--top", options->top, 1, &sheet->top);
+    enum status status = group_rows(sheet);
+    if (!status)
+        status = command_number("--top", options->top, 1, &sheet->top);
     if (!status)
         status = command_number("--depth", options->depth, 1, &sheet->depth);
     if (!status && options->metric)
         status = command_metric(sheet->rows, options->metric, &sheet->metric);
     if (status)
         return status;
+    sheet->times_in_run = times_in_run(listing, &sheet->groups);
     list_fields(sheet);
     return choose_sort(sheet);
 }
 
 void sheet_clear(struct sheet *sheet)
 {
+    groups_clear(&sheet->groups);
     g_free(sheet->times_in_run);
     g_array_unref(sheet->fields);
     g_array_unref(sheet->lines);
@@ -185,7 +199,7 @@ void sheet_clear(struct sheet *sheet)
 
 static bool has_only_sums(const struct sheet *sheet, uint32_t node)
 {
-    return sheet->listing.groups && sheet->listing.groups->only_sums[node];
+    return sheet->groups.profile && sheet->groups.only_sums[node];
 }
 
 static long double spread_value(const struct sheet *sheet, const struct field *field, uint32_t node)

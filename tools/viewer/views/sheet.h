@@ -1,6 +1,7 @@
 /* What a listing is asked for, its columns, and their values. */
 #pragma once
 
+#include "io/text/page.h"
 #include "tools/analysis/groups.h"
 
 #include <glib.h>
@@ -14,15 +15,17 @@ struct listing_options {
 
 enum listing_shape { SHAPE_TREE, SHAPE_NAMES, SHAPE_SITES, SHAPE_FILES, SHAPE_OUTSIDE_TREE };
 
+struct sheet;
+
 struct listing {
     enum listing_shape shape;
-    enum node_kind kind;           /* of the rows, for SHAPE_OUTSIDE_TREE */
+    enum node_kind kind;           /* of the rows, for SHAPE_OUTSIDE_TREE; otherwise 0 */
     const struct profile *profile; /* of all ranks, or of one */
     struct profile_file *file;     /* of that profile; null if no rank will be read */
-    const struct groups *groups;   /* the rows, for the shapes that have groups; otherwise null */
     const char *unfold;            /* how to see folded rows; null for "--all" */
     bool follows;                  /* another table: it is set apart, or left out if it is empty */
     uint32_t counter;              /* if not 0, a metric: only what bears on it is shown */
+    void (*print_ending)(const struct sheet *sheet, const struct page *page); /* may be null */
 };
 
 static inline bool listing_has_time(const struct listing *listing)
@@ -62,6 +65,7 @@ struct field {
 /* A listing with its options understood. */
 struct sheet {
     struct listing listing;
+    struct groups groups;       /* zeroed, unless the shape's rows are groups */
     const struct profile *rows; /* the profile whose nodes are the rows */
     double *times_in_run;       /* by row: see measure_in_run() */
     uint32_t sample_time;       /* that metric, or NONE */

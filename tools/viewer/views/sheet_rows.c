@@ -97,6 +97,13 @@ static double largest_value(const struct sheet *sheet, uint32_t metric, uint32_t
     return metric == NONE ? 0 : (double)profile_spread(sheet->rows, metric, node).max;
 }
 
+/* The views files and loops show their smallest rows too. */
+static bool may_fold(const struct listing *listing)
+{
+    return listing_has_time(listing) && listing->shape != SHAPE_FILES &&
+           (listing->kind != NODE_LOOP || listing->follows);
+}
+
 /* Goes by the rank with the most, so that what is large on one rank of thousands stays. */
 static void mark_shown(struct choice *choice)
 {
@@ -109,8 +116,7 @@ static void mark_shown(struct choice *choice)
         for (uint32_t i = 0; i < rows->node_count; i++)
             whole = MAX(whole, choice->wanted[i] ? largest_value(sheet, metric, i) : 0);
     }
-    bool folds = !sheet->options->all && !sheet->options->filters &&
-                 listing_has_time(&sheet->listing) && sheet->listing.shape != SHAPE_FILES;
+    bool folds = !sheet->options->all && !sheet->options->filters && may_fold(&sheet->listing);
     for (uint32_t i = 0; i < rows->node_count; i++)
         choice->shown[i] =
             choice->wanted[i] && (!folds || rows->nodes[i].kind == NODE_OVERFLOW ||

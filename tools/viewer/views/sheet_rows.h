@@ -1,7 +1,6 @@
 /* Which rows a listing shows, and in what order. */
 #pragma once
 
-#include "io/text/page.h"
 #include "tools/viewer/views/sheet.h"
 
 void sheet_choose_rows(struct sheet *sheet);

@@ -96,23 +96,17 @@ static enum status show(struct profile_file *file, const char *name, void *conte
     const struct listing_options options = {
         .sort = asked->sort ? asked->sort : "calls", .filters = asked->filters, .all = TRUE};
     int32_t most = asked->all ? INT32_MAX : USUAL_SITES;
-    struct groups groups;
-    enum status status = groups_make(&groups, profile, GROUP_BY_SITE);
-    if (!status)
-        status = command_number("--top", asked->top, 1, &most);
+    if (command_number("--top", asked->top, 1, &most))
+        return STATUS_BAD_INPUT;
+    struct sheet sheet;
+    enum status status =
+        sheet_open(&sheet, &(struct listing){.shape = SHAPE_SITES, .profile = profile}, &options);
     if (!status) {
-        struct sheet sheet;
-        status = sheet_open(
-            &sheet, &(struct listing){.shape = SHAPE_SITES, .profile = profile, .groups = &groups},
-            &options);
-        if (!status) {
-            sheet_choose_rows(&sheet);
-            print_sites(&sheet, (uint32_t)most, &page);
-            caveats_print(profile, name, &page);
-        }
-        sheet_clear(&sheet);
+        sheet_choose_rows(&sheet);
+        print_sites(&sheet, (uint32_t)most, &page);
+        caveats_print(profile, name, &page);
     }
-    groups_clear(&groups);
+    sheet_clear(&sheet);
     return status;
 }
 
