@@ -8,8 +8,6 @@
 #include "tools/viewer/views/summary_parts.h"
 #include "tools/viewer/views/views.h"
 
-#include <stdlib.h>
-
 /* Off a terminal, the summary still goes to a person: to a job's log, or to summary.txt. */
 enum { LOG_WIDTH = 100 };
 enum { SCREEN_FINDINGS = 3, SCREEN_LINES = 24 };
@@ -56,7 +54,7 @@ static void print_finding(const struct finding *finding, size_t number, double r
 }
 
 /* Names the views that only an annotated program has anything for. */
-static void print_marks(const struct profile *profile, const char *name, const struct page *page)
+static void print_marks(const struct profile *profile, const char *quoted, const struct page *page)
 {
     static const enum node_kind kinds[] = {NODE_LOOP, NODE_COUNTER, NODE_INTERVAL};
     bool present[NODE_KIND_COUNT] = {false};
@@ -67,7 +65,6 @@ static void print_marks(const struct profile *profile, const char *name, const s
         if (present[kinds[i]])
             g_string_append_printf(views, "%s%ss", views->len ? ", " : "",
                                    node_kind_name(kinds[i]));
-    g_autofree char *quoted = text_quote(name);
     if (views->len)
         page_line(page, "The program's own marks: h5-report VIEW %s, with %s", quoted, views->str);
 }
@@ -81,16 +78,6 @@ static void print_cost(const struct profile *profile, const struct page *page)
               units_time(spread_mean(totals[TOTAL_PROFILER], profile->rank_count)).text,
               units_percent((double)totals[TOTAL_PROFILER].sum, (double)totals[TOTAL_RUN].sum).text,
               units_counted((uint64_t)totals[TOTAL_EVENTS].sum, "event").text);
-}
-
-static void print_ending(const char *name, size_t more_findings, const struct page *page)
-{
-    g_autofree char *quoted = text_quote(name);
-    if (more_findings)
-        page_line(page, "%s: h5-report --all %s",
-                  units_counted(more_findings, "smaller finding").text, quoted);
-    page_line(page, "More: h5-report tree %s (or flat, sites, ranks, matrix, sizes; --help)",
-              quoted);
 }
 
 struct layout {
@@ -134,14 +121,20 @@ static void print_below_table(const struct layout *layout, const struct page *pa
 {
     const struct profile *profile = profile_file_profile(layout->file);
     print_cost(profile, page);
-    print_marks(profile, layout->name, page);
-    print_ending(layout->name, layout->analysis->count - layout->findings, page);
+    g_autofree char *quoted = text_quote(layout->name);
+    print_marks(profile, quoted, page);
+    size_t more = layout->analysis->count - layout->findings;
+    if (more)
+        page_line(page, "%s: h5-report --all %s", units_counted(more, "smaller finding").text,
+                  quoted);
+    page_line(page, "More: h5-report tree %s (or flat, sites, ranks, matrix, sizes; --help)",
+              quoted);
 }
 
 /* How many rows of the table fit on the screen. A trial tells, since the text wraps. */
 static int room_for_rows(const struct layout *layout, const struct page *page)
 {
-    char *text = NULL;
+    g_autofree char *text = NULL;
     size_t size = 0;
     const struct page trial = {open_memstream(&text, &size), page->width, false};
     if (!trial.out)
@@ -152,7 +145,6 @@ static int room_for_rows(const struct layout *layout, const struct page *page)
     int room = SCREEN_LINES - LINES_AROUND_ROWS;
     for (size_t i = 0; i < size; i++)
         room -= text[i] == '\n';
-    free(text);
     return room;
 }
 
@@ -191,7 +183,9 @@ enum status summary_print(struct profile_file *file, const char *name, enum summ
 {
     struct analysis analysis;
     enum status status = analysis_make(&analysis, file);
-    if (!status)
+    if (!status && length == SUMMARY_JSON)
+        summary_print_json(file, &analysis, name, page->out);
+    else if (!status)
         status = print_analysis(file, &analysis, name, length, page);
     analysis_clear(&analysis);
     return status;
@@ -233,7 +227,7 @@ static enum status show(struct profile_file *file, const char *name, void *conte
         return status_fail(STATUS_BAD_INPUT, "findings are about the whole job. For one rank as "
                                              "JSON, try: h5-report export --rank N");
     if (format == FORMAT_JSON)
-        return summary_print_json(file, name, stdout);
+        return summary_print(file, name, SUMMARY_JSON, &page);
     if (request->rank)
         return show_rank(file, name, request, &page);
     return summary_print(file, name, request->all ? SUMMARY_FULL : SUMMARY_SCREEN, &page);

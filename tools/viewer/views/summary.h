@@ -8,6 +8,7 @@ enum summary_length {
     SUMMARY_SCREEN,
     SUMMARY_NO_PLACES, /* the same, but the caller says where unfinished ranks were */
     SUMMARY_FULL,      /* every finding, longer tables, and how the job was run */
+    SUMMARY_JSON,      /* every finding, for programs */
 };
 
 /* Reads the rows of at most a few ranks. */

@@ -1,6 +1,5 @@
 /* The summary for programs. */
 #include "io/export/json.h"
-#include "tools/analysis/findings.h"
 #include "tools/viewer/views/summary_parts.h"
 
 static void put_efficiency(struct json_writer *json, const struct efficiency *efficiency)
@@ -53,24 +52,14 @@ void summary_put_verdict(struct json_writer *json, struct profile_file *file,
     json_close(json, ']');
 }
 
-static void put_summary(struct json_writer *json, struct profile_file *file,
-                        const struct analysis *analysis, const char *name)
+void summary_print_json(struct profile_file *file, const struct analysis *analysis,
+                        const char *name, FILE *out)
 {
-    const struct profile *profile = profile_file_profile(file);
-    json_open(json, NULL, '{');
-    summary_put_verdict(json, file, analysis, name);
-    json_put_metadata(json, profile);
-    json_put_warnings(json, profile);
-    json_close(json, '}');
-    fputc('\n', json->out);
-}
-
-enum status summary_print_json(struct profile_file *file, const char *name, FILE *out)
-{
-    struct analysis analysis;
-    enum status status = analysis_make(&analysis, file);
-    if (!status)
-        put_summary(&(struct json_writer){.out = out}, file, &analysis, name);
-    analysis_clear(&analysis);
-    return status;
+    struct json_writer json = {.out = out};
+    json_open(&json, NULL, '{');
+    summary_put_verdict(&json, file, analysis, name);
+    json_put_metadata(&json, profile_file_profile(file));
+    json_put_warnings(&json, profile_file_profile(file));
+    json_close(&json, '}');
+    fputc('\n', out);
 }

@@ -8,7 +8,8 @@
 
 #include <glib.h>
 
-enum status summary_print_json(struct profile_file *file, const char *name, FILE *out);
+void summary_print_json(struct profile_file *file, const struct analysis *analysis,
+                        const char *name, FILE *out);
 
 /* The members of that JSON, but for metadata and warnings. */
 void summary_put_verdict(struct json_writer *json, struct profile_file *file,
