@@ -5,9 +5,9 @@
 
 enum { MOST_TERMS = 2000, MOST_PROFILES = 64 };
 
-/* The page offers both kinds of scaling, since the profiles do not say which was meant. */
+/* The page offers both kinds of scaling, since the profiles do not say which was meant.
+ * Whatever was not made stays zeroed. */
 struct comparison {
-    enum { COMPARE_NOTHING, COMPARE_DIFF, COMPARE_SCALING } kind;
     struct diff diff;
     struct scaling strong, weak;
 };
@@ -25,7 +25,6 @@ static enum status compare(struct comparison *comparison, const struct run *runs
                            "%s and the others ran on the same number of ranks. Give two of them "
                            "for a diff, or runs of several sizes for their scaling",
                            runs->name);
-    comparison->kind = one_size ? COMPARE_DIFF : COMPARE_SCALING;
     if (one_size) {
         struct diff_limits limits = DIFF_DEFAULT_LIMITS;
         limits.force = force;
@@ -38,16 +37,6 @@ static enum status compare(struct comparison *comparison, const struct run *runs
     return status ? status : scaling_make(&comparison->weak, runs, count, options);
 }
 
-static void comparison_clear(struct comparison *comparison)
-{
-    if (comparison->kind == COMPARE_DIFF)
-        diff_clear(&comparison->diff);
-    if (comparison->strong.runs)
-        scaling_clear(&comparison->strong);
-    if (comparison->weak.runs)
-        scaling_clear(&comparison->weak);
-}
-
 static void put_contents(struct json_writer *json, const struct export_request *request,
                          const struct comparison *comparison)
 {
@@ -56,10 +45,10 @@ static void put_contents(struct json_writer *json, const struct export_request *
     for (size_t i = 0; i < request->count; i++)
         html_put_text(json, NULL, request->names[i]);
     json_close(json, ']');
-    if (comparison->kind == COMPARE_DIFF) {
+    if (comparison->diff.changes) {
         json_put_integer(json, "terms", comparison->diff.changes->len);
         diff_put_json(json, "diff", &comparison->diff, MOST_TERMS);
-    } else if (comparison->kind == COMPARE_SCALING) {
+    } else if (comparison->strong.losses) {
         json_put_integer(json, "terms", comparison->strong.losses->len);
         json_put_real(json, "least_efficiency", comparison->strong.options.efficiency);
         scaling_put_json(json, "strong", &comparison->strong, MOST_TERMS);
@@ -102,6 +91,8 @@ enum status export_html(const struct export_request *request)
     enum status status = compare(&comparison, runs, request->count, request->force);
     if (!status)
         status = put_page(request, &comparison);
-    comparison_clear(&comparison);
+    diff_clear(&comparison.diff);
+    scaling_clear(&comparison.strong);
+    scaling_clear(&comparison.weak);
     return status;
 }

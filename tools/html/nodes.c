@@ -191,8 +191,9 @@ static void put_nodes(const struct values *values)
     const struct sketch *sketch = values->sketch;
     const struct profile *profile = sketch->profile;
     struct json_writer *json = sketch->json;
-    double outside, *in_run = measure_in_run(profile);
-    uint128 *own = measure_own_in_run(profile, in_run, &outside);
+    double outside;
+    g_autofree double *in_run = measure_in_run(profile);
+    g_autofree uint128 *own = measure_own_in_run(profile, in_run, &outside);
     uint32_t listed = 0;
     for (uint32_t i = 0; i < profile->node_count; i++)
         listed += !kind_is(profile->nodes[i].kind, KIND_DETAIL);
@@ -205,8 +206,6 @@ static void put_nodes(const struct values *values)
     for (uint32_t id = 0; id < sketch->id_count; id++)
         put_node(values, id, in_run, own);
     json_close(json, ']');
-    g_free(in_run);
-    g_free(own);
 }
 
 enum status html_put_nodes(struct sketch *sketch)

@@ -6,12 +6,7 @@
 #include "tools/viewer/views/measures.h"
 #include "tools/viewer/views/summary_parts.h"
 
-#include <stdlib.h>
-
 enum { MOST_FACTS = 2000 };
-
-static const char *const unit_names[] = {
-    [UNIT_COUNT] = "count", [UNIT_NANOSECONDS] = "time", [UNIT_BYTES] = "bytes"};
 
 /* What the summary's JSON does not say of each finding. */
 static void put_links(const struct sketch *sketch, const struct analysis *analysis)
@@ -34,7 +29,7 @@ static void put_links(const struct sketch *sketch, const struct analysis *analys
 
 static enum status put_unfinished(const struct sketch *sketch)
 {
-    char *text = NULL;
+    g_autofree char *text = NULL;
     size_t size;
     FILE *out = open_memstream(&text, &size);
     if (!out)
@@ -44,14 +39,11 @@ static enum status put_unfinished(const struct sketch *sketch)
         status = status_no_memory();
     if (!status)
         json_put_text(sketch->json, "unfinished", text);
-    free(text);
     return status;
 }
 
 static void put_facts(struct json_writer *json, const struct profile *profile)
 {
-    static const char *const scopes[] = {
-        [FACT_RUN] = "run", [FACT_SETTING] = "setting", [FACT_PROGRAM] = "program"};
     uint32_t programs = 0;
     json_open(json, "facts", '[');
     for (uint32_t i = 0; i < profile->fact_count; i++) {
@@ -61,7 +53,7 @@ static void put_facts(struct json_writer *json, const struct profile *profile)
         g_autofree char *text = summary_fact_text(fact);
         json_break(json);
         json_open(json, NULL, '{');
-        json_put_text(json, "scope", scopes[fact->scope]);
+        json_put_text(json, "scope", fact_scope_words[fact->scope]);
         html_put_text(json, "key", fact->key);
         html_put_text(json, "text", text);
         json_close(json, '}');
@@ -73,7 +65,7 @@ static void put_facts(struct json_writer *json, const struct profile *profile)
 /* Pairs of a node's id and its value without its children. Zeros are left out. */
 static void put_own_values(const struct sketch *sketch, uint32_t metric)
 {
-    uint128 *own = own_values(sketch->profile, metric);
+    g_autofree uint128 *own = own_values(sketch->profile, metric);
     json_open(sketch->json, "own", '[');
     for (uint32_t id = 0; id < sketch->id_count; id++) {
         if (!own[sketch->order[id]])
@@ -84,7 +76,6 @@ static void put_own_values(const struct sketch *sketch, uint32_t metric)
         json_close(sketch->json, ']');
     }
     json_close(sketch->json, ']');
-    g_free(own);
 }
 
 static void put_metrics(const struct sketch *sketch)
@@ -98,7 +89,7 @@ static void put_metrics(const struct sketch *sketch)
         html_put_text(json, "name", metric->name);
         json_put_text(json, "role", metric_roles[metric->role].name);
         json_put_text(json, "help", metric_roles[metric->role].help);
-        json_put_text(json, "unit", unit_names[metric->unit]);
+        json_put_text(json, "unit", unit_words[metric->unit]);
         json_put_bool(json, "is_peak", metric->rule == RULE_PEAK);
         json_put_integer(json, "ranks", metric->ranks);
         if (metric_includes_children(metric))
@@ -137,7 +128,7 @@ static void put_totals(struct json_writer *json, const struct profile *profile)
     for (enum total total = 0; total < TOTAL_COUNT; total++) {
         json_open(json, NULL, '{');
         json_put_text(json, "name", total_name(total));
-        json_put_text(json, "unit", unit_names[total_unit(total)]);
+        json_put_text(json, "unit", unit_words[total_unit(total)]);
         html_put_whole(json, "sum", profile->totals[total].sum);
         json_close(json, '}');
     }

@@ -25,7 +25,7 @@ function measuresOf(run) {
     const devices = { ...measure(time, onDevice), name: "time on devices", own: () => 0 };
     const others = metricsInUse(run)
         .filter(metric => metric.ranks && !metric.is_peak && metric.role !== "main_time")
-        .map(metric => measure(metric, node => !(onDevice(node) && metric.unit === "time")));
+        .map(metric => measure(metric, node => !(onDevice(node) && metric.unit === "nanoseconds")));
     return [clock, ...others, ...(run.tree.some(onDevice) ? [devices] : [])];
 }
 

@@ -42,14 +42,14 @@ export function asPercent(part) {
 }
 
 export function asUnit(unit, value) {
-    return { time: asTime, bytes: asBytes, count: asCount }[unit](value);
+    return { nanoseconds: asTime, bytes: asBytes, count: asCount }[unit](value);
 }
 
 // With every digit.
 export function asExact(unit, value) {
     if (isMissing(value))
         return "-";
-    if (unit !== "time")
+    if (unit !== "nanoseconds")
         return asCount(value) + (unit === "bytes" ? " B" : "");
     const digits = String(typeof value === "string" ? value : Math.round(value)).padStart(10, "0");
     return `${asCount(digits.slice(0, -9))}.${digits.slice(-9)} s`;

@@ -35,10 +35,10 @@ function timePlot(run) {
     const colours = [["code", "Useful: outside MPI"], ["mpi", "In MPI"]];
     if (run.groups.length > 256)
         colours.push(["code-pale", "Useful on some of the ranks in a bar"]);
-    return [legend(colours),
-        totalsPlot(run, { label: "Time per rank", unit: "time", leading: useful, layers }, index =>
-            `${asTime(useful[index])} useful and ${asTime(mpi[index])} in MPI, which is ` +
-            `${asPercent(mpi[index] / whole[index])} of its run of ${asTime(whole[index])}`)];
+    const options = { label: "Time per rank", unit: "nanoseconds", leading: useful, layers };
+    return [legend(colours), totalsPlot(run, options, index =>
+        `${asTime(useful[index])} useful and ${asTime(mpi[index])} in MPI, which is ` +
+        `${asPercent(mpi[index] / whole[index])} of its run of ${asTime(whole[index])}`)];
 }
 
 function totalPlot(run, { name, unit }) {

@@ -16,7 +16,6 @@ export function readRun(index, name) {
             parent.children.push(node);
     });
     run.tree = run.nodes.filter(node => node.kind.in_tree);
-    run.roots = run.tree.filter(node => !node.parent);
     run.whole = Number(run.totals[totalNumber(run, "run_time")].sum);
     return run;
 }
