@@ -139,6 +139,23 @@ struct figure units_counted(uint64_t count, const char *noun)
     return figure;
 }
 
+struct figure units_size_class(int size)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
+    struct figure figure;
+    int low = MAX(size - 1, 0), least = 1 << low % 10;
+    if (size < 2)
+        g_snprintf(figure.text, sizeof figure.text, "%d B", size);
+    else if (size == SIZE_CLASSES - 1)
+        g_snprintf(figure.text, sizeof figure.text, "%d %s or more", least, units[low / 10]);
+    else if (size <= 10)
+        g_snprintf(figure.text, sizeof figure.text, "%d to %d B", least, 2 * least - 1);
+    else
+        g_snprintf(figure.text, sizeof figure.text, "%d to <%d %s", least, 2 * least,
+                   units[low / 10]);
+    return figure;
+}
+
 struct figure units_fixed(uint128 value, int decimals)
 {
     return spell(value, decimals, false, "");

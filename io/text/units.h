@@ -28,5 +28,8 @@ struct figure units_value(enum unit unit, long double value);
 /* "1 rank", "1,024 ranks". */
 struct figure units_counted(uint64_t count, const char *noun);
 
+/* "1 B", "8 to 15 B", "2 to <4 KiB", "16 GiB or more". */
+struct figure units_size_class(int size);
+
 /* `value` divided by ten to the power `decimals`, exactly: 1500 and 3 give "1.500". */
 struct figure units_fixed(uint128 value, int decimals);

@@ -1,6 +1,7 @@
 /* The tree and the flat tables, cut to their heaviest nodes, and the sizes of messages. */
 #include "io/text/labels.h"
 #include "io/text/safe.h"
+#include "io/text/units.h"
 #include "tools/analysis/groups.h"
 #include "tools/analysis/ratios.h"
 #include "tools/analysis/tree.h"
@@ -232,6 +233,10 @@ static void put_sites(const struct sketch *sketch, const struct profile *sites)
         count += messages[i] > 0;
     }
     g_autofree uint32_t *order = order_by_weight(messages, sites->node_count);
+    json_open(json, "size_classes", '[');
+    for (int size = 0; size < SIZE_CLASSES; size++)
+        json_put_text(json, NULL, units_size_class(size).text);
+    json_close(json, ']');
     put_classes(json, "sizes", all);
     json_put_integer(json, "sites_left_out", count - MIN(count, MOST_SITES));
     json_open(json, "sites", '[');

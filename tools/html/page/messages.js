@@ -5,7 +5,7 @@ import { asCount, asExact, asPercent, asUnit, binName, capitalized, clamp, count
     from "./format.js";
 import { dataTable } from "./table.js";
 
-const MAP = { left: 62, top: 40, right: 12, widestCell: 110 }, LAST_SIZE_CLASS = 35;
+const MAP = { left: 62, top: 40, right: 12, widestCell: 110 };
 const HEAT = [[253, 226, 160], [245, 160, 70], [214, 72, 62], [112, 31, 110]];
 const TRAFFIC = [
     { name: "bytes", unit: "bytes", place: 3 },
@@ -115,21 +115,10 @@ function matrixCard(run) {
         map.canvas, map.readout, map.scale, outside);
 }
 
-function sizeClassName(size) {
-    const low = size - 1, unit = ["B", "KiB", "MiB", "GiB"][Math.floor(low / 10)];
-    if (size < 2)
-        return `${size} B`;
-    if (size === LAST_SIZE_CLASS)
-        return `${2 ** (low % 10)} ${unit} or more`;
-    if (size <= 10)
-        return `${2 ** low} to ${2 ** size - 1} B`;
-    return `${2 ** (low % 10)} to <${2 ** (low % 10 + 1)} ${unit}`;
-}
-
-export function sizesTable(sizes) {
+export function sizesTable(run, sizes) {
     const total = sizes.reduce((sum, count) => sum + Number(count), 0), most = Math.max(...sizes);
     return dataTable([
-        { heading: "Message size", look: "text", show: sizeClassName },
+        { heading: "Message size", look: "text", show: size => run.size_classes[size] },
         { heading: "Messages", show: size => asCount(sizes[size]) },
         { heading: "Share", show: size => asPercent(sizes[size] / total) },
         { heading: "", look: "wide", show: size => track(["mpi", 0, sizes[size] / most]) },
@@ -140,14 +129,14 @@ function sizesCard(run) {
     if (!run.sites.length)
         return card("Message sizes", make("p", {}, "No MPI call moved a message."));
     const choices = [{ label: "all call sites", sizes: run.sizes }, ...run.sites];
-    const table = make("div", {}, sizesTable(run.sizes));
+    const table = make("div", {}, sizesTable(run, run.sizes));
     return card("Message sizes",
         note("Over all ranks, with collectives. A message counts at each call that moves it: ",
             "once where it is sent, and once where it arrives."),
         run.sites_left_out > 0 && notice(`The list has the ${run.sites.length} busiest sites. ` +
             `The other ${asCount(run.sites_left_out)} count under all call sites.`),
         controls(chooser("Call site", choices.map(choice => choice.brief || choice.label), 0,
-            index => fill(table, sizesTable(choices[index].sizes)))),
+            index => fill(table, sizesTable(run, choices[index].sizes)))),
         table);
 }
 

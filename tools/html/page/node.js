@@ -88,5 +88,5 @@ export function nodeCard(run, node, chosen, setMetric) {
             make("div", {}, make("h3", {}, `${metric.name} over ranks`),
                 plotOverRanks(run, node, metric)),
             make("div", {}, metricsTable(run, node, setMetric),
-                Boolean(node.sizes) && sizesTable(node.sizes))));
+                Boolean(node.sizes) && sizesTable(run, node.sizes))));
 }

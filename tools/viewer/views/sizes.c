@@ -10,19 +10,6 @@
 
 enum { LONGEST_BAR = 30, USUAL_SITES = 10 };
 
-static char *label_class(int size)
-{
-    static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
-    if (size < 2)
-        return g_strdup_printf("  %d B", size);
-    int low = size - 1;
-    if (size == SIZE_CLASSES - 1)
-        return g_strdup_printf("  %d %s or more", 1 << low % 10, units[low / 10]);
-    if (size <= 10)
-        return g_strdup_printf("  %d to %d B", 1 << low, (1 << size) - 1);
-    return g_strdup_printf("  %d to <%d %s", 1 << low % 10, 2 << low % 10, units[low / 10]);
-}
-
 static void print_histogram(const uint64_t *sizes, const struct page *page)
 {
     double total = 0, most = 0;
@@ -38,10 +25,9 @@ static void print_histogram(const uint64_t *sizes, const struct page *page)
     for (int size = 0; size < SIZE_CLASSES; size++) {
         if (!sizes[size])
             continue;
-        g_autofree char *label = label_class(size);
         g_autofree char *bar =
             g_strnfill((gsize)ceil((double)sizes[size] / most * LONGEST_BAR), '#');
-        table_add_format(table, "%-18s", label);
+        table_add_format(table, "  %-16s", units_size_class(size).text);
         table_add_format(table, "%11s", units_count(sizes[size]).text);
         table_add_format(table, "%6s", units_percent((double)sizes[size], total).text);
         table_add(table, bar);
