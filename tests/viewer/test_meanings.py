@@ -181,3 +181,12 @@ def test_exports_keep_a_device_out_of_sums_of_time(job):
     assert folded(job, "calls", path)[-1].endswith(";axpy;axpy 10")
     assert [value for _, value in hatchet(job, "time", path)] == [5, 2, 1, None]
     assert [value for _, value in hatchet(job, "time (inc)", path)] == [8, 3, 1, 20]
+
+
+@pytest.mark.parametrize("counter", ["order", "name", "ranks"])
+def test_a_counter_named_like_a_key_to_sort_by_is_sorted_by_its_count(job, counter):
+    words = f"init region a add {counter} 1 end region b add {counter} 2 end"
+    profile = play(job, f"sorted-{counter}", words)
+    for view in ["counters"], ["tree", "--all", "--metric", counter]:
+        lines = job.report(*view, profile).stdout.splitlines()
+        assert [line[0] for line in lines if line[:2] in ("a ", "b ")] == ["b", "a"]

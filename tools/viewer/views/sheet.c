@@ -110,25 +110,36 @@ static void list_fields(struct sheet *sheet)
     }
 }
 
+/* Goes by the metric's number, since a counter may have the name of any other key. */
+static const struct field *usual_sort(const struct sheet *sheet)
+{
+    bool by_self = sheet->listing.shape == SHAPE_NAMES && !sheet->options->metric;
+    uint32_t metric = by_self ? METRIC_SELF_TIME : sheet->metric;
+    const struct field *field = &g_array_index(sheet->fields, struct field, 0);
+    while (field->metric != metric || (field->part != PART_USUAL && field->part != PART_PEAK))
+        field++;
+    return field;
+}
+
 static enum status choose_sort(struct sheet *sheet)
 {
-    const char *word = sheet->options->sort;
-    if (!word)
-        word = sheet->listing.shape == SHAPE_NAMES && !sheet->options->metric
-                   ? sheet->rows->metrics[METRIC_SELF_TIME].name
-                   : sheet->rows->metrics[sheet->metric].name;
+    if (!sheet->options->sort) {
+        sheet->sort = usual_sort(sheet);
+        return STATUS_OK;
+    }
     size_t count = sheet->fields->len, index = 0;
     g_autofree const char **keys = g_new(const char *, count + 2);
     for (size_t i = 0; i < count; i++)
         keys[i] = g_array_index(sheet->fields, struct field, i).key;
     keys[count] = "name";
     keys[count + 1] = "order";
-    enum status status = command_choose("key to sort by", word, keys, count + 2, &index);
+    enum status status =
+        command_choose("key to sort by", sheet->options->sort, keys, count + 2, &index);
     sheet->sort_by_name = index == count;
     if (!status && index < count) {
         struct field *field = &g_array_index(sheet->fields, struct field, index);
         field->usual = true;
-        field->order = sheet->options->sort ? 0 : field->order;
+        field->order = 0;
         sheet->sort = field;
     }
     return status;
