@@ -1,7 +1,7 @@
 // Elements are made here alone, and text enters them only as text: no markup is ever parsed.
 
 // Characters that would hide or reorder the text around them become escapes, as on a terminal.
-export function visible(text) {
+function visible(text) {
     return String(text).replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, character => {
         const code = character.charCodeAt(0);
         const named = { "\n": "\\n", "\r": "\\r", "\t": "\\t" }[character];

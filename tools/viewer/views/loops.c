@@ -6,7 +6,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_STEPS = 32, USUAL_SERIES = 5, LONGEST_BAR = 30, LEAST_STEPS_FOR_TREND = 8 };
 

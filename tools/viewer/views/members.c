@@ -3,7 +3,6 @@
 #include "io/text/labels.h"
 #include "io/text/progress.h"
 #include "io/text/safe.h"
-#include "tools/analysis/tree.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/sheet_rows.h"
 

@@ -120,18 +120,17 @@ static enum status show(struct profile_file *file, const char *name, void *conte
 {
     const struct request *request = context;
     const struct page page = page_of(stdout);
+    struct rank_view view = {0};
     struct listing listing = {.shape = request->view->shape,
                               .kind = request->view->kind,
                               .print_ending = request->view->print_ending,
                               .file = file,
-                              .profile = profile_file_profile(file)};
-    struct rank_view view = {0};
+                              .profile =
+                                  request->rank ? &view.profile : profile_file_profile(file)};
     int32_t rank = 0;
     enum status status = command_number("--rank", request->rank, 0, &rank);
-    if (!status && request->rank) {
+    if (!status && request->rank)
         status = rank_view_find(&view, file, rank);
-        listing.profile = &view.profile;
-    }
     if (!status && request->rank)
         page_styled(&page, STYLE_STRONG, "Rank %d on %s", rank, view.rank.host);
     if (!status)

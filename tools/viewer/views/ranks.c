@@ -206,10 +206,10 @@ static enum status gather(struct overview *overview, struct profile_file *file)
         status = command_number("--rank", request->rank, 0, &rank);
     if (!status && request->rank)
         status = profile_file_find_rank(file, rank, &first);
-    if (!status && (request->node || request->metric))
-        status = request->node
-                     ? pick_nodes(&overview->pick, profile, request->node, request->metric)
-                     : status_fail(STATUS_BAD_INPUT, "--metric needs --node, to say of which code");
+    if (!status && request->node)
+        status = pick_nodes(&overview->pick, profile, request->node, request->metric);
+    else if (!status && request->metric)
+        status = status_fail(STATUS_BAD_INPUT, "--metric needs --node, to say of which code");
     if (!status)
         status = members_read(&overview->members, file, &overview->pick, request->filter, first,
                               request->rank ? 1 : profile->rank_count);

@@ -147,9 +147,9 @@ static enum status choose_sort(struct sheet *sheet)
 
 static double *times_in_run(const struct listing *listing, const struct groups *groups)
 {
-    double *by_node = measure_in_run(listing->profile);
+    g_autofree double *by_node = measure_in_run(listing->profile);
     if (!groups->profile)
-        return by_node;
+        return g_steal_pointer(&by_node);
     double *by_group = g_new(double, groups->profile->node_count);
     for (uint32_t group = 0; group < groups->profile->node_count; group++)
         by_group[group] = NAN;
@@ -158,7 +158,6 @@ static double *times_in_run(const struct listing *listing, const struct groups *
         if (group != NONE && groups->outermost[node] && !isnan(by_node[node]))
             by_group[group] = fmax(by_group[group], 0) + by_node[node];
     }
-    g_free(by_node);
     return by_group;
 }
 
