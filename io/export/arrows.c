@@ -106,9 +106,8 @@ static void run_from(struct replay *replay, uint32_t index)
 
 static void stretch_receives(struct arrows *arrows)
 {
-    g_autofree size_t *done = g_new0(size_t, arrows->pairing.lane_count + 1UL);
-    g_autofree bool *is_done = g_new0(bool, arrows->pairing.end_count + 1UL);
-    struct replay replay = {arrows, done, is_done, G_QUEUE_INIT};
+    struct replay replay = {arrows, g_new0(size_t, arrows->pairing.lane_count + 1UL),
+                            g_new0(bool, arrows->pairing.end_count + 1UL), G_QUEUE_INIT};
     for (uint32_t lane = 0; lane < arrows->pairing.lane_count; lane++)
         run_from(&replay, lane);
     /* Ranks that still wait do so in a circle, so some pair was a wrong one. */
@@ -118,6 +117,8 @@ static void stretch_receives(struct arrows *arrows)
                 end->partner->partner = NULL;
             end->partner = NULL;
         }
+    g_free(replay.done);
+    g_free(replay.is_done);
 }
 
 void arrows_point_forward(struct arrows *arrows)

@@ -101,10 +101,11 @@ static enum status put_nodes(const struct source *source, const struct export_re
 {
     g_autoptr(GPtrArray) metrics = relation_metrics(source, 1);
     g_autoptr(GPtrArray) headings = relation_headings(all_relations(), metrics);
-    g_autofree struct cell *cells = g_new(struct cell, headings->len);
+    struct cell *cells = g_new(struct cell, headings->len);
     for (unsigned i = 0; i < headings->len; i++)
         cells[i] = cell_text(headings->pdata[i]);
     csv_put_row(request->out, cells, headings->len);
+    g_free(cells);
     return relation_fill(all_relations(), source, metrics,
                          (struct relation_sink){put_row, request->out});
 }

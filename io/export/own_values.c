@@ -19,7 +19,7 @@ static long double part_off_main_thread(const struct profile *profile, uint32_t 
  * a child on one side only; one that ran on both is split as its time is. */
 static void include_other_threads(const struct profile *profile, uint128 *values)
 {
-    g_autofree uint128 *lacking = g_new0(uint128, profile->node_count);
+    uint128 *lacking = g_new0(uint128, profile->node_count);
     for (uint32_t node = profile->node_count; node-- > 0;) {
         uint32_t parent = profile_enclosing(profile, node);
         if (parent != NONE && part_off_main_thread(profile, parent) == 0)
@@ -27,6 +27,7 @@ static void include_other_threads(const struct profile *profile, uint128 *values
                                                          part_off_main_thread(profile, node));
         values[node] += lacking[node];
     }
+    g_free(lacking);
 }
 
 uint128 *own_values(const struct profile *profile, uint32_t metric)

@@ -167,9 +167,10 @@ static void append_cell(GString *line, const struct table_column *column, const 
 {
     if (column->hidden)
         return;
-    g_autofree char *shortened = NULL;
-    if (page->width && text_width(cell) > column->width)
-        cell = shortened = shorten_cell(cell, column->width);
+    bool fits = !page->width || text_width(cell) <= column->width;
+    g_autofree char *shortened = fits ? NULL : shorten_cell(cell, column->width);
+    if (shortened)
+        cell = shortened;
     size_t length = strlen(cell);
     size_t padding = (size_t)MAX(column->width - text_width(cell), 0);
     size_t start = line->len;

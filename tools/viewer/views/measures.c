@@ -35,7 +35,7 @@ double *measure_in_run(const struct profile *profile)
 {
     const struct node *nodes = profile->nodes;
     double *times = tree_times_in_run(profile), run = (double)profile->totals[TOTAL_RUN].sum;
-    g_autofree bool *reached = reached_in_run(profile);
+    bool *reached = reached_in_run(profile);
     for (uint32_t i = 0; i < profile->node_count; i++) {
         bool began_early = !reached[i] && kind_is(nodes[i].kind, KIND_TIMED);
         bool ended_early =
@@ -50,6 +50,7 @@ double *measure_in_run(const struct profile *profile)
             times[i] = NAN;
         }
     }
+    g_free(reached);
     /* A region around the whole program starts before the run, and ends after it. */
     for (uint32_t i = 0; i < profile->node_count; i++)
         if (times[i] > run && node_kind_in_tree(nodes[i].kind) &&
