@@ -32,8 +32,8 @@ static int compare_calls(const void *left, const void *right)
 {
     const struct call *a = left, *b = right;
     if (a->site->module != b->site->module)
-        return a->site->module < b->site->module ? -1 : 1;
-    return (a->address > b->address) - (a->address < b->address);
+        return COMPARE(a->site->module, b->site->module);
+    return COMPARE(a->address, b->address);
 }
 
 static struct call *first_call_from(struct calls calls, uint64_t address)

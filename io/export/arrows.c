@@ -25,8 +25,8 @@ static int compare_times(const void *left, const void *right)
     const struct message_end *a = *(struct message_end *const *)left;
     const struct message_end *b = *(struct message_end *const *)right;
     if (a->time != b->time)
-        return a->time < b->time ? -1 : 1;
-    return a->is_receive != b->is_receive ? b->is_receive - a->is_receive : (a > b) - (a < b);
+        return COMPARE(a->time, b->time);
+    return a->is_receive != b->is_receive ? b->is_receive - a->is_receive : COMPARE(a, b);
 }
 
 static void sort_by_time(struct arrows *arrows)

@@ -152,8 +152,7 @@ static void put_event(struct trace *trace, const struct event *event, uint64_t s
 
 static int compare_lane(const void *rank, const void *lane)
 {
-    int32_t a = *(const int32_t *)rank, b = ((const struct lane *)lane)->rank;
-    return (a > b) - (a < b);
+    return COMPARE(*(const int32_t *)rank, ((const struct lane *)lane)->rank);
 }
 
 static bool has_lane(const struct trace *trace, int32_t rank)

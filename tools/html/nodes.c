@@ -34,9 +34,8 @@ static double *weigh_nodes(const struct profile *profile, const struct analysis 
 
 static int heaviest_first(const void *left, const void *right, void *weights)
 {
-    double a = ((const double *)weights)[*(const uint32_t *)left];
-    double b = ((const double *)weights)[*(const uint32_t *)right];
-    return (a < b) - (a > b);
+    const double *weight = weights;
+    return COMPARE(weight[*(const uint32_t *)right], weight[*(const uint32_t *)left]);
 }
 
 /* The numbers from 0 up to `count`. Equals stay in their order. */

@@ -57,8 +57,7 @@ static struct series series_of(const struct profile *profile, const GPtrArray *r
 
 static int compare_doubles(const void *left, const void *right)
 {
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
+    return COMPARE(*(const double *)left, *(const double *)right);
 }
 
 /* The lower median, so that a slow start or one checkpoint is not taken for a trend. */

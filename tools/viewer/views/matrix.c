@@ -44,9 +44,8 @@ static uint64_t weight_of(const struct matrix *matrix, const struct message *mes
 
 static int heaviest_first(const void *left, const void *right, void *matrix)
 {
-    uint64_t a = weight_of(matrix, &((const struct pair *)left)->sent);
-    uint64_t b = weight_of(matrix, &((const struct pair *)right)->sent);
-    return (a < b) - (a > b);
+    const struct pair *a = left, *b = right;
+    return COMPARE(weight_of(matrix, &b->sent), weight_of(matrix, &a->sent));
 }
 
 static void keep_heaviest(struct matrix *matrix)

@@ -102,7 +102,7 @@ static int compare_members(const void *left, const void *right, void *context)
         return overview->sort == overview->quantity_count + KEY_HOST ? strcmp(a->host, b->host) : 0;
     long double x = fmaxl(value_of(overview, a, overview->sort), -1);
     long double y = fmaxl(value_of(overview, b, overview->sort), -1);
-    return (x < y) - (x > y);
+    return COMPARE(y, x);
 }
 
 static bool is_shown(const struct overview *overview, size_t quantity)

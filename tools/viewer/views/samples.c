@@ -111,7 +111,7 @@ static void add_line(struct entry *root, const struct source *source, uint32_t n
 static int compare_entries(const void *left, const void *right)
 {
     const struct entry *a = left, *b = right;
-    int order = (a->weight.time < b->weight.time) - (a->weight.time > b->weight.time);
+    int order = COMPARE(b->weight.time, a->weight.time);
     return order ? order : strcmp(a->name, b->name);
 }
 

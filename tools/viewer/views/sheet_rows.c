@@ -148,7 +148,7 @@ static int compare_nodes(const void *left, const void *right, void *context)
     uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
     if (choice->sheet->sort_by_name)
         return strcmp(choice->sheet->rows->nodes[a].name, choice->sheet->rows->nodes[b].name);
-    return (choice->weights[a] < choice->weights[b]) - (choice->weights[a] > choice->weights[b]);
+    return COMPARE(choice->weights[b], choice->weights[a]);
 }
 
 /* Lists the sorted nodes parents first, with at most `top` children of each. */

@@ -19,7 +19,7 @@ struct spot {
 static int longest_first(const void *left, const void *right)
 {
     const struct spot *a = left, *b = right;
-    return (a->time < b->time) - (a->time > b->time);
+    return COMPARE(b->time, a->time);
 }
 
 static uint32_t site_of(const struct node *node)
@@ -33,7 +33,7 @@ static int by_spot(const void *left, const void *right)
     if (a->kind != b->kind)
         return (int)a->kind - (int)b->kind;
     if (site_of(a) != site_of(b))
-        return site_of(a) < site_of(b) ? -1 : 1;
+        return COMPARE(site_of(a), site_of(b));
     return strcmp(a->name, b->name);
 }
 
