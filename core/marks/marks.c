@@ -7,7 +7,8 @@
 #include "core/record/recorder.h"
 
 /* As mark_begin(), for a mark that starts nothing new. */
-static enum region_result mark_start(const char *what, const char *name, struct thread **thread)
+static inline enum region_result mark_start(const char *what, const char *name,
+                                            struct thread **thread)
 {
     *thread = NULL;
     if (!name || !*name) {

@@ -30,7 +30,7 @@ static struct live_node *new_node(struct thread *thread, struct live_node model,
         model.depth = (parent ? parent->depth : 0) + (model.record.type == LIVE_NODE);
         model.thread = thread_ref(thread, thread);
         model.name = thread_ref(thread, text);
-        if (node_kind_in_tree(model.kind))
+        if (kind_is(model.kind, KIND_IN_TREE) && !kind_is(model.kind, KIND_OWN_CLOCK))
             model.address = (uintptr_t)text; /* which no caller has */
         model.shortest = UINT64_MAX;
         *node = model;
@@ -199,8 +199,7 @@ static ALWAYS_INLINE struct live_node *find_apart(struct thread *thread, live_re
     for (live_ref ref; (ref = thread_find(thread, slot.parent, slot.key |= HASHED_KEY));
          slot.key++) {
         struct live_node *node = thread_at(thread, ref);
-        if ((node->number == number || kind_is(kind, KIND_IN_TREE)) &&
-            node_has_name(node, name, kind))
+        if (node->number == number && node_has_name(node, name, kind))
             return node;
     }
     int saved_errno = errno;
