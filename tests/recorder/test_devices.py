@@ -12,7 +12,11 @@ FIRST_TRACK = 1_000_000
 
 @pytest.fixture(scope="module")
 def program(build):
-    return build.prefix / "tests/devices"
+    """Not CMake's copy of it: under TSan only the harness links in the right order."""
+    lib = build.library.parent
+    return build.compile(
+        "recorder/devices.c", f"-L{lib}", f"-Wl,-rpath,{lib}", "-lpmpiprof_pretend"
+    )
 
 
 @pytest.fixture(scope="module")
