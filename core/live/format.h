@@ -18,7 +18,6 @@ enum {
     DEPTH_LIMIT = 4096,
     METRIC_LIMIT = 256,
     AWAITED_LIMIT = 15,
-    FIRST_TRACK = 1000000, /* in a timeline, the number as a thread of a device's track 0 */
 };
 
 /* A distance in bytes from the start of the file; 0 for none. */

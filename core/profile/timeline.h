@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* A device's track 0, as the number of a thread. */
+enum { FIRST_TRACK = 1000000 };
+
 struct event {
     uint64_t start;    /* nanoseconds since 1970; by rank 0's clock, if the ranks compared theirs */
     uint64_t duration; /* nanoseconds, with any pause inside it */
@@ -27,7 +30,7 @@ struct timeline {
     bool aligned;         /* its clock was compared with rank 0's at both ends of the run */
     uint64_t clock_error; /* the most by which those comparisons can be off, in nanoseconds */
     uint64_t dropped;     /* events that did not fit */
-    struct event *events; /* each thread's in the order in which they ended */
+    struct event *events; /* each thread's in the order in which they ended, or were reported */
     struct transfer *transfers;
     uint32_t event_count, transfer_count;
 };

@@ -107,7 +107,9 @@ static void choose_track(struct trace *trace, GHashTable *tids, uint32_t thread)
         return;
     trace->tid = thread ? trace->next_tid++ : trace->pid;
     g_hash_table_insert(tids, GUINT_TO_POINTER(thread), GSIZE_TO_POINTER(trace->tid));
-    g_autofree char *name = g_strdup_printf("Thread %" PRIu32, thread);
+    g_autofree char *name = thread < FIRST_TRACK
+                                ? g_strdup_printf("Thread %" PRIu32, thread)
+                                : g_strdup_printf("Device track %" PRIu32, thread - FIRST_TRACK);
     name_track(trace, "thread", thread ? name : "Main thread", thread);
 }
 

@@ -120,6 +120,7 @@ def test_each_stream_has_a_track(file, shared_job):
         starts = [start for _, _, start, _ in found[rank]]
         assert starts == pytest.approx([0, 5, 10 * SECOND, 20 * SECOND], rel=0.001, abs=1)
     timeline = Timeline(shared_job).check()
+    assert timeline.track_names("thread").count("Device track 7") == 2
     for rank in 0, 1:
         tracks = [timeline.named(name, rank)[0]["tid"] for name in ("step", "stencil", "copy")]
         assert len(set(tracks)) == 3
