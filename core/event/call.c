@@ -48,14 +48,12 @@ static struct live_call *add_node(struct thread *thread, uint64_t key, const cha
 {
     if (!nodes_may_find(thread, stack->frames[0]))
         return thread->overflow;
-    int saved_errno = errno;
     live_ref site = 0;
     for (unsigned i = stack->count; i-- > 0;)
         site = modules_add_site(stack->frames[i], site);
     struct live_node *node = nodes_find_by_address(thread, key, NODE_MPI, name, site);
     if (node)
         node->classes = classes;
-    errno = saved_errno;
     return node ? (struct live_call *)node : thread->overflow;
 }
 

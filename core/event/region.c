@@ -8,17 +8,13 @@
 #include "core/record/nodes.h"
 #include "core/record/recorder.h"
 
-#include <errno.h>
-
 enum { SHOWN_NAME = 200 };
 
 static void remember_address(struct thread *thread, const char *name, struct live_node *node)
 {
-    int saved_errno = errno;
     if (thread_reserve_slot(thread))
         thread_remember(thread, node->parent, (uintptr_t)name, thread_ref(thread, node));
     node->address = (uintptr_t)name;
-    errno = saved_errno;
 }
 
 static struct live_node *find_node(struct thread *thread, const char *name, enum node_kind kind)

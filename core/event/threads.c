@@ -164,9 +164,7 @@ void thread_adopt(struct heritage heritage)
     const struct live_node *current = thread_at(thread, thread->live.current);
     if (current->record.type != LIVE_ANCHOR || current->parent == heritage.path)
         return;
-    int saved_errno = errno;
     nodes_plant(thread, heritage.path);
-    errno = saved_errno;
     if (thread->followed) {
         thread->followed = thread->home = 0;
         thread_alert();

@@ -9,8 +9,6 @@
 #include "core/record/state.h"
 #include "core/record/values.h"
 
-#include <errno.h>
-
 static struct thread *beginning_thread(const char *name, enum node_kind kind)
 {
     struct thread *thread = thread_get();
@@ -51,9 +49,7 @@ visit_token token_begin_at(uintptr_t site, const char *name, enum node_kind kind
     struct thread *thread = beginning_thread(name, kind);
     if (!thread)
         return 0;
-    int saved_errno = errno;
     struct live_node *node = nodes_find_at(thread, site, kind, name);
-    errno = saved_errno;
     return begin(thread, node, name, kind);
 }
 

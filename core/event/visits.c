@@ -51,10 +51,8 @@ static struct live_node *add_node(struct thread *thread, uint64_t key, const cha
 {
     if (!nodes_have_room(thread))
         return NULL;
-    int saved_errno = errno;
     names_check(name);
     struct live_node *node = nodes_add(thread, key, kind, name, 0);
-    errno = saved_errno;
     return node;
 }
 

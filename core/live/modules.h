@@ -5,7 +5,7 @@
 #include "core/loaded.h"
 
 /* The record for the return address `address`, called from the site `caller` or 0, found or added.
- * It is the same wherever its module is loaded. Returns 0 if there is no room. */
+ * It is the same wherever its module is loaded. Returns 0 if there is no room. Keeps errno. */
 live_ref modules_add_site(uintptr_t address, live_ref caller);
 
 /* Whether such a site, or one of its callers, is in code that may be unloaded. */

@@ -8,7 +8,7 @@
 extern struct live_header *store_header;
 
 /* Guards the store and the recorder's lists. Fails rather than wait for the calling thread itself,
- * which a signal handler may have interrupted. */
+ * which a signal handler may have interrupted. Keeps errno. */
 bool store_lock(void);
 void store_unlock(void);
 
@@ -39,7 +39,7 @@ const char *store_problem(void);
 const char *store_full_place(void);
 
 /* With the lock held: a zeroed record of at least `size` bytes, or null. It becomes visible to
- * readers when it is published, which must come before the next one is asked for. */
+ * readers when it is published, which must come before the next one is asked for. Keeps errno. */
 void *store_new_record(enum live_type type, size_t size);
 live_ref store_publish(const void *record);
 

@@ -29,7 +29,7 @@ static ALWAYS_INLINE struct slot *table_slot(const struct slot_table *table, liv
 /* The value under this parent and key, which is not 0; or 0. */
 live_ref table_find(const struct slot_table *table, live_ref parent, uint64_t key);
 
-/* Makes room for one more slot. False if memory is short. */
+/* Makes room for one more slot. False if memory is short. Keeps errno. */
 bool table_reserve(struct slot_table *table);
 
 /* Takes a key out, if it is there. */

@@ -5,8 +5,6 @@
 #include "core/record/recorder.h"
 #include "core/record/values.h"
 
-#include <errno.h>
-
 /* The key, under a counter's row, of its metric. */
 enum { ITS_METRIC = 1 };
 
@@ -15,11 +13,9 @@ static live_ref metric_of(struct thread *thread, live_ref row, const char *name)
     live_ref metric = thread_find(thread, row, ITS_METRIC);
     if (metric)
         return metric;
-    int saved_errno = errno;
     metric = values_declare_named(ROLE_COUNTER, name);
     if (metric && thread_reserve_slot(thread))
         thread_remember(thread, row, ITS_METRIC, metric);
-    errno = saved_errno;
     return metric;
 }
 

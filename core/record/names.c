@@ -3,6 +3,7 @@
 #include "core/phrase.h"
 #include "core/record/recorder.h"
 
+#include <errno.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -34,6 +35,7 @@ static bool is_utf8(const char *text)
 void names_check(const char *name)
 {
     static atomic_bool seen_long, seen_invalid;
+    int saved_errno = errno;
     char shown[PHRASE_SHOWN_SIZE];
     struct phrase kept = {name, strnlen(name, NAME_LIMIT + 1)};
     if (kept.length > NAME_LIMIT) {
@@ -45,4 +47,5 @@ void names_check(const char *name)
                       "replace the stray bytes",
                       phrase_show(kept, shown));
     }
+    errno = saved_errno;
 }

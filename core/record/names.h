@@ -2,5 +2,5 @@
 #pragma once
 
 /* For a name that is about to be kept: warns, once for each cause, if it is cut at NAME_LIMIT or
- * is not UTF-8. Call it without the store's lock. */
+ * is not UTF-8. Call it without the store's lock. Keeps errno. */
 void names_check(const char *name);

@@ -8,7 +8,6 @@
 #include "core/record/recorder.h"
 #include "core/record/runaway.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -151,7 +150,6 @@ struct live_node *nodes_find_by_address(struct thread *thread, uint64_t key, enu
     live_ref known = thread_find(thread, thread->live.current, key);
     if (known)
         return thread_at(thread, known);
-    int saved_errno = errno;
     struct live_node *node = NULL;
     if (modules_site_is_in_plugin(site))
         node = find_in_plugin(thread, key, kind, name, site);
@@ -159,7 +157,6 @@ struct live_node *nodes_find_by_address(struct thread *thread, uint64_t key, enu
         node = nodes_add(thread, key, kind, name, site);
     if (node)
         node->address = key;
-    errno = saved_errno;
     return node;
 }
 
@@ -202,13 +199,11 @@ static ALWAYS_INLINE struct live_node *find_apart(struct thread *thread, live_re
         if (node->number == number && node_has_name(node, name, kind))
             return node;
     }
-    int saved_errno = errno;
     names_check(name);
     struct live_node model = {
         .record.type = LIVE_NODE, .kind = kind, .parent = parent, .number = number};
     bool has_room = (!parent || is_below_depth_limit(parent)) && is_below_node_limit();
     struct live_node *node = has_room ? add_counted(thread, slot, model, name) : NULL;
-    errno = saved_errno;
     return node;
 }
 

@@ -1,4 +1,4 @@
-/* Adds nodes to a thread's tree, within the limits. */
+/* Adds nodes to a thread's tree, within the limits. Nothing here changes errno. */
 #pragma once
 
 #include "core/record/thread.h"
@@ -40,7 +40,7 @@ uint64_t nodes_name_key(const char *name, enum node_kind kind);
 bool node_has_name(const struct live_node *node, const char *name, enum node_kind kind);
 
 /* This thread's row of a flat table, found or added. It never moves. Null, with a warning, past the
- * limit on nodes. A row with no visit and no value stays out of the profile. Keeps errno. */
+ * limit on nodes. A row with no visit and no value stays out of the profile. */
 struct live_node *nodes_find_row(struct thread *thread, enum node_kind kind, const char *name,
                                  uint64_t number);
 

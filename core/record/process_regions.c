@@ -4,7 +4,6 @@
 #include "core/record/nodes.h"
 #include "core/record/recorder.h"
 
-#include <errno.h>
 #include <string.h>
 
 enum { MOST_OPEN = 256 };
@@ -78,10 +77,8 @@ static void move_under(struct thread *thread, live_ref path)
     thread->home = 0;
     if (is_inside(thread, path))
         return;
-    int saved_errno = errno;
     thread->home = thread->live.current;
     nodes_plant(thread, path);
-    errno = saved_errno;
 }
 
 bool process_regions_follow(struct thread *thread)

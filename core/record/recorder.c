@@ -174,7 +174,6 @@ void recorder_warn(const char *format, ...)
 
 bool recorder_set_fact(const struct fact *fact)
 {
-    int saved_errno = errno;
     bool kept = true;
     if (recorder_ensure_on() && store_lock()) {
         kept = notes_keep_fact(fact);
@@ -182,6 +181,5 @@ bool recorder_set_fact(const struct fact *fact)
         if (!kept)
             recorder_warn("some metadata was left out: there is room for %d keys", MOST_FACTS);
     }
-    errno = saved_errno;
     return kept;
 }

@@ -4,6 +4,7 @@
 #include "core/phrase.h"
 #include "core/record/recorder.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -122,5 +123,7 @@ void runaway_watch(uint64_t count, live_ref node)
     if (count != alarm || !half_way)
         return;
     alarm = 10 * count;
+    int saved_errno = errno;
     raise_alarm(count, half_way, node);
+    errno = saved_errno;
 }

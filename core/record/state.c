@@ -2,7 +2,6 @@
 
 #include "core/record/thread.h"
 
-#include <errno.h>
 #include <pthread.h>
 
 _Atomic enum recorder_state recorder_state;
@@ -16,10 +15,8 @@ static const struct settings *_Atomic settings;
 
 static void load_settings(void)
 {
-    int saved_errno = errno;
     settings_load(&kept_settings[0], &recorder_problems);
     settings = &kept_settings[0];
-    errno = saved_errno;
 }
 
 const struct settings *recorder_settings(void)

@@ -2,8 +2,6 @@
 
 #include "core/live/store.h"
 
-#include <errno.h>
-
 static struct slot empty_slot;
 struct thread thread_stand_in = {.gate = GATE_SHUT, .table.slots = &empty_slot};
 
@@ -29,7 +27,6 @@ struct thread *thread_create(void)
 void *thread_append(struct thread *thread, struct slot slot, enum live_type type, const void *model,
                     size_t size, const char *text)
 {
-    int saved_errno = errno;
     live_ref ref = 0;
     if (thread_reserve_slot(thread) && store_lock()) {
         ref = store_append(type, model, size, text);
@@ -37,7 +34,6 @@ void *thread_append(struct thread *thread, struct slot slot, enum live_type type
     }
     if (ref)
         thread_remember(thread, slot.parent, slot.key, ref);
-    errno = saved_errno;
     return ref ? thread_at(thread, ref) : NULL;
 }
 

@@ -3,7 +3,6 @@
 #include "core/live/store.h"
 #include "core/record/recorder.h"
 
-#include <errno.h>
 #include <inttypes.h>
 
 /* A thread's chunks double in size, so a thread that does little takes little. */
@@ -39,7 +38,6 @@ static struct live_chunk *add_chunk(struct thread *thread, size_t size, size_t l
 {
     if (!store_lock())
         return NULL;
-    int saved_errno = errno;
     struct live_chunk *chunk =
         bytes_taken + size <= limit ? store_new_record(LIVE_CHUNK, size) : NULL;
     if (chunk) {
@@ -48,7 +46,6 @@ static struct live_chunk *add_chunk(struct thread *thread, size_t size, size_t l
         store_publish(chunk);
     }
     store_unlock();
-    errno = saved_errno;
     return chunk;
 }
 

@@ -3,7 +3,6 @@
 #include "core/live/store.h"
 #include "core/record/recorder.h"
 
-#include <errno.h>
 #include <string.h>
 
 enum { METRIC_NAME_LIMIT = 200 };
@@ -41,10 +40,8 @@ live_ref values_declare_named(enum metric_role role, const char *name)
         return refuse(name, "a built-in metric has that name");
     if (!store_lock())
         return 0;
-    int saved_errno = errno;
     live_ref ref = find_or_add(metric_of_role(role, name));
     store_unlock();
-    errno = saved_errno;
     if (!ref) {
         recorder_warn("some metrics are not recorded: there is room for %d", METRIC_LIMIT);
         return 0;
