@@ -10,26 +10,21 @@
 
 enum { SHOWN_NAME = 200 };
 
-static void remember_address(struct thread *thread, const char *name, struct live_node *node)
-{
-    if (thread_reserve_slot(thread))
-        thread_remember(thread, node->parent, (uintptr_t)name, thread_ref(thread, node));
-    node->address = (uintptr_t)name;
-}
-
 static struct live_node *find_node(struct thread *thread, const char *name, enum node_kind kind)
 {
-    if (kind != NODE_REGION)
-        return visits_find_named(thread, name, kind);
-    live_ref known = thread_find(thread, thread->live.current, (uintptr_t)name);
+    uintptr_t address = (uintptr_t)name;
+    live_ref known = thread_find(thread, thread->live.current, address);
     if (known)
         return thread_at(thread, known);
-    struct live_node *node = visits_find_named(thread, name, kind);
-    if (node && name != thread->changing_name) {
-        if (permanent_contains((uintptr_t)name))
-            remember_address(thread, name, node);
-        else
-            thread->changing_name = name;
+    struct live_node *node = nodes_find_named(thread, name, kind);
+    if (!node || name == thread->changing_name)
+        return node;
+    if (permanent_contains(address)) {
+        if (thread_reserve_slot(thread))
+            thread_remember(thread, node->parent, address, thread_ref(thread, node));
+        node->address = address;
+    } else {
+        thread->changing_name = name;
     }
     return node;
 }

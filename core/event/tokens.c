@@ -31,8 +31,7 @@ static NEVER_INLINE visit_token begin_named_slowly(const char *name, enum node_k
     struct thread *thread = beginning_thread(name, kind);
     if (!thread)
         return 0;
-    struct live_node *node =
-        thread->live.hidden_count ? NULL : visits_find_named(thread, name, kind);
+    struct live_node *node = nodes_find_named(thread, name, kind);
     if (node)
         visits_learn_order(thread, node);
     return begin(thread, node, name, kind);

@@ -2,7 +2,6 @@
 
 #include "core/event/extras.h"
 #include "core/record/iterations.h"
-#include "core/record/names.h"
 #include "core/record/nodes.h"
 #include "core/record/process_regions.h"
 
@@ -44,27 +43,6 @@ static void tell(const struct thread *thread, const struct live_node *node, bool
 {
     if (UNLIKELY(thread->has_listener) && !kind_is(node->kind, KIND_FUNCTION | KIND_CALL))
         listener->hear(thread_at(thread, node->name), begins);
-}
-
-static struct live_node *add_node(struct thread *thread, uint64_t key, const char *name,
-                                  enum node_kind kind)
-{
-    if (!nodes_have_room(thread))
-        return NULL;
-    names_check(name);
-    struct live_node *node = nodes_add(thread, key, kind, name, 0);
-    return node;
-}
-
-struct live_node *visits_find_named(struct thread *thread, const char *name, enum node_kind kind)
-{
-    for (uint64_t key = nodes_name_key(name, kind);; key = (key + 1) | HASHED_KEY) {
-        live_ref ref = thread_find(thread, thread->live.current, key);
-        if (!ref)
-            return add_node(thread, key, name, kind);
-        if (node_has_name(thread_at(thread, ref), name, kind))
-            return thread_at(thread, ref);
-    }
 }
 
 static struct hidden_region *hidden_region(const struct thread *thread, uint32_t index)
@@ -167,7 +145,7 @@ static void begin_again(struct thread *thread, struct live_node *old)
     struct live_node *node = NULL;
     if (!thread->live.hidden_count)
         node = old->site ? nodes_find_by_address(thread, key, old->kind, name, old->site)
-                         : visits_find_named(thread, name, old->kind);
+                         : nodes_find_named(thread, name, old->kind);
     if (node)
         node->classes = old->classes;
     visits_begin(thread, node, key);

@@ -4,9 +4,6 @@
 
 #include "core/record/thread.h"
 
-/* The child of the current node with this name, found or added. Null past a limit. */
-struct live_node *visits_find_named(struct thread *thread, const char *name, enum node_kind kind);
-
 /* After the slow path has found a node by its name: what guess.h goes by. */
 static inline void visits_learn_order(struct thread *thread, struct live_node *node)
 {

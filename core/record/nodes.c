@@ -88,7 +88,8 @@ static bool is_below_depth_limit(live_ref parent)
     return depth < DEPTH_LIMIT;
 }
 
-bool nodes_have_room(struct thread *thread)
+/* Whether the thread's current node may have another child. If not, warns once. */
+static bool has_room_for_child(struct thread *thread)
 {
     return !thread->live.hidden_count && is_below_depth_limit(thread->live.current) &&
            is_below_node_limit();
@@ -110,12 +111,29 @@ static struct live_node *add_counted(struct thread *thread, struct slot slot,
     return node;
 }
 
-struct live_node *nodes_add(struct thread *thread, uint64_t key, enum node_kind kind,
-                            const char *name, live_ref site)
+/* A new child of the current node, remembered under `key`. Null, with a warning, if memory is
+ * short. Past NAME_LIMIT the name is cut. */
+static struct live_node *add_child(struct thread *thread, uint64_t key, enum node_kind kind,
+                                   const char *name, live_ref site)
 {
     struct live_node model = {
         .record.type = LIVE_NODE, .kind = kind, .parent = thread->live.current, .site = site};
     return add_counted(thread, (struct slot){.key = key, .parent = model.parent}, model, name);
+}
+
+struct live_node *nodes_find_named(struct thread *thread, const char *name, enum node_kind kind)
+{
+    if (thread->live.hidden_count)
+        return NULL;
+    live_ref parent = thread->live.current;
+    uint64_t key = nodes_name_key(name, kind);
+    for (live_ref ref; (ref = thread_find(thread, parent, key)); key = (key + 1) | HASHED_KEY)
+        if (node_has_name(thread_at(thread, ref), name, kind))
+            return thread_at(thread, ref);
+    if (!has_room_for_child(thread))
+        return NULL;
+    names_check(name);
+    return add_child(thread, key, kind, name, 0);
 }
 
 /* The node outlasts the address, so it is also known by its site. Two copies of one plugin that are
@@ -133,15 +151,15 @@ static struct live_node *find_in_plugin(struct thread *thread, uint64_t key, enu
             thread_find(thread, parent, node->address) == ref)
             node = NULL;
     }
-    if (!node && nodes_have_room(thread))
-        node = nodes_add(thread, lasting, kind, name, site);
+    if (!node && has_room_for_child(thread))
+        node = add_child(thread, lasting, kind, name, site);
     return node && plugins_remember(thread, parent, key, thread_ref(thread, node)) ? node : NULL;
 }
 
 bool nodes_may_find(struct thread *thread, uintptr_t site)
 {
     bool may_be_in_plugin = recorder_settings()->callers > 1 || !permanent_contains(site);
-    return (thread->forgot_keys && may_be_in_plugin) || nodes_have_room(thread);
+    return (thread->forgot_keys && may_be_in_plugin) || has_room_for_child(thread);
 }
 
 struct live_node *nodes_find_by_address(struct thread *thread, uint64_t key, enum node_kind kind,
@@ -153,8 +171,8 @@ struct live_node *nodes_find_by_address(struct thread *thread, uint64_t key, enu
     struct live_node *node = NULL;
     if (modules_site_is_in_plugin(site))
         node = find_in_plugin(thread, key, kind, name, site);
-    else if (nodes_have_room(thread))
-        node = nodes_add(thread, key, kind, name, site);
+    else if (has_room_for_child(thread))
+        node = add_child(thread, key, kind, name, site);
     if (node)
         node->address = key;
     return node;

@@ -6,17 +6,12 @@
 /* Gives the thread its overflow node, and puts it at an anchor under `path`, which may be 0. */
 bool nodes_plant(struct thread *thread, live_ref path);
 
-/* Whether the thread's current node may have another child. If not, warns once. */
-bool nodes_have_room(struct thread *thread);
-
 /* Whether a return address that the thread does not know is worth a site: there is room for its
  * node, or it may have one already, from before a plugin was unloaded. */
 bool nodes_may_find(struct thread *thread, uintptr_t site);
 
-/* A new child of the current node, remembered under `key`. Null, with a warning, if memory is
- * short. Past NAME_LIMIT the name is cut. */
-struct live_node *nodes_add(struct thread *thread, uint64_t key, enum node_kind kind,
-                            const char *name, live_ref site);
+/* The child of the current node with this name, found or added. Null past a limit. */
+struct live_node *nodes_find_named(struct thread *thread, const char *name, enum node_kind kind);
 
 /* Apart from the keys of names and MPI calls, even where code and text share a segment. */
 static inline uint64_t nodes_site_key(uintptr_t site)
