@@ -129,18 +129,18 @@ static uint32_t read_fact(struct reading *reading, const struct live_fact *recor
     return outcome(profile_set_fact(reading->profile, &fact));
 }
 
-static uint32_t read_warning(struct reading *reading, const struct live_warning *record)
+static uint32_t read_warning(struct reading *reading, const struct live_warning *warning)
 {
-    struct warning warning = {.text = record_text(&record->record, record->text),
-                              .rank_count = 1,
-                              .ranks = {reading->header.rank}};
-    return warning.text ? outcome(profile_add_warning(reading->profile, &warning)) : DAMAGED;
+    const char *text = record_text(&warning->record, warning->text);
+    return text ? outcome(reading_warn(reading, text)) : DAMAGED;
 }
 
 static uint32_t read_record(struct reading *reading, const void *record)
 {
     switch (((const struct live_record *)record)->type) {
     case LIVE_THREAD:
+        reading->thread_count++;
+        return 0;
     case LIVE_CHUNK:
     case LIVE_WRITER:
     case LIVE_PLAN:
@@ -174,7 +174,7 @@ static uint32_t read_record(struct reading *reading, const void *record)
 static int compare_peers(const void *left, const void *right)
 {
     const struct message *a = left, *b = right;
-    return (a->to > b->to) - (a->to < b->to);
+    return COMPARE(a->to, b->to);
 }
 
 /* Each thread has its own record for a peer. */

@@ -78,9 +78,8 @@ enum status read_threads(struct reading *reading)
 {
     struct rank *rank = reading->rank;
     add_cost(reading);
-    for (const struct live_record *record = NULL; (record = reading_next(reading, record));)
-        rank->totals[TOTAL_THREADS] += record->type == LIVE_THREAD;
-    rank->positions = calloc(rank->totals[TOTAL_THREADS] + 1, sizeof *rank->positions);
+    rank->totals[TOTAL_THREADS] = reading->thread_count;
+    rank->positions = calloc(reading->thread_count + 1, sizeof *rank->positions);
     if (!rank->positions)
         return status_no_memory();
 

@@ -23,7 +23,6 @@ struct tracing {
     struct live_fix origin;
     double tick_length;
     struct latest *latest; /* by a thread's number */
-    uint32_t thread_count;
 };
 
 /* A drift is believed only if the errors of the two comparisons cannot explain it. */
@@ -126,7 +125,7 @@ static void add_transfer(struct tracing *tracing, const struct live_thread *thre
 static void add_chunk(struct tracing *tracing, const struct live_chunk *chunk)
 {
     const struct live_thread *thread = reading_record(tracing->reading, chunk->thread, LIVE_THREAD);
-    if (!thread || thread->number > tracing->thread_count) {
+    if (!thread || thread->number > tracing->reading->thread_count) {
         tracing->reading->damaged = true;
         return;
     }
@@ -181,13 +180,11 @@ static bool make_room(struct tracing *tracing)
     const struct reading *reading = tracing->reading;
     struct timeline *timeline = tracing->timeline;
     size_t entries = 0;
-    for (const struct live_record *record = NULL; (record = reading_next(reading, record));) {
+    for (const struct live_record *record = NULL; (record = reading_next(reading, record));)
         if (record->type == LIVE_CHUNK)
             entries += live_chunk_length((const void *)record);
-        tracing->thread_count += record->type == LIVE_THREAD;
-    }
     tracing->most_events = (uint32_t)entries + reading->branch_count;
-    tracing->latest = array_create(tracing->thread_count + 1, sizeof *tracing->latest);
+    tracing->latest = array_create(reading->thread_count + 1, sizeof *tracing->latest);
     timeline->events = array_create(tracing->most_events, sizeof *timeline->events);
     timeline->transfers = array_create(entries, sizeof *timeline->transfers);
     return tracing->latest && timeline->events && timeline->transfers;
@@ -196,9 +193,7 @@ static bool make_room(struct tracing *tracing)
 static int compare_events(const void *left, const void *right)
 {
     const struct transfer *a = left, *b = right;
-    if (a->event != b->event)
-        return a->event < b->event ? -1 : 1;
-    return (a->posted > b->posted) - (a->posted < b->posted);
+    return a->event != b->event ? COMPARE(a->event, b->event) : COMPARE(a->posted, b->posted);
 }
 
 static void add_all(struct tracing *tracing)
@@ -212,13 +207,13 @@ static void add_all(struct tracing *tracing)
             add_chunk(tracing, (const void *)record);
     for (const struct live_record *record = NULL; (record = reading_next(reading, record));) {
         const struct live_thread *thread = (const void *)record;
-        if (record->type != LIVE_THREAD || thread->number > tracing->thread_count)
+        if (record->type != LIVE_THREAD || thread->number > reading->thread_count)
             continue;
         timeline->dropped += thread->dropped_events;
         add_open_visits(tracing, thread);
     }
     /* A call's messages may lie in its thread's next chunk, behind those of other threads. */
-    if (tracing->thread_count > 1)
+    if (reading->thread_count > 1)
         qsort(timeline->transfers, timeline->transfer_count, sizeof *timeline->transfers,
               compare_events);
 }

@@ -160,16 +160,14 @@ static bool place_branch(struct reading *reading, struct branch *branch)
     return branch->node != NONE;
 }
 
-static bool add_value(struct rank *rank, uint32_t metric, uint32_t row, uint64_t value)
+static bool add_value(struct reading *reading, uint32_t metric, uint32_t row, uint64_t value)
 {
-    struct column *column = &rank->columns[metric];
     if (value == 0)
         return true;
-    if (!column->values)
-        column->values = calloc(rank->row_count, sizeof *column->values);
-    if (column->values)
-        column->values[row] += value;
-    return column->values != NULL;
+    uint64_t *values = reading_column(reading, metric);
+    if (values)
+        values[row] += value;
+    return values != NULL;
 }
 
 /* The rank reached every node of its own profile, so a row has the number of its node. */
@@ -178,7 +176,7 @@ static bool add_share(struct reading *reading, const struct branch *branch)
     struct share share = share_of(reading, branch);
     const struct node *node = &reading->profile->nodes[branch->node];
     for (uint32_t metric = 0; metric < BUILT_IN_METRICS; metric++)
-        if (!add_value(reading->rank, metric, branch->node, share.values[metric]))
+        if (!add_value(reading, metric, branch->node, share.values[metric]))
             return false;
     if (node->kind == NODE_MPI)
         reading->rank->totals[TOTAL_MPI_CALLS] += share.values[METRIC_CALLS];

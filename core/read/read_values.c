@@ -6,9 +6,8 @@
 
 static int compare_metrics(const void *left, const void *right)
 {
-    live_ref a = ((const struct branch_value *)left)->metric;
-    live_ref b = ((const struct branch_value *)right)->metric;
-    return (a > b) - (a < b);
+    const struct branch_value *a = left, *b = right;
+    return COMPARE(a->metric, b->metric);
 }
 
 /* Children come after their parents. Above an anchor is another thread. */
@@ -27,14 +26,6 @@ static void fill_column(const struct reading *reading, enum metric_rule rule, ui
     }
 }
 
-static uint64_t *open_column(struct reading *reading, uint32_t metric)
-{
-    struct column *column = &reading->rank->columns[metric];
-    if (!column->values)
-        column->values = calloc(reading->rank->row_count + 1, sizeof *column->values);
-    return column->values;
-}
-
 /* Reads the values of one metric, from `*next` on. */
 static bool read_metric(struct reading *reading, uint32_t *next, uint64_t *by_branch)
 {
@@ -43,48 +34,35 @@ static bool read_metric(struct reading *reading, uint32_t *next, uint64_t *by_br
     memset(by_branch, 0, reading->branch_count * sizeof *by_branch);
     for (; *next < reading->value_count && reading->values[*next].metric == ref; ++*next)
         by_branch[reading->values[*next].branch] = reading->values[*next].value;
-    uint64_t *by_node = open_column(reading, reading_index(reading, ref, LIVE_METRIC));
+    uint64_t *by_node = reading_column(reading, reading_index(reading, ref, LIVE_METRIC));
     if (by_node)
         fill_column(reading, metric->rule, by_branch, by_node);
     return by_node != NULL;
 }
 
-static uint64_t samples_of(const void *record)
-{
-    return ((const struct live_frame *)record)->samples;
-}
-
-static uint64_t sample_time_of(const void *record)
-{
-    return ((const struct live_frame *)record)->nanoseconds;
-}
-
-static uint64_t untimed_calls_of(const void *record)
-{
-    return ((const struct live_node *)record)->untimed_calls;
-}
-
-/* For a metric that records of one type keep in themselves. */
+/* For a metric that records of one type keep in themselves, as a uint64_t at `offset`. */
 static bool read_field(struct reading *reading, enum metric_role role, enum live_type type,
-                       uint64_t (*value_of)(const void *record))
+                       size_t offset)
 {
     uint32_t metric = profile_find_role(reading->profile, role);
     if (metric == NONE)
         return true;
-    uint64_t *values = open_column(reading, metric);
+    uint64_t *values = reading_column(reading, metric);
     for (uint32_t i = 0; values && i < reading->branch_count; i++) {
         const struct branch *branch = reading_branch(reading, i);
         if (branch->record->type == type && branch->node != NONE)
-            values[branch->node] += value_of(branch->record);
+            values[branch->node] += *(const uint64_t *)((const char *)branch->record + offset);
     }
     return values != NULL;
 }
 
 enum status read_values(struct reading *reading)
 {
-    if (!read_field(reading, ROLE_SAMPLES, LIVE_FRAME, samples_of) ||
-        !read_field(reading, ROLE_SAMPLE_TIME, LIVE_FRAME, sample_time_of) ||
-        !read_field(reading, ROLE_UNTIMED_CALLS, LIVE_NODE, untimed_calls_of))
+    if (!read_field(reading, ROLE_SAMPLES, LIVE_FRAME, offsetof(struct live_frame, samples)) ||
+        !read_field(reading, ROLE_SAMPLE_TIME, LIVE_FRAME,
+                    offsetof(struct live_frame, nanoseconds)) ||
+        !read_field(reading, ROLE_UNTIMED_CALLS, LIVE_NODE,
+                    offsetof(struct live_node, untimed_calls)))
         return status_no_memory();
     if (reading->value_count == 0)
         return STATUS_OK;

@@ -1,5 +1,7 @@
 #include "core/read/reading.h"
 
+#include "core/array.h"
+
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -77,6 +79,14 @@ uint32_t reading_node(const struct reading *reading, live_ref ref)
 {
     uint32_t branch = reading_index(reading, ref, LIVE_NODE);
     return branch == NONE ? NONE : reading->branches[branch].node;
+}
+
+uint64_t *reading_column(const struct reading *reading, uint32_t metric)
+{
+    struct column *column = &reading->rank->columns[metric];
+    if (!column->values)
+        column->values = array_create(reading->rank->row_count, sizeof *column->values);
+    return column->values;
 }
 
 const char *record_text(const struct live_record *record, const char *text)

@@ -36,6 +36,7 @@ struct reading {
     uint32_t branch_count;
     struct branch_value *values;
     uint32_t value_count;
+    uint32_t thread_count;
 
     struct profile *profile;
     struct rank *rank;
@@ -60,6 +61,9 @@ uint32_t reading_index(const struct reading *reading, live_ref ref, enum live_ty
 
 /* The profile's node for the node at `ref`, or NONE. */
 uint32_t reading_node(const struct reading *reading, live_ref ref);
+
+/* The rank's values of a metric, by row, which start as zeros. Null if memory is short. */
+uint64_t *reading_column(const struct reading *reading, uint32_t metric);
 
 static inline live_ref reading_ref(const struct reading *reading, const void *record)
 {
