@@ -37,14 +37,20 @@ static bool has_handler(const struct sigaction *action)
     return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
 }
 
+/* Gives the kernel a handler of the profiler's, which runs with all signals blocked. */
+static int install(sigaction_function *real, int number, signal_handler *handler, int flags,
+                   struct sigaction *old)
+{
+    struct sigaction own = {.sa_sigaction = handler, .sa_flags = flags | SA_SIGINFO};
+    memset(&own.sa_mask, UINT8_MAX, sizeof own.sa_mask); /* sigfillset leaves out glibc's own */
+    return real(number, &own, old);
+}
+
 /* Whether an interrupted call goes on is settled before any handler runs. */
 static int install_beside(sigaction_function *real, const struct sigaction *action)
 {
     int restart = has_handler(action) ? action->sa_flags & SA_RESTART : SA_RESTART;
-    struct sigaction own = {.sa_sigaction = own_handler,
-                            .sa_flags = SA_SIGINFO | SA_ONSTACK | restart};
-    memset(&own.sa_mask, UINT8_MAX, sizeof own.sa_mask); /* sigfillset leaves out glibc's own */
-    return real(SAMPLE_SIGNAL, &own, NULL);
+    return install(real, SAMPLE_SIGNAL, own_handler, SA_ONSTACK | restart, NULL);
 }
 
 /* The kernel would run such a handler on the profiler's signal stack. */
@@ -56,14 +62,6 @@ static bool needs_relay(const struct sigaction *action)
 static void relay(int number, siginfo_t *info, void *context)
 {
     actions_deliver(number, info, context);
-}
-
-static int install_relay(sigaction_function *real, int number, const struct sigaction *action,
-                         struct sigaction *old)
-{
-    struct sigaction own = {.sa_sigaction = relay, .sa_flags = action->sa_flags | SA_SIGINFO};
-    memset(&own.sa_mask, UINT8_MAX, sizeof own.sa_mask);
-    return real(number, &own, old);
 }
 
 static void keep(int number, const struct sigaction *action)
@@ -164,7 +162,7 @@ static int change_other(sigaction_function *real, int number, const struct sigac
                         struct sigaction *old)
 {
     bool relays = action && needs_relay(action);
-    if ((relays ? install_relay(real, number, action, old) : real(number, action, old)) != 0)
+    if (relays ? install(real, number, relay, action->sa_flags, old) : real(number, action, old))
         return -1;
     hide_changes(number, old);
     if (relays)

@@ -16,11 +16,6 @@
 enum { UNDER_ROOT = 1, UNDER_LINES };
 enum { AT_ADDRESS, IN_FUNCTION };
 
-struct identity {
-    live_ref parent, site;
-    enum node_kind kind;
-};
-
 /* All of these are guarded by the store's lock. */
 static struct slot_table table;
 static uint64_t frame_count;
@@ -51,24 +46,18 @@ static live_ref function_site(struct walk *walk, struct frame frame)
     return site;
 }
 
-static live_ref new_frame(struct identity model, const char *name)
-{
-    struct live_frame frame = {.parent = model.parent, .site = model.site, .kind = model.kind};
-    live_ref ref = store_append(LIVE_FRAME, &frame, offsetof(struct live_frame, name), name);
-    frame_count += ref != 0;
-    return ref;
-}
-
 /* Counts the sample in a frame that has a site or else a name. Returns 0 if there is no room. */
-static live_ref count_in(struct identity model, const char *name, uint64_t nanoseconds)
+static live_ref count_in(const struct live_frame *model, const char *name, uint64_t nanoseconds)
 {
-    live_ref under = model.kind == NODE_LINE ? UNDER_LINES : UNDER_ROOT;
-    under = model.parent ? model.parent : under;
-    uint64_t key = *name ? hash_bytes(name, strlen(name)) | HASHED_KEY : model.site;
+    live_ref under = model->kind == NODE_LINE ? UNDER_LINES : UNDER_ROOT;
+    under = model->parent ? model->parent : under;
+    uint64_t key = *name ? hash_bytes(name, strlen(name)) | HASHED_KEY : model->site;
     live_ref ref = key ? table_find(&table, under, key) : 0;
     if (key && !ref && frame_count < recorder_settings()->max_nodes && table_reserve(&table) &&
-        (ref = new_frame(model, name)))
+        (ref = store_append(LIVE_FRAME, model, offsetof(struct live_frame, name), name))) {
         slot_table_add(&table, under, key, ref);
+        frame_count++;
+    }
     ran_out |= !ref;
     if (ref) {
         struct live_frame *frame = store_at(ref);
@@ -81,8 +70,8 @@ static live_ref count_in(struct identity model, const char *name, uint64_t nanos
 /* Goes one frame down from `*parent`. */
 static bool descend(live_ref *parent, live_ref site, const char *name, uint64_t nanoseconds)
 {
-    struct identity model = {.parent = *parent, .site = site, .kind = NODE_SAMPLE};
-    *parent = count_in(model, name, nanoseconds);
+    struct live_frame model = {.parent = *parent, .site = site, .kind = NODE_SAMPLE};
+    *parent = count_in(&model, name, nanoseconds);
     return *parent != 0;
 }
 
@@ -108,8 +97,8 @@ static unsigned count_inside_startup(const struct walk *walk)
 
 static void count_line(struct frame frame, uint64_t nanoseconds)
 {
-    struct identity model = {.site = site_at(frame.image, frame.address), .kind = NODE_LINE};
-    count_in(model, "", nanoseconds);
+    struct live_frame model = {.site = site_at(frame.image, frame.address), .kind = NODE_LINE};
+    count_in(&model, "", nanoseconds);
 }
 
 static bool serves_profiler(const struct image *image)

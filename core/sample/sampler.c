@@ -113,9 +113,11 @@ bool sampler_take_back(const siginfo_t *info)
 
 static int watch(pid_t thread)
 {
-    int timer = timers_create(thread, SAMPLE_SIGNAL);
-    if (timer >= 0)
-        (thread == gettid() ? timers_set_own : timers_set)(timer, 1 + random_below(period));
+    int timer = timers_create(thread);
+    if (timer >= 0 && thread == gettid())
+        timers_set_own(timer, 1 + random_below(period));
+    else if (timer >= 0)
+        timers_set(timer, 1 + random_below(period));
     else if (errno != EINVAL) /* the thread has ended */
         recorder_warn("some threads are not sampled: they got no timer. Is ulimit -i too low?");
     return timer;

@@ -26,9 +26,9 @@ static clockid_t clock_of(pid_t thread)
     return (clockid_t)(~(unsigned)thread << 3 | PER_THREAD | SCHEDULER_TIME);
 }
 
-int timers_create(pid_t thread, int signal)
+int timers_create(pid_t thread)
 {
-    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = signal};
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL};
     event._sigev_un._tid = thread;
     uint64_t birth = clock_nanoseconds(clock_of(thread)) / MICROSECOND;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the only member that holds 64 bits
@@ -47,8 +47,7 @@ uint64_t timers_birth(const siginfo_t *info)
     return ((uintptr_t)info->si_value.sival_ptr ^ (uintptr_t)MARK << MARK_SHIFT) * MICROSECOND;
 }
 
-/* Returns the time that was left. */
-static uint64_t exchange(int timer, uint64_t nanoseconds)
+uint64_t timers_set(int timer, uint64_t nanoseconds)
 {
     enum { SECOND = 1000000000 };
     struct itimerspec before = {0};
@@ -56,11 +55,6 @@ static uint64_t exchange(int timer, uint64_t nanoseconds)
         .it_value = {(time_t)(nanoseconds / SECOND), (long)(nanoseconds % SECOND)}};
     syscall(SYS_timer_settime, timer, 0, &time, &before);
     return (uint64_t)before.it_value.tv_sec * SECOND + (uint64_t)before.it_value.tv_nsec;
-}
-
-void timers_set(int timer, uint64_t nanoseconds)
-{
-    exchange(timer, nanoseconds);
 }
 
 void timers_set_own(int timer, uint64_t nanoseconds)
@@ -81,7 +75,7 @@ void timers_pause(void)
     own.pause_start = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     own.is_paused = true;
     paused_threads++;
-    uint64_t left = own.is_known ? exchange(own.timer, 0) : 0;
+    uint64_t left = own.is_known ? timers_set(own.timer, 0) : 0;
     if (left)
         own.left = left;
 }

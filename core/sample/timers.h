@@ -11,7 +11,7 @@
 #define SAMPLE_SIGNAL SIGURG
 
 /* A timer that signals that very thread. -1 on failure, with errno. */
-int timers_create(pid_t thread, int signal);
+int timers_create(pid_t thread);
 
 /* Whether the signal came from one of these timers, and not from the program or one of its own. */
 bool timers_sent(const siginfo_t *info);
@@ -19,8 +19,8 @@ bool timers_sent(const siginfo_t *info);
 /* The thread's CPU time when the timer that sent this was made, in nanoseconds. */
 uint64_t timers_birth(const siginfo_t *info);
 
-/* It fires once. Safe in a signal handler. */
-void timers_set(int timer, uint64_t nanoseconds);
+/* It fires once. Returns the time that was left. Safe in a signal handler. */
+uint64_t timers_set(int timer, uint64_t nanoseconds);
 
 /* The same for a timer of the calling thread, which the functions below then act on. */
 void timers_set_own(int timer, uint64_t nanoseconds);
