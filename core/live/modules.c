@@ -176,38 +176,32 @@ bool modules_site_is_in_plugin(live_ref site)
     return site && ((const struct live_site *)store_at(site))->in_plugin;
 }
 
-/* The module stays loaded meanwhile, since this thread is to return into it. */
-static live_ref add_site(uintptr_t address, live_ref caller)
-{
-    uintptr_t code = address - 1;
-    struct loaded holder = loaded_at(code);
-    uint64_t generation = loaded_generation();
-    if (!store_lock())
-        return 0;
-    live_ref module = holder.path ? module_ref(holder, generation, code) : 0;
-    live_ref ref = find_site(module, module ? address - holder.base : address, caller);
-    if (ref && !modules_site_is_in_plugin(ref) &&
-        (!permanent_contains(code) || modules_site_is_in_plugin(caller)))
-        ((struct live_site *)store_at(ref))->in_plugin = true;
-    store_unlock();
-    return ref;
-}
-
 struct new_site {
     uintptr_t address;
     live_ref caller, ref;
 };
 
-static void add_new_site(void *context)
+/* The module stays loaded meanwhile, since this thread is to return into it. */
+static void add_site(void *context)
 {
     struct new_site *site = context;
-    site->ref = add_site(site->address, site->caller);
+    uintptr_t code = site->address - 1;
+    struct loaded holder = loaded_at(code);
+    uint64_t generation = loaded_generation();
+    if (!store_lock())
+        return;
+    live_ref module = holder.path ? module_ref(holder, generation, code) : 0;
+    site->ref = find_site(module, site->address - (module ? holder.base : 0), site->caller);
+    if (site->ref && !modules_site_is_in_plugin(site->ref) &&
+        (!permanent_contains(code) || modules_site_is_in_plugin(site->caller)))
+        ((struct live_site *)store_at(site->ref))->in_plugin = true;
+    store_unlock();
 }
 
 live_ref modules_add_site(uintptr_t address, live_ref caller)
 {
     struct new_site site = {address, caller, 0};
-    own_stack_run(add_new_site, &site);
+    own_stack_run(add_site, &site);
     return site.ref;
 }
 

@@ -7,11 +7,11 @@
 
 #define SEPARATORS ", \t\r\n"
 
-static void change_case(char *text, size_t length, char from, char to)
+static void capitalize(char *text, size_t length)
 {
     for (size_t i = 0; i < length; i++)
-        if (text[i] >= from && text[i] <= from + ('z' - 'a'))
-            text[i] = (char)(text[i] - from + to);
+        if (text[i] >= 'a' && text[i] <= 'z')
+            text[i] = (char)(text[i] - 'a' + 'A');
 }
 
 static bool starts_with(const char *name, const char *prefix)
@@ -24,10 +24,10 @@ static void correct_case(char *name)
 {
     static const char kernel[] = "perf::";
     if (starts_with(name, "papi_")) {
-        change_case(name, strlen(name), 'a', 'A');
+        capitalize(name, strlen(name));
     } else if (starts_with(name, kernel)) {
         char *event = mempcpy(name, kernel, strlen(kernel));
-        change_case(event, strcspn(event, ":"), 'a', 'A');
+        capitalize(event, strcspn(event, ":"));
     }
 }
 

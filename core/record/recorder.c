@@ -4,8 +4,8 @@
 #include "core/live/notes.h"
 #include "core/live/store.h"
 #include "core/own_stack.h"
-#include "core/record/cost.h"
 #include "core/record/forks.h"
+#include "core/record/thread.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -40,6 +40,27 @@ void recorder_measure_tick(void)
     uint64_t nanoseconds = read_clocks(&ticks) - first_nanoseconds;
     ticks = ticks_between(header->first_ticks, ticks);
     header->tick_length = clock_uses_counter && ticks ? (double)nanoseconds / (double)ticks : 1;
+}
+
+/* The ticks that recording one visit takes on this machine, with warm caches. It takes about ten
+ * microseconds to find out. */
+static double cost_of_visit(void)
+{
+    enum { ROUNDS = 6, VISITS = 32 };
+    static struct thread thread;
+    static struct live_call node;
+    uint64_t least = UINT64_MAX;
+    for (int round = 0; round < ROUNDS; round++) {
+        uint64_t start = clock_ticks();
+        for (int visit = 0; visit < VISITS; visit++) {
+            thread_enter_call(&thread, 1, 0);
+            atomic_signal_fence(memory_order_seq_cst); /* so that the compiler keeps every store */
+            thread_leave_call(&thread, &node, thread_now(&thread));
+        }
+        uint64_t ticks = ticks_between(start, clock_ticks());
+        least = ticks < least ? ticks : least;
+    }
+    return (double)least / VISITS;
 }
 
 static bool open_store(void)
