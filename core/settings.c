@@ -12,8 +12,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define CONFIG "PMPIPROF_CONFIG"
 static const char PREFIX[] = "PMPIPROF_";
-static const char CONFIG[] = "PMPIPROF_CONFIG";
 static const struct phrase NO_VALUE = {NULL, 0};
 
 /* Adds this thread's latest failure to the list. */
@@ -123,16 +123,13 @@ static enum status apply_item(struct settings *settings, const char **text)
                   : set(settings, name, phrase_of(path));
 }
 
-void settings_apply(struct settings *settings, const char *text, const char *source,
-                    struct settings_problems *problems)
+/* Each item that has to be ignored adds a sentence to `problems`. */
+static void apply_config(struct settings *settings, const char *text,
+                         struct settings_problems *problems)
 {
-    int saved_errno = errno;
-    char item_of_source[2 * PHRASE_SHOWN_SIZE];
-    snprintf(item_of_source, sizeof item_of_source, "an item of %s", source);
     while (*(text = settings_item_next(text)))
         if (apply_item(settings, &text))
-            add_problem(problems, item_of_source);
-    errno = saved_errno;
+            add_problem(problems, "an item of " CONFIG);
 }
 
 enum status settings_apply_strictly(struct settings *settings, const char *text)
@@ -198,7 +195,7 @@ static void apply_variable(struct settings *settings, const char *entry, enum so
         return;
     char shown[PHRASE_SHOWN_SIZE];
     if (source == SOURCE_CONFIG)
-        settings_apply(settings, value, CONFIG, problems);
+        apply_config(settings, value, problems);
     else if (setting_find(name.start, name.length) ? set(settings, name, phrase_of(value))
                                                    : refuse_variable(name))
         add_problem(problems, phrase_show(variable, shown));

@@ -26,12 +26,8 @@ void settings_reset(struct settings *settings);
 enum status settings_set(struct settings *settings, const char *name, const char *value);
 
 /* Applies a string such as `quiet, output="a b", callers=2`, left to right; ` #` starts a
- * comment, and variables in paths are expanded. Each item that has to be ignored adds a sentence to
- * `problems`, which starts with `source`. */
-void settings_apply(struct settings *settings, const char *text, const char *source,
-                    struct settings_problems *problems);
-
-/* The same, but stops at the first bad item, with the earlier ones applied. */
+ * comment, and variables in paths are expanded. Unlike PMPIPROF_CONFIG, it stops at the first bad
+ * item, with the earlier ones applied. */
 enum status settings_apply_strictly(struct settings *settings, const char *text);
 
 /* Calls `visit` with each setting's name and its value as the user would write it. */

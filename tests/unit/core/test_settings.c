@@ -28,8 +28,10 @@ static void load(char **variables)
 
 static void apply(const char *text)
 {
-    LOAD("HOME=/");
-    settings_apply(&settings, text, "the string", &problems);
+    char *config;
+    assert_true(asprintf(&config, "PMPIPROF_CONFIG=%s", text) > 0);
+    LOAD("HOME=/", config);
+    free(config);
 }
 
 static void assert_only_problem(const char *text)
@@ -115,8 +117,9 @@ static void a_bad_item_spares_the_others(void **state)
 {
     (void)state;
     apply("callers=2,quite,output=run,quite");
-    assert_only_problem("an item of the string is ignored: there is no setting 'quite' (did you "
-                        "mean 'quiet'?)");
+    assert_only_problem(
+        "an item of PMPIPROF_CONFIG is ignored: there is no setting 'quite' (did you "
+        "mean 'quiet'?)");
     assert_int_equal(settings.callers, 2);
     assert_string_equal(settings.output, "run");
 }
