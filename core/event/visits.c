@@ -19,17 +19,14 @@ struct hidden_region {
 };
 
 static atomic_bool are_watched;
-static const struct visit_listener *_Atomic listener;
+
+/* The linker's name for the start of that section; null in a program with no listener. */
+extern const struct visit_listener listener[] __asm__("__start_visit_listener")
+    __attribute__((weak, visibility("hidden")));
 
 void visits_set_watched(bool watched)
 {
     are_watched = watched;
-    threads_alert();
-}
-
-void visits_listen(const struct visit_listener *new_listener)
-{
-    listener = new_listener;
     threads_alert();
 }
 

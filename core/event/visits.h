@@ -37,7 +37,9 @@ struct visit_listener {
     void (*hear)(const char *name, bool begins);
 };
 
-void visits_listen(const struct visit_listener *listener);
+/* Marks the one listener of a program. The linker hands it over, since another library's
+ * constructor may begin a region before any of ours has run. */
+#define VISIT_LISTENER __attribute__((section("visit_listener"), used))
 
 /* For a thread that takes news. True if either of the above needs its gate shut. */
 bool visits_follow_listeners(struct thread *thread);

@@ -37,7 +37,7 @@ struct thread {
     size_t iteration_count, iteration_capacity;
     live_ref followed, home;  /* the process region that it is under, and the anchor that it left */
     uint32_t process_regions; /* how many of its open regions are the process's */
-    bool has_listener;        /* see visits_listen() */
+    bool has_listener;        /* see visit_listener */
     struct slot_table plugin_keys; /* those of `table` that plugins.h may take out of it */
     uint64_t closes_seen, unloads_seen;
     bool forgot_keys;

@@ -72,8 +72,4 @@ static void hear(const char *name, bool begins)
         own_stack_run_open(pass_on, &(struct region_event){name, begins});
 }
 
-__attribute__((constructor)) static void start_listening(void)
-{
-    static const struct visit_listener listener = {wants_thread, hear};
-    visits_listen(&listener);
-}
+VISIT_LISTENER static const struct visit_listener listener = {wants_thread, hear};

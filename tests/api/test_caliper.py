@@ -160,6 +160,15 @@ def test_forwarded_regions_nest_properly(build, forwards, printer, job):
     assert settings(job)["memory"] == "off"
 
 
+def test_a_region_in_another_constructor_is_forwarded(build, printer, job):
+    library = build.compile("api/early_region.c", "-shared", "-fPIC")
+    flags = ["-Wl,--no-as-needed,--allow-shlib-undefined", library]
+    program = build.compile("project/programs/plain.c", *flags)
+    launcher = [build.launcher, "--forward", "caliper", "--caliper-library", printer]
+    run = job.run(*launcher, program, status=7)
+    assert run.stdout.splitlines() == ["init", "+early", "-early"]
+
+
 def test_only_regions_that_were_begun_in_caliper_end_there(forwards, printer, job):
     run = job.mpirun(1, forwards, "from_the_middle", LD_PRELOAD=printer)
     assert run.stdout.splitlines() == ["init", "+during", "-during"]
