@@ -10,6 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Declares further names for a function of this file. */
+#define NAMES_FOR(function) __typeof__(function) __attribute__((alias(#function)))
+
 /* The regions and copies that a thread has open, whose ends come with no id. */
 struct kokkos_stack {
     uint64_t depth;
@@ -20,7 +23,7 @@ static THREAD_LOCAL struct kokkos_stack *stack;
 static pthread_key_t exit_key;
 static bool has_exit_key, fences_are_off;
 
-void kokkosp_request_tool_settings(uint32_t count, struct kokkos_settings *settings)
+EXPORT void kokkosp_request_tool_settings(uint32_t count, struct kokkos_settings *settings)
 {
     if (count == 0)
         return;
@@ -51,48 +54,24 @@ static void begin_kernel(const char *name, uint32_t device, uint64_t *id)
     *id = token_begin_named(or_unnamed(name), NODE_KERNEL);
 }
 
-void kokkosp_begin_parallel_for(const char *name, uint32_t device, uint64_t *id)
-{
-    begin_kernel(name, device, id);
-}
-
-void kokkosp_begin_parallel_reduce(const char *name, uint32_t device, uint64_t *id)
-{
-    begin_kernel(name, device, id);
-}
-
-void kokkosp_begin_parallel_scan(const char *name, uint32_t device, uint64_t *id)
-{
-    begin_kernel(name, device, id);
-}
+EXPORT NAMES_FOR(begin_kernel) kokkosp_begin_parallel_for, kokkosp_begin_parallel_reduce,
+    kokkosp_begin_parallel_scan;
 
 /* A fence that Kokkos makes for the tool's sake is part of the kernel's time. */
-void kokkosp_begin_fence(const char *name, uint32_t device, uint64_t *id)
+EXPORT void kokkosp_begin_fence(const char *name, uint32_t device, uint64_t *id)
 {
     (void)device;
     name = or_unnamed(name);
     *id = strstr(name, "Kokkos Profile Tool Fence") ? 0 : token_begin_named(name, NODE_FENCE);
 }
 
-void kokkosp_end_parallel_for(uint64_t id)
+static void end_by_id(uint64_t id)
 {
     token_end(id);
 }
 
-void kokkosp_end_parallel_reduce(uint64_t id)
-{
-    token_end(id);
-}
-
-void kokkosp_end_parallel_scan(uint64_t id)
-{
-    token_end(id);
-}
-
-void kokkosp_end_fence(uint64_t id)
-{
-    token_end(id);
-}
+EXPORT NAMES_FOR(end_by_id) kokkosp_end_parallel_for, kokkosp_end_parallel_reduce,
+    kokkosp_end_parallel_scan, kokkosp_end_fence;
 
 static void free_stack(void *own)
 {
@@ -133,14 +112,11 @@ static void pop(void)
         token_end(stack->tokens[stack->depth]);
 }
 
-void kokkosp_push_profile_region(const char *name)
+EXPORT NAMES_FOR(pop) kokkosp_pop_profile_region, kokkosp_end_deep_copy;
+
+EXPORT void kokkosp_push_profile_region(const char *name)
 {
     push(or_unnamed(name), NODE_REGION);
-}
-
-void kokkosp_pop_profile_region(void)
-{
-    pop();
 }
 
 enum { SHOWN_LABEL = 200 };
@@ -153,9 +129,9 @@ static char *describe(char *text, const char *label, const struct kokkos_space *
     return stpcpy(mempcpy(text, space->name, strnlen(space->name, sizeof space->name)), ")");
 }
 
-void kokkosp_begin_deep_copy(struct kokkos_space to, const char *to_label, const void *to_data,
-                             struct kokkos_space from, const char *from_label,
-                             const void *from_data, uint64_t bytes)
+EXPORT void kokkosp_begin_deep_copy(struct kokkos_space to, const char *to_label,
+                                    const void *to_data, struct kokkos_space from,
+                                    const char *from_label, const void *from_data, uint64_t bytes)
 {
     (void)to_data, (void)from_data;
     char name[2 * (SHOWN_LABEL + sizeof to.name + sizeof " () -> ")];
@@ -163,12 +139,7 @@ void kokkosp_begin_deep_copy(struct kokkos_space to, const char *to_label, const
     token_add(push(name, NODE_COPY), ROLE_BYTES_COPIED, bytes);
 }
 
-void kokkosp_end_deep_copy(void)
-{
-    pop();
-}
-
-void kokkosp_declare_metadata(const char *key, const char *value)
+EXPORT void kokkosp_declare_metadata(const char *key, const char *value)
 {
     if (key && *key && value)
         recorder_set_fact(&(struct fact){.scope = FACT_PROGRAM, .key = key, .text = value});

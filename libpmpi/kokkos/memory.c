@@ -34,8 +34,8 @@ static struct space change(struct kokkos_space handle, uint64_t added, uint64_t 
     return now;
 }
 
-void kokkosp_allocate_data(struct kokkos_space space, const char *label, const void *data,
-                           uint64_t bytes)
+EXPORT void kokkosp_allocate_data(struct kokkos_space space, const char *label, const void *data,
+                                  uint64_t bytes)
 {
     (void)label, (void)data;
     struct space now = change(space, bytes, 0);
@@ -50,8 +50,8 @@ void kokkosp_allocate_data(struct kokkos_space space, const char *label, const v
     values_add(thread, thread_ref(thread, row), values_declare(ROLE_PEAK_ALLOCATED), now.held);
 }
 
-void kokkosp_deallocate_data(struct kokkos_space space, const char *label, const void *data,
-                             uint64_t bytes)
+EXPORT void kokkosp_deallocate_data(struct kokkos_space space, const char *label, const void *data,
+                                    uint64_t bytes)
 {
     (void)label, (void)data;
     change(space, 0, bytes);

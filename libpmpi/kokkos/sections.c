@@ -1,7 +1,7 @@
 /* Kokkos's sections, which need not nest, and so become intervals. */
 #include "core/array.h"
+#include "core/compiler.h"
 #include "core/marks/marks.h"
-#include "libpmpi/kokkos/interface.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -33,7 +33,7 @@ static uint32_t take_place(void)
     return count++;
 }
 
-void kokkosp_create_profile_section(const char *name, uint32_t *id)
+EXPORT void kokkosp_create_profile_section(const char *name, uint32_t *id)
 {
     int saved_errno = errno;
     pthread_mutex_lock(&lock);
@@ -72,17 +72,17 @@ static void destroy(struct section *section)
     first_free = (uint32_t)(section - sections);
 }
 
-void kokkosp_start_profile_section(uint32_t id)
+EXPORT void kokkosp_start_profile_section(uint32_t id)
 {
     change(id, start);
 }
 
-void kokkosp_stop_profile_section(uint32_t id)
+EXPORT void kokkosp_stop_profile_section(uint32_t id)
 {
     change(id, stop);
 }
 
-void kokkosp_destroy_profile_section(uint32_t id)
+EXPORT void kokkosp_destroy_profile_section(uint32_t id)
 {
     change(id, destroy);
 }
