@@ -8,7 +8,6 @@
 #include "libpmpi/include/pmpiprof.h"
 #include "libpmpi/include/pmpiprof/compat/bridge.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -27,49 +26,32 @@ struct pmpiprof_caliper_manager {
 static atomic_int started_count;
 static atomic_bool has_paused;
 
-struct plan {
-    struct settings defaults, wanted;
-};
-
-/* The settings that `text` asks for; null, with the status message, if it is bad. */
-static struct plan *make_plan(const char *text, bool for_real)
-{
-    struct plan *plan = malloc(sizeof *plan);
-    if (!plan) {
-        status_no_memory();
-        return NULL;
-    }
-    settings_reset(&plan->defaults);
-    plan->wanted = plan->defaults;
-    if (caliper_translate(text, &plan->wanted, for_real) == STATUS_OK)
-        return plan;
-    free(plan);
-    return NULL;
-}
-
+/* If not, the status message says why. Like apply(), it needs a stack with room. */
 static bool is_well_formed(const char *text)
 {
-    struct plan *plan = make_plan(text, false);
-    free(plan);
-    return plan != NULL;
+    struct settings wanted;
+    settings_reset(&wanted);
+    return caliper_translate(text, &wanted, false) == STATUS_OK;
 }
 
 /* With `yields`, a setting that is no longer at its default stays as it is. */
 static void apply(const char *text, bool yields)
 {
-    struct plan *plan = make_plan(text, true);
-    for (size_t i = 0; plan && i < settings_count; i++) {
+    struct settings defaults;
+    settings_reset(&defaults);
+    struct settings wanted = defaults;
+    if (caliper_translate(text, &wanted, true) != STATUS_OK)
+        return;
+    for (size_t i = 0; i < settings_count; i++) {
         const struct setting *setting = &settings_table[i];
         char number[SETTING_NUMBER_SIZE];
-        if (strcmp(setting->name, "recipe") == 0 ||
-            !setting_differs(setting, &plan->defaults, &plan->wanted) ||
-            (yields && setting_differs(setting, &plan->defaults, recorder_settings())))
+        if (strcmp(setting->name, "recipe") == 0 || !setting_differs(setting, &defaults, &wanted) ||
+            (yields && setting_differs(setting, &defaults, recorder_settings())))
             continue;
-        if (configure(setting->name, setting_format(setting, &plan->wanted, number)))
+        if (configure(setting->name, setting_format(setting, &wanted, number)))
             recorder_warn("part of a Caliper config was ignored: %s. Give it in CALI_CONFIG",
                           status_message());
     }
-    free(plan);
 }
 
 /* When regions are forwarded, the variable is the real Caliper's. */
