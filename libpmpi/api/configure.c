@@ -41,19 +41,6 @@ static int change(const char *name, const char *text)
     return PMPIPROF_SUCCESS;
 }
 
-static int change_in_time(const char *name, const char *text)
-{
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    if (recorder_stopped()) {
-        status_fail(STATUS_BAD_INPUT, "the profile is already made");
-        return PMPIPROF_ERROR_FINALIZED;
-    }
-    pthread_mutex_lock(&lock);
-    int code = change(name, text);
-    pthread_mutex_unlock(&lock);
-    return code;
-}
-
 struct request {
     const char *name, *text;
     int code;
@@ -61,8 +48,16 @@ struct request {
 
 static void serve(void *context)
 {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     struct request *request = context;
-    request->code = change_in_time(request->name, request->text);
+    if (recorder_stopped()) {
+        status_fail(STATUS_BAD_INPUT, "the profile is already made");
+        request->code = PMPIPROF_ERROR_FINALIZED;
+        return;
+    }
+    pthread_mutex_lock(&lock);
+    request->code = change(request->name, request->text);
+    pthread_mutex_unlock(&lock);
 }
 
 int configure(const char *name, const char *text)

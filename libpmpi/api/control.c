@@ -75,10 +75,7 @@ EXPORT int pmpiprof_thread_resume(void)
 
 EXPORT int pmpiprof_configure(const char *settings)
 {
-    int saved_errno = errno;
-    int code = settings ? configure(NULL, settings) : PMPIPROF_ERROR_ARGUMENT;
-    errno = saved_errno;
-    return conclude(code);
+    return conclude(settings ? configure(NULL, settings) : PMPIPROF_ERROR_ARGUMENT);
 }
 
 EXPORT int pmpiprof_flush(void)
