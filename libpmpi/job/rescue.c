@@ -25,29 +25,22 @@ static _Atomic pid_t owner; /* 0 while disarmed; a forked child has another pid 
 static atomic_flag saving = ATOMIC_FLAG_INIT;
 static bool saved;
 
-static bool name_copy(char path[PATH_MAX], const char *folder, const char *job, int rank,
-                      const char *ending)
-{
-    return snprintf(path, PATH_MAX, "%s/" FOLDER_LIVE "/%s.%d" LIVE_SUFFIX "%s", folder, job, rank,
-                    ending) < PATH_MAX;
-}
-
-static bool write_copy(bool last)
+/* Returns 0, or the cause of the failure. */
+static int write_copy(bool last)
 {
     mkdir(copies, 0777);
     unlink(draft);
     int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (file < 0)
-        return false;
+        return errno;
     bool written = recorder_write_copy(file, last);
     if (close(file) == 0 && written && rename(draft, copy) == 0) {
         saved = true;
-        return true;
+        return 0;
     }
-    int cause = errno;
+    int cause = errno ? errno : EIO;
     unlink(draft);
-    errno = cause;
-    return false;
+    return cause;
 }
 
 static bool wait_for_other_thread(void)
@@ -57,44 +50,39 @@ static bool wait_for_other_thread(void)
             return true;
         poll(NULL, 0, 1);
     }
-    errno = EBUSY;
     return false;
-}
-
-static bool make_copy(bool last)
-{
-    errno = ENAMETOOLONG;
-    if (owner != getpid())
-        return false;
-    sigset_t term, blocked;
-    sigemptyset(&term);
-    sigaddset(&term, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &term, &blocked);
-    bool written = false;
-    if (wait_for_other_thread()) {
-        written = write_copy(last);
-        atomic_flag_clear(&saving);
-    }
-    pthread_sigmask(SIG_SETMASK, &blocked, NULL);
-    return written;
 }
 
 struct copying {
     bool last;
-    int cause;
+    int cause; /* of the failure; 0 if there was none */
 };
 
-static void copy_for_cause(void *context)
+static void make_copy(void *context)
 {
     struct copying *copying = context;
-    copying->cause = make_copy(copying->last) ? 0 : errno ? errno : EIO;
+    if (owner != getpid()) {
+        copying->cause = ENAMETOOLONG;
+        return;
+    }
+    sigset_t term, blocked;
+    sigemptyset(&term);
+    sigaddset(&term, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &term, &blocked);
+    if (wait_for_other_thread()) {
+        copying->cause = write_copy(copying->last);
+        atomic_flag_clear(&saving);
+    } else {
+        copying->cause = EBUSY;
+    }
+    pthread_sigmask(SIG_SETMASK, &blocked, NULL);
 }
 
 /* MPI_Abort and exit are often called on a signal stack. */
 static bool copy_on_own_stack(bool last)
 {
     struct copying copying = {.last = last};
-    own_stack_run(copy_for_cause, &copying);
+    own_stack_run(make_copy, &copying);
     errno = copying.cause;
     return copying.cause == 0;
 }
@@ -110,11 +98,6 @@ bool rescue_save(void)
         return false;
     store_remove_file();
     return true;
-}
-
-static bool term_goes_to(void (*handler)(int))
-{
-    return disguise_look_behind(SIGTERM) == handler;
 }
 
 static void save_and_end(void *unused)
@@ -139,21 +122,23 @@ static void on_term(int number)
 void rescue_arm(const char *folder, const char *job, int rank)
 {
     rescue_discard();
-    if (folder_path(copies, folder, FOLDER_LIVE) || !name_copy(copy, folder, job, rank, "") ||
-        !name_copy(draft, folder, job, rank, LIVE_PART_SUFFIX))
+    char name[LIVE_NAME_SIZE];
+    if (folder_path(copies, folder, FOLDER_LIVE) ||
+        folder_path(copy, copies, live_name(name, job, rank)) ||
+        snprintf(draft, sizeof draft, "%s" LIVE_PART_SUFFIX, copy) >= PATH_MAX)
         return;
     owner = getpid();
     struct sigaction action = {.sa_handler = on_term, .sa_flags = SA_RESTART | SA_ONSTACK};
     sigfillset(&action.sa_mask);
     disguise_handler(on_term);
-    if (term_goes_to(SIG_DFL))
+    if (disguise_look_behind(SIGTERM) == SIG_DFL)
         sigaction(SIGTERM, &action, NULL);
 }
 
 void rescue_disarm(void)
 {
     owner = 0;
-    if (term_goes_to(on_term))
+    if (disguise_look_behind(SIGTERM) == on_term)
         sigaction(SIGTERM, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
 }
 
