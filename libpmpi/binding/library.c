@@ -61,7 +61,7 @@ static void report_mismatch(struct loaded library)
     guest_enter(&guest);
     char theirs[VERSION_SIZE];
     facts_mpi_library((int (*)(char *, int *))get_version, theirs, sizeof theirs);
-    if (launch_is_first_rank())
+    if (launch_find().rank == 0)
         guest_say("the program uses %s%s, but %s was built for " PMPIPROF_MPI ", so it runs "
                   "unprofiled. Use a pmpiprof that was built with the program's mpicc",
                   theirs, has_standard_interface(library) ? " through the standard ABI" : "",

@@ -43,8 +43,7 @@ void startup_before_session_init(void)
     has_sessions = true;
     if (!requests.are_shared)
         requests.are_shared = true;
-    if (depth++ == 0)
-        job_before_session_init();
+    startup_before_init();
 }
 
 void startup_after_session_init(int result, MPI_Session session)

@@ -30,7 +30,7 @@ bool alone_has_profile(struct launch *launch)
     bool has_data = run_has_regions() || (loading_was_bypassed() && recorder_started());
     if (!(has_data || very_process) || !recorder_settings()->enable)
         return false;
-    launch_find(launch);
+    *launch = launch_find();
     /* The child is the rank, and has all that was recorded before the fork. */
     if (forks_child_took_over() && !launch->key_is_local)
         return false;

@@ -2,8 +2,7 @@
 
 #include "core/clock.h"
 #include "core/live/store.h"
-#include "core/record/recorder.h"
-#include "core/settings_value.h"
+#include "core/phrase.h"
 #include "core/spelling.h"
 #include "io/spool/folder.h"
 #include "io/spool/leftovers.h"
@@ -14,7 +13,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
-#include <pthread.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>

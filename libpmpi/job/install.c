@@ -10,14 +10,9 @@
 
 static char library[PATH_MAX];
 
-static const char *name_as_loaded(void)
-{
-    return loaded_profiler().path;
-}
-
 static void locate(void)
 {
-    if (!realpath(name_as_loaded(), library))
+    if (!realpath(loaded_profiler().path, library))
         library[0] = '\0';
 }
 
@@ -30,7 +25,7 @@ const char *install_library(void)
 
 void install_locate(void)
 {
-    const char *name = name_as_loaded();
+    const char *name = loaded_profiler().path;
     if (*name != '/' || strncmp(name, "/proc/", strlen("/proc/")) == 0)
         install_library();
 }

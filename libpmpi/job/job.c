@@ -51,11 +51,11 @@ static void start_recording(bool run_starts_now)
         late_notice_arm(job.output.folder);
     }
     phase = PHASE_RUNNING;
-    if (run_starts_now)
-        live_notice_give(&job);
-    if (run_starts_now)
-        run_start(job.output.id, job.rank, job.size);
-    if (run_starts_now && recorder_settings()->start_paused)
+    if (!run_starts_now)
+        return;
+    live_notice_give(&job);
+    run_start(job.output.id, job.rank, job.size);
+    if (recorder_settings()->start_paused)
         run_set_paused(true);
 }
 
@@ -143,8 +143,7 @@ static void start_world(void)
         reduce_at_finalize();
         start_recording(true);
     } else if (phase == PHASE_NEW) {
-        struct launch launch;
-        launch_find(&launch);
+        struct launch launch = launch_find();
         launch.rank = job.rank;
         launch.size = job.size;
         start_alone(&launch, true);
@@ -173,7 +172,7 @@ static void say_unrecorded(void)
 }
 
 /* Whichever process starts MPI is the rank, and the other ranks wait for it. */
-static void prepare(void)
+void job_before_init(void)
 {
     if (phase == PHASE_NEW && !has_world) {
         step_claim_process();
@@ -182,11 +181,6 @@ static void prepare(void)
     }
     plan_as_rank();
     step_take(resume);
-}
-
-void job_before_init(void)
-{
-    prepare();
 }
 
 void job_after_init(void)
@@ -234,18 +228,12 @@ void job_before_abort(void)
     guest_leave(&guest);
 }
 
-void job_before_session_init(void)
-{
-    prepare();
-}
-
 static void open_session(void)
 {
     open_sessions++;
     if (phase != PHASE_NEW || !recorder_settings()->enable)
         return;
-    struct launch launch;
-    launch_find(&launch);
+    struct launch launch = launch_find();
     start_alone(&launch, true);
 }
 

@@ -9,9 +9,11 @@
 
 #include <stdbool.h>
 
-/* Around MPI_Init and MPI_Init_thread. The second is called only on success, after the call's node
- * has ended, and is collective over MPI_COMM_WORLD. */
+/* Before MPI_Init, MPI_Init_thread and MPI_Session_init. */
 void job_before_init(void);
+
+/* After the first two: only on success, and after the call's node has ended. Collective over
+ * MPI_COMM_WORLD. */
 void job_after_init(void);
 
 /* Around MPI_Finalize, whatever it returns. Collective. */
@@ -23,9 +25,7 @@ void job_after_finalize(void);
 void job_expect_abort(void);
 void job_before_abort(void);
 
-/* These count sessions, so only the outermost wrapper calls them, and the last two only on
- * success. */
-void job_before_session_init(void);
+/* These count sessions, so only the outermost wrapper calls them, and only on success. */
 void job_after_session_init(void);
 void job_after_session_finalize(void);
 

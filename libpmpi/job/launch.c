@@ -116,27 +116,28 @@ static uint64_t key_of_process(int pid)
     return hash_add(add_text((uint64_t)pid, process.mark.boot), process.mark.start);
 }
 
-void launch_find(struct launch *launch)
+struct launch launch_find(void)
 {
     const struct launcher *launcher = NULL;
     for (size_t i = 0; !launcher && i < COUNT_OF(launchers); i++)
         if (is_in_use(&launchers[i]))
             launcher = &launchers[i];
-    *launch = (struct launch){.rank = launcher ? number_in(launcher->rank) : 0,
-                              .size = launcher ? number_in(launcher->size) : 1};
-    struct process first = find_first_process(launcher, launch);
-    launch->began = date_of_start(&first);
-    launch->key = key_of_hydra(first.parent);
+    struct launch launch = {.rank = launcher ? number_in(launcher->rank) : 0,
+                            .size = launcher ? number_in(launcher->size) : 1};
+    struct process first = find_first_process(launcher, &launch);
+    launch.began = date_of_start(&first);
+    launch.key = key_of_hydra(first.parent);
     /* A port comes up again. Where there is one proxy, that process tells launches apart. */
-    if (launch->key && number_in("MPI_LOCALNRANKS") == launch->size)
-        launch->key = hash_add(launch->key, key_of_process(first.parent));
-    else if (launch->key)
-        launch->key = hash_add(launch->key, (uint64_t)launch->size);
-    if (!launch->key)
-        launch->key = key_of_variables();
-    launch->key_is_local = !launch->key;
-    if (!launch->key)
-        launch->key = key_of_process(first.parent);
+    if (launch.key && number_in("MPI_LOCALNRANKS") == launch.size)
+        launch.key = hash_add(launch.key, key_of_process(first.parent));
+    else if (launch.key)
+        launch.key = hash_add(launch.key, (uint64_t)launch.size);
+    if (!launch.key)
+        launch.key = key_of_variables();
+    launch.key_is_local = !launch.key;
+    if (!launch.key)
+        launch.key = key_of_process(first.parent);
+    return launch;
 }
 
 void launch_set_child_apart(struct launch *launch)
@@ -145,11 +146,4 @@ void launch_set_child_apart(struct launch *launch)
         launch->rank = 0;
         launch->size = 1;
     }
-}
-
-bool launch_is_first_rank(void)
-{
-    struct launch launch;
-    launch_find(&launch);
-    return launch.rank == 0;
 }

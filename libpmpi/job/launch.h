@@ -12,10 +12,7 @@ struct launch {
     bool has_recording_ancestor;
 };
 
-void launch_find(struct launch *launch);
+struct launch launch_find(void);
 
 /* For a process without MPI. A rank's child inherits the rank's variables, but is no rank. */
 void launch_set_child_apart(struct launch *launch);
-
-/* Whether this process should say what all ranks would. */
-bool launch_is_first_rank(void);

@@ -46,7 +46,7 @@ static void report_bypass(void)
     describe_bypass(text, sizeof text);
     if (recorder_started())
         recorder_warn("%s", text);
-    if (launch_is_first_rank())
+    if (launch_find().rank == 0)
         guest_say("%s", text);
 }
 

@@ -44,19 +44,14 @@ static void make_id(char id[JOB_ID_SIZE], uint64_t key, int attempt)
     snprintf(id, JOB_ID_SIZE, "%012" PRIx64, hash_add(key, (uint64_t)attempt + 1) >> 16);
 }
 
-static void set_id(struct job *job, uint64_t key, int attempt)
-{
-    make_id(job->output.id, key, attempt);
-}
-
 /* Ranks that are alone share neither a clock nor, always, a program. */
-static void name_default(const struct search *search, char name[NAME_SIZE])
+static void name_default(char name[NAME_SIZE], const char *id, bool for_lone_ranks)
 {
-    const char *program = program_invocation_short_name, *id = search->job->output.id;
+    const char *program = program_invocation_short_name;
     char date[32];
     time_t now = time(NULL);
     strftime(date, sizeof date, "%Y%m%d-%H%M%S", localtime_r(&now, &(struct tm){0}));
-    if (search->alone && search->job->size > 1)
+    if (for_lone_ranks)
         snprintf(name, NAME_SIZE, "pmpiprof-%s", id);
     else
         snprintf(name, NAME_SIZE, "pmpiprof-%.32s-%s-%.4s",
@@ -66,9 +61,7 @@ static void name_default(const struct search *search, char name[NAME_SIZE])
 static struct job_note describe(const struct job *job, bool alone)
 {
     struct job_note note = {.ranks = job->size, .alone = alone, .pid = getpid()};
-    struct launch launch;
-    launch_find(&launch);
-    note.launch = launch.key;
+    note.launch = launch_find().key;
     struct process self;
     process_find(note.pid, &self);
     note.mark = self.mark;
@@ -110,7 +103,7 @@ static enum status claim_name(struct search *search, int attempt)
 {
     struct destination *output = &search->job->output;
     if (attempt > 0 && search->alone)
-        set_id(search->job, search->key, attempt);
+        make_id(output->id, search->key, attempt);
     if (!name_attempt(output->folder, search->wanted, output->id, attempt))
         return status_fail(STATUS_SYSTEM, "%s: %s", search->wanted, strerror(ENAMETOOLONG));
     struct claim_terms terms = {.keep_since = search->keep_since};
@@ -183,7 +176,8 @@ static void fall_back(struct search *search, const char *name)
 static void choose(struct search *search)
 {
     char name[NAME_SIZE];
-    name_default(search, name);
+    make_id(search->job->output.id, search->key, 0);
+    name_default(name, search->job->output.id, search->alone && search->job->size > 1);
     if (claim_wanted(search, name) != STATUS_OK)
         fall_back(search, name);
     else if (search->refusal && search->claim.first)
@@ -207,7 +201,6 @@ void output_choose(struct job *job)
     if (note_is_ours(job) && folder_write_note(job->output.folder, &note) == STATUS_OK)
         return;
     struct search search = {.job = job, .key = random_key(), .keep_since = UINT64_MAX};
-    set_id(job, search.key, 0);
     choose(&search);
 }
 
@@ -217,7 +210,6 @@ void output_choose_alone(struct job *job, const struct launch *launch)
                             .alone = true,
                             .key = job->size > 1 ? launch->key : random_key(),
                             .keep_since = launch->began};
-    set_id(job, search.key, 0);
     choose(&search);
 }
 
@@ -225,10 +217,9 @@ enum status output_plan(const struct launch *launch, struct destination *output)
 {
     const char *wanted = recorder_settings()->output;
     char name[NAME_SIZE];
-    struct job job = {.size = launch->size};
-    set_id(&job, launch->size > 1 ? launch->key : random_key(), 0);
-    name_default(&(struct search){.job = &job, .alone = true}, name);
-    memcpy(output->id, job.output.id, sizeof output->id);
+    *output = (struct destination){0};
+    make_id(output->id, launch->size > 1 ? launch->key : random_key(), 0);
+    name_default(name, output->id, launch->size > 1);
     return folder_resolve(*wanted ? wanted : name, output->folder);
 }
 
@@ -253,7 +244,7 @@ void output_confirm(struct job *job)
     struct search search = {.job = job, .keep_since = 0};
     char folder[PATH_MAX], name[NAME_SIZE];
     memcpy(folder, job->output.folder, sizeof folder);
-    name_default(&search, name);
+    name_default(name, job->output.id, false);
     if (claim_near(&search, folder) != STATUS_OK)
         fall_back(&search, name);
     else if (search.refusal)

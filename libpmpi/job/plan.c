@@ -33,9 +33,8 @@ static void keep(const struct launch *launch, const struct destination *output)
 
 static void make_plan(void)
 {
-    struct launch launch;
+    struct launch launch = launch_find();
     struct destination output;
-    launch_find(&launch);
     if (!is_rank)
         launch_set_child_apart(&launch);
     if (output_plan(&launch, &output) == STATUS_OK)

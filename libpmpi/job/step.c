@@ -1,8 +1,8 @@
 #include "libpmpi/job/step.h"
-#include "core/record/recorder.h"
 
 #include "core/event/call.h"
 #include "core/own_stack.h"
+#include "core/record/recorder.h"
 #include "libpmpi/job/guest.h"
 
 #include <pthread.h>

@@ -14,7 +14,6 @@
 #include <malloc.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 enum { SECONDS_OF_PATIENCE = 10, PAUSE_NANOSECONDS = 1000000, LARGE_TREE = 50000 };
 
