@@ -17,7 +17,6 @@ HANDLES = {
 }
 
 
-@dataclass(frozen=True)
 class CForm:
     is_fortran = False
 

@@ -18,8 +18,7 @@ class Library:
 
 
 def output_of(*command: object) -> str:
-    words = [str(word) for word in command]
-    return subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return subprocess.check_output([str(word) for word in command], text=True)
 
 
 def read_library(path: Path) -> Library:

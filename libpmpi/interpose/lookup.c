@@ -48,7 +48,7 @@ void *lookup_open(struct loaded module)
 
 void lookup_close(void *scope)
 {
-    if (scope && scope != AFTER_PROFILER)
+    if (scope)
         dlclose(scope);
 }
 
