@@ -41,14 +41,13 @@ static void put_metadata(struct hatchet *export)
 }
 
 /* In Hatchet, "time" is without the children, and "(inc)" marks whatever is with them. */
-static char *column_name(const struct source *source, uint32_t metric)
+static char *column_name(const struct source *source, uint32_t metric, bool inclusive)
 {
     static const char *const reserved[] = {"path", "mpi.rank", "rank", "nid", "name",
                                            "node", "file",     "line", NULL};
     const char *name = source->profile->metrics[metric].name;
     if (metric == METRIC_SELF_TIME)
         return g_strdup("time");
-    bool inclusive = source->profile->metrics[metric].rule != RULE_OWN;
     bool clashes = g_strv_contains(reserved, name) || strstr(name, "(inc)");
     g_autoptr(GString) column = g_string_new(clashes ? "metric_" : "");
     text_append_safe(column, name);
@@ -57,8 +56,15 @@ static char *column_name(const struct source *source, uint32_t metric)
     return g_strconcat(column->str, inclusive ? " (inc)" : "", NULL);
 }
 
+/* Scripts know a counter by its plain name, so it has that column too, without the children. */
+static bool has_own_column(const struct hatchet *export, uint32_t metric)
+{
+    return export->profile->metrics[metric].role == ROLE_COUNTER;
+}
+
 static void put_columns(struct hatchet *export)
 {
+    uint32_t count = 1 + export->by_rank;
     struct json_writer *json = &export->json;
     json_break(json);
     json_open(json, "columns", '[');
@@ -66,13 +72,18 @@ static void put_columns(struct hatchet *export)
     if (export->by_rank)
         json_put_text(json, NULL, "mpi.rank");
     for (uint32_t metric = 0; metric < export->profile->metric_count; metric++) {
-        g_autofree char *name = column_name(export->source, metric);
+        g_autofree char *name =
+            column_name(export->source, metric, export->profile->metrics[metric].rule != RULE_OWN);
+        g_autofree char *own = column_name(export->source, metric, false);
         json_put_text(json, NULL, name);
+        if (has_own_column(export, metric))
+            json_put_text(json, NULL, own);
+        count += 1 + has_own_column(export, metric);
     }
     json_close(json, ']');
     json_break(json);
     json_open(json, "column_metadata", '[');
-    for (uint32_t column = 0; column <= export->by_rank + export->profile->metric_count; column++) {
+    for (uint32_t column = 0; column < count; column++) {
         json_open(json, NULL, '{');
         json_put_bool(json, "is_value", column > 0);
         json_close(json, '}');
@@ -120,8 +131,29 @@ static struct cell value_of(const struct hatchet *export, const struct rank *ran
                 : cell_amount(metric->unit, profile_spread(profile, index, node).sum);
 }
 
+/* By metric: each node's value without its children, or null. */
+static GPtrArray *own_columns(const struct hatchet *export, const struct rank *rank)
+{
+    const struct profile *profile = export->profile;
+    GPtrArray *columns = g_ptr_array_new_with_free_func(g_free);
+    for (uint32_t metric = 0; metric < profile->metric_count; metric++) {
+        uint128 *values =
+            has_own_column(export, metric) ? g_new0(uint128, profile->node_count) : NULL;
+        g_ptr_array_add(columns, values);
+        if (!values)
+            continue;
+        for (uint32_t node = 0; !rank && node < profile->node_count; node++)
+            values[node] = profile_spread(profile, metric, node).sum;
+        for (uint32_t row = 0; rank && row < rank->row_count; row++)
+            values[rank->rows[row].node] = rank_value(rank, metric, row);
+        profile_subtract_children(profile, values);
+    }
+    return columns;
+}
+
 static void put_rows(struct hatchet *export, const struct rank *rank)
 {
+    g_autoptr(GPtrArray) own = own_columns(export, rank);
     struct json_writer *json = &export->json;
     for (uint32_t node = 0; node < export->profile->node_count; node++) {
         if (export->ids[node] == NONE)
@@ -131,8 +163,11 @@ static void put_rows(struct hatchet *export, const struct rank *rank)
         json_put_integer(json, NULL, export->ids[node]);
         if (rank)
             json_put_integer(json, NULL, rank->id);
-        for (uint32_t metric = 0; metric < export->profile->metric_count; metric++)
+        for (uint32_t metric = 0; metric < export->profile->metric_count; metric++) {
             json_put_cell(json, NULL, value_of(export, rank, metric, node));
+            if (own->pdata[metric])
+                json_put_amount(json, NULL, UNIT_COUNT, ((uint128 *)own->pdata[metric])[node]);
+        }
         json_close(json, ']');
     }
 }

@@ -56,6 +56,8 @@ def test_exports_know_that_a_counter_includes_the_children(job):
     assert folded(job, "cells", "recursion") == ["solve;solve;solve 100"]
     assert folded(job, "peak_searches", "recursion") == ["a 10", "b;a 20"]
     assert hatchet(job, "cells (inc)", "recursion").count(("solve", 100)) == 3
+    own = [value for name, value in hatchet(job, "cells", "recursion") if name == "solve"]
+    assert own == [0, 0, 100]
 
 
 @pytest.mark.parametrize(
@@ -120,13 +122,27 @@ def test_time_before_the_run_is_no_share_of_it(job):
         node("solve", 0, **times([6, 6], [6, 6])),
     ]
     path = write(job.folder / "early.h5", nodes)
-    shares = dict.fromkeys(["setup", "parse", "read", "MPI_Init"], ["-"])
+    shares = dict.fromkeys(["setup", "parse", "MPI_Init"], ["-"])
     for view in "tree", "flat":
         assert column(job, view, "percent", path) == shares | {
             "main": ["100.0%"],
+            "read": ["33.3%"],  # all that `solve` leaves
             "solve": ["66.7%"],
         }
-    assert hot_spots(job, path) == [("66.7%", "solve"), ("33.3%", "main")]
+    assert hot_spots(job, path) == [("66.7%", "solve"), ("33.3%", "read")]
+
+
+@pytest.mark.parametrize(
+    "calls, seconds, share",
+    [([2, 2], [15, 17], "100.0%"), ([1, 1], [0.001, 8.999], "50.0%")],
+    ids=["after a warm-up", "in the run on one rank"],
+)
+def test_a_path_that_began_early_can_still_be_the_top_cost(job, calls, seconds, share):
+    nodes = [
+        node("solve", calls=calls, **times(seconds, seconds)),
+        node("MPI_Init", kind="mpi", **times([28, 28], [28, 28])),
+    ]
+    assert hot_spots(job, write(job.folder / f"early{calls[0]}.h5", nodes))[0] == (share, "solve")
 
 
 def test_the_same_on_a_real_run(job):

@@ -15,47 +15,83 @@ uint32_t measure_shown(const struct profile *profile, uint32_t metric, enum node
     return metric_applies(&profile->metrics[metric], kind) ? metric : NONE;
 }
 
-/* By node: it, or one below it, was first visited once MPI had started. Nodes are in the order of
- * their first visits. */
-static bool *reached_in_run(const struct profile *profile)
+/* Nodes are in the order of their first visits. 0 if none starts MPI. */
+static uint32_t first_start(const struct profile *profile)
 {
-    uint32_t start = 0;
-    while (start < profile->node_count && !node_starts_mpi(&profile->nodes[start]))
-        start++;
+    for (uint32_t i = 0; i < profile->node_count; i++)
+        if (node_starts_mpi(&profile->nodes[i]))
+            return i;
+    return 0;
+}
+
+/* By node: it, or one below it, was first visited once MPI had started. */
+static bool *reached_in_run(const struct profile *profile, uint32_t start)
+{
     bool *reached = g_new0(bool, profile->node_count);
     for (uint32_t i = profile->node_count; i-- > 0;) {
-        reached[i] |= i >= start || start == profile->node_count;
+        reached[i] |= i >= start;
         if (reached[i] && profile_enclosing(profile, i) != NONE)
             reached[profile->nodes[i].parent] = true;
     }
     return reached;
 }
 
+/* What the paths that began in the run leave of it. */
+static double room_in_run(const struct profile *profile, const double *times, uint32_t start)
+{
+    double room = (double)profile->totals[TOTAL_RUN].sum;
+    for (uint32_t i = start; i < profile->node_count; i++) {
+        const struct node *node = &profile->nodes[i];
+        if (kind_is(node->kind, KIND_METERED) && node_kind_in_tree(node->kind) &&
+            (node->parent == NONE || node->parent < start))
+            room -= times[i];
+    }
+    return fmax(room, 0);
+}
+
+/* The order of first visits is the lowest rank's, and holds for the others only if they are alike.
+ */
+static bool is_one_like_visit(const struct profile *profile, uint32_t node)
+{
+    struct spread time = profile_spread(profile, METRIC_TIME, node);
+    return node_kind_in_tree(profile->nodes[node].kind) &&
+           profile_spread(profile, METRIC_CALLS, node).max == 1 && time.min >= time.max / 10;
+}
+
+/* A path that began before the run keeps as much time as can lie in it. */
+static void drop_early_time(const struct profile *profile, double *times)
+{
+    uint32_t start = first_start(profile);
+    bool *reached = reached_in_run(profile, start);
+    double room = room_in_run(profile, times, start);
+    double *dropped = g_new0(double, profile->node_count); /* at the node and below it */
+    for (uint32_t i = profile->node_count; i-- > 0;) {
+        bool began_early = !reached[i] && kind_is(profile->nodes[i].kind, KIND_TIMED);
+        bool ended_early = began_early && is_one_like_visit(profile, i);
+        double kept = fmax(times[i] - dropped[i], 0);
+        if (began_early)
+            kept = ended_early ? 0 : fmin(kept, room);
+        if (profile_enclosing(profile, i) != NONE)
+            dropped[profile->nodes[i].parent] += times[i] - kept;
+        times[i] = ended_early ? NAN : kept;
+    }
+    g_free(dropped);
+    g_free(reached);
+}
+
 double *measure_in_run(const struct profile *profile)
 {
-    const struct node *nodes = profile->nodes;
     double *times = tree_times_in_run(profile), run = (double)profile->totals[TOTAL_RUN].sum;
-    bool *reached = reached_in_run(profile);
+    drop_early_time(profile, times);
     for (uint32_t i = 0; i < profile->node_count; i++) {
-        bool began_early = !reached[i] && kind_is(nodes[i].kind, KIND_TIMED);
-        bool ended_early =
-            node_kind_in_tree(nodes[i].kind) && profile_spread(profile, METRIC_CALLS, i).max == 1;
-        if (node_starts_mpi(&nodes[i]) || kind_is(nodes[i].kind, KIND_OWN_CLOCK) ||
-            !measure_has_time(nodes[i].kind) ||
-            (nodes[i].parent != NONE && isnan(times[nodes[i].parent]))) {
+        const struct node *node = &profile->nodes[i];
+        if (node_starts_mpi(node) || kind_is(node->kind, KIND_OWN_CLOCK) ||
+            !measure_has_time(node->kind) || (node->parent != NONE && isnan(times[node->parent])))
             times[i] = NAN;
-        } else if (began_early && (ended_early || times[i] > run)) {
-            for (uint32_t above = nodes[i].parent; above != NONE; above = nodes[above].parent)
-                times[above] = fmax(times[above] - times[i], 0);
-            times[i] = NAN;
-        }
-    }
-    g_free(reached);
-    /* A region around the whole program starts before the run, and ends after it. */
-    for (uint32_t i = 0; i < profile->node_count; i++)
-        if (times[i] > run && node_kind_in_tree(nodes[i].kind) &&
-            kind_is(nodes[i].kind, KIND_TIMED))
+        /* A region around the whole program starts before the run, and ends after it. */
+        else if (times[i] > run && node_kind_in_tree(node->kind) && kind_is(node->kind, KIND_TIMED))
             times[i] = run;
+    }
     return times;
 }
 
