@@ -27,7 +27,8 @@ enum field_target {
     TO_EVENT, /* one of the rank's own */
 };
 
-/* How a field compares with that of the rank's earlier entries. Only TO_NODE can be distinct. */
+/* How a field compares with that of the rank's earlier entries. Only TO_NODE can be distinct,
+ * and then reduce/overflow.c must join the entries of nodes that it folds. */
 enum field_order { ORDER_ANY, ORDER_DISTINCT, ORDER_NEVER_FALLS, ORDER_RISES };
 
 /* How spools and messages keep a field short. Differences may wrap around. */
@@ -55,7 +56,7 @@ struct table_field {
     enum field_target target;
     enum field_order order;
     enum field_coding coding;
-    unsigned since; /* the edition that added it. In older data it reads as zero or empty. */
+    unsigned since; /* the edition that added it. Older data reads as zero, so it has no target. */
 };
 
 /* The offset and type of a field, and its unit. */

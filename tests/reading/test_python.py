@@ -107,6 +107,12 @@ def test_a_counter_has_the_name_of_sql_and_its_old_one(job, pmpiprof, make):
     assert_same_as_query(job, profile, nodes=old, rank_values=["Calls"])
 
 
+def test_a_table_has_the_same_types_when_it_is_empty(pmpiprof, solver):
+    traced, plain = pmpiprof.read(TESTS / "reading/format1/whole.h5"), pmpiprof.read(solver)
+    for name in ("timelines", "events", "transfers"):
+        assert dict(getattr(plain, name).dtypes) == dict(getattr(traced, name).dtypes)
+
+
 def test_rules_are_stored_not_guessed(job, pmpiprof):
     path = recorded_now(job)
     result = job.report("query", "-f", "json", "SELECT name, rule, role FROM metrics", path)

@@ -5,17 +5,11 @@
 
 #define TABLES_HEADING "| Table | Column | Type | Meaning |\n| --- | --- | --- | --- |\n"
 
-static const char *const type_words[] = {
-    [FIELD_INT32] = "int32", [FIELD_INDEX] = "int32",   [FIELD_UINT32] = "uint32",
-    [FIELD_INT64] = "int64", [FIELD_UINT64] = "uint64", [FIELD_REAL] = "float64",
-    [FIELD_FLAG] = "flag",   [FIELD_TEXT] = "text",
-};
-
 static void write_fields(FILE *out, const char *start, const struct table_field *field)
 {
     for (; field->name; field++)
         fprintf(out, "%s `%s`%s | %s%s%s | %s |\n", start, field->name, field->since ? " †" : "",
-                type_words[field->type], field->has_unit ? ", " : "",
+                field_type_words[field->type], field->has_unit ? ", " : "",
                 field->has_unit ? unit_words[field->unit] : "", field->help);
 }
 

@@ -8,12 +8,11 @@ static void put_column(struct json_writer *json, const struct table_field *field
 {
     json_open(json, field_heading(field), '{');
     json_put_text(json, "name", field->name);
+    json_put_text(json, "type", field_type_words[field->type]);
     if (field->has_unit && !field->is_date)
         json_put_text(json, "unit", unit_words[field->unit]);
     if (field->target == TO_NODE_OR_NONE)
         json_put_bool(json, "has_gaps", true);
-    if (field->type == FIELD_FLAG)
-        json_put_bool(json, "is_flag", true);
     if (field->since)
         json_put_bool(json, "is_new", true);
     json_close(json, '}');

@@ -1,7 +1,15 @@
 /* Each writes one part of the manual from the table in the source that defines it. */
 #pragma once
 
+#include "core/profile/table.h"
+
 #include <stdio.h>
+
+static const char *const field_type_words[] = {
+    [FIELD_INT32] = "int32", [FIELD_INDEX] = "int32",   [FIELD_UINT32] = "uint32",
+    [FIELD_INT64] = "int64", [FIELD_UINT64] = "uint64", [FIELD_REAL] = "float64",
+    [FIELD_FLAG] = "flag",   [FIELD_TEXT] = "text",
+};
 
 void write_settings_roff(FILE *out);
 void write_settings(FILE *out);

@@ -74,15 +74,6 @@ class Profile:
         with self._file.reading():
             return rank_tables.table(self._file, name, chosen)
 
-    def __getattr__(self, name: str) -> pd.DataFrame:
-        """Each of RANK_TABLES is a member too, with all ranks."""
-        if name not in RANK_TABLES:
-            raise AttributeError(f"a profile has no member {name}")
-        return vars(self).setdefault(name, self.table(name))
-
-    def __dir__(self) -> list[str]:
-        return sorted({*super().__dir__(), *RANK_TABLES})
-
     def rank_values(
         self,
         metrics: str | Iterable[str] | None = None,
@@ -117,3 +108,14 @@ class Profile:
         if len(absent):
             raise KeyError(f"{self.path} has no rank {absent[0]}")
         return np.isin(ids, wanted)
+
+
+def _add_member(name: str) -> None:
+    member = cached_property(lambda profile: profile.table(name))
+    member.__doc__ = f"The table {name}, with all ranks."
+    member.__set_name__(Profile, name)
+    setattr(Profile, name, member)
+
+
+for _name in RANK_TABLES:
+    _add_member(_name)

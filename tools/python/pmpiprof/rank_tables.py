@@ -39,7 +39,7 @@ class Entries:
         field = self.layout["columns"][heading]
         is_absent = "is_new" in field and not self.file.has(f"{self.name}/{field['name']}")
         if is_absent or not self.exists:
-            stored = np.zeros(self.counts.sum(), bool if "is_flag" in field else int)
+            stored = np.zeros(self.counts.sum(), field["type"].replace("flag", "bool"))
         else:
             stored = self.raw(field["name"])
         values = in_unit(stored, field.get("unit", ""))
