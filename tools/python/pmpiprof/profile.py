@@ -111,8 +111,11 @@ class Profile:
 
 
 def _add_member(name: str) -> None:
-    member = cached_property(lambda profile: profile.table(name))
-    member.__doc__ = f"The table {name}, with all ranks."
+    def read(profile: Profile) -> pd.DataFrame:
+        """The table of this name, with all ranks."""
+        return profile.table(name)
+
+    member = cached_property(read)
     member.__set_name__(Profile, name)
     setattr(Profile, name, member)
 
