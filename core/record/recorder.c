@@ -154,16 +154,13 @@ bool recorder_write_copy(int descriptor, bool last)
 {
     if (!recorder_started())
         return false;
-    int saved_errno = errno;
     recorder_measure_tick();
     store_header->seen_date = clock_nanoseconds(CLOCK_REALTIME);
     struct live_header header = *store_header;
     header.used = __atomic_load_n(&store_header->used, __ATOMIC_ACQUIRE);
     header.ended = last;
-    bool written = write_all(descriptor, (const char *)&header, sizeof header) &&
-                   write_all(descriptor, store_at(sizeof header), header.used - sizeof header);
-    errno = saved_errno;
-    return written;
+    return write_all(descriptor, (const char *)&header, sizeof header) &&
+           write_all(descriptor, store_at(sizeof header), header.used - sizeof header);
 }
 
 struct unformatted {

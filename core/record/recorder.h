@@ -28,7 +28,7 @@ int recorder_process(void);
 bool recorder_stopped(void);
 
 /* Writes a copy of the live data to `descriptor`, as of now. `last` says that the process is
- * ending. Safe in a signal handler. */
+ * ending. Safe in a signal handler. Sets errno if a write fails. */
 bool recorder_write_copy(int descriptor, bool last);
 
 /* Keeps a warning in the profile, once however often it is given. It should not name the rank. */

@@ -22,6 +22,11 @@ def test_the_copy_outlasts_the_hosts_own_disk(job, death, status):
     assert len(profile["open"]) == death.startswith("abort")
 
 
+def test_a_copy_that_fails_names_its_own_cause(job):
+    result = job.run(*life(job), "region=work", "limit-files=600", PMPIPROF_OUTPUT="out")
+    assert "the profile was not made: File too large" in result.stderr
+
+
 def test_a_flushed_copy_outlasts_a_kill_and_the_hosts_own_disk(job):
     job.mpirun(1, *life(job), "init", "region=work", "flush", "region=work", "raise=9", status=None)
     (live,) = job.live_files()
