@@ -68,28 +68,24 @@ static enum status open_copies(struct job_files *files)
                        errno == ENOTDIR ? "it is a link or a file, not a folder" : strerror(errno));
 }
 
-struct listing {
-    struct job_files *files;
-    size_t capacity;
-    bool failed;
-};
-
-static void list_rank(const char *name, void *context)
+/* False if memory is short. */
+static bool list_ranks(struct job_files *files, const struct live_folder *folder, size_t *capacity)
 {
-    struct listing *listing = context;
-    struct job_files *files = listing->files;
-    int32_t rank = rank_named(files, name);
-    char own[LIVE_NAME_SIZE];
-    if (rank < 0 || strcmp(name, name_of(files, rank, own)) != 0)
-        return;
-    int32_t *ranks =
-        array_reserve(files->ranks, &listing->capacity, files->rank_count + 1, sizeof rank);
-    if (!ranks) {
-        listing->failed = true;
-        return;
+    bool whole = true;
+    DIR *listing = listing_start(folder->descriptor);
+    for (const char *name; (name = listing_next(listing));) {
+        int32_t rank = rank_named(files, name);
+        char own[LIVE_NAME_SIZE];
+        if (rank < 0 || strcmp(name, name_of(files, rank, own)) != 0)
+            continue;
+        int32_t *ranks = array_reserve(files->ranks, capacity, files->rank_count + 1, sizeof rank);
+        if (ranks) {
+            files->ranks = ranks;
+            ranks[files->rank_count++] = rank;
+        }
+        whole &= ranks != NULL;
     }
-    files->ranks = ranks;
-    ranks[files->rank_count++] = rank;
+    return whole;
 }
 
 static int compare_ranks(const void *a, const void *b)
@@ -120,14 +116,15 @@ enum status job_files_find(struct job_files *files, const char *live_dir)
     live_place_each(live_dir, add_place, files);
 
     /* Data moves from the places to the copies, so in this order none slips by. */
-    struct listing listing = {.files = files};
+    size_t capacity = 0;
+    bool whole = true;
     for (int i = 0; i < files->place_count; i++)
-        live_folder_each(&files->places[i], list_rank, &listing);
+        whole &= list_ranks(files, &files->places[i], &capacity);
     if (lstat(files->copies.path, &(struct stat){0}) == 0 && open_copies(files))
         complain(files);
-    live_folder_each(&files->copies, list_rank, &listing);
+    whole &= list_ranks(files, &files->copies, &capacity);
     sort_ranks(files);
-    return listing.failed ? status_no_memory() : STATUS_OK;
+    return whole ? STATUS_OK : status_no_memory();
 }
 
 void job_files_close(struct job_files *files)
@@ -273,30 +270,25 @@ enum status job_files_collect(struct job_files *files, size_t *count)
     return status;
 }
 
-struct removal {
-    const struct job_files *files;
-    const struct live_folder *folder;
-};
-
-static void remove_unless_in_use(const char *name, void *context)
+static void remove_unless_in_use(const struct job_files *files, int folder)
 {
-    const struct removal *removal = context;
-    if (rank_named(removal->files, name) < 0)
-        return;
-    int folder = removal->folder->descriptor;
-    int file = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    if (file < 0)
-        return;
-    if (!live_file_in_use(file))
-        unlinkat(folder, name, 0);
-    close(file);
+    DIR *listing = listing_start(folder);
+    for (const char *name; (name = listing_next(listing));) {
+        if (rank_named(files, name) < 0)
+            continue;
+        int file = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+        if (file < 0)
+            continue;
+        if (!live_file_in_use(file))
+            unlinkat(folder, name, 0);
+        close(file);
+    }
 }
 
 void job_files_remove(const struct job_files *files)
 {
-    for (int i = -1; i < files->place_count; i++) {
-        struct removal removal = {files, i < 0 ? &files->copies : &files->places[i]};
-        live_folder_each(removal.folder, remove_unless_in_use, &removal);
-    }
+    remove_unless_in_use(files, files->copies.descriptor);
+    for (int i = 0; i < files->place_count; i++)
+        remove_unless_in_use(files, files->places[i].descriptor);
     rmdir(files->copies.path);
 }

@@ -18,12 +18,6 @@
 
 enum { SECONDS_UNTIL_STALE = 3600 };
 
-struct sweep {
-    struct live_folder folder;
-    const char *const *patterns; /* ends with null */
-    bool has_turn;
-};
-
 static bool is_stale(int folder, const char *name)
 {
     struct stat file;
@@ -31,27 +25,22 @@ static bool is_stale(int folder, const char *name)
            time(NULL) - file.st_mtime > SECONDS_UNTIL_STALE;
 }
 
-static void remove_if_draft(const char *name, void *context)
-{
-    const struct sweep *sweep = context;
-    int folder = sweep->folder.descriptor;
-    for (const char *const *pattern = sweep->patterns; *pattern; pattern++)
-        if (fnmatch(*pattern, name, 0) == 0 && (sweep->has_turn || is_stale(folder, name)))
-            unlinkat(folder, name, strcmp(name, FOLDER_TURN) == 0 ? AT_REMOVEDIR : 0);
-}
-
-static void sweep_in(const char *folder, const char *name, const char *const *patterns,
+/* `patterns` ends with null. */
+static void sweep_in(const char *parent, const char *child, const char *const *patterns,
                      bool has_turn)
 {
-    struct sweep sweep = {.patterns = patterns, .has_turn = has_turn};
-    if (folder_path(sweep.folder.path, folder, name))
+    char path[PATH_MAX];
+    if (folder_path(path, parent, child))
         return;
-    sweep.folder.descriptor =
-        open(sweep.folder.path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    if (sweep.folder.descriptor < 0)
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (folder < 0)
         return;
-    live_folder_each(&sweep.folder, remove_if_draft, &sweep);
-    close(sweep.folder.descriptor);
+    DIR *listing = listing_start(folder);
+    for (const char *name; (name = listing_next(listing));)
+        for (const char *const *pattern = patterns; *pattern; pattern++)
+            if (fnmatch(*pattern, name, 0) == 0 && (has_turn || is_stale(folder, name)))
+                unlinkat(folder, name, strcmp(name, FOLDER_TURN) == 0 ? AT_REMOVEDIR : 0);
+    close(folder);
 }
 
 void leftovers_remove(const char *folder, bool has_turn)

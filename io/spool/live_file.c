@@ -4,7 +4,6 @@
 #include "core/live/writer.h"
 #include "core/read/read.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -22,21 +21,24 @@ const char *live_name(char name[LIVE_NAME_SIZE], const char *job, int rank)
     return name;
 }
 
-void live_folder_each(const struct live_folder *folder,
-                      void (*visit)(const char *name, void *context), void *context)
+DIR *listing_start(int folder)
 {
-    int own = openat(folder->descriptor, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (own < 0)
-        return;
-    DIR *listing = fdopendir(own);
-    if (!listing) {
+    int own = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *listing = own < 0 ? NULL : fdopendir(own);
+    if (own >= 0 && !listing)
         close(own);
-        return;
-    }
+    return listing;
+}
+
+const char *listing_next(DIR *listing)
+{
+    if (!listing)
+        return NULL;
     for (const struct dirent *entry; (entry = readdir(listing));)
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-            visit(entry->d_name, context);
+            return entry->d_name;
     closedir(listing);
+    return NULL;
 }
 
 static enum status fail_with_errno(void)

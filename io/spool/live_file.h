@@ -3,6 +3,7 @@
 
 #include "core/live/format.h"
 
+#include <dirent.h>
 #include <limits.h>
 
 #define LIVE_PART_SUFFIX ".part" /* of a copy that is being written */
@@ -17,9 +18,12 @@ struct live_folder {
     char path[PATH_MAX];
 };
 
-/* Calls `visit` with each name in the folder. It may remove that file. */
-void live_folder_each(const struct live_folder *folder,
-                      void (*visit)(const char *name, void *context), void *context);
+/* Starts on the names in an open folder. Null if they cannot be read, which lists as empty. */
+DIR *listing_start(int folder);
+
+/* Null after the last name, and that frees the listing: so read each to its end. The caller may
+ * remove the file that is named. */
+const char *listing_next(DIR *listing);
 
 struct live_file {
     struct live_header *header; /* checked; the start of `size` bytes */

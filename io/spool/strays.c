@@ -48,26 +48,21 @@ bool stray_read(const struct live_folder *place, const char *name, struct stray 
 struct walk {
     void (*visit)(const struct stray *stray, void *context);
     void *context;
-    struct live_folder place;
 };
-
-static void visit_file(const char *name, void *context)
-{
-    const struct walk *walk = context;
-    struct stray stray;
-    if (stray_read(&walk->place, name, &stray))
-        walk->visit(&stray, walk->context);
-}
 
 static void visit_place(const char *path, void *context)
 {
-    struct walk *walk = context;
-    snprintf(walk->place.path, sizeof walk->place.path, "%s", path);
-    walk->place.descriptor = live_place_open(path);
-    if (walk->place.descriptor < 0)
+    const struct walk *walk = context;
+    struct live_folder place = {.descriptor = live_place_open(path)};
+    if (place.descriptor < 0)
         return;
-    live_folder_each(&walk->place, visit_file, walk);
-    close(walk->place.descriptor);
+    snprintf(place.path, sizeof place.path, "%s", path);
+    struct stray stray;
+    DIR *listing = listing_start(place.descriptor);
+    for (const char *name; (name = listing_next(listing));)
+        if (stray_read(&place, name, &stray))
+            walk->visit(&stray, walk->context);
+    close(place.descriptor);
 }
 
 struct match {

@@ -54,9 +54,8 @@ static bool examine(const struct live_folder *folder, struct entry *entry)
     return plain;
 }
 
-static void add_entry(const char *name, void *context)
+static void add_entry(struct sweep *sweep, const char *name)
 {
-    struct sweep *sweep = context;
     struct entry entry;
     snprintf(entry.name, sizeof entry.name, "%s", name);
     snprintf(entry.job, sizeof entry.job, "%s", name);
@@ -187,7 +186,9 @@ static void sweep_place(const char *path, void *context)
         return;
     }
     sweep->count = 0;
-    live_folder_each(&sweep->folder, add_entry, sweep);
+    DIR *listing = listing_start(sweep->folder.descriptor);
+    for (const char *name; (name = listing_next(listing));)
+        add_entry(sweep, name);
     if (sweep->count)
         qsort(sweep->entries, sweep->count, sizeof *sweep->entries, compare_entries);
     for (size_t first = 0, end = 0; !sweep->status && first < sweep->count; first = end) {

@@ -25,38 +25,29 @@ static void complain(const char *message, void *context)
         g_ptr_array_add(complaints, g_steal_pointer(&sentence));
 }
 
-struct guess {
-    struct live_folder copies;
-    struct job_note *note;
-};
-
-static void guess_from_copy(const char *name, void *context)
-{
-    struct guess *guess = context;
-    struct live_file file;
-    if (guess->note->ranks || live_file_load(&guess->copies, name, &file))
-        return;
-    if (file.header->job[0] && g_str_has_prefix(name, file.header->job)) {
-        guess->note->ranks = file.header->job_size;
-        memcpy(guess->note->job, file.header->job, sizeof guess->note->job);
-        memcpy(guess->note->host, file.header->host, sizeof guess->note->host);
-    }
-    live_file_clear(&file);
-}
-
 /* Any one copy says what the note would have. */
 static bool guess_note(const char *folder, struct job_note *note)
 {
-    struct guess guess = {.note = note};
+    struct live_folder copies;
     *note = (struct job_note){0};
-    if (folder_path(guess.copies.path, folder, FOLDER_LIVE))
+    if (folder_path(copies.path, folder, FOLDER_LIVE))
         return false;
-    guess.copies.descriptor =
-        open(guess.copies.path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    if (guess.copies.descriptor < 0)
+    copies.descriptor = open(copies.path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (copies.descriptor < 0)
         return false;
-    live_folder_each(&guess.copies, guess_from_copy, &guess);
-    close(guess.copies.descriptor);
+    DIR *listing = listing_start(copies.descriptor);
+    for (const char *name; (name = listing_next(listing));) {
+        struct live_file file;
+        if (note->ranks || live_file_load(&copies, name, &file))
+            continue;
+        if (file.header->job[0] && g_str_has_prefix(name, file.header->job)) {
+            note->ranks = file.header->job_size;
+            memcpy(note->job, file.header->job, sizeof note->job);
+            memcpy(note->host, file.header->host, sizeof note->host);
+        }
+        live_file_clear(&file);
+    }
+    close(copies.descriptor);
     return note->ranks > 0;
 }
 
