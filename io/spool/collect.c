@@ -88,21 +88,21 @@ static bool list_ranks(struct job_files *files, const struct live_folder *folder
     return whole;
 }
 
-static int compare_ranks(const void *a, const void *b)
+int compare_ranks(const void *a, const void *b)
 {
     return *(const int32_t *)a - *(const int32_t *)b;
 }
 
-static void sort_ranks(struct job_files *files)
+size_t sort_ranks(int32_t *ranks, size_t count)
 {
-    if (!files->rank_count)
-        return;
-    qsort(files->ranks, files->rank_count, sizeof *files->ranks, compare_ranks);
+    if (!count)
+        return 0;
+    qsort(ranks, count, sizeof *ranks, compare_ranks);
     size_t kept = 1;
-    for (size_t i = 1; i < files->rank_count; i++)
-        if (files->ranks[i] != files->ranks[kept - 1])
-            files->ranks[kept++] = files->ranks[i];
-    files->rank_count = kept;
+    for (size_t i = 1; i < count; i++)
+        if (ranks[i] != ranks[kept - 1])
+            ranks[kept++] = ranks[i];
+    return kept;
 }
 
 enum status job_files_find(struct job_files *files, const char *live_dir)
@@ -123,7 +123,7 @@ enum status job_files_find(struct job_files *files, const char *live_dir)
     if (lstat(files->copies.path, &(struct stat){0}) == 0 && open_copies(files))
         complain(files);
     whole &= list_ranks(files, &files->copies, &capacity);
-    sort_ranks(files);
+    files->rank_count = sort_ranks(files->ranks, files->rank_count);
     return whole ? STATUS_OK : status_no_memory();
 }
 

@@ -20,6 +20,12 @@ struct job_files {
     size_t rank_count;
 };
 
+/* For qsort() and bsearch() of int32_t. */
+int compare_ranks(const void *a, const void *b);
+
+/* Drops repeats too, and returns how many ranks are left. */
+size_t sort_ranks(int32_t *ranks, size_t count);
+
 /* Looks in the output, where the note points, under `live_dir`, and in the default places. Close
  * `files` whether or not it fails. */
 enum status job_files_find(struct job_files *files, const char *live_dir);

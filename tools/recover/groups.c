@@ -81,14 +81,9 @@ static void add_ranks(struct table *table, struct group group)
     g_autofree int32_t *ranks = g_new(int32_t, group.count);
     for (size_t i = 0; i < group.count; i++)
         ranks[i] = group.members[i].rank;
-    qsort(ranks, group.count, sizeof *ranks, compare_ranks);
-    size_t count = 1;
-    for (size_t i = 1; i < group.count; i++)
-        if (ranks[i] != ranks[count - 1])
-            ranks[count++] = ranks[i];
+    size_t count = sort_ranks(ranks, group.count);
     g_autoptr(GString) label = g_string_new(NULL);
-    label_rank_list(label, ranks, count);
-    if (g_str_has_suffix(label->str, "..."))
+    if (!label_rank_list(label, ranks, count))
         g_string_append_printf(label, " (%s)", units_counted(count, "rank").text);
     if (group.members->position.thread)
         g_string_append_printf(label, " (%s)", units_counted(group.count, "other thread").text);

@@ -50,12 +50,6 @@ struct survey {
     struct shelf *shelf;
 };
 
-/* For qsort() and bsearch() of int32_t. */
-static inline int compare_ranks(const void *a, const void *b)
-{
-    return *(const int32_t *)a - *(const int32_t *)b;
-}
-
 bool survey_folder_has(const char *folder, const char *name);
 
 /* Reads the option, which may be null, as the setting is read: a shell leaves the ~ after a =. */
