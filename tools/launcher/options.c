@@ -5,21 +5,13 @@
 
 #include <string.h>
 
-enum own_flag {
-    FLAG_ALONE,
-    FLAG_HELP,
-    FLAG_VERSION,
-    FLAG_COLLECT,
-    FLAG_LIST,
-    FLAG_CLEAN,
-    FLAG_SURVEY,
-    OWN_FLAGS
-};
-static const char *const own_flags[OWN_FLAGS] = {"alone",     "help",       "version", "collect",
-                                                 "list-live", "clean-live", "list"};
-static const enum action own_actions[OWN_FLAGS] = {ACTION_RUN,     ACTION_HELP, ACTION_VERSION,
-                                                   ACTION_COLLECT, ACTION_LIST, ACTION_CLEAN,
-                                                   ACTION_SURVEY};
+/* By action. That of a run only changes how the program is run. */
+static const char *const own_flags[] = {
+    [ACTION_RUN] = "alone",       [ACTION_HELP] = "help",      [ACTION_VERSION] = "version",
+    [ACTION_COLLECT] = "collect", [ACTION_LIST] = "list-live", [ACTION_CLEAN] = "clean-live",
+    [ACTION_SURVEY] = "list"};
+
+enum { OWN_FLAGS = COUNT_OF(own_flags) };
 
 /* One flag, and the words after it. */
 struct flag {
@@ -125,24 +117,24 @@ static enum status take_negation(const struct flag *flag, const struct setting *
     return STATUS_OK;
 }
 
-static enum status take_own_flag(struct flag *flag, enum own_flag which, struct options *options)
+static enum status take_own_flag(struct flag *flag, enum action which, struct options *options)
 {
     if (flag->value)
         return status_fail(STATUS_BAD_INPUT, "--%s takes no value", own_flags[which]);
-    if (which == FLAG_ALONE)
+    if (which == ACTION_RUN)
         options->alone = true;
     else
-        options->action = own_actions[which];
+        options->action = which;
     return STATUS_OK;
 }
 
 static enum status take_flag(struct flag *flag, struct options *options)
 {
     if (strcmp(flag->typed.start, "-h") == 0)
-        return take_own_flag(flag, FLAG_HELP, options);
+        return take_own_flag(flag, ACTION_HELP, options);
     if (flag->typed.start[1] != '-')
         return refuse_unknown(flag);
-    for (enum own_flag which = 0; which < OWN_FLAGS; which++)
+    for (unsigned which = 0; which < OWN_FLAGS; which++)
         if (is_named(flag, own_flags[which]))
             return take_own_flag(flag, which, options);
     const struct setting *setting = setting_find(flag->name.start, flag->name.length);
