@@ -11,10 +11,9 @@ struct spool_writer;
 
 enum status spool_create(const char *path, struct spool_writer **writer);
 
-/* These three take a spool_writer, and fit struct exchange_sink. The bytes are from
+/* These two take a spool_writer, and fit struct exchange_sink. The bytes are from
  * core/profile/encoding.h: the profile's pieces, then each of its ranks, ascending. */
-enum status spool_put_profile(void *writer, const void *bytes, size_t size);
-enum status spool_put_rank(void *writer, const void *bytes, size_t size);
+enum status spool_put(void *writer, const void *bytes, size_t size);
 enum status spool_commit(void *context);
 
 /* Removes the file unless it was committed. Accepts null. */

@@ -60,22 +60,12 @@ enum status spool_create(const char *path, struct spool_writer **writer)
     return status;
 }
 
-static enum status put_record(struct spool_writer *writer, const void *bytes, size_t size)
+enum status spool_put(void *writer, const void *bytes, size_t size)
 {
     const struct spool_frame frame = {
         .size = size, .inverse = ~(uint64_t)size, .checksum = hash_bytes(bytes, size)};
     enum status status = put(writer, &frame, sizeof frame);
     return status ? status : put(writer, bytes, size);
-}
-
-enum status spool_put_profile(void *writer, const void *bytes, size_t size)
-{
-    return put_record(writer, bytes, size);
-}
-
-enum status spool_put_rank(void *writer, const void *bytes, size_t size)
-{
-    return put_record(writer, bytes, size);
 }
 
 enum status spool_commit(void *context)

@@ -86,23 +86,18 @@ struct lazy_spool {
     bool committed;
 };
 
-static enum status put_profile(void *context, const void *bytes, size_t size)
+static enum status put(void *context, const void *bytes, size_t size)
 {
     struct lazy_spool *spool = context;
     char path[PATH_MAX];
     if (!*spool->folder)
         return status_fail(STATUS_SYSTEM, "there is no output folder");
     if (spool->writer)
-        return spool_put_profile(spool->writer, bytes, size);
+        return spool_put(spool->writer, bytes, size);
     enum status status = folder_path(path, spool->folder, FOLDER_SPOOL);
     if (!status)
         status = spool_create(path, &spool->writer);
-    return status ? status : spool_put_profile(spool->writer, bytes, size);
-}
-
-static enum status put_rank(void *context, const void *bytes, size_t size)
-{
-    return spool_put_rank(((struct lazy_spool *)context)->writer, bytes, size);
+    return status ? status : spool_put(spool->writer, bytes, size);
 }
 
 static enum status commit(void *context)
@@ -144,7 +139,7 @@ static void let_others_catch_up(const struct job *job)
 enum reduction together_finish(struct job *job)
 {
     struct lazy_spool spool = {.folder = job->output.folder};
-    const struct exchange_sink sink = {put_profile, put_rank, commit, &spool};
+    const struct exchange_sink sink = {put, put, commit, &spool};
     align_clocks(job, true);
     if (job->rank == 0)
         output_confirm(job);

@@ -200,11 +200,11 @@ static enum status fill_spool(const struct synthetic *job, struct profile *whole
     struct row_choice choice;
     enum status status = row_choice_make(&choice, whole, &(struct settings){.max_rows = max_rows});
     if (!status)
-        status = profile_encode_pieces(whole, spool_put_profile, writer);
+        status = profile_encode_pieces(whole, spool_put, writer);
     for (int32_t id = 0; !status && (uint32_t)id < job->job_size; id++) {
         status = encode_rank(job, id, row_choice_keeps(&choice, id), whole, &bytes);
         if (!status)
-            status = spool_put_rank(writer, bytes.data, bytes.size);
+            status = spool_put(writer, bytes.data, bytes.size);
     }
     bytes_clear(&bytes);
     return status ? status : spool_commit(writer);

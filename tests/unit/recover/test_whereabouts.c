@@ -222,8 +222,8 @@ static void write_spool(const char *path, enum node_kind kind)
     assert_int_equal(rank_summarize(&rank, profile), STATUS_OK);
     assert_int_equal(rank_encode(&rank, &bytes), STATUS_OK);
     assert_int_equal(spool_create(path, &writer), STATUS_OK);
-    assert_int_equal(profile_encode_pieces(profile, spool_put_profile, writer), STATUS_OK);
-    assert_int_equal(spool_put_rank(writer, bytes.data, bytes.size), STATUS_OK);
+    assert_int_equal(profile_encode_pieces(profile, spool_put, writer), STATUS_OK);
+    assert_int_equal(spool_put(writer, bytes.data, bytes.size), STATUS_OK);
     assert_int_equal(spool_commit(writer), STATUS_OK);
     spool_writer_destroy(writer);
     bytes_clear(&bytes);
