@@ -12,13 +12,12 @@ enum region_result {
     REGION_NO_ROOM,  /* for what marks.h adds; a region past a limit counts as overflow */
 };
 
-/* Begin and end a region, or another kind of node that is known by its name. */
-enum region_result region_begin_slowly(const char *name, enum node_kind kind);
-enum region_result region_end_slowly(const char *name, enum node_kind kind);
+/* The slow paths, which take every case. */
+enum region_result region_begin_slowly(const char *name);
+enum region_result region_end_slowly(const char *name);
 
 /* The innermost open region of this name, or else the thread's anchor. */
-const struct live_node *region_find_open(const struct thread *thread, const char *name,
-                                         enum node_kind kind);
+const struct live_node *region_find_open(const struct thread *thread, const char *name);
 
 static ALWAYS_INLINE void region_enter(struct thread *thread, live_ref ref, bool traced)
 {

@@ -16,6 +16,7 @@ static THREAD_LOCAL bool attaching;
 static struct thread *spares;
 static pthread_key_t exit_key;
 static bool has_exit_key;
+static late_listener *_Atomic tell_late;
 
 static void update_clock(struct thread *thread)
 {
@@ -145,6 +146,17 @@ struct thread *thread_get_recording(void)
 {
     struct thread *thread = thread_get();
     return recorder_state == RECORDER_ON ? thread : NULL;
+}
+
+void late_note(const struct thread *thread, enum node_kind kind, const char *name)
+{
+    if (recorder_state == RECORDER_STOPPED && tell_late && !(thread && thread->paused))
+        tell_late(kind, name);
+}
+
+void late_listen(late_listener *listener)
+{
+    tell_late = listener;
 }
 
 void thread_inherit(struct heritage heritage)

@@ -4,19 +4,8 @@
 #include "core/event/guess.h"
 #include "core/event/threads.h"
 #include "core/event/visits.h"
-#include "core/record/late.h"
 #include "core/record/nodes.h"
-#include "core/record/state.h"
 #include "core/record/values.h"
-
-static struct thread *beginning_thread(const char *name, enum node_kind kind)
-{
-    struct thread *thread = thread_get();
-    if (recorder_state == RECORDER_ON)
-        return thread;
-    late_note(thread, kind, name);
-    return NULL;
-}
 
 static visit_token begin(struct thread *thread, struct live_node *node, const char *name,
                          enum node_kind kind)
@@ -28,7 +17,7 @@ static visit_token begin(struct thread *thread, struct live_node *node, const ch
 
 static NEVER_INLINE visit_token begin_named_slowly(const char *name, enum node_kind kind)
 {
-    struct thread *thread = beginning_thread(name, kind);
+    struct thread *thread = thread_get_beginning(kind, name);
     if (!thread)
         return 0;
     struct live_node *node = nodes_find_named(thread, name, kind);
@@ -45,7 +34,7 @@ visit_token token_begin_named(const char *name, enum node_kind kind)
 
 visit_token token_begin_at(uintptr_t site, const char *name, enum node_kind kind)
 {
-    struct thread *thread = beginning_thread(name, kind);
+    struct thread *thread = thread_get_beginning(kind, name);
     if (!thread)
         return 0;
     struct live_node *node = nodes_find_at(thread, site, kind, name);

@@ -2,33 +2,23 @@
 
 #include "core/event/threads.h"
 #include "core/record/iterations.h"
-#include "core/record/late.h"
 #include "core/record/process_regions.h"
 #include "core/record/recorder.h"
 
-/* As mark_begin(), for a mark that starts nothing new. */
-static inline enum region_result mark_start(const char *what, const char *name,
-                                            struct thread **thread)
+static enum region_result refuse_name(const char *what, const char *name)
 {
-    *thread = NULL;
-    if (!name || !*name) {
-        recorder_warn("%s was given %s name; the call was ignored", what,
-                      name ? "an empty" : "a null");
-        return REGION_BAD_NAME;
-    }
-    struct thread *own = thread_get();
-    if (recorder_state == RECORDER_ON)
-        *thread = own;
-    return recorder_state == RECORDER_STOPPED ? REGION_TOO_LATE : REGION_OK;
+    recorder_warn("%s was given %s name; the call was ignored", what, name ? "an empty" : "a null");
+    return REGION_BAD_NAME;
 }
 
 enum region_result mark_begin(const char *what, enum node_kind kind, const char *name,
                               struct thread **thread)
 {
-    enum region_result result = mark_start(what, name, thread);
-    if (result == REGION_TOO_LATE)
-        late_note(thread_get(), kind, name);
-    return result;
+    *thread = NULL;
+    if (!name || !*name)
+        return refuse_name(what, name);
+    *thread = thread_get_beginning(kind, name);
+    return !*thread && recorder_stopped() ? REGION_TOO_LATE : REGION_OK;
 }
 
 enum region_result process_region_begin(const char *name)
@@ -38,7 +28,7 @@ enum region_result process_region_begin(const char *name)
     if (!thread)
         return result;
     live_ref outer = thread->live.current;
-    result = region_begin_slowly(name, NODE_REGION);
+    result = region_begin_slowly(name);
     struct live_node *node = thread_at(thread, thread->live.current);
     bool has_node = thread->live.current != outer && node->record.type == LIVE_NODE;
     return has_node && !process_regions_share(thread, node) ? REGION_NO_ROOM : result;
@@ -53,10 +43,11 @@ enum region_result iteration_begin(const char *loop)
 
 enum region_result iteration_end(const char *loop)
 {
-    struct thread *thread;
-    enum region_result result = mark_start("an iteration", loop, &thread);
+    if (!loop || !*loop)
+        return refuse_name("an iteration", loop);
+    struct thread *thread = thread_get_recording();
     if (!thread || iterations_end(thread, loop))
-        return result == REGION_TOO_LATE ? REGION_OK : result;
+        return REGION_OK;
     recorder_warn("an iteration of '%.200s' was ended, but none is open on that thread; the "
                   "end was ignored",
                   loop);
@@ -65,11 +56,11 @@ enum region_result iteration_end(const char *loop)
 
 void iterations_end_inside(const char *loop)
 {
-    struct thread *thread;
-    if (!this_thread->iteration_count || !loop || !*loop || mark_start("a loop", loop, &thread) ||
-        !thread)
+    struct thread *thread =
+        this_thread->iteration_count && loop && *loop ? thread_get_recording() : NULL;
+    if (!thread)
         return;
-    const struct live_node *region = region_find_open(thread, loop, NODE_REGION);
+    const struct live_node *region = region_find_open(thread, loop);
     if (region->record.type == LIVE_NODE)
         iterations_end_from(thread, region->depth);
 }

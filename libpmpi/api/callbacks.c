@@ -29,8 +29,7 @@ static int record(const char *name, enum region_event event)
 {
     if (event == EVENT_PROCESS_BEGIN)
         return (int)process_region_begin(name);
-    return (int)(event == EVENT_BEGIN ? region_begin_slowly(name, NODE_REGION)
-                                      : region_end_slowly(name, NODE_REGION));
+    return (int)(event == EVENT_BEGIN ? region_begin_slowly(name) : region_end_slowly(name));
 }
 
 static int follow_begin(const char *name, void *context)

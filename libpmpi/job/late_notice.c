@@ -1,7 +1,7 @@
 #include "libpmpi/job/late_notice.h"
 
+#include "core/event/threads.h"
 #include "core/own_stack.h"
-#include "core/record/late.h"
 #include "io/spool/folder.h"
 #include "libpmpi/job/guest.h"
 

@@ -21,7 +21,7 @@ static bool save_live(const char *path)
 static void *record_on_thread(void *heritage)
 {
     thread_inherit(*(struct heritage *)heritage);
-    region_begin_slowly("worker", NODE_REGION);
+    region_begin_slowly("worker");
     return NULL;
 }
 
@@ -37,7 +37,7 @@ static bool write_live_seeds(void)
     run_start("seed", 1, 4);
     recorder_warn("a warning");
     recorder_set_fact(&(struct fact){.scope = FACT_PROGRAM, .key = "key", .text = "text"});
-    region_begin_slowly("outer", NODE_REGION);
+    region_begin_slowly("outer");
     struct heritage heritage = thread_heritage();
     pthread_t thread;
     if (pthread_create(&thread, NULL, record_on_thread, &heritage) || pthread_join(thread, NULL))
