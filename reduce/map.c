@@ -106,8 +106,16 @@ bool matching_add_node(struct matching *matching, struct node node)
 
 bool matching_add_metric(struct matching *matching, const struct metric *metric)
 {
+    struct profile *whole = matching->whole;
+    uint32_t index = profile_add_metric(whole, *metric);
+    if (index != NONE && whole->metrics[index].role != metric->role &&
+        profile_warn(whole,
+                     "the values of '%.60s' are wrong: that is a counter of the program's on some "
+                     "ranks, and a metric of the profiler's on others. Rename the counter",
+                     metric->name))
+        return false;
     return append(&matching->map.metrics, &matching->map.metric_count, &matching->metric_room,
-                  profile_add_metric(matching->whole, *metric));
+                  index);
 }
 
 void matching_end(struct matching *matching, struct profile_map *map)

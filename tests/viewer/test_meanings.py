@@ -76,6 +76,16 @@ def test_a_sampled_frame_has_no_cpu_time(job):
     assert values["solve"] >= 0.05 and values["main"] is None
 
 
+def test_ranks_that_disagree_about_a_name_get_a_warning(job):
+    script = job.build.compile("viewer/script.c", link=True)
+    counts = [job.build.launcher, "--memory", script, *"init region a end".split()]
+    for output, name, warned in ("clash", "page_faults", 1), ("peace", "faults", 0):
+        adds = [job.build.launcher, script, *f"region a add {name} 1 end init".split()]
+        job.mpirun(1, *counts, ":", "-n", 1, *adds, output=output)
+        warnings = job.profile(output)["warnings"]
+        assert sum(f"the values of '{name}' are wrong" in text for text in warnings) == warned
+
+
 def test_sorting_by_a_ratio_folds_by_time(job):
     nodes = [
         node("rare", **times([8, 8], [8, 8]), cpu_time=[SECOND] * 2),
