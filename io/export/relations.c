@@ -13,8 +13,8 @@ struct relation_filling {
     const struct relation *relation;
     const struct source *source;
     const struct profile *profile;
-    uint32_t *metrics; /* for each metric that has columns: its index in the profile, or NONE */
-    size_t metric_count;
+    const GPtrArray *names; /* of the metrics that have columns */
+    uint32_t *metrics;      /* for each of those: its index in the profile, or NONE */
     struct cell *cells;
     size_t cell_count;
     struct relation_sink sink;
@@ -122,7 +122,7 @@ static enum status fill_nodes(struct relation_filling *row)
         put(row, cell_amount(UNIT_COUNT, node->number));
         put(row, cell_integer(node->ranks_present));
         put_visits(row, profile_visits(row->profile, i));
-        for (size_t k = 0; k < row->metric_count; k++)
+        for (size_t k = 0; k < row->names->len; k++)
             put_spread(row, row->metrics[k], i);
         end_row(row);
     }
@@ -160,7 +160,7 @@ static enum status fill_timelines(struct relation_filling *row)
 
 static void put_values(struct relation_filling *row, const struct rank *rank, uint32_t entry)
 {
-    for (size_t k = 0; k < row->metric_count; k++)
+    for (size_t k = 0; k < row->names->len; k++)
         put(row, row->metrics[k] == NONE ? cell_null()
                                          : source_value(row->source, rank, row->metrics[k], entry));
 }
@@ -189,12 +189,19 @@ static enum status fill_entries(struct relation_filling *row)
 
 static enum status fill_metrics(struct relation_filling *row)
 {
-    for (uint32_t i = 0; i < row->profile->metric_count; i++) {
-        const struct metric *metric = &row->profile->metrics[i];
+    g_auto(GStrv) node_columns = metric_stems(row->names, NODE_COLUMNS, spread_endings);
+    g_auto(GStrv) rank_columns =
+        metric_stems(row->names, rank_table_columns(&rank_tables[TABLE_ROWS]), value_endings);
+    for (size_t k = 0; k < row->names->len; k++) {
+        if (row->metrics[k] == NONE)
+            continue;
+        const struct metric *metric = &row->profile->metrics[row->metrics[k]];
         put(row, cell_text(metric->name));
         put(row, cell_text(unit_as_shown(metric->unit)));
         put(row, cell_text(rule_words[metric->rule]));
         put(row, cell_text(metric_roles[metric->role].name));
+        put(row, cell_text(node_columns[k]));
+        put(row, cell_text(rank_columns[k]));
         end_row(row);
     }
     return row->status;
@@ -265,7 +272,7 @@ static const struct relation whole_job[] = {
     {"nodes", "a node, over all ranks", NODE_COLUMNS, THEN_METRIC_SPREADS, .fill = fill_nodes},
     {"message_sizes", "a node's messages in one range of sizes", "node min_bytes max_bytes count",
      .fill = fill_sizes},
-    {"metrics", "a metric", "name unit rule role", .fill = fill_metrics},
+    {"metrics", "a metric", "name unit rule role node_column rank_column", .fill = fill_metrics},
     {"metadata", "a fact of the run, a setting, or a key of the program", "scope key value",
      .fill = fill_metadata},
     {"warnings", "a warning", "text", .fill = fill_warnings},
@@ -344,7 +351,7 @@ enum status relation_fill(const struct relation *relation, const struct source *
                                                      .source = source,
                                                      .profile = source->profile,
                                                      .metrics = indexes,
-                                                     .metric_count = metrics->len,
+                                                     .names = metrics,
                                                      .cells = cells,
                                                      .sink = sink});
 }

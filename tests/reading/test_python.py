@@ -119,6 +119,8 @@ def test_rules_are_stored_not_guessed(job, pmpiprof):
     rows = {row["name"]: (row["rule"], row["role"]) for row in json.loads(result.stdout)}
     assert rows["peak_searches"] == rows["Calls"] == ("with_descendants", "counter")
     assert (rows["time"], rows["calls"]) == (("with_children", "time"), ("own", "calls"))
+    sql = "SELECT node_column, rank_column FROM metrics WHERE name = 'path'"
+    assert job.report("query", "-f", "csv", sql, path).stdout.split()[1] == '"metric_path","path"'
     rules = {name: rule for name, (rule, _) in rows.items()}
     assert pmpiprof.read(path).rules == job.profile()["rules"] == rules
 
