@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -179,7 +180,10 @@ def killed_at_the_end(job, *words, **env):
             until(lambda: not any(map(is_alive, pids)))
             (job.folder / "never").touch()
             process.terminate()
-            process.communicate(timeout=90)
+            # Open MPI's launcher has been seen to stay for ever after its ranks were killed.
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.communicate(timeout=20)
+            process.kill()
 
 
 @pytest.mark.parametrize("output", ["out", None])
