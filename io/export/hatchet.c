@@ -66,8 +66,7 @@ static void put_columns(struct hatchet *export)
 {
     uint32_t count = 1 + export->by_rank;
     struct json_writer *json = &export->json;
-    json_break(json);
-    json_open(json, "columns", '[');
+    json_open_line(json, "columns", '[');
     json_put_text(json, NULL, "path");
     if (export->by_rank)
         json_put_text(json, NULL, "mpi.rank");
@@ -81,8 +80,7 @@ static void put_columns(struct hatchet *export)
         count += 1 + has_own_column(export, metric);
     }
     json_close(json, ']');
-    json_break(json);
-    json_open(json, "column_metadata", '[');
+    json_open_line(json, "column_metadata", '[');
     for (uint32_t column = 0; column < count; column++) {
         json_open(json, NULL, '{');
         json_put_bool(json, "is_value", column > 0);
@@ -96,8 +94,7 @@ static void put_nodes(struct hatchet *export)
 {
     struct json_writer *json = &export->json;
     g_autoptr(GString) label = g_string_new(NULL);
-    json_break(json);
-    json_open(json, "nodes", '[');
+    json_open_line(json, "nodes", '[');
     for (uint32_t i = 0, count = 0; i < export->profile->node_count; i++) {
         const struct node *node = &export->profile->nodes[i];
         export->ids[i] =
@@ -106,8 +103,7 @@ static void put_nodes(struct hatchet *export)
             continue;
         label_node(g_string_truncate(label, 0), export->profile, i);
         g_autofree char *safe = text_safe(label->str);
-        json_break(json);
-        json_open(json, NULL, '{');
+        json_open_line(json, NULL, '{');
         json_put_text(json, "label", safe);
         json_put_text(json, "column", "path");
         if (node->parent != NONE)
@@ -158,8 +154,7 @@ static void put_rows(struct hatchet *export, const struct rank *rank)
     for (uint32_t node = 0; node < export->profile->node_count; node++) {
         if (export->ids[node] == NONE)
             continue;
-        json_break(json);
-        json_open(json, NULL, '[');
+        json_open_line(json, NULL, '[');
         json_put_integer(json, NULL, export->ids[node]);
         if (rank)
             json_put_integer(json, NULL, rank->id);
@@ -206,8 +201,7 @@ static enum status put_export(const struct source *source, const struct export_r
     put_metadata(&export);
     put_columns(&export);
     put_nodes(&export);
-    json_break(&export.json);
-    json_open(&export.json, "data", '[');
+    json_open_line(&export.json, "data", '[');
     if (export.by_rank)
         status = source_each_rank(source, RANK_ROWS, put_rank, &export);
     else

@@ -34,8 +34,7 @@ static void put_facts(struct json_writer *json, const struct profile *profile,
 
 void json_put_metadata(struct json_writer *json, const struct profile *profile)
 {
-    json_break(json);
-    json_open(json, "metadata", '{');
+    json_open_line(json, "metadata", '{');
     put_facts(json, profile, FACT_PROGRAM);
     json_open(json, OWN_KEY, '{');
     put_facts(json, profile, FACT_RUN);
@@ -49,8 +48,7 @@ void json_put_metadata(struct json_writer *json, const struct profile *profile)
 void json_put_warnings(struct json_writer *json, const struct profile *profile)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    json_break(json);
-    json_open(json, "warnings", '[');
+    json_open_line(json, "warnings", '[');
     for (uint32_t i = 0; i < profile->warning_count; i++) {
         label_warning(g_string_truncate(text, 0), &profile->warnings[i]);
         json_put_text(json, NULL, text->str);
@@ -60,18 +58,15 @@ void json_put_warnings(struct json_writer *json, const struct profile *profile)
 
 static void put_metrics(struct json_writer *json, const struct profile *profile)
 {
-    json_break(json);
-    json_open(json, "metrics", '[');
+    json_open_line(json, "metrics", '[');
     for (uint32_t i = 0; i < profile->metric_count; i++)
         json_put_text(json, NULL, profile->metrics[i].name);
     json_close(json, ']');
-    json_break(json);
-    json_open(json, "units", '{');
+    json_open_line(json, "units", '{');
     for (uint32_t i = 0; i < profile->metric_count; i++)
         json_put_text(json, profile->metrics[i].name, unit_as_shown(profile->metrics[i].unit));
     json_close(json, '}');
-    json_break(json);
-    json_open(json, "rules", '{');
+    json_open_line(json, "rules", '{');
     for (uint32_t i = 0; i < profile->metric_count; i++)
         json_put_text(json, profile->metrics[i].name, rule_words[profile->metrics[i].rule]);
     json_close(json, '}');
@@ -79,8 +74,7 @@ static void put_metrics(struct json_writer *json, const struct profile *profile)
 
 static void put_totals(struct json_writer *json, const struct profile *profile)
 {
-    json_break(json);
-    json_open(json, "rank_totals", '{');
+    json_open_line(json, "rank_totals", '{');
     for (enum total total = 0; total < TOTAL_COUNT; total++) {
         json_open(json, total_name(total), '{');
         json_put_spread(json, total_unit(total), profile->totals[total],
@@ -112,8 +106,7 @@ static void put_rank_id(struct json_export *export, const struct rank *rank)
 static void put_rank_details(struct json_export *export, const struct rank *rank)
 {
     struct json_writer *json = &export->json;
-    json_break(json);
-    json_open(json, NULL, '{');
+    json_open_line(json, NULL, '{');
     struct rank_head head = rank_head(rank);
     for (const struct table_field *field = head_table.fields; field->name; field++)
         put_field(export, field_heading(field), field, &head);
@@ -144,8 +137,7 @@ static void put_positions(struct json_export *export, const struct rank *rank, b
         const struct position *position = &rank->positions[i];
         if (position->in_call != in_call)
             continue;
-        json_break(json);
-        json_open(json, NULL, '{');
+        json_open_line(json, NULL, '{');
         json_put_integer(json, "rank", rank->id);
         json_put_integer(json, "thread", position->thread);
         json_put_node_id(export, "node", position->node);
@@ -173,8 +165,7 @@ static void put_entries(struct json_export *export, const struct rank *rank,
 {
     struct entries entries = rank_entries(rank, table);
     for (uint32_t i = 0; i < entries.count; i++) {
-        json_break(&export->json);
-        json_open(&export->json, NULL, '{');
+        json_open_line(&export->json, NULL, '{');
         json_put_integer(&export->json, table_owner(table)->name, rank->id);
         for (const struct table_field *field = table->table.fields; field->name; field++)
             put_field(export, field->name, field, entries.first + i * table->table.record_size);
@@ -199,8 +190,7 @@ static enum status put_rank_list(struct json_export *export, const struct rank_l
 {
     struct rank rank = {0};
     enum status status = STATUS_OK;
-    json_break(&export->json);
-    json_open(&export->json, list->key, '[');
+    json_open_line(&export->json, list->key, '[');
     for (uint32_t i = 0; !status && i < export->profile->rank_count; i++) {
         status = profile_file_read_rank(export->source->file, export->source->first_index + i,
                                         list->parts, &rank);

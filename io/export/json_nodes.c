@@ -228,8 +228,7 @@ static void put_node(struct json_export *export, const struct batch *batch, uint
 {
     struct json_writer *json = &export->json;
     const struct node *node = &export->profile->nodes[export->order[id]];
-    json_break(json);
-    json_open(json, NULL, '{');
+    json_open_line(json, NULL, '{');
     json_put_integer(json, "id", id);
     json_put_node_id(export, "parent", node->parent);
     json_put_text(json, "kind", node_kind_name(node->kind));
@@ -262,8 +261,7 @@ static enum status put_array(struct json_export *export, struct batch *batch, en
 {
     g_autofree char *key =
         g_strconcat(kind == NODE_KIND_COUNT ? "node" : node_kind_name(kind), "s", NULL);
-    json_break(&export->json);
-    json_open(&export->json, key, '[');
+    json_open_line(&export->json, key, '[');
     for (; *id < export->id_count && !ferror(export->json.out); ++*id) {
         enum node_kind own = export->profile->nodes[export->order[*id]].kind;
         if (kind != (node_kind_in_tree(own) ? NODE_KIND_COUNT : own))

@@ -61,6 +61,12 @@ void json_break(struct json_writer *json)
     json->needs_comma = false;
 }
 
+void json_open_line(struct json_writer *json, const char *key, char bracket)
+{
+    json_break(json);
+    json_open(json, key, bracket);
+}
+
 void json_put_text(struct json_writer *json, const char *key, const char *bytes)
 {
     start_value(json, key);

@@ -17,8 +17,9 @@ struct json_writer {
 void json_open(struct json_writer *json, const char *key, char bracket);
 void json_close(struct json_writer *json, char bracket);
 
-/* Starts a new line before the next value. */
+/* Both start a new line: before the next value, and before one that is opened. */
 void json_break(struct json_writer *json);
+void json_open_line(struct json_writer *json, const char *key, char bracket);
 
 /* Invalid UTF-8 becomes U+FFFD. Characters that could steer a terminal, or end a script element in
  * a web page, are escaped. */

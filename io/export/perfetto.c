@@ -60,8 +60,7 @@ static enum status gather(struct trace *trace)
 static void open_entry(struct trace *trace, const char *phase, const char *name)
 {
     struct json_writer *json = &trace->json;
-    json_break(json);
-    json_open(json, NULL, '{');
+    json_open_line(json, NULL, '{');
     json_put_text(json, "ph", phase);
     json_put_text(json, "name", name);
     json_put_integer(json, "pid", trace->pid);
@@ -236,8 +235,7 @@ static enum status put_ranks(struct trace *trace)
 static void put_totals(struct trace *trace)
 {
     struct json_writer *json = &trace->json;
-    json_break(json);
-    json_open(json, "otherData", '{');
+    json_open_line(json, "otherData", '{');
     json_put_amount(json, "events", UNIT_COUNT, trace->events);
     json_put_amount(json, "arrows", UNIT_COUNT, trace->drawn);
     json_put_amount(json, "dropped_events", UNIT_COUNT, trace->dropped);

@@ -78,8 +78,7 @@ static void put_facts(struct json_writer *json, const struct diff *diff)
     json_open(json, "metadata", '[');
     for (unsigned i = 0; i < diff->facts->len; i++) {
         const struct fact_change *fact = &g_array_index(diff->facts, struct fact_change, i);
-        json_break(json);
-        json_open(json, NULL, '{');
+        json_open_line(json, NULL, '{');
         json_put_text(json, "scope", fact_scope_words[fact->scope]);
         json_put_text(json, "key", fact->key);
         put_optional_text(json, "old", fact->texts[OLD]);
@@ -111,8 +110,7 @@ void diff_put_json(struct json_writer *json, const char *key, const struct diff 
 
 static void put_loss(struct json_writer *json, const struct lineup *lineup, const struct loss *loss)
 {
-    json_break(json);
-    json_open(json, NULL, '{');
+    json_open_line(json, NULL, '{');
     put_term(json, loss->term);
     put_seconds(json, "lost_seconds", loss->time);
     json_put_real(json, "efficiency", loss->efficiency);
@@ -132,8 +130,7 @@ void scaling_put_json(struct json_writer *json, const char *key, const struct sc
     put_optional(json, "stops_at", scaling->stops_at, scaling->stops_at);
     json_open(json, "runs", '[');
     for (size_t run = 0; run < scaling->lineup.run_count; run++) {
-        json_break(json);
-        json_open(json, NULL, '{');
+        json_open_line(json, NULL, '{');
         put_run(json, &scaling->runs[run]);
         json_put_integer(json, "repeats", scaling->points[run].repeats);
         json_put_real(json, "speedup", scaling->points[run].speedup);

@@ -158,8 +158,7 @@ static void put_node(const struct values *values, uint32_t id, const double *in_
     struct json_writer *json = sketch->json;
     uint32_t index = sketch->order[id];
     const struct node *node = &sketch->profile->nodes[index];
-    json_break(json);
-    json_open(json, NULL, '{');
+    json_open_line(json, NULL, '{');
     json_put_cell(json, "parent",
                   cell_index(node->parent == NONE ? NONE : sketch->ids[node->parent]));
     json_put_integer(json, "kind", node->kind);
@@ -240,8 +239,7 @@ static void put_sites(const struct sketch *sketch, const struct profile *sites)
     json_put_integer(json, "sites_left_out", count - MIN(count, MOST_SITES));
     json_open(json, "sites", '[');
     for (uint32_t i = 0; i < MIN(count, MOST_SITES); i++) {
-        json_break(json);
-        json_open(json, NULL, '{');
+        json_open_line(json, NULL, '{');
         put_label(sketch, &sites->nodes[order[i]]);
         put_classes(json, "sizes", sites->nodes[order[i]].sizes);
         json_close(json, '}');

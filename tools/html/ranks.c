@@ -84,8 +84,7 @@ static void put_matrix(struct json_writer *json, const struct census *census)
     json_open(json, "sent_outside", '[');
     put_traffic(json, census->outside);
     json_close(json, ']');
-    json_break(json);
-    json_open(json, "matrix", '[');
+    json_open_line(json, "matrix", '[');
     for (uint32_t cell = 0; cell < census->cells * census->cells; cell++) {
         if (!census->matrix[cell].count)
             continue;

@@ -51,8 +51,7 @@ static void put_facts(struct json_writer *json, const struct profile *profile)
         if (fact->scope == FACT_PROGRAM && ++programs > MOST_FACTS)
             continue;
         g_autofree char *text = summary_fact_text(fact);
-        json_break(json);
-        json_open(json, NULL, '{');
+        json_open_line(json, NULL, '{');
         json_put_text(json, "scope", fact_scope_words[fact->scope]);
         html_put_text(json, "key", fact->key);
         html_put_text(json, "text", text);
@@ -84,8 +83,7 @@ static void put_metrics(const struct sketch *sketch)
     json_open(json, "metrics", '[');
     for (uint32_t i = 0; i < sketch->profile->metric_count; i++) {
         const struct metric *metric = &sketch->profile->metrics[i];
-        json_break(json);
-        json_open(json, NULL, '{');
+        json_open_line(json, NULL, '{');
         html_put_text(json, "name", metric->name);
         json_put_text(json, "role", metric_roles[metric->role].name);
         json_put_text(json, "help", metric_roles[metric->role].help);
@@ -103,8 +101,7 @@ static void put_kinds(struct json_writer *json, const struct profile *profile)
 {
     json_open(json, "kinds", '[');
     for (enum node_kind kind = 0; kind < NODE_KIND_COUNT; kind++) {
-        json_break(json);
-        json_open(json, NULL, '{');
+        json_open_line(json, NULL, '{');
         json_put_text(json, "name", node_kind_name(kind));
         json_put_bool(json, "mpi", kind == NODE_MPI);
         json_put_bool(json, "in_tree", kind_is(kind, KIND_IN_TREE));

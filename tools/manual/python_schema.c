@@ -22,8 +22,7 @@ static void put_column(struct json_writer *json, const struct table_field *field
 static void open_table(struct json_writer *json, const struct table_schema *table,
                        const struct table_field *owner)
 {
-    json_break(json);
-    json_open(json, table->name, '{');
+    json_open_line(json, table->name, '{');
     json_open(json, "columns", '{');
     if (owner)
         put_column(json, owner);

@@ -131,8 +131,7 @@ enum status results_as_json(FILE *out, void *statement)
     struct json_writer json = {.out = out};
     json_open(&json, NULL, '[');
     while (cursor_next(&cursor)) {
-        json_break(&json);
-        json_open(&json, NULL, '{');
+        json_open_line(&json, NULL, '{');
         for (int i = 0; i < cursor.width; i++)
             json_put_cell(&json, keys->pdata[i], cursor.cells[i]);
         json_close(&json, '}');

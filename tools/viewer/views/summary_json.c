@@ -20,8 +20,7 @@ static void put_efficiency(struct json_writer *json, const struct efficiency *ef
 static void put_finding(struct json_writer *json, const struct finding *finding, const char *name)
 {
     g_autofree char *command = finding_command(finding, name);
-    json_break(json);
-    json_open(json, NULL, '{');
+    json_open_line(json, NULL, '{');
     json_put_text(json, "kind", finding->kind->name);
     json_put_integer(json, "rank", finding->rank);
     json_put_text(json, "where", finding->where);
@@ -45,8 +44,7 @@ void summary_put_verdict(struct json_writer *json, struct profile_file *file,
                     profile->totals[TOTAL_PROFILER].sum);
     json_put_bool(json, "healthy", analysis->healthy);
     put_efficiency(json, &analysis->efficiency);
-    json_break(json);
-    json_open(json, "findings", '[');
+    json_open_line(json, "findings", '[');
     for (size_t i = 0; i < analysis->count; i++)
         put_finding(json, &analysis->findings[i], name);
     json_close(json, ']');
