@@ -62,6 +62,7 @@ static struct bounds bounds_of(const struct table_field *field, const struct ran
         [TO_NODE] = {0, profile->node_count},
         [TO_NODE_OR_NONE] = {-1, profile->node_count},
         [TO_RANK] = {PEER_OUTSIDE, profile->job_size},
+        [TO_PEER] = {PEER_UNKNOWN, INT64_MAX},
         [TO_EVENT] = {0, rank->timeline.event_count},
     };
     return by_target[field->target];

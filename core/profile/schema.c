@@ -30,13 +30,13 @@ static const struct table_field message_fields[] = {
     {0},
 };
 
-/* Peers and tags are the program's arguments, which need not be valid. So they have no target. */
 static const struct table_field position_fields[] = {
     {"thread", MEMBER(position, thread), .help = "Thread 0 started MPI."},
     {"node", INDEX(position, node), "The call in progress, or else the innermost open region",
      .target = TO_NODE_OR_NONE},
     {"in_call", MEMBER(position, in_call), .help = "The node is a call."},
-    {"peer", MEMBER(position, peer), .help = "A rank; or -1 outside the world, -2 any, -3 unknown"},
+    {"peer", MEMBER(position, peer), "A rank; or -1 outside the world, -2 any, -3 unknown",
+     .target = TO_PEER},
     {"tag", MEMBER(position, tag), .help = "A tag; or -1 any, -2 unknown"},
     {"elapsed", MEMBER(position, nanoseconds),
      "Time in the call so far, or since the thread's latest MPI call", .heading = "seconds",

@@ -24,6 +24,7 @@ enum field_target {
     TO_NODE,
     TO_NODE_OR_NONE,
     TO_RANK,  /* a world rank, or PEER_OUTSIDE */
+    TO_PEER,  /* one of PEER_*, or a rank as the program named it, which need not exist */
     TO_EVENT, /* one of the rank's own */
 };
 

@@ -71,6 +71,7 @@ def test_python_names_the_cause(pmpiprof, solver, cause):
         ("rows/node", [0, 1, 2, 4, 0, 1, 2, 3, 5], None, "rows: entry 8"),
         ("messages/to", [1, 2], None, "messages: entry 1"),
         ("positions/node", [5], None, "positions: entry 0"),
+        ("positions/peer", [-4], None, "positions: entry 0"),
     ],
 )
 def test_values_are_checked(job, solver, name, values, kind, cause):
