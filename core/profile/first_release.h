@@ -3,6 +3,6 @@
 
 #include "core/profile/profile.h"
 
-/* Gives them to a profile from its live files, spools or profile.h5. This is the one place that
- * goes by names. It describes what that release recorded, so nothing is ever added to it. */
+/* Gives them to a profile from its live files, spools or profile.h5, by their names. It describes
+ * what that release recorded, so nothing is ever added to it. */
 void profile_supply_meaning(struct profile *profile);

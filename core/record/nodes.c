@@ -221,8 +221,7 @@ static ALWAYS_INLINE struct live_node *find_apart(struct thread *thread, live_re
     struct live_node model = {
         .record.type = LIVE_NODE, .kind = kind, .parent = parent, .number = number};
     bool has_room = (!parent || is_below_depth_limit(parent)) && is_below_node_limit();
-    struct live_node *node = has_room ? add_counted(thread, slot, model, name) : NULL;
-    return node;
+    return has_room ? add_counted(thread, slot, model, name) : NULL;
 }
 
 struct live_node *nodes_find_row(struct thread *thread, enum node_kind kind, const char *name,

@@ -189,9 +189,8 @@ static enum status fill_entries(struct relation_filling *row)
 
 static enum status fill_metrics(struct relation_filling *row)
 {
-    g_auto(GStrv) node_columns = metric_stems(row->names, NODE_COLUMNS, spread_endings);
-    g_auto(GStrv) rank_columns =
-        metric_stems(row->names, rank_table_columns(&rank_tables[TABLE_ROWS]), value_endings);
+    g_auto(GStrv) node_columns = metric_stems_in_nodes(row->names);
+    g_auto(GStrv) rank_columns = metric_stems_in_rows(row->names);
     for (size_t k = 0; k < row->names->len; k++) {
         if (row->metrics[k] == NONE)
             continue;

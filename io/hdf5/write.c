@@ -69,9 +69,8 @@ static void write_metrics(struct output *output, const struct profile *profile, 
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (uint32_t i = 0; i < profile->metric_count; i++)
         g_ptr_array_add(names, (char *)profile->metrics[i].name);
-    g_auto(GStrv) node_columns = metric_stems(names, NODE_COLUMNS, spread_endings);
-    g_auto(GStrv) rank_columns =
-        metric_stems(names, rank_table_columns(&rank_tables[TABLE_ROWS]), value_endings);
+    g_auto(GStrv) node_columns = metric_stems_in_nodes(names);
+    g_auto(GStrv) rank_columns = metric_stems_in_rows(names);
     struct output_table *metrics = open_table(output, &metric_table);
     for (uint32_t i = 0; i < profile->metric_count; i++) {
         const struct metric *metric = &profile->metrics[i];

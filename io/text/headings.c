@@ -60,6 +60,16 @@ GStrv metric_stems(const GPtrArray *metrics, const char *columns, const char *co
     return stems;
 }
 
+GStrv metric_stems_in_nodes(const GPtrArray *metrics)
+{
+    return metric_stems(metrics, NODE_COLUMNS, spread_endings);
+}
+
+GStrv metric_stems_in_rows(const GPtrArray *metrics)
+{
+    return metric_stems(metrics, rank_table_columns(&rank_tables[TABLE_ROWS]), value_endings);
+}
+
 const char *words_of_classes(unsigned classes)
 {
     if (!classes)

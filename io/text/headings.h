@@ -22,6 +22,10 @@ extern const char *const value_endings[], *const spread_endings[];
  * letter case from each other, from `columns` and from "run". */
 GStrv metric_stems(const GPtrArray *metrics, const char *columns, const char *const *endings);
 
+/* Those in `nodes` and in the ranks' rows, which the table of metrics lists. */
+GStrv metric_stems_in_nodes(const GPtrArray *metrics);
+GStrv metric_stems_in_rows(const GPtrArray *metrics);
+
 /* Only profile.h5 has times in nanoseconds. */
 static inline const char *unit_as_shown(enum unit unit)
 {

@@ -70,8 +70,8 @@ def table(file: Columns, name: str, chosen: Array) -> pd.DataFrame:
 
 def ranks(file: Columns) -> pd.DataFrame:
     columns = {
-        heading: file.text("ranks/host")
-        if heading == "host"
+        heading: file.text(f"ranks/{field['name']}")
+        if field["type"] == "text"
         else file.raw(f"ranks/{field['name']}")
         for heading, field in TABLES["ranks"]["columns"].items()
     }

@@ -40,8 +40,8 @@ static int by_spot(const void *left, const void *right)
 /* A sampled frame of MPI's would repeat the row of its call. */
 static bool is_listed(const struct profile *profile, const struct node *node)
 {
-    return node->ranks_present && node_kind_in_tree(node->kind) && !node_starts_mpi(node) &&
-           !kind_is(node->kind, KIND_OWN_CLOCK) && !node_is_mpi_frame(profile, node);
+    return node->ranks_present && node_is_on_host(node) && !node_starts_mpi(node) &&
+           !node_is_mpi_frame(profile, node);
 }
 
 static void add_node(struct spot *spot, const struct profile *profile, const uint128 *own,
