@@ -24,7 +24,9 @@ enum role_trait {
     ROLE_IS_OPTIONAL = 1 << 0, /* as in struct metric */
     ROLE_IS_METER = 1 << 1,    /* only kinds that are KIND_METERED have a value */
     ROLE_IS_SHARED = 1 << 2,   /* many metrics have this role, each with a name of its own */
+    ROLE_IS_INFERRED = 1 << 3, /* the analysis of waiting gives it, and it may be an estimate */
 
+    ROLE_IS_OF_WAITS = ROLE_IS_OPTIONAL | ROLE_IS_INFERRED,
     ROLE_IS_OPTIONAL_METER = ROLE_IS_OPTIONAL | ROLE_IS_METER,
 };
 
@@ -78,7 +80,21 @@ enum role_trait {
          "Time of those threads in barriers")                                                     \
     ROLE(ROLE_THREAD_IMBALANCE, "thread_imbalance", UNIT_NANOSECONDS, RULE_OWN, 0,                \
          "Work of the busiest thread, less the mean")                                             \
-    ROLE(ROLE_PEAK_THREADS, "peak_threads", UNIT_COUNT, RULE_PEAK, 0, "The largest team")
+    ROLE(ROLE_PEAK_THREADS, "peak_threads", UNIT_COUNT, RULE_PEAK, 0, "The largest team")         \
+    ROLE(ROLE_WAIT_TIME, "wait_time", UNIT_NANOSECONDS, RULE_OWN, ROLE_IS_OF_WAITS,               \
+         "Time in an MPI call before its partner was ready")                                      \
+    ROLE(ROLE_WAIT_ERROR, "wait_error", UNIT_NANOSECONDS, RULE_OWN, ROLE_IS_OF_WAITS,             \
+         "How far off that may be")                                                               \
+    ROLE(ROLE_LATE_RECEIVER, "late_receiver_wait", UNIT_NANOSECONDS, RULE_OWN, ROLE_IS_OF_WAITS,  \
+         "The part of the waiting in which a send waited for its receive")                        \
+    ROLE(ROLE_CAUSED_WAIT, "caused_wait", UNIT_NANOSECONDS, RULE_OWN, ROLE_IS_OF_WAITS,           \
+         "Time that other ranks waited because of the code before this call")                     \
+    ROLE(ROLE_CAUSED_IN_TURN, "caused_in_turn", UNIT_NANOSECONDS, RULE_OWN, ROLE_IS_OF_WAITS,     \
+         "The part of that in which they had no such work of their own")                          \
+    ROLE(ROLE_CRITICAL_TIME, "critical_time", UNIT_NANOSECONDS, RULE_OWN, ROLE_IS_OF_WAITS,       \
+         "The part of self_time that is on the critical path")                                    \
+    ROLE(ROLE_CRITICAL_BEFORE, "critical_before", UNIT_NANOSECONDS, RULE_OWN, ROLE_IS_OF_WAITS,   \
+         "The part of time_before that is on the critical path")
 
 #define ROLE_CONSTANT(constant, ...) constant,
 enum metric_role { METRIC_ROLES(ROLE_CONSTANT) ROLE_COUNT };

@@ -7,7 +7,7 @@
 #include "core/profile/timeline.h"
 
 /* The newest `since` of any field or table. The first release wrote edition 0. */
-enum { SCHEMA_EDITION = 1 };
+enum { SCHEMA_EDITION = 2 };
 
 enum { HOST_SIZE = 72, PEER_OUTSIDE = -1, PEER_ANY = -2, PEER_UNKNOWN = -3 };
 enum { TAG_ANY = -1, TAG_UNKNOWN = -2 };
@@ -60,7 +60,9 @@ struct rank {
     struct column *columns;     /* by metric */
     struct message *messages;   /* ascending by peer */
     struct position *positions; /* of a finished rank, only threads inside an MPI call */
-    uint32_t row_count, column_count, message_count, position_count;
+    struct wait_total *wait_total;
+    struct wait *waits; /* the longest first */
+    uint32_t row_count, column_count, message_count, position_count, wait_total_count, wait_count;
     struct timeline timeline;
 };
 
@@ -71,6 +73,10 @@ enum table_id {
     TABLE_POSITIONS,
     TABLE_EVENTS,
     TABLE_TRANSFERS,
+    TABLE_LINKS,
+    TABLE_PATH,
+    TABLE_WAIT_TOTALS,
+    TABLE_WAITS,
     TABLE_COUNT
 };
 

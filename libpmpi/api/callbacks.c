@@ -9,16 +9,16 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-struct link {
+struct chain_link {
     pmpiprof_callbacks callbacks;
     bool observes;
-    struct link *previous; /* null for the recorder */
-    struct link *made_before;
+    struct chain_link *previous; /* null for the recorder */
+    struct chain_link *made_before;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct link *_Atomic first;
-static struct link *latest_made;
+static struct chain_link *_Atomic first;
+static struct chain_link *latest_made;
 
 static THREAD_LOCAL bool in_callback;
 
@@ -34,7 +34,7 @@ static int record(const char *name, enum region_event event)
 
 static int follow_begin(const char *name, void *context)
 {
-    for (const struct link *link = context; link; link = link->previous) {
+    for (const struct chain_link *link = context; link; link = link->previous) {
         if (!link->callbacks.region_begin)
             continue;
         int result = link->callbacks.region_begin(name, link->callbacks.context);
@@ -47,7 +47,7 @@ static int follow_begin(const char *name, void *context)
 /* Observers run outside the region that they observe, and nest as regions do. */
 static int follow_end(const char *name, void *context)
 {
-    const struct link *link = context;
+    const struct chain_link *link = context;
     if (!link)
         return record(name, EVENT_END);
     int (*own)(const char *, void *) = link->callbacks.region_end;
@@ -59,7 +59,7 @@ static int follow_end(const char *name, void *context)
     return result;
 }
 
-__attribute__((noinline)) static int follow(struct link *link, const char *name,
+__attribute__((noinline)) static int follow(struct chain_link *link, const char *name,
                                             enum region_event event)
 {
     int saved_errno = errno;
@@ -73,11 +73,11 @@ __attribute__((noinline)) static int follow(struct link *link, const char *name,
 
 int callbacks_run(const char *name, enum region_event event)
 {
-    struct link *link = first;
+    struct chain_link *link = first;
     return link && !in_callback && name && *name ? follow(link, name, event) : record(name, event);
 }
 
-static bool are_alike(const struct link *a, const struct link *b)
+static bool are_alike(const struct chain_link *a, const struct chain_link *b)
 {
     return a->callbacks.region_begin == b->callbacks.region_begin &&
            a->callbacks.region_end == b->callbacks.region_end &&
@@ -86,9 +86,9 @@ static bool are_alike(const struct link *a, const struct link *b)
 }
 
 /* Adding and removing the same callbacks again takes no more memory. */
-static struct link *find_or_make(struct link model)
+static struct chain_link *find_or_make(struct chain_link model)
 {
-    struct link *link = latest_made;
+    struct chain_link *link = latest_made;
     while (link && !are_alike(link, &model))
         link = link->made_before;
     if (!link && (link = malloc(sizeof *link))) {
@@ -105,8 +105,9 @@ static int install(pmpiprof_callbacks callbacks, bool observes, pmpiprof_callbac
     pthread_mutex_lock(&lock);
     bool restores =
         !observes && callbacks.region_begin == follow_begin && callbacks.region_end == follow_end;
-    struct link *link = restores ? callbacks.context
-                                 : find_or_make((struct link){callbacks, observes, first, NULL});
+    struct chain_link *link =
+        restores ? callbacks.context
+                 : find_or_make((struct chain_link){callbacks, observes, first, NULL});
     if (previous)
         *previous = (pmpiprof_callbacks){follow_begin, follow_end, first};
     if (link || restores) {

@@ -1,0 +1,5 @@
+#pragma once
+#include <stdbool.h>
+struct bulletin {
+    bool goes_on;
+};

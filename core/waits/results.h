@@ -1,0 +1,35 @@
+/* What the analysis of waiting found for one rank, and its way into that rank's profile. */
+#pragma once
+
+#include "core/profile/rank.h"
+
+/* The metrics of one MPI node. */
+struct node_waits {
+    uint32_t node;
+    uint64_t wait, wait_error, late_receiver;
+    uint64_t caused, caused_in_turn;
+    uint64_t critical, critical_before;
+};
+
+/* A call of the log that waited. */
+struct timed_wait {
+    uint64_t start, wait;
+    int32_t peer;
+};
+
+/* The arrays come from malloc. */
+struct wait_results {
+    bool known; /* false: there was too little to go on, and all else is zero */
+    struct wait_total total;
+    struct node_waits *nodes;
+    struct wait *waits;
+    struct timed_wait *calls; /* in order of time, like the next. Only a traced rank has the two. */
+    struct stretch *path;
+    uint32_t node_count, wait_count, call_count, stretch_count;
+};
+
+void wait_results_clear(struct wait_results *results);
+
+/* Adds the metrics and tables to the profile of this one rank, from which the results were made. */
+enum status wait_results_apply(const struct wait_results *results, struct profile *profile,
+                               struct rank *rank);
