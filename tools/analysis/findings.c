@@ -31,23 +31,6 @@ char *finding_command(const struct finding *finding, const char *name)
                            quoted);
 }
 
-static struct efficiency efficiency_of(const struct profile *profile)
-{
-    const struct spread *totals = profile->totals;
-    if (!profile_is_complete(profile))
-        return (struct efficiency){.absent = "the profile is incomplete"};
-    if (totals[TOTAL_THREAD_MPI].sum > totals[TOTAL_MPI].sum)
-        return (struct efficiency){.absent = "other threads than the main one do most MPI work"};
-    if (!totals[TOTAL_USEFUL].max || !totals[TOTAL_RUN].max)
-        return (struct efficiency){.absent = "no time was spent outside MPI"};
-    double most_useful = (double)totals[TOTAL_USEFUL].max;
-    double balance = spread_mean(totals[TOTAL_USEFUL], profile->rank_count) / most_useful;
-    double communication = most_useful / (double)totals[TOTAL_RUN].max;
-    return (struct efficiency){.parallel = balance * communication,
-                               .load_balance = balance,
-                               .communication = communication};
-}
-
 /* Neighbours in rank are usually neighbours on a host, so these tell most about the busiest. */
 static enum status read_ranks(struct inquiry *inquiry)
 {
@@ -110,8 +93,9 @@ enum status analysis_make(struct analysis *analysis, struct profile_file *file)
                               .findings = g_array_new(FALSE, FALSE, sizeof(struct finding)),
                               .run = run,
                               .least_gain = MAX(least_share * run, least_gain)};
-    *analysis = (struct analysis){.efficiency = efficiency_of(profile)};
-    if (run >= shortest_run)
+    inquiry.status = job_waits_read(file, &inquiry.job);
+    *analysis = (struct analysis){.efficiency = efficiency_of(profile, &inquiry.job)};
+    if (!inquiry.status && run >= shortest_run)
         apply_rules(&inquiry, !analysis->efficiency.absent);
     g_array_sort(inquiry.findings, by_importance);
     analysis->count = inquiry.findings->len;

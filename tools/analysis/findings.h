@@ -1,13 +1,8 @@
 /* What to fix in a job, and what a fix would gain. docs/findings.md has the rules. */
 #pragma once
 
-#include "io/profile_file.h"
+#include "tools/analysis/efficiency.h"
 #include "tools/analysis/finding.h"
-
-struct efficiency {
-    const char *absent; /* why there are no figures; or null */
-    double parallel, load_balance, communication;
-};
 
 struct analysis {
     struct efficiency efficiency;

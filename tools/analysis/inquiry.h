@@ -9,6 +9,7 @@
 struct inquiry {
     struct profile_file *file;
     const struct profile *profile;
+    struct wait_total job; /* see job_waits_read() */
     struct groups sites;
     GArray *ranks; /* of struct rank, without parts: all, or those around the busiest */
     const struct rank *busiest; /* one of those */

@@ -30,13 +30,22 @@ static void print_heading(struct profile_file *file, const struct page *page)
 
 static void print_efficiency(const struct efficiency *efficiency, const struct page *page)
 {
-    if (efficiency->absent)
+    if (efficiency->absent) {
         page_line(page, "No efficiency figures: %s.", efficiency->absent);
-    else
-        page_line(page, "Parallel efficiency %s = load balance %s x communication %s",
-                  units_percent(efficiency->parallel, 1).text,
-                  units_percent(efficiency->load_balance, 1).text,
-                  units_percent(efficiency->communication, 1).text);
+        return;
+    }
+    page_line(page, "Parallel efficiency %s = load balance %s x communication %s",
+              units_percent(efficiency->parallel, 1).text,
+              units_percent(efficiency->load_balance, 1).text,
+              units_percent(efficiency->communication, 1).text);
+    if (!efficiency->is_split)
+        return;
+    g_autofree char *doubt =
+        g_strdup_printf(" (estimated, +-%s)", units_percent(efficiency->transfer_error, 1).text);
+    page_line(page, "Communication %s = serialization %s x transfer %s%s",
+              units_percent(efficiency->communication, 1).text,
+              units_percent(efficiency->serialization, 1).text,
+              units_percent(efficiency->transfer, 1).text, efficiency->is_estimated ? doubt : "");
 }
 
 static void print_finding(const struct finding *finding, size_t number, double run,

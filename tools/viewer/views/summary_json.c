@@ -14,7 +14,16 @@ static void put_efficiency(struct json_writer *json, const struct efficiency *ef
     json_put_real(json, "parallel", efficiency->parallel);
     json_put_real(json, "load_balance", efficiency->load_balance);
     json_put_real(json, "communication", efficiency->communication);
+    if (efficiency->is_split) {
+        json_put_real(json, "serialization", efficiency->serialization);
+        json_put_real(json, "transfer", efficiency->transfer);
+    } else {
+        json_put_null(json, "serialization");
+        json_put_null(json, "transfer");
+    }
     json_close(json, '}');
+    if (efficiency->is_split && efficiency->is_estimated)
+        json_put_real(json, "transfer_error", efficiency->transfer_error);
 }
 
 static void put_finding(struct json_writer *json, const struct finding *finding, const char *name)
