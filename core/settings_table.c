@@ -45,6 +45,8 @@ const struct setting settings_table[] = {
      .help = "Samples per second of a thread's CPU time. The kernel's tick rate is a ceiling."},
     {FIELD(sample_delay), .kind = SETTING_COUNT, .fallback = "0", .least = 0, .most = 31536000,
      .help = "Seconds from the start of the recording to the first sample."},
+    {FIELD(waits), .kind = SETTING_SWITCH, .fallback = "on",
+     .help = "Find out why ranks wait, and keep a history of the run, in at most 1 MiB a rank."},
     {FIELD(trace), .kind = SETTING_SWITCH, .fallback = "off",
      .help = "Record a timeline of regions, kernels, MPI calls and messages, for Perfetto."},
     {FIELD(trace_memory), .kind = SETTING_COUNT, .fallback = "64", .least = 1, .most = 1024,

@@ -28,7 +28,7 @@ struct settings { // NOLINT(clang-analyzer-optin.performance.Padding): there are
     uint64_t sample_delay; /* in seconds */
     uint64_t throttle;     /* calls of a tiny function after which it is no longer timed */
     bool kokkos_fence, openmp;
-    bool trace;
+    bool waits, trace;
     uint64_t trace_memory;               /* in MiB, per process */
     char trace_ranks[SETTING_TEXT_SIZE]; /* as `report_ranks` */
     bool cycle_counter;

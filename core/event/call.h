@@ -10,7 +10,7 @@
  * Nothing here changes errno. */
 #pragma once
 
-#include "core/record/thread.h"
+#include "core/record/logbook.h"
 
 /* Who called the wrapper. */
 struct caller {
@@ -83,7 +83,7 @@ call_begin(unsigned function, const char *name, struct caller caller,
 static ALWAYS_INLINE uint64_t call_end(struct call call, struct caller caller)
 {
     uint64_t now = thread_now(call.thread);
-    if (UNLIKELY(call.thread->call_frame != caller.frame))
+    if (UNLIKELY(call.thread->call_frame != caller.frame || logbook_wants(call.thread, now)))
         return call_end_slowly(call, caller.frame, now);
     return thread_leave_call(call.thread, call.node, now);
 }

@@ -119,15 +119,17 @@ static enum status read_all(struct reading *reading)
 enum status live_read(const void *bytes, size_t size, uint64_t until, struct profile **profile,
                       struct rank *rank)
 {
-    return live_read_mapped(bytes, size, 0, until, profile, rank);
+    return live_read_mapped(bytes, size, 0, until, profile, rank, NULL);
 }
 
 enum status live_read_mapped(const void *bytes, size_t size, size_t in_file, uint64_t until,
-                             struct profile **profile, struct rank *rank)
+                             struct profile **profile, struct rank *rank, struct rank_logs *logs)
 {
     struct reading reading;
     *profile = NULL;
     *rank = (struct rank){0};
+    if (logs)
+        *logs = (struct rank_logs){0};
     if (!start_reading(&reading, bytes, size))
         return STATUS_BAD_DATA;
     reading.in_file = in_file;

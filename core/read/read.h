@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/live/format.h"
+#include "core/waits/log.h"
 
 /* Checks the header, and returns it; or null, with a status message. `bytes` is aligned as by
  * malloc, here and below. */
@@ -17,6 +18,7 @@ enum status live_read(const void *bytes, size_t size, uint64_t until, struct pro
                       struct rank *rank);
 
 /* The same where the first `in_file` bytes are a mapping of a file, unchanged past its first page
- * unless it is shared. Their pages are given back as they are read, so few are resident at once. */
+ * unless it is shared. Their pages are given back as they are read, so few are resident at once.
+ * Unless `logs` is null, it is filled too, and the caller clears it. On failure it is zeroed. */
 enum status live_read_mapped(const void *bytes, size_t size, size_t in_file, uint64_t until,
-                             struct profile **profile, struct rank *rank);
+                             struct profile **profile, struct rank *rank, struct rank_logs *logs);

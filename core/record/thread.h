@@ -17,9 +17,10 @@ struct thread {
     struct live_thread live;
     _Atomic uint32_t gate; /* not 0: take the slow path. Other threads may raise it. */
     struct slot_table table;
-    char *file;           /* the start of the live file */
-    uintptr_t call_frame; /* where on the stack the MPI call in progress is; odd with extras */
-    void *mpi_state;      /* the wrappers' own. It passes to the thread that takes over. */
+    char *file;              /* the start of the live file */
+    uintptr_t call_frame;    /* where on the stack the MPI call in progress is; odd with extras */
+    uint64_t due, long_span; /* see logbook_wants(); UINT64_MAX but on the main thread */
+    void *mpi_state;         /* the wrappers' own. It passes to the thread that takes over. */
     struct live_entry *next_entry, *entries_end; /* the room in its chunk of the timeline */
 
     uint64_t full_since; /* the start of the first visit that found no room there, or 0 */

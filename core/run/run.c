@@ -6,6 +6,7 @@
 #include "core/live/store.h"
 #include "core/marks/marks.h"
 #include "core/read/read.h"
+#include "core/record/logbook.h"
 #include "core/record/nodes.h"
 #include "core/run/core_wait.h"
 
@@ -71,6 +72,7 @@ void run_start(const char *job, int rank, int job_size)
     /* The profiler's own start is not time that the program spent before its next call. */
     if (thread->live.last_call_end != NO_CALL_YET)
         thread->live.last_call_end = store_header->run_start;
+    logbook_open(thread);
 }
 
 void run_end(void)
@@ -79,6 +81,7 @@ void run_end(void)
     if (!thread || store_header->run_end)
         return;
     thread->live.call = 0; /* one that an error handler jumped out of */
+    logbook_close();
     store_header->mpi_by_run_end = main_thread()->mpi_ticks;
     store_header->run_end = main_thread_time();
     store_header->core_wait =
@@ -125,7 +128,7 @@ bool run_has_regions(void)
     return recorder_started() && nodes_include_regions();
 }
 
-enum status run_snapshot(struct profile **profile, struct rank *rank)
+enum status run_snapshot(struct profile **profile, struct rank *rank, struct rank_logs *logs)
 {
     if (!recorder_started())
         return status_fail(STATUS_SYSTEM, "this process has recorded nothing");
@@ -133,7 +136,7 @@ enum status run_snapshot(struct profile **profile, struct rank *rank)
     recorder_measure_tick();
     /* The header says how much there is, and other threads may be adding more. */
     return live_read_mapped(store_header, SIZE_MAX, store_bytes_in_file(),
-                            clock_nanoseconds(CLOCK_REALTIME), profile, rank);
+                            clock_nanoseconds(CLOCK_REALTIME), profile, rank, logs);
 }
 
 void run_set_paused(bool paused)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/record/recorder.h"
+#include "core/waits/log.h"
 
 /* Makes these settings govern from now on, except for `live_dir`. If they turn recording off, the
  * live file goes. */
@@ -27,8 +28,9 @@ void run_resume_recording(void);
 /* Whether anything was recorded that a process does not get unasked: see KIND_UNASKED. */
 bool run_has_regions(void);
 
-/* The profile so far. The caller owns `*profile` and clears `rank`. */
-enum status run_snapshot(struct profile **profile, struct rank *rank);
+/* The profile so far. The caller owns `*profile`, and clears `rank` and `logs`, which may be
+ * null. */
+enum status run_snapshot(struct profile **profile, struct rank *rank, struct rank_logs *logs);
 
 /* Pauses or resumes every thread. Pauses do not nest. */
 void run_set_paused(bool paused);

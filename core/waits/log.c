@@ -9,3 +9,9 @@ void log_clear(struct call_log *log)
     free(log->windows);
     *log = (struct call_log){0};
 }
+
+void rank_logs_clear(struct rank_logs *logs)
+{
+    log_clear(&logs->excerpt);
+    log_clear(&logs->timeline);
+}

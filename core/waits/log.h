@@ -54,5 +54,12 @@ struct call_log {
     uint32_t call_count, link_count, window_count;
 };
 
+/* What a rank's live file gives. `timeline` is zeroed unless the rank was traced and dropped
+ * nothing. */
+struct rank_logs {
+    struct call_log excerpt, timeline;
+};
+
 /* Frees the arrays, and zeroes `log`. */
 void log_clear(struct call_log *log);
+void rank_logs_clear(struct rank_logs *logs);

@@ -181,7 +181,7 @@ static uint128 progress_of(const struct live_file *file)
 {
     struct profile *profile;
     struct rank rank;
-    if (live_file_read(file, 0, &profile, &rank))
+    if (live_file_read(file, 0, &profile, &rank, NULL))
         return 0;
     uint128 progress = rank.finished;
     for (uint32_t row = 0; row < rank.row_count; row++)

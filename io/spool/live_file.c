@@ -155,10 +155,10 @@ void live_file_clear(struct live_file *file)
 }
 
 enum status live_file_read(const struct live_file *file, uint64_t until, struct profile **profile,
-                           struct rank *rank)
+                           struct rank *rank, struct rank_logs *logs)
 {
     return live_read_mapped(file->header, file->size, file->is_mapped ? file->size : 0, until,
-                            profile, rank);
+                            profile, rank, logs);
 }
 
 static bool write_and_close(int descriptor, const struct live_file *file)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/live/format.h"
+#include "core/waits/log.h"
 
 #include <dirent.h>
 #include <limits.h>
@@ -37,9 +38,9 @@ enum status live_file_load(const struct live_folder *folder, const char *name,
                            struct live_file *file);
 void live_file_clear(struct live_file *file);
 
-/* As live_read(). */
+/* As live_read_mapped(). */
 enum status live_file_read(const struct live_file *file, uint64_t until, struct profile **profile,
-                           struct rank *rank);
+                           struct rank *rank, struct rank_logs *logs);
 
 /* Writes by temporary name and rename, and returns once the bytes are on disk. The temporary name
  * is always the same, so that none pile up: only one process at a time may save a rank. */

@@ -72,7 +72,7 @@ void together_start(struct job *job)
     if (strcmp(job->output.id, shared.output.id) != 0)
         output_withdraw(job);
     job->output = shared.output;
-    job->aligns_clocks = shared.settings.enable && shared.settings.trace;
+    job->aligns_clocks = shared.settings.enable && (shared.settings.trace || shared.settings.waits);
     job->date_offset = clock_nanoseconds(CLOCK_REALTIME) - clock_nanoseconds(CLOCK_MONOTONIC);
     align_clocks(job, false);
     if (!shared.settings.enable)
@@ -148,7 +148,7 @@ enum reduction together_finish(struct job *job)
     struct rusage run;
     getrusage(RUSAGE_SELF, &run);
     threads_empty_tables();
-    bool has_data = run_snapshot(&profile, &rank) == STATUS_OK;
+    bool has_data = run_snapshot(&profile, &rank, NULL) == STATUS_OK;
     uint32_t own_paths = has_data ? profile->node_count : 0;
     uint64_t affordable = affordable_paths((uint64_t)run.ru_maxrss * 1024, own_paths);
     enum status status =

@@ -122,7 +122,7 @@ static enum status take_file(struct survey *survey, const struct live_file *file
 {
     struct profile *part;
     struct rank rank;
-    enum status status = live_file_read(file, seen.date, &part, &rank);
+    enum status status = live_file_read(file, seen.date, &part, &rank, NULL);
     if (status)
         return status;
     status = profile_absorb_rank(&survey->profile, part, &rank);

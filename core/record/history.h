@@ -1,0 +1,8 @@
+/* The history of the run: a bounded series of bins, which the main thread fills as it goes. */
+#pragma once
+
+#include "core/record/thread.h"
+
+/* On the main thread, at the run's start, and then after each outermost MPI call that ends at or
+ * past the time that it last returned. Times are on the thread's clock. Keeps errno. */
+uint64_t history_note(struct thread *thread, uint64_t now);
