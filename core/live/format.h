@@ -289,6 +289,9 @@ struct live_fact {
     char key[]; /* and after its end, the text */
 };
 
+/* This fact of the run stays with its rank, where all others go to the profile. */
+#define LIVE_EXECUTABLE_KEY "executable"
+
 /* What a process that has joined no job yet would be. The absolute name of its folder follows. */
 struct live_plan {
     struct live_record record;

@@ -12,10 +12,11 @@ void rank_drop_rows(struct rank *rank);
 /* Frees and zeroes the timeline, and keeps the rest. */
 void rank_drop_timeline(struct rank *rank);
 
-/* It borrows the name of the host. */
+/* It borrows the names. */
 static inline struct rank_head rank_head(const struct rank *rank)
 {
-    return (struct rank_head){rank->id, rank->pid, rank->host, rank->finished, rank->has_rows};
+    return (struct rank_head){rank->id,       rank->pid,      rank->host,
+                              rank->finished, rank->has_rows, rank->executable};
 }
 
 static inline bool rank_has_table(const struct rank *rank, enum table_id id)

@@ -7,16 +7,30 @@
 
 enum column_state { COLUMN_UNMEASURED, COLUMN_ZEROS, COLUMN_VALUES };
 
+static void put_name(struct bytes *bytes, const char *name, size_t room)
+{
+    put_raw(bytes, name, strnlen(name, room - 1));
+    put_text(bytes, "");
+}
+
+static void take_name(struct cursor *cursor, char *name, size_t room)
+{
+    const char *text = take_text(cursor);
+    size_t size = strlen(text) + 1;
+    if (cursor_require(cursor, size <= room))
+        memcpy(name, text, size);
+}
+
 static void put_head(struct bytes *bytes, const struct rank *rank)
 {
     put_signed(bytes, rank->id);
     put_signed(bytes, rank->pid);
-    put_raw(bytes, rank->host, strnlen(rank->host, HOST_SIZE - 1));
-    put_text(bytes, "");
+    put_name(bytes, rank->host, HOST_SIZE);
     put_number(bytes, rank->finished);
     put_number(bytes, SCHEMA_EDITION << 1 | rank->has_rows);
     for (size_t i = 0; i < TOTAL_COUNT; i++)
         put_number(bytes, rank->totals[i]);
+    put_name(bytes, rank->executable, EXECUTABLE_SIZE);
 }
 
 /* Returns the edition of what follows. */
@@ -24,16 +38,16 @@ static unsigned take_head(struct cursor *cursor, const struct profile *profile, 
 {
     rank->id = take_between(cursor, 0, (int64_t)profile->job_size - 1);
     rank->pid = take_between(cursor, INT32_MIN, INT32_MAX);
-    const char *host = take_text(cursor);
-    size_t size = strlen(host) + 1;
-    if (cursor_require(cursor, size <= HOST_SIZE))
-        memcpy(rank->host, host, size);
+    take_name(cursor, rank->host, HOST_SIZE);
     rank->finished = take_at_most(cursor, 1);
     unsigned flags = take_at_most(cursor, SCHEMA_EDITION << 1 | 1);
     rank->has_rows = flags & 1;
     for (size_t i = 0; i < TOTAL_COUNT; i++)
         rank->totals[i] = take_number(cursor);
-    return flags >> 1;
+    unsigned edition = flags >> 1;
+    if (edition >= 2)
+        take_name(cursor, rank->executable, EXECUTABLE_SIZE);
+    return edition;
 }
 
 /* What a field is coded against. `before` is the entry before, or null. */

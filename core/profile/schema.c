@@ -9,6 +9,8 @@ static const struct table_field head_fields[] = {
     {"finished", MEMBER(rank_head, finished), .help = "Its data runs to `MPI_Finalize`."},
     {"has_rows", MEMBER(rank_head, has_rows),
      .help = "False if its rows were dropped, past the limit on rows. It counts in every spread."},
+    {"executable", MEMBER(rank_head, executable),
+     "The name of its program, and for an interpreter that of the script too", .since = 2},
     {0},
 };
 const struct table_schema head_table = {"ranks", sizeof(struct rank_head), head_fields, "a rank"};

@@ -10,6 +10,7 @@
 enum { SCHEMA_EDITION = 2 };
 
 enum { HOST_SIZE = 72, PEER_OUTSIDE = -1, PEER_ANY = -2, PEER_UNKNOWN = -3 };
+enum { EXECUTABLE_SIZE = 96 };
 enum { TAG_ANY = -1, TAG_UNKNOWN = -2 };
 
 enum { PEERS_KEPT = 8 };
@@ -52,7 +53,8 @@ struct rank {
     int32_t id;
     int32_t pid;
     char host[HOST_SIZE];
-    bool finished; /* its data runs to MPI_Finalize */
+    char executable[EXECUTABLE_SIZE]; /* its name, with any script; empty in older data */
+    bool finished;                    /* its data runs to MPI_Finalize */
     bool has_rows; /* false past the limit on rows: then rows and columns are empty */
     uint64_t totals[TOTAL_COUNT];
 
@@ -104,6 +106,7 @@ struct rank_head {
     int32_t id, pid;
     const char *host;
     bool finished, has_rows;
+    const char *executable;
 };
 
 /* Each has one entry for each rank: its head, and its struct timeline. */

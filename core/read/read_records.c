@@ -1,6 +1,7 @@
 /* Checks each record of a live file, indexes it, and copies what is not part of the tree. */
 #include "core/read/reading.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -120,6 +121,10 @@ static uint32_t read_fact(struct reading *reading, const struct live_fact *recor
     const char *text = key ? record_text(&record->record, key + strlen(key) + 1) : NULL;
     if (!text || record->scope > FACT_PROGRAM || record->type > FACT_REAL)
         return DAMAGED;
+    if (record->scope == FACT_RUN && strcmp(key, LIVE_EXECUTABLE_KEY) == 0) {
+        snprintf(reading->rank->executable, EXECUTABLE_SIZE, "%s", text);
+        return 0;
+    }
     struct fact fact = {.scope = record->scope,
                         .key = key,
                         .type = record->type,

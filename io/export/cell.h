@@ -59,11 +59,13 @@ static inline struct cell cell_known_text(const char *text)
     return *text ? cell_text(text) : cell_null();
 }
 
-/* A field of a record. Only a reference that may be missing is null. */
+/* A field of a record. Null is a reference that is missing, or text that older data lacks. */
 static inline struct cell cell_of_field(const struct table_field *field, const void *record)
 {
-    if (field->type == FIELD_TEXT)
-        return cell_text(*(const char *const *)((const char *)record + field->offset));
+    if (field->type == FIELD_TEXT) {
+        const char *text = *(const char *const *)((const char *)record + field->offset);
+        return field->since ? cell_known_text(text) : cell_text(text);
+    }
     uint64_t value = field_get(field, record);
     if (field->type == FIELD_INDEX)
         return cell_index((uint32_t)value);

@@ -136,6 +136,7 @@ static void read_head(struct profile_file *file, uint32_t index, struct rank *ra
     *rank = (struct rank){
         .id = head.id, .pid = head.pid, .finished = head.finished, .has_rows = head.has_rows};
     g_strlcpy(rank->host, head.host, sizeof rank->host);
+    g_strlcpy(rank->executable, head.executable, sizeof rank->executable);
     for (enum total total = 0; total < TOTAL_COUNT; total++)
         if (file->totals[total])
             input_column_read(file->totals[total], index, 1, &rank->totals[total], 0);

@@ -15,7 +15,7 @@ struct table_writer {
 struct rank_writer {
     struct output *output;
     const struct profile *profile;
-    GHashTable *hosts; /* a set, which owns the names */
+    GHashTable *hosts, *executables; /* sets, which own the names */
     struct output_table *heads, *timelines;
     struct table_writer tables[TABLE_COUNT];
     struct output_column *totals[TOTAL_COUNT];
@@ -53,6 +53,7 @@ static void open_ranks(struct rank_writer *writer, char *const *keys)
     struct output *output = writer->output;
     const struct profile *profile = writer->profile;
     writer->hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    writer->executables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     writer->heads = output_table_open(output, &head_table, head_table.name, NULL);
     for (enum total total = 0; total < TOTAL_COUNT; total++)
         writer->totals[total] = output_column_open(output, RANK_TOTALS_GROUP, total_name(total),
@@ -78,12 +79,12 @@ static void open_timelines(struct rank_writer *writer)
     open_tables(writer, true);
 }
 
-static const char *keep_host(struct rank_writer *writer, const char *host)
+static const char *keep_name(GHashTable *names, const char *name)
 {
-    char *kept = g_hash_table_lookup(writer->hosts, host);
+    char *kept = g_hash_table_lookup(names, name);
     if (!kept) {
-        kept = g_strdup(host);
-        g_hash_table_add(writer->hosts, kept);
+        kept = g_strdup(name);
+        g_hash_table_add(names, kept);
     }
     return kept;
 }
@@ -115,7 +116,8 @@ static void write_values(struct rank_writer *writer, const struct rank *rank, ui
 static void write_rank(struct rank_writer *writer, const struct rank *rank)
 {
     struct rank_head head = rank_head(rank);
-    head.host = keep_host(writer, rank->host);
+    head.host = keep_name(writer->hosts, rank->host);
+    head.executable = keep_name(writer->executables, rank->executable);
     output_table_append(writer->heads, &head, 1);
     if (rank->timeline.traced && writer->traced_count++ == 0)
         open_timelines(writer);
@@ -152,5 +154,6 @@ struct ranks_written write_ranks(struct output *output, const struct profile *pr
     g_free(writer.values);
     g_free(writer.measured);
     g_hash_table_unref(writer.hosts);
+    g_hash_table_unref(writer.executables);
     return written;
 }

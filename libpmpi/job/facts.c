@@ -1,9 +1,11 @@
 #include "libpmpi/job/facts.h"
 
 #include "core/clock.h"
+#include "core/live/format.h"
 #include "core/record/recorder.h"
 #include "io/spool/process.h"
 #include "libpmpi/binding/newer.h"
+#include "libpmpi/job/executable.h"
 #include "libpmpi/job/guest.h"
 #include "reduce/pmpi.h"
 
@@ -42,6 +44,8 @@ static void record_command(void)
         length += guest_quote(command + length, sizeof command - length, words + at);
     }
     record(FACT_RUN, "command", command);
+    executable_name(program_invocation_short_name, words, size, command, EXECUTABLE_SIZE);
+    record(FACT_RUN, LIVE_EXECUTABLE_KEY, command);
 }
 
 static void record_user(void)

@@ -112,7 +112,7 @@ def test_every_node_and_statistic_is_read(job, path):
 @both
 def test_every_rank_and_row_is_read(job, path):
     ranks = [
-        {"rank": rank["id"], "pid": rank["pid"], "host": "node0", **totals}
+        {"rank": rank["id"], "pid": rank["pid"], "host": "node0", "executable": None, **totals}
         for rank, totals in zip(stored(path, "ranks"), stored(path, "ranks/total"))
     ]
     for rank in ranks:

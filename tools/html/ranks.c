@@ -45,6 +45,7 @@ static void put_rank(struct json_writer *json, const struct rank *rank)
     json_open(json, NULL, '{');
     json_put_integer(json, "id", rank->id);
     html_put_text(json, "host", rank->host);
+    html_put_text(json, "executable", rank->executable);
     json_put_bool(json, "finished", rank->finished);
     json_open(json, "totals", '[');
     for (enum total total = 0; total < TOTAL_COUNT; total++) {

@@ -57,6 +57,7 @@ static void make_rank(const struct profile *profile, uint32_t index, struct rank
     rank->finished = index > 0;
     rank->has_rows = index != 2;
     g_snprintf(rank->host, sizeof rank->host, "host%u", index % 3);
+    g_snprintf(rank->executable, sizeof rank->executable, "program%u", index % 2);
     for (uint32_t total = 0; total < TOTAL_COUNT; total++)
         rank->totals[total] = value_of(index, total, 0);
     if (rank->has_rows)
@@ -189,6 +190,7 @@ static void assert_same_rank(struct profile_file *file, uint32_t index)
     assert_true(read.id == written.id && read.pid == written.pid);
     assert_true(read.finished == written.finished && read.has_rows == written.has_rows);
     assert_string_equal(read.host, written.host);
+    assert_string_equal(read.executable, written.executable);
     assert_memory_equal(read.totals, written.totals, sizeof read.totals);
     assert_same_rows(&read, &written);
     assert_int_equal(read.message_count, written.message_count);

@@ -56,12 +56,15 @@ function ranksTable(run) {
         return sum ? { ...numberColumn(heading, value, total => asUnit(unit, total)),
             hint: rank => asExact(unit, value(rank)) } : [];
     });
+    const ranks = run.groups.filter(Boolean);
     return dataTable([
         { ...numberColumn("Rank", rank => rank.id, String), ascends: true },
         textColumn("Host", rank => rank.host, "text"),
+        ranks.some(rank => rank.executable !== ranks[0].executable) &&
+            textColumn("Executable", rank => rank.executable, "text"),
         !run.complete && textColumn("Finished", rank => (rank.finished ? "yes" : "no"), "text"),
         ...totals,
-    ].filter(Boolean), run.groups.filter(Boolean));
+    ].filter(Boolean), ranks);
 }
 
 export function ranksView(run) {

@@ -68,13 +68,18 @@ def table(file: Columns, name: str, chosen: Array) -> pd.DataFrame:
     return frame
 
 
+def _head_column(file: Columns, field: dict[str, Any]) -> object:
+    path = f"ranks/{field['name']}"
+    if field["type"] != "text":
+        return file.raw(path)
+    if "is_new" not in field:
+        return file.text(path)
+    return [text or None for text in file.text(path)] if file.has(path) else None
+
+
 def ranks(file: Columns) -> pd.DataFrame:
-    columns = {
-        heading: file.text(f"ranks/{field['name']}")
-        if field["type"] == "text"
-        else file.raw(f"ranks/{field['name']}")
-        for heading, field in TABLES["ranks"]["columns"].items()
-    }
+    fields = TABLES["ranks"]["columns"]
+    columns = {heading: _head_column(file, field) for heading, field in fields.items()}
     columns |= {name: file.numbers(f"ranks/total/{name}") for name in file.text("totals/name")}
     frame = pd.DataFrame(columns).set_index("rank")
     return frame.replace({"core_wait_time": 0.0}, np.nan)  # the file's mark for no value

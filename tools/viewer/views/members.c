@@ -101,8 +101,10 @@ enum status members_read(GArray **members, struct profile_file *file, const stru
         status = profile_file_read_rank(file, first + i, pick->nodes ? RANK_ROWS : 0, &rank);
         if (status || (filter && !listing_matches(rank.host, filter)))
             continue;
-        struct member member = {
-            .host = g_intern_string(rank.host), .id = rank.id, .unfinished = !rank.finished};
+        struct member member = {.host = g_intern_string(rank.host),
+                                .executable = g_intern_string(rank.executable),
+                                .id = rank.id,
+                                .unfinished = !rank.finished};
         for (enum total total = 0; total < TOTAL_COUNT; total++)
             member.values[total] =
                 total_is_known(total, rank.totals[total]) ? (long double)rank.totals[total] : NAN;

@@ -23,9 +23,10 @@ enum status pick_nodes(struct pick *pick, const struct profile *profile, const c
 
 /* One rank, or the sum of the ranks on one host. */
 struct member {
-    const char *host; /* interned */
-    int32_t id;       /* the lowest */
-    GArray *ids;      /* of int32_t, for a host; otherwise null */
+    const char *host;       /* interned */
+    const char *executable; /* interned; null for a host */
+    int32_t id;             /* the lowest */
+    GArray *ids;            /* of int32_t, for a host; otherwise null */
     uint32_t unfinished;
     long double values[TOTAL_COUNT + MOST_NODE_METRICS]; /* totals, then the pick's; NaN for none */
 };

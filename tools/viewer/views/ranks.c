@@ -35,6 +35,7 @@ struct overview {
     struct quantity quantities[TOTAL_COUNT + MOST_NODE_METRICS]; /* as a member's values */
     size_t quantity_count, sort;
     int32_t top;
+    bool executables_differ;
 };
 
 static void list_quantities(struct overview *overview)
@@ -123,6 +124,8 @@ static void add_member(struct table *table, const struct overview *overview,
                     member->ids ? member->ids->len : 1);
     table_add(table, ranks->str);
     table_add(table, member->host);
+    if (overview->executables_differ)
+        table_add(table, member->executable);
     double mpi = (double)member->values[TOTAL_MPI], run = (double)member->values[TOTAL_RUN];
     for (size_t i = 0; i < overview->quantity_count; i++) {
         enum unit unit = overview->quantities[i].unit;
@@ -141,6 +144,8 @@ static struct table *start_table(const struct overview *overview)
     bool hosts = overview->request->hosts;
     table_add_column(table, hosts ? "Ranks" : "Rank", hosts ? TABLE_TEXT : TABLE_NUMBER);
     table_add_column(table, "Host", TABLE_TEXT);
+    if (overview->executables_differ)
+        table_add_column(table, "Executable", TABLE_TEXT);
     for (size_t i = 0; i < overview->quantity_count; i++) {
         const struct quantity *quantity = &overview->quantities[i];
         if (is_shown(overview, i))
@@ -195,6 +200,15 @@ static void print_overview(const struct overview *overview, const struct page *p
     explain(overview, count - head - tail, page);
 }
 
+static bool executables_differ(const GArray *members)
+{
+    const struct member *list = (const void *)members->data;
+    for (unsigned i = 1; i < members->len; i++)
+        if (list[i].executable != list[0].executable)
+            return true;
+    return false;
+}
+
 static enum status gather(struct overview *overview, struct profile_file *file)
 {
     const struct request *request = overview->request;
@@ -217,6 +231,7 @@ static enum status gather(struct overview *overview, struct profile_file *file)
         return status;
     if (request->hosts)
         members_join_hosts(overview->members);
+    overview->executables_differ = executables_differ(overview->members);
     list_quantities(overview);
     return choose_sort(overview);
 }

@@ -30,8 +30,9 @@ enum status summary_print_rank(const struct rank_view *view, const char *name, b
     double run = (double)rank->totals[TOTAL_RUN], mpi = (double)rank->totals[TOTAL_MPI];
     page_styled(page, STYLE_STRONG, "Rank %" PRId32 " of %" PRIu32 " on %s, process %" PRId32,
                 rank->id, view->profile.job_size, rank->host, rank->pid);
-    page_line(page, "It ran for %s, and spent %s of it (%s) in MPI.", units_time(run).text,
-              units_percent(mpi, run).text, units_time(mpi).text);
+    page_line(page, "It ran %s%sfor %s, and spent %s of it (%s) in MPI.", rank->executable,
+              *rank->executable ? " " : "", units_time(run).text, units_percent(mpi, run).text,
+              units_time(mpi).text);
     page_line(page, "%s sent %s and received %s.",
               units_counted(rank->totals[TOTAL_MPI_CALLS], "MPI call").text,
               units_bytes((double)rank->totals[TOTAL_BYTES_SENT]).text,
