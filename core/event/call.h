@@ -136,6 +136,10 @@ static ALWAYS_INLINE void call_add_message(struct call call, int32_t rank, uint6
 struct live_communicator *call_find_communicator(struct thread *thread, const char *name,
                                                  uint32_t size);
 
+/* The same for those with no name that were made at `site`, which may be 0. */
+struct live_communicator *call_find_unnamed_communicator(struct thread *thread, live_ref site,
+                                                         uint32_t size);
+
 /* Around MPI calls that the profiler makes for itself outside a recorded call, or that may call
  * MPI_* names inside: this thread records no MPI call in between. They nest. */
 void call_mute(void);

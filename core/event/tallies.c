@@ -25,22 +25,22 @@ struct live_peer *call_find_peer(struct thread *thread, int32_t rank)
     return or_unread(thread_append(thread, slot, LIVE_PEER, &model, sizeof model, ""), &unread);
 }
 
-static struct slot communicator_slot(const char *name, uint32_t size)
+static struct slot communicator_slot(const char *name, live_ref site, uint32_t size)
 {
-    return (struct slot){.key = hash_add(hash_bytes(name, strlen(name)), size) | HASHED_KEY,
-                         .parent = UNDER_COMMUNICATORS};
+    uint64_t hash = hash_add(hash_bytes(name, strlen(name)), (uint64_t)site << 32 | size);
+    return (struct slot){.key = hash | HASHED_KEY, .parent = UNDER_COMMUNICATORS};
 }
 
-struct live_communicator *call_find_communicator(struct thread *thread, const char *name,
-                                                 uint32_t size)
+static struct live_communicator *find_communicator(struct thread *thread, const char *name,
+                                                   live_ref site, uint32_t size)
 {
     static struct live_communicator unread;
-    struct slot slot = communicator_slot(name, size);
+    struct slot slot = communicator_slot(name, site, size);
     live_ref known = thread_find(thread, slot.parent, slot.key);
     if (!known && thread->communicator_count >= MOST_COMMUNICATORS) {
         name = "(others)";
-        size = 0;
-        slot = communicator_slot(name, size);
+        site = size = 0;
+        slot = communicator_slot(name, site, size);
         known = thread_find(thread, slot.parent, slot.key);
     }
     if (known)
@@ -48,5 +48,22 @@ struct live_communicator *call_find_communicator(struct thread *thread, const ch
     thread->communicator_count++;
     struct live_communicator model = {.thread = thread_ref(thread, thread), .size = size};
     size_t head = offsetof(struct live_communicator, name);
-    return or_unread(thread_append(thread, slot, LIVE_COMMUNICATOR, &model, head, name), &unread);
+    struct live_communicator *tally =
+        thread_append(thread, slot, LIVE_COMMUNICATOR, &model, head, name);
+    /* Readers pass over a tally until it has counted something. */
+    if (tally && site)
+        memcpy((char *)tally + LIVE_ORIGIN_OFFSET, &site, sizeof site);
+    return or_unread(tally, &unread);
+}
+
+struct live_communicator *call_find_communicator(struct thread *thread, const char *name,
+                                                 uint32_t size)
+{
+    return find_communicator(thread, name, 0, size);
+}
+
+struct live_communicator *call_find_unnamed_communicator(struct thread *thread, live_ref site,
+                                                         uint32_t size)
+{
+    return find_communicator(thread, LIVE_UNNAMED, site, size);
 }

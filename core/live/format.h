@@ -281,6 +281,12 @@ struct live_communicator {
     char name[];
 };
 
+/* A tally of this name ends with the site that made its communicators, or with 0. */
+#define LIVE_UNNAMED "(unnamed)"
+enum { LIVE_ORIGIN_OFFSET = LIVE_ALIGNMENT - sizeof(live_ref) };
+_Static_assert(offsetof(struct live_communicator, name) + sizeof LIVE_UNNAMED <= LIVE_ORIGIN_OFFSET,
+               "the site lies in what earlier releases left as padding");
+
 /* A later one replaces an earlier one of the same scope and key. */
 struct live_fact {
     struct live_record record;

@@ -60,6 +60,8 @@ struct site {
     const char *function; /* as compiled, not one inlined into it; demangled */
     const char *file;
     uint32_t line;
+
+    const char *callee; /* the name of the MPI nodes that have this site, or null. Not stored. */
 };
 
 struct metric {
@@ -205,6 +207,14 @@ struct profile {
 /* A profile of no ranks, with the built-in metrics. Null if memory is short. */
 struct profile *profile_create(void);
 void profile_destroy(struct profile *profile);
+
+/* The MPI function that made the communicators of a row with no name of its own. Null for any other
+ * node, and if that call was not recorded. */
+static inline const char *profile_maker_of(const struct profile *profile, const struct node *node)
+{
+    return node->kind == NODE_COMMUNICATOR && node->site != NONE ? profile->sites[node->site].callee
+                                                                 : NULL;
+}
 
 static inline bool profile_is_complete(const struct profile *profile)
 {

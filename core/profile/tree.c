@@ -46,6 +46,8 @@ uint32_t profile_add_node(struct profile *profile, const struct node *identity)
                         .name = profile_keep_text(profile, identity->name)};
     if (!node.name)
         return NONE;
+    if (node.kind == NODE_MPI && node.site < profile->site_count)
+        profile->sites[node.site].callee = node.name;
     return catalog_add(&profile->storage->nodes, &profile->nodes, &profile->node_count, &node,
                        sizeof node, hash);
 }

@@ -131,6 +131,14 @@ static void sum_children(struct reading *reading)
     }
 }
 
+static uint32_t origin_of(const struct reading *reading, const struct live_communicator *tally)
+{
+    live_ref site = 0;
+    if (strcmp(tally->name, LIVE_UNNAMED) == 0)
+        memcpy(&site, (const char *)tally + LIVE_ORIGIN_OFFSET, sizeof site);
+    return reading_index(reading, site, LIVE_SITE);
+}
+
 static bool place_branch(struct reading *reading, struct branch *branch)
 {
     uint32_t parent = branch->parent == NONE ? NONE : reading->branches[branch->parent].node;
@@ -152,6 +160,7 @@ static bool place_branch(struct reading *reading, struct branch *branch)
         identity.kind = NODE_COMMUNICATOR;
         identity.name = tally->name;
         identity.number = tally->size;
+        identity.site = origin_of(reading, tally);
     } else {
         branch->node = parent;
         return true;

@@ -235,6 +235,8 @@ static void put_node(struct json_export *export, const struct batch *batch, uint
     json_put_text(json, "name", node->name);
     if (node->classes)
         json_put_text(json, "classes", words_of_classes(node->classes));
+    if (profile_maker_of(export->profile, node))
+        json_put_text(json, "made_by", profile_maker_of(export->profile, node));
     if (node->kind == NODE_COMMUNICATOR)
         json_put_amount(json, "size", UNIT_COUNT, node->number);
     else if (!node_kind_in_tree(node->kind))

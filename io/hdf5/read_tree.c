@@ -26,7 +26,7 @@ static void read_modules(struct input *input, struct profile *profile)
 static void read_sites(struct input *input, struct profile *profile)
 {
     struct input_table *table = input_table_open(input, &site_table, site_table.name, ANY_LENGTH);
-    struct site_record record;
+    struct site_record record = {0};
     for (uint64_t i = 0; input_table_entry(table, i, &record); i++) {
         struct site site = record.site;
         bool valid = is_index_or_none(site.module, profile->module_count) &&

@@ -34,7 +34,8 @@ void label_site(GString *label, const struct profile *profile, uint32_t site)
 
 void label_group(GString *label, const struct profile *profile, const struct node *group)
 {
-    g_string_append(label, *group->name ? group->name : "(unnamed)");
+    const char *maker = profile_maker_of(profile, group);
+    g_string_append(label, maker ? maker : *group->name ? group->name : "(unnamed)");
     /* A function's site is its own start, which adds nothing unless it has a line. */
     bool is_function = kind_is(group->kind, KIND_FUNCTION);
     if (group->site == NONE || (is_function && !profile->sites[group->site].line))

@@ -12,6 +12,7 @@ enum { RETURNED_BY_MPI = 1, ACCEPTED_BY_MPI = 2 };
 
 struct known {
     struct handle_entry entry;
+    live_ref origin;
     struct communicator *communicator; /* null until its first use */
     uint32_t shared_serial;            /* or 0 */
     uint32_t children;                 /* how many calls have made communicators from it */
@@ -85,6 +86,15 @@ void communicator_created(MPI_Comm comm)
 {
     forget_unless(comm, 0);
     communicator_returned(comm);
+}
+
+void communicator_made_at(MPI_Comm comm, live_ref site)
+{
+    pthread_mutex_lock(&lock);
+    struct known *known = find_known(comm);
+    if (known)
+        known->origin = site;
+    pthread_mutex_unlock(&lock);
 }
 
 static uint32_t shared_serial(const struct known *known)
@@ -184,6 +194,8 @@ static struct communicator *keep(MPI_Comm comm, struct communicator *described)
     struct known *known = add_known(comm, ACCEPTED_BY_MPI);
     if (known && !known->communicator) {
         known->communicator = described;
+        if (described)
+            described->origin = known->origin;
         if (described && shared_serial(known))
             described->serial = shared_serial(known);
     }
@@ -211,7 +223,8 @@ static struct live_communicator *find_tally(struct thread *thread,
     char name[MPI_MAX_OBJECT_NAME + 1] = "";
     int length, size = communicator->size + (communicator->is_inter ? communicator->peers : 0);
     pmpi.Comm_get_name(communicator->handle, name, &length);
-    return call_find_communicator(thread, name[0] ? name : "(unnamed)", (uint32_t)size);
+    return name[0] ? call_find_communicator(thread, name, (uint32_t)size)
+                   : call_find_unnamed_communicator(thread, communicator->origin, (uint32_t)size);
 }
 
 struct channel channel_find_slowly(struct thread *thread, MPI_Comm comm, bool accepted)

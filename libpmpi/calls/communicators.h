@@ -18,6 +18,7 @@ struct communicator {
     int rank, size;
     int peers; /* the size of the remote group of an intercommunicator; otherwise `size` */
     bool is_inter;
+    live_ref origin; /* the site that made it, or 0 */
     struct neighbours sources, destinations;
     /* By peer, filled on first use: the world rank plus RANK_BIAS, or 0. Null for the world. */
     _Atomic int32_t *world_ranks;
@@ -36,6 +37,9 @@ void communicator_returned(MPI_Comm comm);
  * message. `parent` is the communicator whose ranks all made the call, even those that got
  * MPI_COMM_NULL; or MPI_COMM_NULL if there is none. */
 void communicator_descends(MPI_Comm comm, MPI_Comm parent);
+
+/* Before its first use: see origin.h. */
+void communicator_made_at(MPI_Comm comm, live_ref site);
 
 /* Around a call that frees it, during which the program's callbacks may still use it. */
 void communicator_before_free(MPI_Comm comm);

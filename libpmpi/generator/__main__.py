@@ -18,6 +18,7 @@ PREAMBLE = """\
 #include "libpmpi/binding/route.h"
 #include "libpmpi/calls/collectives.h"
 #include "libpmpi/calls/completion.h"
+#include "libpmpi/calls/origin.h"
 #include "libpmpi/calls/startup.h"
 #include "libpmpi/calls/transfers.h"
 #include "libpmpi/job/job.h"

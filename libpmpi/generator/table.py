@@ -320,5 +320,6 @@ def row_for(function: Function) -> Row:
             success += f"{NEW_HANDLES[parameter.base]}({{new{position}}});"
             if parameter.base == "MPI_Comm":
                 success += descent(function, names, names[position])
+                success += f"origin_note(&scope, THIS_CALLER, {{new{position}}});"
     when = ALWAYS if success else When.RECORDED
     return Row(function.stem, " ".join(names), success=success, when=when)

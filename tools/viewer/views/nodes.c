@@ -96,8 +96,8 @@ static const struct view {
     {"sites", SHAPE_SITES, 0, listing_print, NULL,
      "Shows MPI calls by the place in the code that makes them."},
     {"communicators", SHAPE_OUTSIDE_TREE, NODE_COMMUNICATOR, listing_print, print_unlisted_time,
-     "Shows MPI calls by the name and size of their communicator. MPI_Comm_set_name\n"
-     "tells communicators of one size apart."},
+     "Shows MPI calls by the name and size of their communicator. One without\n"
+     "MPI_Comm_set_name goes by the call that made it."},
     {"files", SHAPE_FILES, 0, listing_print, print_file_totals,
      "Shows MPI file I/O by call site, with its bytes and its rate."},
     {"loops", SHAPE_OUTSIDE_TREE, NODE_LOOP, listing_print, loops_print_series,
