@@ -21,7 +21,7 @@ _h5_report() {
     elif [[ $previous == = ]]; then
         previous=${COMP_WORDS[COMP_CWORD - 2]}
     fi
-    views=$("$program" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p')
+    views=$("$program" --help | sed -n 's/^  \([a-z][a-z-]*\) .*/\1/p')
     if ((COMP_CWORD > 1)) && grep -qxF -- "${COMP_WORDS[1]}" <<<"$views"; then
         view=${COMP_WORDS[1]}
     fi

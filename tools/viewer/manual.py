@@ -35,7 +35,7 @@ def section(program: str, view: str) -> list[str]:
 
 
 def main(program: str, template: str, page: str) -> None:
-    views = re.findall(r"^  ([a-z]+) ", help_of(program), re.MULTILINE)
+    views = re.findall(r"^  ([a-z][a-z-]*) ", help_of(program), re.MULTILINE)
     text = "\n".join(line for view in views for line in section(program, view))
     Path(page).parent.mkdir(parents=True, exist_ok=True)
     Path(page).write_text(Path(template).read_text().replace("@VIEWS@", text), encoding="utf-8")
