@@ -54,6 +54,7 @@ struct table_field {
     bool has_unit;
     bool inherits_unit; /* from whatever its table describes */
     bool is_date;       /* it stays in nanoseconds, which seconds since 1970 could not hold */
+    const struct table_field *known_if; /* it has no value where this one of its record is zero */
     enum field_target target;
     enum field_order order;
     enum field_coding coding;
@@ -67,6 +68,11 @@ struct table_field {
                  int64_t: FIELD_INT64, uint64_t: FIELD_UINT64, double: FIELD_REAL,                 \
                  bool: FIELD_FLAG, const char *: FIELD_TEXT)
 #define INDEX(record, member) offsetof(struct record, member), FIELD_INDEX
+#define KNOWN_IF(record, member)                    \
+    .known_if = &(const struct table_field)         \
+    {                                               \
+#member, MEMBER(record, member), .help = "" \
+    }
 #define IN(name) .has_unit = true, .unit = UNIT_##name
 
 struct table_schema {
@@ -112,6 +118,11 @@ static inline uint64_t field_get(const struct table_field *field, const void *re
     default:
         return *(const uint64_t *)member;
     }
+}
+
+static inline bool field_is_known(const struct table_field *field, const void *record)
+{
+    return !field->known_if || field_get(field->known_if, record);
 }
 
 /* Returns whether the value fitted. */

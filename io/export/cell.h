@@ -59,9 +59,12 @@ static inline struct cell cell_known_text(const char *text)
     return *text ? cell_text(text) : cell_null();
 }
 
-/* A field of a record. Null is a reference that is missing, or text that older data lacks. */
+/* A field of a record. Null is a missing reference, an unknown value, or text that older data
+ * lacks. */
 static inline struct cell cell_of_field(const struct table_field *field, const void *record)
 {
+    if (!field_is_known(field, record))
+        return cell_null();
     if (field->type == FIELD_TEXT) {
         const char *text = *(const char *const *)((const char *)record + field->offset);
         return field->since ? cell_known_text(text) : cell_text(text);

@@ -88,7 +88,9 @@ static void put_totals(struct json_writer *json, const struct profile *profile)
 static void put_field(struct json_export *export, const char *key, const struct table_field *field,
                       const void *record)
 {
-    if (field_is_node(field))
+    if (!field_is_known(field, record))
+        json_put_null(&export->json, key);
+    else if (field_is_node(field))
         json_put_node_id(export, key, (uint32_t)field_get(field, record));
     else if (field->type == FIELD_FLAG)
         json_put_bool(&export->json, key, field_get(field, record));

@@ -16,6 +16,8 @@
 
 enum { MOST_NODES = 32, METRIC_SAMPLE_TIME = BUILT_IN_METRICS, METRIC_UNEVEN, METRIC_COUNT };
 
+enum { INFERRED_COUNT = ROLE_CRITICAL_BEFORE - ROLE_WAIT_TIME + 1 };
+
 struct actor {
     struct rank rank; /* with one row for every node, until the scene ends */
     uint64_t last_call_end;
@@ -40,6 +42,12 @@ static struct profile *create_profile(int ranks)
     return profile;
 }
 
+static void add_inferred_metrics(struct profile *profile)
+{
+    for (enum metric_role role = ROLE_WAIT_TIME; role <= ROLE_CRITICAL_BEFORE; role++)
+        profile_add_metric(profile, metric_of_role(role, NULL));
+}
+
 struct scene *scene_create(int ranks, int ranks_per_host)
 {
     struct scene *scene = g_new(struct scene, 1);
@@ -47,12 +55,13 @@ struct scene *scene_create(int ranks, int ranks_per_host)
         .profile = create_profile(ranks), .actors = g_new0(struct actor, ranks), .count = ranks};
     for (int id = 0; id < ranks; id++) {
         struct rank *rank = &scene->actors[id].rank;
-        *rank = (struct rank){.id = id,
-                              .finished = true,
-                              .has_rows = true,
-                              .rows = array_create(MOST_NODES, sizeof(struct row)),
-                              .columns = array_create(METRIC_COUNT, sizeof(struct column)),
-                              .column_count = METRIC_COUNT};
+        *rank = (struct rank){
+            .id = id,
+            .finished = true,
+            .has_rows = true,
+            .rows = array_create(MOST_NODES, sizeof(struct row)),
+            .columns = array_create(METRIC_COUNT + INFERRED_COUNT, sizeof(struct column)),
+            .column_count = METRIC_COUNT};
         g_snprintf(rank->host, sizeof rank->host, "node%d", id / ranks_per_host);
         for (int metric = 0; metric < METRIC_COUNT; metric++)
             rank->columns[metric] =
@@ -193,13 +202,62 @@ void scene_meet(struct scene *scene, uint32_t site, uint32_t frame)
     }
 }
 
+void scene_analyse(struct scene *scene, int rank)
+{
+    add_inferred_metrics(scene->profile);
+    for (int id = 0; id < scene->count; id++) {
+        struct rank *own = scene_rank(scene, id);
+        own->column_count = METRIC_COUNT + INFERRED_COUNT;
+        if (rank != EACH_RANK && rank != id)
+            continue;
+        for (uint32_t metric = METRIC_COUNT; metric < own->column_count; metric++)
+            own->columns[metric] =
+                (struct column){true, array_create(MOST_NODES, sizeof(uint64_t))};
+        own->waits = array_create(WAITS_KEPT, sizeof *own->waits);
+        own->wait_total = array_create(1, sizeof *own->wait_total);
+        *own->wait_total = (struct wait_total){.measured = true, .has_path = true};
+        own->wait_total_count = 1;
+    }
+}
+
+void scene_infer(struct scene *scene, int rank, uint32_t node, enum metric_role role,
+                 double seconds)
+{
+    struct rank *own = scene_rank(scene, rank);
+    struct wait_total *total = own->wait_total;
+    uint64_t time = (uint64_t)llround(seconds * 1e9);
+    if (node != NONE)
+        own->columns[profile_find_role(scene->profile, role)].values[node] += time;
+    bool is_call = node == NONE || scene->profile->nodes[node].kind == NODE_MPI;
+    if (role == ROLE_WAIT_TIME)
+        *(node == NONE ? &total->final_wait : &total->wait) += time;
+    total->wait_error += role == ROLE_WAIT_ERROR ? time : 0;
+    total->caused += role == ROLE_CAUSED_WAIT ? time : 0;
+    total->critical +=
+        role == ROLE_CRITICAL_BEFORE || (role == ROLE_CRITICAL_TIME && is_call) ? time : 0;
+    total->final_caused += node == NONE && role == ROLE_CAUSED_WAIT ? time : 0;
+    total->final_critical += node == NONE && role == ROLE_CRITICAL_BEFORE ? time : 0;
+}
+
+void scene_wait(struct scene *scene, int rank, struct wait wait, double seconds)
+{
+    struct rank *own = scene_rank(scene, rank);
+    assert_in_range(own->wait_count, 0, WAITS_KEPT - 1);
+    wait.time = (uint64_t)llround(seconds * 1e9);
+    own->waits[own->wait_count++] = wait;
+    scene_infer(scene, rank, wait.node, ROLE_WAIT_TIME, seconds);
+    if (wait.late_receiver)
+        scene_infer(scene, rank, wait.node, ROLE_LATE_RECEIVER, seconds);
+}
+
 static void keep_reached_rows(struct rank *rank, uint32_t node_count)
 {
     for (uint32_t node = 0; node < node_count; node++) {
         if (!rank_value(rank, METRIC_CALLS, node) && !rank_value(rank, METRIC_SAMPLE_TIME, node))
             continue;
-        for (int metric = 0; metric < METRIC_COUNT; metric++)
-            rank->columns[metric].values[rank->row_count] = rank->columns[metric].values[node];
+        for (uint32_t metric = 0; metric < rank->column_count; metric++)
+            if (rank->columns[metric].values)
+                rank->columns[metric].values[rank->row_count] = rank->columns[metric].values[node];
         rank->rows[rank->row_count++].node = node;
     }
 }
@@ -208,6 +266,8 @@ static void keep_reached_rows(struct rank *rank, uint32_t node_count)
 static struct profile *copy_tree(const struct profile *tree, bool sized)
 {
     struct profile *copy = create_profile((int)tree->job_size);
+    if (tree->metric_count > METRIC_COUNT)
+        add_inferred_metrics(copy);
     profile_add_module(copy, "/app", "");
     for (uint32_t site = 0; site < tree->site_count; site++)
         profile_add_resolved_site(copy, &tree->sites[site]);

@@ -32,6 +32,17 @@ void scene_calls(struct scene *scene, int rank, uint32_t site, uint64_t calls, d
 /* Each rank waits in `site` for the last. With `frame`, samples see it wait. */
 void scene_meet(struct scene *scene, uint32_t site, uint32_t frame);
 
+/* Gives the rank, or EACH_RANK, the results of an analysis of waiting: measured, with a path, and
+ * so far all zero. The next two need it, and keep the rank's totals in step. */
+void scene_analyse(struct scene *scene, int rank);
+
+/* Adds to one of the metrics of that analysis. A `node` of NONE is MPI_Finalize. */
+void scene_infer(struct scene *scene, int rank, uint32_t node, enum metric_role role,
+                 double seconds);
+
+/* Adds an entry to the rank's table of waits, and its time to `wait_time`. */
+void scene_wait(struct scene *scene, int rank, struct wait wait, double seconds);
+
 /* For what the functions above cannot say. */
 struct rank *scene_rank(struct scene *scene, int rank);
 

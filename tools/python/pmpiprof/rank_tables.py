@@ -35,14 +35,18 @@ class Entries:
     def raw(self, name: str) -> Array:
         return np.concatenate([self.file.raw(f"{self.name}/{name}", run) for run in self.runs])
 
-    def column(self, heading: str) -> Array | pd.Series:
+    def stored(self, heading: str) -> Array:
         field = self.layout["columns"][heading]
         is_absent = "is_new" in field and not self.file.has(f"{self.name}/{field['name']}")
         if is_absent or not self.exists:
-            stored = np.zeros(self.counts.sum(), field["type"].replace("flag", "bool"))
-        else:
-            stored = self.raw(field["name"])
-        values = in_unit(stored, field.get("unit", ""))
+            return np.zeros(self.counts.sum(), field["type"].replace("flag", "bool"))
+        return self.raw(field["name"])
+
+    def column(self, heading: str) -> Array | pd.Series:
+        field = self.layout["columns"][heading]
+        values = in_unit(self.stored(heading), field.get("unit", ""))
+        if "known_if" in field:
+            return with_gaps(values, self.stored(field["known_if"]) == 0)
         return with_gaps(values, values < 0) if "has_gaps" in field else values
 
     def columns(self, headings: Iterable[str] | None = None) -> dict[str, object]:

@@ -21,8 +21,11 @@ static void print_headline(const struct list *code, const struct list *calls,
         page_styled(page, STYLE_STRONG, "Rank %d has %s of the critical path, %s of the %s run.",
                     study->scope.rank, units_time(study->critical.sum).text,
                     units_percent(study->critical.sum, study->run).text, run.text);
+    else if (study->scope.node)
+        page_styled(page, STYLE_STRONG, "The critical path of the %s run", run.text);
     else
-        page_styled(page, STYLE_STRONG, "Of the %s run, %s is code on the critical path and %s is MPI transfer.",
+        page_styled(page, STYLE_STRONG,
+                    "Of the %s run, %s is code on the critical path and %s is MPI transfer.",
                     run.text, units_percent(total_of(code), study->run).text,
                     units_percent(total_of(calls), study->run).text);
     if (study->ideal_run > 0 && !study->scope.one_rank)

@@ -4,6 +4,7 @@
 #include "io/text/units.h"
 #include "tools/analysis/ratios.h"
 #include "tools/viewer/command.h"
+#include "tools/viewer/views/measures.h"
 
 #include <math.h>
 
@@ -68,6 +69,14 @@ static enum status choose_columns(const struct sheet *sheet, GArray *columns)
     return STATUS_OK;
 }
 
+static bool is_estimate(const struct sheet *sheet, const struct field *field)
+{
+    if (!sheet->has_estimates || field->unit != UNIT_NANOSECONDS || field->metric == NONE)
+        return false;
+    const struct metric *metric = &sheet->rows->metrics[field->metric];
+    return measure_is_inferred(metric) && metric->role != ROLE_WAIT_ERROR;
+}
+
 static struct figure cell_of(const struct sheet *sheet, const struct field *field, uint32_t node)
 {
     long double value = sheet_value(sheet, field, node);
@@ -87,7 +96,7 @@ static struct figure cell_of(const struct sheet *sheet, const struct field *fiel
     if (value == 0 && (field->part == PART_USUAL || field->part == PART_PEAK) &&
         field->metric >= METRIC_TIME_BEFORE)
         return (struct figure){""};
-    return units_value(field->unit, value);
+    return measure_marked(units_value(field->unit, value), is_estimate(sheet, field));
 }
 
 static char *first_heading(const struct listing *listing)
@@ -150,6 +159,18 @@ static void explain_ranks(const struct sheet *sheet, const GArray *columns, GStr
         g_string_append(text, "Ranks: how many got there; the others count as zero. ");
 }
 
+static void explain_waiting(const struct sheet *sheet, const GArray *columns, GString *text)
+{
+    uint32_t waiting = profile_find_role(sheet->rows, ROLE_WAIT_TIME);
+    if (waiting != NONE && has_column(columns, PART_USUAL, waiting))
+        g_string_append(text, "Waiting: the part of a call before its partner was ready. ");
+    bool any = false;
+    for (unsigned i = 0; i < columns->len; i++)
+        any |= is_estimate(sheet, &g_array_index(columns, struct field, i));
+    if (any)
+        g_string_append(text, "~ marks an estimate; the view waits says how good. ");
+}
+
 static void explain(const struct sheet *sheet, const GArray *columns, const struct page *page)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -162,6 +183,7 @@ static void explain(const struct sheet *sheet, const GArray *columns, const stru
             units_time(spread_mean(sheet->rows->totals[TOTAL_RUN], sheet->rows->rank_count)).text);
     if (has_column(columns, PART_USUAL, METRIC_TIME_BEFORE))
         g_string_append(text, "Before: time since the previous MPI call. ");
+    explain_waiting(sheet, columns, text);
     if (has_column(columns, PART_VISIT_MEAN, NONE))
         g_string_append(text, "Call mean and the like are of single calls. ");
     if (has_column(columns, PART_PER_SECOND, NONE))

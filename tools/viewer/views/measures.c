@@ -15,6 +15,34 @@ uint32_t measure_shown(const struct profile *profile, uint32_t metric, enum node
     return metric_applies(&profile->metrics[metric], kind) ? metric : NONE;
 }
 
+bool measure_has_estimates(const struct profile *profile)
+{
+    uint32_t error = profile_find_role(profile, ROLE_WAIT_ERROR);
+    for (uint32_t node = 0; error != NONE && node < profile->node_count; node++)
+        if (profile_spread(profile, error, node).max)
+            return true;
+    return false;
+}
+
+double measure_waiting(const struct profile *profile, uint32_t node)
+{
+    uint32_t wait = profile_find_role(profile, ROLE_WAIT_TIME);
+    uint32_t error = profile_find_role(profile, ROLE_WAIT_ERROR);
+    if (wait == NONE || !profile->metrics[wait].ranks)
+        return NAN;
+    uint128 doubt = error == NONE ? 0 : profile_spread(profile, error, node).sum;
+    if (doubt && doubt >= profile_spread(profile, METRIC_MAIN_TIME, node).sum)
+        return NAN;
+    return (double)profile_spread(profile, wait, node).sum;
+}
+
+struct figure measure_marked(struct figure figure, bool is_estimate)
+{
+    struct figure marked = {"~"};
+    g_strlcat(marked.text, figure.text, sizeof marked.text);
+    return is_estimate && g_ascii_isdigit(figure.text[0]) ? marked : figure;
+}
+
 /* Nodes are in the order of their first visits. 0 if none starts MPI. */
 static uint32_t first_start(const struct profile *profile)
 {

@@ -2,7 +2,7 @@
  * nanoseconds summed over ranks, and freed with g_free(). */
 #pragma once
 
-#include "core/profile/profile.h"
+#include "io/text/units.h"
 
 static inline bool measure_has_time(enum node_kind kind)
 {
@@ -11,6 +11,21 @@ static inline bool measure_has_time(enum node_kind kind)
 
 /* The metric that stands for `metric` at this kind of node, or NONE where none is measured. */
 uint32_t measure_shown(const struct profile *profile, uint32_t metric, enum node_kind kind);
+
+static inline bool measure_is_inferred(const struct metric *metric)
+{
+    return metric_roles[metric->role].traits & ROLE_IS_INFERRED;
+}
+
+/* Whether the profile has waiting that is not known exactly. It looks at every node. */
+bool measure_has_estimates(const struct profile *profile);
+
+/* The node's waiting, summed over ranks. NaN if no rank has any value, or the value says nothing,
+ * since it may be off by all of the call's time. */
+double measure_waiting(const struct profile *profile, uint32_t node);
+
+/* Puts a tilde before an estimate. A dash or an empty figure stays as it is. */
+struct figure measure_marked(struct figure figure, bool is_estimate);
 
 /* The time that "% run" is of. NaN for a node that is no part of the main thread's run. */
 double *measure_in_run(const struct profile *profile);

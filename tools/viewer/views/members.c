@@ -90,6 +90,15 @@ static long double picked_sum(const struct pick *pick, const struct profile *pro
     return (long double)sum;
 }
 
+static void take_waiting(struct member *member, const struct rank *rank)
+{
+    const struct wait_total *total = rank->wait_total_count ? rank->wait_total : NULL;
+    member->has_estimates = total && !total->measured;
+    member->values[VALUE_WAIT] = total ? (long double)total->wait : NAN;
+    member->values[VALUE_CAUSED] = total && total->has_path ? (long double)total->caused : NAN;
+    member->values[VALUE_CRITICAL] = total && total->has_path ? (long double)total->critical : NAN;
+}
+
 enum status members_read(GArray **members, struct profile_file *file, const struct pick *pick,
                          const char *filter, uint32_t first, uint32_t count)
 {
@@ -98,7 +107,8 @@ enum status members_read(GArray **members, struct profile_file *file, const stru
     enum status status = STATUS_OK;
     for (uint32_t i = 0; !status && i < count; i++) {
         progress_show("Reading ranks", i, count);
-        status = profile_file_read_rank(file, first + i, pick->nodes ? RANK_ROWS : 0, &rank);
+        status = profile_file_read_rank(file, first + i,
+                                        RANK_WAIT_TOTAL | (pick->nodes ? RANK_ROWS : 0), &rank);
         if (status || (filter && !listing_matches(rank.host, filter)))
             continue;
         struct member member = {.host = g_intern_string(rank.host),
@@ -108,8 +118,9 @@ enum status members_read(GArray **members, struct profile_file *file, const stru
         for (enum total total = 0; total < TOTAL_COUNT; total++)
             member.values[total] =
                 total_is_known(total, rank.totals[total]) ? (long double)rank.totals[total] : NAN;
+        take_waiting(&member, &rank);
         for (uint32_t k = 0; k < pick->metric_count; k++)
-            member.values[TOTAL_COUNT + k] =
+            member.values[FIRST_PICKED + k] =
                 picked_sum(pick, profile_file_profile(file), &rank, pick->metrics[k]);
         g_array_append_val(*members, member);
     }
@@ -140,6 +151,7 @@ void members_join_hosts(GArray *members)
             g_hash_table_insert(by_host, (void *)rank.host, host);
         }
         g_array_append_val(host->ids, rank.id);
+        host->has_estimates |= rank.has_estimates;
         host->unfinished += rank.unfinished;
         for (size_t k = 0; k < COUNT_OF(rank.values); k++)
             host->values[k] += rank.values[k];

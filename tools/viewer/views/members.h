@@ -7,6 +7,9 @@
 
 enum { MOST_NODE_METRICS = 3 };
 
+/* A member's values are its totals, these three, and then the pick's. */
+enum { VALUE_WAIT = TOTAL_COUNT, VALUE_CAUSED, VALUE_CRITICAL, FIRST_PICKED };
+
 /* The nodes that --node picks, and the metrics that are shown of them. */
 struct pick {
     bool *nodes, *outermost; /* by node; null if nothing is picked */
@@ -28,7 +31,8 @@ struct member {
     int32_t id;             /* the lowest */
     GArray *ids;            /* of int32_t, for a host; otherwise null */
     uint32_t unfinished;
-    long double values[TOTAL_COUNT + MOST_NODE_METRICS]; /* totals, then the pick's; NaN for none */
+    bool has_estimates;                                   /* of waiting */
+    long double values[FIRST_PICKED + MOST_NODE_METRICS]; /* NaN for none */
 };
 
 /* Reads `count` ranks from the `first`th, those on a host that holds `filter` if it is not null.

@@ -4,6 +4,7 @@
 #include "io/text/units.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/caveats.h"
+#include "tools/viewer/views/measures.h"
 #include "tools/viewer/views/members.h"
 #include "tools/viewer/views/views.h"
 
@@ -22,6 +23,7 @@ struct quantity {
     const char *key, *heading;
     enum unit unit;
     int order; /* for table_add_optional_column() */
+    bool is_inferred;
 };
 
 /* The first keys to sort by are the quantities, and these follow them. */
@@ -32,9 +34,10 @@ struct overview {
     const struct profile *profile;
     struct pick pick;
     GArray *members;
-    struct quantity quantities[TOTAL_COUNT + MOST_NODE_METRICS]; /* as a member's values */
+    struct quantity quantities[FIRST_PICKED + MOST_NODE_METRICS]; /* as a member's values */
     size_t quantity_count, sort;
     int32_t top;
+    bool has_estimates, is_known[FIRST_PICKED]; /* for some member */
     bool executables_differ;
 };
 
@@ -59,12 +62,18 @@ static void list_quantities(struct overview *overview)
     for (enum total total = 0; total < TOTAL_COUNT; total++)
         overview->quantities[total] = (struct quantity){
             total_name(total), totals[total].heading ? totals[total].heading : total_name(total),
-            total_unit(total), MAX(totals[total].order, 1)};
-    overview->quantity_count = TOTAL_COUNT;
+            total_unit(total), MAX(totals[total].order, 1), false};
+    static const struct quantity waiting[FIRST_PICKED - TOTAL_COUNT] = {
+        {"wait", "Waiting", UNIT_NANOSECONDS, 1, true},
+        {"caused", "Caused", UNIT_NANOSECONDS, 2, true},
+        {"critical", "On path", UNIT_NANOSECONDS, 2, true},
+    };
+    memcpy(&overview->quantities[TOTAL_COUNT], waiting, sizeof waiting);
+    overview->quantity_count = FIRST_PICKED;
     for (uint32_t i = 0; i < overview->pick.metric_count; i++) {
         const struct metric *metric = &overview->profile->metrics[overview->pick.metrics[i]];
-        overview->quantities[overview->quantity_count++] =
-            (struct quantity){metric->name, metric->name, metric->unit, 0};
+        overview->quantities[overview->quantity_count++] = (struct quantity){
+            metric->name, metric->name, metric->unit, 0, measure_is_inferred(metric)};
     }
 }
 
@@ -82,7 +91,7 @@ static enum status choose_sort(struct overview *overview)
     /* If only some rows will show, they should be the ones that stand out. */
     bool partial = overview->members->len > (unsigned)MIN(overview->top, LONGEST_TABLE);
     if (overview->pick.nodes)
-        overview->sort = TOTAL_COUNT;
+        overview->sort = FIRST_PICKED;
     else
         overview->sort = partial && !overview->request->all ? TOTAL_USEFUL : count + KEY_RANK;
     return STATUS_OK;
@@ -108,8 +117,11 @@ static int compare_members(const void *left, const void *right, void *context)
 
 static bool is_shown(const struct overview *overview, size_t quantity)
 {
-    if (quantity >= TOTAL_COUNT || quantity == overview->sort || quantity <= TOTAL_USEFUL)
+    if (quantity >= FIRST_PICKED || quantity == overview->sort || quantity <= TOTAL_USEFUL)
         return true;
+    if (quantity >= VALUE_WAIT)
+        return !overview->pick.nodes && overview->is_known[quantity] &&
+               overview->profile->job_size > 1;
     if (quantity == TOTAL_EVENTS || quantity == TOTAL_PROFILER)
         return false;
     return !overview->pick.nodes &&
@@ -128,9 +140,11 @@ static void add_member(struct table *table, const struct overview *overview,
         table_add(table, member->executable);
     double mpi = (double)member->values[TOTAL_MPI], run = (double)member->values[TOTAL_RUN];
     for (size_t i = 0; i < overview->quantity_count; i++) {
-        enum unit unit = overview->quantities[i].unit;
+        const struct quantity *quantity = &overview->quantities[i];
+        struct figure value = units_value(quantity->unit, value_of(overview, member, i));
         if (is_shown(overview, i))
-            table_add(table, units_value(unit, value_of(overview, member, i)).text);
+            table_add(table,
+                      measure_marked(value, quantity->is_inferred && member->has_estimates).text);
         if (i == TOTAL_MPI)
             table_add(table, units_percent(mpi, run).text);
     }
@@ -167,6 +181,12 @@ static void explain(const struct overview *overview, unsigned left_out, const st
               "Useful the rest.%s",
               request->hosts ? "Times are means over a host's ranks, and the rest are sums. " : "",
               request->node ? "" : " Core wait: ready to run, but without a core.");
+    if (is_shown(overview, VALUE_WAIT))
+        page_note(page, "Waiting: in MPI, before the partner was ready.%s%s",
+                  is_shown(overview, VALUE_CAUSED) ? " Caused: the waiting of others for its code. "
+                                                     "On path: its part of the critical path."
+                                                   : "",
+                  overview->has_estimates ? " ~ marks an estimate." : "");
     if (request->node)
         page_note(page, "The last columns add up the %s that '%s' picks.%s",
                   units_counted(overview->pick.node_count, "path").text, request->node,
@@ -209,6 +229,16 @@ static bool executables_differ(const GArray *members)
     return false;
 }
 
+static void survey_waiting(struct overview *overview)
+{
+    for (unsigned i = 0; i < overview->members->len; i++) {
+        const struct member *member = &g_array_index(overview->members, struct member, i);
+        overview->has_estimates |= member->has_estimates;
+        for (size_t value = VALUE_WAIT; value < FIRST_PICKED; value++)
+            overview->is_known[value] |= !isnan(member->values[value]);
+    }
+}
+
 static enum status gather(struct overview *overview, struct profile_file *file)
 {
     const struct request *request = overview->request;
@@ -229,6 +259,7 @@ static enum status gather(struct overview *overview, struct profile_file *file)
                               request->rank ? 1 : profile->rank_count);
     if (status)
         return status;
+    survey_waiting(overview);
     if (request->hosts)
         members_join_hosts(overview->members);
     overview->executables_differ = executables_differ(overview->members);

@@ -74,6 +74,18 @@ static void add_visits(struct sheet *sheet)
     }
 }
 
+/* Every profile has these, so only the waiting of call sites shows without being asked for. */
+static void add_inferred(struct sheet *sheet)
+{
+    for (uint32_t i = BUILT_IN_METRICS; i < sheet->rows->metric_count; i++) {
+        const struct metric *metric = &sheet->rows->metrics[i];
+        bool is_waiting = metric->role == ROLE_WAIT_TIME;
+        if (measure_is_inferred(metric))
+            add_metric(sheet, i, is_waiting ? "Waiting" : NULL, 1,
+                       is_waiting && sheet->listing.shape == SHAPE_SITES);
+    }
+}
+
 static void list_fields(struct sheet *sheet)
 {
     enum listing_shape shape = sheet->listing.shape;
@@ -99,11 +111,14 @@ static void list_fields(struct sheet *sheet)
             add_field(sheet, (struct field){ratios[i].key, ratios[i].heading, UNIT_COUNT, i,
                                             PART_RATIO, 1, true});
     for (uint32_t metric = BUILT_IN_METRICS; metric < sheet->rows->metric_count; metric++) {
+        if (measure_is_inferred(&sheet->rows->metrics[metric]))
+            continue;
         add_metric(sheet, metric, NULL, 3, metric != sheet->sample_time); /* Time shows it */
         if (sheet->rows->metrics[metric].role == ROLE_COUNTER)
             add_per_second(sheet, metric);
     }
     add_visits(sheet);
+    add_inferred(sheet);
     if (sheet->listing.counter) {
         add_spread(sheet);
         keep_to_counter(sheet);
@@ -194,6 +209,7 @@ enum status sheet_open(struct sheet *sheet, const struct listing *listing,
         status = command_metric(sheet->rows, options->metric, &sheet->metric);
     if (status)
         return status;
+    sheet->has_estimates = measure_has_estimates(listing->profile);
     sheet->times_in_run = times_in_run(listing, &sheet->groups);
     list_fields(sheet);
     return choose_sort(sheet);
@@ -216,7 +232,8 @@ static long double spread_value(const struct sheet *sheet, const struct field *f
 {
     uint32_t metric = measure_shown(sheet->rows, field->metric, sheet->rows->nodes[node].kind);
     uint32_t ranks = metric == NONE ? 0 : sheet->rows->metrics[metric].ranks;
-    if (!ranks)
+    if (!ranks || (sheet->rows->metrics[metric].role == ROLE_WAIT_TIME &&
+                   isnan(measure_waiting(sheet->rows, node))))
         return NAN;
     struct spread spread = profile_spread(sheet->rows, metric, node);
     if (field->part == PART_PEAK)

@@ -69,6 +69,7 @@ struct sheet {
     const struct profile *rows; /* the profile whose nodes are the rows */
     double *times_in_run;       /* by row: see measure_in_run() */
     uint32_t sample_time;       /* that metric, or NONE */
+    bool has_estimates;         /* see measure_has_estimates() */
     uint32_t metric;            /* whose spread over ranks is shown */
     GArray *fields;             /* of struct field: all that there are */
     const struct field *sort;   /* null to sort by name, or by first appearance */

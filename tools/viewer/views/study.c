@@ -25,7 +25,7 @@ static const enum metric_role roles[TALLY_COUNT] = {
 
 struct reading {
     struct study *study;
-    uint32_t metrics[TALLY_COUNT]; /* or NONE */
+    uint32_t metrics[TALLY_COUNT];  /* or NONE */
     double (*of_rank)[TALLY_COUNT]; /* by row: zeros between ranks */
     struct blame_list blame;
 };

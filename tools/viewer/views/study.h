@@ -55,10 +55,10 @@ struct study {
     struct study_scope scope;
     const char *absent; /* why there is nothing to show; then the rest is of no use */
 
-    double run;                   /* the longest of any rank */
-    uint32_t ranks, other_ranks;  /* in the scope: analysed, and not */
-    bool measured, has_path;      /* as in struct wait_total */
-    bool has_rows;                /* false: of a row's ranks, at most the first is known */
+    double run;                  /* the longest of any rank */
+    uint32_t ranks, other_ranks; /* in the scope: analysed, and not */
+    bool measured, has_path;     /* as in struct wait_total */
+    bool has_rows;               /* false: of a row's ranks, at most the first is known */
     double ideal_run, ideal_error, path_error;
     double wait_error, calls, calls_seen, calls_unmatched;
     struct leaders wait, final_wait, caused, critical; /* in all code, whatever the scope's node */

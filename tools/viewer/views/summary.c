@@ -136,7 +136,7 @@ static void print_below_table(const struct layout *layout, const struct page *pa
     if (more)
         page_line(page, "%s: h5-report --all %s", units_counted(more, "smaller finding").text,
                   quoted);
-    page_line(page, "More: h5-report tree %s (or flat, sites, ranks, matrix, sizes; --help)",
+    page_line(page, "More: h5-report tree %s (or waits, critical-path, sites, ranks; --help)",
               quoted);
 }
 

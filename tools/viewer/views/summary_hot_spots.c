@@ -7,12 +7,22 @@
 #include "tools/viewer/views/measures.h"
 #include "tools/viewer/views/summary_parts.h"
 
+#include <math.h>
+
 static const double least_share = 0.001;
+
+/* A narrower page has room for the waiting or the bytes, but not for both. */
+enum { WIDTH_FOR_ALL = 96 };
+
+struct columns {
+    bool waiting, estimated, bytes;
+};
 
 /* The code of one name, or the calls of one function at one site. Values are sums over ranks. */
 struct spot {
-    struct node identity; /* with no name for the code that no node covers */
-    double time;          /* of the main thread, less what is nested, so that the rows add up */
+    struct node identity;    /* with no name for the code that no node covers */
+    double time;             /* of the main thread, less what is nested, so that the rows add up */
+    double waiting, unknown; /* and the time of calls whose waiting is not known */
     uint128 calls, bytes[METRIC_BYTES_READ - METRIC_BYTES_SENT + 1];
 };
 
@@ -51,6 +61,11 @@ static void add_node(struct spot *spot, const struct profile *profile, const uin
     spot->identity = *node;
     spot->identity.site = site_of(node);
     spot->time += (double)own[index];
+    double waiting = node->kind == NODE_MPI ? measure_waiting(profile, index) : 0;
+    if (isnan(waiting))
+        spot->unknown += (double)own[index];
+    else
+        spot->waiting += waiting;
     spot->calls += profile_spread(profile, METRIC_CALLS, index).sum;
     for (uint32_t i = 0; i < COUNT_OF(spot->bytes); i++)
         spot->bytes[i] += profile_spread(profile, METRIC_BYTES_SENT + i, index).sum;
@@ -85,7 +100,26 @@ static GArray *list_spots(const struct profile *profile)
     return spots;
 }
 
-static void add_row(struct table *table, const struct profile *profile, const struct spot *spot)
+static struct figure waiting_of(const struct profile *profile, const struct spot *spot,
+                                bool estimated)
+{
+    if (!spot->identity.name || spot->identity.kind != NODE_MPI)
+        return (struct figure){""};
+    uint32_t ranks = profile->metrics[profile_find_role(profile, ROLE_WAIT_TIME)].ranks;
+    double waiting = spot->unknown > spot->time / 2 ? NAN : spot->waiting / ranks;
+    return measure_marked(units_time(waiting), estimated);
+}
+
+static struct columns choose_columns(const struct profile *profile, const struct page *page)
+{
+    uint32_t metric = profile_find_role(profile, ROLE_WAIT_TIME);
+    bool waiting = metric != NONE && profile->metrics[metric].ranks && profile->job_size > 1;
+    return (struct columns){waiting, measure_has_estimates(profile),
+                            !waiting || !page->width || page->width >= WIDTH_FOR_ALL};
+}
+
+static void add_row(struct table *table, const struct profile *profile, const struct spot *spot,
+                    struct columns columns)
 {
     g_autoptr(GString) label = g_string_new(NULL);
     if (spot->identity.name)
@@ -97,8 +131,11 @@ static void add_row(struct table *table, const struct profile *profile, const st
         bytes = MAX(bytes, spot->bytes[i]);
     table_add(table, units_percent(spot->time, (double)profile->totals[TOTAL_RUN].sum).text);
     table_add(table, units_time(spot->time / profile->rank_count).text);
+    if (columns.waiting)
+        table_add(table, waiting_of(profile, spot, columns.estimated).text);
     table_add(table, spot->calls ? units_count(spot->calls).text : "");
-    table_add(table, bytes ? units_bytes((double)bytes).text : "");
+    if (columns.bytes)
+        table_add(table, bytes ? units_bytes((double)bytes).text : "");
     table_add(table, label->str);
 }
 
@@ -110,20 +147,25 @@ void summary_print_hot_spots(const struct profile *profile, unsigned rows, const
         return;
     }
     bool any_code = false;
+    const struct columns columns = choose_columns(profile, page);
     struct table *table = table_create();
     table_add_column(table, "% run", TABLE_NUMBER);
     table_add_column(table, "Time", TABLE_NUMBER);
+    if (columns.waiting)
+        table_add_optional_column(table, "Waiting", TABLE_NUMBER, 1);
     table_add_optional_column(table, "Calls", TABLE_NUMBER, 1);
-    table_add_optional_column(table, "Bytes", TABLE_NUMBER, 2);
+    if (columns.bytes)
+        table_add_optional_column(table, "Bytes", TABLE_NUMBER, 2);
     table_add_column(table, "Where", TABLE_TEXT);
     for (unsigned i = 0; i < spots->len; i++) {
         const struct spot *spot = &g_array_index(spots, struct spot, i);
         any_code |= spot->identity.name && !kind_is(spot->identity.kind, KIND_CALL);
         if (i < rows)
-            add_row(table, profile, spot);
+            add_row(table, profile, spot, columns);
     }
     table_print(table, page);
     table_destroy(table);
-    page_note(page, "Time is the mean per rank%s. Calls and bytes are totals.",
-              any_code ? ", less what is nested" : "");
+    page_note(page, "Time is the mean per rank%s. Calls %sare totals.%s",
+              any_code ? ", less what is nested" : "", columns.bytes ? "and bytes " : "",
+              columns.waiting && columns.estimated ? " ~: estimate." : "");
 }

@@ -23,6 +23,17 @@ static void print_positions(const struct rank_view *view, const struct page *pag
     }
 }
 
+static void print_waiting(const struct wait_total *total, const struct page *page)
+{
+    const char *about = total->measured ? "" : "about ";
+    page_line(page, "In those calls it waited %s%s for other ranks.", about,
+              units_time((double)total->wait).text);
+    if (total->has_path)
+        page_line(page, "Its code made others wait %s%s, and it has %s%s of the critical path.",
+                  about, units_time((double)total->caused).text, about,
+                  units_time((double)total->critical).text);
+}
+
 enum status summary_print_rank(const struct rank_view *view, const char *name, bool all,
                                const struct page *page)
 {
@@ -37,6 +48,8 @@ enum status summary_print_rank(const struct rank_view *view, const char *name, b
               units_counted(rank->totals[TOTAL_MPI_CALLS], "MPI call").text,
               units_bytes((double)rank->totals[TOTAL_BYTES_SENT]).text,
               units_bytes((double)rank->totals[TOTAL_BYTES_RECEIVED]).text);
+    if (rank->wait_total_count && view->profile.job_size > 1)
+        print_waiting(rank->wait_total, page);
     print_positions(view, page);
     page_blank(page);
     if (!rank->has_rows) {
