@@ -4,6 +4,9 @@ import json
 from collections import Counter, defaultdict
 from decimal import Decimal
 
+# The categories of slices that are no visits.
+MARKS = ("message", "wait", "critical_path")
+
 
 def run(job, scenario, *groups, output="out", **options):
     """Each group is one rank's words before the program; the launcher is written as None."""
@@ -28,7 +31,10 @@ class Timeline:
             entry["rank"] = entry["pid"] - 1
             entry["start"] = int(entry["ts"] * 1000)
             entry["end"] = int((entry["ts"] + entry["dur"]) * 1000)
-        self.events = [entry for entry in self.slices if entry["cat"] != "message"]
+        self.events = [entry for entry in self.slices if entry["cat"] not in MARKS]
+        self.waits = [entry for entry in self.slices if entry["cat"] == "wait"]
+        self.path = [entry for entry in self.slices if entry["cat"] == "critical_path"]
+        self.hop_ends = [entry for entry in trace["traceEvents"] if entry["ph"] in "sf"]
         sends, receives = (self.ends(flag) for flag in ("flow_out", "flow_in"))
         assert sends.keys() == receives.keys()
         self.arrows = [(sends[key], receives[key]) for key in sends]
@@ -67,7 +73,9 @@ class Timeline:
             while stack and stack[-1]["end"] <= entry["start"]:
                 stack.pop()
             assert not stack or entry["end"] <= stack[-1]["end"]
-            assert entry["cat"] != "message" or stack[-1]["cat"] in ("mpi", "overflow")
+            if entry["cat"] in ("message", "wait"):
+                visits = [outer for outer in stack if outer["cat"] != "wait"]
+                assert visits[-1]["cat"] in ("mpi", "overflow")
             stack.append(entry)
         return self
 

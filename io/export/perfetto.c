@@ -1,12 +1,16 @@
 /* The ranks are read twice: once for their messages, and once to write their events.
  *
  * Perfetto draws an arrow to the start of a slice, which for a receive that waited would be back in
- * time. So each end of a message is a slice of no length, inside its call. */
+ * time. So each end of a message is a slice of no length, inside its call.
+ *
+ * The critical path has a track of its own on each rank, since its stretches cut across visits. Its
+ * arrows are flow events, which leaves the keys flow_in and flow_out to messages. */
 #include "io/export/perfetto.h"
 
 #include "core/settings.h"
 #include "io/export/arrows.h"
 #include "io/export/json_writer.h"
+#include "io/export/path_order.h"
 #include "io/text/labels.h"
 #include "io/text/progress.h"
 #include "io/text/units.h"
@@ -14,17 +18,23 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+struct lane_of_rank {
+    uint32_t index; /* in the file */
+    int64_t path_tid;
+};
+
 struct trace {
     const struct export_request *request;
     const struct profile *profile;
     struct json_writer json;
     struct arrows arrows;
-    GArray *indexes;  /* by lane: the rank's index in the file */
+    struct path_order path;
+    GArray *lanes;    /* of struct lane_of_rank */
     GPtrArray *sites; /* by node, each made when first needed */
     uint64_t origin;
     int64_t pid, tid; /* of the track that is being written */
     int64_t next_tid;
-    uint64_t events, drawn, dropped, unmatched, largest_shift;
+    uint64_t waits, stretches, events, drawn, dropped, unmatched, largest_shift;
 };
 
 static bool is_chosen(const struct export_request *request, int32_t rank)
@@ -45,12 +55,13 @@ static enum status gather(struct trace *trace)
             status = profile_file_read_rank(request->files[0], i, RANK_TIMELINE, &rank);
         if (!status && rank.timeline.traced) {
             status = pairing_add(&trace->arrows.pairing, &rank);
-            g_array_append_val(trace->indexes, i);
+            path_order_add(&trace->path, trace->lanes->len, &rank.timeline);
+            g_array_append_vals(trace->lanes, &(struct lane_of_rank){.index = i}, 1);
         }
     }
     progress_end();
     rank_clear(&rank);
-    if (status || trace->indexes->len)
+    if (status || trace->lanes->len)
         return status ? status : pairing_match(&trace->arrows.pairing);
     bool chose = request->ranks || request->rank != ALL_RANKS;
     return status_fail(STATUS_BAD_INPUT, "%s has no timeline%s. To record one: pmpiprof --trace",
@@ -134,21 +145,84 @@ static bool end_is_shown(const struct trace *trace, const struct message_end *en
     return is_shown(trace, time, time);
 }
 
-static void put_event(struct trace *trace, const struct event *event, uint64_t start, uint64_t end)
+/* The first collective that an event completed, or null. Events must be asked for in order. */
+static const struct link *next_collective(const struct timeline *timeline, uint32_t event,
+                                          uint32_t *next)
+{
+    const struct link *found = NULL;
+    for (; *next < timeline->link_count && timeline->links[*next].event <= event; ++*next) {
+        const struct link *link = &timeline->links[*next];
+        if (!found && link->event == event && !link_is_message(link->kind) &&
+            link->kind != LINK_NEIGHBOUR)
+            found = link;
+    }
+    return found;
+}
+
+static void put_collective(struct json_writer *json, const struct link *link)
+{
+    if (link->communicator)
+        json_put_integer(json, "communicator", link->communicator);
+    json_put_integer(json, "number", link->number);
+    json_put_integer(json, "members", link->members);
+    if (link->peer >= 0 && (link->kind == LINK_FROM_ROOT || link->kind == LINK_TO_ROOT))
+        json_put_integer(json, "root", link->peer);
+}
+
+static void put_event(struct trace *trace, const struct event *event, const struct link *collective,
+                      uint64_t start, uint64_t end)
 {
     const struct node *node = &trace->profile->nodes[event->node];
     const char *site = site_of(trace, event->node);
     open_slice(trace, *node->name ? node->name : site, node_kind_name(node->kind), start, end);
-    if (*site || event->open) {
+    if (*site || event->open || collective) {
         json_open(&trace->json, "args", '{');
         if (*site)
             json_put_text(&trace->json, "site", site);
         if (event->open)
             json_put_bool(&trace->json, "open", true);
+        if (collective)
+            put_collective(&trace->json, collective);
         json_close(&trace->json, '}');
     }
     json_close(&trace->json, '}');
     trace->events++;
+}
+
+/* Where the slice of a call's waiting ends: before any visit inside the call that it would cut,
+ * such as a callback's. A call with very many of those gets no slice. */
+static uint64_t end_of_waiting(const struct timeline *timeline, const struct event *call)
+{
+    enum { MOST_INSIDE = 1000 };
+    uint64_t end = call->start + MIN(call->wait, call->duration);
+    unsigned inside = 0;
+    for (const struct event *event = call; event-- > timeline->events;) {
+        if (event->thread != call->thread)
+            continue;
+        if (event->start < call->start)
+            break;
+        if (++inside > MOST_INSIDE)
+            return call->start;
+        if (event->start < end && end < event->start + event->duration)
+            end = event->start;
+    }
+    return end;
+}
+
+static void put_waiting(struct trace *trace, size_t lane, const struct timeline *timeline,
+                        const struct event *call)
+{
+    uint64_t start = arrows_correct(&trace->arrows, lane, call->start);
+    uint64_t end = arrows_correct(&trace->arrows, lane, end_of_waiting(timeline, call));
+    if (end <= start || !is_shown(trace, start, end))
+        return;
+    open_slice(trace, "waiting", "wait", start, end);
+    json_open(&trace->json, "args", '{');
+    if (call->waits_for >= 0)
+        json_put_integer(&trace->json, "for", call->waits_for);
+    json_put_amount(&trace->json, "seconds", UNIT_NANOSECONDS, call->wait);
+    close_with_arguments(trace);
+    trace->waits++;
 }
 
 static int compare_lane(const void *rank, const void *lane)
@@ -201,13 +275,15 @@ static void put_rank(struct trace *trace, size_t lane, const struct rank *rank)
     name_track(trace, "process", name->str, rank->id);
     trace->dropped += timeline->dropped;
     size_t next = 0, count = MIN(pairing->lanes[lane].count, timeline->transfer_count);
-    for (uint32_t i = 0; i < timeline->event_count; i++) {
+    for (uint32_t i = 0, next_link = 0; i < timeline->event_count; i++) {
         const struct event *event = &timeline->events[i];
         uint64_t start = arrows_correct(&trace->arrows, lane, event->start);
         uint64_t end = arrows_correct(&trace->arrows, lane, event->start + event->duration);
         if (is_shown(trace, start, end)) {
             choose_track(trace, tids, event->thread);
-            put_event(trace, event, start, end);
+            put_event(trace, event, next_collective(timeline, i, &next_link), start, end);
+            if (event->wait && event->thread == 0)
+                put_waiting(trace, lane, timeline, event);
         }
         for (; next < count && timeline->transfers[next].event == i; next++)
             if (end_is_shown(trace, &ends[next]))
@@ -219,17 +295,75 @@ static enum status put_ranks(struct trace *trace)
 {
     struct rank rank = {0};
     enum status status = STATUS_OK;
-    for (size_t i = 0; !status && !ferror(trace->json.out) && i < trace->indexes->len; i++) {
-        progress_show("Writing the timeline", i, trace->indexes->len);
+    for (size_t i = 0; !status && !ferror(trace->json.out) && i < trace->lanes->len; i++) {
+        progress_show("Writing the timeline", i, trace->lanes->len);
         status = profile_file_read_rank(trace->request->files[0],
-                                        g_array_index(trace->indexes, uint32_t, i), RANK_TIMELINE,
-                                        &rank);
+                                        g_array_index(trace->lanes, struct lane_of_rank, i).index,
+                                        RANK_TIMELINE, &rank);
         if (!status)
             put_rank(trace, i, &rank);
     }
     progress_end();
     rank_clear(&rank);
     return status;
+}
+
+static struct path_step corrected_step(const struct trace *trace, unsigned index)
+{
+    struct path_step step = g_array_index(trace->path.steps, struct path_step, index);
+    step.start = MAX(arrows_correct(&trace->arrows, step.lane, step.start), trace->origin);
+    step.end = MAX(arrows_correct(&trace->arrows, step.lane, step.end), step.start);
+    return step;
+}
+
+static void choose_path_track(struct trace *trace, uint32_t lane)
+{
+    int64_t *tid = &g_array_index(trace->lanes, struct lane_of_rank, lane).path_tid;
+    bool is_new = !*tid;
+    if (is_new)
+        *tid = trace->next_tid++;
+    trace->pid = (int64_t)trace->arrows.pairing.lanes[lane].rank + 1;
+    trace->tid = *tid;
+    if (is_new)
+        name_track(trace, "thread", "Critical path", -1);
+}
+
+/* `phase` is s where the arrow starts and f where it ends. It belongs to the slice at `time`. */
+static void put_hop_end(struct trace *trace, const char *phase, unsigned id, uint32_t lane,
+                        uint64_t time)
+{
+    choose_path_track(trace, lane);
+    open_entry(trace, phase, "critical path");
+    json_put_text(&trace->json, "cat", "critical_path");
+    json_put_integer(&trace->json, "id", id);
+    json_put_text(&trace->json, "bp", "e");
+    json_put_fixed(&trace->json, "ts", time - trace->origin, 3);
+    json_close(&trace->json, '}');
+}
+
+static void put_hop(struct trace *trace, unsigned id, struct path_step from, struct path_step to)
+{
+    if (to.start < from.start || from.end == from.start || !is_shown(trace, from.start, from.end))
+        return;
+    put_hop_end(trace, "s", id, from.lane, MIN(from.end - 1, to.start));
+    put_hop_end(trace, "f", id, to.lane, to.start + (to.end - to.start > 1));
+}
+
+static void put_path(struct trace *trace)
+{
+    bool has_all_ranks = trace->lanes->len == trace->profile->job_size;
+    path_order_sort(&trace->path);
+    for (unsigned i = 0; i < trace->path.steps->len && !ferror(trace->json.out); i++) {
+        struct path_step step = corrected_step(trace, i);
+        if (step.end == step.start || !is_shown(trace, step.start, step.end))
+            continue;
+        choose_path_track(trace, step.lane);
+        open_slice(trace, "critical path", "critical_path", step.start, step.end);
+        json_close(&trace->json, '}');
+        trace->stretches++;
+        if (i && path_order_hops(&trace->path, i - 1, has_all_ranks))
+            put_hop(trace, i, corrected_step(trace, i - 1), step);
+    }
 }
 
 static void put_totals(struct trace *trace)
@@ -241,6 +375,8 @@ static void put_totals(struct trace *trace)
     json_put_amount(json, "dropped_events", UNIT_COUNT, trace->dropped);
     json_put_amount(json, "unmatched", UNIT_COUNT, trace->unmatched);
     json_put_amount(json, "largest_correction", UNIT_NANOSECONDS, trace->largest_shift);
+    json_put_amount(json, "waits", UNIT_COUNT, trace->waits);
+    json_put_amount(json, "critical_stretches", UNIT_COUNT, trace->stretches);
     json_close(json, '}');
 }
 
@@ -262,7 +398,7 @@ static void settle_times(struct trace *trace)
 {
     arrows_point_forward(&trace->arrows);
     trace->origin = UINT64_MAX;
-    for (size_t i = 0; i < trace->indexes->len; i++) {
+    for (size_t i = 0; i < trace->lanes->len; i++) {
         uint64_t start = trace->arrows.pairing.lanes[i].start + trace->arrows.lane_shifts[i];
         uint64_t shift = arrows_correct(&trace->arrows, i, INT64_MAX) - INT64_MAX;
         trace->origin = MIN(trace->origin, start);
@@ -280,6 +416,7 @@ static enum status put_trace(struct trace *trace)
     enum status status = put_ranks(trace);
     if (status)
         return status;
+    put_path(trace);
     json_close(json, ']');
     put_totals(trace);
     json_close(json, '}');
@@ -291,18 +428,19 @@ static enum status put_trace(struct trace *trace)
 enum status export_perfetto(const struct export_request *request)
 {
     const struct profile *profile = profile_file_profile(request->files[0]);
-    g_autoptr(GArray) indexes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autoptr(GArray) lanes = g_array_new(FALSE, FALSE, sizeof(struct lane_of_rank));
     g_autoptr(GPtrArray) sites = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_set_size(sites, (int)profile->node_count);
     struct trace trace = {.request = request,
                           .profile = profile,
                           .json.out = request->out,
-                          .indexes = indexes,
+                          .lanes = lanes,
                           .sites = sites,
                           .next_tid = (int64_t)profile->job_size + 1};
     enum status status = gather(&trace);
     if (!status)
         status = put_trace(&trace);
     arrows_clear(&trace.arrows);
+    path_order_clear(&trace.path);
     return status;
 }
