@@ -4,7 +4,16 @@ from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
-VIEWS = ["Overview", "Call tree", "Flame graph", "Ranks", "Messages", "Run and warnings"]
+VIEWS = [
+    "Overview",
+    "Waiting",
+    "Critical path",
+    "Call tree",
+    "Flame graph",
+    "Ranks",
+    "Messages",
+    "Run and warnings",
+]
 SETTLE = "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))"
 TEXTS = "return [...document.querySelectorAll(arguments[0])].map(found => found.textContent)"
 ROWS = """return [...arguments[0].querySelectorAll("tr, [role=row]")]

@@ -89,6 +89,7 @@ static void put_metrics(const struct sketch *sketch)
         json_put_text(json, "help", metric_roles[metric->role].help);
         json_put_text(json, "unit", unit_words[metric->unit]);
         json_put_bool(json, "is_peak", metric->rule == RULE_PEAK);
+        json_put_bool(json, "is_inferred", measure_is_inferred(metric));
         json_put_integer(json, "ranks", metric->ranks);
         if (metric_includes_children(metric))
             put_own_values(sketch, i);
@@ -149,6 +150,8 @@ static enum status put_sketch(struct sketch *sketch, const struct analysis *anal
         status = html_put_ranks(sketch);
     if (!status)
         status = html_put_sizes(sketch);
+    if (!status)
+        status = html_put_waiting(sketch);
     if (!status)
         status = html_put_nodes(sketch);
     json_close(json, '}');

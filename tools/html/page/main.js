@@ -13,12 +13,15 @@ import { addressOf, currentRoute } from "./route.js";
 import { readJson, readRun, totalNumber } from "./run.js";
 import { scalingView } from "./scaling.js";
 import { treeView } from "./tree.js";
+import { criticalPathView, waitingView } from "./waiting.js";
 
 const pageContents = readJson("contents");
 const VIEWS = [
     pageContents.diff && { name: "diff", title: "Diff", compares: true, make: diffView },
     pageContents.strong && { name: "scaling", title: "Scaling", compares: true, make: scalingView },
     { name: "overview", title: "Overview", make: overviewView },
+    { name: "waiting", title: "Waiting", make: waitingView },
+    { name: "path", title: "Critical path", make: criticalPathView },
     { name: "tree", title: "Call tree", make: treeView },
     { name: "flame", title: "Flame graph", make: flameView },
     { name: "ranks", title: "Ranks", make: ranksView },

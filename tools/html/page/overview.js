@@ -15,16 +15,30 @@ function efficiencyFigure(heading, value, meaning) {
     return figure(heading, asPercent(value), grade, track([grade, 0, value]), note(meaning));
 }
 
-function efficiencies({ efficiency, efficiency_absent: absent }) {
+function communicationFactors(run) {
+    const { serialization, transfer } = run.efficiency;
+    const doubt = "transfer_error" in run ? ` Estimated, ±${asPercent(run.transfer_error)}.` : "";
+    const link = (view, text) => make("a", { href: addressOf({ run: run.index, view }) }, text);
+    return transfer !== null && [
+        efficiencyFigure("Serialization", serialization,
+            ["One factor of communication. It is low when ranks wait in turn. ",
+                link("waiting", "See who waits")]),
+        efficiencyFigure("Transfer", transfer,
+            `The other factor. It is low when moving the data takes long.${doubt}`)];
+}
+
+function efficiencies(run) {
+    const { efficiency, efficiency_absent: absent } = run;
     if (!efficiency)
         return card("Efficiency", make("p", {}, `Not known, because ${absent}.`));
     return make("div", { class: "columns figures" },
         efficiencyFigure("Parallel efficiency", efficiency.parallel,
-            "The share of all ranks' time spent outside MPI: the product of the other two."),
+            "The share of all ranks' time spent outside MPI: load balance times communication."),
         efficiencyFigure("Load balance", efficiency.load_balance,
             "The mean rank's work over the busiest rank's. It is low when ranks wait for one."),
         efficiencyFigure("Communication", efficiency.communication,
-            "The busiest rank's work over the run. It is low when even that rank is in MPI."));
+            "The busiest rank's work over the run. It is low when even that rank is in MPI."),
+        communicationFactors(run));
 }
 
 function findingEntry(run, finding, index) {

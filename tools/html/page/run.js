@@ -6,7 +6,8 @@ export function readJson(id) {
 
 export function readRun(index, name) {
     const run = Object.assign(readJson(`run-${index}`), { index, name });
-    run.metrics.forEach((metric, number) => Object.assign(metric, { number }));
+    run.metrics.forEach((metric, number) => Object.assign(metric,
+        { number, is_estimate: metric.is_inferred && run.waiting.measured === false }));
     run.nodes.forEach((node, id) => {
         const parent = node.parent === null ? null : run.nodes[node.parent];
         Object.assign(node, { id, parent, children: [], depth: parent ? parent.depth + 1 : 0 });
@@ -94,5 +95,6 @@ export function kindsLegend(nodes) {
 }
 
 export function meaningOf(metric) {
-    return metric.help && `${metric.help}${metric.own ? ", with the children" : ""}.`;
+    return metric.help && `${metric.help}${metric.own ? ", with the children" : ""}.` +
+        (metric.is_estimate ? " It is an estimate: the tab Waiting says how good." : "");
 }

@@ -4,18 +4,8 @@
 #include "tools/viewer/views/study_view.h"
 #include "tools/viewer/views/views.h"
 
-static double total_of(const struct list *list)
+static void print_headline(const struct study *study, const struct page *page)
 {
-    double total = list->left_out_sum;
-    for (unsigned i = 0; i < list->rows->len; i++)
-        total += list_leaders(list, list_row(list, i))->sum;
-    return total;
-}
-
-static void print_headline(const struct list *code, const struct list *calls,
-                           const struct page *page)
-{
-    const struct study *study = code->study;
     struct figure run = units_time(study->run);
     if (study->scope.one_rank)
         page_styled(page, STYLE_STRONG, "Rank %d has %s of the critical path, %s of the %s run.",
@@ -26,8 +16,9 @@ static void print_headline(const struct list *code, const struct list *calls,
     else
         page_styled(page, STYLE_STRONG,
                     "Of the %s run, %s is code on the critical path and %s is MPI transfer.",
-                    run.text, units_percent(total_of(code), study->run).text,
-                    units_percent(total_of(calls), study->run).text);
+                    run.text,
+                    units_percent(study_calls_sum(study, TALLY_CRITICAL_BEFORE), study->run).text,
+                    units_percent(study_calls_sum(study, TALLY_CRITICAL), study->run).text);
     if (study->ideal_run > 0 && !study->scope.one_rank)
         page_line(page, "On a network with no cost, it would take %s%s%s.",
                   units_time(study->ideal_run).text, study->ideal_error > 0 ? " +/- " : "",
@@ -93,7 +84,7 @@ static void print_path(const struct study *study, struct list_limits limits,
     struct list code = list_make(study, LIST_PATH_CODE, limits);
     struct list calls = list_make(study, LIST_PATH_CALLS, limits);
     struct list regions = list_make(study, LIST_PATH_REGIONS, limits);
-    print_headline(&code, &calls, page);
+    print_headline(study, page);
     study_print_list(&code, "Code on the path", page);
     study_print_list(&regions, "The same code, by region", page);
     study_print_list(&calls, "MPI on the path", page);

@@ -309,6 +309,14 @@ void study_clear(struct study *study)
     g_clear_pointer(&study->path_ranks, g_array_unref);
 }
 
+double study_calls_sum(const struct study *study, enum tally tally)
+{
+    double sum = 0;
+    for (uint32_t row = 0; row < study->row_count; row++)
+        sum += study->rows[row].is_call ? study_sum(study, row, tally) : 0;
+    return sum;
+}
+
 void study_label(const struct study *study, uint32_t row, GString *label)
 {
     if (row == NONE || row == FINALIZE_ROW) {

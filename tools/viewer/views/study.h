@@ -91,5 +91,8 @@ static inline double study_mean(const struct study *study, uint32_t row, enum ta
     return study_sum(study, row, tally) / study->ranks;
 }
 
+/* Over all the rows of calls. */
+double study_calls_sum(const struct study *study, enum tally tally);
+
 /* Appends "MPI_Send at solve heat.c:42", or "axpy [kernel]". `row` may be NONE. */
 void study_label(const struct study *study, uint32_t row, GString *label);

@@ -23,7 +23,7 @@ static void put_place(const struct study_output *output, uint32_t row)
 {
     g_autoptr(GString) label = g_string_new(NULL);
     study_label(output->study, row, label);
-    json_put_text(output->json, "where", label->str);
+    output->put_text(output->json, "where", label->str);
     uint32_t node = row == NONE ? NONE : output->study->rows[row].node;
     if (output->ids)
         json_put_cell(output->json, "node", cell_index(node == NONE ? NONE : output->ids[node]));
@@ -89,9 +89,9 @@ void study_put_certainty(const struct study_output *output)
     json_put_integer(json, "ranks_not_analysed", study->other_ranks);
     json_put_bool(json, "measured", study->measured);
     json_put_bool(json, "has_path", study->has_path);
-    json_put_real(json, "calls", study->calls);
-    json_put_real(json, "calls_seen", study->calls_seen);
-    json_put_real(json, "calls_unmatched", study->calls_unmatched);
+    json_put_amount(json, "calls", UNIT_COUNT, (uint128)study->calls);
+    json_put_amount(json, "calls_seen", UNIT_COUNT, (uint128)study->calls_seen);
+    json_put_amount(json, "calls_unmatched", UNIT_COUNT, (uint128)study->calls_unmatched);
 }
 
 void study_put_waits(const struct study_output *output)
@@ -126,7 +126,9 @@ void study_put_path(const struct study_output *output)
 {
     const struct study *study = output->study;
     double known = study->has_path ? 1 : NAN;
-    put_seconds(output->json, "on_path", known * study->critical.sum);
+    put_seconds(output->json, "code_on_path",
+                known * study_calls_sum(study, TALLY_CRITICAL_BEFORE));
+    put_seconds(output->json, "transfer_on_path", known * study_calls_sum(study, TALLY_CRITICAL));
     put_seconds(output->json, "path_error", known * study->path_error);
     put_seconds(output->json, "ideal_run", study->ideal_run > 0 ? study->ideal_run : NAN);
     put_seconds(output->json, "ideal_error", study->ideal_run > 0 ? study->ideal_error : NAN);

@@ -9,6 +9,7 @@ struct study_output {
     const struct study *study;
     struct list_limits limits;
     const uint32_t *ids; /* null, or by node: what each row gives as its "node" */
+    void (*put_text)(struct json_writer *json, const char *key, const char *bytes); /* a user's */
 };
 
 /* Each writes members of an open object. The last two need a study that is not absent. */

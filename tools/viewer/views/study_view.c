@@ -108,7 +108,7 @@ static void print_json(const struct study_view *view, const struct study *study,
                        struct list_limits limits, FILE *out)
 {
     struct json_writer json = {.out = out};
-    const struct study_output output = {&json, study, limits, NULL};
+    const struct study_output output = {&json, study, limits, NULL, json_put_text};
     json_open(&json, NULL, '{');
     study_put_certainty(&output);
     if (!study->absent)
