@@ -121,6 +121,9 @@ static const struct table_field wait_total_fields[] = {
      KNOWN_IF(wait_total, has_path)},
     {"critical", MEMBER(wait_total, critical), "Its time on the critical path", IN(NANOSECONDS),
      KNOWN_IF(wait_total, has_path)},
+    {"caused_by_transfer", MEMBER(wait_total, caused_by_transfer),
+     "The waiting that its time inside MPI calls caused", IN(NANOSECONDS),
+     KNOWN_IF(wait_total, has_path)},
     {"final_wait", MEMBER(wait_total, final_wait),
      "From its `MPI_Finalize` to that of the last rank", IN(NANOSECONDS)},
     {"final_before", MEMBER(wait_total, final_before), "The code before its `MPI_Finalize`",
@@ -158,6 +161,8 @@ static const struct table_field wait_fields[] = {
      "The cause is the code before this call. With none, it is that before `MPI_Finalize` if "
      "`cause_key` is 0.",
      .target = TO_NODE_OR_NONE},
+    {"cause_is_transfer", MEMBER(wait, cause_is_transfer),
+     .help = "The cause is the time inside that call instead."},
     {"cause_key", MEMBER(wait, cause_key), .help = "A hash of that call's path"},
     {0},
 };

@@ -7,10 +7,11 @@
 
 /* A rank has one of these, or none if its waiting was not analysed. */
 struct wait_total {
-    uint64_t wait, wait_error; /* the sum of its `wait_time`, and how far off it may be */
-    uint64_t caused, critical; /* the waiting that it caused, and its time on the path */
-    uint64_t final_wait;       /* from its own MPI_Finalize to that of the last rank */
-    uint64_t final_before;     /* the code before its MPI_Finalize */
+    uint64_t wait, wait_error;   /* the sum of its `wait_time`, and how far off it may be */
+    uint64_t caused, critical;   /* the waiting that it caused, and its time on the path */
+    uint64_t caused_by_transfer; /* others' waiting that no code caused, but its time inside MPI */
+    uint64_t final_wait;         /* from its own MPI_Finalize to that of the last rank */
+    uint64_t final_before;       /* the code before its MPI_Finalize */
     uint64_t final_caused, final_critical; /* that code's `caused_wait` and `critical_before` */
     uint64_t calls_seen, calls_unmatched;  /* in its excerpt, and those whose partners were not */
 
@@ -28,10 +29,11 @@ struct wait {
     uint64_t time;
     uint32_t cause_key; /* see node_keys(); 0 with no cause, or for MPI_Finalize */
     uint32_t node;
-    uint32_t cause_node; /* the cause is the code before it. Only profile.h5 has it. */
-    int32_t peer;        /* the rank that came last, or PEER_UNKNOWN */
-    int32_t cause_rank;  /* where most of that delay began, or PEER_UNKNOWN */
-    bool late_receiver;  /* a send waited for the peer's receive */
+    uint32_t cause_node;    /* the cause is the code before it. Only profile.h5 has it. */
+    int32_t peer;           /* the rank that came last, or PEER_UNKNOWN */
+    int32_t cause_rank;     /* where most of that delay began, or PEER_UNKNOWN */
+    bool cause_is_transfer; /* the cause is the time inside that call, not the code before it */
+    bool late_receiver;     /* a send waited for the peer's receive */
 };
 
 /* A stretch of a traced rank's main thread that is on the critical path. */

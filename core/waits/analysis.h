@@ -10,10 +10,10 @@
  */
 #pragma once
 
+#include "core/waits/apply.h"
 #include "core/waits/bulletin.h"
 #include "core/waits/log.h"
 #include "core/waits/notes.h"
-#include "core/waits/results.h"
 
 struct analyst;
 

@@ -1,4 +1,4 @@
-/* What the analysis of waiting found for one rank, and its way into that rank's profile. */
+/* What the analysis of waiting found for one rank. */
 #pragma once
 
 #include "core/profile/rank.h"
@@ -19,7 +19,8 @@ struct timed_wait {
 
 /* The arrays come from malloc. */
 struct wait_results {
-    bool known; /* false: there was too little to go on, and all else is zero */
+    bool known;         /* false: there was too little to go on, and all else is zero */
+    bool path_is_whole; /* `path` has all of the rank's part, even if that is nothing */
     struct wait_total total;
     struct node_waits *nodes;
     struct wait *waits;
@@ -29,7 +30,3 @@ struct wait_results {
 };
 
 void wait_results_clear(struct wait_results *results);
-
-/* Adds the metrics and tables to the profile of this one rank, from which the results were made. */
-enum status wait_results_apply(const struct wait_results *results, struct profile *profile,
-                               struct rank *rank);

@@ -10,6 +10,7 @@
 #include "libpmpi/job/output.h"
 #include "reduce/clocks.h"
 #include "reduce/exchange.h"
+#include "reduce/waiting.h"
 
 #include <malloc.h>
 #include <string.h>
@@ -46,7 +47,7 @@ static bool duplicate_world(struct job *job)
 
 static void align_clocks(const struct job *job, bool after_run)
 {
-    if (!job->aligns_clocks)
+    if (!job->traces && !job->analyses_waits)
         return;
     struct clock_offset found = clocks_compare(job->comm, job->date_offset);
     if (found.known)
@@ -72,7 +73,8 @@ void together_start(struct job *job)
     if (strcmp(job->output.id, shared.output.id) != 0)
         output_withdraw(job);
     job->output = shared.output;
-    job->aligns_clocks = shared.settings.enable && (shared.settings.trace || shared.settings.waits);
+    job->traces = shared.settings.enable && shared.settings.trace;
+    job->analyses_waits = shared.settings.enable && shared.settings.waits;
     job->date_offset = clock_nanoseconds(CLOCK_REALTIME) - clock_nanoseconds(CLOCK_MONOTONIC);
     align_clocks(job, false);
     if (!shared.settings.enable)
@@ -148,7 +150,11 @@ enum reduction together_finish(struct job *job)
     struct rusage run;
     getrusage(RUSAGE_SELF, &run);
     threads_empty_tables();
-    bool has_data = run_snapshot(&profile, &rank, NULL) == STATUS_OK;
+    struct rank_logs logs = {0};
+    bool has_data = run_snapshot(&profile, &rank, job->analyses_waits ? &logs : NULL) == STATUS_OK;
+    if (job->analyses_waits)
+        waiting_analyse(job->comm, &logs, job->traces, has_data ? profile : NULL,
+                        has_data ? &rank : NULL);
     uint32_t own_paths = has_data ? profile->node_count : 0;
     uint64_t affordable = affordable_paths((uint64_t)run.ru_maxrss * 1024, own_paths);
     enum status status =

@@ -6,6 +6,7 @@
 #include "io/spool/strays.h"
 #include "io/symbols.h"
 #include "io/text/safe.h"
+#include "tools/recover/causes.h"
 #include "tools/recover/commands.h"
 #include "tools/recover/whereabouts.h"
 #include "tools/viewer/command.h"
@@ -50,10 +51,13 @@ static enum status write_from_spool(const struct recovery *recovery, bool only_c
         return status;
     *complete = profile_is_complete(profile);
     bool wanted = *complete || !only_complete;
+    struct causes *causes = causes_create(profile);
     if (wanted)
         status = symbols_resolve(profile);
     if (wanted && !status)
-        status = profile_file_write_last(recovery->output, profile, spool_ranks(reader));
+        status = profile_file_write_last(recovery->output, profile,
+                                         causes_name(causes, spool_ranks(reader)));
+    causes_destroy(causes);
     spool_close(reader);
     profile_destroy(profile);
     return wanted && !status ? reports_write(recovery->folder) : status;

@@ -94,7 +94,8 @@ static int compare_slots(const void *a, const void *b)
     return ((const struct slot *)a)->rank - ((const struct slot *)b)->rank;
 }
 
-enum status shelf_write_profile(struct shelf *shelf, struct profile *profile, const char *path)
+enum status shelf_write_profile(struct shelf *shelf, struct profile *profile, struct causes *causes,
+                                const char *path)
 {
     g_autofree struct settings *settings = g_new(struct settings, 1);
     settings_reset(settings);
@@ -110,5 +111,6 @@ enum status shelf_write_profile(struct shelf *shelf, struct profile *profile, co
     g_array_sort(shelf->slots, compare_slots);
     shelf->profile = profile;
     shelf->next = 0;
-    return profile_file_write_last(path, profile, (struct rank_source){next_rank, shelf});
+    return profile_file_write_last(path, profile,
+                                   causes_name(causes, (struct rank_source){next_rank, shelf}));
 }

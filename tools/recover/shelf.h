@@ -1,7 +1,7 @@
 /* Keeps ranks' values in a nameless file until the profile that they belong to is whole. */
 #pragma once
 
-#include "core/profile/rank.h"
+#include "tools/recover/causes.h"
 
 struct shelf;
 
@@ -12,4 +12,5 @@ void shelf_destroy(struct shelf *shelf);
 enum status shelf_put(struct shelf *shelf, const struct rank *rank);
 
 /* Writes profile.h5, with the rows that the job's setting `max_rows` allows. */
-enum status shelf_write_profile(struct shelf *shelf, struct profile *profile, const char *path);
+enum status shelf_write_profile(struct shelf *shelf, struct profile *profile, struct causes *causes,
+                                const char *path);

@@ -6,6 +6,7 @@
 #include "io/symbols.h"
 #include "io/text/progress.h"
 #include "reduce/merge.h"
+#include "tools/recover/waiting.h"
 
 enum { MOST_RANGES = 8, ROUNDING_NANOSECONDS = 1000000 };
 
@@ -117,15 +118,19 @@ static struct sighting sight(const struct survey *survey, const struct live_file
     return seen;
 }
 
-static enum status take_file(struct survey *survey, const struct live_file *file,
-                             struct sighting seen)
+static enum status take_file(struct survey *survey, struct job_waiting *waiting,
+                             const struct live_file *file, struct sighting seen)
 {
     struct profile *part;
     struct rank rank;
     enum status status = live_file_read(file, seen.date, &part, &rank, NULL);
     if (status)
         return status;
-    status = profile_absorb_rank(&survey->profile, part, &rank);
+    status = waiting ? job_waiting_apply(waiting, part, &rank) : STATUS_OK;
+    if (status)
+        profile_destroy(part);
+    else
+        status = profile_absorb_rank(&survey->profile, part, &rank);
     if (!status)
         status = add_rank(survey, &rank, seen);
     if (!status)
@@ -139,6 +144,7 @@ static enum status take_files(struct survey *survey)
     const struct job_files *files = &survey->files;
     uint64_t job_end = survey->state == JOB_RUNNING ? 0 : last_sign_of_life(survey);
     size_t spooled = survey->ranks->len;
+    struct job_waiting *waiting = survey->shelf ? job_waiting_analyse(files) : NULL;
     enum status status = STATUS_OK;
     for (size_t i = 0; !status && i < files->rank_count; i++) {
         progress_show("Reading the ranks' live data", i, files->rank_count);
@@ -150,7 +156,7 @@ static enum status take_files(struct survey *survey)
             continue;
         if (file.in_use)
             survey->state = JOB_RUNNING;
-        status = take_file(survey, &file, sight(survey, &file, is_copy, job_end));
+        status = take_file(survey, waiting, &file, sight(survey, &file, is_copy, job_end));
         live_file_clear(&file);
         if (status == STATUS_BAD_DATA) {
             status_fail(status, "the live data of rank %d: %s", id, status_message());
@@ -159,6 +165,7 @@ static enum status take_files(struct survey *survey)
         }
     }
     progress_end();
+    job_waiting_destroy(waiting);
     return status;
 }
 
@@ -208,6 +215,8 @@ enum status survey_take(struct survey *survey, const char *spool, const char *sc
     g_array_sort(survey->sightings, compare_sightings);
     if (!status)
         status = add_warnings(survey);
+    if (!status && survey->shelf)
+        survey->causes = causes_create(survey->profile);
     return status ? status : symbols_resolve(survey->profile);
 }
 
@@ -216,5 +225,5 @@ enum status survey_write(struct survey *survey, const char *path)
     if (!survey->ranks->len)
         return status_fail(STATUS_BAD_DATA, "%s: no rank's data can be read from this host",
                            survey->files.folder);
-    return shelf_write_profile(survey->shelf, survey->profile, path);
+    return shelf_write_profile(survey->shelf, survey->profile, survey->causes, path);
 }

@@ -48,6 +48,7 @@ struct survey {
     GArray *ranks;           /* of int32_t, ascending: those in the profile */
     GArray *sightings;       /* ascending by rank */
     struct shelf *shelf;
+    struct causes *causes;
 };
 
 bool survey_folder_has(const char *folder, const char *name);

@@ -125,4 +125,5 @@ void survey_clear(struct survey *survey)
     g_array_unref(survey->sightings);
     profile_destroy(survey->profile);
     shelf_destroy(survey->shelf);
+    causes_destroy(survey->causes);
 }

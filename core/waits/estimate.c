@@ -1,0 +1,278 @@
+#include "core/waits/estimate.h"
+
+#include <math.h>
+
+enum { ENOUGH_LONG_CALLS = 3, FEWEST_WINDOWS = 3 };
+
+/* A part of a whole, in one call. */
+struct portion {
+    double part, whole, doubt;
+    bool is_known;
+};
+
+typedef struct portion portion_of(const struct logged_call *call, const struct insight *found);
+
+/* Sums over some of a node's calls. */
+struct sample {
+    double part, whole, doubt; /* weighted, over those that are known */
+    double weights, unknown;   /* of the same calls, and the weighted whole of the others */
+    double count;
+    double long_part, long_whole,
+        long_count; /* the long ones, which are apart from all the above */
+};
+
+static struct portion wait_of(const struct logged_call *call, const struct insight *found)
+{
+    return (struct portion){(double)found->wait, (double)call->inside, found->doubt,
+                            !found->unmatched};
+}
+
+static struct portion critical_of(const struct logged_call *call, const struct insight *found)
+{
+    return (struct portion){(double)found->critical, (double)call->inside, 0, true};
+}
+
+static struct portion critical_before_of(const struct logged_call *call,
+                                         const struct insight *found)
+{
+    double between_polls = (double)time_from(call->inside, call->end - call->start);
+    return (struct portion){(double)found->critical_before, (double)call->before + between_polls, 0,
+                            true};
+}
+
+double estimate_weight(const struct analyst *analyst, uint32_t call)
+{
+    const struct logged_call *logged = &analyst->log.calls[call];
+    if (logged->is_long || !logged->window)
+        return logged->is_long;
+    const struct log_window *window = &analyst->log.windows[logged->window - 1];
+    return (double)window->stands_for / (double)later_of(time_from(window->start, window->end), 1);
+}
+
+static struct sample sample_of(const struct analyst *analyst, const struct tally *tally,
+                               portion_of *of)
+{
+    struct sample sample = {0};
+    for (uint32_t i = 0; i < tally->count; i++) {
+        uint32_t call = analyst->by_tally[tally->first + i];
+        struct portion portion = of(&analyst->log.calls[call], &analyst->found[call]);
+        double weight = estimate_weight(analyst, call);
+        if (analyst->log.calls[call].is_long) {
+            sample.long_part += portion.part;
+            sample.long_whole += portion.whole;
+            sample.long_count++;
+        } else if (portion.is_known) {
+            sample.part += weight * portion.part;
+            sample.whole += weight * portion.whole;
+            sample.doubt += weight * portion.doubt;
+            sample.weights += weight;
+            sample.count++;
+        } else {
+            sample.unknown += weight * portion.whole;
+        }
+    }
+    return sample;
+}
+
+/* The calls of a window are alike, so each window counts as one draw. */
+static double error_of_share(const struct analyst *analyst, const struct tally *tally,
+                             portion_of *of, const struct sample *sample)
+{
+    double share = sample->part / sample->whole, squares = 0, residual = 0, heaviest = 0, whole = 0,
+           wholes = 0;
+    for (uint32_t i = 0; i < tally->count; i++) {
+        const uint32_t *call = &analyst->by_tally[tally->first + i];
+        const struct logged_call *logged = &analyst->log.calls[*call];
+        struct portion portion = of(logged, &analyst->found[*call]);
+        double weight = !logged->is_long && portion.is_known ? estimate_weight(analyst, *call) : 0;
+        residual += weight * (portion.part - share * portion.whole);
+        whole += weight * portion.whole;
+        heaviest = most_of(heaviest, weight * portion.whole);
+        if (logged->window &&
+            (i + 1 == tally->count || analyst->log.calls[call[1]].window != logged->window)) {
+            squares += residual * residual;
+            wholes += whole * whole;
+            residual = whole = 0;
+        }
+    }
+    double windows = share_of(sample->whole * sample->whole, wholes),
+           worst = most_of(share, 1 - share);
+    if (windows < FEWEST_WINDOWS)
+        return worst;
+    double spread = (2 + 5 / windows) * sqrt(squares * windows / (windows - 1)) / sample->whole;
+    /* One call might have been otherwise, even if all agree. */
+    return least_of(spread + worst * heaviest / sample->whole, worst);
+}
+
+/* For the part of `total` that the long calls leave. The sample has a whole. */
+static struct estimate scale_sample(const struct analyst *analyst, const struct tally *tally,
+                                    portion_of *of, const struct sample *sample, double total)
+{
+    double rest = most_of(total - sample->long_whole, 0), share = sample->part / sample->whole;
+    double worst = most_of(share, 1 - share), error = error_of_share(analyst, tally, of, sample);
+    /* Time that the sample's calls cannot account for is in calls of a sort that it missed. */
+    double explained = (tally->calls - sample->long_count) * sample->whole / sample->weights;
+    if (!(tally->classes & CALL_POLL))
+        error = most_of(error, worst * share_of(rest - explained, rest));
+    error += (sample->doubt + worst * sample->unknown) / (sample->whole + sample->unknown);
+    return (struct estimate){share * rest, least_of(error, worst) * rest};
+}
+
+static bool can_wait(const struct analyst *analyst, const struct tally *tally)
+{
+    return tally->classes & (CALL_SEND | CALL_RECEIVE | CALL_COLLECTIVE | CALL_WAIT | CALL_POLL) &&
+           !(tally->classes & (CALL_NONBLOCKING | CALL_LOCAL)) && analyst->job_size > 1;
+}
+
+/* What the matched calls of a node have in common. */
+struct habit {
+    double transfer; /* of one call; negative if that cannot be told */
+    double long_wait, long_time, long_count;
+};
+
+static struct habit habit_of(const struct analyst *analyst, const struct tally *tally)
+{
+    struct habit habit = {0};
+    double transfer = 0, count = 0;
+    for (uint32_t i = 0; i < tally->count; i++) {
+        uint32_t index = analyst->by_tally[tally->first + i];
+        const struct logged_call *call = &analyst->log.calls[index];
+        const struct insight *found = &analyst->found[index];
+        if (found->unmatched)
+            continue;
+        transfer += (double)(call->inside - found->wait);
+        count++;
+        if (call->is_long) {
+            habit.long_wait += (double)found->wait;
+            habit.long_time += (double)call->inside;
+            habit.long_count++;
+        }
+    }
+    /* A small message leaves at once, so a slow send of one waited for no receiver. */
+    bool only_sends = tally->classes == CALL_SEND && tally->is_small;
+    habit.transfer = tally->sizes_vary || only_sends || tally->classes & CALL_FILE ? -1
+                     : count ? transfer / count
+                             : tally->shortest;
+    return habit;
+}
+
+static void guess_wait(struct analyst *analyst, uint32_t index, const struct habit *habit)
+{
+    const struct logged_call *call = &analyst->log.calls[index];
+    struct insight *found = &analyst->found[index];
+    double time = (double)call->inside, least = (double)found->wait;
+    double wait = habit->transfer < 0 ? 0 : time - habit->transfer;
+    if (habit->transfer < 0 && habit->long_count >= ENOUGH_LONG_CALLS)
+        wait = time * share_of(habit->long_wait, habit->long_time);
+    if (wait > least) {
+        found->wait = rounded(wait);
+        found->ready = found->posted = call->end - (call->inside - found->wait);
+        found->peer = found->guess;
+        found->late_receiver = found->guess_receives;
+        /* The path follows the guess only where most of the call rests on it. */
+        found->blocked = 2 * wait > time;
+    }
+    wait = most_of(wait, least);
+    found->doubt = (float)most_of(wait - least, time - wait);
+}
+
+/* With no call to go on: the time above that of so many calls without a wait. */
+static struct estimate guess_rest(const struct tally *tally, const struct sample *sample,
+                                  const struct habit *habit)
+{
+    double rest = most_of(tally->time - sample->long_whole, 0),
+           calls = most_of(tally->calls - sample->long_count, 0);
+    if (calls < 0.5)
+        return (struct estimate){0};
+    double wait = habit->transfer < 0 ? 0 : most_of(rest - calls * habit->transfer, 0);
+    return (struct estimate){wait, most_of(wait, rest - wait)};
+}
+
+/* The matched waits stand for the others in the search for causes. */
+static void share_out(const struct analyst *analyst, struct tally *tally, const double waits[2])
+{
+    double matched[2] = {0}, late[2] = {0}, all[2] = {0};
+    for (uint32_t i = 0; i < tally->count; i++) {
+        uint32_t call = analyst->by_tally[tally->first + i];
+        const struct insight *found = &analyst->found[call];
+        bool is_long = analyst->log.calls[call].is_long;
+        double wait = estimate_weight(analyst, call) * (double)found->wait;
+        matched[is_long] += found->unmatched ? 0 : wait;
+        late[is_long] += found->late_receiver ? wait : 0;
+        all[is_long] += wait;
+    }
+    tally->late_receiver = waits[0] * share_of(late[0], all[0]) + late[1];
+    tally->scales[0] = share_of(waits[0], matched[0]);
+    /* Long waits differ too much for a few to speak for many. */
+    tally->scales[1] = least_of(share_of(waits[1], matched[1]), 2);
+}
+
+static void estimate_wait(struct analyst *analyst, struct tally *tally)
+{
+    struct habit habit = habit_of(analyst, tally);
+    double doubt = 0;
+    for (uint32_t i = 0; i < tally->count; i++) {
+        uint32_t call = analyst->by_tally[tally->first + i];
+        if (!analyst->log.calls[call].is_long)
+            continue;
+        if (analyst->found[call].unmatched)
+            guess_wait(analyst, call, &habit);
+        doubt += analyst->found[call].doubt;
+    }
+    struct sample sample = sample_of(analyst, tally, wait_of);
+    struct estimate rest = {0};
+    if (!analyst->log.is_whole && can_wait(analyst, tally))
+        rest = sample.whole > 0 ? scale_sample(analyst, tally, wait_of, &sample, tally->time)
+                                : guess_rest(tally, &sample, &habit);
+    tally->wait = sample.long_part + rest.value;
+    tally->wait_error = doubt + rest.error;
+    share_out(analyst, tally, (double[]){rest.value, sample.long_part});
+}
+
+void estimate_waits(struct analyst *analyst)
+{
+    for (uint32_t i = 0; i < analyst->tally_count; i++)
+        estimate_wait(analyst, &analyst->tallies[i]);
+}
+
+/* `usual` is the share for a node that has no call in the log. */
+static struct estimate estimate_critical(const struct analyst *analyst, const struct tally *tally,
+                                         portion_of *of, double total, double usual)
+{
+    struct sample sample = sample_of(analyst, tally, of);
+    double left = analyst->log.is_whole ? 0 : most_of(total - sample.long_whole, 0);
+    double share = sample.long_whole > 0 ? sample.long_part / sample.long_whole : usual;
+    struct estimate rest = {share * left, most_of(share, 1 - share) * left};
+    if (left > 0 && sample.whole > 0)
+        rest = scale_sample(analyst, tally, of, &sample, total);
+    return (struct estimate){sample.long_part + rest.value, rest.error};
+}
+
+static double share_on_path(const struct analyst *analyst)
+{
+    double part = 0, whole = 0;
+    for (uint32_t i = 0; i <= analyst->log.call_count; i++) {
+        struct portion portion = critical_before_of(&analyst->log.calls[i], &analyst->found[i]);
+        part += portion.part;
+        whole += portion.whole;
+    }
+    return share_of(part, whole);
+}
+
+double estimate_path(struct analyst *analyst)
+{
+    double usual = share_on_path(analyst), largest = 0;
+    for (uint32_t i = 0; i < analyst->tally_count; i++) {
+        struct tally *tally = &analyst->tallies[i];
+        double transfer = most_of(tally->time - tally->wait, 0);
+        struct estimate before =
+            estimate_critical(analyst, tally, critical_before_of, tally->before, usual);
+        struct estimate inside = estimate_critical(analyst, tally, critical_of, tally->time,
+                                                   usual * share_of(transfer, tally->time));
+        tally->critical_before = before.value;
+        tally->critical = inside.value;
+        largest = most_of(
+            largest, most_of(before.error, least_of(inside.error, transfer + tally->wait_error)));
+    }
+    return largest;
+}

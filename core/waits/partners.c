@@ -1,0 +1,174 @@
+#include "core/waits/partners.h"
+
+#include "core/waits/host.h"
+#include "core/waits/spins.h"
+
+/* A call counts as matched if unknown partners can have added no more than this part of it. */
+static const double negligible_doubt = 0.1;
+
+/* Below this, a call with no link has not waited for anything. */
+enum { SHORTEST_UNEXPLAINED = 20000 };
+
+static bool can_meet(const struct analyst *analyst, const struct logged_link *link)
+{
+    if (link_is_message(link->kind))
+        return link->peer >= 0 && link->peer < analyst->job_size && link->tag >= 0;
+    return link->communicator != 0;
+}
+
+static void offer_link(struct analyst *analyst, uint32_t index, uint64_t start)
+{
+    const struct call_log *log = &analyst->log;
+    const struct logged_link *link = &log->links[index];
+    struct offer offer = {.posted = link->posted,
+                          .start = start,
+                          .end = link->call == NONE ? 0 : log->calls[link->call].end,
+                          .link = index,
+                          .call = link->call,
+                          .rank = analyst->id,
+                          .peer = link->peer,
+                          .tag = link->tag,
+                          .communicator = link->communicator,
+                          .number = link->number,
+                          .total = link->total,
+                          .kind = link->kind,
+                          .side = link->side,
+                          .on_main = analyst_call_at(analyst, link->posted) < log->call_count,
+                          .has_all_messages = log->has_all_messages,
+                          .paused = log->paused};
+    analyst_send(analyst, host_of(analyst, &offer), NOTE_OFFER, &offer, sizeof offer);
+}
+
+void partners_offer(struct analyst *analyst)
+{
+    const struct call_log *log = &analyst->log;
+    for (uint32_t i = 0; i < log->link_count && log->links[i].call != NONE; i++)
+        analyst->found[log->links[i].call].has_links = true;
+    spins_mark(analyst);
+    uint64_t start = 0;
+    for (uint32_t i = 0; i < log->link_count; i++) {
+        uint32_t call = log->links[i].call;
+        if (i == 0 || call != log->links[i - 1].call)
+            start = call == NONE ? 0 : log->calls[spin_first(analyst, call)].start;
+        if (can_meet(analyst, &log->links[i]))
+            offer_link(analyst, i, start);
+        else if (call != NONE && (link_is_message(log->links[i].kind) || log->links[i].total != 1))
+            analyst->found[call].unmatched = true;
+    }
+}
+
+/* A call that completes whatever is done needed only the first of its partners. */
+static bool decides(const struct analyst *analyst, uint32_t call, const struct answer *answer)
+{
+    const struct insight *found = &analyst->found[call];
+    if (analyst_tally(analyst, call)->classes & CALL_PARTIAL && found->ready)
+        return answer->ready && answer->ready < found->ready;
+    return answer->ready > found->ready;
+}
+
+void partners_take_answer(struct analyst *analyst, const struct answer *answer)
+{
+    const struct logged_link *link = &analyst->log.links[answer->link];
+    uint32_t posting = answer->awaited ? analyst_call_at(analyst, link->posted) : NONE;
+    if (posting != NONE)
+        analyst->found[posting].awaited_by = link->peer;
+    if (link->call == NONE)
+        return;
+    struct insight *found = &analyst->found[link->call];
+    found->is_cut |= answer->is_cut;
+    found->came_last |= answer->came_last;
+    found->meeting = answer->all_met ? link->communicator : found->meeting;
+    /* Of the partners that are not known, a sender is the likeliest to have been late. */
+    if (answer->unsure && (found->guess == PEER_UNKNOWN || link->kind != LINK_SEND)) {
+        found->guess = answer->guess;
+        found->guess_receives = link->kind == LINK_SEND;
+    }
+    found->unmatched |= answer->unsure;
+    if (!decides(analyst, link->call, answer))
+        return;
+    found->ready = answer->ready;
+    found->posted = answer->posted;
+    found->peer = answer->peer;
+    found->late_receiver = link->kind == LINK_SEND;
+    found->collective = !link_is_message(link->kind);
+}
+
+/* `whole` is what was found for the call that ended the spin, or for this one. */
+static void settle_call(struct analyst *analyst, uint32_t index, const struct insight *whole)
+{
+    const struct logged_call *call = &analyst->log.calls[index];
+    struct insight *found = &analyst->found[index];
+    found->ready = whole->ready;
+    found->posted = whole->posted;
+    found->peer = whole->peer;
+    found->guess = whole->guess;
+    found->late_receiver = whole->late_receiver;
+    found->unmatched = whole->unmatched;
+    found->blocked = whole->ready > call->start;
+    found->wait = call_time_between(call, 0, whole->ready);
+    uint64_t skew = earlier_of(analyst_knows(analyst, SAID_SKEW), call->inside);
+    found->doubt = (float)(found->unmatched ? call->inside - found->wait
+                           : whole->is_cut  ? 0
+                                            : skew);
+}
+
+/* Polls with work between them wait too, though the rank is not held up by them. */
+static void settle_earlier_polls(struct analyst *analyst, uint32_t first,
+                                 const struct insight *whole)
+{
+    for (uint32_t i = first; i > 0 && analyst->log.calls[i].follows && spin_failed(analyst, i - 1);
+         i--) {
+        settle_call(analyst, i - 1, whole);
+        analyst->found[i - 1].blocked = false;
+    }
+}
+
+static void settle_linked(struct analyst *analyst, uint32_t last)
+{
+    const struct logged_call *calls = analyst->log.calls;
+    uint32_t first = spin_first(analyst, last);
+    struct insight whole = analyst->found[last];
+    whole.ready = earlier_of(whole.ready, calls[last].end);
+    uint64_t length = calls[last].end - calls[first].start;
+    uint64_t unknown = calls[last].end - later_of(whole.ready, calls[first].start);
+    bool is_near = whole.unmatched && (double)unknown <= negligible_doubt * (double)length;
+    for (uint32_t i = first; i <= last; i++) {
+        settle_call(analyst, i, &whole);
+        analyst->found[i].unmatched &= !is_near;
+    }
+    if (analyst_tally(analyst, last)->classes & CALL_POLL)
+        settle_earlier_polls(analyst, first, &whole);
+}
+
+/* Such as MPI_Win_wait, whose partners are not followed. */
+static bool may_hide_wait(const struct analyst *analyst, uint32_t call)
+{
+    unsigned classes = analyst_tally(analyst, call)->classes;
+    return classes & (CALL_WAIT | CALL_COLLECTIVE | CALL_POLL) && !(classes & CALL_NONBLOCKING) &&
+           analyst->log.calls[call].inside >= SHORTEST_UNEXPLAINED && analyst->job_size > 1;
+}
+
+static void settle_finalize(struct analyst *analyst)
+{
+    struct logged_call *call = &analyst->log.calls[analyst->log.call_count];
+    struct insight *found = &analyst->found[analyst->log.call_count];
+    found->peer = (int32_t)analyst_knows(analyst, SAID_LAST_RANK) - 1;
+    found->came_last = found->peer == analyst->id;
+    if (analyst_knows(analyst, SAID_UNFINISHED) || analyst_knows(analyst, SAID_MISSING))
+        return;
+    found->ready = found->posted = call->end = analyst_knows(analyst, SAID_LAST_END);
+    found->wait = call->inside = call->end - call->start;
+    found->blocked = found->wait > 0;
+    found->collective = true;
+}
+
+void partners_settle(struct analyst *analyst)
+{
+    for (uint32_t i = 0; i < analyst->log.call_count; i++) {
+        if (analyst->found[i].has_links)
+            settle_linked(analyst, i);
+        else if (may_hide_wait(analyst, i))
+            analyst->found[i].doubt = (float)analyst->log.calls[i].inside;
+    }
+    settle_finalize(analyst);
+}

@@ -1,0 +1,65 @@
+#include "core/waits/path.h"
+
+static void keep_stretch(struct analyst *analyst, struct path *path, uint64_t start, uint64_t end)
+{
+    if (!analyst->is_traced || end <= start)
+        return;
+    struct stretch *all =
+        analyst_grow_array(analyst, path->stretches, &path->room, path->count + 1, sizeof *all);
+    if (!all)
+        return;
+    path->stretches = all;
+    all[path->count++] = (struct stretch){start, end - start};
+}
+
+/* Marks what lies between two moments of a call, and of the gap after it. */
+static void mark(struct analyst *analyst, uint32_t next, uint64_t from, uint64_t to)
+{
+    const struct logged_call *calls = analyst->log.calls;
+    uint64_t gap_start = time_from(calls[next].before, calls[next].start);
+    analyst->found[next].critical_before +=
+        time_from(later_of(from, gap_start), earlier_of(to, calls[next].start));
+    if (next == 0)
+        return;
+    const struct logged_call *call = &calls[next - 1];
+    uint64_t inside = call_time_between(call, from, to);
+    analyst->found[next - 1].critical += inside;
+    analyst->found[next - 1].critical_before +=
+        time_from(later_of(from, call->start) + inside, earlier_of(to, call->end));
+}
+
+void path_walk(struct analyst *analyst, struct path *path, uint64_t time)
+{
+    if (!analyst->has_data)
+        return;
+    uint32_t next = analyst_calls_before(analyst, time);
+    next = next > analyst->log.call_count ? analyst->log.call_count : next;
+    for (; next > 0; next--) {
+        struct insight *found = &analyst->found[next - 1];
+        /* A wrong guess, or a wrong clock, could lead in a circle. */
+        if (found->walked) {
+            keep_stretch(analyst, path, analyst->log.calls[next - 1].end, time);
+            mark(analyst, next, analyst->log.calls[next - 1].end, time);
+            return;
+        }
+        mark(analyst, next, found->blocked ? found->ready : 0, time);
+        if (!found->is_cut && (!found->blocked || found->peer < 0))
+            continue;
+        keep_stretch(analyst, path,
+                     found->blocked ? found->ready : analyst->log.calls[next - 1].start, time);
+        found->walked = true;
+        uint64_t onward = found->posted - time_from(time, found->ready);
+        if (!found->is_cut)
+            analyst_send(analyst, found->peer, NOTE_TOKEN, &onward, sizeof onward);
+        return;
+    }
+    mark(analyst, 0, 0, time);
+    keep_stretch(analyst, path, analyst->log.run_start, time);
+}
+
+void path_start(struct analyst *analyst, struct path *path)
+{
+    for (uint32_t i = 0; i <= analyst->log.call_count; i++)
+        if (analyst->found[i].came_last)
+            path_walk(analyst, path, analyst->log.calls[i].start);
+}

@@ -1,0 +1,12 @@
+#include "core/waits/results.h"
+
+#include <stdlib.h>
+
+void wait_results_clear(struct wait_results *results)
+{
+    free(results->nodes);
+    free(results->waits);
+    free(results->calls);
+    free(results->path);
+    *results = (struct wait_results){0};
+}
