@@ -45,6 +45,8 @@ enum {
     RANK_POSITIONS = 1 << TABLE_POSITIONS,
     RANK_WAIT_TOTAL = 1 << TABLE_WAIT_TOTALS,
     RANK_WAITS = 1 << TABLE_WAITS,
+    RANK_BINS = 1 << TABLE_BINS,
+    RANK_HISTORY = RANK_BINS | 1 << TABLE_BIN_CODE,
     RANK_TRACING = 1 << TABLE_COUNT, /* the timeline's own fields, without its tables */
     RANK_TIMELINE = RANK_TRACING << 1,
     RANK_ALL = RANK_TRACING - 1, /* the timeline is too large to be among them */

@@ -81,6 +81,7 @@ enum live_type {
     LIVE_CHUNK,
     LIVE_WRITER, /* see writer.h */
     LIVE_PLAN,
+    LIVE_HISTORY, /* see bins.h */
 };
 
 struct live_record {

@@ -167,6 +167,48 @@ static const struct table_field wait_fields[] = {
     {0},
 };
 
+static const struct table_field bin_fields[] = {
+    {"start", MEMBER(bin, start), "Since the start of the rank's run, less pauses", IN(NANOSECONDS),
+     .coding = CODE_STEP},
+    {"duration", MEMBER(bin, duration), "Up to the next bin", IN(NANOSECONDS)},
+    {"mpi_time", MEMBER(bin, mpi_time), "The main thread's time in MPI", IN(NANOSECONDS)},
+    {"calls", MEMBER(bin, calls), "Its MPI calls that ended", IN(COUNT)},
+    {"polls", MEMBER(bin, polls), "Those that test, probe or complete only some requests",
+     IN(COUNT)},
+    {"before_polls", MEMBER(bin, before_polls), "The `time_before` of those", IN(NANOSECONDS)},
+    {"bytes_sent", MEMBER(bin, bytes_sent), "The calls' payload", IN(BYTES)},
+    {"bytes_received", MEMBER(bin, bytes_received), "Likewise", IN(BYTES)},
+    {"bytes_written", MEMBER(bin, bytes_written), "Through MPI-IO", IN(BYTES)},
+    {"bytes_read", MEMBER(bin, bytes_read), "Likewise", IN(BYTES)},
+    {"process_written", MEMBER(bin, process_written), "By all of the process's system calls",
+     IN(BYTES), .is_optional = true},
+    {"process_read", MEMBER(bin, process_read), "Likewise", IN(BYTES), .is_optional = true},
+    {"resident", MEMBER(bin, resident), "The most resident memory that was seen", IN(BYTES),
+     .is_optional = true, .coding = CODE_STEP},
+    {"core_wait_time", MEMBER(bin, core_wait), "The main thread was ready, but had no core",
+     IN(NANOSECONDS), .is_optional = true},
+    {"watched_work", MEMBER(bin, watched_work),
+     "The time outside MPI whose own wait for a core is known", IN(NANOSECONDS)},
+    {"work_core_wait", MEMBER(bin, work_core_wait), "That wait", IN(NANOSECONDS)},
+    {"paths", MEMBER(bin, paths),
+     "A bit for each path of the other calls than polls, modulo 63; 0 if unknown",
+     .coding = CODE_CHANGE},
+    {"mix", MEMBER(bin, mix),
+     "Nine numbers of seven bits, which are alike where those paths have like shares",
+     .coding = CODE_CHANGE},
+    {0},
+};
+
+static const struct table_field bin_code_fields[] = {
+    {"bin", MEMBER(bin_code, bin), "Counted from the rank's first bin; ascending",
+     .order = ORDER_NEVER_FALLS, .coding = CODE_RISE},
+    {"node", INDEX(bin_code, node), "The call", .target = TO_NODE},
+    {"calls", MEMBER(bin_code, calls),
+     "Its calls in the bin, but for merged parts in which it was not among the longest", IN(COUNT)},
+    {"time_before", MEMBER(bin_code, time_before), "The code before those calls", IN(NANOSECONDS)},
+    {0},
+};
+
 /* Where a rank keeps a table. */
 #define KEPT_IN(entries, count) offsetof(struct rank, entries), offsetof(struct rank, count)
 
@@ -218,4 +260,16 @@ const struct rank_table rank_tables[TABLE_COUNT] = {
                      .entry = "wait",
                      .in_json = true,
                      .since = 2},
+    [TABLE_BINS] = {{"history", sizeof(struct bin), bin_fields, "a bin of a rank's history"},
+                    KEPT_IN(bins, bin_count),
+                    .entry = "bin",
+                    .is_numbered = true,
+                    .in_json = true,
+                    .since = 2},
+    [TABLE_BIN_CODE] = {{"history_code", sizeof(struct bin_code), bin_code_fields,
+                         "one of the four calls with the most time before them in a bin"},
+                        KEPT_IN(bin_code, bin_code_count),
+                        .entry = "bin_code",
+                        .in_json = true,
+                        .since = 2},
 };

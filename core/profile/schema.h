@@ -2,6 +2,7 @@
  * reduction, profile.h5, the exports, SQL, the Python package and the manual all go by that. */
 #pragma once
 
+#include "core/profile/history.h"
 #include "core/profile/profile.h"
 #include "core/profile/table.h"
 #include "core/profile/timeline.h"
@@ -65,6 +66,9 @@ struct rank {
     struct wait_total *wait_total;
     struct wait *waits; /* the longest first */
     uint32_t row_count, column_count, message_count, position_count, wait_total_count, wait_count;
+    struct bin *bins; /* its history, by time */
+    struct bin_code *bin_code;
+    uint32_t bin_count, bin_code_count;
     struct timeline timeline;
 };
 
@@ -79,6 +83,8 @@ enum table_id {
     TABLE_PATH,
     TABLE_WAIT_TOTALS,
     TABLE_WAITS,
+    TABLE_BINS,
+    TABLE_BIN_CODE,
     TABLE_COUNT
 };
 

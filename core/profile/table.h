@@ -7,6 +7,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Where a rank has no value, so that nobody takes that for zero. */
+#define NOT_MEASURED UINT64_MAX
+
 enum field_type {
     FIELD_INT32,
     FIELD_INDEX, /* a uint32_t in memory and an int32 in the file, so that NONE is -1 there */
@@ -53,6 +56,7 @@ struct table_field {
     enum unit unit;
     bool has_unit;
     bool inherits_unit; /* from whatever its table describes */
+    bool is_optional;   /* a uint64_t that may be NOT_MEASURED */
     bool is_date;       /* it stays in nanoseconds, which seconds since 1970 could not hold */
     const struct table_field *known_if; /* it has no value where this one of its record is zero */
     enum field_target target;
@@ -122,6 +126,8 @@ static inline uint64_t field_get(const struct table_field *field, const void *re
 
 static inline bool field_is_known(const struct table_field *field, const void *record)
 {
+    if (field->is_optional)
+        return field_get(field, record) != NOT_MEASURED;
     return !field->known_if || field_get(field->known_if, record);
 }
 

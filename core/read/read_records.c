@@ -149,6 +149,7 @@ static uint32_t read_record(struct reading *reading, const void *record)
     case LIVE_CHUNK:
     case LIVE_WRITER:
     case LIVE_PLAN:
+    case LIVE_HISTORY:
         return 0;
     case LIVE_NODE:
     case LIVE_ANCHOR:

@@ -6,3 +6,7 @@
 /* On the main thread, at the run's start, and then after each outermost MPI call that ends at or
  * past the time that it last returned. Times are on the thread's clock. Keeps errno. */
 uint64_t history_note(struct thread *thread, uint64_t now);
+
+/* Ends the last bin with the run. On another thread than the main one it does nothing, and the
+ * reader makes that bin from the totals. Keeps errno. */
+void history_end(struct thread *thread, uint64_t now);

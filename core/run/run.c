@@ -6,6 +6,7 @@
 #include "core/live/store.h"
 #include "core/marks/marks.h"
 #include "core/read/read.h"
+#include "core/record/history.h"
 #include "core/record/logbook.h"
 #include "core/record/nodes.h"
 #include "core/run/core_wait.h"
@@ -84,6 +85,7 @@ void run_end(void)
     logbook_close();
     store_header->mpi_by_run_end = main_thread()->mpi_ticks;
     store_header->run_end = main_thread_time();
+    history_end(thread, store_header->run_end);
     store_header->core_wait =
         core_wait_end(ticks_between(store_header->run_start, store_header->run_end));
 }

@@ -83,9 +83,6 @@ char *span_count_name(const struct rank_table *table);
 #define METRIC_MEASURED_GROUP "ranks/measured"
 #define RANK_TOTALS_GROUP "ranks/total"
 
-/* In the rows of a rank that has no value, so that nobody takes them for zeros. */
-#define NOT_MEASURED UINT64_MAX
-
 /* The position of `word`, or NONE. */
 uint32_t word_number(const char *const *words, const char *word);
 

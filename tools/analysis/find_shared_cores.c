@@ -1,22 +1,23 @@
-/* Ranks that were ready to run, but had no core. */
+/* Ranks that were ready to run, but had no core, so that the run took longer. */
 #include "io/text/labels.h"
 #include "io/text/units.h"
+#include "tools/analysis/core_delay.h"
 #include "tools/analysis/inquiry.h"
 
 #include <inttypes.h>
 
-static const double least_core_wait = 0.1; /* of the run */
-
 static void find_shared_cores(struct inquiry *inquiry)
 {
     struct spread wait = inquiry->profile->totals[TOTAL_CORE_WAIT];
-    if ((double)wait.max < least_core_wait * inquiry->run)
+    double delay;
+    inquiry->status = core_delay(inquiry->file, &delay);
+    if (inquiry->status || delay < LEAST_CORE_DELAY * inquiry->run)
         return;
     g_autoptr(GArray) sharing = g_array_new(FALSE, FALSE, sizeof(int32_t));
     const char *host = "";
     for (unsigned i = 0; i < inquiry->ranks->len; i++) {
         const struct rank *rank = &g_array_index(inquiry->ranks, struct rank, i);
-        if ((double)rank->totals[TOTAL_CORE_WAIT] >= least_core_wait * inquiry->run)
+        if ((double)rank->totals[TOTAL_CORE_WAIT] >= LEAST_CORE_DELAY * inquiry->run)
             g_array_append_val(sharing, rank->id);
         if (rank->id == wait.max_rank)
             host = rank->host;
@@ -30,7 +31,7 @@ static void find_shared_cores(struct inquiry *inquiry)
     inquiry_add(inquiry,
                 (struct finding){
                     .rank = wait.max_rank,
-                    .gain = (double)wait.max,
+                    .gain = delay,
                     .where = g_strdup(host),
                     .text = g_strdup_printf(
                         "%s waited for a core for %s%s of the run, while other ranks, threads or "

@@ -8,9 +8,10 @@
 static void write_fields(FILE *out, const char *start, const struct table_field *field)
 {
     for (; field->name; field++)
-        fprintf(out, "%s `%s`%s | %s%s%s | %s |\n", start, field->name, field->since ? " †" : "",
+        fprintf(out, "%s `%s`%s | %s%s%s | %s%s |\n", start, field->name, field->since ? " †" : "",
                 field_type_words[field->type], field->has_unit ? ", " : "",
-                field->has_unit ? unit_words[field->unit] : "", field->help);
+                field->has_unit ? unit_words[field->unit] : "", field->help,
+                field->is_optional ? "; all ones if not measured" : "");
 }
 
 static void write_table(FILE *out, const struct table_schema *table, unsigned since)

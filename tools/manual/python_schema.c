@@ -15,6 +15,8 @@ static void put_column(struct json_writer *json, const struct table_field *field
         json_put_bool(json, "has_gaps", true);
     if (field->known_if)
         json_put_text(json, "known_if", field->known_if->name);
+    if (field->is_optional)
+        json_put_bool(json, "is_optional", true);
     if (field->since)
         json_put_bool(json, "is_new", true);
     json_close(json, '}');

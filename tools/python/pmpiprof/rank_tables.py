@@ -44,7 +44,12 @@ class Entries:
 
     def column(self, heading: str) -> Array | pd.Series:
         field = self.layout["columns"][heading]
-        values = in_unit(self.stored(heading), field.get("unit", ""))
+        stored = self.stored(heading)
+        if "is_optional" in field:
+            missing = stored == np.iinfo(np.uint64).max
+            stored[missing] = 0
+            return with_gaps(in_unit(stored, field["unit"]), missing)
+        values = in_unit(stored, field.get("unit", ""))
         if "known_if" in field:
             return with_gaps(values, self.stored(field["known_if"]) == 0)
         return with_gaps(values, values < 0) if "has_gaps" in field else values

@@ -1,0 +1,54 @@
+#include "core/profile/history.h"
+
+#include "core/hash.h"
+
+void mixture_add(struct mixture *mixture, uint64_t mix, uint64_t calls)
+{
+    for (int part = 0; part < MIX_PARTS; part++)
+        mixture->sums[part] += mix_part(mix, part) * (double)calls;
+    mixture->calls += (double)calls;
+}
+
+uint64_t mixture_mix(const struct mixture *mixture)
+{
+    uint64_t mix = 0;
+    for (int part = 0; mixture->calls > 0 && part < MIX_PARTS; part++)
+        mix |= (uint64_t)(mixture->sums[part] / mixture->calls + 0.5) << MIX_PART_BITS * part;
+    return mix;
+}
+
+uint64_t mix_of_path(uint64_t number)
+{
+    return hash_add(hash_add(HASH_MULTIPLIER, number), number) >> 1;
+}
+
+static uint64_t sum_if_measured(uint64_t a, uint64_t b)
+{
+    return a == NOT_MEASURED || b == NOT_MEASURED ? NOT_MEASURED : a + b;
+}
+
+void bin_extend(struct bin *bin, const struct bin *next)
+{
+    struct mixture mixture = {0};
+    mixture_add(&mixture, bin->mix, bin_steady_calls(bin));
+    mixture_add(&mixture, next->mix, bin_steady_calls(next));
+    bin->mix = mixture_mix(&mixture);
+    bin->paths |= next->paths;
+    bin->duration += next->duration;
+    bin->mpi_time += next->mpi_time;
+    bin->calls += next->calls;
+    bin->polls += next->polls;
+    bin->before_polls += next->before_polls;
+    bin->bytes_sent += next->bytes_sent;
+    bin->bytes_received += next->bytes_received;
+    bin->bytes_written += next->bytes_written;
+    bin->bytes_read += next->bytes_read;
+    bin->process_written = sum_if_measured(bin->process_written, next->process_written);
+    bin->process_read = sum_if_measured(bin->process_read, next->process_read);
+    bin->core_wait = sum_if_measured(bin->core_wait, next->core_wait);
+    bin->watched_work += next->watched_work;
+    bin->work_core_wait += next->work_core_wait;
+    if (next->resident != NOT_MEASURED &&
+        (bin->resident == NOT_MEASURED || next->resident > bin->resident))
+        bin->resident = next->resident;
+}

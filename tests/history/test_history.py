@@ -1,0 +1,87 @@
+"""The history of real ranks: what it holds, and how it reaches each reader."""
+
+import pytest
+
+MIB = 1 << 20
+
+
+def run(job, *arguments, ranks=2, flags=()):
+    program = job.build.compile("history/paces.c")
+    job.mpirun(ranks, job.build.launcher, *flags, program, *arguments)
+    return job.profile()
+
+
+def bins_of(profile, rank):
+    return [entry for entry in profile["history"] if entry["rank"] == rank]
+
+
+def total(bins, key):
+    return sum(entry[key] for entry in bins)
+
+
+def check_coverage(profile, rank):
+    bins, end = bins_of(profile, rank), 0
+    for entry in bins:
+        assert entry["start"] == pytest.approx(end, abs=1e-10)
+        assert 0 <= entry["mpi_time"] <= entry["duration"]
+        end += entry["duration"]
+    assert end == pytest.approx(profile["rank_details"][rank]["run_time"], abs=1e-10)
+    return bins
+
+
+def test_bins_merge_and_still_add_up_to_the_totals(job):
+    profile = run(job, "slows", 1)
+    for rank in 0, 1:
+        bins = check_coverage(profile, rank)
+        assert 16 <= len(bins) < 64
+        assert total(bins, "calls") == 240
+        details = profile["rank_details"][rank]
+        assert total(bins, "mpi_time") == pytest.approx(details["mpi_time"], abs=1e-7)
+        assert total(bins, "bytes_sent") == details["bytes_sent"] == 120 * 8
+    (step,) = profile.nodes("MPI_Allreduce")
+    code = [entry for entry in profile["history_code"] if entry["node"] == step["id"]]
+    assert total([entry for entry in code if entry["rank"] == 1], "calls") == 120
+
+
+def test_data_counts_in_the_bin_that_moved_it(job):
+    bins = check_coverage(run(job, "moves_data"), 1)
+    assert [entry["bytes_sent"] for entry in bins[:4]] == [MIB, MIB, MIB, 0]
+    assert [entry["bytes_received"] for entry in bins[:4]] == [MIB, MIB, MIB, 0]
+    assert [entry["process_read"] // MIB for entry in bins[:4]] == [0, 0, 0, 64]
+    assert [entry["process_written"] // MIB for entry in bins[:4]] == [0, 0, 0, 32]
+    assert bins[3]["resident"] - bins[2]["resident"] >= 63 * MIB
+    (writing,) = [entry for entry in bins if entry["bytes_written"]]
+    assert writing["bytes_written"] == MIB <= writing["process_written"]
+
+
+def test_what_cannot_be_measured_is_null_for_every_reader(job):
+    first = check_coverage(run(job, "no_descriptors", ranks=1), 0)[0]
+    unknown = ["resident", "process_read", "process_written", "core_wait_time"]
+    assert [first[key] for key in unknown] == [None] * 4
+    assert first["calls"] == 1
+    query = "select count(*) as n from history where bin = 0 and resident is null"
+    assert job.report("query", query, "out").stdout.split()[-1] == "1"
+
+
+def test_the_profilers_own_reading_is_not_the_programs(job):
+    bins = bins_of(run(job, "new_phase", ranks=1), 0)
+    assert total(bins, "process_read") == 0
+
+
+def test_a_killed_job_keeps_its_history_up_to_the_end(job):
+    program = job.build.compile("history/paces.c")
+    job.mpirun(2, job.build.launcher, program, "hangs", status=None)
+    job.report("recover", "out")
+    profile = job.profile()
+    assert not profile["complete"]
+    for rank in 0, 1:
+        bins = check_coverage(profile, rank)
+        assert (total(bins, "calls"), total(bins, "bytes_sent")) == (40, 160)
+        assert bins[0]["resident"] > 0
+    last = bins_of(profile, 0)[-1]
+    assert last["mpi_time"] == pytest.approx(last["duration"], abs=1e-8) and last["duration"] > 0.4
+    assert (last["calls"], last["resident"], last["process_read"]) == (0, None, None)
+
+
+def test_without_waits_there_is_no_history(job):
+    assert run(job, "straggles", flags=["--waits=off"])["history"] == []
