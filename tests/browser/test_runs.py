@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from harness import TESTS
 from reading.by_layout import write
 from selenium.webdriver import Keys
 
@@ -86,6 +87,24 @@ def test_runs_of_several_sizes_get_their_scaling(reader, runs):
         heading = f"From 1 to 2 ranks: speed-up {speedup}, efficiency {efficiency}"
         assert reader.columns(heading, "Profile") == [("one",), ("old (the fastest of 2)",)]
         assert reader.texts("circle")[2:] == ["1 rank: 100.0%", f"2 ranks: {efficiency}"]
+
+
+def test_the_page_explains_waiting_as_the_text_does(reader, runs):
+    one, even, uneven = (TESTS / f"compare/lammps/{name}.h5" for name in ("one", "even", "uneven"))
+    lines = runs.report("diff", even, uneven, status=1).stdout.splitlines()
+    reader.open(even, uneven)
+    assert all(line in reader.text() for line in lines[1:5]) and lines[3].startswith("Effect")
+    assert reader.columns("Changes in time", "Verdict")[:2] == [
+        ("waiting",),
+        ("less even, rank 0",),
+    ]
+
+    lines = runs.report("scaling", one, uneven).stdout.splitlines()
+    reader.open(one, uneven)
+    assert all(line in reader.text() for line in lines[2:6]) and lines[4].startswith("Effect")
+    row = next(line for line in lines[6:] if line.endswith("code outside MPI and regions"))
+    shown = reader.columns("What stops scaling", "Lost", "Awaited", "Stops at", "1 rank", "2 ranks")
+    assert list(shown[0]) == re.split("  +", row.strip())[:5]
 
 
 @pytest.mark.parametrize(

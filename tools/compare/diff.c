@@ -1,5 +1,7 @@
 #include "tools/compare/diff.h"
 
+#include "tools/compare/rebook.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -34,19 +36,38 @@ static bool counts_vary(const struct term *term)
     return term->profile && term->profile->nodes[term->node].classes & (CALL_POLL | CALL_PARTIAL);
 }
 
+static int32_t rank_at_fault(const struct change *change)
+{
+    const struct share *old = &change->term->shares[OLD], *new = &change->term->shares[NEW];
+    if (!change->trend || change->waiting)
+        return -1;
+    return change->trend == TREND_SLOWER
+               ? share_rank_at_fault(new, old, change->time, change->caused)
+               : share_rank_at_fault(old, new, -change->time, -change->caused);
+}
+
+/* Code waits in the gaps of a polling loop, but may be at fault as well. */
+static bool is_waiting(const struct term *term)
+{
+    const struct share *old = &term->shares[OLD], *new = &term->shares[NEW];
+    double time = new->time - old->time;
+    return time != 0 && (new->waiting - old->waiting) / time >= 0.5 &&
+           (term->part == PART_CALL || (share_cost(new) - share_cost(old)) / time < 0.5);
+}
+
 static struct change change_of(const struct diff *diff, const struct term *term)
 {
     const struct share *old = &term->shares[OLD], *new = &term->shares[NEW];
-    struct change change = {.term = term, .time = new->time - old->time, .rank = -1};
+    struct change change = {.term = term,
+                            .time = new->time - old->time,
+                            .caused = new->caused - old->caused,
+                            .waiting = is_waiting(term)};
     change.trend = term_trend(diff, term, change.time);
     double calls = (double)new->calls - (double)old->calls;
     if (term->part == PART_SAMPLED &&
         fabs(calls) < SAMPLE_DEVIATIONS * sqrt((double)(old->calls + new->calls)))
         change.trend = TREND_NOISE;
-
-    const struct share *slower = change.time > 0 ? new : old, *faster = change.time > 0 ? old : new;
-    if (change.trend && slower->excess - faster->excess > fabs(change.time) / 2)
-        change.rank = slower->slowest_rank;
+    change.rank = rank_at_fault(&change);
     change.counts_changed = !part_is_detail(term->part) && !counts_vary(term) &&
                             (old->calls != new->calls || old->bytes != new->bytes);
     return change;
@@ -58,33 +79,12 @@ static int compare_changes(const void *first, const void *second)
     return COMPARE(fabs(b->time), fabs(a->time));
 }
 
-/* The time for which the mean rank waits for the one with most work. */
-static double imbalance_of(const struct run *run)
-{
-    struct spread useful = run->profile->totals[TOTAL_USEFUL];
-    return (double)useful.max - spread_mean(useful, run->profile->rank_count);
-}
-
 static bool does_same_work(const struct change *change)
 {
     const struct share *old = &change->term->shares[OLD], *new = &change->term->shares[NEW];
     return !change->counts_changed ||
            (fabs((double)new->calls - (double)old->calls) <= same_work * (double)old->calls &&
             fabs((double)new->bytes - (double)old->bytes) <= same_work * (double)old->bytes);
-}
-
-/* Gives the change in imbalance to the calls that changed with it, and do the same work. */
-static void mark_waiting(struct diff *diff, double left)
-{
-    for (unsigned i = 0; i < diff->changes->len; i++) {
-        struct change *change = &g_array_index(diff->changes, struct change, i);
-        if (change->term->part != PART_CALL || !does_same_work(change) || change->time == 0 ||
-            left / change->time < 0.5)
-            continue;
-        change->waiting = true;
-        change->rank = -1;
-        left -= change->time;
-    }
 }
 
 /* Work that moves from rank to rank leaves its mean as it was, but not the slowest rank's time. */
@@ -104,17 +104,82 @@ static void mark_shifts(struct diff *diff, double imbalance)
     }
 }
 
-/* The largest change with this sign: of the details within `owner`, or else of the other terms. */
-static const struct change *find_largest(const struct diff *diff, double sign,
+/* Whether a term is slower, other than a call that does the same work and waits for what has become
+ * uneven. This goes by totals alone, so that no estimate decides an exit status. */
+static bool some_term_is_slower(const struct diff *diff, double imbalance)
+{
+    for (unsigned i = 0; i < diff->changes->len; i++) {
+        const struct change *change = &g_array_index(diff->changes, struct change, i);
+        if (change->term->part == PART_CALL && does_same_work(change) && change->time != 0 &&
+            imbalance / change->time >= 0.5)
+            imbalance -= change->time;
+        else if (change->trend == TREND_SLOWER && !part_is_detail(change->term->part))
+            return true;
+    }
+    return false;
+}
+
+static bool some_count_grew(const struct diff *diff)
+{
+    for (unsigned i = 0; i < diff->changes->len; i++) {
+        const struct change *change = &g_array_index(diff->changes, struct change, i);
+        const struct share *old = &change->term->shares[OLD], *new = &change->term->shares[NEW];
+        if (change->counts_changed && (new->calls > old->calls || new->bytes > old->bytes))
+            return true;
+    }
+    return false;
+}
+
+/* How much longer the run is with `more` than with `less`, if it is. Code counts for no more than
+ * it has of the critical path, and for no less than it grew by there, whatever the others do
+ * meanwhile. */
+static double lengthening(const struct share *more, const struct share *less)
+{
+    double cost = fmin(share_cost(more) - share_cost(less), more->critical);
+    if (!isfinite(more->critical) || !isfinite(less->critical))
+        return fmax(cost, 0);
+    double on_slowest = share_work(more) + more->excess - share_work(less) - less->excess;
+    return fmax(fmax(cost, fmin(more->critical - less->critical, on_slowest)), 0);
+}
+
+/* How much the change adds to a trend of the run. */
+static double effect_of(const struct change *change, enum trend trend)
+{
+    const struct share *old = &change->term->shares[OLD], *new = &change->term->shares[NEW];
+    const struct share *more = trend == TREND_SLOWER ? new : old, *less = more == new ? old : new;
+    if (change->term->part != PART_CALL)
+        return lengthening(more, less);
+    return change->waiting && more->time > less->time ? 0 : share_cost(more) - share_cost(less);
+}
+
+/* Ranks that take turns at being slow, or that work in turn, change no mean and no maximum. */
+static void mark_delays(struct diff *diff)
+{
+    for (unsigned i = 0; diff->waiting_trend && i < diff->changes->len; i++) {
+        struct change *change = &g_array_index(diff->changes, struct change, i);
+        const struct term *term = change->term;
+        if (change->trend ||
+            trend_of(change->caused, least_term_change(diff)) != diff->waiting_trend ||
+            effect_of(change, diff->waiting_trend) < least_term_change(diff))
+            continue;
+        change->trend = diff->waiting_trend;
+        change->by_waiting = true;
+        change->rank = rank_at_fault(change);
+        change->is_guess =
+            fabs(term->shares[NEW].guessed - term->shares[OLD].guessed) > fabs(change->caused) / 2;
+    }
+}
+
+/* The largest effect on the trend: of the details within `owner`, or else of the other terms. */
+static const struct change *find_largest(const struct diff *diff, enum trend trend,
                                          const struct change *owner)
 {
     const struct change *largest = NULL;
     double most = 0;
     for (unsigned i = 0; i < diff->changes->len; i++) {
         const struct change *change = &g_array_index(diff->changes, struct change, i);
-        double size = (change->shift != 0 ? change->shift : change->time) * sign;
-        if (size > most && !change->waiting &&
-            part_is_detail(change->term->part) == (owner != NULL) &&
+        double size = effect_of(change, trend);
+        if (size > most && part_is_detail(change->term->part) == (owner != NULL) &&
             (!owner || (change->trend && change->term->region == owner->term->region))) {
             largest = change;
             most = size;
@@ -123,28 +188,24 @@ static const struct change *find_largest(const struct diff *diff, double sign,
     return largest;
 }
 
-static void judge(struct diff *diff)
+static void judge(struct diff *diff, double imbalance)
 {
     double old = run_time(&diff->lineup.runs[OLD]),
            change = run_time(&diff->lineup.runs[NEW]) - old;
     diff->trend = trend_of(change, MAX(diff->limits.nanoseconds, diff->limits.ratio * old));
-    bool term_slower = false, more_work = false;
-    for (unsigned i = 0; i < diff->changes->len; i++) {
-        const struct change *one = &g_array_index(diff->changes, struct change, i);
-        const struct share *shares = one->term->shares;
-        term_slower |=
-            one->trend == TREND_SLOWER && !one->waiting && !part_is_detail(one->term->part);
-        more_work |= one->counts_changed && (shares[NEW].calls > shares[OLD].calls ||
-                                             shares[NEW].bytes > shares[OLD].bytes);
-    }
     /* Time that only moved from one term to another is no regression. */
-    bool slower = diff->trend == TREND_SLOWER ||
-                  (term_slower && trend_of(change, least_term_change(diff)) == TREND_SLOWER);
-    diff->regression = slower || (diff->limits.counts && more_work);
-    if (slower || diff->trend)
-        diff->cause = find_largest(diff, change, NULL);
+    bool slower =
+        diff->trend == TREND_SLOWER || (some_term_is_slower(diff, imbalance) &&
+                                        trend_of(change, least_term_change(diff)) == TREND_SLOWER);
+    diff->regression = slower || (diff->limits.counts && some_count_grew(diff));
+    if (!slower && !diff->trend)
+        return;
+    diff->waiting_trend = trend_of(diff->waiting.time, least_term_change(diff));
+    mark_delays(diff);
+    enum trend trend = slower ? TREND_SLOWER : TREND_FASTER;
+    diff->cause = find_largest(diff, trend, NULL);
     if (diff->cause && diff->cause->term->part != PART_CALL)
-        diff->detail = find_largest(diff, change, diff->cause);
+        diff->detail = find_largest(diff, trend, diff->cause);
 }
 
 static char *text_of(const struct fact *fact)
@@ -209,15 +270,16 @@ enum status diff_make(struct diff *diff, const struct run runs[2], struct diff_l
     enum status status = lineup_make(&diff->lineup, runs, 2, limits.force);
     if (status)
         return status;
+    rebook_run(&diff->lineup, OLD, 1);
+    diff->waiting = lineup_waiting_growth(&diff->lineup, 1);
     for (unsigned i = 0; i < diff->lineup.terms->len; i++) {
         struct change change = change_of(diff, &g_array_index(diff->lineup.terms, struct term, i));
         g_array_append_val(diff->changes, change);
     }
     g_array_sort(diff->changes, compare_changes);
-    double imbalance = imbalance_of(&runs[NEW]) - imbalance_of(&runs[OLD]);
-    mark_waiting(diff, imbalance);
+    double imbalance = imbalance_of(runs[NEW].profile) - imbalance_of(runs[OLD].profile);
     mark_shifts(diff, imbalance);
-    judge(diff);
+    judge(diff, imbalance);
     compare_facts(diff, OLD);
     compare_facts(diff, NEW);
     return STATUS_OK;

@@ -24,8 +24,11 @@ struct change {
     const struct term *term;
     double time;  /* new less old, in nanoseconds, as the mean over ranks */
     double shift; /* if only the code's balance changed: the same for the slowest rank. Or else 0 */
+    double caused; /* the same as `time`, for the waiting that it causes */
     enum trend trend;
-    bool waiting;        /* of an MPI call: it follows from a change in the balance of other code */
+    bool by_waiting;     /* only `caused` gives it that trend */
+    bool is_guess;       /* and most of that is guessed */
+    bool waiting;        /* most of `time` is waiting, so it is an effect of other code */
     int32_t rank;        /* the one that has most of the change, or -1 */
     bool counts_changed; /* calls or bytes, other than those of polling, which vary by chance */
 };
@@ -44,7 +47,9 @@ struct diff {
     GArray *changes;             /* of each term, largest first */
     const struct change *cause;  /* of the trend or the regression; may be null */
     const struct change *detail; /* where in the cause, if that is known */
-    GArray *facts;               /* the metadata that differs, but for what always does */
+    struct waiting_growth waiting;
+    enum trend waiting_trend;
+    GArray *facts; /* the metadata that differs, but for what always does */
 };
 
 /* The runs outlive the diff, which is cleared whether or not this fails. */

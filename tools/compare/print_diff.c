@@ -1,42 +1,13 @@
 #include "io/text/table.h"
 #include "io/text/units.h"
 #include "tools/compare/print.h"
+#include "tools/compare/words.h"
 
 #include <math.h>
 
 enum { FEW_ROWS = 5, MOST_ROWS = 20 };
 
 #define FOLDED_SHARE 0.001
-
-static struct figure signed_time(double nanoseconds)
-{
-    struct figure figure;
-    g_snprintf(figure.text, sizeof figure.text, "%s%s", nanoseconds < 0 ? "-" : "+",
-               units_time(fabs(nanoseconds)).text);
-    return figure;
-}
-
-static const char *verdict_on(const struct change *change)
-{
-    if (change->shift == 0)
-        return trend_words[change->trend];
-    return change->trend == TREND_SLOWER ? "less even" : "more even";
-}
-
-static void print_cause(const char *heading, const struct change *change, const struct page *page)
-{
-    if (!change)
-        return;
-    g_autofree char *label = term_label(change->term);
-    if (change->shift != 0)
-        page_line(page, "%s: %s, %s: %s on the slowest rank", heading, label, verdict_on(change),
-                  signed_time(change->shift).text);
-    else if (change->rank >= 0)
-        page_line(page, "%s: %s, %s per rank, most of all on rank %d", heading, label,
-                  signed_time(change->time).text, change->rank);
-    else
-        page_line(page, "%s: %s, %s per rank", heading, label, signed_time(change->time).text);
-}
 
 static void print_verdict(const struct diff *diff, const struct page *page)
 {
@@ -52,8 +23,8 @@ static void print_verdict(const struct diff *diff, const struct page *page)
                 diff->trend || diff->cause ? "" : ", which is within the thresholds");
     if (diff->regression && (!diff->cause || diff->trend == TREND_FASTER))
         page_line(page, "Calls or bytes have grown.");
-    print_cause("Largest cause", diff->cause, page);
-    print_cause("Within that", diff->detail, page);
+    g_autoptr(GArray) statements = diff_statements(diff);
+    statements_print(statements, page);
 }
 
 static void add_where(struct table *table, const struct term *term)
@@ -64,17 +35,8 @@ static void add_where(struct table *table, const struct term *term)
 
 static void add_remark(struct table *table, const struct change *change)
 {
-    const struct share *shares = change->term->shares;
-    if (shares[OLD].node == NONE && shares[NEW].node != NONE)
-        table_add(table, "new");
-    else if (shares[NEW].node == NONE && shares[OLD].node != NONE)
-        table_add(table, "gone");
-    else if (change->trend && change->waiting)
-        table_add(table, "waiting");
-    else if (change->rank >= 0)
-        table_add_format(table, "%s, rank %d", verdict_on(change), change->rank);
-    else
-        table_add(table, trend_words[change->trend]);
+    g_autofree char *verdict = change_verdict(change);
+    table_add(table, verdict);
 }
 
 static void finish_table(struct table *table, unsigned shown, const struct page *page)

@@ -1,4 +1,5 @@
 #include "tools/compare/print.h"
+#include "tools/compare/words.h"
 
 static void put_seconds(struct json_writer *json, const char *key, double nanoseconds)
 {
@@ -21,6 +22,24 @@ static void put_run(struct json_writer *json, const struct run *run)
     json_put_integer(json, "ranks", run->profile->job_size);
     json_put_bool(json, "complete", profile_is_complete(run->profile));
     put_seconds(json, "seconds", run_time(run));
+    json_put_bool(json, "shared_cores", run_shared_cores(run));
+}
+
+/* Takes over `statements`. */
+static void put_explanation(struct json_writer *json, const struct lineup *lineup,
+                            GArray *statements)
+{
+    json_put_text(json, "evidence", evidence_words[lineup->evidence]);
+    json_open(json, "statements", '[');
+    for (unsigned i = 0; i < statements->len; i++) {
+        const struct statement *statement = &g_array_index(statements, struct statement, i);
+        json_open_line(json, NULL, '{');
+        json_put_text(json, "heading", statement->heading);
+        json_put_text(json, "text", statement->text);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    g_array_unref(statements);
 }
 
 static void put_term(struct json_writer *json, const struct term *term)
@@ -28,18 +47,20 @@ static void put_term(struct json_writer *json, const struct term *term)
     g_autofree char *label = term_label(term);
     json_put_text(json, "where", label);
     json_put_text(json, "part", part_words[term->part]);
-    put_optional_text(json, "name", term->profile ? term->profile->nodes[term->node].name : NULL);
+    const char *name = term->part == PART_BEFORE ? "MPI_Finalize" : NULL;
+    put_optional_text(json, "name", term->profile ? term->profile->nodes[term->node].name : name);
 }
 
 static void put_share(struct json_writer *json, const char *key, const struct run *run,
                       const struct term *term, const struct share *share)
 {
-    if (share->node == NONE && term->part != PART_OUTSIDE) {
+    if (share->node == NONE && term->profile) {
         json_put_null(json, key);
         return;
     }
     json_open(json, key, '{');
     put_seconds(json, "seconds", share->time);
+    put_seconds(json, "waiting_seconds", share->waiting);
     json_put_amount(json, term->part == PART_SAMPLED ? "samples" : "calls", UNIT_COUNT,
                     share->calls);
     json_put_amount(json, "bytes", UNIT_BYTES, share->bytes);
@@ -64,6 +85,11 @@ static void put_change(struct json_writer *json, const char *key, const struct d
     put_term(json, term);
     put_seconds(json, "change_seconds", change->time);
     put_seconds(json, "shift_seconds", change->shift);
+    put_seconds(json, "caused_seconds", change->caused);
+    put_seconds(json, "moved_seconds", term->shares[OLD].moved);
+    g_autofree char *verdict = change_verdict(change);
+    json_put_text(json, "verdict", verdict);
+    json_put_bool(json, "guess", change->is_guess);
     json_put_text(json, "trend", trend_words[change->trend]);
     json_put_bool(json, "waiting", change->waiting);
     put_optional(json, "rank", change->rank >= 0, change->rank);
@@ -100,6 +126,8 @@ void diff_put_json(struct json_writer *json, const char *key, const struct diff 
     }
     put_change(json, "cause", diff, diff->cause);
     put_change(json, "detail", diff, diff->detail);
+    put_seconds(json, "waiting_seconds", diff->waiting.time);
+    put_explanation(json, &diff->lineup, diff_statements(diff));
     put_facts(json, diff);
     json_open(json, "changes", '[');
     for (size_t i = 0; i < MIN(most, diff->changes->len); i++)
@@ -113,11 +141,18 @@ static void put_loss(struct json_writer *json, const struct lineup *lineup, cons
     json_open_line(json, NULL, '{');
     put_term(json, loss->term);
     put_seconds(json, "lost_seconds", loss->time);
+    put_seconds(json, "caused_seconds", loss->caused);
+    put_optional(json, "rank", loss->rank >= 0, loss->rank);
+    json_put_bool(json, "guess", loss->is_guess);
     json_put_real(json, "efficiency", loss->efficiency);
     put_optional(json, "stops_at", loss->stops_at, loss->stops_at);
     json_open(json, "seconds", '[');
     for (size_t run = 0; run < lineup->run_count; run++)
         put_seconds(json, NULL, loss->term->shares[run].time);
+    json_close(json, ']');
+    json_open(json, "waiting_seconds", '[');
+    for (size_t run = 0; run < lineup->run_count; run++)
+        put_seconds(json, NULL, loss->term->shares[run].waiting);
     json_close(json, ']');
     json_close(json, '}');
 }
@@ -138,6 +173,7 @@ void scaling_put_json(struct json_writer *json, const char *key, const struct sc
         json_close(json, '}');
     }
     json_close(json, ']');
+    put_explanation(json, &scaling->lineup, scaling_statements(scaling));
     json_open(json, "nodes", '[');
     for (size_t i = 0; i < MIN(most, scaling->losses->len); i++)
         put_loss(json, &scaling->lineup, &g_array_index(scaling->losses, struct loss, i));

@@ -1,6 +1,9 @@
 #include "io/text/table.h"
 #include "io/text/units.h"
 #include "tools/compare/print.h"
+#include "tools/compare/words.h"
+
+#include <math.h>
 
 enum { MOST_ROWS = 10 };
 
@@ -15,6 +18,8 @@ static void print_verdict(const struct scaling *scaling, const struct page *page
     if (scaling->stops_at)
         page_styled(page, STYLE_WARNING, "Efficiency is below %s from %s on.", limit.text,
                     units_counted(scaling->stops_at, "rank").text);
+    g_autoptr(GArray) statements = scaling_statements(scaling);
+    statements_print(statements, page);
 }
 
 static void print_points(const struct scaling *scaling, const struct page *page)
@@ -46,12 +51,24 @@ static void print_points(const struct scaling *scaling, const struct page *page)
 
 static void add_loss(struct table *table, const struct scaling *scaling, const struct loss *loss)
 {
-    table_add_format(table, "%s%s", loss->time < 0 ? "-" : "", units_time(ABS(loss->time)).text);
+    table_add_format(table, "%s%s%s", loss->time < 0 ? "-" : "", units_time(ABS(loss->time)).text,
+                     loss->is_guess ? "?" : "");
+    if (scaling->waiting_matters)
+        table_add(table, loss->caused >= 1 ? units_time(loss->caused).text : "-");
     table_add(table, loss->stops_at ? units_count(loss->stops_at).text : "-");
     for (size_t run = 0; run < scaling->lineup.run_count; run++)
         table_add(table, units_time(loss->term->shares[run].time).text);
     g_autofree char *label = term_label(loss->term);
     table_add(table, label);
+}
+
+/* What loses more than a term that stops matters too, though it is large enough not to stop. */
+static double least_shown(const struct scaling *scaling)
+{
+    for (unsigned i = scaling->losses->len; i-- > 0;)
+        if (g_array_index(scaling->losses, struct loss, i).stops_at)
+            return g_array_index(scaling->losses, struct loss, i).time;
+    return INFINITY;
 }
 
 /* Returns how many rows it printed. */
@@ -61,6 +78,8 @@ static unsigned print_losses(const struct scaling *scaling, bool details, bool a
     struct table *table = table_create();
     size_t count = scaling->lineup.run_count;
     table_add_column(table, "Lost", TABLE_NUMBER);
+    if (scaling->waiting_matters)
+        table_add_column(table, "Awaited", TABLE_NUMBER);
     table_add_column(table, "Stops at", TABLE_NUMBER);
     for (size_t run = 0; run < count; run++) {
         struct figure ranks = units_counted(scaling->points[run].ranks, "rank");
@@ -71,9 +90,10 @@ static unsigned print_losses(const struct scaling *scaling, bool details, bool a
     }
     table_add_column(table, details ? "Within the code" : "Where", TABLE_TEXT);
     unsigned shown = 0;
+    double least = least_shown(scaling);
     for (unsigned i = 0; i < scaling->losses->len && (all || shown < MOST_ROWS); i++) {
         const struct loss *loss = &g_array_index(scaling->losses, struct loss, i);
-        if (part_is_detail(loss->term->part) == details && (all || loss->stops_at)) {
+        if (part_is_detail(loss->term->part) == details && (all || loss->time >= least)) {
             add_loss(table, scaling, loss);
             shown++;
         }
@@ -94,11 +114,15 @@ void scaling_print(const struct scaling *scaling, bool all, const struct page *p
     shown += print_losses(scaling, true, all, page);
     page_blank(page);
     if (shown)
-        page_note(page,
-                  "Lost is the time beyond perfect scaling in the largest run. A node stops at the "
-                  "ranks from which its efficiency stays below %s. Times are means over ranks, and "
-                  "a region's is its own, without its children.",
-                  units_percent(scaling->options.efficiency, 1).text);
+        page_note(
+            page,
+            "Lost is the time beyond perfect scaling in the largest run. %sA node stops at the "
+            "ranks from which its efficiency stays below %s. Times are means over ranks, and "
+            "a region's is its own, without its children.",
+            scaling->waiting_matters ? "Waiting counts for the code that causes it, as Awaited, "
+                                       "and not for the call that waits. "
+                                     : "",
+            units_percent(scaling->options.efficiency, 1).text);
     else
         page_note(page, "No node stops scaling.");
     if (shown < scaling->losses->len)

@@ -19,9 +19,13 @@ struct point {
     double efficiency;
 };
 
+/* A term's time is taken without its own waiting, and with the waiting that it causes. */
 struct loss {
     const struct term *term;
     double time;       /* in the largest run, beyond perfect scaling: nanoseconds per rank */
+    double caused;     /* the part of that which is waiting for it */
+    int32_t rank;      /* the one that is waited for, or -1 */
+    bool is_guess;     /* most of it may belong to other code */
     double efficiency; /* in the largest run; NaN if the term takes no time there */
     uint32_t stops_at; /* the ranks from which its efficiency stays low; 0 if it scales, or if the
                         * loss is under 1% of the largest run */
@@ -34,6 +38,11 @@ struct scaling {
     struct point *points; /* by run */
     uint32_t stops_at;    /* as in a loss, for the whole run */
     GArray *losses;       /* of each term, largest first */
+
+    /* The largest loss and where in it, if any term stops. Each may be null. */
+    const struct loss *cause, *detail;
+    struct waiting_growth waiting;
+    bool waiting_matters;
 };
 
 /* The profiles outlive the result, which is cleared whether or not this fails. */

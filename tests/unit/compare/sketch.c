@@ -60,6 +60,39 @@ static void add_node(struct profile *profile, const struct sketch *sketch, uint3
                                     .caller = NONE,
                                     .offset = index});
     assert_int_equal(profile_add_node(profile, &node), index);
+    profile->nodes[index].ranks_present = from->last_rank_only ? 1 : sketch->ranks;
+}
+
+static void set_visits(struct profile *profile, uint32_t node, const struct sketch_node *from)
+{
+    uint64_t count = from->calls * profile->rank_count;
+    double deviation = from->deviation * MILLISECOND;
+    struct visits visits = {.sum = profile_spread(profile, METRIC_SELF_TIME, node).sum,
+                            .count = count,
+                            .min = (uint64_t)(from->shortest * MILLISECOND),
+                            .max = UINT32_MAX,
+                            .squares = deviation * deviation * (double)count};
+    if (from->shortest > 0 || deviation > 0)
+        assert_true(profile_set_visits(profile, node, visits));
+}
+
+static void set_on_first_rank(struct profile *profile, enum metric_role role, uint32_t node,
+                              double milliseconds)
+{
+    uint32_t metric = metric_of_all_ranks(profile, role);
+    struct spread spread = spread_of((uint64_t)(milliseconds * MILLISECOND), 0);
+    assert_true(profile_set_spread(profile, metric, node, spread));
+    profile->metrics[metric].ranks = profile->rank_count;
+}
+
+static void set_waiting(struct profile *profile, uint32_t node, const struct sketch_node *from)
+{
+    set(profile, metric_of_all_ranks(profile, ROLE_WAIT_TIME), node, from->wait * MILLISECOND, 0);
+    set(profile, metric_of_all_ranks(profile, ROLE_WAIT_ERROR), node,
+        from->wait_error * MILLISECOND, 0);
+    set_on_first_rank(profile, ROLE_CAUSED_WAIT, node, from->caused);
+    set_on_first_rank(profile, ROLE_CRITICAL_TIME, node, from->critical);
+    set_on_first_rank(profile, ROLE_CRITICAL_BEFORE, node, from->critical_before);
 }
 
 /* Children come after their parents, so from the end each node's total is known in time. */
@@ -89,9 +122,13 @@ static void set_values(struct profile *profile, const struct sketch *sketch)
         }
         set(profile, METRIC_CALLS, i, (double)from->calls, 0);
         set(profile, METRIC_BYTES_SENT, i, (double)from->bytes, 0);
-        set(profile, METRIC_TIME_BEFORE, i, from->before * MILLISECOND, 0);
+        set(profile, METRIC_TIME_BEFORE, i, from->before * MILLISECOND,
+            from->before_extra * MILLISECOND);
         set(profile, METRIC_SELF_TIME, i, time, extra);
         set(profile, METRIC_MAIN_TIME, i, times[i], extras[i]);
+        set_visits(profile, i, from);
+        if (sketch->measured)
+            set_waiting(profile, i, from);
         if (on_host && strcmp(from->name, "MPI_Init") != 0 &&
             strcmp(from->name, "MPI_Session_init") != 0) {
             totals[node->kind == NODE_MPI][0] += time;

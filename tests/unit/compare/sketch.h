@@ -16,6 +16,13 @@ struct sketch_node {
     uint32_t line, offset;
     const char *module;  /* of a sampled function; null for a frame with no site */
     enum node_kind kind; /* of a node that is no region, sampled function or MPI call */
+
+    double before_extra;        /* as `extra` */
+    double shortest, deviation; /* of its visits, in milliseconds. Without either it has none. */
+    bool last_rank_only;        /* the others never reach it */
+
+    /* For a sketch that is `measured`. The first is on each rank, and the rest on rank 0 alone. */
+    double wait, wait_error, caused, critical, critical_before;
 };
 
 struct sketch {
@@ -23,6 +30,7 @@ struct sketch {
     const char *program, *build; /* null for "app" and "b1" */
     double outside;              /* milliseconds outside all nodes */
     struct sketch_node nodes[8]; /* up to the first without a name */
+    bool measured;               /* it has the metrics of waiting */
 };
 
 /* Fails the test if it cannot. */

@@ -134,9 +134,11 @@ static void work_that_moves_between_ranks_is_the_cause(void **state)
     assert_ptr_equal(diff.cause, change_at("main/solve/kernel"));
     assert_true(diff.cause->shift == -300 * MILLISECOND);
 
+    /* Another split of the work sends other amounts. */
     uneven.nodes[REDUCE].bytes = 160;
     compare_sketches(&solver, &uneven);
-    assert_false(change_at(call)->waiting);
+    assert_true(change_at(call)->waiting);
+    assert_ptr_equal(diff.cause, change_at("main/solve/kernel"));
 }
 
 static void each_threshold_hides_what_is_below_it(void **state)

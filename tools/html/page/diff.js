@@ -32,19 +32,6 @@ function asChange(seconds) {
     return (seconds > 0 ? "+" : "") + asSeconds(seconds);
 }
 
-function evenness(change) {
-    return change.trend === "slower" ? "less even" : "more even";
-}
-
-function remarkOn(change) {
-    if (!change.old || !change.new)
-        return change.old ? "gone" : "new";
-    if (change.trend !== "noise" && change.waiting)
-        return "waiting";
-    const verdict = change.shift_seconds ? evenness(change) : change.trend;
-    return verdict + (change.rank === null ? "" : `, rank ${change.rank}`);
-}
-
 function changeBar(change, most) {
     const end = 0.5 + change.change_seconds / most / 2;
     const colour = { slower: "bad", faster: "good", noise: "other" }[change.trend];
@@ -61,9 +48,10 @@ function changeColumns(changes) {
     return [
         numberColumn("Change", change => change.change_seconds, asChange),
         { heading: "", look: "graphic", show: change => changeBar(change, most) },
-        sideColumn("Old", "old", "seconds", asSeconds),
+        numberColumn("Old",
+            change => (change.old ? change.old.seconds : change.moved_seconds || null), asSeconds),
         sideColumn("New", "new", "seconds", asSeconds),
-        textColumn("Verdict", remarkOn, "text"),
+        textColumn("Verdict", change => change.verdict, "text"),
         textColumn("Where", change => change.where),
     ];
 }
@@ -86,16 +74,10 @@ function metadataCard(facts) {
     ], facts));
 }
 
-function sizeOfCause(change) {
-    if (change.shift_seconds)
-        return `, ${evenness(change)}: ${asChange(change.shift_seconds)} on the slowest rank`;
-    return `, ${asChange(change.change_seconds)} per rank` +
-        (change.rank === null ? "" : `, most of all on rank ${change.rank}`);
-}
-
-function causeLine(heading, change) {
-    return change && make("p", {}, make("strong", {}, `${heading}: `), change.where,
-        sizeOfCause(change));
+// The sentences that the text view starts with.
+export function whyCard(statements) {
+    return statements.length > 0 && card("Why", statements.map(({ heading, text }) =>
+        make("p", {}, make("strong", {}, `${heading}: `), text)));
 }
 
 export function diffView({ diff, terms }) {
@@ -109,8 +91,7 @@ export function diffView({ diff, terms }) {
                 diff.regression ? "bad" : faster ? "good" : null,
                 note(diff.trend === "noise" ? "The whole run is within the thresholds."
                     : `The whole run is ${diff.trend}.`))),
-        diff.cause && card("Why", causeLine("Largest cause", diff.cause),
-            causeLine("Within that", diff.detail)),
+        whyCard(diff.statements),
         termCards(diff.changes, terms, "Changes in time", TERM_MEANING,
             changeColumns(diff.changes)),
         countsCard(diff.changes.filter(change => change.counts_changed)),

@@ -1,5 +1,5 @@
 // Speed-up and efficiency over numbers of ranks. docs/compare.md has the data.
-import { TERM_MEANING, termCards } from "./diff.js";
+import { TERM_MEANING, termCards, whyCard } from "./diff.js";
 import { card, chooser, controls, fill, legend, make, makeSvg, note } from "./dom.js";
 import { asCount, asPercent, asSeconds, counted } from "./format.js";
 import { dataTable, numberColumn, textColumn } from "./table.js";
@@ -57,14 +57,17 @@ function efficiencyChart(runs) {
         { ticks: [0, 1, 2, 3, 4].map(i => i * step), along: Number, spell: asPercent });
 }
 
-function lossColumns(runs) {
+function lossColumns(runs, waits) {
     return [
-        numberColumn("Lost", loss => loss.lost_seconds, asSeconds),
+        { ...numberColumn("Lost", loss => loss.lost_seconds, asSeconds),
+            show: loss => asSeconds(loss.lost_seconds) + (loss.guess ? "?" : "") },
+        waits && numberColumn("Awaited",
+            loss => (loss.caused_seconds >= 1e-9 ? loss.caused_seconds : null), asSeconds),
         numberColumn("Stops at", loss => loss.stops_at, asCount),
         ...runs.map((run, index) =>
             numberColumn(counted(run.ranks, "rank"), loss => loss.seconds[index], asSeconds)),
         textColumn("Where", loss => loss.where),
-    ];
+    ].filter(Boolean);
 }
 
 function runsTable(runs) {
@@ -78,7 +81,8 @@ function runsTable(runs) {
     ], runs);
 }
 
-function scalingCards(contents, { runs, nodes, stops_at: stopsAt }) {
+function scalingCards(contents, { runs, nodes, statements, stops_at: stopsAt }) {
+    const waits = statements.some(statement => statement.heading === "Effect");
     const last = runs[runs.length - 1], limit = asPercent(contents.least_efficiency);
     const verdict = `From ${asCount(runs[0].ranks)} to ${counted(last.ranks, "rank")}: ` +
         `speed-up ${asSpeedup(last.speedup)}, efficiency ${asPercent(last.efficiency)}`;
@@ -91,10 +95,12 @@ function scalingCards(contents, { runs, nodes, stops_at: stopsAt }) {
                 make("div", {}, make("h3", {}, "Speed-up"), speedupChart(runs), key()),
                 make("div", {}, make("h3", {}, "Efficiency"), efficiencyChart(runs), key())),
             runsTable(runs)),
+        whyCard(statements),
         termCards(nodes, contents.terms, "What stops scaling",
-            "Lost is the time beyond perfect scaling in the largest run. A node stops at the " +
+            "Lost is the time beyond perfect scaling in the largest run. Waiting counts for the " +
+            "code that causes it, and not for the call that waits. A node stops at the " +
             `ranks from which its efficiency stays below ${limit}. ${TERM_MEANING}`,
-            lossColumns(runs)),
+            lossColumns(runs, waits)),
     ];
 }
 

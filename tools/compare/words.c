@@ -1,0 +1,179 @@
+#include "tools/compare/words.h"
+
+#include <math.h>
+
+static void clear_statement(void *statement)
+{
+    g_free(((struct statement *)statement)->text);
+}
+
+static GArray *no_statements(void)
+{
+    GArray *statements = g_array_new(FALSE, FALSE, sizeof(struct statement));
+    g_array_set_clear_func(statements, clear_statement);
+    return statements;
+}
+
+/* Takes over `text`. */
+static void state(GArray *statements, const char *heading, GString *text)
+{
+    g_array_append_vals(statements, &(struct statement){heading, g_string_free(text, FALSE)}, 1);
+}
+
+static GString *start_with(const struct term *term)
+{
+    g_autofree char *label = term_label(term);
+    return g_string_new(label);
+}
+
+struct figure signed_time(double nanoseconds)
+{
+    struct figure figure;
+    g_snprintf(figure.text, sizeof figure.text, "%s%s", nanoseconds < 0 ? "-" : "+",
+               units_time(fabs(nanoseconds)).text);
+    return figure;
+}
+
+/* Whether its own time matters less than the waiting that it causes. */
+static bool acts_through_waiting(const struct change *change)
+{
+    return change->trend && fabs(change->caused) > fabs(change->time) &&
+           change->caused * (change->trend == TREND_SLOWER ? 1 : -1) > 0;
+}
+
+static const char *trend_in_words(const struct change *change)
+{
+    bool slower = change->trend == TREND_SLOWER;
+    if (change->shift != 0)
+        return slower ? "less even" : "more even";
+    if (change->by_waiting)
+        return slower ? "delays more" : "delays less";
+    return trend_words[change->trend];
+}
+
+char *change_verdict(const struct change *change)
+{
+    const struct share *old = &change->term->shares[OLD], *new = &change->term->shares[NEW];
+    bool comes_or_goes = (old->node == NONE) != (new->node == NONE);
+    if (change->trend && change->waiting)
+        return g_strdup("waiting");
+    if (comes_or_goes && old->moved == 0)
+        return g_strdup(old->node == NONE ? "new" : "gone");
+    if (comes_or_goes && !change->trend)
+        return g_strdup("moved");
+    if (change->rank >= 0)
+        return g_strdup_printf("%s, rank %d", trend_in_words(change), change->rank);
+    return g_strconcat(trend_in_words(change), change->is_guess ? "?" : "", NULL);
+}
+
+static void state_cause(GArray *statements, const char *heading, const struct change *change)
+{
+    if (!change)
+        return;
+    GString *text = start_with(change->term);
+    if (change->shift != 0) {
+        g_string_append_printf(text, ", %s: %s on the slowest rank, rank %d",
+                               trend_in_words(change), signed_time(change->shift).text,
+                               change->rank);
+    } else {
+        g_string_append_printf(text, ", %s per rank", signed_time(change->time).text);
+        if (acts_through_waiting(change))
+            g_string_append_printf(text, ", and %s%s of waiting for it",
+                                   change->is_guess ? "perhaps " : "",
+                                   signed_time(change->caused).text);
+        if (change->rank >= 0)
+            g_string_append_printf(text, ", most of all on rank %d", change->rank);
+    }
+    state(statements, heading, text);
+}
+
+/* The waiting that a comparison is about, and the call that has the most of it. */
+static void state_effect(GArray *statements, const char *amount, const struct term *call)
+{
+    g_autofree char *label = call ? term_label(call) : g_strdup("MPI_Finalize");
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s of waiting per rank, most of all in %s", amount, label);
+    state(statements, "Effect", text);
+}
+
+static void state_inference(GArray *statements, const struct lineup *lineup)
+{
+    for (size_t run = 0; run < lineup->run_count; run++) {
+        enum evidence evidence = evidence_of(lineup->runs[run].profile);
+        if (evidence == EVIDENCE_PATH || evidence != lineup->evidence)
+            continue;
+        GString *text = g_string_new(lineup->runs[run].name);
+        g_string_append(text,
+                        evidence == EVIDENCE_TOTALS
+                            ? " has no wait_time, so waiting and its causes are inferred."
+                            : " has no critical path, so the causes of waiting are inferred.");
+        state(statements, "Note", text);
+        return;
+    }
+}
+
+static void state_shared_cores(GArray *statements, const struct lineup *lineup)
+{
+    for (size_t i = 0; i < lineup->run_count; i++) {
+        const struct run *run = &lineup->runs[i];
+        struct spread wait = run->profile->totals[TOTAL_CORE_WAIT];
+        if (!run_shared_cores(run))
+            continue;
+        GString *text = g_string_new(NULL);
+        g_string_printf(text,
+                        "in %s, rank %d waited for a core for %s of the run, so its times are not "
+                        "reliable. Give each rank a core of its own, and measure again.",
+                        run->name, wait.max_rank,
+                        units_percent((double)wait.max, run_time(run)).text);
+        state(statements, "Shared cores", text);
+    }
+}
+
+GArray *diff_statements(const struct diff *diff)
+{
+    GArray *statements = no_statements();
+    state_cause(statements, "Largest cause", diff->cause);
+    state_cause(statements, "Within that", diff->detail);
+    if (diff->cause && diff->waiting_trend) {
+        state_effect(statements, signed_time(diff->waiting.time).text, diff->waiting.call);
+        state_inference(statements, &diff->lineup);
+    }
+    state_shared_cores(statements, &diff->lineup);
+    return statements;
+}
+
+static void state_loss(GArray *statements, const char *heading, const struct loss *loss)
+{
+    if (!loss)
+        return;
+    GString *text = start_with(loss->term);
+    g_string_append_printf(text, ", %s%s per rank", loss->is_guess ? "perhaps " : "",
+                           units_time(loss->time).text);
+    if (loss->caused > loss->time / 4) {
+        g_string_append_printf(text, ", with %s of waiting for it", units_time(loss->caused).text);
+        if (loss->rank >= 0)
+            g_string_append_printf(text, " on rank %d", loss->rank);
+    }
+    state(statements, heading, text);
+}
+
+GArray *scaling_statements(const struct scaling *scaling)
+{
+    GArray *statements = no_statements();
+    state_loss(statements, "Largest loss", scaling->cause);
+    state_loss(statements, "Within that", scaling->detail);
+    if (scaling->waiting_matters) {
+        state_effect(statements, units_time(scaling->waiting.time).text, scaling->waiting.call);
+        state_inference(statements, &scaling->lineup);
+    }
+    state_shared_cores(statements, &scaling->lineup);
+    return statements;
+}
+
+void statements_print(const GArray *statements, const struct page *page)
+{
+    for (unsigned i = 0; i < statements->len; i++) {
+        const struct statement *statement = &g_array_index(statements, struct statement, i);
+        page_line(page, "%s: %s", statement->heading, statement->text);
+    }
+}
