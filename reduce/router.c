@@ -30,7 +30,7 @@ static int start_sending(const struct step *step, const struct bytes *bytes, siz
 {
     outgoing.bulletin = *step->bulletin;
     outgoing.left = bytes->size - sent;
-    if (outgoing.left)
+    if (bytes->data)
         memcpy(outgoing.data, bytes->data + sent, piece_size(&outgoing));
     return pmpi.Isend(&outgoing, (int)(offsetof(struct piece, data) + piece_size(&outgoing)),
                       MPI_BYTE, step->to, ROUTER_TAG, step->comm, request);

@@ -115,9 +115,11 @@ static bool is_ruled_out(const struct guest *guest, struct ends partners, int64_
                          bool if_later)
 {
     size_t after = first_from(partners, wanted);
+    // NOLINTBEGIN(clang-analyzer-core.NullDereference): it takes a miss for a null array
     if (after < partners.count && partners.guests[after].offer->posted <= guest->offer->start)
         return true;
     return if_later && after > 0 && partners.guests[after - 1].offer->posted > guest->offer->end;
+    // NOLINTEND(clang-analyzer-core.NullDereference)
 }
 
 static void answer_receive(const struct channel *channel, struct guest *receive, int64_t wanted)
