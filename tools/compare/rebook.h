@@ -2,7 +2,7 @@
  * before one call in the first and before another in the second, and would seem to have changed. */
 #pragma once
 
-#include "tools/compare/lineup.h"
+#include "tools/compare/terms.h"
 
 /* Moves time between the PART_BEFORE terms of `run`, to where the last run books it. Code that
  * takes a second in the last run is expected to take `scale` seconds in this one. */

@@ -1,0 +1,362 @@
+#include "tools/compare/cut.h"
+
+#include "io/export/own_values.h"
+#include "tools/analysis/tree.h"
+#include "tools/compare/match.h"
+
+#include <math.h>
+
+/* A place has a term for its own time, and an MPI call another for the code before it. */
+enum { TERMS_PER_PLACE = 2 };
+
+/* The terms that have no place come first. */
+enum { SLOT_OUTSIDE, SLOT_FINAL, FIRST_PLACE_SLOT };
+
+/* Code whose length varies makes others wait for at most this many times its mean or deviation. */
+static const double most_swing = 3;
+
+static const double nearly_all = 0.9;
+
+struct builder {
+    struct lineup *lineup;
+    uint32_t **places;            /* by run and node */
+    bool has_before;              /* some term is the code before a call */
+    struct call_waiting *waiting; /* by node of the run that is being added */
+};
+
+static bool is_sampled(const struct profile *profile)
+{
+    uint32_t time = profile_find_role(profile, ROLE_SAMPLE_TIME);
+    return time != NONE && profile->metrics[time].ranks > 0 &&
+           packed_has_values(&profile->metrics[time].spreads) &&
+           profile_find_role(profile, ROLE_SAMPLES) != NONE;
+}
+
+static struct share *share_in_slot(const struct lineup *lineup, size_t slot, size_t run)
+{
+    return &lineup->storage[slot * lineup->run_count + run];
+}
+
+static struct share *share_at(const struct builder *builder, size_t run, uint32_t node, bool before)
+{
+    size_t slot = FIRST_PLACE_SLOT + (size_t)builder->places[run][node] * TERMS_PER_PLACE + before;
+    return share_in_slot(builder->lineup, slot, run);
+}
+
+static enum part part_of(const struct node *node)
+{
+    if (kind_is(node->kind, KIND_SAMPLED))
+        return PART_SAMPLED;
+    return node->kind == NODE_MPI ? PART_CALL : PART_OWN;
+}
+
+static void add_time(struct share *share, uint128 sum, struct spread spread, uint32_t ranks)
+{
+    double excess = (double)spread.max - spread_mean(spread, ranks);
+    share->time += (double)sum / MAX(ranks, 1);
+    if (excess > share->excess) {
+        share->excess = excess;
+        share->slowest_rank = spread.max_rank;
+    }
+}
+
+static void add_presence(struct share *share, const struct profile *profile, uint32_t node)
+{
+    double presence = (double)profile->nodes[node].ranks_present / MAX(profile->rank_count, 1);
+    share->node = node;
+    share->presence = fmin(share->presence + presence, 1);
+}
+
+static void add_node(struct share *share, const struct profile *profile, uint32_t node,
+                     uint32_t time)
+{
+    struct spread spread = profile_spread(profile, time, node);
+    add_presence(share, profile, node);
+    add_time(share, spread.sum, spread, profile->metrics[time].ranks);
+    share->calls += profile_spread(profile, METRIC_CALLS, node).sum;
+}
+
+/* MPI's frames are left out: they only repeat the time of calls. */
+static void add_samples(const struct builder *builder, size_t run)
+{
+    const struct profile *profile = builder->lineup->runs[run].profile;
+    uint32_t time = profile_find_role(profile, ROLE_SAMPLE_TIME);
+    g_autofree uint128 *times = own_values(profile, time);
+    g_autofree uint128 *samples = own_values(profile, profile_find_role(profile, ROLE_SAMPLES));
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        const struct node *node = &profile->nodes[i];
+        if (!node_is_on_host(node) || part_of(node) != PART_SAMPLED ||
+            node_is_mpi_frame(profile, node))
+            continue;
+        struct share *share = share_at(builder, run, i, false);
+        add_presence(share, profile, i);
+        add_time(share, times[i], profile_spread(profile, time, i), profile->metrics[time].ranks);
+        share->calls += samples[i];
+    }
+}
+
+static bool has_path(const struct lineup *lineup, size_t run)
+{
+    return lineup->evidence == EVIDENCE_PATH && lineup->runs[run].profile->job_size > 1;
+}
+
+static struct spread spread_of_role(const struct profile *profile, enum metric_role role,
+                                    uint32_t node)
+{
+    uint32_t metric = profile_find_role(profile, role);
+    return metric == NONE ? (struct spread){0} : profile_spread(profile, metric, node);
+}
+
+/* The rank that has at least twice the share of any other, or -1. */
+static int32_t leading_rank(struct spread spread)
+{
+    return 3 * (uint128)spread.max > 2 * spread.sum ? spread.max_rank : -1;
+}
+
+static void add_critical(struct share *share, struct spread critical)
+{
+    share->critical = (isfinite(share->critical) ? share->critical : 0) + (double)critical.sum;
+}
+
+/* The code before a call. Without measured causes, the suspect for the waiting in a collective is
+ * the code that leads up to it. */
+static void add_before(const struct builder *builder, size_t run, uint32_t node)
+{
+    const struct profile *profile = builder->lineup->runs[run].profile;
+    struct share *share = share_at(builder, run, node, true);
+    add_node(share, profile, node, METRIC_TIME_BEFORE);
+    share->waiting += builder->waiting[node].spin;
+    if (has_path(builder->lineup, run)) {
+        struct spread caused = spread_of_role(profile, ROLE_CAUSED_WAIT, node);
+        if (spread_mean(caused, profile->rank_count) > share->suspected)
+            share->causing_rank = leading_rank(caused);
+        share->suspected += spread_mean(caused, profile->rank_count);
+        if (main_share_of(profile, node) > nearly_all)
+            add_critical(share, spread_of_role(profile, ROLE_CRITICAL_BEFORE, node));
+    } else if (profile->nodes[node].classes & CALL_COLLECTIVE) {
+        share->suspected = fmin(share->suspected + builder->waiting[node].main,
+                                fmin(profile->rank_count - 1.0, most_swing) * share->time);
+    }
+}
+
+/* The PART_OWN or PART_OUTSIDE in which a call is made. */
+static struct share *share_around(const struct builder *builder, size_t run, uint32_t node)
+{
+    const struct node *nodes = builder->lineup->runs[run].profile->nodes;
+    uint32_t parent = nodes[node].parent;
+    return parent != NONE && part_of(&nodes[parent]) == PART_OWN
+               ? share_at(builder, run, parent, false)
+               : share_in_slot(builder->lineup, SLOT_OUTSIDE, run);
+}
+
+static void add_call(const struct builder *builder, size_t run, uint32_t node)
+{
+    struct share *share = share_at(builder, run, node, false);
+    const struct call_waiting *waiting = &builder->waiting[node];
+    share->waiting += waiting->main + waiting->others;
+    share_around(builder, run, node)->waiting += waiting->spin;
+    if (!builder->lineup->sampled)
+        add_before(builder, run, node);
+}
+
+/* What others may wait for a region whose visits differ in length. Those of a region with children
+ * say nothing about its own code. */
+static double swing_of(const struct profile *profile, uint32_t node)
+{
+    struct visits visits = profile_visits(profile, node);
+    double own = (double)profile_spread(profile, METRIC_SELF_TIME, node).sum;
+    if (own < nearly_all * (double)visits.sum || visits.count <= profile->rank_count)
+        return 0;
+    return (double)visits.count / profile->rank_count * visits_deviation(visits) *
+           fmin(sqrt(profile->rank_count - 1.0), most_swing);
+}
+
+static void add_timed(const struct builder *builder, size_t run, uint32_t node)
+{
+    const struct profile *profile = builder->lineup->runs[run].profile;
+    struct share *share = share_at(builder, run, node, false);
+    add_node(share, profile, node, METRIC_SELF_TIME);
+    for (uint32_t metric = METRIC_BYTES_SENT; metric <= METRIC_BYTES_READ; metric++)
+        share->bytes += profile_spread(profile, metric, node).sum;
+    enum node_kind kind = profile->nodes[node].kind;
+    if (kind == NODE_MPI)
+        add_call(builder, run, node);
+    else
+        share->suspected += swing_of(profile, node);
+    bool is_followed = kind == NODE_MPI || kind == NODE_KERNEL || kind_is(kind, KIND_SOURCE);
+    if (has_path(builder->lineup, run) && is_followed &&
+        main_share_of(profile, node) > nearly_all) {
+        struct spread critical = spread_of_role(profile, ROLE_CRITICAL_TIME, node);
+        add_critical(share, critical);
+        /* What may be waiting is not held against a call. */
+        share->critical -=
+            spread_mean(spread_of_role(profile, ROLE_WAIT_ERROR, node), profile->rank_count);
+        share->causing_rank = leading_rank(critical);
+    }
+}
+
+/* The main thread's time in regions, less the MPI calls in them, as the mean over ranks. */
+static double time_in_regions(const struct profile *profile)
+{
+    g_autofree uint128 *times = own_values(profile, METRIC_MAIN_TIME);
+    uint128 sum = 0;
+    for (uint32_t i = 0; i < profile->node_count; i++)
+        if (node_is_on_host(&profile->nodes[i]) && part_of(&profile->nodes[i]) == PART_OWN)
+            sum += times[i];
+    return (double)sum / MAX(profile->rank_count, 1);
+}
+
+/* The part of the busiest rank's excess that no region has. */
+static double excess_outside(const struct profile *profile)
+{
+    double excess = imbalance_of(profile);
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        const struct node *node = &profile->nodes[i];
+        if (!node_is_on_host(node) || part_of(node) != PART_OWN)
+            continue;
+        struct spread own = profile_spread(profile, METRIC_SELF_TIME, i);
+        if (own.max_rank == profile->totals[TOTAL_USEFUL].max_rank ||
+            node->ranks_present == profile->rank_count)
+            excess -= ((double)own.max - spread_mean(own, profile->rank_count)) *
+                      main_share_of(profile, i);
+    }
+    return excess;
+}
+
+/* The rank that causes most waiting in one place, if one does. */
+static int32_t most_awaited_rank(const struct profile *profile)
+{
+    struct spread most = {0};
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        struct spread caused = spread_of_role(profile, ROLE_CAUSED_WAIT, i);
+        if (caused.sum > most.sum)
+            most = caused;
+    }
+    return leading_rank(most);
+}
+
+/* What the profile does not put anywhere else on the critical path. */
+static double rest_of_path(const struct run *run, bool with_regions)
+{
+    const struct profile *profile = run->profile;
+    double rest = run_time(run);
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        if (with_regions || profile->nodes[i].kind == NODE_MPI)
+            rest -= (double)spread_of_role(profile, ROLE_CRITICAL_TIME, i).sum;
+        if (!with_regions)
+            rest -= (double)spread_of_role(profile, ROLE_CRITICAL_BEFORE, i).sum;
+    }
+    return fmax(rest, 0);
+}
+
+static void add_outside(const struct lineup *lineup, size_t run)
+{
+    const struct profile *profile = lineup->runs[run].profile;
+    struct share *outside = share_in_slot(lineup, SLOT_OUTSIDE, run);
+    const struct spread useful = profile->totals[TOTAL_USEFUL];
+    outside->time = fmax(spread_mean(useful, profile->rank_count) - time_in_regions(profile), 0);
+    outside->excess =
+        fmax(fmin(excess_outside(profile), (profile->rank_count - 1.0) * outside->time), 0);
+    outside->slowest_rank = useful.max_rank;
+    outside->presence = 1;
+    if (has_path(lineup, run)) {
+        outside->critical = rest_of_path(&lineup->runs[run], true);
+        outside->causing_rank = most_awaited_rank(profile);
+    }
+}
+
+/* The code after the last call has no node. */
+static void add_final(const struct lineup *lineup, size_t run)
+{
+    const struct profile *profile = lineup->runs[run].profile;
+    uint128 rest = profile->totals[TOTAL_USEFUL].sum;
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        double before = (double)profile_spread(profile, METRIC_TIME_BEFORE, i).sum;
+        before = fmin(before * main_share_of(profile, i), 0x1p127);
+        rest -= node_starts_mpi(&profile->nodes[i]) ? 0 : MIN((uint128)before, rest);
+    }
+    struct share *final = share_in_slot(lineup, SLOT_FINAL, run);
+    final->time = (double)rest / MAX(profile->rank_count, 1);
+    final->excess = fmin(final_waiting_of(profile), (profile->rank_count - 1.0) * final->time);
+    final->slowest_rank = profile->totals[TOTAL_RUN].max_rank;
+    final->presence = 1;
+    if (has_path(lineup, run))
+        final->critical = rest_of_path(&lineup->runs[run], false);
+}
+
+/* Returns how long the mean rank's main thread waits. */
+static double add_run(struct builder builder, size_t run)
+{
+    const struct profile *profile = builder.lineup->runs[run].profile;
+    builder.waiting = waiting_by_node(profile, builder.lineup->evidence);
+    double waiting = final_waiting_of(profile);
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        const struct node *node = &profile->nodes[i];
+        if (node_is_on_host(node) && part_of(node) != PART_SAMPLED && !node_starts_mpi(node))
+            add_timed(&builder, run, i);
+        waiting += builder.waiting[i].main + builder.waiting[i].spin;
+    }
+    g_free(builder.waiting);
+    add_outside(builder.lineup, run);
+    if (builder.lineup->sampled)
+        add_samples(&builder, run);
+    else
+        add_final(builder.lineup, run);
+    return waiting;
+}
+
+static void add_term(const struct builder *builder, size_t slot)
+{
+    struct lineup *lineup = builder->lineup;
+    struct share *shares = share_in_slot(lineup, slot, 0);
+    size_t run = lineup->run_count - 1;
+    while (run > 0 && shares[run].node == NONE)
+        run--;
+    uint32_t node = shares[run].node;
+    if (slot == SLOT_FINAL ? !builder->has_before : slot != SLOT_OUTSIDE && node == NONE)
+        return;
+    struct term term = {.part = slot == SLOT_FINAL ? PART_BEFORE : PART_OUTSIDE,
+                        .region = NONE,
+                        .shares = shares,
+                        .node = node};
+    if (node != NONE) {
+        term.profile = lineup->runs[run].profile;
+        const struct node *nodes = term.profile->nodes;
+        term.part =
+            (slot - FIRST_PLACE_SLOT) % TERMS_PER_PLACE ? PART_BEFORE : part_of(&nodes[node]);
+        while (node != NONE && part_of(&nodes[node]) != PART_OWN)
+            node = nodes[node].parent;
+        if (node != NONE)
+            term.region = builder->places[run][node];
+    }
+    g_array_append_val(lineup->terms, term);
+}
+
+void cut_into_terms(struct lineup *lineup)
+{
+    size_t count = lineup->run_count;
+    g_autofree const struct profile **profiles = g_new(const struct profile *, count);
+    g_autofree uint32_t **places = g_new(uint32_t *, count);
+    struct builder builder = {.lineup = lineup, .places = places};
+    lineup->sampled = true;
+    lineup->evidence = EVIDENCE_PATH;
+    for (size_t run = 0; run < count; run++) {
+        profiles[run] = lineup->runs[run].profile;
+        lineup->sampled &= is_sampled(profiles[run]);
+        lineup->evidence = MIN(lineup->evidence, evidence_of(profiles[run]));
+    }
+    for (size_t run = 0; run < count && !lineup->sampled; run++)
+        builder.has_before |=
+            packed_has_values(&profiles[run]->metrics[METRIC_TIME_BEFORE].spreads);
+    size_t slots =
+        FIRST_PLACE_SLOT + (size_t)match_places(profiles, count, places) * TERMS_PER_PLACE;
+    lineup->storage = g_new(struct share, slots * count);
+    for (size_t i = 0; i < slots * count; i++)
+        lineup->storage[i] = (struct share){.node = NONE, .critical = INFINITY, .causing_rank = -1};
+    for (size_t run = 0; run < count; run++)
+        lineup->waiting[run] = add_run(builder, run);
+    for (size_t slot = 0; slot < slots; slot++)
+        add_term(&builder, slot);
+    for (size_t run = 0; run < count; run++)
+        g_free(places[run]);
+}

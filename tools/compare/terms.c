@@ -1,0 +1,60 @@
+#include "tools/compare/terms.h"
+
+#include "io/text/labels.h"
+
+#include <math.h>
+
+double run_time(const struct run *run)
+{
+    return (double)run->profile->totals[TOTAL_RUN].max;
+}
+
+bool run_shared_cores(const struct run *run)
+{
+    return (double)run->profile->totals[TOTAL_CORE_WAIT].max >= 0.1 * run_time(run);
+}
+
+struct waiting_growth lineup_waiting_growth(const struct lineup *lineup, double scale)
+{
+    size_t last = lineup->run_count - 1;
+    struct waiting_growth growth = {lineup->waiting[last] - scale * lineup->waiting[0], NULL};
+    double sign = growth.time < 0 ? -1 : 1;
+    double most = sign * (final_waiting_of(lineup->runs[last].profile) -
+                          scale * final_waiting_of(lineup->runs[0].profile));
+    for (unsigned i = 0; i < lineup->terms->len; i++) {
+        const struct term *term = &g_array_index(lineup->terms, struct term, i);
+        double more = sign * (term->shares[last].waiting - scale * term->shares[0].waiting);
+        if (term->part == PART_CALL && more > most) {
+            growth.call = term;
+            most = more;
+        }
+    }
+    return growth;
+}
+
+int32_t share_rank_at_fault(const struct share *slower, const struct share *faster, double time,
+                            double caused)
+{
+    double size = fmax(time, caused);
+    if (slower->causing_rank >= 0 && caused > size / 2)
+        return slower->causing_rank;
+    return slower->excess - faster->excess > size / 2 ? slower->slowest_rank : -1;
+}
+
+char *term_label(const struct term *term)
+{
+    const struct profile *profile = term->profile;
+    uint32_t node = term->node;
+    if (!profile)
+        return g_strdup(term->part == PART_BEFORE ? "code before MPI_Finalize"
+                                                  : "code outside MPI and regions");
+    GString *label = g_string_new(term->part == PART_BEFORE ? "code before " : NULL);
+    if (term->part == PART_SAMPLED) {
+        label_path(label, profile, node);
+    } else {
+        label_path(label, profile, profile->nodes[node].parent);
+        g_string_append(label, profile->nodes[node].parent == NONE ? "" : "/");
+        label_node(label, profile, node);
+    }
+    return g_string_free(label, FALSE);
+}
