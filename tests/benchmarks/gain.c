@@ -1,30 +1,183 @@
-/* Two ranks share out a fixed amount of arithmetic. argv[1] is rank 1's part, in percent. Prints
- * the seconds between MPI_Init and MPI_Finalize. */
+/* Usage: gain CASE FIXED. Two ranks with a fault, or with FIXED 1 the same work after the fix that
+ * its finding advises. Prints the seconds between MPI_Init and MPI_Finalize. */
 #include <mpi.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { STEPS = 50, TERMS_PER_PERCENT = 200000 };
+enum { STEPS = 50, TERMS = 20000 /* about 0.1 ms */, LARGE = 1 << 16, HUGE = 8 << 20 };
 
-static __attribute__((noinline)) double sum_terms(long count)
+static int rank, fixed;
+static volatile double sink;
+static char outgoing[HUGE], incoming[HUGE];
+
+static __attribute__((noinline)) void sum_terms(long count)
 {
     double sum = 1;
     for (long i = 0; i < count; i++)
         sum += 1 / sum;
-    return sum;
+    sink = sum;
+}
+
+static void work(long units)
+{
+    sum_terms(units * TERMS);
+}
+
+static void meet(void)
+{
+    double value = 1;
+    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+}
+
+static void swap(int bytes)
+{
+    MPI_Sendrecv(outgoing, bytes, MPI_CHAR, !rank, 0, incoming, bytes, MPI_CHAR, !rank, 0,
+                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
+static void imbalance(int step)
+{
+    (void)step;
+    work(fixed ? 60 : rank ? 90 : 30);
+    meet();
+}
+
+static void serial(int step)
+{
+    work(fixed ? 40 : rank ? 0 : 80);
+    MPI_Bcast(&step, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    work(20);
+    meet();
+}
+
+static void moving_imbalance(int step)
+{
+    work(fixed ? 60 : step % 2 == rank ? 90 : 30);
+    meet();
+}
+
+/* The fix passes the results on in ten blocks. */
+static void pipeline(int step)
+{
+    int blocks = fixed ? 10 : 1;
+    for (int block = 0; block < blocks; block++) {
+        if (rank == 1)
+            MPI_Recv(&step, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        work(50 / blocks);
+        if (rank == 0)
+            MPI_Send(&step, 1, MPI_INT, 1, 0, MPI_COMM_WORLD);
+    }
+    meet();
+}
+
+/* The fix sends without blocking. */
+static void late_receiver(int step)
+{
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (rank == 1 && fixed)
+        MPI_Isend(outgoing, LARGE, MPI_CHAR, 0, step, MPI_COMM_WORLD, &request);
+    else if (rank == 1)
+        MPI_Send(outgoing, LARGE, MPI_CHAR, 0, step, MPI_COMM_WORLD);
+    work(50);
+    if (rank == 0)
+        MPI_Recv(incoming, LARGE, MPI_CHAR, 1, step, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Wait(&request, MPI_STATUS_IGNORE); /* NOLINT(*.MPI-Checker): it may be null */
+    meet();
+}
+
+/* The fix packs ten messages into one. */
+static void small_messages(int step)
+{
+    (void)step;
+    work(20);
+    for (int i = 0; i < (fixed ? 1000 : 10000); i++)
+        swap(fixed ? 40 : 4);
+}
+
+/* The fix asks a hundred times less often whether a message has come. */
+static void polling(int step)
+{
+    for (int i = 0; i < 40000; i++) {
+        sum_terms(20);
+        if (!fixed || i % 100 == 0)
+            MPI_Iprobe(!rank, 0, MPI_COMM_WORLD, &step, MPI_STATUS_IGNORE);
+    }
+    meet();
+}
+
+/* The fix gathers a step's records into one block. */
+static void file_io(int step)
+{
+    enum { RECORDS = 4000, RECORD = 16 };
+    MPI_File file;
+    MPI_File_open(MPI_COMM_SELF, rank ? "data.1" : "data.0", MPI_MODE_CREATE | MPI_MODE_WRONLY,
+                  MPI_INFO_NULL, &file);
+    work(20);
+    int length = fixed ? RECORDS * RECORD : RECORD;
+    for (int done = 0; done < RECORDS * RECORD; done += length)
+        MPI_File_write_at(file, step * RECORDS * RECORD + done, outgoing, length, MPI_CHAR,
+                          MPI_STATUS_IGNORE);
+    MPI_File_close(&file);
+    meet();
+}
+
+/* The fix sends a tenth as much. */
+static void communication(int step)
+{
+    (void)step;
+    work(20);
+    for (int i = 0; i < 4; i++)
+        swap(fixed ? HUGE / 10 : HUGE);
+}
+
+/* One rank with two threads. */
+static void thread_imbalance(int step)
+{
+    (void)step;
+#pragma omp parallel for num_threads(2)
+    for (int thread = 0; thread < 2; thread++)
+        work(fixed ? 60 : thread ? 90 : 30);
+    meet();
+}
+
+static void shared_cores(int step)
+{
+    if (step == 0 && !fixed) {
+        int core = sched_getcpu();
+        MPI_Bcast(&core, 1, MPI_INT, 0, MPI_COMM_WORLD);
+        cpu_set_t cores;
+        CPU_ZERO(&cores);
+        CPU_SET(core, &cores);
+        sched_setaffinity(0, sizeof cores, &cores);
+    }
+    work(50);
 }
 
 int main(int argc, char **argv)
 {
-    int rank;
-    MPI_Init(&argc, &argv);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    long percent = strtol(argv[1], NULL, 10);
-    double start = MPI_Wtime();
-    for (int step = 0; step < STEPS; step++) {
-        double sum = sum_terms(TERMS_PER_PERCENT * (rank == 1 ? percent : 100 - percent) + step);
-        MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+#define CASE(name)  \
+    {               \
+#name, name \
     }
+    static const struct {
+        const char *name;
+        void (*step)(int step);
+    } cases[] = {CASE(imbalance),        CASE(serial),        CASE(moving_imbalance),
+                 CASE(pipeline),         CASE(late_receiver), CASE(small_messages),
+                 CASE(polling),          CASE(file_io),       CASE(communication),
+                 CASE(thread_imbalance), CASE(shared_cores)};
+    memset(outgoing, 1, sizeof outgoing);
+    memset(incoming, 1, sizeof incoming);
+    MPI_Init(&argc, &argv);
+    double start = MPI_Wtime();
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    fixed = strcmp(argv[2], "0") != 0;
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        for (int step = 0; strcmp(argv[1], cases[i].name) == 0 && step < STEPS; step++)
+            cases[i].step(step);
+    MPI_Barrier(MPI_COMM_WORLD);
     if (rank == 0)
         printf("%f\n", MPI_Wtime() - start);
     return MPI_Finalize();

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Compares the gain predicted for an imbalance with what its fix gains. See docs/findings.md."""
+"""Compares each finding's predicted gain with what its fix gains. See docs/findings.md."""
 
 import argparse
 import json
@@ -7,44 +7,84 @@ import statistics
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from harness import Build, Job  # noqa: E402
 
 LIMIT = 0.2
+NOISE = 0.05  # by which a real gain may pass a bound, since it is the difference of two runs
 
 
-def measure(job, program, percent, flags):
-    """The predicted and the real gain, in seconds. The real one is from unprofiled runs."""
-    uneven, even = (float(job.mpirun(2, program, part).stdout) for part in (percent, 50))
-    job.mpirun(2, job.build.launcher, "--quiet", *flags, program, percent)
+class Case(NamedTuple):
+    fault: str
+    kind: str
+    fix: str
+    flags: tuple[str, ...] = ()
+    ranks: int = 2
+
+
+CASES = {
+    "imbalance": Case("imbalance", "imbalance", "Split the work evenly"),
+    "sampled": Case("imbalance", "imbalance", "The same, found with `--sample`", ("--sample",)),
+    "serial": Case("serial", "serial", "Share the work out"),
+    "moving_imbalance": Case("moving_imbalance", "moving_imbalance", "Balance each step"),
+    "pipeline": Case("pipeline", "dependency", "Pass results on in ten blocks"),
+    "late_receiver": Case("late_receiver", "dependency", "Send without blocking"),
+    "small_messages": Case("small_messages", "small_messages", "Pack ten messages into one"),
+    "polling": Case("polling", "polling", "Poll a hundredth as often"),
+    "file_io": Case("file_io", "file_io", "Write one block a step"),
+    "communication": Case("communication", "communication", "Send a tenth as much"),
+    "thread_imbalance": Case("thread_imbalance", "thread_imbalance", "Even threads", ranks=1),
+    "shared_cores": Case("shared_cores", "shared_cores", "Give each rank a core"),
+}
+
+
+def measure(job: Job, program: Path, case: Case) -> tuple[float, float, bool]:
+    """The predicted and the real gain in seconds, and whether the first is a bound. The real one is
+    from unprofiled runs."""
+
+    def run(*command: object) -> str:
+        return job.mpirun(case.ranks, *command, OMPI_MCA_mpi_yield_when_idle=0).stdout
+
+    faulty, fixed = (float(run(program, case.fault, is_fixed)) for is_fixed in (0, 1))
+    run(job.build.launcher, "--quiet", *case.flags, program, case.fault, 0)
     findings = json.loads(job.report("summary", "--format", "json", "out").stdout)["findings"]
-    if any(finding["kind"] == "shared_cores" for finding in findings):
+    if not all(finding["reliable"] for finding in findings) and case.kind != "shared_cores":
         print("Ranks waited for a core: this needs two idle ones.", file=sys.stderr)
-    gains = [finding["gain_seconds"] for finding in findings if finding["kind"] == "imbalance"]
-    return max(gains, default=0), uneven - even
+    for finding in findings:
+        if finding["kind"] == case.kind:
+            return finding["gain_seconds"], faulty - fixed, finding["gain_is_bound"]
+    return 0, faulty - fixed, False
 
 
-def main():
+def check(job: Job, program: Path, case: Case, runs: int) -> bool:
+    """Prints the case's row, and tells whether the prediction held."""
+    predictions, gains, bounds = zip(*(measure(job, program, case) for _ in range(runs)))
+    predicted, real = statistics.median(predictions), statistics.median(gains)
+    error = real / predicted - 1 if predicted else float("inf")
+    holds = -1 < error <= NOISE if any(bounds) else abs(error) <= LIMIT
+    print(
+        f"| `{case.kind}` | {case.fix} | {'up to' if any(bounds) else 'about'} {predicted:.2f} s "
+        f"| {real:.2f} s | {error:+.0%}{'' if holds else ' (fails)'} |",
+        flush=True,
+    )
+    return holds
+
+
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build tree with tests")
+    parser.add_argument("--case", choices=CASES, action="append", help="only this; can be repeated")
     parser.add_argument("--runs", type=int, default=3, help="the median of this many counts")
     options = parser.parse_args()
-    print("| Split | Profiled with | Predicted | Real | Error |\n|" + " ---: |" * 5)
-    worst = 0
+    print("| Kind | Fix | Predicted | Real | Difference |\n| --- | --- | ---: | ---: | ---: |")
     with tempfile.TemporaryDirectory() as scratch:
         build = Build(options.build.resolve(), Path(scratch))
-        job, program = Job(build, Path(scratch)), build.compile("benchmarks/gain.c")
-        for percent, flags in (65, []), (85, []), (75, ["--sample"]):
-            runs = [measure(job, program, percent, flags) for _ in range(options.runs)]
-            predicted, real = map(statistics.median, zip(*runs))
-            worst = max(worst, abs(predicted / real - 1))
-            print(
-                f"| {100 - percent}:{percent} | {' '.join(flags) or 'defaults'} "
-                f"| {predicted:.2f} s | {real:.2f} s | {predicted / real - 1:+.1%} |",
-                flush=True,
-            )
-    return int(worst > LIMIT)
+        job = Job(build, Path(scratch))
+        program = build.compile("benchmarks/gain.c", "-fopenmp", "-D_GNU_SOURCE")
+        held = [check(job, program, CASES[name], options.runs) for name in options.case or CASES]
+    return int(not all(held))
 
 
 if __name__ == "__main__":

@@ -2,27 +2,37 @@
 
 #include "tools/analysis/tree.h"
 
+#include <math.h>
+
 /* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
 
-/* One metric's share at every node. Without rows, a rank is known only where it is the maximum.
- * Does nothing after a failure, which it notes in the inquiry. */
-static struct share *shares_of(struct inquiry *inquiry, const struct rank *rank, uint32_t metric)
+/* That chance alone makes the samples of a function look uneven, on any one of the ranks. */
+static const double accepted_chance = 1e-3;
+
+/* One metric's share at every node. Does nothing after a failure, which it notes in the inquiry. */
+static struct share *shares_of(struct inquiry *inquiry, const struct panelist *member,
+                               uint32_t metric)
 {
     const struct profile *profile = inquiry->profile;
+    const struct panel *panel = inquiry->panel;
     struct share *shares = g_new0(struct share, profile->node_count);
-    if (metric == NONE || inquiry->status)
+    if (metric == NONE)
         return shares;
-    g_autofree uint64_t *values = g_new0(uint64_t, profile->node_count);
-    bool known;
-    inquiry->status =
-        profile_file_read_values(inquiry->file, (uint32_t)rank->id, metric, values, &known);
-    for (uint32_t node = 0; node < profile->node_count; node++) {
-        struct spread spread = profile_spread(profile, metric, node);
-        double mean = spread_mean(spread, profile->metrics[metric].ranks);
-        double guess = spread.max_rank == rank->id ? (double)spread.max : mean;
-        if (spread.max)
-            shares[node] = (struct share){known ? (double)values[node] : guess, mean};
+    g_autofree uint64_t *values = g_new(uint64_t, profile->node_count);
+    bool are_all_alike = inquiry->roles.count == 1;
+    for (const struct panelist *m = panel->members; m < panel->members + panel->count; m++) {
+        if (m != member && (are_all_alike || m->role != member->role))
+            continue;
+        panel_read_values(inquiry, &m->rank, metric, values);
+        double weight = m->weight / inquiry->roles.roles[m->role].size;
+        for (uint32_t node = 0; node < profile->node_count; node++) {
+            shares[node].own += m == member ? (double)values[node] : 0;
+            shares[node].mean += weight * (double)values[node];
+        }
     }
+    for (uint32_t node = 0; are_all_alike && node < profile->node_count; node++)
+        shares[node].mean =
+            spread_mean(profile_spread(profile, metric, node), profile->metrics[metric].ranks);
     return shares;
 }
 
@@ -33,18 +43,23 @@ static void share_add(struct share *sum, struct share part, double sign)
 }
 
 /* Samples count time on a core. This stretches them over the time that a rank waited for one. */
-static struct share *sampled_shares(struct inquiry *inquiry, const struct rank *rank)
+static struct share stretch_of(const struct inquiry *inquiry, const struct rank *rank)
+{
+    const struct spread *totals = inquiry->profile->totals;
+    double own = (double)rank->totals[TOTAL_RUN], all = (double)totals[TOTAL_RUN].sum;
+    return (struct share){own / MAX(own - (double)rank->totals[TOTAL_CORE_WAIT], own / 100 + 1),
+                          all / MAX(all - (double)totals[TOTAL_CORE_WAIT].sum, all / 100 + 1)};
+}
+
+static struct share *sampled_shares(struct inquiry *inquiry, const struct panelist *member)
 {
     const struct profile *profile = inquiry->profile;
     uint32_t metric = profile_find_role(profile, ROLE_SAMPLE_TIME);
-    struct share *shares = shares_of(inquiry, rank, metric);
-    double own_run = (double)rank->totals[TOTAL_RUN],
-           all_runs = (double)profile->totals[TOTAL_RUN].sum;
-    double own = own_run / MAX(own_run - (double)rank->totals[TOTAL_CORE_WAIT], own_run / 100 + 1);
-    double mean =
-        all_runs / MAX(all_runs - (double)profile->totals[TOTAL_CORE_WAIT].sum, all_runs / 100 + 1);
+    struct share *shares = shares_of(inquiry, member, metric);
+    struct share stretch = stretch_of(inquiry, &member->rank);
     for (uint32_t node = 0; metric != NONE && node < profile->node_count; node++)
-        shares[node] = (struct share){shares[node].own * own, shares[node].mean * mean};
+        shares[node] =
+            (struct share){shares[node].own * stretch.own, shares[node].mean * stretch.mean};
     return shares;
 }
 
@@ -52,7 +67,7 @@ static struct share *sampled_shares(struct inquiry *inquiry, const struct rank *
 static void measure_code(struct excess *excess, struct inquiry *inquiry, const struct share *times)
 {
     const struct profile *profile = inquiry->profile;
-    g_autofree struct share *samples = sampled_shares(inquiry, &excess->rank);
+    g_autofree struct share *samples = sampled_shares(inquiry, excess->member);
     g_autofree struct share *in_mpi = g_new0(struct share, profile->node_count);
     g_autofree bool *is_mpi = g_new0(bool, profile->node_count);
     for (uint32_t i = 0; i < profile->node_count; i++) {
@@ -74,56 +89,145 @@ static void measure_code(struct excess *excess, struct inquiry *inquiry, const s
     }
 }
 
-static bool is_off_main_thread(const struct profile *profile, uint32_t node)
+static double *critical_code(const struct profile *profile)
 {
-    return profile_spread(profile, METRIC_MAIN_TIME, node).sum <
-           profile_spread(profile, METRIC_TIME, node).sum / 2;
+    uint32_t metric = profile_find_role(profile, ROLE_CRITICAL_TIME);
+    double *critical = g_new0(double, profile->node_count);
+    for (uint32_t i = profile->node_count; metric != NONE && i-- > 0;) {
+        if (profile->nodes[i].kind == NODE_MPI)
+            continue;
+        critical[i] += (double)profile_spread(profile, metric, i).sum;
+        if (profile_enclosing(profile, i) != NONE)
+            critical[profile_enclosing(profile, i)] += critical[i];
+    }
+    return critical;
 }
 
-static void measure_sites(struct excess *excess, struct inquiry *inquiry, const struct share *times)
+double excess_gain(const struct inquiry *inquiry, const struct panelist *member,
+                   const struct piece *piece)
+{
+    if (piece->role != member->role || inquiry->pieces->leads[piece->lead] != piece->lead)
+        return 0;
+    if (!inquiry->knows_path)
+        return fmax(piece_value(inquiry, inquiry->pieces, member, piece->lead, SITE_BEFORE) -
+                        piece->mean,
+                    0);
+    bool is_explained = piece->is_late_receiver && inquiry->receivers_are_late;
+    return piece->culprit == member && !is_explained ? piece->uneven : 0;
+}
+
+static void measure_pieces(struct excess *excess, const struct inquiry *inquiry)
+{
+    const struct pieces *pieces = inquiry->pieces;
+    const struct panelist *member = excess->member;
+    for (const struct piece *piece = pieces->all; piece < pieces->all + pieces->count; piece++) {
+        if (piece->role != member->role || pieces->leads[piece->lead] != piece->lead)
+            continue;
+        uint32_t column = piece->lead;
+        for (uint32_t twin = 0; twin < inquiry->panel->column_count; twin++)
+            if (pieces->leads[twin] == piece->lead &&
+                member->values[twin][SITE_BEFORE] > member->values[column][SITE_BEFORE])
+                column = twin;
+        excess->before[column] = (struct share){
+            piece_value(inquiry, pieces, member, piece->lead, SITE_BEFORE), piece->mean};
+        excess->gains[column] = excess_gain(inquiry, member, piece);
+        excess->harmless += fmax(share_excess(excess->before[column]) - excess->gains[column], 0);
+    }
+}
+
+static double limit_by_path(const struct excess *excess, const struct inquiry *inquiry)
+{
+    double sum = 0;
+    for (uint32_t column = 0; column < inquiry->panel->column_count; column++)
+        sum += excess->gains[column];
+    return fmin(sum, role_idle(inquiry->panel, excess->member->role));
+}
+
+/* Ranks that take turns at being slow have equal totals, but wait at different calls. */
+static double limit_by_totals(const struct excess *excess, const struct inquiry *inquiry,
+                              const struct share *times)
 {
     const struct profile *profile = inquiry->profile;
-    g_autofree struct share *before = shares_of(inquiry, &excess->rank, METRIC_TIME_BEFORE);
-    struct share *tail = &excess->before[inquiry->sites.profile->node_count];
-    excess->useful = (struct share){(double)excess->rank.totals[TOTAL_USEFUL],
-                                    inquiry_mean_total(inquiry, TOTAL_USEFUL)};
-    *tail = excess->useful;
     double others_wait = 0;
-    for (uint32_t i = 0; i < profile->node_count; i++) {
-        uint32_t site = inquiry->sites.group_of[i];
-        if (site == NONE || is_off_main_thread(profile, i) || node_starts_mpi(&profile->nodes[i]))
-            continue;
-        share_add(tail, before[i], -1);
-        if (inquiry_site_spins(inquiry, site))
-            share_add(&excess->useful, before[i], -1);
-        else
-            share_add(&excess->before[site], before[i], 1);
-        if (profile->nodes[i].ranks_present == profile->rank_count)
+    for (uint32_t i = 0; i < profile->node_count; i++)
+        if (inquiry_is_main_call(inquiry, i) &&
+            profile->nodes[i].ranks_present >= excess->role_size)
             others_wait += MAX(-share_excess(times[i]), 0);
-    }
-    /* Ranks that take turns at being slow have equal totals, but wait at different calls. */
-    excess->limit = MAX(share_excess(excess->useful), others_wait);
+    double limit = MAX(share_excess(excess->useful), others_wait);
+    /* Nor does it help to be faster than another role. */
+    for (uint32_t role = 0; role < inquiry->roles.count; role++)
+        if (role != excess->member->role)
+            limit = fmin(limit, inquiry->run - inquiry->roles.roles[role].work);
+    return limit;
 }
 
-struct excess excess_measure(struct inquiry *inquiry, int32_t rank)
+/* The mean of all ranks is known exactly, though the panel may have only some. */
+static double mean_work(const struct inquiry *inquiry, uint32_t role)
 {
-    struct excess excess = {.code = g_new0(struct share, inquiry->profile->node_count),
-                            .before =
-                                g_new0(struct share, inquiry->sites.profile->node_count + 1UL)};
-    /* The profile is complete, so each rank is at its own index. */
-    inquiry->status = profile_file_read_rank(inquiry->file, (uint32_t)rank, 0, &excess.rank);
-    g_autofree struct share *times = shares_of(inquiry, &excess.rank, METRIC_MAIN_TIME);
-    measure_sites(&excess, inquiry, times);
+    if (inquiry->panel->is_whole || inquiry->roles.count > 1)
+        return inquiry->roles.roles[role].work;
+    double mean = inquiry_mean_total(inquiry, TOTAL_USEFUL);
+    for (uint32_t site = 0; site < inquiry->sites.profile->node_count; site++)
+        if (inquiry_site_spins(inquiry, site))
+            mean -= inquiry_site_mean(inquiry, METRIC_TIME_BEFORE, site);
+    return mean;
+}
+
+struct excess excess_measure(struct inquiry *inquiry, const struct panelist *member)
+{
+    struct excess excess = {.member = member,
+                            .role_size = inquiry->roles.roles[member->role].size,
+                            .code = g_new0(struct share, inquiry->profile->node_count),
+                            .critical =
+                                inquiry->knows_path ? critical_code(inquiry->profile) : NULL,
+                            .useful = {member->work, mean_work(inquiry, member->role)}};
+    g_autofree struct share *times = shares_of(inquiry, member, METRIC_MAIN_TIME);
+    measure_pieces(&excess, inquiry);
     measure_code(&excess, inquiry, times);
+    excess.limit = inquiry->knows_path ? limit_by_path(&excess, inquiry)
+                                       : limit_by_totals(&excess, inquiry, times);
     return excess;
 }
 
 void excess_clear(struct excess *excess)
 {
-    rank_clear(&excess->rank);
     g_free(excess->code);
-    g_free(excess->before);
+    g_free(excess->critical);
     *excess = (struct excess){0};
+}
+
+/* If the ranks were even, each sample would fall on this one with the chance 1 / ranks. Chernoff's
+ * bound on that binomial distribution limits the chance of a count as high as its own. */
+static bool has_enough_samples(const struct excess *excess, const struct inquiry *inquiry,
+                               uint32_t node)
+{
+    const struct profile *profile = inquiry->profile;
+    uint32_t counts = profile_find_role(profile, ROLE_SAMPLES);
+    uint32_t times = profile_find_role(profile, ROLE_SAMPLE_TIME);
+    if (counts == NONE || times == NONE)
+        return false;
+    double rate = (double)profile_spread(profile, counts, node).sum /
+                  fmax((double)profile_spread(profile, times, node).sum, 1) /
+                  stretch_of(inquiry, &excess->member->rank).own;
+    double own = excess->code[node].own * rate, even = fmax(excess->code[node].mean * rate, 1e-9);
+    double rest = even * excess->role_size - own, even_rest = even * (excess->role_size - 1);
+    double surprise = own * log(own / even) + (rest > 0 ? rest * log(rest / even_rest) : 0);
+    return own > even && surprise >= log(excess->role_size / accepted_chance);
+}
+
+double excess_of_code(const struct excess *excess, const struct inquiry *inquiry, uint32_t node)
+{
+    double amount = share_excess(excess->code[node]);
+    if (amount <= 0)
+        return 0;
+    /* Samples do not tell when they fell, so the harmless excess may all be theirs. */
+    if (kind_is(inquiry->profile->nodes[node].kind, KIND_SAMPLED))
+        return has_enough_samples(excess, inquiry, node) ? fmax(amount - excess->harmless, 0) : 0;
+    if (!excess->critical)
+        return amount;
+    double loss =
+        excess->critical[node] + (double)inquiry->job.path_error - excess->code[node].mean;
+    return CLAMP(loss, 0, amount);
 }
 
 /* NOLINTEND(clang-analyzer-unix.Malloc) */

@@ -1,33 +1,57 @@
-/* So that a run that loses much to MPI is not called healthy because no other rule fits. */
+/* Transfer that costs much of the run, and that no other finding explains. */
 #include "io/text/units.h"
-#include "tools/analysis/inquiry.h"
+#include "tools/analysis/transfer.h"
 #include "tools/analysis/tree.h"
 
 static const double least_share = 0.2; /* of the run */
 
+static double unexplained(const struct inquiry *inquiry, struct transfer_time transfer)
+{
+    double explained = 0;
+    for (unsigned i = 0; i < inquiry->findings->len; i++) {
+        const struct finding *finding = &g_array_index(inquiry->findings, struct finding, i);
+        if (!inquiry->knows_waits || finding->kind->is_of_transfer || finding->kind->distorts)
+            explained += finding->gain;
+    }
+    if (inquiry->knows_waits)
+        return transfer_cost(inquiry, transfer) - explained;
+    return MIN(transfer.time / inquiry->profile->rank_count - explained,
+               (double)inquiry->profile->totals[TOTAL_MPI].min);
+}
+
 static void find_costly_communication(struct inquiry *inquiry)
 {
-    struct leader time = {0};
+    struct transfer_time all = {0};
+    struct leader cost = {0};
     for (uint32_t site = 0; site < inquiry->sites.profile->node_count; site++) {
-        if (!node_is_file_call(inquiry_site(inquiry, site)))
-            leader_add(&time, site,
-                       inquiry->sites.times_in_run[site] / inquiry->profile->rank_count);
+        if (node_is_file_call(inquiry_site(inquiry, site)))
+            continue;
+        struct transfer_time transfer = transfer_at(inquiry, site);
+        transfer_add(&all, transfer, 1);
+        leader_add(&cost, site, inquiry->knows_path ? transfer.critical : transfer.time);
     }
-    double unexplained = MIN(time.sum, (double)inquiry->profile->totals[TOTAL_MPI].min);
-    double explained = 0;
-    for (unsigned i = 0; i < inquiry->findings->len; i++)
-        explained += g_array_index(inquiry->findings, struct finding, i).gain;
-    unexplained = MIN(unexplained, time.sum - explained);
-    if (unexplained < least_share * inquiry->run)
+    double gain = unexplained(inquiry, all);
+    if (gain < least_share * inquiry->run)
         return;
-    struct finding finding = inquiry_site_finding(inquiry, time.index, METRIC_TIME);
-    finding.gain = unexplained;
-    finding.text = g_strdup_printf(
-        "Every rank spends at least %s of the run in MPI; the largest part is %s. "
-        "Send less, overlap it with work, or give each rank more to do.",
-        units_percent((double)inquiry->profile->totals[TOTAL_MPI].min, inquiry->run).text,
-        finding.where);
-    finding.evidence = g_strdup("sites --top 10");
+    struct finding finding = inquiry_site_finding(inquiry, cost.index, METRIC_TIME);
+    finding.gain = gain;
+    finding.uncertain = !transfer_is_sure(all);
+    GString *text = g_string_new(finding.uncertain ? "Much of the run goes to MPI"
+                                                   : "Much of the run goes to moving data");
+    g_string_append_printf(text, "; the largest part is %s, ", finding.where);
+    if (inquiry->knows_path)
+        g_string_append_printf(
+            text, "with %s on the critical path. ",
+            units_time(inquiry_role_sum(inquiry, ROLE_CRITICAL_TIME, cost.index)).text);
+    else
+        g_string_append_printf(
+            text, "which takes %s per rank. ",
+            units_time(inquiry_site_mean(inquiry, METRIC_TIME, cost.index)).text);
+    g_string_append(text, finding.uncertain
+                              ? transfer_doubt(inquiry)
+                              : "Send less, overlap it with work, or give each rank more to do.");
+    finding.text = g_string_free(text, FALSE);
+    finding.evidence = g_strdup(inquiry->knows_path ? "critical-path" : "sites --top 10");
     inquiry_add(inquiry, finding);
 }
 

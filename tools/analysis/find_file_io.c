@@ -1,6 +1,6 @@
 /* MPI-IO that takes much longer than its bytes should. */
 #include "io/text/units.h"
-#include "tools/analysis/inquiry.h"
+#include "tools/analysis/transfer.h"
 #include "tools/analysis/tree.h"
 
 enum { SMALL_FILE_ACCESS = 64 << 10 };
@@ -14,18 +14,47 @@ static double file_bytes_at(const struct inquiry *inquiry, uint32_t site)
            inquiry_site_sum(inquiry, METRIC_BYTES_READ, site);
 }
 
-static char *file_advice(const struct inquiry *inquiry, uint32_t site)
+static const char *file_advice(const struct inquiry *inquiry, uint32_t site)
 {
     double size =
         file_bytes_at(inquiry, site) / MAX(inquiry_site_sum(inquiry, METRIC_CALLS, site), 1);
     if (size == 0)
-        return g_strdup("Open, close and sync files less often.");
+        return "Open, close and sync files less often.";
     if (size < SMALL_FILE_ACCESS)
-        return g_strdup_printf("Each call moves only %s: gather the data into larger blocks.",
-                               units_bytes(size).text);
-    return g_strdup(inquiry_site(inquiry, site)->classes & CALL_COLLECTIVE
-                        ? "Check the file system's striping and the MPI-IO hints."
-                        : "Try collective calls, and check the file system's striping.");
+        return "Gather the data into larger blocks.";
+    return inquiry_site(inquiry, site)->classes & CALL_COLLECTIVE
+               ? "Check the file system's striping and the MPI-IO hints."
+               : "Try collective calls, and check the file system's striping.";
+}
+
+/* What a site costs a rank that calls it, without waiting. */
+static double file_time_at(const struct inquiry *inquiry, uint32_t site)
+{
+    const struct node *node = inquiry_site(inquiry, site);
+    struct transfer_time transfer = transfer_at(inquiry, site);
+    double time = inquiry->knows_path ? transfer.critical : transfer.time / node->ranks_present;
+    /* Ranks wait for each other in a collective, so the last to come shows what it costs. */
+    bool shared =
+        (node->classes & CALL_COLLECTIVE) && node->ranks_present == inquiry->profile->rank_count;
+    double least = (double)profile_spread(inquiry->sites.profile, METRIC_MAIN_TIME, site).min;
+    return shared ? MIN(time, least) : time;
+}
+
+static char *describe(const struct inquiry *inquiry, const char *where, uint32_t site)
+{
+    GString *text = g_string_new(NULL);
+    double time = inquiry_site_mean(inquiry, METRIC_TIME, site);
+    double written = inquiry_site_sum(inquiry, METRIC_BYTES_WRITTEN, site);
+    double read = inquiry_site_sum(inquiry, METRIC_BYTES_READ, site);
+    g_string_printf(
+        text, "%s takes %s per rank%s, in %s", where, units_time(time).text,
+        file_time_at(inquiry, site) < 0.8 * time ? " with its waiting" : "",
+        units_counted((uint64_t)inquiry_site_sum(inquiry, METRIC_CALLS, site), "call").text);
+    if (written + read > 0)
+        g_string_append_printf(text, ", to %s %s", written > read ? "write" : "read",
+                               units_bytes(MAX(written, read)).text);
+    g_string_append_printf(text, ". %s", file_advice(inquiry, site));
+    return g_string_free(text, FALSE);
 }
 
 static void find_slow_files(struct inquiry *inquiry)
@@ -33,15 +62,9 @@ static void find_slow_files(struct inquiry *inquiry)
     struct leader time = {0};
     double bytes = 0;
     for (uint32_t site = 0; site < inquiry->sites.profile->node_count; site++) {
-        const struct node *node = inquiry_site(inquiry, site);
-        if (!node_is_file_call(node))
+        if (!node_is_file_call(inquiry_site(inquiry, site)))
             continue;
-        struct spread spread = profile_spread(inquiry->sites.profile, METRIC_MAIN_TIME, site);
-        /* Ranks wait for each other in a collective, so the last to come shows what it costs. */
-        bool shared = (node->classes & CALL_COLLECTIVE) &&
-                      node->ranks_present == inquiry->profile->rank_count;
-        leader_add(&time, site,
-                   shared ? (double)spread.min : spread_mean(spread, node->ranks_present));
+        leader_add(&time, site, file_time_at(inquiry, site));
         bytes += file_bytes_at(inquiry, site);
     }
     /* Different ranks may use different sites at the same time. */
@@ -49,13 +72,9 @@ static void find_slow_files(struct inquiry *inquiry)
     if (taken < least_file_share * inquiry->run)
         return;
     double fair = bytes / fair_file_rate / MAX(profile_file_host_count(inquiry->file), 1);
-    g_autofree char *advice = file_advice(inquiry, time.index);
     struct finding finding = inquiry_site_finding(inquiry, time.index, METRIC_TIME);
     finding.gain = taken - fair;
-    finding.text = g_strdup_printf(
-        "Moving %s takes %s, which is %s; most is in %s, on %s. %s", units_bytes(bytes).text,
-        units_time(taken).text, units_rate(bytes, taken).text, finding.where,
-        units_counted(inquiry_site(inquiry, time.index)->ranks_present, "rank").text, advice);
+    finding.text = describe(inquiry, finding.where, time.index);
     finding.evidence = g_strdup("files");
     inquiry_add(inquiry, finding);
 }

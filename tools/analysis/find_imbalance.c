@@ -3,9 +3,11 @@
 #include "io/text/safe.h"
 #include "io/text/units.h"
 #include "tools/analysis/excess.h"
+#include "tools/analysis/quote.h"
 #include "tools/analysis/tree.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
 
@@ -15,33 +17,32 @@ static const double child_share = 0.4;   /* of a node's excess, that moves the b
 static const double serial_share = 0.02; /* of one rank's time, below which others take no part */
 static const double limit_slack = 0.8;   /* noise may put the limit this far below a true excess */
 static const double sample_slack = 0.7;  /* and sampled time this far below the limit */
+static const double quote_slack = 0.25;  /* of the excess, by which quoted figures may miss it */
 
 /* The extreme of an imbalance, which the same search finds. */
 static const struct finding_kind serial_kind = {.name = "serial", .title = "Serial section"};
 
 /* Some code, and what one rank spends in it. Its text is freed by blame(). */
 struct culprit {
+    struct finding finding; /* but for its text and evidence */
     struct share share;
-    double gain;
-    char *where, *phrase, *evidence;
-    const struct node *node;
-    bool before;
+    char *phrase;
+    char *word;          /* that picks it in the option --node; null for the rank's useful time */
+    uint32_t metrics[2]; /* that the command shows, and that may be its time; or NONE */
 };
 
-/* Names the ranks that are about as busy as this one, if all are known and there are any. */
+/* Names the like ranks that are about as busy as this one, if all are known and there are any. */
 static void append_company(GString *text, const struct inquiry *inquiry,
                            const struct excess *excess)
 {
-    double own = (double)excess->rank.totals[TOTAL_USEFUL];
-    double mean = inquiry_mean_total(inquiry, TOTAL_USEFUL), midway = (own + mean) / 2;
-    if (inquiry->ranks->len < inquiry->profile->rank_count || own - mean < inquiry->least_gain)
+    const struct panel *panel = inquiry->panel;
+    double midway = (excess->useful.own + excess->useful.mean) / 2;
+    if (!panel->is_whole || share_excess(excess->useful) < inquiry->least_gain)
         return;
     g_autoptr(GArray) company = g_array_new(FALSE, FALSE, sizeof(int32_t));
-    for (unsigned i = 0; i < inquiry->ranks->len; i++) {
-        const struct rank *rank = &g_array_index(inquiry->ranks, struct rank, i);
-        if (rank->id != excess->rank.id && (double)rank->totals[TOTAL_USEFUL] > midway)
-            g_array_append_val(company, rank->id);
-    }
+    for (const struct panelist *m = panel->members; m < panel->members + panel->count; m++)
+        if (m != excess->member && m->role == excess->member->role && m->work > midway)
+            g_array_append_val(company, m->rank.id);
     if (!company->len)
         return;
     g_string_append(text, " Also busy: ");
@@ -49,65 +50,101 @@ static void append_company(GString *text, const struct inquiry *inquiry,
     g_string_append_c(text, '.');
 }
 
+static double mean_of_others(const struct excess *excess, struct share share)
+{
+    return MAX(share.mean * excess->role_size - share.own, 0) / (excess->role_size - 1);
+}
+
+/* Appends the rank's time in the code, if the evidence shows that. It does not where the code has
+ * MPI calls in it, or shares its name. True if `quote` has the others' times too. */
+static bool append_own_time(GString *text, struct quote *quote, struct inquiry *inquiry,
+                            const struct excess *excess, const struct culprit *culprit)
+{
+    double others = mean_of_others(excess, culprit->share);
+    double slack = quote_slack * (culprit->share.own - others);
+    for (size_t i = 0; i < COUNT_OF(culprit->metrics) && culprit->metrics[i] != NONE; i++) {
+        if (!quote_read(quote, inquiry, excess->member, culprit->word, culprit->metrics[i]) ||
+            fabs(quote->own - culprit->share.own) > slack)
+            continue;
+        g_string_append_printf(text, " spends %s in %s", units_time(quote->own).text,
+                               culprit->phrase);
+        return fabs(quote->mean - others) <= slack;
+    }
+    g_string_append_printf(text, " is late because of %s", culprit->phrase);
+    return false;
+}
+
+static void append_others(GString *text, const struct quote *quote, const struct inquiry *inquiry,
+                          bool is_one)
+{
+    struct figure least = units_time(quote->least), most = units_time(quote->most);
+    g_string_append(text, is_one ? " spends " : " spend ");
+    if (!inquiry->panel->is_whole)
+        g_string_append_printf(text, "as little as %s", least.text);
+    else if (strcmp(least.text, most.text) == 0)
+        g_string_append(text, least.text);
+    else
+        g_string_append_printf(text, "%s to %s", least.text, most.text);
+    g_string_append(text, is_one ? ", then waits." : ", then wait.");
+}
+
+static char *describe(struct inquiry *inquiry, const struct excess *excess,
+                      const struct culprit *culprit)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "Rank %" PRId32, excess->member->rank.id);
+    struct quote quote;
+    bool quotes_others = append_own_time(text, &quote, inquiry, excess, culprit);
+    bool is_one = excess->role_size < 3, is_serial = culprit->finding.kind == &serial_kind;
+    g_string_append_printf(text, "%s the other%s%s", is_serial ? " while" : ";",
+                           is_one      ? " rank"
+                           : is_serial ? " ranks"
+                                       : "s",
+                           inquiry->roles.count > 1 ? " of its role" : "");
+    if (is_serial || !quotes_others)
+        g_string_append(text, is_one ? " waits." : " wait.");
+    else
+        append_others(text, &quote, inquiry, is_one);
+    if (!is_serial)
+        append_company(text, inquiry, excess);
+    g_string_append(text, is_serial ? " Share that work out, or overlap it."
+                                    : " Spread that work more evenly.");
+    return g_string_free(text, FALSE);
+}
+
 /* Returns the gain, or 0 if it was too small to report. */
 static double blame(struct inquiry *inquiry, const struct excess *excess, struct culprit culprit)
 {
-    uint32_t ranks = inquiry->profile->rank_count;
-    double others = MAX(culprit.share.mean * ranks - culprit.share.own, 0) / (ranks - 1);
-    bool serial = others * (ranks - 1) <= serial_share * culprit.share.own * MIN(ranks - 1, 10);
-    double gain = excess->limit >= limit_slack * culprit.gain ? culprit.gain : excess->limit;
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "Rank %" PRId32 " spends %s in %s", excess->rank.id,
-                    units_time(culprit.share.own).text, culprit.phrase);
-    if (serial) {
-        g_string_append_printf(text, " while %s. Share that work out, or overlap it.",
-                               ranks == 2 ? "the other rank waits" : "the other ranks wait");
-    } else {
-        g_string_append_printf(text,
-                               ranks == 2 ? "; the other rank spends %s, then waits."
-                                          : "; the others spend %s on average, then wait.",
-                               units_time(others).text);
-        append_company(text, inquiry, excess);
-        g_string_append(text, " Spread that work more evenly.");
-    }
+    struct finding *finding = &culprit.finding;
+    double others = excess->role_size - 1;
+    if (mean_of_others(excess, culprit.share) * others <=
+        serial_share * culprit.share.own * MIN(others, 10))
+        finding->kind = &serial_kind;
+    finding->rank = excess->member->rank.id;
+    if (excess->limit < limit_slack * finding->gain)
+        finding->gain = excess->limit;
+    if (finding->gain >= inquiry->least_gain)
+        finding->text = describe(inquiry, excess, &culprit);
+    g_autofree char *word = culprit.word ? text_quote(culprit.word) : NULL;
+    finding->evidence =
+        word ? g_strdup_printf("ranks --node=%s", word) : g_strdup("ranks --sort useful_time");
     g_free(culprit.phrase);
-    bool added =
-        inquiry_add(inquiry, (struct finding){.kind = serial ? &serial_kind : inquiry->kind,
-                                              .rank = excess->rank.id,
-                                              .gain = gain,
-                                              .where = culprit.where,
-                                              .text = g_string_free(text, FALSE),
-                                              .evidence = culprit.evidence,
-                                              .node = culprit.node,
-                                              .before = culprit.before});
-    return added ? gain : 0;
-}
-
-static uint32_t largest_excess(const struct share *shares, uint32_t count)
-{
-    uint32_t largest = 0;
-    for (uint32_t i = 1; i < count; i++) {
-        if (share_excess(shares[i]) > share_excess(shares[largest]))
-            largest = i;
-    }
-    return largest;
+    g_free(culprit.word);
+    return inquiry_add(inquiry, *finding) ? finding->gain : 0;
 }
 
 /* Goes down from `node` for as long as one child has much of its excess. */
-static uint32_t narrow_down(const struct excess *excess, const struct children *children,
-                            uint32_t node, double least)
+static uint32_t narrow_down(const struct inquiry *inquiry, const struct excess *excess,
+                            const struct children *children, uint32_t node)
 {
-    least = MAX(least, child_share * share_excess(excess->code[node]));
+    double least = MAX(inquiry->least_gain, child_share * excess_of_code(excess, inquiry, node));
     for (;;) {
-        uint32_t best = NONE;
-        for (uint32_t child = children->first[node]; child != NONE; child = children->next[child]) {
-            if (best == NONE ||
-                share_excess(excess->code[child]) > share_excess(excess->code[best]))
-                best = child;
-        }
-        if (best == NONE || share_excess(excess->code[best]) < least)
+        struct leader best = {0};
+        for (uint32_t child = children->first[node]; child != NONE; child = children->next[child])
+            leader_add(&best, child, excess_of_code(excess, inquiry, child));
+        if (best.largest < least)
             return node;
-        node = best;
+        node = best.index;
     }
 }
 
@@ -123,8 +160,8 @@ static uint32_t site_within(const struct inquiry *inquiry, const struct excess *
 {
     for (uint32_t child = children->first[node]; child != NONE; child = children->next[child]) {
         uint32_t site = inquiry->sites.group_of[child];
-        if (site != NONE &&
-            share_excess(excess->before[site]) > share_excess(excess->code[node]) / 2)
+        uint32_t column = site == NONE ? NONE : inquiry->panel->column_of[site];
+        if (column != NONE && excess->gains[column] > share_excess(excess->code[node]) / 2)
             return site;
     }
     return NONE;
@@ -136,7 +173,7 @@ static struct culprit culprit_node(const struct inquiry *inquiry, const struct e
     const struct profile *profile = inquiry->profile;
     const struct node *node = &profile->nodes[index];
     bool sampled = kind_is(node->kind, KIND_SAMPLED);
-    g_autofree char *name = short_name(node), *word = text_quote(node->name);
+    g_autofree char *name = short_name(node);
     GString *phrase = g_string_new(NULL);
     g_string_printf(phrase, "the %s %s", sampled ? "function" : node_kind_name(node->kind), name);
     if (node->parent != NONE) {
@@ -148,44 +185,34 @@ static struct culprit culprit_node(const struct inquiry *inquiry, const struct e
         g_autofree char *label = inquiry_label(inquiry, inquiry_site(inquiry, site));
         g_string_append_printf(phrase, ", mostly before %s", label);
     }
-    double gain = share_excess(excess->code[index]);
+    double gain = excess_of_code(excess, inquiry, index);
     /* Samples say where, but the clock says better how much. */
     if (sampled && gain >= sample_slack * excess->limit)
         gain = excess->limit;
-    return (struct culprit){.share = excess->code[index],
-                            .gain = gain,
-                            .where = g_strdup(node->name),
-                            .phrase = g_string_free(phrase, FALSE),
-                            .evidence = g_strdup_printf("ranks --node=%s", word),
-                            .node = node};
-}
-
-/* What picks the site in the option --node, quoted for a shell. */
-static char *site_word(const struct inquiry *inquiry, uint32_t site)
-{
-    const struct node *node = inquiry_site(inquiry, site);
-    g_autoptr(GString) label = g_string_new(node->site == NONE ? node->name : NULL);
-    label_place(label, inquiry->profile, node->site);
-    return text_quote(label->str);
+    return (struct culprit){
+        .finding = {.gain = gain, .where = g_strdup(node->name), .node = node},
+        .share = excess->code[index],
+        .phrase = g_string_free(phrase, FALSE),
+        .word = g_strdup(node->name),
+        .metrics = {sampled ? profile_find_role(profile, ROLE_SAMPLE_TIME) : METRIC_TIME,
+                    sampled ? NONE : METRIC_SELF_TIME}};
 }
 
 static struct culprit culprit_site(const struct inquiry *inquiry, const struct excess *excess,
-                                   uint32_t site)
+                                   uint32_t column)
 {
-    struct culprit culprit = {.share = excess->before[site],
-                              .gain = share_excess(excess->before[site])};
-    if (site == inquiry->sites.profile->node_count) {
-        culprit.where = g_strdup("the code before MPI_Finalize");
-        culprit.evidence = g_strdup("ranks --sort useful_time");
-    } else {
-        g_autofree char *label = inquiry_label(inquiry, inquiry_site(inquiry, site));
-        g_autofree char *word = site_word(inquiry, site);
-        culprit.where = g_strdup_printf("the code before %s", label);
-        culprit.evidence = g_strdup_printf("ranks --node=%s", word);
-        culprit.node = inquiry_site_node(inquiry, site, METRIC_TIME_BEFORE);
-        culprit.before = true;
-    }
-    culprit.phrase = g_strdup(culprit.where);
+    uint32_t site = inquiry->panel->sites[column];
+    struct culprit culprit = {.finding = piece_finding(inquiry, site, excess->member->rank.id),
+                              .share = excess->before[column],
+                              .metrics = {METRIC_TIME_BEFORE, NONE}};
+    culprit.finding.gain = excess->gains[column];
+    culprit.phrase = g_strdup(culprit.finding.where);
+    if (site == inquiry_finalize(inquiry))
+        return culprit;
+    const struct node *node = inquiry_site(inquiry, site);
+    GString *word = g_string_new(node->site == NONE ? node->name : NULL);
+    label_place(word, inquiry->profile, node->site);
+    culprit.word = g_string_free(word, FALSE);
     return culprit;
 }
 
@@ -209,11 +236,13 @@ static double blame_nodes(struct inquiry *inquiry, struct excess *excess,
                           const struct children *children)
 {
     double gains = 0;
-    for (int i = 0; i < MOST_CULPRITS && inquiry->profile->node_count > 0; i++) {
-        uint32_t node = largest_excess(excess->code, inquiry->profile->node_count);
-        if (share_excess(excess->code[node]) < inquiry->least_gain)
+    for (int i = 0; i < MOST_CULPRITS; i++) {
+        struct leader code = {0};
+        for (uint32_t node = 0; node < inquiry->profile->node_count; node++)
+            leader_add(&code, node, excess_of_code(excess, inquiry, node));
+        if (code.largest < inquiry->least_gain)
             break;
-        node = narrow_down(excess, children, node, inquiry->least_gain);
+        uint32_t node = narrow_down(inquiry, excess, children, code.index);
         double gain = blame(inquiry, excess, culprit_node(inquiry, excess, children, node));
         take_out(excess, inquiry->profile, node);
         excess->limit -= gain;
@@ -224,11 +253,12 @@ static double blame_nodes(struct inquiry *inquiry, struct excess *excess,
 
 static double blame_sites(struct inquiry *inquiry, struct excess *excess)
 {
+    struct shortlist columns = {.most = MOST_CULPRITS};
+    for (uint32_t column = 0; column < inquiry->panel->column_count; column++)
+        shortlist_add(&columns, column, excess->gains[column]);
     double gains = 0;
-    for (int i = 0; i < MOST_CULPRITS; i++) {
-        uint32_t site = largest_excess(excess->before, inquiry->sites.profile->node_count + 1);
-        double gain = blame(inquiry, excess, culprit_site(inquiry, excess, site));
-        excess->before[site] = (struct share){0};
+    for (uint32_t i = 0; i < columns.count; i++) {
+        double gain = blame(inquiry, excess, culprit_site(inquiry, excess, columns.indexes[i]));
         excess->limit -= gain;
         gains += gain;
     }
@@ -238,7 +268,7 @@ static double blame_sites(struct inquiry *inquiry, struct excess *excess)
 static double blame_rank(struct inquiry *inquiry, struct excess *excess,
                          const struct children *children)
 {
-    double whole = share_excess(excess->useful);
+    double whole = inquiry->knows_path ? excess->limit : share_excess(excess->useful);
     double gains = blame_nodes(inquiry, excess, children);
     /* Sites cover the same time as regions and samples do, so they add only what those miss. */
     if (gains == 0 || gains < whole / 2)
@@ -246,51 +276,44 @@ static double blame_rank(struct inquiry *inquiry, struct excess *excess,
     if (gains > 0)
         return gains;
     return blame(inquiry, excess,
-                 (struct culprit){.share = excess->useful,
-                                  .gain = whole,
-                                  .where = g_strdup("the code between MPI calls"),
+                 (struct culprit){.finding = {.gain = MIN(whole, share_excess(excess->useful)),
+                                              .where = g_strdup("the code between MPI calls")},
+                                  .share = excess->useful,
                                   .phrase = g_strdup("code between MPI calls, in many places"),
-                                  .evidence = g_strdup("ranks --sort useful_time")});
+                                  .metrics = {METRIC_TIME, NONE}});
 }
 
-/* The rank that stands out most in any one node and is not yet listed; or -1. */
-static int32_t next_suspect(const struct inquiry *inquiry, const int32_t *listed, int count)
+/* The members that stand out most from their roles. */
+static struct shortlist list_suspects(const struct inquiry *inquiry)
 {
-    const struct profile *profile = inquiry->profile;
-    double largest = inquiry->least_gain;
-    int32_t suspect = -1;
-    for (uint32_t node = 0; node < profile->node_count; node++) {
-        if (!node_is_on_host(&profile->nodes[node]))
-            continue;
-        uint32_t metric =
-            profile->nodes[node].kind == NODE_MPI ? METRIC_TIME_BEFORE : METRIC_SELF_TIME;
-        struct spread spread = profile_spread(profile, metric, node);
-        double excess = (double)spread.max - spread_mean(spread, profile->rank_count);
-        bool is_new = excess > largest;
-        for (int i = 0; is_new && i < count; i++)
-            is_new = listed[i] != spread.max_rank;
-        if (is_new) {
-            largest = excess;
-            suspect = spread.max_rank;
-        }
+    struct shortlist suspects = {.most = MOST_SUSPECTS};
+    for (uint32_t i = 0; i < inquiry->panel->count; i++) {
+        const struct panelist *member = &inquiry->panel->members[i];
+        const struct rank_role *role = &inquiry->roles.roles[member->role];
+        double gain = 0;
+        for (uint32_t k = 0; k < inquiry->pieces->count; k++)
+            gain += excess_gain(inquiry, member, &inquiry->pieces->all[k]);
+        if (!inquiry->knows_path)
+            gain = MAX(gain, member->work - role->work);
+        if (role->size >= 2)
+            shortlist_add(&suspects, i, gain);
     }
-    return suspect;
+    return suspects;
 }
 
 static void find_slow_ranks(struct inquiry *inquiry)
 {
-    if (inquiry->host_is_slow || inquiry->profile->rank_count < 2)
+    if (inquiry->host_is_slow)
         return;
     struct children children = children_of(inquiry->profile);
-    int32_t suspects[MOST_SUSPECTS + 1] = {inquiry->profile->totals[TOTAL_USEFUL].max_rank};
-    for (int i = 0; !inquiry->status && i < MOST_SUSPECTS && suspects[i] >= 0; i++) {
-        struct excess excess = excess_measure(inquiry, suspects[i]);
-        if (i == 0)
-            inquiry->waiting = share_excess(excess.useful);
+    struct shortlist suspects = list_suspects(inquiry);
+    inquiry->waiting = 0;
+    for (uint32_t i = 0; !inquiry->status && i < suspects.count; i++) {
+        struct excess excess =
+            excess_measure(inquiry, &inquiry->panel->members[suspects.indexes[i]]);
         double gains = inquiry->status ? 0 : blame_rank(inquiry, &excess, &children);
-        inquiry->waiting = MAX(inquiry->waiting, gains);
+        inquiry->waiting = fmax(inquiry->waiting, fmax(gains, share_excess(excess.useful)));
         excess_clear(&excess);
-        suspects[i + 1] = next_suspect(inquiry, suspects, i + 1);
     }
     children_clear(&children);
 }

@@ -46,15 +46,34 @@ static bool is_slow_in_all(const struct share *pieces, uint32_t count, struct sh
     return true;
 }
 
-static bool is_slow_throughout(struct inquiry *inquiry, int32_t rank)
+/* What the rank's slowness costs, if it is slow throughout, and among the ranks of its role. */
+static double cost_throughout(struct inquiry *inquiry, int32_t rank, double gain)
 {
-    struct excess excess = excess_measure(inquiry, rank);
+    const struct panelist *member = panel_find(inquiry->panel, rank);
+    if (!member)
+        return 0;
+    struct excess excess = excess_measure(inquiry, member);
     bool is_slow = !inquiry->status && excess.useful.mean > 0 &&
+                   share_excess(excess.useful) >= gain / 4 &&
                    is_slow_in_all(excess.code, inquiry->profile->node_count, excess.useful) &&
-                   is_slow_in_all(excess.before, inquiry->sites.profile->node_count, excess.useful);
+                   is_slow_in_all(excess.before, inquiry->panel->column_count, excess.useful);
     inquiry->waiting = share_excess(excess.useful);
     excess_clear(&excess);
-    return is_slow;
+    return is_slow ? gain : 0;
+}
+
+/* The time of the host's ranks on the critical path, if that is known for all of them. */
+static double critical_time_of(const struct inquiry *inquiry, const GArray *ranks)
+{
+    double sum = 0;
+    for (unsigned i = 0; i < ranks->len; i++) {
+        const struct panelist *member =
+            panel_find(inquiry->panel, g_array_index(ranks, int32_t, i));
+        if (!inquiry->knows_path || !member || !member->rank.wait_total_count)
+            return inquiry->run;
+        sum += (double)member->rank.wait_total->critical;
+    }
+    return sum;
 }
 
 static void find_slow_host(struct inquiry *inquiry)
@@ -70,23 +89,23 @@ static void find_slow_host(struct inquiry *inquiry)
     double most = (double)busiest->totals[TOTAL_USEFUL], midway = (usual + most) / 2;
     if (usual <= 0 || host.least <= midway ||
         count_ranks_above(inquiry, midway) - members->len >
-            (inquiry->ranks->len - members->len) / 10 ||
-        !is_slow_throughout(inquiry, busiest->id))
+            (inquiry->ranks->len - members->len) / 10)
         return;
+    double gain = cost_throughout(inquiry, busiest->id, most - usual);
     g_autoptr(GString) who = g_string_new(NULL);
     label_ranks(who, &g_array_index(members, int32_t, 0), members->len);
     inquiry->host_is_slow = inquiry_add(
-        inquiry, (struct finding){
-                     .rank = busiest->id,
-                     .gain = most - usual,
-                     .where = g_strdup(busiest->host),
-                     .text = g_strdup_printf(
-                         "On %s, every rank (%s) is slow throughout the code: they compute for %s "
-                         "longer than the others. Run without that host; if the same ranks are "
-                         "still slow, they have more work.",
-                         busiest->host, who->str,
-                         units_percent(host.sum / members->len - usual, usual).text),
-                     .evidence = g_strdup("ranks --hosts --sort useful_time")});
+        inquiry,
+        (struct finding){
+            .rank = busiest->id,
+            .gain = MIN(gain, critical_time_of(inquiry, members)),
+            .where = g_strdup(busiest->host),
+            .text = g_strdup_printf(
+                "On %s, every rank (%s) is slow throughout the code: they compute for %s "
+                "each, longer than the others. Run without that host; if the same ranks are "
+                "still slow, they have more work.",
+                busiest->host, who->str, units_time(host.sum / members->len).text),
+            .evidence = g_strdup("ranks --hosts --sort useful_time")});
 }
 
 const struct finding_kind slow_host_kind = {

@@ -1,6 +1,6 @@
 /* Many messages that each pay the full latency. */
 #include "io/text/units.h"
-#include "tools/analysis/inquiry.h"
+#include "tools/analysis/transfer.h"
 #include "tools/analysis/tree.h"
 
 enum {
@@ -11,6 +11,9 @@ enum {
 
 static const double longest_latency = 20e3; /* beyond it, a call waits for its peer */
 static const double packing_gain = 0.9;     /* of sending ten messages as one */
+
+/* Of the run. Most steps need a reduction or two, which cannot be packed with anything. */
+static const double least_collective_share = 0.1;
 
 static double small_messages_at(const struct inquiry *inquiry, uint32_t site)
 {
@@ -34,23 +37,35 @@ static bool serves_messages(const struct inquiry *inquiry, uint32_t site)
            inquiry_site_sum(inquiry, METRIC_BYTES_RECEIVED, site) == 0;
 }
 
-/* The part of a site's time, over all ranks, that the latency of small messages can account for. */
-static double latency_at(const struct inquiry *inquiry, uint32_t site, double small_share)
+/* Adds the part of a site's transfer that the latency of small messages can account for. */
+static void add_latency(struct transfer_time *latency, const struct inquiry *inquiry, uint32_t site,
+                        double small_share)
 {
     double calls = inquiry_site_sum(inquiry, METRIC_CALLS, site);
     double messages = MAX(count_messages(inquiry_site(inquiry, site), SIZE_CLASSES), calls);
     double small =
         serves_messages(inquiry, site) ? small_share * calls : small_messages_at(inquiry, site);
-    if (small <= 0 || inquiry_site_spins(inquiry, site))
-        return 0;
-    return small *
-           MIN(inquiry_site_sum(inquiry, METRIC_MAIN_TIME, site) / messages, longest_latency);
+    struct transfer_time transfer = transfer_at(inquiry, site);
+    if (small > 0 && transfer.time > 0 && !inquiry_site_spins(inquiry, site))
+        transfer_add(latency, transfer, small * MIN(1 / messages, longest_latency / transfer.time));
+}
+
+static char *describe(const struct inquiry *inquiry, const struct finding *finding, uint32_t site)
+{
+    const char *advice = inquiry_site(inquiry, site)->classes & CALL_COLLECTIVE
+                             ? "Combine them into fewer calls, or make them less often."
+                             : "Pack them into fewer, larger ones.";
+    return g_strdup_printf(
+        "%s is called %s times, for messages of under 1 KiB%s %s", finding->where,
+        units_count((uint128)inquiry_site_sum(inquiry, METRIC_CALLS, site)).text,
+        finding->uncertain ? ", and these take much time." : ", and each pays the full latency.",
+        finding->uncertain ? transfer_doubt(inquiry) : advice);
 }
 
 static void find_small_messages(struct inquiry *inquiry)
 {
     struct leader sent = {0};
-    double all_sent = 0, latency = 0;
+    double all_sent = 0;
     for (uint32_t site = 0; site < inquiry->sites.profile->node_count; site++) {
         const struct node *node = inquiry_site(inquiry, site);
         bool receives = inquiry_site_sum(inquiry, METRIC_BYTES_RECEIVED, site) > 0;
@@ -63,19 +78,23 @@ static void find_small_messages(struct inquiry *inquiry)
     if (sent.sum <= 0 || sent.largest < (double)LEAST_SMALL_MESSAGES *
                                             inquiry_site(inquiry, sent.index)->ranks_present)
         return;
+    struct transfer_time latency = {0};
     for (uint32_t site = 0; site < inquiry->sites.profile->node_count; site++)
-        latency += latency_at(inquiry, site, sent.sum / all_sent) / inquiry->profile->rank_count;
+        add_latency(&latency, inquiry, site, sent.sum / all_sent);
+    double gain = packing_gain * transfer_cost(inquiry, latency);
+    if (inquiry_site(inquiry, sent.index)->classes & CALL_COLLECTIVE &&
+        gain < least_collective_share * inquiry->run)
+        return;
     struct finding finding = inquiry_site_finding(inquiry, sent.index, METRIC_CALLS);
-    finding.gain =
-        packing_gain * MIN(latency, inquiry_mean_total(inquiry, TOTAL_MPI) - inquiry->waiting);
-    finding.text = g_strdup_printf(
-        "%s moves %s messages of under 1 KiB, on %s, and each pays the full "
-        "latency. Pack them into fewer, larger ones.",
-        finding.where, units_count((uint128)sent.largest).text,
-        units_counted(inquiry_site(inquiry, sent.index)->ranks_present, "rank").text);
-    finding.evidence = g_strdup("sizes --sort calls --top 3");
+    finding.gain = gain;
+    finding.uncertain = !transfer_is_sure(latency);
+    finding.text = describe(inquiry, &finding, sent.index);
+    bool has_sizes = inquiry_site(inquiry, sent.index)->sizes;
+    finding.evidence = g_strdup(has_sizes ? "sizes --sort calls" : "sites --sort calls --top 10");
     inquiry_add(inquiry, finding);
 }
 
-const struct finding_kind small_messages_kind = {
-    .name = "small_messages", .title = "Many small messages", .find = find_small_messages};
+const struct finding_kind small_messages_kind = {.name = "small_messages",
+                                                 .title = "Many small messages",
+                                                 .find = find_small_messages,
+                                                 .is_of_transfer = true};

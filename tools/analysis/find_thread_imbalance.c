@@ -31,10 +31,13 @@ static void find_uneven_threads(struct inquiry *inquiry)
             .gain = loss.sum,
             .where = label,
             .text = g_strdup_printf(
-                "OpenMP threads wait for the busiest of their team, which works %s per rank "
-                "longer than the mean; %s of that is in %s. Split that work more evenly, "
-                "or try schedule(dynamic).",
-                units_time(loss.sum).text, units_percent(loss.largest, loss.sum).text, label),
+                "OpenMP threads wait for the busiest of their team, most of all in %s, where it "
+                "works %s per rank longer than the mean. Split that work more evenly, or try "
+                "schedule(dynamic).",
+                label,
+                units_time(spread_mean(profile_spread(profile, metric, loss.index),
+                                       profile->metrics[metric].ranks))
+                    .text),
             .evidence = g_strdup("tree --metric thread_imbalance")});
 }
 

@@ -12,6 +12,7 @@ struct finding_kind {
     void (*find)(struct inquiry *inquiry);
     bool compares_ranks; /* it is looked for only where the efficiencies are known */
     bool is_bound;       /* its gain is the most that a fix can give */
+    bool is_of_transfer; /* its gain is MPI time that is not waiting */
     bool distorts;       /* it comes first, and makes the other findings unreliable */
 };
 
@@ -21,6 +22,7 @@ struct finding {
     int32_t rank;    /* the one most at fault */
     double gain;     /* nanoseconds off the run: an estimate, and gains do not add up */
     bool unreliable; /* ranks shared cores, which distorts all times */
+    bool uncertain;  /* it rests on a rough estimate, or its time may be waiting */
     char *where;     /* a region, a function, a call site, the code before one, or a host */
     char *text;      /* what is wrong, and what to try, in full sentences */
     char *evidence;  /* a view of h5-report with its options, quoted for a shell */
@@ -28,3 +30,12 @@ struct finding {
     const struct node *node; /* the profile's path that shows it best; null if it is about none */
     bool before;             /* it is about the code before that node */
 };
+
+/* The words before its gain. */
+static inline const char *finding_gain_words(const struct finding *finding)
+{
+    if (finding->uncertain)
+        return finding->kind->is_bound || finding->kind->is_of_transfer ? "perhaps up to"
+                                                                        : "perhaps";
+    return finding->kind->is_bound ? "up to" : "about";
+}

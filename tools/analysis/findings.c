@@ -1,17 +1,20 @@
 #include "tools/analysis/findings.h"
 
 #include "io/text/safe.h"
-#include "tools/analysis/inquiry.h"
+#include "tools/analysis/pieces.h"
 
 /* In the order in which they are looked for: each leaves out what those before it explain. */
-#define FINDING_KINDS(KIND)   \
-    KIND(shared_cores_kind)   \
-    KIND(slow_host_kind)      \
-    KIND(imbalance_kind)      \
-    KIND(polling_kind)        \
-    KIND(small_messages_kind) \
-    KIND(file_io_kind)        \
-    KIND(communication_kind)  \
+#define FINDING_KINDS(KIND)     \
+    KIND(shared_cores_kind)     \
+    KIND(slow_host_kind)        \
+    KIND(dependency_kind)       \
+    KIND(imbalance_kind)        \
+    KIND(moving_imbalance_kind) \
+    KIND(role_imbalance_kind)   \
+    KIND(polling_kind)          \
+    KIND(small_messages_kind)   \
+    KIND(file_io_kind)          \
+    KIND(communication_kind)    \
     KIND(thread_imbalance_kind)
 
 #define DECLARE(kind) extern const struct finding_kind kind;
@@ -21,6 +24,9 @@ static const struct finding_kind *const kinds[] = {FINDING_KINDS(ADDRESS)};
 
 /* Below these, a gain is within the noise between two runs. */
 static const double least_share = 0.03, least_gain = 20e6, shortest_run = 100e6;
+
+static const double most_path_error = 0.25; /* of the run; past it, totals are the better guide */
+static const double least_healthy = 0.8;    /* of the run, that the mean rank works */
 
 enum { MOST_RANKS_READ = 1024 };
 
@@ -47,11 +53,26 @@ static enum status read_ranks(struct inquiry *inquiry)
     return status;
 }
 
+static void compare_ranks(struct inquiry *inquiry)
+{
+    inquiry->panel = panel_read(inquiry);
+    if (!inquiry->status)
+        inquiry->roles = rank_roles_find(inquiry);
+    if (!inquiry->status)
+        inquiry->pieces = pieces_make(inquiry);
+}
+
 static void apply_rules(struct inquiry *inquiry, bool ranks_compare)
 {
     inquiry->status = groups_make(&inquiry->sites, inquiry->profile, GROUP_BY_SITE);
     if (!inquiry->status)
         inquiry->status = read_ranks(inquiry);
+    uint32_t waits = profile_find_role(inquiry->profile, ROLE_WAIT_TIME);
+    inquiry->knows_waits = waits != NONE && inquiry->profile->metrics[waits].ranks > 0;
+    inquiry->knows_path = inquiry->knows_waits && inquiry->job.has_path &&
+                          (double)inquiry->job.path_error <= most_path_error * inquiry->run;
+    if (!inquiry->status && ranks_compare)
+        compare_ranks(inquiry);
     for (size_t i = 0; !inquiry->status && i < COUNT_OF(kinds); i++) {
         inquiry->kind = kinds[i];
         if (ranks_compare || !kinds[i]->compares_ranks)
@@ -67,20 +88,41 @@ static int by_importance(const void *left, const void *right)
     return COMPARE(b->gain, a->gain);
 }
 
-static void conclude(struct analysis *analysis, double run)
+/* Why a run that loses much has no finding; or null if it does not lose much. */
+static const char *explain_loss(const struct inquiry *inquiry)
+{
+    double work = 0, work_of_workers = 0, workers = 0;
+    for (uint32_t i = 0; i < inquiry->roles.count; i++) {
+        const struct rank_role *role = &inquiry->roles.roles[i];
+        work += role->work * role->size;
+        work_of_workers += role->is_idle ? 0 : role->work * role->size;
+        workers += role->is_idle ? 0 : role->size;
+    }
+    if (work >= least_healthy * inquiry->run * inquiry->profile->rank_count)
+        return NULL;
+    if (work_of_workers >= least_healthy * inquiry->run * workers)
+        return "No findings: the working ranks are balanced. The efficiencies are low because "
+               "another role does next to no work.";
+    return "No findings, but the ranks lose much of the run, and no single cause is large and "
+           "certain enough to name.";
+}
+
+static void conclude(struct analysis *analysis, const struct inquiry *inquiry)
 {
     for (size_t i = 1; i < analysis->count; i++)
         analysis->findings[i].unreliable = analysis->findings[0].kind->distorts;
     if (analysis->count)
         return;
-    analysis->healthy = run >= shortest_run && !analysis->efficiency.absent;
+    if (inquiry->run < shortest_run)
+        analysis->verdict = "No findings: a run of under 0.1 s is too short to judge.";
+    else if (analysis->efficiency.absent)
+        analysis->verdict = "No findings, but the balance between ranks could not be judged.";
+    else
+        analysis->verdict = explain_loss(inquiry);
+    analysis->healthy = !analysis->verdict;
     if (analysis->healthy)
         analysis->verdict = "This run looks healthy: no fix to its balance, communication or "
                             "MPI file I/O stands out.";
-    else if (run < shortest_run)
-        analysis->verdict = "No findings: a run of under 0.1 s is too short to judge.";
-    else
-        analysis->verdict = "No findings, but the balance between ranks could not be judged.";
 }
 
 enum status analysis_make(struct analysis *analysis, struct profile_file *file)
@@ -100,7 +142,10 @@ enum status analysis_make(struct analysis *analysis, struct profile_file *file)
     g_array_sort(inquiry.findings, by_importance);
     analysis->count = inquiry.findings->len;
     analysis->findings = (struct finding *)(void *)g_array_free(inquiry.findings, FALSE);
-    conclude(analysis, run);
+    conclude(analysis, &inquiry);
+    analysis->roles = inquiry.roles;
+    pieces_destroy(inquiry.pieces);
+    panel_destroy(inquiry.panel);
     g_array_unref(inquiry.ranks);
     groups_clear(&inquiry.sites);
     return inquiry.status;
@@ -111,5 +156,6 @@ void analysis_clear(struct analysis *analysis)
     for (size_t i = 0; i < analysis->count; i++)
         finding_clear(&analysis->findings[i]);
     g_free(analysis->findings);
+    rank_roles_clear(&analysis->roles);
     *analysis = (struct analysis){0};
 }

@@ -3,17 +3,19 @@
 
 #include "tools/analysis/efficiency.h"
 #include "tools/analysis/finding.h"
+#include "tools/analysis/rank_roles.h"
 
 struct analysis {
     struct efficiency efficiency;
+    struct rank_roles roles;
     struct finding *findings; /* shared cores first, then the largest gain first */
     size_t count;
     bool healthy;
     const char *verdict; /* a sentence, if there is no finding; otherwise null */
 };
 
-/* Depends on the file alone. Reads the rows of a few ranks and the totals of a bounded number, so
- * its time does not grow with ranks. `analysis` must be cleared, on failure too. */
+/* Depends on the file alone. Reads a bounded number of ranks, so its time does not grow with them.
+ * `analysis` must be cleared, on failure too. */
 enum status analysis_make(struct analysis *analysis, struct profile_file *file);
 void analysis_clear(struct analysis *analysis);
 

@@ -2,6 +2,7 @@
 
 #include "io/text/labels.h"
 #include "io/text/safe.h"
+#include "tools/analysis/tree.h"
 
 #include <string.h>
 
@@ -49,6 +50,26 @@ double inquiry_mean_total(const struct inquiry *inquiry, enum total total)
 double inquiry_site_sum(const struct inquiry *inquiry, uint32_t metric, uint32_t site)
 {
     return (double)profile_spread(inquiry->sites.profile, metric, site).sum;
+}
+
+double inquiry_site_mean(const struct inquiry *inquiry, uint32_t metric, uint32_t site)
+{
+    return spread_mean(profile_spread(inquiry->sites.profile, metric, site),
+                       inquiry->profile->rank_count);
+}
+
+double inquiry_role_sum(const struct inquiry *inquiry, enum metric_role role, uint32_t site)
+{
+    uint32_t metric = profile_find_role(inquiry->profile, role);
+    return metric == NONE ? 0 : inquiry_site_sum(inquiry, metric, site);
+}
+
+bool inquiry_is_main_call(const struct inquiry *inquiry, uint32_t node)
+{
+    const struct profile *profile = inquiry->profile;
+    return inquiry->sites.group_of[node] != NONE && !node_starts_mpi(&profile->nodes[node]) &&
+           profile_spread(profile, METRIC_MAIN_TIME, node).sum >=
+               profile_spread(profile, METRIC_TIME, node).sum / 2;
 }
 
 double count_messages(const struct node *node, int classes)

@@ -3,6 +3,7 @@
 
 #include "tools/analysis/finding.h"
 #include "tools/analysis/groups.h"
+#include "tools/analysis/rank_roles.h"
 
 #include <glib.h>
 
@@ -13,13 +14,22 @@ struct inquiry {
     struct groups sites;
     GArray *ranks; /* of struct rank, without parts: all, or those around the busiest */
     const struct rank *busiest; /* one of those */
+
+    /* These three are there only where ranks can be compared. */
+    struct panel *panel;
+    struct rank_roles roles;
+    struct pieces *pieces;
+
     GArray *findings;
     const struct finding_kind *kind; /* that is being looked for */
-    enum status status; /* a finder that fails to read sets it, which ends the inquiry */
-    double run;         /* of the longest rank */
-    double least_gain;  /* that is worth a finding */
-    double waiting;     /* per rank, in MPI, that slow ranks account for */
-    bool host_is_slow;  /* which explains the slow ranks, so that no code is to blame */
+    enum status status;      /* a finder that fails to read sets it, which ends the inquiry */
+    double run;              /* of the longest rank */
+    double least_gain;       /* that is worth a finding */
+    bool knows_waits;        /* some rank has `wait_time` */
+    bool knows_path;         /* well enough to go by it */
+    double waiting;          /* per rank, in MPI, that slow ranks account for */
+    bool host_is_slow;       /* which explains the slow ranks, so that no code is to blame */
+    bool receivers_are_late; /* which a finding says, so their extra work needs no other */
 };
 
 void finding_clear(struct finding *finding);
@@ -37,8 +47,25 @@ static inline const struct node *inquiry_site(const struct inquiry *inquiry, uin
     return &inquiry->sites.profile->nodes[site];
 }
 
-/* Over ranks. */
+/* The number that stands for MPI_Finalize among sites. Only functions that say so take it. */
+static inline uint32_t inquiry_finalize(const struct inquiry *inquiry)
+{
+    return inquiry->sites.profile->node_count;
+}
+
+/* Over ranks. The last gives 0 if the profile has no such metric. */
 double inquiry_site_sum(const struct inquiry *inquiry, uint32_t metric, uint32_t site);
+double inquiry_site_mean(const struct inquiry *inquiry, uint32_t metric, uint32_t site);
+double inquiry_role_sum(const struct inquiry *inquiry, enum metric_role role, uint32_t site);
+
+/* Whether a node is an MPI call in the run, made mostly by the main thread. */
+bool inquiry_is_main_call(const struct inquiry *inquiry, uint32_t node);
+
+/* Whether an estimate is so rough that a finding must say so. */
+static inline bool inquiry_doubts(double estimate, double error)
+{
+    return error > estimate / 3;
+}
 
 /* Of a node's messages, those in the lowest `classes` size classes. */
 double count_messages(const struct node *node, int classes);

@@ -1,8 +1,9 @@
 #include "tools/analysis/tree.h"
 
 #include "core/mpi_library.h"
+#include "io/text/labels.h"
+#include "io/text/safe.h"
 
-#include <glib.h>
 #include <string.h>
 
 struct children children_of(const struct profile *profile)
@@ -39,6 +40,19 @@ bool node_is_mpi_frame(const struct profile *profile, const struct node *node)
         return g_str_has_prefix(node->name, "MPI");
     uint32_t module = profile->sites[node->site].module;
     return module != NONE && library_is_mpi(basename(profile->modules[module].path));
+}
+
+static bool reads_as(const char *bytes, const char *text)
+{
+    g_autofree char *safe = text_safe(bytes);
+    return strcmp(bytes, text) == 0 || strcmp(safe, text) == 0;
+}
+
+bool node_answers_to(const struct profile *profile, const struct node *node, const char *text,
+                     GString *scratch)
+{
+    label_place(g_string_truncate(scratch, 0), profile, node->site);
+    return reads_as(node->name, text) || (scratch->len && reads_as(scratch->str, text));
 }
 
 double *tree_times_in_run(const struct profile *profile)

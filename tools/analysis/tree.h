@@ -4,6 +4,8 @@
 
 #include "core/profile/profile.h"
 
+#include <glib.h>
+
 /* Lists of children in the order of their numbers. NONE ends a list. */
 struct children {
     uint32_t first_root;
@@ -29,6 +31,11 @@ static inline bool node_starts_mpi(const struct node *node)
 /* Whether a node is a sampled frame that stands for an MPI call, or lies in one of MPI's libraries.
  * No frames hang below one. */
 bool node_is_mpi_frame(const struct profile *profile, const struct node *node);
+
+/* Whether `text` is all of the node's name or of its site's place, as bytes or as they are shown.
+ * Overwrites `scratch`. */
+bool node_answers_to(const struct profile *profile, const struct node *node, const char *text,
+                     GString *scratch);
 
 static inline bool node_is_file_call(const struct node *node)
 {

@@ -18,7 +18,7 @@ static void put_links(const struct sketch *sketch, const struct analysis *analys
         uint32_t id = finding->node ? sketch->ids[finding->node - sketch->profile->nodes] : NONE;
         json_open(json, NULL, '{');
         json_put_text(json, "title", finding->kind->title);
-        json_put_text(json, "bound", finding->kind->is_bound ? "up to" : "about");
+        json_put_text(json, "bound", finding_gain_words(finding));
         json_put_cell(json, "node", cell_index(id));
         json_put_bool(json, "before", finding->before);
         json_close(json, '}');

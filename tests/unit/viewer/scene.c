@@ -14,7 +14,8 @@
 #include <math.h>
 #include <unistd.h>
 
-enum { MOST_NODES = 32, METRIC_SAMPLE_TIME = BUILT_IN_METRICS, METRIC_UNEVEN, METRIC_COUNT };
+enum { MOST_NODES = 32, SAMPLE_PERIOD = 10000000 };
+enum { METRIC_SAMPLE_TIME = BUILT_IN_METRICS, METRIC_UNEVEN, METRIC_SAMPLES, METRIC_COUNT };
 
 enum { INFERRED_COUNT = ROLE_CRITICAL_BEFORE - ROLE_WAIT_TIME + 1 };
 
@@ -39,6 +40,7 @@ static struct profile *create_profile(int ranks)
     sample_time.optional = false;
     profile_add_metric(profile, sample_time);
     profile_add_metric(profile, metric_of_role(ROLE_THREAD_IMBALANCE, NULL));
+    profile_add_metric(profile, metric_of_role(ROLE_SAMPLES, NULL));
     return profile;
 }
 
@@ -99,10 +101,16 @@ uint32_t scene_node(struct scene *scene, uint32_t parent, enum node_kind kind, c
 
 uint32_t scene_site(struct scene *scene, uint32_t parent, const char *name, uint32_t line)
 {
+    return scene_site_in(scene, parent, name, "step", line);
+}
+
+uint32_t scene_site_in(struct scene *scene, uint32_t parent, const char *name, const char *function,
+                       uint32_t line)
+{
     struct site site = {.module = profile_add_module(scene->profile, "/app", ""),
                         .caller = NONE,
                         .offset = line,
-                        .function = "step",
+                        .function = function,
                         .file = "app.c",
                         .line = line};
     return add_node(scene, (struct node){.parent = parent,
@@ -255,6 +263,8 @@ static void keep_reached_rows(struct rank *rank, uint32_t node_count)
     for (uint32_t node = 0; node < node_count; node++) {
         if (!rank_value(rank, METRIC_CALLS, node) && !rank_value(rank, METRIC_SAMPLE_TIME, node))
             continue;
+        rank->columns[METRIC_SAMPLES].values[node] =
+            rank_value(rank, METRIC_SAMPLE_TIME, node) / SAMPLE_PERIOD;
         for (uint32_t metric = 0; metric < rank->column_count; metric++)
             if (rank->columns[metric].values)
                 rank->columns[metric].values[rank->row_count] = rank->columns[metric].values[node];

@@ -15,6 +15,8 @@ uint32_t scene_node(struct scene *scene, uint32_t parent, enum node_kind kind, c
 
 /* A call in the function `step`, at this line of app.c. */
 uint32_t scene_site(struct scene *scene, uint32_t parent, const char *name, uint32_t line);
+uint32_t scene_site_in(struct scene *scene, uint32_t parent, const char *name, const char *function,
+                       uint32_t line);
 
 /* The rank, or EACH_RANK, works in `node`: a region, a kernel, a sampled frame, or NONE. */
 void scene_work(struct scene *scene, int rank, uint32_t node, double seconds);

@@ -1,57 +1,11 @@
 /* Each kind of finding, on a made-up job with that fault and on its healthy twin. */
-#include "tests/unit/viewer/scene.h"
-#include "tools/analysis/findings.h"
+#include "tests/unit/viewer/expect.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
 
 #include <cmocka.h>
 #include <glib.h>
-
-struct expected {
-    const char *kind;
-    int32_t rank;
-    const char *where;
-    double seconds;
-};
-
-static struct analysis analyse(struct scene *scene)
-{
-    struct analysis analysis;
-    assert_int_equal(analysis_make(&analysis, scene_finish(scene)), STATUS_OK);
-    scene_destroy(scene);
-    return analysis;
-}
-
-/* These findings, in this order, and no others. */
-static void expect_all(struct scene *scene, const struct expected *expected, size_t count)
-{
-    struct analysis analysis = analyse(scene);
-    if (analysis.count > count)
-        fail_msg("a finding too many: %s", analysis.findings[count].text);
-    for (size_t i = 0; i < MIN(count, analysis.count); i++) {
-        const struct finding *finding = &analysis.findings[i];
-        assert_string_equal(finding->kind->name, expected[i].kind);
-        assert_string_equal(finding->where, expected[i].where);
-        assert_int_equal(finding->rank, expected[i].rank);
-        assert_float_equal(finding->gain / 1e9, expected[i].seconds, 1e-4);
-        assert_int_equal(finding->unreliable,
-                         i > 0 && strcmp(expected[0].kind, "shared_cores") == 0);
-    }
-    assert_int_equal(analysis.count, count);
-    assert_int_equal(analysis.healthy, count == 0);
-    analysis_clear(&analysis);
-}
-
-static void expect(struct scene *scene, struct expected expected)
-{
-    expect_all(scene, &expected, 1);
-}
-
-static void expect_health(struct scene *scene)
-{
-    expect_all(scene, NULL, 0);
-}
 
 static void meet(struct scene *scene, uint32_t parent, uint32_t line)
 {
@@ -169,6 +123,25 @@ static void the_slow_code_is_blamed_not_the_largest_or_the_waiting(void **state)
     }
 }
 
+/* Rank 1 is late, and has `seconds` of samples in a function that rank 0 was never seen in. */
+static struct scene *briefly_sampled_job(double seconds)
+{
+    struct scene *scene = scene_create(2, 2);
+    scene_work(scene, EACH_RANK, NONE, 0.3);
+    scene_work(scene, 1, scene_node(scene, NONE, NODE_SAMPLE, "rare"), seconds);
+    meet(scene, NONE, 10);
+    return scene;
+}
+
+static void a_few_samples_blame_no_function(void **state)
+{
+    (void)state;
+    expect(
+        briefly_sampled_job(0.06),
+        (struct expected){"imbalance", 1, "the code before MPI_Allreduce at step app.c:10", 0.03});
+    expect(briefly_sampled_job(0.2), (struct expected){"serial", 1, "rare", 0.1});
+}
+
 static void samples_sharpen_a_region(void **state)
 {
     (void)state;
@@ -244,6 +217,17 @@ static void a_flood_of_small_messages_is_found(void **state)
     expect_health(job_with_calls("MPI_Send", 2000, 2, 8));
 }
 
+static void time_that_may_be_waiting_is_not_called_transfer(void **state)
+{
+    (void)state;
+    expect_saying(job_with_calls("MPI_Allreduce", 100, 6, 8),
+                  (struct expected){"communication", 0, "MPI_Allreduce at step app.c:30", 6}, true,
+                  "does not tell how much of it is waiting");
+    expect_saying(job_with_calls("MPI_Allreduce", 200000, 2, 8),
+                  (struct expected){"small_messages", 0, "MPI_Allreduce at step app.c:30", 1.8},
+                  true, "does not tell how much of it is waiting");
+}
+
 static void busy_polling_is_found(void **state)
 {
     (void)state;
@@ -276,7 +260,7 @@ static void slow_file_io_is_found(void **state)
     (void)state;
     expect(job_with_calls("MPI_File_write_at", 125000, 3, 100),
            (struct expected){"file_io", 0, "MPI_File_write_at at step app.c:30", 2.9});
-    expect_health(job_with_calls("MPI_File_write_at", 10, 3, 100000000));
+    expect_verdict(job_with_calls("MPI_File_write_at", 10, 3, 100000000), "lose much");
 }
 
 static void other_costly_communication_is_not_called_healthy(void **state)
@@ -466,6 +450,8 @@ int main(void)
         cmocka_unit_test(imbalance_is_found_without_the_ranks_rows),
         cmocka_unit_test(imbalance_after_the_last_call_is_found),
         cmocka_unit_test(the_slow_code_is_blamed_not_the_largest_or_the_waiting),
+        cmocka_unit_test(a_few_samples_blame_no_function),
+        cmocka_unit_test(time_that_may_be_waiting_is_not_called_transfer),
         cmocka_unit_test(samples_sharpen_a_region),
         cmocka_unit_test(taking_turns_costs_only_if_ranks_wait),
         cmocka_unit_test(imbalance_among_threads_is_found),

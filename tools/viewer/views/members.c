@@ -2,18 +2,12 @@
 
 #include "io/text/labels.h"
 #include "io/text/progress.h"
-#include "io/text/safe.h"
+#include "tools/analysis/tree.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/sheet_rows.h"
 
 #include <math.h>
 #include <string.h>
-
-static bool reads_as(const char *bytes, const char *text)
-{
-    g_autofree char *safe = text_safe(bytes);
-    return strcmp(bytes, text) == 0 || strcmp(safe, text) == 0;
-}
 
 static void mark_nodes(struct pick *pick, const struct profile *profile, const char *text,
                        bool whole, bool on_device)
@@ -25,9 +19,7 @@ static void mark_nodes(struct pick *pick, const struct profile *profile, const c
             continue;
         g_string_truncate(label, 0);
         if (whole) {
-            label_place(label, profile, node->site);
-            pick->nodes[i] =
-                reads_as(node->name, text) || (label->len && reads_as(label->str, text));
+            pick->nodes[i] = node_answers_to(profile, node, text, label);
         } else {
             label_node(label, profile, i);
             pick->nodes[i] = listing_matches(label->str, text);

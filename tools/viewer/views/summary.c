@@ -10,7 +10,7 @@
 
 /* Off a terminal, the summary still goes to a person: to a job's log, or to summary.txt. */
 enum { LOG_WIDTH = 100 };
-enum { SCREEN_FINDINGS = 3, SCREEN_LINES = 24 };
+enum { SCREEN_FINDINGS = 3, SCREEN_LINES = 24, SHOWN_ROLES = 4 };
 enum { LEAST_ROWS = 3, MOST_ROWS = 10, FULL_ROWS = 40, LINES_AROUND_ROWS = 2 };
 
 static void print_heading(struct profile_file *file, const struct page *page)
@@ -48,12 +48,26 @@ static void print_efficiency(const struct efficiency *efficiency, const struct p
               units_percent(efficiency->transfer, 1).text, efficiency->is_estimated ? doubt : "");
 }
 
+static void print_roles(const struct rank_roles *roles, double run, const struct page *page)
+{
+    if (roles->count < 2)
+        return;
+    g_autoptr(GString) text = g_string_new("Roles, with their useful time:");
+    for (uint32_t i = 0; i < MIN(roles->count, SHOWN_ROLES); i++) {
+        label_rank_role(g_string_append(text, i ? "; " : " "), roles, i);
+        g_string_append_printf(text, " %s", units_percent(roles->roles[i].work, run).text);
+    }
+    if (roles->count > SHOWN_ROLES)
+        g_string_append_printf(text, "; and %u more", roles->count - SHOWN_ROLES);
+    page_line(page, "%s", text->str);
+}
+
 static void print_finding(const struct finding *finding, size_t number, double run,
                           const char *name, const struct page *page)
 {
     page_styled(page, finding->kind->distorts ? STYLE_WARNING : STYLE_STRONG,
                 "%zu. %s: a fix gains %s %s (%s of the run)%s", number, finding->kind->title,
-                finding->kind->is_bound ? "up to" : "about", units_time(finding->gain).text,
+                finding_gain_words(finding), units_time(finding->gain).text,
                 units_percent(finding->gain, run).text,
                 finding->unreliable ? "; unreliable, as cores were shared" : "");
     page_line(page, "   %s", finding->text);
@@ -109,6 +123,8 @@ static enum status print_above_table(const struct layout *layout, const struct p
     const struct page prose = fitted(page);
     print_heading(layout->file, &prose);
     print_efficiency(&analysis->efficiency, &prose);
+    double run = (double)profile_file_profile(layout->file)->totals[TOTAL_RUN].max;
+    print_roles(&analysis->roles, run, &prose);
     enum status status = STATUS_OK;
     if (layout->omits_places)
         caveats_print_incomplete(profile_file_profile(layout->file), page);
@@ -117,7 +133,6 @@ static enum status print_above_table(const struct layout *layout, const struct p
     if (status)
         return status;
     page_blank(page);
-    double run = (double)profile_file_profile(layout->file)->totals[TOTAL_RUN].max;
     for (size_t i = 0; i < layout->findings; i++)
         print_finding(&analysis->findings[i], i + 1, run, layout->name, &prose);
     if (analysis->verdict)

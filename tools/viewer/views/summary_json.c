@@ -2,6 +2,8 @@
 #include "io/export/json.h"
 #include "tools/viewer/views/summary_parts.h"
 
+#include <math.h>
+
 static void put_efficiency(struct json_writer *json, const struct efficiency *efficiency)
 {
     json_break(json);
@@ -26,6 +28,25 @@ static void put_efficiency(struct json_writer *json, const struct efficiency *ef
         json_put_real(json, "transfer_error", efficiency->transfer_error);
 }
 
+static void put_roles(struct json_writer *json, const struct rank_roles *roles)
+{
+    json_open_line(json, "roles", '[');
+    for (uint32_t i = 0; roles->count > 1 && i < roles->count; i++) {
+        const struct rank_role *role = &roles->roles[i];
+        json_open_line(json, NULL, '{');
+        json_put_integer(json, "size", lround(role->size));
+        json_put_text(json, "executable", role->executable);
+        json_put_text(json, "code", role->code);
+        json_put_real(json, "useful_seconds", role->work / 1e9);
+        json_open(json, "ranks", '[');
+        for (unsigned k = 0; k < role->ranks->len; k++)
+            json_put_integer(json, NULL, g_array_index(role->ranks, int32_t, k));
+        json_close(json, ']');
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
 static void put_finding(struct json_writer *json, const struct finding *finding, const char *name)
 {
     g_autofree char *command = finding_command(finding, name);
@@ -34,6 +55,8 @@ static void put_finding(struct json_writer *json, const struct finding *finding,
     json_put_integer(json, "rank", finding->rank);
     json_put_text(json, "where", finding->where);
     json_put_real(json, "gain_seconds", finding->gain / 1e9);
+    json_put_bool(json, "gain_is_bound", finding->kind->is_bound);
+    json_put_bool(json, "certain", !finding->uncertain);
     json_put_bool(json, "reliable", !finding->unreliable);
     json_put_text(json, "text", finding->text);
     json_put_text(json, "evidence", command);
@@ -53,6 +76,7 @@ void summary_put_verdict(struct json_writer *json, struct profile_file *file,
                     profile->totals[TOTAL_PROFILER].sum);
     json_put_bool(json, "healthy", analysis->healthy);
     put_efficiency(json, &analysis->efficiency);
+    put_roles(json, &analysis->roles);
     json_open_line(json, "findings", '[');
     for (size_t i = 0; i < analysis->count; i++)
         put_finding(json, &analysis->findings[i], name);

@@ -1,0 +1,281 @@
+/* The findings of made-up jobs whose waiting and critical path are known. */
+#include "tests/unit/viewer/expect.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+static const char before_reduction[] = "the code before MPI_Allreduce at step app.c:10";
+
+static struct scene *analysed_job(int ranks)
+{
+    struct scene *scene = scene_create(ranks, ranks);
+    scene_analyse(scene, EACH_RANK);
+    return scene;
+}
+
+/* Each rank works for its seconds in `node`, and then waits in `site` for the last. */
+static void step(struct scene *scene, int ranks, const double *seconds, uint32_t node,
+                 uint32_t site)
+{
+    int last = 0;
+    for (int rank = 0; rank < ranks; rank++) {
+        scene_work(scene, rank, node, seconds[rank]);
+        last = seconds[rank] > seconds[last] ? rank : last;
+    }
+    scene_meet(scene, site, NONE);
+    scene_infer(scene, last, site, ROLE_CRITICAL_BEFORE, seconds[last]);
+    if (node != NONE)
+        scene_infer(scene, last, node, ROLE_CRITICAL_TIME, seconds[last]);
+    for (int rank = 0; rank < ranks; rank++) {
+        double wait = seconds[last] - seconds[rank];
+        if (wait == 0)
+            continue;
+        scene_wait(
+            scene, rank,
+            (struct wait){.node = site, .cause_node = site, .peer = last, .cause_rank = last},
+            wait);
+        scene_infer(scene, last, site, ROLE_CAUSED_WAIT, wait);
+        scene_infer(scene, last, site, ROLE_CAUSED_IN_TURN, seconds[rank] > 0 ? 0 : wait);
+    }
+}
+
+static void estimate(struct scene *scene, int ranks, double path_error)
+{
+    for (int rank = 0; rank < ranks; rank++) {
+        scene_rank(scene, rank)->wait_total->measured = false;
+        scene_rank(scene, rank)->wait_total->path_error = (uint64_t)(path_error * 1e9);
+    }
+}
+
+/* In each step, one of two ranks is late by `moving`. Rank 1 always has `fixed` more. */
+static struct scene *uneven_job(int steps, double moving, double fixed)
+{
+    struct scene *scene = analysed_job(2);
+    uint32_t site = scene_site(scene, NONE, "MPI_Allreduce", 10);
+    for (int i = 0; i < steps; i++)
+        step(scene, 2, (double[]){1 + (i % 2 ? moving : 0), 1 + fixed + (i % 2 ? 0 : moving)}, NONE,
+             site);
+    return scene;
+}
+
+static void the_ideal_run_splits_the_efficiency(void **state)
+{
+    (void)state;
+    struct scene *scene = uneven_job(8, 2, 0);
+    scene_calls(scene, EACH_RANK, scene_site(scene, NONE, "MPI_Alltoall", 30), 1, 6, 1 << 20);
+    scene_rank(scene, 0)->wait_total->ideal_run = 24000000000;
+    struct analysis analysis = analyse(scene);
+    assert_true(analysis.efficiency.is_split && !analysis.efficiency.is_estimated);
+    assert_float_equal(analysis.efficiency.serialization, 16.0 / 24, 1e-6);
+    assert_float_equal(analysis.efficiency.transfer, 24.0 / 30, 1e-6);
+    analysis_clear(&analysis);
+
+    analysis = analyse(uneven_job(8, 2, 0));
+    assert_false(analysis.efficiency.is_split);
+    analysis_clear(&analysis);
+}
+
+static void an_imbalance_that_moves_is_told_from_one_that_stays(void **state)
+{
+    (void)state;
+    expect(uneven_job(8, 2, 0), (struct expected){"moving_imbalance", 0, before_reduction, 8});
+    expect(uneven_job(8, 0, 2), (struct expected){"imbalance", 1, before_reduction, 8});
+    expect_health(uneven_job(8, 0, 0));
+    expect_health(uneven_job(8, 0.05, 0));
+}
+
+/* The steps take 3.5 s and 3 s by turns, where 2.25 s would do. */
+static void a_mix_of_the_two_is_not_counted_twice(void **state)
+{
+    (void)state;
+    const struct expected both[] = {{"moving_imbalance", 1, before_reduction, 6},
+                                    {"imbalance", 1, before_reduction, 2}};
+    expect_all(uneven_job(8, 2, 0.5), both, COUNT_OF(both));
+}
+
+static void two_steps_are_no_pattern(void **state)
+{
+    (void)state;
+    expect_verdict(uneven_job(2, 2, 0), "lose much");
+}
+
+static void a_rough_path_gives_a_hedged_finding_or_none(void **state)
+{
+    (void)state;
+    struct scene *rough = uneven_job(8, 2, 0), *rougher = uneven_job(8, 0.5, 0);
+    estimate(rough, 2, 4);
+    expect_saying(rough, (struct expected){"moving_imbalance", 0, before_reduction, 8}, true,
+                  "24.0 s on the critical path");
+    estimate(rougher, 2, 2.5);
+    expect_health(rougher);
+}
+
+/* Rank 2 has more of `aside` than the others, and less of `solve`. All are done at once. */
+static void work_that_nothing_waits_for_is_not_blamed(void **state)
+{
+    (void)state;
+    struct scene *scene = analysed_job(3);
+    uint32_t aside = scene_node(scene, NONE, NODE_REGION, "aside");
+    uint32_t solve = scene_node(scene, NONE, NODE_REGION, "solve");
+    uint32_t post = scene_site(scene, NONE, "MPI_Irecv", 5);
+    uint32_t site = scene_site(scene, NONE, "MPI_Allreduce", 10);
+    for (int rank = 0; rank < 3; rank++) {
+        scene_work(scene, rank, aside, rank == 2 ? 7 : 1);
+        scene_calls(scene, rank, post, 1, 0, 0);
+        scene_work(scene, rank, solve, rank == 2 ? 1 : 7);
+    }
+    scene_meet(scene, site, NONE);
+    scene_infer(scene, 2, post, ROLE_CRITICAL_BEFORE, 7);
+    scene_infer(scene, 2, aside, ROLE_CRITICAL_TIME, 7);
+    scene_infer(scene, 2, site, ROLE_CRITICAL_BEFORE, 1);
+    scene_infer(scene, 2, solve, ROLE_CRITICAL_TIME, 1);
+    step(scene, 3, (double[]){1, 4, 1}, scene_node(scene, NONE, NODE_REGION, "late"),
+         scene_site(scene, NONE, "MPI_Barrier", 20));
+    expect(scene, (struct expected){"imbalance", 1, "late", 2});
+}
+
+static void a_rank_that_works_alone_before_a_collective_is_serial(void **state)
+{
+    (void)state;
+    struct scene *scene = analysed_job(4);
+    step(scene, 4, (double[]){4, 0, 0, 0}, scene_node(scene, NONE, NODE_REGION, "read"),
+         scene_site(scene, NONE, "MPI_Bcast", 5));
+    step(scene, 4, (double[]){6, 6, 6, 6}, NONE, scene_site(scene, NONE, "MPI_Allreduce", 10));
+    expect_saying(scene, (struct expected){"serial", 0, "read", 3}, false,
+                  "Rank 0 spends 4.00 s in the region read while the other ranks wait.");
+}
+
+static void idle_time_before_the_end_counts(void **state)
+{
+    (void)state;
+    struct scene *scene = uneven_job(4, 0, 0);
+    scene_work(scene, EACH_RANK, NONE, 1);
+    scene_work(scene, 1, NONE, 4);
+    scene_wait(scene, 0,
+               (struct wait){.node = NONE, .cause_node = NONE, .peer = 1, .cause_rank = 1}, 4);
+    scene_infer(scene, 1, NONE, ROLE_CRITICAL_BEFORE, 5);
+    scene_infer(scene, 1, NONE, ROLE_CAUSED_WAIT, 4);
+    expect(scene, (struct expected){"imbalance", 1, "the code before MPI_Finalize", 2});
+}
+
+/* Rank `first` works, then the other one, and then both meet. The first hands over in `handing`. */
+static struct scene *job_in_turn(double first, double second, bool late_receiver)
+{
+    struct scene *scene = analysed_job(2);
+    uint32_t handing = scene_site(scene, NONE, late_receiver ? "MPI_Recv" : "MPI_Send", 5);
+    uint32_t taking = scene_site(scene, NONE, late_receiver ? "MPI_Send" : "MPI_Recv", 7);
+    scene_work(scene, 0, NONE, first);
+    scene_calls(scene, 0, handing, 8, 0, 8);
+    scene_calls(scene, 1, taking, 8, first, 8);
+    scene_wait(scene, 1,
+               (struct wait){.node = taking, .cause_node = handing, .late_receiver = late_receiver},
+               first);
+    scene_infer(scene, 0, handing, ROLE_CRITICAL_BEFORE, first);
+    scene_infer(scene, 0, handing, ROLE_CAUSED_WAIT, first);
+    scene_infer(scene, 0, handing, ROLE_CAUSED_IN_TURN, first);
+    step(scene, 2, (double[]){0, second}, NONE, scene_site(scene, NONE, "MPI_Allreduce", 10));
+    return scene;
+}
+
+static void a_pipeline_gains_what_overlapping_gives(void **state)
+{
+    (void)state;
+    expect_saying(job_in_turn(5, 4, false),
+                  (struct expected){"dependency", 0, "the code before MPI_Send at step app.c:5", 4},
+                  false, "Ranks work in turn");
+}
+
+static void a_late_receiver_is_told_to_post_earlier(void **state)
+{
+    (void)state;
+    const char *where = "the code before MPI_Recv at step app.c:5";
+    expect_saying(job_in_turn(5, 4, true), (struct expected){"dependency", 0, where, 4}, false,
+                  "MPI_Send at step app.c:7 blocks until its receiver is ready");
+    expect_saying(job_in_turn(5, 0, true), (struct expected){"dependency", 0, where, 2.5}, false,
+                  "shared out as well");
+}
+
+/* After even work, both ranks spend 4 s in these calls. Rank 0 is on the path. */
+static struct scene *job_with_calls(const char *name, uint64_t calls, uint64_t bytes, double wait,
+                                    double error)
+{
+    struct scene *scene = uneven_job(6, 0, 0);
+    uint32_t site = scene_site(scene, NONE, name, 30);
+    scene_calls(scene, EACH_RANK, site, calls, 4, bytes);
+    for (int rank = 0; rank < 2; rank++) {
+        scene_infer(scene, rank, site, ROLE_WAIT_TIME, wait);
+        scene_infer(scene, rank, site, ROLE_WAIT_ERROR, error);
+    }
+    scene_infer(scene, 0, site, ROLE_CRITICAL_TIME, 4 - wait);
+    return scene;
+}
+
+static void only_transfer_is_called_communication(void **state)
+{
+    (void)state;
+    struct expected found = {"communication", 0, "MPI_Alltoall at step app.c:30", 3};
+    expect_saying(job_with_calls("MPI_Alltoall", 100, 1 << 24, 1, 0), found, false, "Send less");
+    expect_saying(job_with_calls("MPI_Alltoall", 100, 1 << 24, 1, 4), found, true, "Too few calls");
+    expect_verdict(job_with_calls("MPI_Alltoall", 100, 1 << 24, 3.9, 0), "lose much");
+}
+
+static void only_transfer_counts_for_small_messages_polls_and_files(void **state)
+{
+    (void)state;
+    expect_saying(job_with_calls("MPI_Send", 1000000, 8, 1, 0),
+                  (struct expected){"small_messages", 0, "MPI_Send at step app.c:30", 2.7}, false,
+                  "Pack them");
+    expect_verdict(job_with_calls("MPI_Send", 1000000, 8, 3.9, 0), "lose much");
+    expect_saying(job_with_calls("MPI_Test", 20000000, 0, 0, 0),
+                  (struct expected){"polling", 0, "MPI_Test at step app.c:30", 4}, false,
+                  "Poll less often");
+    expect_verdict(job_with_calls("MPI_Test", 20000000, 0, 3.9, 0), "lose much");
+    expect(job_with_calls("MPI_File_write_all", 10, 0, 2, 0),
+           (struct expected){"file_io", 0, "MPI_File_write_all at step app.c:30", 2});
+}
+
+static void transfer_off_the_path_gains_nothing(void **state)
+{
+    (void)state;
+    struct scene *scene = uneven_job(2, 0, 0);
+    uint32_t site = scene_site(scene, NONE, "MPI_Allreduce", 20);
+    scene_calls(scene, 0, scene_site(scene, NONE, "MPI_Send", 15), 1000000, 3, 8);
+    scene_work(scene, 1, NONE, 3);
+    scene_meet(scene, site, NONE);
+    scene_infer(scene, 1, site, ROLE_CRITICAL_BEFORE, 3);
+    expect_verdict(scene, "lose much");
+}
+
+/* Rank 0 only waits. It has no such work, so all of its waiting is in turn. */
+static void a_managers_waiting_makes_no_pipeline_of_its_workers(void **state)
+{
+    (void)state;
+    struct scene *scene = analysed_job(3);
+    uint32_t site = scene_site(scene, NONE, "MPI_Allreduce", 10);
+    for (int i = 0; i < 8; i++)
+        step(scene, 3, (double[]){0, i % 2 ? 3 : 1, i % 2 ? 1 : 3}, NONE, site);
+    expect(scene, (struct expected){"moving_imbalance", 1, before_reduction, 8});
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_ideal_run_splits_the_efficiency),
+        cmocka_unit_test(an_imbalance_that_moves_is_told_from_one_that_stays),
+        cmocka_unit_test(a_mix_of_the_two_is_not_counted_twice),
+        cmocka_unit_test(two_steps_are_no_pattern),
+        cmocka_unit_test(a_rough_path_gives_a_hedged_finding_or_none),
+        cmocka_unit_test(work_that_nothing_waits_for_is_not_blamed),
+        cmocka_unit_test(a_rank_that_works_alone_before_a_collective_is_serial),
+        cmocka_unit_test(idle_time_before_the_end_counts),
+        cmocka_unit_test(a_pipeline_gains_what_overlapping_gives),
+        cmocka_unit_test(a_late_receiver_is_told_to_post_earlier),
+        cmocka_unit_test(only_transfer_is_called_communication),
+        cmocka_unit_test(only_transfer_counts_for_small_messages_polls_and_files),
+        cmocka_unit_test(transfer_off_the_path_gains_nothing),
+        cmocka_unit_test(a_managers_waiting_makes_no_pipeline_of_its_workers),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,126 @@
+/* Ranks are compared only with those that run the same code. */
+#include "tests/unit/viewer/expect.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+static void expect_roles(struct scene *scene, const char *expected)
+{
+    struct analysis analysis = analyse(scene);
+    g_autoptr(GString) labels = g_string_new(NULL);
+    for (uint32_t i = 0; analysis.roles.count > 1 && i < analysis.roles.count; i++)
+        label_rank_role(g_string_append(labels, i ? "; " : ""), &analysis.roles, i);
+    assert_string_equal(labels->str, expected);
+    analysis_clear(&analysis);
+}
+
+/* Rank 0 only waits. Rank 2 works for `extra` longer than the other workers. */
+static struct scene *managed_job(int ranks, double extra)
+{
+    struct scene *scene = scene_create(ranks, ranks);
+    for (int rank = 1; rank < ranks; rank++)
+        scene_work(scene, rank, NONE, rank == 2 ? 6 + extra : 6);
+    scene_meet(scene, scene_site(scene, NONE, "MPI_Gather", 10), NONE);
+    return scene;
+}
+
+static void workers_are_not_compared_with_their_manager(void **state)
+{
+    (void)state;
+    expect_roles(managed_job(4, 0), "rank 0; ranks 1-3");
+    expect_verdict(managed_job(4, 0), "the working ranks are balanced");
+    expect_health(managed_job(16, 0));
+    expect_saying(
+        managed_job(4, 3),
+        (struct expected){"imbalance", 2, "the code before MPI_Gather at step app.c:10", 2}, false,
+        "the others of its role spend 6.00 s");
+}
+
+/* Every fourth rank computes a mesh for `seconds`, and the others particles for 4 s. */
+static struct scene *coupled_job(int ranks, double seconds)
+{
+    struct scene *scene = scene_create(ranks, ranks);
+    uint32_t mesh = scene_site_in(scene, NONE, "MPI_Sendrecv", "mesh", 10);
+    uint32_t particles = scene_site_in(scene, NONE, "MPI_Sendrecv", "particles", 20);
+    for (int rank = 0; rank < ranks; rank++) {
+        bool has_mesh = rank % 4 == 3;
+        scene_work(scene, rank, NONE, has_mesh ? seconds : 4);
+        scene_calls(scene, rank, has_mesh ? mesh : particles, 10, has_mesh ? 0 : seconds - 4, 8);
+    }
+    return scene;
+}
+
+static void a_role_that_waits_for_another_is_no_serial_section(void **state)
+{
+    (void)state;
+    expect_roles(coupled_job(4, 4), "ranks 0-2 (particles); rank 3 (mesh)");
+    expect_health(coupled_job(4, 4));
+    expect_saying(
+        coupled_job(4, 8),
+        (struct expected){"role_imbalance", 3, "the code before MPI_Sendrecv at mesh app.c:10", 3},
+        false, "Shift ranks");
+}
+
+static void a_large_job_has_its_roles_estimated(void **state)
+{
+    (void)state;
+    struct analysis analysis = analyse(coupled_job(6000, 8));
+    assert_int_equal(analysis.roles.count, 2);
+    assert_false(analysis.roles.is_whole);
+    assert_float_equal(analysis.roles.roles[1].size, 1500, 15);
+    assert_int_equal(analysis.count, 1);
+    assert_float_equal(analysis.findings[0].gain / 1e9, 3, 0.02);
+    analysis_clear(&analysis);
+    expect_health(managed_job(6000, 0));
+}
+
+static void executables_and_regions_make_roles(void **state)
+{
+    (void)state;
+    struct scene *programs = scene_create(4, 4), *regions = scene_create(4, 4);
+    for (int rank = 0; rank < 4; rank++) {
+        const char *name = rank < 2 ? "ocean" : "air";
+        g_strlcpy(scene_rank(programs, rank)->executable, name, EXECUTABLE_SIZE);
+        scene_work(programs, rank, NONE, 1);
+        scene_work(regions, rank, scene_node(regions, NONE, NODE_REGION, name), 1);
+    }
+    expect_roles(programs, "ranks 0-1 (ocean); ranks 2-3 (air)");
+    expect_roles(regions, "ranks 0-1 (ocean); ranks 2-3 (air)");
+}
+
+/* Even ranks send first, and odd ones receive first. Rank 1 works for `extra` longer. */
+static struct scene *job_in_pairs(double extra)
+{
+    struct scene *scene = scene_create(2, 2);
+    scene_work(scene, EACH_RANK, NONE, 4);
+    scene_work(scene, 1, NONE, extra);
+    scene_calls(scene, 0, scene_site(scene, NONE, "MPI_Send", 10), 10, extra, 8);
+    scene_calls(scene, 0, scene_site(scene, NONE, "MPI_Recv", 11), 10, 0, 8);
+    scene_calls(scene, 1, scene_site(scene, NONE, "MPI_Recv", 13), 10, 0, 8);
+    scene_calls(scene, 1, scene_site(scene, NONE, "MPI_Send", 14), 10, 0, 8);
+    return scene;
+}
+
+static void the_order_of_send_and_receive_makes_no_role(void **state)
+{
+    (void)state;
+    expect_roles(job_in_pairs(2), "");
+    expect_health(job_in_pairs(0));
+    expect_saying(job_in_pairs(2),
+                  (struct expected){"imbalance", 1, "the code before MPI_Recv at step app.c:13", 1},
+                  false, "app.c:13; the other rank waits.");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(workers_are_not_compared_with_their_manager),
+        cmocka_unit_test(a_role_that_waits_for_another_is_no_serial_section),
+        cmocka_unit_test(a_large_job_has_its_roles_estimated),
+        cmocka_unit_test(executables_and_regions_make_roles),
+        cmocka_unit_test(the_order_of_send_and_receive_makes_no_role),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

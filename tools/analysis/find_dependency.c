@@ -1,0 +1,149 @@
+/* Ranks that work in turn: a pipeline, a sweep, or a send that blocks on a late receiver. */
+#include "io/text/units.h"
+#include "tools/analysis/pieces.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* Of the run. A few ranks that are a little ahead of their neighbours are no pipeline. */
+static const double least_share = 0.05;
+
+/* The pieces that ranks wait for in turn, each with the waiting of the mean rank. */
+struct turns {
+    struct leader all, late_receivers;
+    double uneven; /* what the late receivers' extra work costs */
+    bool *is_part; /* by piece */
+};
+
+static double waited_by_other_roles(const struct piece *piece)
+{
+    return piece->waiters.all > 0 ? piece->caused * piece->waiters.other / piece->waiters.all : 0;
+}
+
+/* Roles work in turn only as far as each waits for another. So it is the one that the others wait
+ * for least whose work could be hidden. NONE if there is only one that works. */
+static uint32_t least_awaited_role(const struct inquiry *inquiry)
+{
+    uint32_t least = NONE, working = 0;
+    double shortest = INFINITY;
+    for (uint32_t role = 0; role < inquiry->roles.count; role++) {
+        double waited = 0;
+        for (uint32_t i = 0; i < inquiry->pieces->count; i++)
+            if (inquiry->pieces->all[i].role == role)
+                waited += waited_by_other_roles(&inquiry->pieces->all[i]);
+        if (inquiry->roles.roles[role].is_idle)
+            continue;
+        working++;
+        least = waited < shortest ? role : least;
+        shortest = fmin(shortest, waited);
+    }
+    return working > 1 ? least : NONE;
+}
+
+static struct turns list_turns(const struct inquiry *inquiry)
+{
+    const struct pieces *pieces = inquiry->pieces;
+    struct turns turns = {.is_part = g_new0(bool, pieces->count)};
+    uint32_t hidden = least_awaited_role(inquiry);
+    double ranks = inquiry->profile->rank_count;
+    for (uint32_t i = 0; i < pieces->count; i++) {
+        const struct piece *piece = &pieces->all[i];
+        if (!piece->culprit)
+            continue;
+        double waited = piece->in_turn;
+        if (piece->role == hidden || inquiry->roles.roles[piece->role].is_idle)
+            waited += waited_by_other_roles(piece) /
+                      MAX(ranks - inquiry->roles.roles[piece->role].size, 1);
+        if (piece->is_late_receiver) {
+            waited = fmax(waited, piece->caused / ranks);
+            leader_add(&turns.late_receivers, i, waited);
+            turns.uneven += piece->uneven;
+        }
+        leader_add(&turns.all, i, waited);
+        turns.is_part[i] = waited >= inquiry->least_gain / 10;
+    }
+    return turns;
+}
+
+static int32_t most_critical_rank(const struct inquiry *inquiry, const struct turns *turns)
+{
+    const struct panel *panel = inquiry->panel;
+    struct leader critical = {0};
+    for (uint32_t i = 0; i < panel->count; i++) {
+        double time = 0;
+        for (uint32_t k = 0; k < inquiry->pieces->count; k++)
+            if (turns->is_part[k] && inquiry->pieces->all[k].role == panel->members[i].role)
+                time += piece_value(inquiry, inquiry->pieces, &panel->members[i],
+                                    inquiry->pieces->all[k].lead, SITE_CRITICAL);
+        leader_add(&critical, i, time);
+    }
+    return panel->members[critical.index].rank.id;
+}
+
+/* With everything overlapped, the run is as long as the rank with the least time to spare needs. */
+static double least_idle(const struct inquiry *inquiry, bool hides_transfer)
+{
+    const struct panel *panel = inquiry->panel;
+    double least = INFINITY;
+    for (const struct panelist *m = panel->members; m < panel->members + panel->count; m++)
+        least = fmin(least, hides_transfer ? inquiry->run - m->work : m->idle);
+    return least;
+}
+
+static struct finding late_receiver(struct inquiry *inquiry, const struct turns *turns)
+{
+    const struct piece *piece = &inquiry->pieces->all[turns->late_receivers.index];
+    struct finding finding = piece_finding(inquiry, piece->site, piece->culprit->rank.id);
+    double overlap = least_idle(inquiry, true);
+    overlap = fmin(overlap, turns->all.sum + overlap - least_idle(inquiry, false));
+    finding.gain = fmax(overlap, turns->uneven);
+    char *send = inquiry_label(inquiry, inquiry_site(inquiry, piece->waiters.send_site));
+    finding.text = g_strdup_printf(
+        "%s blocks until its receiver is ready, and rank %" PRId32 " is late because of %s. Post "
+        "the receive before that code, with MPI_Irecv, or send without blocking.%s",
+        send, finding.rank, finding.where,
+        turns->uneven > overlap ? " The senders have little else to do, so most of the gain "
+                                  "needs that work to be shared out as well."
+                                : "");
+    g_free(send);
+    finding.evidence = g_strdup("waits");
+    return finding;
+}
+
+static struct finding pipeline(struct inquiry *inquiry, const struct turns *turns)
+{
+    const struct piece *piece = &inquiry->pieces->all[turns->all.index];
+    struct finding finding =
+        piece_finding(inquiry, piece->site, most_critical_rank(inquiry, turns));
+    finding.gain = fmin(turns->all.sum, least_idle(inquiry, false));
+    finding.text = g_strdup_printf(
+        "Ranks work in turn: they wait for %s, and rank %" PRId32
+        " has the most of such work on the "
+        "critical path. Pass results on sooner and in smaller blocks, or give waiting ranks other "
+        "work to do.",
+        finding.where, finding.rank);
+    finding.evidence = g_strdup("critical-path");
+    return finding;
+}
+
+static void find_dependency(struct inquiry *inquiry)
+{
+    struct turns turns = list_turns(inquiry);
+    double error = (double)inquiry->job.path_error;
+    if (turns.all.sum > error) {
+        bool is_late = turns.late_receivers.sum >= turns.all.sum / 3;
+        struct finding finding = (is_late ? late_receiver : pipeline)(inquiry, &turns);
+        finding.uncertain = inquiry_doubts(turns.all.sum, error);
+        if (finding.gain < least_share * inquiry->run)
+            finding_clear(&finding);
+        else if (inquiry_add(inquiry, finding) && is_late)
+            inquiry->receivers_are_late = true;
+    }
+    g_free(turns.is_part);
+}
+
+const struct finding_kind dependency_kind = {.name = "dependency",
+                                             .title = "Ranks work in turn",
+                                             .find = find_dependency,
+                                             .compares_ranks = true,
+                                             .is_bound = true};

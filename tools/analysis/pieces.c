@@ -1,0 +1,252 @@
+#include "tools/analysis/pieces.h"
+
+#include "tools/analysis/twins.h"
+
+#include <math.h>
+
+static const double bound_slack = 0.8;    /* noise may put a bound this far below a true gain */
+static const double one_rank_share = 0.8; /* of the critical time, if the ranks work side by side */
+
+double piece_value(const struct inquiry *inquiry, const struct pieces *pieces,
+                   const struct panelist *member, uint32_t lead, enum site_value value)
+{
+    double sum = 0;
+    for (uint32_t column = 0; column < inquiry->panel->column_count; column++)
+        if (pieces->leads[column] == lead)
+            sum += member->values[column][value];
+    return sum;
+}
+
+double role_idle(const struct panel *panel, uint32_t role)
+{
+    double sum = 0, size = 0;
+    for (const struct panelist *m = panel->members; m < panel->members + panel->count; m++) {
+        sum += m->role == role ? m->weight * m->idle : 0;
+        size += m->role == role ? m->weight : 0;
+    }
+    return sum / MAX(size, 1);
+}
+
+static struct piece *piece_at(const struct inquiry *inquiry, const struct pieces *pieces,
+                              uint32_t role, uint32_t column)
+{
+    return &pieces->all[role * inquiry->panel->column_count + pieces->leads[column]];
+}
+
+/* The sum over a role's ranks. In a large job, the panel says only what share of all that is. */
+static double role_sum(const struct inquiry *inquiry, uint32_t role, uint32_t column,
+                       enum site_value value, enum metric_role metric)
+{
+    const struct panel *panel = inquiry->panel;
+    double own = 0, all = 0;
+    for (const struct panelist *m = panel->members; m < panel->members + panel->count; m++) {
+        all += m->weight * m->values[column][value];
+        own += m->role == role ? m->weight * m->values[column][value] : 0;
+    }
+    if (panel->is_whole || all == 0 || column == panel->column_count - 1)
+        return own;
+    return own / all * inquiry_role_sum(inquiry, metric, panel->sites[column]);
+}
+
+static void add_column(struct piece *piece, const struct inquiry *inquiry, uint32_t column)
+{
+    uint32_t role = piece->role;
+    piece->mean += role_sum(inquiry, role, column, SITE_BEFORE, ROLE_TIME_BEFORE) /
+                   inquiry->roles.roles[role].size;
+    if (!inquiry->knows_path)
+        return;
+    piece->critical += role_sum(inquiry, role, column, SITE_CRITICAL, ROLE_CRITICAL_BEFORE);
+    piece->caused += role_sum(inquiry, role, column, SITE_CAUSED, ROLE_CAUSED_WAIT);
+    piece->caused_in_turn += role_sum(inquiry, role, column, SITE_IN_TURN, ROLE_CAUSED_IN_TURN);
+}
+
+static void find_culprit(struct piece *piece, const struct inquiry *inquiry,
+                         const struct pieces *pieces)
+{
+    const struct panel *panel = inquiry->panel;
+    const struct panelist *end = panel->members + panel->count;
+    double most = 0;
+    for (const struct panelist *m = panel->members; m < end; m++)
+        if (m->role == piece->role)
+            most = fmax(most, piece_value(inquiry, pieces, m, piece->lead, SITE_CRITICAL));
+    for (const struct panelist *m = panel->members; m < end; m++) {
+        double own = piece_value(inquiry, pieces, m, piece->lead, SITE_BEFORE);
+        if (m->role == piece->role && own > piece->own &&
+            piece_value(inquiry, pieces, m, piece->lead, SITE_CRITICAL) >= most / 2) {
+            piece->own = own;
+            piece->culprit = m;
+        }
+    }
+    for (uint32_t column = 0; piece->culprit && column < panel->column_count; column++)
+        if (pieces->leads[column] == piece->lead &&
+            (column == piece->lead ? piece->site == NONE
+                                   : piece->culprit->values[column][SITE_BEFORE] > piece->own / 2))
+            piece->site = panel->sites[column];
+}
+
+/* The piece that caused a wait; or null. */
+static struct piece *cause_of(const struct inquiry *inquiry, const struct pieces *pieces,
+                              const struct wait *wait)
+{
+    const struct panel *panel = inquiry->panel;
+    if (wait->cause_rank < 0 || wait->cause_is_transfer ||
+        (wait->cause_node == NONE && wait->cause_key))
+        return NULL;
+    uint32_t site = wait->cause_node == NONE ? inquiry_finalize(inquiry)
+                                             : inquiry->sites.group_of[wait->cause_node];
+    if (site == NONE || panel->column_of[site] == NONE)
+        return NULL;
+    const struct panelist *cause = panel_find(panel, wait->cause_rank);
+    struct piece *piece =
+        piece_at(inquiry, pieces, cause ? cause->role : 0, panel->column_of[site]);
+    for (uint32_t role = 1; !cause && role < inquiry->roles.count; role++)
+        if (piece_at(inquiry, pieces, role, panel->column_of[site])->caused > piece->caused)
+            piece = piece_at(inquiry, pieces, role, panel->column_of[site]);
+    return piece;
+}
+
+static void add_waits(struct pieces *pieces, const struct inquiry *inquiry,
+                      const struct panelist *member)
+{
+    for (uint32_t i = 0; i < member->rank.wait_count; i++) {
+        const struct wait *wait = &member->rank.waits[i];
+        struct piece *piece = cause_of(inquiry, pieces, wait);
+        if (!piece)
+            continue;
+        struct waiters *waiters = &piece->waiters;
+        double time = member->weight * (double)wait->time;
+        waiters->all += time;
+        if (inquiry->roles.roles[member->role].is_idle)
+            continue;
+        *(member->role == piece->role ? &waiters->alike : &waiters->other) += time;
+        uint32_t site = wait->node == NONE ? NONE : inquiry->sites.group_of[wait->node];
+        if (!wait->late_receiver || site == NONE)
+            continue;
+        waiters->late_receiver += time;
+        if (time > waiters->longest_send) {
+            waiters->longest_send = time;
+            waiters->send_site = site;
+        }
+    }
+}
+
+static double caused_alike(const struct piece *piece)
+{
+    const struct waiters *waiters = &piece->waiters;
+    return piece->caused * (waiters->all > 0 ? waiters->alike / waiters->all : 1);
+}
+
+static void classify(struct piece *piece, const struct inquiry *inquiry)
+{
+    double alike = caused_alike(piece);
+    /* Nothing says how the waiting for MPI_Finalize came about, so that goes by the path. */
+    if (piece->site == inquiry_finalize(inquiry))
+        piece->is_in_turn =
+            piece->mean * inquiry->roles.roles[piece->role].size * one_rank_share < piece->critical;
+    else /* Another role has no such work at any time, so its waiting tells nothing. */
+        piece->is_in_turn = piece->caused_in_turn - (piece->caused - alike) > alike / 2;
+    piece->is_late_receiver = piece->caused_in_turn > piece->caused / 2 &&
+                              piece->waiters.late_receiver > piece->waiters.all / 2;
+}
+
+/* How far the run can shorten through this piece before another rank holds it up. */
+static double room_of(const struct piece *piece, const struct inquiry *inquiry,
+                      const struct pieces *pieces)
+{
+    const struct panel *panel = inquiry->panel;
+    double room = role_idle(panel, piece->role);
+    for (const struct panelist *m = panel->members; m < panel->members + panel->count; m++) {
+        bool shares = m->role == piece->role;
+        room =
+            fmin(room, m->idle + (shares ? piece_value(inquiry, pieces, m, piece->lead, SITE_BEFORE)
+                                         : 0));
+    }
+    return room;
+}
+
+/* Whether a piece that is done in turn is one rank's extra work. It is not if the others do their
+ * turns before other calls, as the ends of a pipeline do. */
+static bool is_extra_work(const struct piece *piece, const struct inquiry *inquiry,
+                          const struct pieces *pieces)
+{
+    double size = inquiry->roles.roles[piece->role].size, own = 0, all = 0;
+    if (piece->own < one_rank_share * piece->critical || size < 2)
+        return false;
+    for (const struct piece *other = pieces->all; other < pieces->all + pieces->count; other++) {
+        if (other->role != piece->role || !other->is_in_turn)
+            continue;
+        own += piece_value(inquiry, pieces, piece->culprit, other->lead, SITE_BEFORE);
+        all += other->mean * size;
+    }
+    return own - (all - own) / (size - 1) >= (piece->own - piece->mean) / 2;
+}
+
+static void split_loss(struct piece *piece, const struct inquiry *inquiry,
+                       const struct pieces *pieces)
+{
+    double size = inquiry->roles.roles[piece->role].size;
+    double error = (double)inquiry->job.path_error, loss = piece->critical - piece->mean;
+    double bound = fmin(room_of(piece, inquiry, pieces), piece->caused / size + error);
+    /* The times of the ranks are exact, so the error of the path does not count against them. */
+    if (!piece->is_in_turn || is_extra_work(piece, inquiry, pieces)) {
+        double excess = piece->own - piece->mean, most = fmin(bound, loss + error);
+        piece->uneven = fmax(most >= bound_slack * excess ? excess : most, 0);
+    }
+    if (piece->is_in_turn)
+        piece->in_turn = fmax(caused_alike(piece) / size - piece->uneven, 0);
+    else if (size >= 2)
+        piece->moving =
+            fmax(fmin(piece->critical - fmax(piece->own, piece->mean), bound - piece->uneven), 0);
+}
+
+static void weigh_pieces(struct pieces *pieces, const struct inquiry *inquiry)
+{
+    struct piece *end = pieces->all + pieces->count;
+    for (struct piece *piece = pieces->all; piece < end; piece++)
+        if (piece->critical > 0)
+            find_culprit(piece, inquiry, pieces);
+    for (uint32_t i = 0; i < inquiry->panel->count; i++)
+        add_waits(pieces, inquiry, &inquiry->panel->members[i]);
+    for (struct piece *piece = pieces->all; piece < end; piece++)
+        if (piece->culprit)
+            classify(piece, inquiry);
+    for (struct piece *piece = pieces->all; piece < end; piece++)
+        if (piece->culprit)
+            split_loss(piece, inquiry, pieces);
+}
+
+struct pieces *pieces_make(const struct inquiry *inquiry)
+{
+    uint32_t columns = inquiry->panel->column_count;
+    struct pieces *pieces = g_new0(struct pieces, 1);
+    pieces->count = inquiry->roles.count * columns;
+    pieces->all = g_new0(struct piece, pieces->count);
+    twins_find(inquiry, pieces->leads);
+    for (uint32_t i = 0; i < pieces->count; i++)
+        pieces->all[i] = (struct piece){.role = i / columns, .lead = i % columns, .site = NONE};
+    for (uint32_t i = 0; i < pieces->count; i++)
+        add_column(piece_at(inquiry, pieces, i / columns, i % columns), inquiry, i % columns);
+    if (inquiry->knows_path)
+        weigh_pieces(pieces, inquiry);
+    return pieces;
+}
+
+void pieces_destroy(struct pieces *pieces)
+{
+    if (pieces)
+        g_free(pieces->all);
+    g_free(pieces);
+}
+
+struct finding piece_finding(const struct inquiry *inquiry, uint32_t site, int32_t rank)
+{
+    if (site == inquiry_finalize(inquiry))
+        return (struct finding){.rank = rank, .where = g_strdup("the code before MPI_Finalize")};
+    char *label = inquiry_label(inquiry, inquiry_site(inquiry, site));
+    struct finding finding = {.rank = rank,
+                              .where = g_strdup_printf("the code before %s", label),
+                              .node = inquiry_site_node(inquiry, site, METRIC_TIME_BEFORE),
+                              .before = true};
+    g_free(label);
+    return finding;
+}

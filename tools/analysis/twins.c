@@ -1,0 +1,67 @@
+#include "tools/analysis/twins.h"
+
+#include "tools/analysis/habits.h"
+
+static const double stray_share = 0.1; /* of the time before a site, that may be other code */
+static const double most_calls_ratio = 2;
+
+/* Lines are in the order of the source, which offsets need not be. */
+static uint64_t position_of(const struct inquiry *inquiry, uint32_t column)
+{
+    uint32_t frame = inquiry_site(inquiry, inquiry->panel->sites[column])->site;
+    if (frame == NONE)
+        return 0;
+    const struct site *site = &inquiry->profile->sites[frame];
+    return site->line ? site->line : site->offset;
+}
+
+/* Whether the time before `later` is that of ranks which never call `earlier`, and these call it
+ * about as often as the others do `earlier`. */
+static bool takes_over(const struct panel *panel, uint32_t later, uint32_t earlier)
+{
+    /* By whether the rank calls `earlier`. */
+    double time[2] = {0}, calls[2] = {0}, ranks[2] = {0};
+    for (const struct panelist *m = panel->members; m < panel->members + panel->count; m++) {
+        bool calls_earlier = m->values[earlier][SITE_CALLS] > 0;
+        double own_calls = m->values[calls_earlier ? earlier : later][SITE_CALLS];
+        time[calls_earlier] += m->values[later][SITE_BEFORE];
+        calls[calls_earlier] += own_calls;
+        ranks[calls_earlier] += own_calls > 0;
+    }
+    if (ranks[0] == 0 || ranks[1] == 0 || time[1] / ranks[1] >= stray_share * time[0] / ranks[0])
+        return false;
+    double ratio = (calls[0] / ranks[0]) / (calls[1] / ranks[1]);
+    return ratio <= most_calls_ratio && ratio >= 1 / most_calls_ratio;
+}
+
+static double most_before(const struct panel *panel, uint32_t column)
+{
+    double most = 0;
+    for (uint32_t i = 0; i < panel->count; i++)
+        most = MAX(most, panel->members[i].values[column][SITE_BEFORE]);
+    return most;
+}
+
+void twins_find(const struct inquiry *inquiry, uint32_t leads[MOST_COLUMNS])
+{
+    const struct panel *panel = inquiry->panel;
+    uint32_t calls = panel->column_count - 1;
+    bool has_code[MOST_COLUMNS];
+    for (uint32_t column = 0; column <= calls; column++) {
+        leads[column] = column;
+        has_code[column] = most_before(panel, column) >= stray_share * inquiry->least_gain;
+    }
+    for (uint32_t later = 0; later < calls; later++) {
+        for (uint32_t earlier = 0; has_code[later] && earlier < calls; earlier++) {
+            uint64_t position = position_of(inquiry, earlier);
+            bool is_nearer = leads[later] == later || position > position_of(inquiry, leads[later]);
+            if (has_code[earlier] && position < position_of(inquiry, later) && is_nearer &&
+                sites_share_function(inquiry, panel->sites[earlier], panel->sites[later]) &&
+                takes_over(panel, later, earlier))
+                leads[later] = earlier;
+        }
+    }
+    for (uint32_t column = 0; column < calls; column++)
+        while (leads[leads[column]] != leads[column])
+            leads[column] = leads[leads[column]];
+}
