@@ -1,6 +1,7 @@
 #include "tools/analysis/findings.h"
 
 #include "io/text/safe.h"
+#include "tools/analysis/casting.h"
 #include "tools/analysis/pieces.h"
 
 /* In the order in which they are looked for: each leaves out what those before it explain. */
@@ -57,7 +58,7 @@ static void compare_ranks(struct inquiry *inquiry)
 {
     inquiry->panel = panel_read(inquiry);
     if (!inquiry->status)
-        inquiry->roles = rank_roles_find(inquiry);
+        inquiry->roles = cast_roles(inquiry);
     if (!inquiry->status)
         inquiry->pieces = pieces_make(inquiry);
 }

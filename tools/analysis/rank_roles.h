@@ -5,8 +5,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct inquiry;
-
 /* Its text holds the user's bytes. */
 struct rank_role {
     GArray *ranks; /* of int32_t, ascending: those that were read */
@@ -23,8 +21,6 @@ struct rank_roles {
     bool is_whole;           /* all of the job's ranks were read */
 };
 
-/* Sets the role of each member of the inquiry's panel. A failure is in the inquiry's status. */
-struct rank_roles rank_roles_find(struct inquiry *inquiry);
 void rank_roles_clear(struct rank_roles *roles);
 
 /* Appends "ranks 0-2", then what tells them from the others: "ranks 0-2 (solve)". */
