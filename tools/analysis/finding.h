@@ -21,6 +21,7 @@ struct finding {
     const struct finding_kind *kind;
     int32_t rank;    /* the one most at fault */
     double gain;     /* nanoseconds off the run: an estimate, and gains do not add up */
+    double from;     /* nanoseconds into the run at which it sets in; 0 if it has no start */
     bool unreliable; /* ranks shared cores, which distorts all times */
     bool uncertain;  /* it rests on a rough estimate, or its time may be waiting */
     char *where;     /* a region, a function, a call site, the code before one, or a host */

@@ -7,6 +7,7 @@
 /* In the order in which they are looked for: each leaves out what those before it explain. */
 #define FINDING_KINDS(KIND)     \
     KIND(shared_cores_kind)     \
+    KIND(slowdown_kind)         \
     KIND(slow_host_kind)        \
     KIND(dependency_kind)       \
     KIND(imbalance_kind)        \

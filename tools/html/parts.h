@@ -33,6 +33,7 @@ void html_choose_nodes(struct sketch *sketch, const struct analysis *analysis);
 enum status html_put_nodes(struct sketch *sketch);
 enum status html_put_sizes(struct sketch *sketch);
 enum status html_put_ranks(struct sketch *sketch);
+enum status html_put_history(struct sketch *sketch);
 enum status html_put_waiting(struct sketch *sketch);
 
 static inline uint32_t divide_up(uint32_t dividend, uint32_t divisor)

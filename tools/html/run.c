@@ -149,6 +149,8 @@ static enum status put_sketch(struct sketch *sketch, const struct analysis *anal
     if (!status)
         status = html_put_ranks(sketch);
     if (!status)
+        status = html_put_history(sketch);
+    if (!status)
         status = html_put_sizes(sketch);
     if (!status)
         status = html_put_waiting(sketch);

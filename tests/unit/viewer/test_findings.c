@@ -305,8 +305,8 @@ static void shared_cores_come_first_and_taint_the_rest(void **state)
 {
     (void)state;
     struct scene *sharing = plain_job(4), *twin = plain_job(0);
-    scene_rank(sharing, 1)->totals[TOTAL_CORE_WAIT] = 2000000000;
-    const struct expected both[] = {{"shared_cores", 1, "node0", 2}, plain_imbalance};
+    scene_rank(sharing, 2)->totals[TOTAL_CORE_WAIT] = 2000000000;
+    const struct expected both[] = {{"shared_cores", 2, "node0", 2}, plain_imbalance};
     expect_all(sharing, both, COUNT_OF(both));
     scene_rank(twin, 1)->totals[TOTAL_CORE_WAIT] = 20000000;
     expect_health(twin);

@@ -1,6 +1,7 @@
 import { make } from "./dom.js";
 
 const TEXT_FONT = "12px system-ui, sans-serif";
+const HEAT = [[253, 226, 160], [245, 160, 70], [214, 72, 62], [112, 31, 110]];
 
 // A colour of the theme, by its name in page.css.
 export function themeColour(name) {
@@ -9,6 +10,20 @@ export function themeColour(name) {
 
 export function themeIsDark() {
     return document.documentElement.dataset.theme === "dark";
+}
+
+// From 0 for the least to 1 for the most, which stands out most from the page.
+export function heatColour(part) {
+    const along = (themeIsDark() ? 1 - part : part) * (HEAT.length - 1);
+    const index = Math.min(Math.floor(along), HEAT.length - 2), next = HEAT[index + 1];
+    const mixed = HEAT[index].map((from, i) => from + (next[i] - from) * (along - index));
+    return `rgb(${mixed.map(Math.round)})`;
+}
+
+// The same colours, as the background of a legend.
+export function heatRamp() {
+    const stops = HEAT.map((_, index) => heatColour(index / (HEAT.length - 1)));
+    return `linear-gradient(to right, ${stops})`;
 }
 
 // A canvas as wide as its parent. `draw` gets a clean context in CSS pixels and the width, whenever

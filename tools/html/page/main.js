@@ -6,6 +6,7 @@ import { diffView } from "./diff.js";
 import { button, chooser, fill, make, note, notice } from "./dom.js";
 import { flameView } from "./flame.js";
 import { asPercent, asSeconds, counted } from "./format.js";
+import { historyView } from "./history.js";
 import { messagesView } from "./messages.js";
 import { overviewView } from "./overview.js";
 import { ranksView } from "./ranks.js";
@@ -25,6 +26,7 @@ const VIEWS = [
     { name: "tree", title: "Call tree", make: treeView },
     { name: "flame", title: "Flame graph", make: flameView },
     { name: "ranks", title: "Ranks", make: ranksView },
+    { name: "history", title: "History", make: historyView },
     { name: "messages", title: "Messages", make: messagesView },
     { name: "about", title: "Run and warnings", make: aboutView },
 ].filter(Boolean);

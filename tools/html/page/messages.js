@@ -1,24 +1,15 @@
 // Who sends to whom, and how large the messages are.
-import { drawFrame, drawText, surface, themeColour, themeIsDark } from "./canvas.js";
+import { drawFrame, drawText, heatColour, heatRamp, surface, themeColour } from "./canvas.js";
 import { card, chooser, controls, fill, make, note, notice, onKeys, track } from "./dom.js";
 import { asCount, asExact, asPercent, asUnit, binName, capitalized, clamp, counted, roundStep }
     from "./format.js";
 import { dataTable } from "./table.js";
 
 const MAP = { left: 62, top: 40, right: 12, widestCell: 110 };
-const HEAT = [[253, 226, 160], [245, 160, 70], [214, 72, 62], [112, 31, 110]];
 const TRAFFIC = [
     { name: "bytes", unit: "bytes", place: 3 },
     { name: "messages", unit: "count", place: 2 },
 ];
-
-// From 0 for the least to 1 for the most, which stands out most from the page.
-function heatColour(part) {
-    const along = (themeIsDark() ? 1 - part : part) * (HEAT.length - 1);
-    const index = Math.min(Math.floor(along), HEAT.length - 2), next = HEAT[index + 1];
-    const mixed = HEAT[index].map((from, i) => from + (next[i] - from) * (along - index));
-    return `rgb(${mixed.map(Math.round)})`;
-}
 
 class HeatMap {
     constructor(run) {
@@ -86,8 +77,7 @@ class HeatMap {
         const edge = cell => Math.round(cell * pitch);
         const box = (from, to) => [MAP.left + edge(to), MAP.top + edge(from),
             edge(to + 1) - edge(to) - gap, edge(from + 1) - edge(from) - gap];
-        const stops = HEAT.map((_, index) => heatColour(index / (HEAT.length - 1)));
-        this.ramp.style.background = `linear-gradient(to right, ${stops})`;
+        this.ramp.style.background = heatRamp();
         this.drawAxes(context);
         context.fillStyle = themeColour("page");
         context.fillRect(MAP.left, MAP.top, edge(this.cells), edge(this.cells));

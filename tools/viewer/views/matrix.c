@@ -4,17 +4,13 @@
 #include "io/text/units.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/caveats.h"
+#include "tools/viewer/views/shades.h"
 #include "tools/viewer/views/views.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { MOST_CELLS = 32, CELL_WIDTH = 2, USUAL_PAIRS = 10, TICK_CELLS = 4 };
-
-static const struct {
-    char mark;
-    int colour; /* of the 256 that terminals have */
-} shades[] = {{'.', 24}, {':', 30}, {'+', 71}, {'*', 178}, {'#', 202}};
 
 struct request {
     char *rank, *metric, *top;
@@ -89,18 +85,10 @@ static enum status read_matrix(struct matrix *matrix, struct profile_file *file)
     return status;
 }
 
-static void print_shade(size_t shade, const struct page *page)
-{
-    if (page->colour)
-        fprintf(page->out, "\033[30;48;5;%dm", shades[shade].colour);
-    fprintf(page->out, "%c%c", shades[shade].mark, shades[shade].mark);
-    page_style(page, STYLE_PLAIN);
-}
-
 /* Each shade holds up to a quarter as much as the next. */
 static double shade_limit(size_t shade, double most)
 {
-    size_t steps = COUNT_OF(shades) - 1 - shade;
+    size_t steps = SHADE_COUNT - 1 - shade;
     return most / pow(4, (double)steps);
 }
 
@@ -111,7 +99,7 @@ static void print_cells(const double *cells, uint32_t count, double most, const 
         while (cells[i] > shade_limit(shade, most))
             shade++;
         if (cells[i] > 0)
-            print_shade(shade, page);
+            shade_print(shade, CELL_WIDTH, page);
         else
             fprintf(page->out, "%*s", CELL_WIDTH, "");
     }
@@ -119,19 +107,11 @@ static void print_cells(const double *cells, uint32_t count, double most, const 
 
 static void print_legend(const struct matrix *matrix, double most, const struct page *page)
 {
-    int column = fprintf(page->out, "Up to:");
-    for (size_t shade = 0; shade < COUNT_OF(shades); shade++) {
-        struct figure limit = units_value(matrix->by_count ? UNIT_COUNT : UNIT_BYTES,
-                                          floor(shade_limit(shade, most)));
-        int width = (int)strlen("  ## ") + (int)strlen(limit.text);
-        if (page->width && column + width > page->width)
-            column = fprintf(page->out, "\n      ") - 1;
-        fputs("  ", page->out);
-        print_shade(shade, page);
-        fprintf(page->out, " %s", limit.text);
-        column += width;
-    }
-    fputs("\n\n", page->out);
+    struct figure limits[SHADE_COUNT];
+    for (size_t shade = 0; shade < SHADE_COUNT; shade++)
+        limits[shade] = units_value(matrix->by_count ? UNIT_COUNT : UNIT_BYTES,
+                                    floor(shade_limit(shade, most)));
+    shades_print_legend(limits, page);
 }
 
 static void print_heat(const struct matrix *matrix, int margin, const struct page *page)

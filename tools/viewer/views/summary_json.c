@@ -57,6 +57,8 @@ static void put_finding(struct json_writer *json, const struct finding *finding,
     json_put_real(json, "gain_seconds", finding->gain / 1e9);
     json_put_bool(json, "gain_is_bound", finding->kind->is_bound);
     json_put_bool(json, "certain", !finding->uncertain);
+    if (finding->from > 0)
+        json_put_real(json, "from_seconds", finding->from / 1e9);
     json_put_bool(json, "reliable", !finding->unreliable);
     json_put_text(json, "text", finding->text);
     json_put_text(json, "evidence", command);
