@@ -19,6 +19,7 @@ bool pmpi_bind(void *library)
     PMPI_COMMON_FUNCTIONS(NEED)
     PMPI_CONVERSIONS(NEED)
     PMPI_SESSION_FUNCTIONS(WANT)
+    WANT(File_f2c)
     PMPI_HANDLES(HANDLE)
     dlerror();
     return has_all;

@@ -19,7 +19,7 @@
     EACH(Group_free) EACH(Group_size) EACH(Group_translate_ranks) EACH(Ibcast)                  \
     EACH(Info_get_nkeys) EACH(Info_get_nthkey) EACH(Initialized) EACH(Irecv) EACH(Isend)        \
     EACH(Issend) EACH(Query_thread) EACH(Request_get_status) EACH(Test) EACH(Test_cancelled)    \
-    EACH(Topo_test) EACH(Type_size_x)
+    EACH(Graph_neighbors) EACH(Topo_test) EACH(Type_size_x)
 
 /* In MPICH these are casts. */
 #ifdef PMPI_Comm_f2c
@@ -29,7 +29,7 @@
 #else
 #define PMPI_CONVERSIONS(EACH)                                                                  \
     EACH(Comm_f2c) EACH(Message_f2c) EACH(Op_f2c) EACH(Request_c2f) EACH(Request_f2c)           \
-    EACH(Type_f2c)
+    EACH(Type_f2c) EACH(Win_f2c)
 #define FROM_FORTRAN(kind, handle) pmpi.kind##_f2c(handle)
 #define TO_FORTRAN(kind, handle) pmpi.kind##_c2f(handle)
 #endif
@@ -68,7 +68,10 @@ extern __attribute__((visibility("hidden"))) struct pmpi {
     PMPI_CONVERSIONS(PMPI_FUNCTION_FIELD)
     PMPI_SESSION_FUNCTIONS(PMPI_FUNCTION_FIELD)
     PMPI_HANDLES(PMPI_HANDLE_FIELD)
+    MPI_File (*File_f2c)(MPI_Fint file); /* null in an MPI without MPI-IO */
 } pmpi;
+
+#define FILE_FROM_FORTRAN(handle) (pmpi.File_f2c ? pmpi.File_f2c(handle) : 0)
 
 /* `library` is a handle of dlopen's. False if it lacks a function that MPI has had since 3.0. */
 bool pmpi_bind(void *library);

@@ -35,6 +35,10 @@ foreach(target exchange_job waiting_job test_merge test_overflow test_row_choice
                       "LINKER:--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=strdup")
 endforeach()
 
+add_executable(print_logs logs/print_logs.c)
+target_link_libraries(print_logs PRIVATE synthetic)
+set_target_properties(print_logs PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+
 # The library with an adapter for a pretended device, and a program that uses it.
 add_library(pmpiprof_pretend SHARED recorder/pretend_device.c $<TARGET_OBJECTS:pmpiprof>)
 target_link_libraries(pmpiprof_pretend PRIVATE exchange merge spool core)

@@ -127,24 +127,21 @@ static uint64_t end_nested(struct call call, uint64_t now)
     return ticks;
 }
 
-static uint64_t end_outermost(struct call call, uint64_t now)
+static uint64_t end_outermost(struct call call, uint64_t now, bool is_idle)
 {
     struct thread *thread = call.thread;
-    uint64_t previous_end = thread->live.last_call_end;
-    bool is_wanted = logbook_wants(thread, now);
-    uint64_t ticks = thread_leave_call(thread, call.node, now);
-    if (is_wanted)
-        logbook_note_call(thread, call.node, previous_end);
-    return ticks;
+    if (is_idle ? logbook_wants_poll(thread, call.node, now) : logbook_wants(thread, now))
+        return logbook_note_call(thread, call.node, now, is_idle);
+    return thread_leave_call(thread, call.node, now);
 }
 
-uint64_t call_end_slowly(struct call call, uintptr_t frame, uint64_t now)
+uint64_t call_end_slowly(struct call call, uintptr_t frame, uint64_t now, bool is_idle)
 {
     struct thread *thread = call.thread;
     if (thread->call_frame == frame)
-        return end_outermost(call, now);
+        return logbook_note_call(thread, call.node, now, is_idle);
     bool is_outermost = thread->call_frame == (frame | WITH_EXTRAS);
-    uint64_t ticks = is_outermost ? end_outermost(call, now) : end_nested(call, now);
+    uint64_t ticks = is_outermost ? end_outermost(call, now, is_idle) : end_nested(call, now);
     extras_leave(thread, &call.node->node, now);
     return ticks;
 }

@@ -37,7 +37,7 @@ struct wrappers {
 /* The slow paths of the functions below. */
 struct call call_begin_slowly(unsigned function, const char *name, struct caller caller,
                               const struct wrappers *wrappers);
-uint64_t call_end_slowly(struct call call, uintptr_t frame, uint64_t now);
+uint64_t call_end_slowly(struct call call, uintptr_t frame, uint64_t now, bool is_idle);
 struct live_peer *call_find_peer(struct thread *thread, int32_t rank);
 
 static ALWAYS_INLINE uint64_t call_key(unsigned function, uintptr_t site)
@@ -84,7 +84,17 @@ static ALWAYS_INLINE uint64_t call_end(struct call call, struct caller caller)
 {
     uint64_t now = thread_now(call.thread);
     if (UNLIKELY(call.thread->call_frame != caller.frame || logbook_wants(call.thread, now)))
-        return call_end_slowly(call, caller.frame, now);
+        return call_end_slowly(call, caller.frame, now, false);
+    return thread_leave_call(call.thread, call.node, now);
+}
+
+/* The same for a poll that completed nothing. */
+static ALWAYS_INLINE uint64_t call_end_idle(struct call call, struct caller caller)
+{
+    uint64_t now = thread_now(call.thread);
+    if (UNLIKELY(call.thread->call_frame != caller.frame ||
+                 logbook_wants_poll(call.thread, call.node, now)))
+        return call_end_slowly(call, caller.frame, now, true);
     return thread_leave_call(call.thread, call.node, now);
 }
 

@@ -3,6 +3,7 @@
 #include "core/event/extras.h"
 #include "core/event/visits.h"
 #include "core/live/store.h"
+#include "core/record/logbook.h"
 #include "core/record/nodes.h"
 #include "core/record/plugins.h"
 #include "core/record/process_regions.h"
@@ -34,6 +35,7 @@ static void take_news(struct thread *thread)
     thread->gate = 0;
     update_clock(thread);
     extras_follow_settings(thread);
+    logbook_take_news(thread);
     thread->gate |= extras_gate(thread);
     if (thread->paused || thread_mutes || thread->live.hidden_count ||
         recorder_state != RECORDER_ON || recorder_settings()->callers > 1)

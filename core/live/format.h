@@ -3,7 +3,10 @@
  * any moment, and after any death. Numbers are in the host's byte order, and times in ticks. */
 #pragma once
 
+#include "core/clock_scale.h"
 #include "core/profile/rank.h"
+#include "core/waits/counts.h"
+#include "core/waits/excerpt_format.h"
 
 #include <stdint.h>
 
@@ -27,11 +30,6 @@ static inline size_t live_aligned(size_t size)
 {
     return (size + LIVE_ALIGNMENT - 1) / LIVE_ALIGNMENT * LIVE_ALIGNMENT;
 }
-
-/* The job's date at one tick, from a comparison with rank 0's clock. In nanoseconds. */
-struct live_fix {
-    uint64_t ticks, date, error;
-};
 
 struct live_header {
     char magic[16];
@@ -58,8 +56,8 @@ struct live_header {
     uint64_t pauses;                         /* see live_paused_ticks() */
     uint32_t finished;                       /* it recorded all of its MPI calls */
 
-    uint32_t traced;          /* its chunks are wanted as a timeline */
-    struct live_fix fixes[2]; /* from the start and the end of the run; zeros until then */
+    uint32_t traced;           /* its chunks are wanted as a timeline */
+    struct clock_fix fixes[2]; /* from the start and the end of the run; zeros until then */
 
     uint32_t ended; /* in a copy: its process records no more. Other hosts have no other sign. */
     live_ref plan;  /* the latest one */
@@ -82,6 +80,8 @@ enum live_type {
     LIVE_WRITER, /* see writer.h */
     LIVE_PLAN,
     LIVE_HISTORY, /* see bins.h */
+    LIVE_EXCERPT,
+    LIVE_EXCERPT_BLOCK, /* a struct excerpt_block */
 };
 
 struct live_record {
@@ -214,6 +214,8 @@ enum live_entry_kind {
     ENTRY_LONG_SEND,
     ENTRY_LONG_RECEIVE,
     ENTRY_DEVICE_VISIT,
+    ENTRY_LINK,
+    ENTRY_PAUSE,
     ENTRY_KINDS = LIVE_ALIGNMENT,
 };
 
@@ -233,12 +235,18 @@ struct live_entry {
 
 /* For what does not fit in that: a visit, with its node as `number` and its length as `amount`; or
  * a message, posted at `time`, with its bytes as `amount`. A visit on a device has its track as
- * `peer`, and its date and length in nanoseconds. */
+ * `peer`, and its date and length in nanoseconds.
+ *
+ * A link of the visit before it is like a message. It has its kind and then its side above the
+ * entry's kind, and its members above its number in `amount`. A pause of the main thread lasted
+ * `amount`, between the call before and the one that began at `time`. */
 struct live_long_entry {
     struct live_entry head;
     uint64_t amount;
     int32_t peer, tag;
 };
+
+enum { ENTRY_LINK_KINDS = 64 };
 
 enum { LONG_ENTRY = sizeof(struct live_long_entry) / sizeof(struct live_entry) };
 
@@ -253,6 +261,15 @@ static inline size_t live_chunk_length(const struct live_chunk *chunk)
 {
     return (chunk->record.size - sizeof *chunk) / sizeof *chunk->entries;
 }
+
+/* The head of the excerpt, and the counts of messages. A later one replaces an earlier one. */
+struct live_excerpt {
+    struct live_record record;
+    struct excerpt_head head;
+    uint32_t job_size;
+    uint32_t has_strays, paused; /* as in struct excerpt_source */
+    struct message_count counts[];
+};
 
 struct live_module {
     struct live_record record;

@@ -141,6 +141,9 @@ enum status live_read_mapped(const void *bytes, size_t size, size_t in_file, uin
     reading.indexes = calloc(reading.size / LIVE_ALIGNMENT + 1, sizeof *reading.indexes);
     enum status status =
         reading.profile && reading.indexes ? read_all(&reading) : status_no_memory();
+    if (status == STATUS_OK && logs)
+        status = read_logs(&reading, logs);
+    free(reading.pauses);
     free(reading.indexes);
     free(reading.branches);
     free(reading.values);
@@ -152,6 +155,8 @@ enum status live_read_mapped(const void *bytes, size_t size, size_t in_file, uin
     } else {
         profile_destroy(reading.profile);
         rank_clear(rank);
+        if (logs)
+            rank_logs_clear(logs);
     }
     return status;
 }

@@ -147,6 +147,8 @@ static uint32_t read_record(struct reading *reading, const void *record)
         reading->thread_count++;
         return 0;
     case LIVE_CHUNK:
+    case LIVE_EXCERPT:
+    case LIVE_EXCERPT_BLOCK:
     case LIVE_WRITER:
     case LIVE_PLAN:
     case LIVE_HISTORY:

@@ -3,11 +3,7 @@
 #include "core/clock.h"
 #include "core/read/reading.h"
 
-#include <math.h>
 #include <stdlib.h>
-
-/* No working clock drifts from another by more than this. */
-#define MOST_DRIFT 0.001
 
 /* A thread's latest visit, to which its next messages belong. */
 struct latest {
@@ -20,41 +16,15 @@ struct tracing {
     struct reading *reading;
     struct timeline *timeline;
     uint32_t most_events;
-    struct live_fix origin;
-    double tick_length;
+    size_t pause_room;
+    bool is_short; /* of memory */
+    struct clock_scale scale;
     struct latest *latest; /* by a thread's number */
 };
 
-/* A drift is believed only if the errors of the two comparisons cannot explain it. */
-static void choose_scale(struct tracing *tracing)
-{
-    const struct live_header *header = &tracing->reading->header;
-    struct live_fix first = header->fixes[0], last = header->fixes[1];
-    tracing->tick_length = header->tick_length;
-    tracing->origin =
-        first.date ? first : (struct live_fix){header->first_ticks, header->first_date, 0};
-    if (!first.date || !last.date || last.ticks <= first.ticks)
-        return;
-    tracing->timeline->aligned = true;
-    tracing->timeline->clock_error = first.error > last.error ? first.error : last.error;
-    double span = (double)(last.ticks - first.ticks) * header->tick_length;
-    double miss = (double)(int64_t)(last.date - first.date) - span;
-    double drift = fabs(miss / span) < MOST_DRIFT ? miss / span : copysign(MOST_DRIFT, miss);
-    if (fabs(miss) > (double)first.error + (double)last.error)
-        tracing->tick_length *= 1 + drift;
-    else if (last.error < first.error)
-        tracing->origin = last;
-}
-
-static uint64_t date_after(uint64_t date, double nanoseconds)
-{
-    return date + (fabs(nanoseconds) < 0x1p62 ? (uint64_t)(int64_t)nanoseconds : 0);
-}
-
 static uint64_t date_of(const struct tracing *tracing, uint64_t ticks)
 {
-    double since = (double)(int64_t)(ticks - tracing->origin.ticks) * tracing->tick_length;
-    return date_after(tracing->origin.date, since);
+    return clock_scale_date(&tracing->scale, ticks);
 }
 
 /* A running process may have added the node since the tree was read. Then the visit is left out. */
@@ -88,12 +58,13 @@ static void add_event(struct tracing *tracing, const struct live_thread *thread,
 static void add_device_event(struct tracing *tracing, const struct live_long_entry *entry)
 {
     const struct live_header *header = &tracing->reading->header;
-    double scale = tracing->tick_length / header->tick_length;
+    double scale = tracing->scale.tick_length / header->tick_length;
     double since = (double)(int64_t)(entry->head.time - header->first_date) * scale;
-    keep_event(tracing, entry->head.number,
-               (struct event){.start = date_after(date_of(tracing, header->first_ticks), since),
-                              .duration = entry->amount,
-                              .thread = FIRST_TRACK + (uint16_t)entry->peer});
+    keep_event(
+        tracing, entry->head.number,
+        (struct event){.start = clock_date_after(date_of(tracing, header->first_ticks), since),
+                       .duration = entry->amount,
+                       .thread = FIRST_TRACK + (uint16_t)entry->peer});
 }
 
 /* `kind` is that of a message. */
@@ -122,6 +93,39 @@ static void add_transfer(struct tracing *tracing, const struct live_thread *thre
     tracing->timeline->transfers[tracing->timeline->transfer_count++] = transfer;
 }
 
+static void add_link(struct tracing *tracing, const struct live_thread *thread,
+                     const struct live_long_entry *entry, uint32_t form)
+{
+    struct latest latest = tracing->latest[thread->number];
+    struct link link = {.posted = date_of(tracing, entry->head.time),
+                        .event = latest.event,
+                        .kind = form % ENTRY_LINK_KINDS,
+                        .communicator = entry->head.number,
+                        .number = (uint32_t)entry->amount,
+                        .members = (uint32_t)(entry->amount >> 32),
+                        .peer = entry->peer,
+                        .tag = entry->tag,
+                        .side = form / ENTRY_LINK_KINDS};
+    if (link.kind >= LINK_KINDS || link.side > 2 || link.peer < PEER_UNKNOWN)
+        tracing->reading->damaged = true;
+    else if (latest.is_kept)
+        tracing->timeline->links[tracing->timeline->link_count++] = link;
+}
+
+static void add_pause(struct tracing *tracing, const struct live_long_entry *entry)
+{
+    struct reading *reading = tracing->reading;
+    struct timeline_pause *pauses = array_reserve(reading->pauses, &tracing->pause_room,
+                                                  reading->pause_count + 1, sizeof *pauses);
+    tracing->is_short |= !pauses;
+    if (!pauses)
+        return;
+    reading->pauses = pauses;
+    pauses[reading->pause_count++] =
+        (struct timeline_pause){date_of(tracing, entry->head.time),
+                                clock_scale_span(&tracing->scale, entry->head.time, entry->amount)};
+}
+
 static void add_chunk(struct tracing *tracing, const struct live_chunk *chunk)
 {
     const struct live_thread *thread = reading_record(tracing->reading, chunk->thread, LIVE_THREAD);
@@ -144,6 +148,10 @@ static void add_chunk(struct tracing *tracing, const struct live_chunk *chunk)
             add_transfer(tracing, thread, entry, kind);
         else if (kind == ENTRY_DEVICE_VISIT)
             add_device_event(tracing, (const void *)entry);
+        else if (kind == ENTRY_LINK)
+            add_link(tracing, thread, (const void *)entry, what / ENTRY_KINDS);
+        else if (kind == ENTRY_PAUSE)
+            add_pause(tracing, (const void *)entry);
         else
             tracing->reading->damaged = true;
     }
@@ -187,7 +195,8 @@ static bool make_room(struct tracing *tracing)
     tracing->latest = array_create(reading->thread_count + 1, sizeof *tracing->latest);
     timeline->events = array_create(tracing->most_events, sizeof *timeline->events);
     timeline->transfers = array_create(entries, sizeof *timeline->transfers);
-    return tracing->latest && timeline->events && timeline->transfers;
+    timeline->links = array_create(entries / LONG_ENTRY, sizeof *timeline->links);
+    return tracing->latest && timeline->events && timeline->transfers && timeline->links;
 }
 
 static int compare_events(const void *left, const void *right)
@@ -196,12 +205,22 @@ static int compare_events(const void *left, const void *right)
     return a->event != b->event ? COMPARE(a->event, b->event) : COMPARE(a->posted, b->posted);
 }
 
+static int compare_links(const void *left, const void *right)
+{
+    const struct link *a = left, *b = right;
+    if (a->event != b->event)
+        return COMPARE(a->event, b->event);
+    return a->posted != b->posted ? COMPARE(a->posted, b->posted) : COMPARE(a->kind, b->kind);
+}
+
 static void add_all(struct tracing *tracing)
 {
     const struct reading *reading = tracing->reading;
     struct timeline *timeline = tracing->timeline;
     timeline->traced = true;
-    choose_scale(tracing);
+    tracing->scale = reading_scale(reading);
+    timeline->aligned = tracing->scale.aligned;
+    timeline->clock_error = timeline->aligned ? tracing->scale.error : 0;
     for (const struct live_record *record = NULL; (record = reading_next(reading, record));)
         if (record->type == LIVE_CHUNK)
             add_chunk(tracing, (const void *)record);
@@ -213,9 +232,11 @@ static void add_all(struct tracing *tracing)
         add_open_visits(tracing, thread);
     }
     /* A call's messages may lie in its thread's next chunk, behind those of other threads. */
-    if (reading->thread_count > 1)
+    if (reading->thread_count > 1) {
         qsort(timeline->transfers, timeline->transfer_count, sizeof *timeline->transfers,
               compare_events);
+        qsort(timeline->links, timeline->link_count, sizeof *timeline->links, compare_links);
+    }
 }
 
 enum status read_timeline(struct reading *reading)
@@ -227,7 +248,7 @@ enum status read_timeline(struct reading *reading)
     if (has_room)
         add_all(&tracing);
     free(tracing.latest);
-    if (has_room)
+    if (has_room && !tracing.is_short)
         return STATUS_OK;
     rank_drop_timeline(reading->rank);
     return reading_warn(reading, "memory ran short, so the timeline was left out");

@@ -106,6 +106,13 @@ uint64_t reading_nanoseconds(const struct reading *reading, uint64_t ticks)
     return nanoseconds_of(ticks, reading->header.tick_length);
 }
 
+struct clock_scale reading_scale(const struct reading *reading)
+{
+    const struct live_header *header = &reading->header;
+    return clock_scale_choose((struct clock_fix){header->first_ticks, header->first_date, 0},
+                              header->tick_length, header->fixes);
+}
+
 uint64_t reading_thread_time(const struct reading *reading, const struct live_thread *thread)
 {
     return live_thread_time(thread, reading->header.pauses, reading->now);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/live/format.h"
+#include "core/waits/timeline_log.h"
 
 /* A node of one thread, a sampled frame or a communicator's tally, on its way into the profile. */
 struct branch {
@@ -37,6 +38,8 @@ struct reading {
     struct branch_value *values;
     uint32_t value_count;
     uint32_t thread_count;
+    struct timeline_pause *pauses;
+    uint32_t pause_count;
 
     struct profile *profile;
     struct rank *rank;
@@ -76,6 +79,9 @@ const char *record_text(const struct live_record *record, const char *text);
 uint64_t nanoseconds_of(uint64_t ticks, double tick_length);
 uint64_t reading_nanoseconds(const struct reading *reading, uint64_t ticks);
 
+/* What turns the process's ticks into the job's dates. */
+struct clock_scale reading_scale(const struct reading *reading);
+
 /* What the thread's clock shows where the data ends. */
 uint64_t reading_thread_time(const struct reading *reading, const struct live_thread *thread);
 
@@ -88,3 +94,4 @@ enum status read_values(struct reading *reading);
 enum status read_threads(struct reading *reading);
 enum status read_history(struct reading *reading);
 enum status read_timeline(struct reading *reading);
+enum status read_logs(struct reading *reading, struct rank_logs *logs);

@@ -3,12 +3,16 @@
 #pragma once
 
 #include "core/record/thread.h"
+#include "core/waits/log.h"
 
 /* At the run's start, on the main thread. Does nothing if the setting `waits` is off. */
 void logbook_open(struct thread *thread);
 
-/* At the run's end, on any thread. */
-void logbook_close(void);
+/* At the run's end, on whichever thread ends it. */
+void logbook_close(struct thread *thread);
+
+/* At a thread's first event, and at its first one after any news, once its clock is up to date. */
+void logbook_take_news(struct thread *thread);
 
 /* Whether an outermost call that ends at `now` must go to logbook_note_call(). */
 static ALWAYS_INLINE bool logbook_wants(const struct thread *thread, uint64_t now)
@@ -16,5 +20,45 @@ static ALWAYS_INLINE bool logbook_wants(const struct thread *thread, uint64_t no
     return now >= thread->due || now - thread->live.last_call_end >= thread->long_span;
 }
 
-/* After that call was counted. `previous_end` is what `last_call_end` was before. */
-void logbook_note_call(struct thread *thread, const struct live_call *node, uint64_t previous_end);
+/* Whether the call in progress, a poll that completed nothing, belongs to the thread's spin. */
+static ALWAYS_INLINE bool logbook_spin_goes_on(const struct thread *thread,
+                                               const struct live_call *node)
+{
+    const struct spin *spin = &thread->spin;
+    return spin->end == thread->live.last_call_end && spin->node == node &&
+           thread->live.call_start - spin->end < thread->spin_gap;
+}
+
+static ALWAYS_INLINE void logbook_begin_spin(struct thread *thread, const struct live_call *node)
+{
+    struct spin *spin = &thread->spin;
+    spin->node = node;
+    spin->previous_end = spin->noted = thread->live.last_call_end;
+    spin->start = thread->live.call_start;
+    spin->mpi_ticks = thread->live.mpi_ticks;
+}
+
+/* In place of logbook_wants() for such a poll. No single poll is long, so the thread follows each
+ * spin, and has it noted now and then. Changes nothing if it returns true. */
+static ALWAYS_INLINE bool logbook_wants_poll(struct thread *thread, const struct live_call *node,
+                                             uint64_t now)
+{
+    if (logbook_spin_goes_on(thread, node)) {
+        if (UNLIKELY(now - thread->spin.noted >= thread->long_span))
+            return true;
+    } else {
+        if (UNLIKELY(logbook_wants(thread, now)))
+            return true;
+        logbook_begin_spin(thread, node);
+    }
+    thread->spin.end = now;
+    return false;
+}
+
+/* Counts a wanted call, as thread_leave_call() does, and notes it. `is_idle` is for a poll that
+ * completed nothing. If the call is kept, the thread has LINKS_KEPT until its next one ends. */
+uint64_t logbook_note_call(struct thread *thread, struct live_call *node, uint64_t now,
+                           bool is_idle);
+
+/* As excerpt_note_link(), for the call that has just ended on this thread. */
+void logbook_note_link(struct thread *thread, const struct logged_link *link, bool completes);

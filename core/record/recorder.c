@@ -14,15 +14,16 @@
 #include <unistd.h>
 
 static uint64_t first_nanoseconds;
+static uint64_t job_offset; /* from CLOCK_MONOTONIC to the job's date */
 static void (*_Atomic at_first_event)(void);
 
 /* Reads both clocks at one moment: the best of a few tries, since any one may be interrupted. */
-static uint64_t read_clocks(uint64_t *ticks)
+static uint64_t read_clocks(clockid_t clock, uint64_t *ticks)
 {
     uint64_t nanoseconds = 0, shortest = UINT64_MAX;
     for (int i = 0; i < 3; i++) {
         uint64_t before = clock_ticks();
-        uint64_t now = clock_nanoseconds(CLOCK_MONOTONIC);
+        uint64_t now = clock_nanoseconds(clock);
         uint64_t span = ticks_between(before, clock_ticks());
         if (span < shortest) {
             shortest = span;
@@ -37,7 +38,7 @@ void recorder_measure_tick(void)
 {
     struct live_header *header = store_header;
     uint64_t ticks = 0;
-    uint64_t nanoseconds = read_clocks(&ticks) - first_nanoseconds;
+    uint64_t nanoseconds = read_clocks(CLOCK_MONOTONIC, &ticks) - first_nanoseconds;
     ticks = ticks_between(header->first_ticks, ticks);
     header->tick_length = clock_uses_counter && ticks ? (double)nanoseconds / (double)ticks : 1;
 }
@@ -69,18 +70,20 @@ static bool open_store(void)
     const struct settings *settings = recorder_settings();
     if (settings->cycle_counter)
         clock_choose();
-    first_nanoseconds = read_clocks(&ticks);
-    uint64_t date = clock_nanoseconds(CLOCK_REALTIME);
+    first_nanoseconds = read_clocks(CLOCK_MONOTONIC, &ticks);
+    uint64_t date_ticks = 0, date = read_clocks(CLOCK_REALTIME, &date_ticks);
     if (!store_open(settings->live_dir))
         return false;
     forks_watch();
     store_header->first_ticks = ticks;
-    store_header->first_date = date;
     store_header->visit_ticks = cost_of_visit();
     store_header->pid = getpid();
     store_header->job_size = 1;
     gethostname(store_header->host, sizeof store_header->host - 1);
     recorder_measure_tick();
+    store_header->first_date =
+        date - (uint64_t)((double)ticks_between(ticks, date_ticks) * store_header->tick_length);
+    job_offset = store_header->first_date - first_nanoseconds;
     memcpy(store_header->magic, LIVE_MAGIC, sizeof LIVE_MAGIC);
     return true;
 }
@@ -116,9 +119,18 @@ void recorder_align_clock(bool after_run, uint64_t offset, uint64_t error)
 {
     if (!recorder_started())
         return;
-    struct live_fix *fix = &store_header->fixes[after_run];
+    if (!after_run)
+        job_offset = offset;
+    struct clock_fix *fix = &store_header->fixes[after_run];
     fix->error = error;
-    fix->date = read_clocks(&fix->ticks) + offset;
+    fix->date = read_clocks(CLOCK_MONOTONIC, &fix->ticks) + offset;
+}
+
+struct clock_fix recorder_job_time(void)
+{
+    struct clock_fix now = {0};
+    now.date = read_clocks(CLOCK_MONOTONIC, &now.ticks) + job_offset;
+    return now;
 }
 
 bool recorder_started(void)

@@ -14,9 +14,12 @@ void recorder_at_first_event(void (*call)(void));
 /* The longer the process has run, the better a tick's length is known. Nothing waits for it. */
 void recorder_measure_tick(void);
 
-/* For the timeline: CLOCK_MONOTONIC plus `offset` is now the job's date, to within `error`
+/* CLOCK_MONOTONIC plus `offset` is now the job's date, to within `error`
  * nanoseconds. Call it before the run, and again after it. */
 void recorder_align_clock(bool after_run, uint64_t offset, uint64_t error);
+
+/* The job's date now, as the comparison before the run and the host's clock since then have it. */
+struct clock_fix recorder_job_time(void);
 
 /* Whether anything was recorded. */
 bool recorder_started(void);

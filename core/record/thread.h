@@ -12,6 +12,17 @@
 /* The bits of a gate. With GATE_TRACED alone, the slow paths have a short cut. */
 enum { GATE_SHUT = 1, GATE_NEWS = 2, GATE_TRACED = 4 };
 
+/* The bits of `link_wishes`: why a call's messages and collectives take the slow path. */
+enum { LINKS_TRACED = 1, LINKS_KEPT = 2, LINKS_COUNTED_SLOWLY = 4 };
+
+/* The thread's latest polls that completed nothing, at one node, with no other call between. */
+struct spin {
+    const struct live_call *node;
+    uint64_t end, noted; /* how far it has come, and how far the logbook knows it */
+    uint64_t previous_end, start;
+    uint64_t mpi_ticks; /* the thread's, at `start` */
+};
+
 /* Lies in the live file, so one pointer reaches both what readers see and what is private. */
 struct thread {
     struct live_thread live;
@@ -22,6 +33,12 @@ struct thread {
     uint64_t due, long_span; /* see logbook_wants(); UINT64_MAX but on the main thread */
     void *mpi_state;         /* the wrappers' own. It passes to the thread that takes over. */
     struct live_entry *next_entry, *entries_end; /* the room in its chunk of the timeline */
+
+    uint32_t link_wishes, counts_shift;
+    struct message_count *counts; /* see counting.h */
+    struct message_count spare_counts[2];
+    uint64_t spin_gap; /* SPIN_GAP in ticks; 0 but on the main thread */
+    struct spin spin;
 
     uint64_t full_since; /* the start of the first visit that found no room there, or 0 */
     uint32_t chunk_size; /* of the next one */
@@ -79,6 +96,11 @@ bool threads_keep_only_this(void);
 static ALWAYS_INLINE bool thread_gate_is(const struct thread *thread, uint32_t gate)
 {
     return atomic_load_explicit(&thread->gate, memory_order_relaxed) == gate;
+}
+
+static inline void thread_wish_links(struct thread *thread, uint32_t wish, bool is_wished)
+{
+    thread->link_wishes = is_wished ? thread->link_wishes | wish : thread->link_wishes & ~wish;
 }
 
 static ALWAYS_INLINE uint64_t thread_now(const struct thread *thread)

@@ -30,6 +30,7 @@ void trace_follow_settings(struct thread *thread)
     if (wanted && !thread->live.traced)
         date_open_visits(thread);
     thread->live.traced = wanted;
+    thread_wish_links(thread, LINKS_TRACED, wanted);
     __atomic_store_n(&store_header->traced, wanted, __ATOMIC_RELAXED);
 }
 
@@ -145,4 +146,29 @@ void trace_message(struct thread *thread, const struct traced_message *message)
     entry->number = message->communicator;
     trace_publish(entry, (uint32_t)message->peer * ENTRY_KINDS +
                              (message->is_receive ? ENTRY_RECEIVE : ENTRY_SEND));
+}
+
+void trace_link(struct thread *thread, const struct logged_link *link)
+{
+    struct live_long_entry *entry = take_room(thread, trace_time(thread, thread->live.call_start));
+    if (!entry)
+        return;
+    bool is_message = link_is_message(link->kind);
+    entry->head.time = link->posted;
+    entry->head.number = link->communicator;
+    entry->amount = is_message ? 0 : (uint64_t)link->total << 32 | link->number;
+    entry->peer = link->peer;
+    entry->tag = link->tag;
+    uint32_t form = (uint32_t)link->side * ENTRY_LINK_KINDS + link->kind;
+    trace_publish(&entry->head, form * ENTRY_KINDS + ENTRY_LINK);
+}
+
+void trace_pause(struct thread *thread, uint64_t began, uint64_t ticks)
+{
+    struct live_long_entry *entry = take_room(thread, began);
+    if (!entry)
+        return;
+    entry->head.time = began;
+    entry->amount = ticks;
+    trace_publish(&entry->head, ENTRY_PAUSE);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/record/thread.h"
+#include "core/waits/log.h"
 
 /* Starts or stops the calling thread's tracing, as the settings and the rank's number say. */
 void trace_follow_settings(struct thread *thread);
@@ -57,3 +58,9 @@ struct traced_message {
 
 /* Adds a message to the call that has just ended. */
 void trace_message(struct thread *thread, const struct traced_message *message);
+
+/* Likewise a link, whose `posted` is in ticks. */
+void trace_link(struct thread *thread, const struct logged_link *link);
+
+/* The main thread was paused for `ticks` since its last call, before the one that `began`. */
+void trace_pause(struct thread *thread, uint64_t began, uint64_t ticks);

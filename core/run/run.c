@@ -82,9 +82,9 @@ void run_end(void)
     if (!thread || store_header->run_end)
         return;
     thread->live.call = 0; /* one that an error handler jumped out of */
-    logbook_close();
     store_header->mpi_by_run_end = main_thread()->mpi_ticks;
     store_header->run_end = main_thread_time();
+    logbook_close(thread);
     history_end(thread, store_header->run_end);
     store_header->core_wait =
         core_wait_end(ticks_between(store_header->run_start, store_header->run_end));

@@ -1,7 +1,5 @@
 #include "libpmpi/calls/collectives.h"
 
-#include "libpmpi/calls/requests.h"
-
 static uint64_t block_bytes(const struct scope *scope, const struct blocks *blocks, int index)
 {
     MPI_Count count = blocks->counts         ? blocks->counts[index]
@@ -65,6 +63,11 @@ struct volume allreduce_volume(const struct scope *scope, const struct blocks *d
     return (struct volume){bytes, bytes};
 }
 
+struct volume scan_volume(const struct scope *scope, const struct blocks *data)
+{
+    return allreduce_volume(scope, data);
+}
+
 struct volume exscan_volume(const struct scope *scope, const struct blocks *data)
 {
     uint64_t bytes = own_bytes(scope, data);
@@ -110,7 +113,7 @@ struct volume alltoall_volume(const struct scope *scope, const struct blocks *se
 
 static bool is_there(struct neighbours neighbours, int index)
 {
-    return !neighbours.ranks || neighbours.ranks[index] != MPI_PROC_NULL;
+    return neighbours.ranks[index] != MPI_PROC_NULL;
 }
 
 static uint64_t neighbours_bytes(const struct scope *scope, const struct blocks *blocks,
@@ -160,21 +163,43 @@ void count_collective(const struct scope *scope, struct volume volume)
         volume_count(scope->call, scope->channel.tally, volume);
 }
 
-static void follow(const struct scope *scope, MPI_Request request, uint32_t flags,
-                   struct volume volume)
+/* Takes the collective's number. Its envelope names no peer, since it waits for no one rank. */
+static struct request make_request(const struct scope *scope, MPI_Request request, uint32_t flags,
+                                   struct collective collective)
 {
-    struct envelope envelope = NO_ENVELOPE;
-    envelope.tally = scope->channel.tally;
-    request_put(HANDLE_KEY(request), flags, envelope, volume.sent, volume.received);
+    struct communicator *communicator = scope->channel.communicator;
+    communicator->collectives = collective.number + 1;
+    return (struct request){
+        .entry = {HANDLE_KEY(request), flags | (uint32_t)collective.kind << REQUEST_KIND_SHIFT},
+        .envelope = {scope->channel.tally, communicator->handle, communicator->serial, PEER_UNKNOWN,
+                     TAG_UNKNOWN, collective.number},
+        .posted = call_posted(scope->call),
+        .collective = {collective.root, collective.number},
+    };
 }
 
-void follow_collective(const struct scope *scope, MPI_Request request)
+static void put(const struct request *request)
 {
-    follow(scope, request, REQUEST_ACTIVE, (struct volume){0});
+    request_put(request->entry.key, request->entry.flags, request->envelope, request->posted,
+                request->bytes);
+}
+
+/* Of one that starts in a pause, no one knows when it did. */
+void follow_collective(const struct scope *scope, MPI_Request request, struct collective collective)
+{
+    uint32_t flags = REQUEST_ACTIVE | (scope_is_recorded(scope) ? REQUEST_MEETS : 0);
+    struct request made = make_request(scope, request, flags, collective);
+    put(&made);
+    if (scope_is_recorded(scope) && links_are_wanted(scope->call.thread))
+        collective_link_request(scope->call, &made, false);
 }
 
 void follow_persistent_collective(const struct scope *scope, MPI_Request request,
-                                  struct volume volume)
+                                  struct collective collective, struct volume volume)
 {
-    follow(scope, request, REQUEST_PERSISTENT | REQUEST_COLLECTIVE, volume);
+    struct request made =
+        make_request(scope, request, REQUEST_PERSISTENT | REQUEST_COLLECTIVE, collective);
+    made.envelope.number = NONE; /* its first start makes that 0 */
+    put(&made);
+    request_set_volume(made.entry.key, volume);
 }

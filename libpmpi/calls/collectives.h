@@ -3,7 +3,7 @@
  * that MPI ignores on this rank. */
 #pragma once
 
-#include "libpmpi/calls/scope.h"
+#include "libpmpi/calls/collective_links.h"
 
 /* One side of a collective: a block for each rank. An array that is there replaces the single
  * value, so one rule serves the plain, v and w forms. */
@@ -16,13 +16,10 @@ struct blocks {
     const MPI_Fint *fortran_types;
 };
 
-struct volume {
-    uint64_t sent, received;
-};
-
 struct volume bcast_volume(const struct scope *scope, const struct blocks *data, int root);
 struct volume reduce_volume(const struct scope *scope, const struct blocks *data, int root);
 struct volume allreduce_volume(const struct scope *scope, const struct blocks *data);
+struct volume scan_volume(const struct scope *scope, const struct blocks *data);
 struct volume exscan_volume(const struct scope *scope, const struct blocks *data);
 struct volume reduce_scatter_volume(const struct scope *scope, const struct blocks *data);
 
@@ -45,8 +42,9 @@ void volume_count(struct call call, struct live_communicator *tally, struct volu
 
 /* After a blocking or nonblocking collective; and after the latter, for its request. */
 void count_collective(const struct scope *scope, struct volume volume);
-void follow_collective(const struct scope *scope, MPI_Request request);
+void follow_collective(const struct scope *scope, MPI_Request request,
+                       struct collective collective);
 
 /* After a persistent one is made. It counts at each start. */
 void follow_persistent_collective(const struct scope *scope, MPI_Request request,
-                                  struct volume volume);
+                                  struct collective collective, struct volume volume);

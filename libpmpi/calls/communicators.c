@@ -15,7 +15,7 @@ struct known {
     live_ref origin;
     struct communicator *communicator; /* null until its first use */
     uint32_t shared_serial;            /* or 0 */
-    uint32_t children;                 /* how many calls have made communicators from it */
+    bool has_outsiders; /* it, or one that it descends from, has ranks of another world */
 };
 
 /* MPI is never called with the lock held: MPI holds its own while it runs callbacks. */
@@ -146,6 +146,18 @@ static bool describe_distributed_graph(struct communicator *communicator)
     return true;
 }
 
+static bool describe_graph(struct communicator *communicator)
+{
+    int count = 0;
+    pmpi.Graph_neighbors_count(communicator->handle, communicator->rank, &count);
+    int *ranks = calloc((size_t)count + 1, sizeof *ranks);
+    if (!ranks)
+        return false;
+    pmpi.Graph_neighbors(communicator->handle, communicator->rank, count, ranks);
+    communicator->sources = communicator->destinations = (struct neighbours){count, ranks};
+    return true;
+}
+
 static bool describe_topology(struct communicator *communicator)
 {
     int topology = MPI_UNDEFINED;
@@ -154,12 +166,7 @@ static bool describe_topology(struct communicator *communicator)
         return describe_grid(communicator);
     if (topology == MPI_DIST_GRAPH)
         return describe_distributed_graph(communicator);
-    if (topology == MPI_GRAPH) {
-        pmpi.Graph_neighbors_count(communicator->handle, communicator->rank,
-                                   &communicator->sources.count);
-        communicator->destinations = communicator->sources;
-    }
-    return true;
+    return topology != MPI_GRAPH || describe_graph(communicator);
 }
 
 static struct communicator *describe(MPI_Comm comm)
@@ -170,7 +177,7 @@ static struct communicator *describe(MPI_Comm comm)
         return NULL;
     int is_inter = 0;
     communicator->handle = comm;
-    communicator->serial = ++serials & ~SERIAL_SHARED;
+    communicator->serial = ++serials & UINT32_MAX >> BUCKET_BITS;
     pmpi.Comm_rank(comm, &communicator->rank);
     pmpi.Comm_size(comm, &communicator->size);
     pmpi.Comm_test_inter(comm, &is_inter);
@@ -194,8 +201,10 @@ static struct communicator *keep(MPI_Comm comm, struct communicator *described)
     struct known *known = add_known(comm, ACCEPTED_BY_MPI);
     if (known && !known->communicator) {
         known->communicator = described;
-        if (described)
+        if (described) {
             described->origin = known->origin;
+            described->has_outsiders = known->has_outsiders;
+        }
         if (described && shared_serial(known))
             described->serial = shared_serial(known);
     }
@@ -276,45 +285,103 @@ static bool get_world_group(MPI_Group *group)
     return false;
 }
 
+bool communicators_need_serials(void)
+{
+    const struct settings *settings = recorder_settings();
+    return settings->enable && (settings->waits || settings->trace);
+}
+
+static void give_serial(MPI_Comm comm, uint64_t origin, bool has_outsiders)
+{
+    pthread_mutex_lock(&lock);
+    struct known *known = find_known(comm);
+    if (known) {
+        known->shared_serial = (uint32_t)(hash_bytes(&origin, sizeof origin) >> 32) | SERIAL_SHARED;
+        known->has_outsiders = has_outsiders;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
 /* All ranks of a parent make its children in one order. The parts of a split get the same serial,
  * but have no rank in common. */
-void communicator_descends(MPI_Comm comm, MPI_Comm parent)
+void communicator_descends(MPI_Comm comm, struct communicator *parent, uint32_t child)
 {
-    if (!recorder_settings()->trace)
+    if (!parent || !(parent->serial & SERIAL_SHARED))
         return;
+    parent->children = child + 1;
+    give_serial(comm, (uint64_t)parent->serial << 32 | child, parent->has_outsiders);
+}
+
+void communicator_arises(MPI_Comm comm)
+{
     int saved_errno = errno;
-    uint64_t origin = 0;
     MPI_Group world;
-    if (parent == MPI_COMM_NULL && comm != MPI_COMM_NULL && get_world_group(&world)) {
-        origin = membership_number(comm, world);
+    if (comm != MPI_COMM_NULL && communicators_need_serials() && get_world_group(&world)) {
+        bool has_outsiders = false;
+        uint64_t origin = membership_number(comm, world, &has_outsiders);
         pmpi.Group_free(&world);
+        if (origin)
+            give_serial(comm, origin, has_outsiders);
     }
-    pthread_mutex_lock(&lock);
-    struct known *known = parent == MPI_COMM_NULL ? NULL : find_known(parent);
-    if (known && shared_serial(known))
-        origin = (uint64_t)shared_serial(known) << 32 | known->children++;
-    if (origin && (known = find_known(comm)))
-        known->shared_serial = (uint32_t)(hash_bytes(&origin, sizeof origin) >> 32) | SERIAL_SHARED;
-    pthread_mutex_unlock(&lock);
     errno = saved_errno;
 }
 
+struct communicator *communicator_find(MPI_Comm comm)
+{
+    int saved_errno = errno;
+    struct communicator *communicator = find_communicator(comm, false);
+    errno = saved_errno;
+    return communicator;
+}
+
 /* One rank at a time: MPI may search the whole world for each, and most ranks have few peers. */
-int32_t communicator_translate(struct communicator *communicator, int rank)
+static int32_t translate(MPI_Comm comm, bool is_remote, int rank)
 {
     int saved_errno = errno, world_rank = MPI_UNDEFINED;
-    MPI_Comm comm = communicator->handle;
     MPI_Group group, world;
     if (comm != MPI_COMM_NULL && get_world_group(&world)) {
-        if ((communicator->is_inter ? pmpi.Comm_remote_group(comm, &group)
-                                    : pmpi.Comm_group(comm, &group)) == MPI_SUCCESS) {
+        if ((is_remote ? pmpi.Comm_remote_group(comm, &group) : pmpi.Comm_group(comm, &group)) ==
+            MPI_SUCCESS) {
             pmpi.Group_translate_ranks(group, 1, &rank, world, &world_rank);
             pmpi.Group_free(&group);
         }
         pmpi.Group_free(&world);
     }
-    int32_t peer = world_rank == MPI_UNDEFINED ? PEER_OUTSIDE : world_rank;
-    atomic_store_explicit(&communicator->world_ranks[rank], peer + RANK_BIAS, memory_order_relaxed);
     errno = saved_errno;
+    return world_rank == MPI_UNDEFINED ? PEER_OUTSIDE : world_rank;
+}
+
+int32_t communicator_translate(struct communicator *communicator, int rank)
+{
+    int32_t peer = translate(communicator->handle, communicator->is_inter, rank);
+    atomic_store_explicit(&communicator->world_ranks[rank], peer + RANK_BIAS, memory_order_relaxed);
     return peer;
+}
+
+/* The identity, and above it the side plus one. The groups' first ranks tell apart the parts of a
+ * split. */
+static uint64_t find_circle(struct communicator *communicator)
+{
+    bool is_inter = communicator->is_inter;
+    int32_t theirs = communicator_world_rank(communicator, 0);
+    int32_t ours = is_inter ? translate(communicator->handle, false, 0) : theirs;
+    uint64_t side = !is_inter ? 0 : ours < theirs ? 1 : 2;
+    uint64_t low = (uint32_t)(side == 1 ? ours : theirs),
+             high = (uint32_t)(side == 1 ? theirs : ours);
+    bool is_known = communicator->serial & SERIAL_SHARED && !communicator->has_outsiders &&
+                    ours >= 0 && theirs >= 0;
+    uint64_t origin = hash_add(hash_add(0, communicator->serial), low << 32 | high);
+    return (side + 1) << 32 | (is_known ? circle_identity(origin) : 0);
+}
+
+struct circle communicator_circle(struct communicator *communicator)
+{
+    uint64_t found = atomic_load_explicit(&communicator->circle, memory_order_relaxed);
+    if (!found) {
+        found = find_circle(communicator);
+        atomic_store_explicit(&communicator->circle, found, memory_order_relaxed);
+    }
+    int members = communicator->size + (communicator->is_inter ? communicator->peers : 0);
+    return (struct circle){(uint32_t)found, (uint32_t)members, communicator->rank,
+                           (uint8_t)((found >> 32) - 1)};
 }

@@ -9,7 +9,7 @@
 /* The ranks that a neighbourhood collective receives from, or sends to. */
 struct neighbours {
     int count;
-    const int *ranks; /* null if none can be MPI_PROC_NULL */
+    const int *ranks; /* some may be MPI_PROC_NULL */
 };
 
 struct communicator {
@@ -17,8 +17,10 @@ struct communicator {
     uint32_t serial; /* tells apart this process's communicators, even of one handle */
     int rank, size;
     int peers; /* the size of the remote group of an intercommunicator; otherwise `size` */
-    bool is_inter;
-    live_ref origin; /* the site that made it, or 0 */
+    bool is_inter, has_outsiders;
+    uint32_t collectives, children; /* how many calls so far were, or made communicators of it */
+    _Atomic uint64_t circle;        /* filled on first use: see communicator_circle() */
+    live_ref origin;                /* the site that made it, or 0 */
     struct neighbours sources, destinations;
     /* By peer, filled on first use: the world rank plus RANK_BIAS, or 0. Null for the world. */
     _Atomic int32_t *world_ranks;
@@ -26,17 +28,40 @@ struct communicator {
 
 enum { RANK_BIAS = 1 - PEER_OUTSIDE };
 
-/* Set in a serial that the communicator has on all of its ranks. */
+/* Set in a serial that the communicator has on all of its ranks. Any other has none of the bits
+ * that choose a message's counter. */
 #define SERIAL_SHARED (UINT32_C(1) << 31)
 
 /* MPI has returned this handle: for a new communicator, or for one that may be known already. */
 void communicator_created(MPI_Comm comm);
 void communicator_returned(MPI_Comm comm);
 
-/* After that, for the timeline: gives `comm` the serial that its other ranks give it, with no
- * message. `parent` is the communicator whose ranks all made the call, even those that got
- * MPI_COMM_NULL; or MPI_COMM_NULL if there is none. */
-void communicator_descends(MPI_Comm comm, MPI_Comm parent);
+/* Whether the settings ask for links or a timeline. */
+bool communicators_need_serials(void);
+
+/* After that, these give `comm` the serial that its other ranks give it, with no message. `parent`
+ * is the communicator whose ranks all made the call, even those that got MPI_COMM_NULL, and `child`
+ * what its `children` was before; null if it is not known. One that arises has no such parent. */
+void communicator_descends(MPI_Comm comm, struct communicator *parent, uint32_t child);
+void communicator_arises(MPI_Comm comm);
+
+/* Null if the handle is not known to be good, or if memory is short. */
+struct communicator *communicator_find(MPI_Comm comm);
+
+/* The ranks of a collective, and this one's place among them: see struct link. */
+struct circle {
+    uint32_t identity, members;
+    int32_t place;
+    uint8_t side;
+};
+
+struct circle communicator_circle(struct communicator *communicator);
+
+/* Never 0. */
+static inline uint32_t circle_identity(uint64_t origin)
+{
+    return (uint32_t)(hash_add(hash_add(0, origin), 0) >> 32) | 1;
+}
 
 /* Before its first use: see origin.h. */
 void communicator_made_at(MPI_Comm comm, live_ref site);

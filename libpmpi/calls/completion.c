@@ -1,5 +1,6 @@
 #include "libpmpi/calls/completion.h"
 
+#include "libpmpi/calls/collective_links.h"
 #include "libpmpi/calls/transfers.h"
 
 #include <errno.h>
@@ -51,28 +52,34 @@ void completion_waits_for_several(struct call call, const struct request *taken,
     call_waits_for(call, PEER_SEVERAL, TAG_UNKNOWN);
 }
 
-/* The sender of a receive from any source. Unknown if the communicator was freed meanwhile. */
-static int32_t find_sender(struct thread *thread, struct envelope envelope, int source)
-{
-    struct communicator *communicator = channel_find(thread, envelope.comm).communicator;
-    return communicator && communicator->serial == envelope.serial
-               ? communicator_world_rank(communicator, source)
-               : PEER_UNKNOWN;
-}
-
 void completion_count_rare(struct call call, const struct request *request,
                            const loose_status *status)
 {
     struct envelope envelope = request->envelope;
     if (request->entry.flags & REQUEST_READS) {
-        file_read_count(call, status, request->received);
+        file_read_count(call, status, request->bytes);
     } else if (request->entry.flags & REQUEST_DELIVERS) {
-        message_received(call, envelope, request->received, request->posted);
-    } else if (completion_has_message(request, status)) {
-        envelope.peer = find_sender(call.thread, envelope, status->MPI_SOURCE);
+        message_received(call, MESSAGE_RECEIVED, envelope, request->bytes, request->posted);
+    } else if (!completion_has_message(request, status)) {
+        return;
+    } else if (request->entry.flags & REQUEST_MATCHED) {
+        message_received(call, MESSAGE_RECEIVED | MESSAGE_NUMBERED, envelope, status_bytes(status),
+                         request->posted);
+    } else {
+        struct communicator *communicator = envelope_communicator(call.thread, &envelope);
+        envelope.peer =
+            communicator ? communicator_world_rank(communicator, status->MPI_SOURCE) : PEER_UNKNOWN;
         envelope.tag = status->MPI_TAG;
-        message_received(call, envelope, status_bytes(status), request->posted);
+        message_received(call, MESSAGE_RECEIVED, envelope, status_bytes(status), request->posted);
     }
+}
+
+void completion_link(struct call call, const struct request *request)
+{
+    if (request->entry.flags & REQUEST_SENT)
+        message_link(call, LINK_SEND, &request->envelope, request->posted);
+    else if (request->entry.flags & REQUEST_MEETS)
+        collective_link_request(call, request, true);
 }
 
 static bool has_ended(const struct request *taken, MPI_Request handle)

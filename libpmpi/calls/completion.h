@@ -36,6 +36,7 @@ void completion_put_back(struct request_handles handles, const struct request *t
 void completion_waits_for_several(struct call call, const struct request *taken, int count);
 void completion_count_rare(struct call call, const struct request *request,
                            const loose_status *status);
+void completion_link(struct call call, const struct request *request);
 loose_status *completion_count_beforehand(struct call call, struct request *taken, int count,
                                           const MPI_Request *handles, loose_status *statuses,
                                           loose_status *given);
@@ -118,7 +119,7 @@ static ALWAYS_INLINE bool completion_has_message(const struct request *request,
                                                  const loose_status *status)
 {
 #ifdef STATUS_OF_OPEN_MPI
-    if (status_bytes(status) > request->received)
+    if (status_bytes(status) > request->bytes)
         return false;
 #endif
     (void)request;
@@ -144,9 +145,13 @@ static ALWAYS_INLINE void completion_count(struct scope *scope, const struct com
     if (flags & REQUEST_RECEIVES && LIKELY(envelope->peer != PEER_ANY)) {
         envelope->tag = status->MPI_TAG;
         if (LIKELY(completion_has_message(request, status)))
-            message_received(scope->call, *envelope, status_bytes(status), request->posted);
-    } else if (UNLIKELY(flags & (REQUEST_RECEIVES | REQUEST_DELIVERS | REQUEST_READS))) {
+            message_received(scope->call, MESSAGE_RECEIVED, *envelope, status_bytes(status),
+                             request->posted);
+    } else if (UNLIKELY(flags &
+                        (REQUEST_RECEIVES | REQUEST_DELIVERS | REQUEST_READS | REQUEST_MATCHED))) {
         completion_count_rare(scope->call, request, status);
+    } else if (links_are_wanted(scope->call.thread)) {
+        completion_link(scope->call, request);
     }
 }
 

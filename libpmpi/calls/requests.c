@@ -1,14 +1,14 @@
 #include "libpmpi/calls/requests.h"
 
 #include "core/record/recorder.h"
-#include "libpmpi/calls/collectives.h"
 
 /* Shared until MPI_Init says otherwise. */
 struct requests requests = {
     .table = NO_HANDLES, .are_shared = true, .lock = PTHREAD_MUTEX_INITIALIZER};
 
-/* Matched messages lie in the same table, under keys that no request has. */
+/* Matched messages and volumes lie in the same table, under keys that no request has. */
 #define MESSAGE_KEY(message) (HANDLE_KEY(message) ^ UINT64_C(1) << 62)
+#define VOLUME_KEY(key) ((key) ^ UINT64_C(1) << 61)
 
 static bool lock_if_shared(void)
 {
@@ -78,11 +78,42 @@ void follow_persistent(const struct scope *scope, MPI_Request request, enum requ
                        int rank, int tag, uint64_t bytes)
 {
     request_put(HANDLE_KEY(request), rank == MPI_PROC_NULL ? 0 : REQUEST_PERSISTENT | flag,
-                scope_envelope(scope, rank, tag), bytes, bytes);
+                scope_envelope(scope, rank, tag), 0, bytes);
 }
 
-/* Marks a persistent request as active, and copies it. False for any other request. */
-static bool activate(uint64_t key, uint64_t posted, struct request *copy)
+void request_set_volume(uint64_t key, struct volume volume)
+{
+    request_put(VOLUME_KEY(key), REQUEST_PERSISTENT, NO_ENVELOPE, volume.sent, volume.received);
+}
+
+struct volume request_volume(uint64_t key)
+{
+    struct request entry = {0};
+    request_take_safely(VOLUME_KEY(key), &entry);
+    return (struct volume){entry.posted, entry.bytes};
+}
+
+/* In a pause, a Fortran wrapper finds active what the C one inside it has just started. */
+static void number_start(const struct scope *scope, struct request *request)
+{
+    struct envelope *envelope = &request->envelope;
+    uint32_t *flags = &request->entry.flags;
+    if (*flags & REQUEST_COLLECTIVE && (scope_is_recorded(scope) || !(*flags & REQUEST_ACTIVE)))
+        envelope->number++;
+    *flags &= ~(uint32_t)(REQUEST_SENT | REQUEST_MEETS);
+    if (!scope_is_recorded(scope))
+        return;
+    if (*flags & REQUEST_COLLECTIVE)
+        *flags |= REQUEST_MEETS;
+    if (*flags & REQUEST_SENDS) {
+        *flags |= REQUEST_SENT;
+        envelope->number = counting_add(scope->call.thread, false, envelope->peer, envelope->tag,
+                                        envelope->serial, 1);
+    }
+}
+
+bool request_activate(const struct scope *scope, uint64_t key, uint64_t posted,
+                      struct request *copy)
 {
     bool locked = lock_if_shared();
     struct request *request = request_find(key);
@@ -90,37 +121,19 @@ static bool activate(uint64_t key, uint64_t posted, struct request *copy)
     if (found) {
         if (request->entry.flags & REQUEST_ACTIVE)
             requests.replaced |= request->entry.flags;
+        number_start(scope, request);
         request->entry.flags |= REQUEST_ACTIVE;
-        if (request->entry.flags & (REQUEST_RECEIVES | REQUEST_DELIVERS))
-            request->posted = posted;
+        request->posted = posted;
         *copy = *request;
     }
     unlock_if(locked);
     return found;
 }
 
-void count_starts(const struct scope *scope, int count, struct request_handles handles)
-{
-    uint64_t ticks = scope->ticks;
-    for (int i = 0; handles.array && i < count; i++) {
-        struct request request;
-        uint64_t posted = call_posted(scope->call) + (uint64_t)i;
-        if (!activate(request_key_at(handles, i), posted, &request) || !scope_is_recorded(scope))
-            continue;
-        request.envelope.tally = own_tally(scope->call.thread, request.envelope.tally);
-        request.envelope.tally->ticks += ticks;
-        ticks = 0;
-        if (request.entry.flags & REQUEST_SENDS)
-            message_sent(scope->call, request.envelope, request.sent, posted);
-        if (request.entry.flags & REQUEST_COLLECTIVE)
-            volume_count(scope->call, request.envelope.tally,
-                         (struct volume){request.sent, request.received});
-    }
-}
-
 static bool is_pending_input(uint32_t flags)
 {
-    return flags & REQUEST_ACTIVE && flags & (REQUEST_RECEIVES | REQUEST_DELIVERS | REQUEST_READS);
+    return flags & REQUEST_ACTIVE &&
+           flags & (REQUEST_RECEIVES | REQUEST_DELIVERS | REQUEST_READS | REQUEST_MATCHED);
 }
 
 void requests_warn_of_unseen(bool all_have_ended)
@@ -143,6 +156,8 @@ void request_before_free(MPI_Request request)
     struct request freed;
     request_take_safely(HANDLE_KEY(request), &freed);
     request_put_slowly(&(struct request){.entry.key = HANDLE_KEY(request)});
+    if (freed.entry.flags & REQUEST_COLLECTIVE)
+        request_put_slowly(&(struct request){.entry.key = VOLUME_KEY(HANDLE_KEY(request))});
     if (is_pending_input(freed.entry.flags))
         recorder_warn("MPI_Request_free freed a receive that was still active, so what arrived "
                       "through it is not counted");
@@ -150,10 +165,19 @@ void request_before_free(MPI_Request request)
 
 void follow_message(const struct scope *scope, MPI_Message message, const loose_status *status)
 {
-    if (message != MPI_MESSAGE_NO_PROC && message != MPI_MESSAGE_NULL)
-        request_put(MESSAGE_KEY(message), REQUEST_ACTIVE | REQUEST_RECEIVES,
-                    scope_envelope(scope, status->MPI_SOURCE, status->MPI_TAG),
-                    call_posted(scope->call), ANY_ROOM);
+    if (message == MPI_MESSAGE_NO_PROC || message == MPI_MESSAGE_NULL)
+        return;
+    struct thread *thread = scope->call.thread;
+    struct envelope found = scope_envelope(scope, status->MPI_SOURCE, status->MPI_TAG);
+    uint64_t posted = call_posted(scope->call);
+    uint32_t flag = scope_is_recorded(scope) ? REQUEST_MATCHED : REQUEST_RECEIVES;
+    /* The probe takes the message out of MPI's queue, so its order gives the number. */
+    if (flag == REQUEST_MATCHED) {
+        found.number = counting_add(thread, true, found.peer, found.tag, found.serial, 1);
+        if (links_are_wanted(thread))
+            message_link(scope->call, LINK_PROBE, &found, posted);
+    }
+    request_put(MESSAGE_KEY(message), REQUEST_ACTIVE | flag, found, posted, ANY_ROOM);
 }
 
 struct request message_take(MPI_Message message)
@@ -162,9 +186,10 @@ struct request message_take(MPI_Message message)
     if (message == MPI_MESSAGE_NO_PROC)
         return taken;
     request_take_safely(MESSAGE_KEY(message), &taken);
-    if (!taken.entry.flags) /* its probe went unseen, but it arrives all the same */
+    if (!taken.entry.flags) { /* its probe went unseen, but it arrives all the same */
         taken.envelope = NO_ENVELOPE;
-    taken.entry.flags = REQUEST_ACTIVE | REQUEST_RECEIVES;
+        taken.entry.flags = REQUEST_ACTIVE | REQUEST_RECEIVES;
+    }
     return taken;
 }
 
@@ -177,7 +202,9 @@ void count_matched(const struct scope *scope, const struct request *message,
     envelope.tally = own_tally(scope->call.thread, envelope.tally);
     if (envelope.tally)
         envelope.tally->ticks += scope->ticks;
-    message_received(scope->call, envelope, status_bytes(status), message->posted);
+    unsigned numbered = message->entry.flags & REQUEST_MATCHED ? MESSAGE_NUMBERED : 0;
+    message_received(scope->call, MESSAGE_RECEIVED | numbered, envelope, status_bytes(status),
+                     message->posted);
 }
 
 void follow_matched(const struct request *message, MPI_Request request)

@@ -13,13 +13,19 @@ enum request_flag {
     REQUEST_ACTIVE = 1 << 0,
     REQUEST_PERSISTENT = 1 << 1,
     /* Each MPI_Start: */
-    REQUEST_SENDS = 1 << 2,      /* sends a message of `sent` bytes */
-    REQUEST_COLLECTIVE = 1 << 3, /* moves `sent` and `received` bytes */
+    REQUEST_SENDS = 1 << 2,      /* sends a message of `bytes` */
+    REQUEST_COLLECTIVE = 1 << 3, /* moves what request_volume() says */
     /* Its completion: */
-    REQUEST_RECEIVES = 1 << 4, /* receives what the status says, in `received` bytes of room */
-    REQUEST_DELIVERS = 1 << 5, /* receives a message of `received` bytes, whatever the status */
-    REQUEST_READS = 1 << 6,    /* reads what the status says, of `received` bytes at most */
+    REQUEST_RECEIVES = 1 << 4, /* receives what the status says, in `bytes` of room */
+    REQUEST_DELIVERS = 1 << 5, /* receives a message of `bytes`, whatever the status */
+    REQUEST_READS = 1 << 6,    /* reads what the status says, of `bytes` at most */
+    REQUEST_MATCHED = 1 << 7,  /* receives what the status says, which a probe has numbered */
+    REQUEST_SENT = 1 << 8,     /* ends the send that has its `number` */
+    REQUEST_MEETS = 1 << 9,    /* ends the collective that has its `number` */
 };
+
+/* A collective's flags have its enum link_kind from this bit on. */
+enum { REQUEST_KIND_SHIFT = 16 };
 
 /* MPI can be trusted to report a truncation, unless the receive is persistent. */
 #define ANY_ROOM UINT64_MAX
@@ -27,11 +33,14 @@ enum request_flag {
 struct request {
     struct handle_entry entry; /* with request_flags */
     struct envelope envelope;
+    uint64_t posted; /* see call_posted() */
     union {
-        uint64_t sent;
-        uint64_t posted; /* of a receive: see call_posted() */
+        uint64_t bytes;
+        struct {
+            int root;
+            uint32_t made_as; /* if it is persistent, the number of the call that made it */
+        } collective;
     };
-    uint64_t received;
 };
 
 /* The program's array of requests. */
@@ -65,18 +74,18 @@ void request_put_slowly(const struct request *request);
 
 /* Replaces what is known about the request's handle. */
 static ALWAYS_INLINE void request_put(uint64_t key, uint32_t flags, struct envelope envelope,
-                                      uint64_t sent, uint64_t received)
+                                      uint64_t posted, uint64_t bytes)
 {
     struct request *request = UNLIKELY(requests.are_shared) ? NULL : request_find(key);
     if (UNLIKELY(!request)) {
-        request_put_slowly(&(struct request){{key, flags}, envelope, {sent}, received});
+        request_put_slowly(&(struct request){{key, flags}, envelope, posted, {bytes}});
         return;
     }
     requests.replaced |= request->entry.flags;
     request->entry.flags = flags;
     request->envelope = envelope;
-    request->sent = sent;
-    request->received = received;
+    request->posted = posted;
+    request->bytes = bytes;
 }
 
 /* Copies what is known about a handle, and marks it as completed. The copy has no flags if nothing
@@ -112,13 +121,18 @@ static ALWAYS_INLINE struct live_communicator *own_tally(struct thread *thread,
 /* A request that belongs to no communicator, and whose completion moves nothing. */
 void follow_other(MPI_Request request);
 
-/* One on the scope's communicator, that was counted as it started. */
-static inline void follow_started(const struct scope *scope, MPI_Request request, int rank, int tag)
+/* A send, which count_send() gave its `number`. */
+static inline void follow_send(const struct scope *scope, MPI_Request request, int rank, int tag,
+                               uint32_t number)
 {
-    if (UNLIKELY(rank == MPI_PROC_NULL))
+    if (UNLIKELY(rank == MPI_PROC_NULL)) {
         request_put(HANDLE_KEY(request), 0, NO_ENVELOPE, 0, 0);
-    else
-        request_put(HANDLE_KEY(request), REQUEST_ACTIVE, scope_envelope(scope, rank, tag), 0, 0);
+        return;
+    }
+    struct envelope envelope = scope_envelope(scope, rank, tag);
+    envelope.number = number;
+    request_put(HANDLE_KEY(request), REQUEST_ACTIVE | (scope_is_recorded(scope) ? REQUEST_SENT : 0),
+                envelope, call_posted(scope->call), 0);
 }
 
 static inline void follow_receive(const struct scope *scope, MPI_Request request, int rank, int tag)
@@ -138,7 +152,16 @@ void follow_exchange(const struct scope *scope, MPI_Request request, int rank, i
 void follow_persistent(const struct scope *scope, MPI_Request request, enum request_flag flag,
                        int rank, int tag, uint64_t bytes);
 
-void count_starts(const struct scope *scope, int count, struct request_handles handles);
+/* What each start of a persistent collective moves. It lies in an entry of its own. */
+struct volume {
+    uint64_t sent, received;
+};
+void request_set_volume(uint64_t key, struct volume volume);
+struct volume request_volume(uint64_t key);
+
+/* Marks a persistent request as active, numbers it, and copies it. False for any other request. */
+bool request_activate(const struct scope *scope, uint64_t key, uint64_t posted,
+                      struct request *copy);
 
 /* Before MPI_Request_free. */
 void request_before_free(MPI_Request request);

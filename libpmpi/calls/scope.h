@@ -44,10 +44,23 @@ static ALWAYS_INLINE bool scope_follows_requests(const struct scope *scope)
     return scope_is_recorded(scope) || (thread && thread->paused && !thread->live.call);
 }
 
+/* Whether MPI makes the call for itself, inside one that is recorded. */
+static inline bool scope_is_internal(const struct scope *scope)
+{
+    return !scope_is_recorded(scope) && scope->call.thread && scope->call.thread->live.call;
+}
+
 static inline void scope_end(struct scope *scope, struct caller caller)
 {
     if (scope_is_recorded(scope))
         scope->ticks = call_end(scope->call, caller);
+}
+
+/* The same for a poll. `is_idle` says that it completed nothing. */
+static inline void scope_end_poll(struct scope *scope, struct caller caller, bool is_idle)
+{
+    if (scope_is_recorded(scope))
+        scope->ticks = is_idle ? call_end_idle(scope->call, caller) : call_end(scope->call, caller);
 }
 
 /* Before a call on a communicator. */

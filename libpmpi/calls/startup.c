@@ -1,5 +1,6 @@
 #include "libpmpi/calls/startup.h"
 
+#include "core/record/counting.h"
 #include "core/run/run.h"
 #include "libpmpi/binding/route.h"
 #include "libpmpi/calls/outcome.h"
@@ -35,6 +36,9 @@ void startup_after_init(int result)
     communicator_created(MPI_COMM_WORLD);
     communicator_created(MPI_COMM_SELF);
     job_after_init();
+    int size = 0;
+    pmpi.Comm_size(MPI_COMM_WORLD, &size);
+    counting_know_world((uint32_t)size);
 }
 
 #ifdef MPI_SESSION_NULL

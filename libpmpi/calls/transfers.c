@@ -30,6 +30,12 @@ void file_read_count(struct call call, const loose_status *status, uint64_t most
     count_file(call, BYTES_READ, bytes < most ? bytes : most);
 }
 
+void count_read(const struct scope *scope, const loose_status *status, uint64_t most)
+{
+    if (scope_is_recorded(scope))
+        file_read_count(scope->call, status, most);
+}
+
 void follow_read(const struct scope *scope, MPI_Request request, MPI_Count count, MPI_Datatype type)
 {
     request_put(HANDLE_KEY(request), REQUEST_ACTIVE | REQUEST_READS, NO_ENVELOPE, 0,

@@ -12,6 +12,7 @@ void count_access(const struct scope *scope, int target, MPI_Count put_count, MP
 void count_write(const struct scope *scope, MPI_Count count, MPI_Datatype type);
 
 /* Like a receive, a read counts as it ends: what the status says, up to `most` bytes. */
+void count_read(const struct scope *scope, const loose_status *status, uint64_t most);
 void file_read_count(struct call call, const loose_status *status, uint64_t most);
 void follow_read(const struct scope *scope, MPI_Request request, MPI_Count count,
                  MPI_Datatype type);

@@ -47,7 +47,9 @@ def body(
     if "status" in found:
         lines += expanded("MPI_Status status = {{0}}; if ({status_ignored}) {status} = &status;")
     lines += expanded(row.before) + statements(call)
-    if row.is_node:
+    if row.idle:
+        lines += expanded(f"scope_end_poll(&scope, THIS_CALLER, !result && {row.idle});")
+    elif row.is_node:
         lines.append("scope_end(&scope, THIS_CALLER);")
     if row.success:
         lines += [f"if ({succeeded}) {{", *indented(expanded(row.success)), "}"]

@@ -10,10 +10,12 @@ from .row import Row
 HANDLES = {
     "MPI_Comm": ("Comm", "MPI_COMM_NULL"),
     "MPI_Datatype": ("Type", "MPI_DATATYPE_NULL"),
+    "MPI_File": ("File", "0"),
     "MPI_Message": ("Message", "MPI_MESSAGE_NULL"),
     "MPI_Op": ("Op", "MPI_OP_NULL"),
     "MPI_Request": ("Request", "MPI_REQUEST_NULL"),
     "MPI_Session": ("Session", "MPI_SESSION_NULL"),
+    "MPI_Win": ("Win", "0"),
 }
 
 
@@ -42,6 +44,8 @@ class FortranForm:
     is_fortran = True
 
     def value(self, parameter: Parameter) -> str:
+        if parameter.base == "MPI_File":
+            return f"FILE_FROM_FORTRAN(*(MPI_Fint *){parameter.name})"
         if parameter.base in HANDLES:
             return f"FROM_FORTRAN({HANDLES[parameter.base][0]}, *(MPI_Fint *){parameter.name})"
         if parameter.is_indirect:

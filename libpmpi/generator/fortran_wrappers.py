@@ -51,7 +51,7 @@ def fortran_wrapper(row_number: str, function: Function, entry: Entry) -> str:
     arguments = ", ".join(pointers + lengths)
     leave = f"((signature *)route_target({row_number}, THIS_CALLER.site))({arguments}); return;"
     call = f"((signature *)next_functions[{row_number}])({arguments});"
-    if row.success or "result" in row.after or "comm" in row.parameters.split():
+    if row.success or row.idle or "result" in row.after or "comm" in row.parameters.split():
         # With mpi_f08 the program may leave the error code out.
         call = f"int own_error; if (!error) error = &own_error; {call} int result = *(int *)error;"
     lines = [f"typedef void signature({declared});"]

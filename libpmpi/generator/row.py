@@ -27,6 +27,7 @@ class Row:
     before: str = ""  # between that and the call
     success: str = ""  # after the node has ended, if the call succeeded
     after: str = ""  # after that, whatever the result
+    idle: str = ""  # for a poll that succeeded: true if it completed nothing
     when: When = When.RECORDED
     is_node: bool = True
     is_hot: bool = False  # its C wrapper has everything inlined

@@ -1,6 +1,7 @@
 """The table of payloads, and of the other calls that need more than timing."""
 
 from .header import Function
+from .meetings import making_communicator, position_of, with_meeting
 from .row import Row, When
 
 FOLLOWED, ALWAYS = When.FOLLOWED, When.ALWAYS
@@ -11,7 +12,10 @@ EXCHANGE = "_ count type peer tag _ room room_type source source_tag comm"
 REPLACE = "_ count type peer tag source source_tag comm"
 
 WAITS = "scope_waits_for(&scope, {peer}, {tag});"
-SEND = "count_send(&scope, {count}, {type}, {peer}, {tag});"
+SEND = "count_send(&scope, MESSAGE_SENT, {count}, {type}, {peer}, {tag});"
+START_SEND = "count_send(&scope, MESSAGE_GOES_ON, {count}, {type}, {peer}, {tag});"
+NO_FLAG = "{flag} && !*(int *){flag}"
+NONE_DONE = "{done} && !*(int *){done}"
 BYTES = "scope_bytes(&scope, {count}, {type})"
 
 
@@ -26,11 +30,14 @@ def exchanges(name: str, parameters: str, room: str) -> list[Row]:
     follow = "follow_exchange(&scope, {request}, {source}, {source_tag}, " + room + ");"
     return [
         Row(name, f"{parameters} status", before=waits, success=SEND + receive, is_hot=True),
-        Row(f"I{name.lower()}", f"{parameters} request", success=SEND + follow, when=FOLLOWED),
+        Row(
+            f"I{name.lower()}", f"{parameters} request", success=START_SEND + follow, when=FOLLOWED
+        ),
     ]
 
 
 TAKE_MESSAGE = "struct request matched = message_take({message});"
+LINK_PROBE = "link_probe(&scope, {peer}, {status});"
 FOLLOW_MESSAGE = "follow_message(&scope, {message}, {status});"
 
 POINT_TO_POINT = [
@@ -38,7 +45,8 @@ POINT_TO_POINT = [
     Row(
         "Isend Ibsend Issend Irsend",
         f"{MESSAGE} request",
-        success=SEND + "follow_started(&scope, {request}, {peer}, {tag});",
+        success=f"uint32_t number = {START_SEND}"
+        + "follow_send(&scope, {request}, {peer}, {tag}, number);",
         when=FOLLOWED,
         is_hot=True,
     ),
@@ -67,8 +75,14 @@ POINT_TO_POINT = [
     Row("Start", "requests", success="count_starts(&scope, 1, {requests});", when=FOLLOWED),
     Row("Startall", "n requests", success="count_starts(&scope, {n}, {requests});", when=FOLLOWED),
     Row("Request_free", "request", before="request_before_free({request});", when=FOLLOWED),
-    Row("Probe", "peer tag comm", before=WAITS),
-    Row("Iprobe", "_ _ comm", is_hot=True),
+    Row("Probe", "peer tag comm status", before=WAITS, success=LINK_PROBE),
+    Row(
+        "Iprobe",
+        "peer _ comm flag status",
+        success="if ({flag} && *(int *){flag}) " + LINK_PROBE,
+        idle=NO_FLAG,
+        is_hot=True,
+    ),
     Row(
         "Mprobe",
         "peer tag comm message status",
@@ -80,6 +94,7 @@ POINT_TO_POINT = [
         "Improbe",
         "_ _ comm flag message status",
         success="if (*(int *){flag}) " + FOLLOW_MESSAGE,
+        idle=NO_FLAG,
         when=FOLLOWED,
     ),
     Row(
@@ -109,7 +124,8 @@ def completion(name: str, parameters: str, form: str, count: str) -> Row:
         f" {{{outcome}}}, {{{outcome}_ignored}});"
         f"{{{outcome}}} = (void *)completion.passed;"
     )
-    return Row(name, parameters, before=before, after=count, when=FOLLOWED, is_hot=True)
+    idle = "" if form != "TESTS" else NO_FLAG if "flag" in parameters else NONE_DONE
+    return Row(name, parameters, before=before, after=count, idle=idle, when=FOLLOWED, is_hot=True)
 
 
 ALL = "count_all(&scope, &completion, result, NULL);"
@@ -132,9 +148,22 @@ COMPLETIONS = [
     completion("Waitsome", "n requests done indices outcomes", "WAITS_FOR_SOME", SOME),
     completion("Test", "requests flag outcome", "TESTS", ALL_OR_NONE),
     completion("Testall", "n requests flag outcomes", "TESTS", ALL_OR_NONE),
-    completion("Testany", "n requests index _ outcome", "TESTS", ANY_OR_NONE),
+    completion("Testany", "n requests index flag outcome", "TESTS", ANY_OR_NONE),
     completion("Testsome", "n requests done indices outcomes", "TESTS", SOME),
 ]
+
+
+# By the rule for a collective's volume, whom its ranks need: enum link_kind. Else all need all.
+NEEDS = {
+    "bcast": "LINK_FROM_ROOT",
+    "scatter": "LINK_FROM_ROOT",
+    "reduce": "LINK_TO_ROOT",
+    "gather": "LINK_TO_ROOT",
+    "scan": "LINK_PREFIX",
+    "exscan": "LINK_PREFIX",
+    "neighbor_allgather": "LINK_NEIGHBOURS",
+    "neighbor_alltoall": "LINK_NEIGHBOURS",
+}
 
 
 def collective(name: str, parameters: str, rule: str = "") -> list[Row]:
@@ -144,12 +173,19 @@ def collective(name: str, parameters: str, rule: str = "") -> list[Row]:
     inputs += [f"{{{word}}}" for word in ("in_place", "root") if word in words]
     volume = f"{rule}_volume(&scope, {', '.join(inputs)})" if rule else "(struct volume){{0}}"
     count = f"count_collective(&scope, {volume});" if rule else ""
-    follow = "follow_collective(&scope, {request});"
-    prepare = f"follow_persistent_collective(&scope, {{request}}, {volume});"
+    root = "{root}" if "root" in words else "NO_ROOT"
+    this = "(struct collective){{" + f"{NEEDS.get(rule, 'LINK_ALL')}, {root}, number" + "}}"
+    forms = {
+        (name, ""): f"{count} link_collective(&scope, {this});",
+        (f"I{name.lower()}", "request"): f"{count} follow_collective(&scope, {{request}}, {this});",
+        (f"{name}_init", "_ request"): (
+            f"follow_persistent_collective(&scope, {{request}}, {this}, {volume});"
+        ),
+    }
+    number = "uint32_t number = collective_number(&scope);"
     return [
-        Row(name, parameters, success=count),
-        Row(f"I{name.lower()}", f"{parameters} request", success=count + follow, when=FOLLOWED),
-        Row(f"{name}_init", f"{parameters} _ request", success=prepare, when=FOLLOWED),
+        Row(form, f"{parameters} {last}", before=number, success=success, when=FOLLOWED)
+        for (form, last), success in forms.items()
     ]
 
 
@@ -163,7 +199,7 @@ COLLECTIVES = [
     *collective("Bcast", "_ data_count data_type root comm", "bcast"),
     *collective("Reduce", f"{REDUCTION} root comm", "reduce"),
     *collective("Allreduce", f"{REDUCTION} comm", "allreduce"),
-    *collective("Scan", f"{REDUCTION} comm", "allreduce"),
+    *collective("Scan", f"{REDUCTION} comm", "scan"),
     *collective("Exscan", f"{REDUCTION} comm", "exscan"),
     *collective("Reduce_scatter", f"{REDUCTION} comm", "reduce_scatter"),
     *collective("Reduce_scatter_block", f"{REDUCTION} comm", "reduce_scatter"),
@@ -221,8 +257,8 @@ def file_access(plain: str, split: str, nonblocking: str, start: str) -> list[Ro
 
     data = f"{start} _ count type"
     write = "count_write(&scope, {count}, {type});"
-    read = "file_read_count(scope.call, {status}, " + BYTES + ");"
-    read_end = "file_read_count(scope.call, {status}, UINT64_MAX);"
+    read = "count_read(&scope, {status}, " + BYTES + ");"
+    read_end = "count_read(&scope, {status}, UINT64_MAX);"
     follow = "follow_read(&scope, {request}, {count}, {type});"
     request = f"{data} request"
     return [
@@ -250,8 +286,16 @@ HANDLES = [
     Row("Comm_get_parent", "parent", success="communicator_returned({parent});", when=ALWAYS),
     Row("Comm_set_name", "renamed", success="caches_forget_channel({renamed});", when=ALWAYS),
     Row("Type_free", "type", first="caches_forget_type({type});", when=ALWAYS),
-    # These point to handles, but do not make them.
-    Row("Cancel Request_get_status_all Request_get_status_any Request_get_status_some"),
+    # It points to a handle, but does not make one.
+    Row("Cancel"),
+]
+
+# The polls that move nothing.
+POLLS = [
+    Row("Win_test Request_get_status", "_ flag", idle=NO_FLAG),
+    Row("Parrived Request_get_status_all", "_ _ flag", idle=NO_FLAG),
+    Row("Request_get_status_any", "_ _ _ flag", idle=NO_FLAG),
+    Row("Request_get_status_some", "_ _ done", idle=NONE_DONE),
 ]
 
 JOB = [
@@ -287,7 +331,7 @@ JOB = [
 ]
 
 PAYLOADS = POINT_TO_POINT + COMPLETIONS + COLLECTIVES + ONE_SIDED + FILES
-ROWS = {name: row for row in PAYLOADS + HANDLES + JOB for name in row.names.split()}
+ROWS = {name: row for row in PAYLOADS + HANDLES + POLLS + JOB for name in row.names.split()}
 
 # Any other function that returns a new handle voids what was known about that handle.
 NEW_HANDLES = {
@@ -297,29 +341,17 @@ NEW_HANDLES = {
 }
 
 
-# Not all ranks of the new communicator, or not all of the old one, pass the same first argument.
-PARENTLESS = {"Comm_create_group", "Intercomm_create", "Comm_accept", "Comm_connect"}
-
-
-def descent(function: Function, names: list[str], new: str) -> str:
-    """Tells the timeline where the communicator `new` comes from, and names what that needs."""
-    first = function.parameters[0]
-    if first.base != "MPI_Comm" or first.is_indirect or function.stem in PARENTLESS:
-        return f"communicator_descends({{{new}}}, MPI_COMM_NULL);"
-    names[0] = "old"
-    return f"communicator_descends({{{new}}}, {{old}});"
-
-
 def row_for(function: Function) -> Row:
     if function.stem in ROWS:
-        return ROWS[function.stem]
+        return with_meeting(ROWS[function.stem], function)
     names, success = ["_"] * len(function.parameters), ""
     for position, parameter in enumerate(function.parameters):
         if parameter.base in NEW_HANDLES and parameter.is_output:
             names[position] = f"new{position}"
             success += f"{NEW_HANDLES[parameter.base]}({{new{position}}});"
             if parameter.base == "MPI_Comm":
-                success += descent(function, names, names[position])
                 success += f"origin_note(&scope, THIS_CALLER, {{new{position}}});"
     when = ALWAYS if success else When.RECORDED
-    return Row(function.stem, " ".join(names), success=success, when=when)
+    row = Row(function.stem, " ".join(names), success=success, when=when)
+    made = position_of(function, {"MPI_Comm"}, True)
+    return making_communicator(row, function, made) if made >= 0 else with_meeting(row, function)

@@ -1,0 +1,30 @@
+#include "core/record/links.h"
+
+#include "core/record/logbook.h"
+
+uint32_t links_note_message(struct thread *thread, const struct traced_message *message,
+                            unsigned form, uint32_t number)
+{
+    if (trace_is_on(thread))
+        trace_message(thread, message);
+    if (!(form & MESSAGE_NUMBERED))
+        number = counting_add(thread, message->is_receive, message->peer, message->tag,
+                              message->communicator, 1);
+    if (thread->link_wishes == LINKS_TRACED)
+        return number;
+    const struct logged_link link = {.posted = message->posted,
+                                     .communicator = message->communicator,
+                                     .number = number,
+                                     .peer = message->peer,
+                                     .tag = message->tag,
+                                     .kind = message->is_receive ? LINK_RECEIVE : LINK_SEND};
+    logbook_note_link(thread, &link, !(form & MESSAGE_GOES_ON));
+    return number;
+}
+
+void links_note(struct thread *thread, const struct logged_link *link, bool completes)
+{
+    if (trace_is_on(thread) && completes)
+        trace_link(thread, link);
+    logbook_note_link(thread, link, completes);
+}
