@@ -90,9 +90,9 @@ static void waits_name_the_peer_and_the_root_cause(void **state)
                       "  100.0% is due to the code before MPI_Send at step app.c:7 on rank 0\n"
                       "MPI_Finalize waits for rank 2\n"
                       "  100.0% is due to the code before MPI_Finalize on rank 2\n");
-    expect_part(text, "Caused  In turn  Before     Max  Most on  The code before\n"
-                      "9.00 s   6.00 s  2.00 s  9.00 s        0  MPI_Send at step app.c:7\n"
-                      "7.50 s        -  1.00 s  7.50 s        2  MPI_Finalize\n");
+    expect_part(text, "% run  Caused  In turn  Before     Max  Most on  The code before\n"
+                      "30.0%  9.00 s   6.00 s  2.00 s  9.00 s        0  MPI_Send at step app.c:7\n"
+                      "25.0%  7.50 s        -  1.00 s  7.50 s        2  MPI_Finalize\n");
     expect_part(text, "waited 3.00 s in MPI calls, 30.0% of the 10.0 s run");
     expect_part(text, "Measured");
 }
@@ -142,8 +142,8 @@ static void programs_get_every_row(void **state)
 {
     (void)state;
     g_autofree char *csv = show(make_chain(), &waits_view, (struct study_options){.format = "csv"});
-    expect_part(csv, "\"causes\",\"MPI_Send at step app.c:7\",0,,,,,,,9,9,6,2\n"
-                     "\"causes\",\"MPI_Finalize\",2,,,,,,,7.5,7.5,,1\n");
+    expect_part(csv, "\"causes\",\"MPI_Send at step app.c:7\",0,0.3,,,,,,9,9,6,2\n"
+                     "\"causes\",\"MPI_Finalize\",2,0.25,,,,,,7.5,7.5,,1\n");
     g_autofree char *json =
         show(make_chain(), &waits_view, (struct study_options){.format = "json"});
     expect_part(json, "\"listed\": 7.5, \"waits_for\": [{\"rank\": 2, \"seconds\": 7.5}]");
@@ -206,7 +206,8 @@ static void past_the_limit_on_rows_the_sums_stay(void **state)
     g_autofree char *text = show(scene, &waits_view, (struct study_options){0});
     expect_part(text,
                 "30.0%   3.00 s    333 ms  3.33 s       -        -  MPI_Recv at step app.c:9\n");
-    expect_part(text, "9.00 s   6.00 s  2.00 s  9.00 s        0  MPI_Send at step app.c:7\n");
+    expect_part(text,
+                "30.0%  9.00 s   6.00 s  2.00 s  9.00 s        0  MPI_Send at step app.c:7\n");
 }
 
 /* Rank 0 waits for a late receiver, and rank 1 has too little data. */
@@ -259,6 +260,11 @@ static void many_ranks_are_named_by_the_few_with_the_most(void **state)
     leaders_label_brief(label, &leaders);
     leaders_label(g_string_append(label, "; "), &leaders);
     assert_string_equal(label->str, "1,4,5,...; ranks 1 (25.0%), 4 (25.0%), 5 (18.8%) and 3 more");
+    for (int rank = 7; rank < 41; rank++)
+        leaders_add(&leaders, rank, 1);
+    leaders_label_brief(g_string_truncate(label, 0), &leaders);
+    leaders_label(g_string_append(label, "; "), &leaders);
+    assert_string_equal(label->str, "1,...; 40 ranks, led by rank 1 (8.0%)");
 }
 
 int main(void)

@@ -21,6 +21,8 @@ function leadingRanks(ranks, whole) {
         return `rank ${ranks[0].rank}`;
     const named = ranks.map(({ rank, seconds }) => `${rank} (${asPercent(seconds / whole)})`);
     const held = ranks.reduce((sum, { seconds }) => sum + seconds, 0);
+    if (held < 0.25 * whole)
+        return `many ranks, led by ${named[0]}`;
     return `ranks ${named.join(", ")}${held < 0.995 * whole ? " and others" : ""}`;
 }
 
@@ -114,12 +116,13 @@ function causesCard(run) {
     if (!causes)
         return card(heading, make("p", {}, `The causes are not known, because ${whyNoPath(run)}.`));
     return listCard(run, "causes", heading,
-        "Caused is summed over all ranks that waited. In turn is the part in which they had no " +
-        "such work of their own, as in a pipeline. Before is the code's own time per rank.",
-        [placeColumn(run, "The code before", "caused_wait"), secondsColumn("Caused", "caused_wait"),
+        "Caused is summed over all ranks that waited, and % run is per rank. In turn is the part " +
+        "in which they had no such work of their own, as in a pipeline. Before is the code's own " +
+        "time per rank.",
+        [placeColumn(run, "The code before", "caused_wait"), shareColumn(),
             barColumn(causes, cause => cause.caused_wait, () => 0, ["code", "code"]),
-            secondsColumn("In turn", "caused_in_turn"), secondsColumn("Before", "time_before"),
-            ranksColumn(cause => cause.caused_wait)]);
+            secondsColumn("Caused", "caused_wait"), secondsColumn("In turn", "caused_in_turn"),
+            secondsColumn("Before", "time_before"), ranksColumn(cause => cause.caused_wait)]);
 }
 
 function whyNoPath(run) {

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-static const double most = 0.8, nearly_all = 0.995;
+static const double some = 0.25, most = 0.8, nearly_all = 0.995;
 
 void leaders_add(struct leaders *leaders, int32_t rank, double value)
 {
@@ -32,9 +32,15 @@ static uint32_t needed_for(const struct leaders *leaders, double share)
     return count + (held < share * leaders->sum);
 }
 
+static bool is_spread_thin(const struct leaders *leaders)
+{
+    return leaders->count > LEADERS_KEPT && needed_for(leaders, some) > LEADERS_KEPT;
+}
+
 void leaders_label_brief(GString *label, const struct leaders *leaders)
 {
-    uint32_t needed = needed_for(leaders, most), kept = leaders_kept(leaders);
+    uint32_t needed = needed_for(leaders, most);
+    uint32_t kept = is_spread_thin(leaders) ? 1 : leaders_kept(leaders);
     for (uint32_t i = 0; i < MIN(needed, kept); i++)
         g_string_append_printf(label, "%s%" PRId32, i ? "," : "", leaders->top[i].rank);
     if (needed > kept)
@@ -46,6 +52,12 @@ void leaders_label(GString *label, const struct leaders *leaders)
     uint32_t needed = needed_for(leaders, nearly_all), named = MIN(needed, leaders_kept(leaders));
     if (needed <= 1) {
         g_string_append_printf(label, "rank %" PRId32, leaders->top[0].rank);
+        return;
+    }
+    if (is_spread_thin(leaders)) {
+        g_string_append_printf(label, "%s, led by rank %" PRId32 " (%s)",
+                               units_counted(leaders->count, "rank").text, leaders->top[0].rank,
+                               units_percent(leaders->top[0].value, leaders->sum).text);
         return;
     }
     uint32_t others = needed > named ? leaders->count - named : 0;

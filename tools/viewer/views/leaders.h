@@ -24,8 +24,10 @@ static inline uint32_t leaders_kept(const struct leaders *leaders)
     return MIN(leaders->count, LEADERS_KEPT);
 }
 
-/* The ranks that hold most of the sum, the largest first: "3", "3,0" or "3,0,7,...". */
+/* The ranks that hold most of the sum, the largest first: "3", "3,0" or "3,0,7,...". If
+ * many share it alike, "3,...". */
 void leaders_label_brief(GString *label, const struct leaders *leaders);
 
-/* "rank 3", "ranks 3 (70%) and 0 (30%)" or "ranks 3 (9%), 0 (8%), 7 (8%) and 20 more". */
+/* "rank 3", "ranks 3 (70%) and 0 (30%)" or "ranks 3 (9%), 0 (8%), 7 (8%) and 20 more". If
+ * many share it alike, "500 ranks, led by rank 3 (0.4%)". */
 void leaders_label(GString *label, const struct leaders *leaders);

@@ -20,7 +20,8 @@ const struct list_kind list_kinds[LIST_COUNT] = {
                      "The code before",
                      TALLY_CAUSED,
                      true,
-                     {{"caused_wait", "Caused", SHOW_SUM, TALLY_CAUSED, .order = 0},
+                     {{"share", "% run", SHOW_SHARE_PER_RANK, TALLY_CAUSED, .order = 0},
+                      {"caused_wait", "Caused", SHOW_SUM, TALLY_CAUSED, .order = 0},
                       {"caused_in_turn", "In turn", SHOW_SUM, TALLY_IN_TURN, .only_if_any = true},
                       {"time_before", "Before", SHOW_MEAN, TALLY_BEFORE, .order = 1},
                       {"max", "Max", SHOW_MAX, TALLY_CAUSED, .order = 0}}},
@@ -73,7 +74,9 @@ double list_value(const struct list *list, const struct list_column *column, uin
     case SHOW_SHARE:
         return tally->sum / study->run;
     case SHOW_SHARE_PER_RANK:
-        return tally->sum / study->ranks / study->run;
+        /* Any rank may be the one that waits for the scope's code. */
+        return tally->sum / study->run /
+               (column->tally == TALLY_CAUSED ? study->profile->rank_count : study->ranks);
     case SHOW_SUM:
         /* The totals do not say how much of what MPI_Finalize's code caused was in turn. */
         return row == FINALIZE_ROW && column->tally == TALLY_IN_TURN ? NAN : tally->sum;

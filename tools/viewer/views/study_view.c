@@ -21,6 +21,14 @@ static bool is_shown(const struct list *list, const struct list_column *column)
     return any || (column->tally == TALLY_WAIT_ERROR && !list->study->measured);
 }
 
+bool study_list_shows(const struct list *list, enum tally tally)
+{
+    for (const struct list_column *column = list->kind->columns; column->key; column++)
+        if (list->rows->len && column->tally == tally && is_shown(list, column))
+            return true;
+    return false;
+}
+
 static struct figure cell_of(const struct list *list, const struct list_column *column,
                              uint32_t row)
 {

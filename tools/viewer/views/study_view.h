@@ -29,6 +29,9 @@ int study_view_main(const struct study_view *view, int argc, char **argv);
 /* Prints a blank line, `title` and the table, unless the list has no rows to show. */
 void study_print_list(const struct list *list, const char *title, const struct page *page);
 
+/* Whether the table of the list has a column of this tally. */
+bool study_list_shows(const struct list *list, enum tally tally);
+
 /* Says whether the figures are measured, and of which ranks. */
 void study_print_certainty(const struct study *study, const struct page *page);
 

@@ -92,19 +92,25 @@ static void print_main_sites(const struct list *sites, struct list_limits limits
     }
 }
 
-static void explain(const struct study *study, const struct page *page)
+static void explain(const struct list *sites, const struct list *causes, const struct page *page)
 {
-    bool one = study->scope.one_rank;
+    bool several = !sites->study->scope.one_rank;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text,
+                    "Waiting: before the partner was ready%s. Transfer: the rest of the call.",
+                    several ? ", as a mean over ranks" : "");
+    if (study_list_shows(sites, TALLY_LATE_RECEIVER))
+        g_string_append(text, " Late recv: a send waited for its receive.");
+    if (causes->rows->len)
+        g_string_append(text, " Caused: summed over all ranks that waited; its % run is per rank. "
+                              "Before: the code's own time per rank.");
+    if (study_list_shows(causes, TALLY_IN_TURN))
+        g_string_append(text,
+                        " In turn: while they had no such work themselves, as in a pipeline.");
+    if (several)
+        g_string_append(text, " Most on: the ranks with the most, of which the first has Max.");
     page_blank(page);
-    page_note(page,
-              "Waiting: before the partner was ready%s. Transfer: the rest of the call. Late recv: "
-              "a send waited for its receive.%s%s",
-              one ? "" : ", as a mean over ranks",
-              study->has_path
-                  ? " Caused: summed over all ranks that waited. In turn: while they had no such "
-                    "work of their own, as in a pipeline. Before: the code's own time, per rank."
-                  : "",
-              one ? "" : " Most on: the ranks with the most, of which the first has Max.");
+    page_note(page, "%s", text->str);
 }
 
 static void print_waits(const struct study *study, struct list_limits limits,
@@ -125,7 +131,7 @@ static void print_waits(const struct study *study, struct list_limits limits,
         page_line(page, "The causes are not known, because %s.", study_why_no_path(study));
     }
     if (sites.rows->len || causes.rows->len)
-        explain(study, page);
+        explain(&sites, &causes, page);
     list_clear(&sites);
     list_clear(&causes);
 }
