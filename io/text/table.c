@@ -3,6 +3,7 @@
 #include "io/text/safe.h"
 
 #include <stdarg.h>
+#include <stdint.h>
 #include <string.h>
 
 enum {
@@ -12,6 +13,7 @@ enum {
     NARROWEST_TEXT = 8,
     /* Off a terminal, a longer cell pushes its own row aside rather than widen every row. */
     WIDEST_PADDING = 120,
+    CAPTION = UINT8_MAX, /* in place of a style */
 };
 
 struct table_column {
@@ -95,6 +97,13 @@ void table_add_nested(struct table *table, unsigned depth, const char *bytes)
 void table_add(struct table *table, const char *bytes)
 {
     table_add_nested(table, 0, bytes);
+}
+
+void table_add_caption(struct table *table, const char *bytes)
+{
+    g_byte_array_append(table->styles, &(guint8){CAPTION}, 1);
+    text_append_safe(table->cells, bytes);
+    g_string_append_c(table->cells, '\0');
 }
 
 void table_add_gap(struct table *table)
@@ -208,6 +217,12 @@ void table_print(struct table *table, const struct page *page)
     const char *cell = table->cells->str;
     const char *end = cell + table->cells->len;
     for (unsigned row = 0; row < table->styles->len; row++) {
+        if (table->styles->data[row] == CAPTION) {
+            g_autofree char *caption = text_shorten(cell, page->width ? page->width : INT_MAX);
+            page_put(page, STYLE_PLAIN, caption);
+            cell += strlen(cell) + 1;
+            continue;
+        }
         g_string_truncate(line, 0);
         for (unsigned i = 0; i < table->columns->len && cell < end; i++, cell += strlen(cell) + 1)
             append_cell(line, column_at(table, i), cell, page);

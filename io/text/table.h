@@ -27,6 +27,9 @@ void table_add_format(struct table *table, const char *format, ...) PRINTF_LIKE(
 /* A cell `depth` levels down a tree. Depths too great to indent are written as a number. */
 void table_add_nested(struct table *table, unsigned depth, const char *bytes);
 
+/* A row of one cell, which has the whole width of the page. */
+void table_add_caption(struct table *table, const char *bytes);
+
 /* A faint row of dots, in place of rows that are left out. */
 void table_add_gap(struct table *table);
 

@@ -10,7 +10,7 @@ enum status html_put_waiting(struct sketch *sketch)
     enum status status = study_make(&study, sketch->source.file, (struct study_scope){0});
     const struct study_output output = {.json = sketch->json,
                                         .study = &study,
-                                        .limits = {.folds = true, .top = MOST_ROWS},
+                                        .limits = {.least_share = 0.001, .top = MOST_ROWS},
                                         .ids = sketch->ids,
                                         .put_text = html_put_text};
     if (!status) {

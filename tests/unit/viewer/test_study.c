@@ -57,17 +57,23 @@ static struct scene *make_chain(void)
 }
 
 /* Destroys the scene. */
-static char *show(struct scene *scene, const struct study_view *view, struct study_options options)
+static char *show_on(int width, struct scene *scene, const struct study_view *view,
+                     struct study_options options)
 {
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
-    assert_int_equal(
-        study_view_print(view, scene_finish(scene), "run", &options, &(struct page){.out = out}),
-        STATUS_OK);
+    assert_int_equal(study_view_print(view, scene_finish(scene), "run", &options,
+                                      &(struct page){.out = out, .width = width}),
+                     STATUS_OK);
     fclose(out);
     scene_destroy(scene);
     return text;
+}
+
+static char *show(struct scene *scene, const struct study_view *view, struct study_options options)
+{
+    return show_on(0, scene, view, options);
 }
 
 static void expect_part(const char *text, const char *part)
@@ -85,7 +91,7 @@ static void waits_name_the_peer_and_the_root_cause(void **state)
                 "% run  Waiting  Transfer    Time     Max  Most on  Call site\n"
                 "30.0%   3.00 s    333 ms  3.33 s  6.00 s      1,2  MPI_Recv at step app.c:9\n"
                 "25.0%   2.50 s       0 s  2.50 s  3.75 s      0,1  MPI_Finalize\n"
-                "Folded: 1 row, with 0 s in all. To unfold: --all\n");
+                "Folded: 1 smaller row, with 0 s in all. To unfold: --all\n");
     expect_part(text, "MPI_Recv at step app.c:9 waits for ranks 0 (66.7%) and 1 (33.3%)\n"
                       "  100.0% is due to the code before MPI_Send at step app.c:7 on rank 0\n"
                       "MPI_Finalize waits for rank 2\n"
@@ -131,11 +137,24 @@ static void options_narrow_the_tables(void **state)
     assert_null(strstr(end, "MPI_Recv"));
     g_autofree char *top =
         show(make_chain(), &critical_path_view, (struct study_options){.top = "1"});
-    expect_part(top, "Folded: 1 row, with 3.00 s in all. To unfold: --all\n");
+    expect_part(top, "Folded: 1 smaller row, with 3.00 s in all. To unfold: --all\n");
     expect_part(top, "Folded: 2 ranks, with 4.00 s in all. To unfold: --all\n");
     g_autofree char *all = show(make_chain(), &waits_view, (struct study_options){.all = TRUE});
     expect_part(all,
                 "0.0%      0 s   1.00 ms  1.00 ms     0 s           MPI_Send at step app.c:7\n");
+}
+
+static void a_narrow_page_loses_no_figure(void **state)
+{
+    (void)state;
+    g_autofree char *text = show_on(60, make_chain(), &waits_view, (struct study_options){0});
+    expect_part(text, "  % run  Caused  In turn  Before     Max  Most on\n"
+                      "Before MPI_Send at step app.c:7\n"
+                      "  30.0%  9.00 s   6.00 s  2.00 s  9.00 s        0\n");
+    expect_part(text, "MPI_Recv at step app.c:9\n"
+                      "  waits for ranks 0 (66.7%) and 1 (33.3%)\n");
+    g_autofree char *wider = show_on(70, make_chain(), &waits_view, (struct study_options){0});
+    expect_part(wider, "30.0%   3.00 s    333 ms  6.00 s      1,2  MPI_Recv at step app.c:9\n");
 }
 
 static void programs_get_every_row(void **state)
@@ -182,12 +201,14 @@ static void other_tables_mark_estimates_and_what_is_unknown(void **state)
     const struct page page = {.out = open_memstream(&text, &size)};
     struct listing_options options = {.columns = "wait_time,caused_wait,wait_error", .all = TRUE};
     assert_int_equal(
-        listing_print(&(struct listing){.shape = SHAPE_SITES, .profile = profile}, &options, &page),
+        listing_print(
+            &(struct listing){.shape = SHAPE_SITES, .profile = profile, .has_estimates = true},
+            &options, &page),
         STATUS_OK);
     assert_int_equal(
         listing_print(&(struct listing){.profile = profile}, &(struct listing_options){0}, &page),
         STATUS_OK);
-    summary_print_hot_spots(profile, 2, &page);
+    summary_print_hot_spots(profile, 2, true, &page);
     fclose(page.out);
     expect_part(text, "Call site                 Waiting  caused_wait  wait_error\n"
                       "MPI_Recv at step app.c:9  ~3.00 s                   200 ms\n"
@@ -273,6 +294,7 @@ int main(void)
         cmocka_unit_test(waits_name_the_peer_and_the_root_cause),
         cmocka_unit_test(the_path_has_code_regions_transfer_and_ranks),
         cmocka_unit_test(options_narrow_the_tables),
+        cmocka_unit_test(a_narrow_page_loses_no_figure),
         cmocka_unit_test(programs_get_every_row),
         cmocka_unit_test(estimates_say_how_good_they_are),
         cmocka_unit_test(other_tables_mark_estimates_and_what_is_unknown),

@@ -5,7 +5,8 @@ import { figure } from "./overview.js";
 import { nodeAddress } from "./route.js";
 import { dataTable, numberColumn } from "./table.js";
 
-const MOST_BLAMED_SITES = 5, MAIN_SHARE = 0.01, LEAST_PART = 0.1, WAITING_PAGE = 10;
+const MOST_BLAMED_SITES = 5, WAITING_PAGE = 10;
+const MAIN_SHARE = 0.01, LEAST_PART = 0.1, NEARLY_ALL = 0.97;
 
 // MPI_Finalize has no node, and the page may have left one out.
 function placeLink(run, { where, node }, metric) {
@@ -17,13 +18,13 @@ function placeLink(run, { where, node }, metric) {
 function leadingRanks(ranks, whole) {
     if (!ranks.length)
         return "-";
-    if (ranks[0].seconds >= 0.995 * whole)
+    if (ranks[0].seconds >= NEARLY_ALL * whole)
         return `rank ${ranks[0].rank}`;
     const named = ranks.map(({ rank, seconds }) => `${rank} (${asPercent(seconds / whole)})`);
     const held = ranks.reduce((sum, { seconds }) => sum + seconds, 0);
     if (held < 0.25 * whole)
         return `many ranks, led by ${named[0]}`;
-    return `ranks ${named.join(", ")}${held < 0.995 * whole ? " and others" : ""}`;
+    return `ranks ${named.join(", ")}${held < NEARLY_ALL * whole ? " and others" : ""}`;
 }
 
 function certainty(waiting) {
@@ -74,13 +75,15 @@ function listCard(run, key, heading, meaning, columns, ...more) {
 }
 
 function sitesCard(run) {
-    const { sites, measured, ranks } = run.waiting;
+    const { sites, measured, ranks, run_seconds: whole } = run.waiting;
     return listCard(run, "sites", "Where ranks wait",
         "Waiting is the part of a call before its partner was ready, and transfer is the rest. " +
         "Times are means over ranks.",
         [placeColumn(run, "Call site", "wait_time"), shareColumn(),
             barColumn(sites, site => site.wait_time, site => site.time, ["wait", "mpi"]),
-            secondsColumn("Waiting", "wait_time"), !measured && secondsColumn("±", "wait_error"),
+            secondsColumn("Waiting", "wait_time"),
+            (!measured || sites.some(site => site.wait_error >= 0.001 * whole)) &&
+                secondsColumn("±", "wait_error"),
             sites.some(site => site.late_receiver_wait > 0) &&
                 secondsColumn("Late receiver", "late_receiver_wait"),
             secondsColumn("Transfer", "transfer"), ranksColumn(site => site.wait_time * ranks)],
@@ -138,11 +141,12 @@ export function waitingView(run) {
     const { waiting } = run;
     if (waiting.absent)
         return make("div", {}, card("Waiting", make("p", {}, waiting.absent)));
+    const isExact = waiting.measured && waiting.wait_error < 0.001 * waiting.run_seconds;
+    const error = isExact ? 0 : waiting.wait_error;
     return make("div", {},
         make("div", { class: "columns figures" },
             shareFigure(run, "Waiting in MPI calls", waiting.wait_time, "wait",
-                `${asSeconds(waiting.wait_time)}${plusOrMinus(waiting.wait_error)} of the run, ` +
-                "for the mean rank."),
+                `${asSeconds(waiting.wait_time)}${plusOrMinus(error)} for the mean rank.`),
             shareFigure(run, "Idle in MPI_Finalize", waiting.final_wait, "wait",
                 `${asSeconds(waiting.final_wait)} until the last rank got there.`)),
         certainty(waiting), sitesCard(run), blameCard(run), causesCard(run));

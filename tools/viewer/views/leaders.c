@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-static const double some = 0.25, most = 0.8, nearly_all = 0.995;
+static const double some = 0.25, most = 0.8, nearly_all = 0.97;
 
 void leaders_add(struct leaders *leaders, int32_t rank, double value)
 {

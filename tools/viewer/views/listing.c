@@ -71,7 +71,7 @@ static enum status choose_columns(const struct sheet *sheet, GArray *columns)
 
 static bool is_estimate(const struct sheet *sheet, const struct field *field)
 {
-    if (!sheet->has_estimates || field->unit != UNIT_NANOSECONDS || field->metric == NONE)
+    if (!sheet->listing.has_estimates || field->unit != UNIT_NANOSECONDS || field->metric == NONE)
         return false;
     const struct metric *metric = &sheet->rows->metrics[field->metric];
     return measure_is_inferred(metric) && metric->role != ROLE_WAIT_ERROR;

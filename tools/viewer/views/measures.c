@@ -15,15 +15,6 @@ uint32_t measure_shown(const struct profile *profile, uint32_t metric, enum node
     return metric_applies(&profile->metrics[metric], kind) ? metric : NONE;
 }
 
-bool measure_has_estimates(const struct profile *profile)
-{
-    uint32_t error = profile_find_role(profile, ROLE_WAIT_ERROR);
-    for (uint32_t node = 0; error != NONE && node < profile->node_count; node++)
-        if (profile_spread(profile, error, node).max)
-            return true;
-    return false;
-}
-
 double measure_waiting(const struct profile *profile, uint32_t node)
 {
     uint32_t wait = profile_find_role(profile, ROLE_WAIT_TIME);

@@ -17,9 +17,6 @@ static inline bool measure_is_inferred(const struct metric *metric)
     return metric_roles[metric->role].traits & ROLE_IS_INFERRED;
 }
 
-/* Whether the profile has waiting that is not known exactly. It looks at every node. */
-bool measure_has_estimates(const struct profile *profile);
-
 /* The node's waiting, summed over ranks. NaN if no rank has any value, or the value says nothing,
  * since it may be off by all of the call's time. */
 double measure_waiting(const struct profile *profile, uint32_t node);

@@ -1,6 +1,7 @@
 /* The views that list nodes: tree, flat, sites, and those of one kind. */
 #include "io/rank_view.h"
 #include "io/text/units.h"
+#include "tools/analysis/efficiency.h"
 #include "tools/analysis/tree.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/caveats.h"
@@ -128,7 +129,11 @@ static enum status show(struct profile_file *file, const char *name, void *conte
                               .profile =
                                   request->rank ? &view.profile : profile_file_profile(file)};
     int32_t rank = 0;
-    enum status status = command_number("--rank", request->rank, 0, &rank);
+    struct wait_total job;
+    enum status status = job_waits_read(file, &job);
+    listing.has_estimates = !job.measured;
+    if (!status)
+        status = command_number("--rank", request->rank, 0, &rank);
     if (!status && request->rank)
         status = rank_view_find(&view, file, rank);
     if (!status && request->rank)

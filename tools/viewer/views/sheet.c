@@ -209,7 +209,6 @@ enum status sheet_open(struct sheet *sheet, const struct listing *listing,
         status = command_metric(sheet->rows, options->metric, &sheet->metric);
     if (status)
         return status;
-    sheet->has_estimates = measure_has_estimates(listing->profile);
     sheet->times_in_run = times_in_run(listing, &sheet->groups);
     list_fields(sheet);
     return choose_sort(sheet);

@@ -24,6 +24,7 @@ struct listing {
     struct profile_file *file;     /* of that profile; null if no rank will be read */
     const char *unfold;            /* how to see folded rows; null for "--all" */
     bool follows;                  /* another table: it is set apart, or left out if it is empty */
+    bool has_estimates;            /* its metrics of waiting were not measured */
     uint32_t counter;              /* if not 0, a metric: only what bears on it is shown */
     void (*print_ending)(const struct sheet *sheet, const struct page *page); /* may be null */
 };
@@ -69,7 +70,6 @@ struct sheet {
     const struct profile *rows; /* the profile whose nodes are the rows */
     double *times_in_run;       /* by row: see measure_in_run() */
     uint32_t sample_time;       /* that metric, or NONE */
-    bool has_estimates;         /* see measure_has_estimates() */
     uint32_t metric;            /* whose spread over ranks is shown */
     GArray *fields;             /* of struct field: all that there are */
     const struct field *sort;   /* null to sort by name, or by first appearance */

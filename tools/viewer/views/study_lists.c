@@ -2,56 +2,60 @@
 
 #include <math.h>
 
-static const double fold_share = 0.001;
-
 const struct list_kind list_kinds[LIST_COUNT] = {
     [LIST_WAITS] = {"sites",
                     "Call site",
+                    "",
                     TALLY_WAIT,
                     true,
-                    {{"share", "% run", SHOW_SHARE_PER_RANK, TALLY_WAIT, .order = 0},
-                     {"wait_time", "Waiting", SHOW_MEAN, TALLY_WAIT, .order = 0},
-                     {"wait_error", "+/-", SHOW_MEAN, TALLY_WAIT_ERROR, .only_if_any = true},
-                     {"late_receiver_wait", "Late recv", SHOW_MEAN, TALLY_LATE_RECEIVER, 2, true},
-                     {"transfer", "Transfer", SHOW_TRANSFER, TALLY_TIME, .order = 0},
-                     {"time", "Time", SHOW_MEAN, TALLY_TIME, .order = 3},
-                     {"max", "Max", SHOW_MAX, TALLY_WAIT, .order = 1}}},
+                    {{"share", "% run", SHOW_SHARE_PER_RANK, TALLY_WAIT, NEED_ALWAYS},
+                     {"wait_time", "Waiting", SHOW_MEAN, TALLY_WAIT, NEED_ALWAYS},
+                     {"wait_error", "+/-", SHOW_MEAN, TALLY_WAIT_ERROR, NEED_IF_ANY},
+                     {"late_receiver_wait", "Late recv", SHOW_MEAN, TALLY_LATE_RECEIVER,
+                      NEED_IF_ANY},
+                     {"transfer", "Transfer", SHOW_TRANSFER, TALLY_TIME, NEED_ALWAYS},
+                     {"time", "Time", SHOW_MEAN, TALLY_TIME, NEED_IF_ROOM},
+                     {"max", "Max", SHOW_MAX, TALLY_WAIT, NEED_ALWAYS}}},
     [LIST_CAUSES] = {"causes",
                      "The code before",
+                     "Before ",
                      TALLY_CAUSED,
                      true,
-                     {{"share", "% run", SHOW_SHARE_PER_RANK, TALLY_CAUSED, .order = 0},
-                      {"caused_wait", "Caused", SHOW_SUM, TALLY_CAUSED, .order = 0},
-                      {"caused_in_turn", "In turn", SHOW_SUM, TALLY_IN_TURN, .only_if_any = true},
-                      {"time_before", "Before", SHOW_MEAN, TALLY_BEFORE, .order = 1},
-                      {"max", "Max", SHOW_MAX, TALLY_CAUSED, .order = 0}}},
+                     {{"share", "% run", SHOW_SHARE_PER_RANK, TALLY_CAUSED, NEED_ALWAYS},
+                      {"caused_wait", "Caused", SHOW_SUM, TALLY_CAUSED, NEED_ALWAYS},
+                      {"caused_in_turn", "In turn", SHOW_SUM, TALLY_IN_TURN, NEED_IF_ANY},
+                      {"time_before", "Before", SHOW_MEAN, TALLY_BEFORE, NEED_ALWAYS},
+                      {"max", "Max", SHOW_MAX, TALLY_CAUSED, NEED_ALWAYS}}},
     [LIST_PATH_CODE] = {"code",
                         "The code before",
+                        "Before ",
                         TALLY_CRITICAL_BEFORE,
                         true,
-                        {{"share", "% run", SHOW_SHARE, TALLY_CRITICAL_BEFORE, .order = 0},
-                         {"on_path", "On path", SHOW_SUM, TALLY_CRITICAL_BEFORE, .order = 0},
-                         {"mean", "Mean", SHOW_MEAN, TALLY_BEFORE, .order = 1},
-                         {"excess", "Excess", SHOW_EXCESS, TALLY_BEFORE, .order = 0},
-                         {"max", "Max", SHOW_MAX, TALLY_CRITICAL_BEFORE, .order = 2}}},
+                        {{"share", "% run", SHOW_SHARE, TALLY_CRITICAL_BEFORE, NEED_ALWAYS},
+                         {"on_path", "On path", SHOW_SUM, TALLY_CRITICAL_BEFORE, NEED_ALWAYS},
+                         {"mean", "Mean", SHOW_MEAN, TALLY_BEFORE, NEED_ALWAYS},
+                         {"excess", "Excess", SHOW_EXCESS, TALLY_BEFORE, NEED_ALWAYS},
+                         {"max", "Max", SHOW_MAX, TALLY_CRITICAL_BEFORE, NEED_ALWAYS}}},
     [LIST_PATH_CALLS] = {"transfer",
                          "Transfer in",
+                         "",
                          TALLY_CRITICAL,
                          true,
-                         {{"share", "% run", SHOW_SHARE, TALLY_CRITICAL, .order = 0},
-                          {"on_path", "On path", SHOW_SUM, TALLY_CRITICAL, .order = 0},
-                          {"mean", "Mean", SHOW_TRANSFER, TALLY_TIME, .order = 1},
-                          {"excess", "Excess", SHOW_EXCESS, TALLY_TIME, .order = 0},
-                          {"max", "Max", SHOW_MAX, TALLY_CRITICAL, .order = 2}}},
+                         {{"share", "% run", SHOW_SHARE, TALLY_CRITICAL, NEED_ALWAYS},
+                          {"on_path", "On path", SHOW_SUM, TALLY_CRITICAL, NEED_ALWAYS},
+                          {"mean", "Mean", SHOW_TRANSFER, TALLY_TIME, NEED_ALWAYS},
+                          {"excess", "Excess", SHOW_EXCESS, TALLY_TIME, NEED_ALWAYS},
+                          {"max", "Max", SHOW_MAX, TALLY_CRITICAL, NEED_ALWAYS}}},
     [LIST_PATH_REGIONS] = {"regions",
                            "Region",
+                           "",
                            TALLY_CRITICAL,
                            false,
-                           {{"share", "% run", SHOW_SHARE, TALLY_CRITICAL, .order = 0},
-                            {"on_path", "On path", SHOW_SUM, TALLY_CRITICAL, .order = 0},
-                            {"mean", "Mean", SHOW_MEAN, TALLY_TIME, .order = 1},
-                            {"excess", "Excess", SHOW_EXCESS, TALLY_TIME, .order = 0},
-                            {"max", "Max", SHOW_MAX, TALLY_CRITICAL, .order = 2}}},
+                           {{"share", "% run", SHOW_SHARE, TALLY_CRITICAL, NEED_ALWAYS},
+                            {"on_path", "On path", SHOW_SUM, TALLY_CRITICAL, NEED_ALWAYS},
+                            {"mean", "Mean", SHOW_MEAN, TALLY_TIME, NEED_ALWAYS},
+                            {"excess", "Excess", SHOW_EXCESS, TALLY_TIME, NEED_ALWAYS},
+                            {"max", "Max", SHOW_MAX, TALLY_CRITICAL, NEED_ALWAYS}}},
 };
 
 /* Unlike fmax(), it keeps a NaN. */
@@ -126,7 +130,8 @@ struct list list_make(const struct study *study, enum list_id id, struct list_li
     unsigned kept = 0;
     for (unsigned i = 0; i < list.rows->len; i++) {
         uint32_t row = list_row(&list, i);
-        if (kept < limits.top && !(limits.folds && size_of(&list, row) < fold_share * study->run)) {
+        if (kept < limits.top &&
+            (i == 0 || size_of(&list, row) >= limits.least_share * study->run)) {
             g_array_index(list.rows, uint32_t, kept++) = row;
         } else {
             list.left_out++;

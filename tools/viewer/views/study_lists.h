@@ -25,15 +25,19 @@ struct list_column {
         SHOW_SHARE_PER_RANK,
     } show;
     enum tally tally;
-    int order;        /* for table_add_optional_column() */
-    bool only_if_any; /* a table leaves it out if it is all zeros */
+    enum {
+        NEED_ALWAYS,
+        NEED_IF_ANY,  /* a table leaves it out if it is small in all rows */
+        NEED_IF_ROOM, /* other columns add up to it */
+    } need;
 };
 
 enum { MOST_LIST_COLUMNS = 8 };
 
 struct list_kind {
     const char *key, *heading;
-    enum tally tally; /* what it is sorted by, and whose ranks it names */
+    const char *prefix; /* of a label that is not under that heading */
+    enum tally tally;   /* what it is sorted by, and whose ranks it names */
     bool of_calls;
     struct list_column columns[MOST_LIST_COLUMNS]; /* up to one with no key */
 };
@@ -41,7 +45,7 @@ struct list_kind {
 extern const struct list_kind list_kinds[LIST_COUNT];
 
 struct list_limits {
-    bool folds; /* rows under 0.1% of the run are left out */
+    double least_share; /* of the run: a smaller row is left out, unless it is the first */
     uint32_t top;
 };
 

@@ -1,6 +1,7 @@
 #include "tools/viewer/views/study_view.h"
 
 #include "io/export/csv.h"
+#include "io/text/safe.h"
 #include "io/text/table.h"
 #include "io/text/units.h"
 #include "tools/viewer/command.h"
@@ -8,14 +9,18 @@
 
 #include <math.h>
 
-enum { USUAL_TOP = 8 };
+#define RANKS_HEADING "Most on"
+
+static const double fold_share = 0.005;
+
+enum { USUAL_TOP = 8, GAP = 2, ENOUGH_FOR_A_LABEL = 48 };
 enum format { FORMAT_TEXT, FORMAT_JSON, FORMAT_CSV };
 
 static bool is_shown(const struct list *list, const struct list_column *column)
 {
     if (list->study->scope.one_rank && (column->show == SHOW_MAX || column->show == SHOW_EXCESS))
         return false;
-    bool any = !column->only_if_any;
+    bool any = column->need != NEED_IF_ANY;
     for (unsigned i = 0; !any && i < list->rows->len; i++)
         any = list_value(list, column, list_row(list, i)) >= 0.001 * list->study->run;
     return any || (column->tally == TALLY_WAIT_ERROR && !list->study->measured);
@@ -33,23 +38,107 @@ static struct figure cell_of(const struct list *list, const struct list_column *
                              uint32_t row)
 {
     double value = list_value(list, column, row);
-    if (value == 0 && column->only_if_any)
+    if (value == 0 && column->need == NEED_IF_ANY)
         return (struct figure){""};
     return column_is_share(column) ? units_percent(value, 1) : units_time(value);
 }
 
-static void add_row(struct table *table, const struct list *list, unsigned shown, uint32_t row)
+/* How a list is laid out. Where its labels have no room beside the figures, each has a line of its
+ * own, so that no figure is lost. */
+struct layout {
+    const struct list *list;
+    bool shown[MOST_LIST_COLUMNS];
+    bool has_ranks, is_stacked;
+};
+
+static const char *heading_of(const struct list *list, const struct list_column *column)
 {
-    g_autoptr(GString) label = g_string_new(NULL);
-    for (unsigned i = 0; i < MOST_LIST_COLUMNS; i++)
-        if (shown & 1U << i)
-            table_add(table, cell_of(list, &list->kind->columns[i], row).text);
-    if (!list->study->scope.one_rank) {
-        leaders_label_brief(label, list_leaders(list, row));
-        table_add(table, label->str);
+    bool is_own = list->study->scope.one_rank && strcmp(column->key, "mean") == 0;
+    return is_own ? "In all" : column->heading;
+}
+
+static int width_of_column(const struct list *list, const struct list_column *column)
+{
+    size_t width = strlen(heading_of(list, column));
+    for (unsigned i = 0; i < list->rows->len; i++)
+        width = MAX(width, strlen(cell_of(list, column, list_row(list, i)).text));
+    return GAP + (int)width;
+}
+
+/* What the ranks and the labels need. */
+static int width_of_text(const struct layout *layout)
+{
+    const struct list *list = layout->list;
+    g_autoptr(GString) text = g_string_new(NULL);
+    int ranks = (int)strlen(RANKS_HEADING), labels = 0;
+    for (unsigned i = 0; i < list->rows->len; i++) {
+        leaders_label_brief(g_string_truncate(text, 0), list_leaders(list, list_row(list, i)));
+        ranks = MAX(ranks, (int)text->len);
+        study_label(list->study, list_row(list, i), g_string_truncate(text, 0));
+        g_autofree char *safe = text_safe(text->str);
+        labels = MAX(labels, text_width(safe));
     }
-    study_label(list->study, row, g_string_truncate(label, 0));
-    table_add(table, label->str);
+    return (layout->has_ranks ? GAP + ranks : 0) + MIN(labels, ENOUGH_FOR_A_LABEL);
+}
+
+static struct layout lay_out(const struct list *list, const struct page *page)
+{
+    struct layout layout = {.list = list, .has_ranks = !list->study->scope.one_rank};
+    const struct list_column *columns = list->kind->columns;
+    int needed = width_of_text(&layout), spare = 0;
+    for (int i = 0; columns[i].key; i++) {
+        layout.shown[i] = is_shown(list, &columns[i]);
+        if (layout.shown[i])
+            *(columns[i].need == NEED_IF_ROOM ? &spare : &needed) +=
+                width_of_column(list, &columns[i]);
+    }
+    layout.is_stacked = page->width && needed > page->width;
+    if (page->width && !layout.is_stacked && needed + spare > page->width)
+        for (int i = 0; columns[i].key; i++)
+            layout.shown[i] &= columns[i].need != NEED_IF_ROOM;
+    return layout;
+}
+
+static void add_row(struct table *table, const struct layout *layout, uint32_t row)
+{
+    const struct list *list = layout->list;
+    g_autoptr(GString) label = g_string_new(layout->is_stacked ? list->kind->prefix : NULL);
+    study_label(list->study, row, label);
+    if (layout->is_stacked) {
+        table_add_caption(table, label->str);
+        table_add(table, "");
+    }
+    for (int i = 0; i < MOST_LIST_COLUMNS; i++)
+        if (layout->shown[i])
+            table_add(table, cell_of(list, &list->kind->columns[i], row).text);
+    if (layout->has_ranks) {
+        g_autoptr(GString) ranks = g_string_new(NULL);
+        leaders_label_brief(ranks, list_leaders(list, row));
+        table_add(table, ranks->str);
+    }
+    if (!layout->is_stacked)
+        table_add(table, label->str);
+}
+
+static void print_table(const struct list *list, const struct page *page)
+{
+    const struct layout layout = lay_out(list, page);
+    const struct list_column *columns = list->kind->columns;
+    struct table *table = table_create();
+    if (layout.is_stacked)
+        table_add_column(table, "", TABLE_NUMBER); /* which indents the figures */
+    for (int i = 0; i < MOST_LIST_COLUMNS; i++)
+        if (layout.shown[i])
+            table_add_optional_column(table, heading_of(list, &columns[i]), TABLE_NUMBER,
+                                      layout.is_stacked ? i : 0);
+    if (layout.has_ranks)
+        table_add_column(table, RANKS_HEADING, TABLE_NUMBER);
+    if (!layout.is_stacked)
+        table_add_column(table, list->kind->heading, TABLE_TEXT);
+    for (unsigned i = 0; i < list->rows->len; i++)
+        add_row(table, &layout, list_row(list, i));
+    table_print(table, page);
+    table_destroy(table);
 }
 
 static void print_left_out(const struct list *list, const struct page *page)
@@ -57,34 +146,17 @@ static void print_left_out(const struct list *list, const struct page *page)
     bool per_rank = list->kind->tally == TALLY_WAIT;
     if (list->left_out)
         page_note(page, "Folded: %s, with %s in all. To unfold: --all",
-                  units_counted(list->left_out, "row").text,
+                  units_counted(list->left_out, "smaller row").text,
                   units_time(list->left_out_sum / (per_rank ? list->study->ranks : 1)).text);
 }
 
 void study_print_list(const struct list *list, const char *title, const struct page *page)
 {
-    if (!list->rows->len && !list->left_out)
+    if (!list->rows->len)
         return;
     page_blank(page);
     page_styled(page, STYLE_STRONG, "%s", title);
-    struct table *table = table_create();
-    unsigned shown = 0;
-    for (const struct list_column *column = list->kind->columns; column->key; column++) {
-        if (!is_shown(list, column))
-            continue;
-        shown |= 1U << (column - list->kind->columns);
-        bool is_own = list->study->scope.one_rank && strcmp(column->key, "mean") == 0;
-        table_add_optional_column(table, is_own ? "In all" : column->heading, TABLE_NUMBER,
-                                  column->order);
-    }
-    if (!list->study->scope.one_rank)
-        table_add_column(table, "Most on", TABLE_NUMBER);
-    table_add_column(table, list->kind->heading, TABLE_TEXT);
-    for (unsigned i = 0; i < list->rows->len; i++)
-        add_row(table, list, shown, list_row(list, i));
-    if (list->rows->len)
-        table_print(table, page);
-    table_destroy(table);
+    print_table(list, page);
     print_left_out(list, page);
 }
 
@@ -197,7 +269,8 @@ enum status study_view_print(const struct study_view *view, struct profile_file 
     if (status)
         return status;
     struct study study;
-    struct list_limits limits = {.folds = !whole && !options->node, .top = (uint32_t)top};
+    struct list_limits limits = {.least_share = whole || options->node ? 0 : fold_share,
+                                 .top = (uint32_t)top};
     status = study_make(&study, file, scope);
     if (!status && format == FORMAT_TEXT)
         print_text(view, &study, limits, name, page);

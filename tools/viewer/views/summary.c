@@ -190,11 +190,14 @@ static enum status print_analysis(struct profile_file *file, const struct analys
     const struct profile *profile = profile_file_profile(file);
     struct layout layout = {file, analysis, name, analysis->count, length == SUMMARY_NO_PLACES};
     unsigned rows = full ? FULL_ROWS : fit_to_screen(&layout, page);
-    enum status status = print_above_table(&layout, page);
+    struct wait_total job;
+    enum status status = job_waits_read(file, &job);
+    if (!status)
+        status = print_above_table(&layout, page);
     if (status)
         return status;
     const struct page prose = fitted(page);
-    summary_print_hot_spots(profile, rows, page->width ? page : &prose);
+    summary_print_hot_spots(profile, rows, !job.measured, page->width ? page : &prose);
     print_below_table(&layout, page);
     if (full)
         summary_print_facts(profile, page);

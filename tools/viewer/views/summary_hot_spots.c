@@ -110,11 +110,12 @@ static struct figure waiting_of(const struct profile *profile, const struct spot
     return measure_marked(units_time(waiting), estimated);
 }
 
-static struct columns choose_columns(const struct profile *profile, const struct page *page)
+static struct columns choose_columns(const struct profile *profile, bool has_estimates,
+                                     const struct page *page)
 {
     uint32_t metric = profile_find_role(profile, ROLE_WAIT_TIME);
     bool waiting = metric != NONE && profile->metrics[metric].ranks && profile->job_size > 1;
-    return (struct columns){waiting, measure_has_estimates(profile),
+    return (struct columns){waiting, has_estimates,
                             !waiting || !page->width || page->width >= WIDTH_FOR_ALL};
 }
 
@@ -139,7 +140,8 @@ static void add_row(struct table *table, const struct profile *profile, const st
     table_add(table, label->str);
 }
 
-void summary_print_hot_spots(const struct profile *profile, unsigned rows, const struct page *page)
+void summary_print_hot_spots(const struct profile *profile, unsigned rows, bool has_estimates,
+                             const struct page *page)
 {
     g_autoptr(GArray) spots = list_spots(profile);
     if (!spots->len) {
@@ -147,7 +149,7 @@ void summary_print_hot_spots(const struct profile *profile, unsigned rows, const
         return;
     }
     bool any_code = false;
-    const struct columns columns = choose_columns(profile, page);
+    const struct columns columns = choose_columns(profile, has_estimates, page);
     struct table *table = table_create();
     table_add_column(table, "% run", TABLE_NUMBER);
     table_add_column(table, "Time", TABLE_NUMBER);

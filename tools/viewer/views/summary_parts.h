@@ -19,6 +19,7 @@ void summary_put_verdict(struct json_writer *json, struct profile_file *file,
 enum status summary_print_rank(const struct rank_view *view, const char *name, bool all,
                                const struct page *page);
 
-void summary_print_hot_spots(const struct profile *profile, unsigned rows, const struct page *page);
+void summary_print_hot_spots(const struct profile *profile, unsigned rows, bool has_estimates,
+                             const struct page *page);
 void summary_print_facts(const struct profile *profile, const struct page *page);
 char *summary_fact_text(const struct fact *fact); /* freed with g_free() */

@@ -4,7 +4,7 @@
 #include "tools/viewer/views/study_view.h"
 #include "tools/viewer/views/views.h"
 
-enum { MAIN_SITES = 3 };
+enum { MAIN_SITES = 3, NARROWEST_LABEL = 40 };
 
 /* Of a site's waiting: a smaller cause is not named, and a smaller gap in the lists is not told. */
 static const double least_part = 0.1;
@@ -19,7 +19,7 @@ static void print_headline(const struct study *study, const struct page *page)
     else
         g_string_append(text, "The mean rank waited ");
     g_string_append(text, units_time(wait).text);
-    if (study->wait_error > 0)
+    if (study->wait_error > (study->measured ? 0.001 * study->run * study->ranks : 0))
         g_string_append_printf(text, " +/- %s", units_time(study->wait_error / study->ranks).text);
     g_string_append_printf(text, " in MPI calls, %s of the %s run",
                            units_percent(wait, study->run).text, units_time(study->run).text);
@@ -28,15 +28,22 @@ static void print_headline(const struct study *study, const struct page *page)
     page_styled(page, STYLE_STRONG, "%s.", text->str);
 }
 
-/* Appends the label of a row, shortened if it would take more than a line. */
-static void append_label(GString *text, const struct study *study, uint32_t row,
-                         const struct page *page)
+/* Prints `start`, the row's label and `end`: on one line if they fit, and else `end` on the next.
+ */
+static void print_sentence(const struct study *study, const char *start, uint32_t row,
+                           const char *end, const struct page *page)
 {
     g_autoptr(GString) label = g_string_new(NULL);
     study_label(study, row, label);
     g_autofree char *safe = text_safe(label->str);
-    g_autofree char *fitting = page->width ? text_shorten(safe, MAX(page->width - 28, 40)) : NULL;
-    g_string_append(text, fitting ? fitting : safe);
+    int room = page->width - (int)strlen(start), indent = (int)strspn(start, " ") + 2;
+    if (!page->width || text_width(safe) + 1 + (int)strlen(end) <= room) {
+        page_line(page, "%s%s %s", start, safe, end);
+        return;
+    }
+    g_autofree char *shortened = text_shorten(safe, MAX(room, NARROWEST_LABEL));
+    page_line(page, "%s%s", start, shortened);
+    page_line(page, "%*s%s", indent, "", end);
 }
 
 static void print_causes(const struct study *study, const struct blame *blame,
@@ -47,10 +54,10 @@ static void print_causes(const struct study *study, const struct blame *blame,
         const struct cause *cause = &blame->causes[i];
         if (i && cause->ranks.sum < least_part * blame->listed)
             break;
-        append_label(g_string_truncate(text, 0), study, cause->row, page);
-        leaders_label(g_string_append(text, " on "), &cause->ranks);
-        page_line(page, "  %s is due to the code before %s",
-                  units_percent(cause->ranks.sum, blame->listed).text, text->str);
+        g_autofree char *start = g_strdup_printf(
+            "  %s is due to the code before ", units_percent(cause->ranks.sum, blame->listed).text);
+        leaders_label(g_string_assign(text, "on "), &cause->ranks);
+        print_sentence(study, start, cause->row, text->str, page);
     }
 }
 
@@ -59,14 +66,14 @@ static void print_site(const struct study *study, uint32_t row, const struct pag
     const struct blame *blame = study->rows[row].blame;
     double wait = study_sum(study, row, TALLY_WAIT);
     double late = study_sum(study, row, TALLY_LATE_RECEIVER);
-    g_autoptr(GString) text = g_string_new(NULL);
-    append_label(text, study, row, page);
-    g_string_append(text, " waits for ");
+    g_autoptr(GString) text = g_string_new("waits for ");
     if (blame->peers.count)
         leaders_label(text, &blame->peers);
     else
         g_string_append(text, "ranks that are not known");
-    page_line(page, "%s%s", text->str, late > wait / 2 ? " to post the receive" : "");
+    if (late > wait / 2)
+        g_string_append(text, " to post the receive");
+    print_sentence(study, "", row, text->str, page);
     print_causes(study, blame, page);
     if (blame->listed < (1 - least_part) * wait)
         page_note(page, "  These shares are of the %s of its waiting that the ranks list.",
@@ -82,7 +89,8 @@ static void print_main_sites(const struct list *sites, struct list_limits limits
         uint32_t row = list_row(sites, i);
         bool is_main = list_leaders(sites, row)->top[0].value >= main_share * study->run ||
                        study_mean(study, row, TALLY_WAIT) >= main_share * study->run;
-        if (!study->rows[row].blame || (limits.folds && (!is_main || shown == MAIN_SITES)))
+        if (!study->rows[row].blame ||
+            (limits.least_share > 0 && (!is_main || shown == MAIN_SITES)))
             continue;
         if (!shown++) {
             page_blank(page);
