@@ -36,8 +36,7 @@ static enum status parse(struct request *request, struct usage usage, int argc, 
     for (int i = 1; !status && i < argc; i++) {
         status = command_open(argv[i], &request->files[i - 1]);
         if (!status)
-            request->runs[request->count++] =
-                (struct run){argv[i], profile_file_profile(request->files[i - 1])};
+            status = run_read(&request->runs[request->count++], argv[i], request->files[i - 1]);
     }
     return status;
 }

@@ -1,8 +1,15 @@
 #include "tools/compare/terms.h"
 
 #include "io/text/labels.h"
+#include "tools/analysis/core_delay.h"
 
 #include <math.h>
+
+enum status run_read(struct run *run, const char *name, struct profile_file *file)
+{
+    *run = (struct run){.name = name, .profile = profile_file_profile(file)};
+    return core_delay(file, &run->core_delay);
+}
 
 double run_time(const struct run *run)
 {
@@ -11,7 +18,7 @@ double run_time(const struct run *run)
 
 bool run_shared_cores(const struct run *run)
 {
-    return (double)run->profile->totals[TOTAL_CORE_WAIT].max >= 0.1 * run_time(run);
+    return run->core_delay >= LEAST_CORE_DELAY * run_time(run);
 }
 
 struct waiting_growth lineup_waiting_growth(const struct lineup *lineup, double scale)

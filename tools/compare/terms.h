@@ -2,6 +2,7 @@
  * its own time, so a change shows where it happened, and not in every ancestor. */
 #pragma once
 
+#include "io/profile_file.h"
 #include "tools/compare/waiting.h"
 
 #include <glib.h>
@@ -9,7 +10,11 @@
 struct run {
     const char *name; /* as the user gave it */
     const struct profile *profile;
+    double core_delay; /* see core_delay() */
 };
+
+/* The run borrows `name`, and lives as long as the file is open. */
+enum status run_read(struct run *run, const char *name, struct profile_file *file);
 
 /* The run of the slowest rank, in nanoseconds. */
 double run_time(const struct run *run);

@@ -34,10 +34,16 @@ struct figure signed_time(double nanoseconds)
     return figure;
 }
 
+/* Without the change in its own waiting. */
+static double own_change(const struct change *change)
+{
+    return share_work(&change->term->shares[NEW]) - share_work(&change->term->shares[OLD]);
+}
+
 /* Whether its own time matters less than the waiting that it causes. */
 static bool acts_through_waiting(const struct change *change)
 {
-    return change->trend && fabs(change->caused) > fabs(change->time) &&
+    return change->trend && fabs(change->caused) > fabs(own_change(change)) &&
            change->caused * (change->trend == TREND_SLOWER ? 1 : -1) > 0;
 }
 
@@ -76,7 +82,7 @@ static void state_cause(GArray *statements, const char *heading, const struct ch
                                trend_in_words(change), signed_time(change->shift).text,
                                change->rank);
     } else {
-        g_string_append_printf(text, ", %s per rank", signed_time(change->time).text);
+        g_string_append_printf(text, ", %s per rank", signed_time(own_change(change)).text);
         if (acts_through_waiting(change))
             g_string_append_printf(text, ", and %s%s of waiting for it",
                                    change->is_guess ? "perhaps " : "",
@@ -116,15 +122,14 @@ static void state_shared_cores(GArray *statements, const struct lineup *lineup)
 {
     for (size_t i = 0; i < lineup->run_count; i++) {
         const struct run *run = &lineup->runs[i];
-        struct spread wait = run->profile->totals[TOTAL_CORE_WAIT];
         if (!run_shared_cores(run))
             continue;
         GString *text = g_string_new(NULL);
-        g_string_printf(text,
-                        "in %s, rank %d waited for a core for %s of the run, so its times are not "
-                        "reliable. Give each rank a core of its own, and measure again.",
-                        run->name, wait.max_rank,
-                        units_percent((double)wait.max, run_time(run)).text);
+        g_string_printf(
+            text,
+            "in %s, waiting for a core held up work for %s of the run, so its times are not "
+            "reliable. Give each rank a core of its own, and measure again.",
+            run->name, units_percent(run->core_delay, run_time(run)).text);
         state(statements, "Shared cores", text);
     }
 }

@@ -85,10 +85,12 @@ enum status export_html(const struct export_request *request)
                            "any number",
                            MOST_PROFILES, request->count);
     struct run runs[MOST_PROFILES] = {0};
-    for (size_t i = 0; i < request->count; i++)
-        runs[i] = (struct run){request->names[i], profile_file_profile(request->files[i])};
+    enum status status = STATUS_OK;
+    for (size_t i = 0; !status && request->count > 1 && i < request->count; i++)
+        status = run_read(&runs[i], request->names[i], request->files[i]);
     struct comparison comparison = {0};
-    enum status status = compare(&comparison, runs, request->count, request->force);
+    if (!status)
+        status = compare(&comparison, runs, request->count, request->force);
     if (!status)
         status = put_page(request, &comparison);
     diff_clear(&comparison.diff);

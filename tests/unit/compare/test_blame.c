@@ -338,10 +338,13 @@ static void a_run_that_shared_cores_is_pointed_out(void **state)
     for (int i = 0; i < 2; i++) {
         compare(&phases, i ? &phases : &four);
         assert_says("Shared cores", NULL);
-        ((struct profile *)runs[NEW].profile)->totals[TOTAL_CORE_WAIT] = spread_of(400000000, 1);
-        assert_says("Shared cores",
-                    "in new, rank 1 waited for a core for 40.0% of the run, so its times are not "
-                    "reliable. Give each rank a core of its own, and measure again.");
+        runs[NEW].core_delay = 400 * MILLISECOND;
+        compare(&phases, i ? &phases : &four);
+        assert_says(
+            "Shared cores",
+            "in new, waiting for a core held up work for 40.0% of the run, so its times are not "
+            "reliable. Give each rank a core of its own, and measure again.");
+        runs[NEW].core_delay = 0;
     }
 }
 
