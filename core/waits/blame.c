@@ -25,15 +25,26 @@ static bool ends_wait(const struct analyst *analyst, uint32_t call)
            analyst->found[spin_first(analyst, call)].blocked;
 }
 
+static uint64_t length_of(const struct analyst *analyst, uint32_t call)
+{
+    return analyst->found[call].ready - analyst->log.calls[spin_first(analyst, call)].start;
+}
+
+static struct subject subject_of(const struct analyst *analyst, uint32_t call)
+{
+    const struct insight *found = &analyst->found[call];
+    return (struct subject){found->posted, found->peer,
+                            (uint32_t)__builtin_clzll(length_of(analyst, call))};
+}
+
 static void claim(struct analyst *analyst, struct blame *blame, uint32_t last)
 {
     const struct insight *found = &analyst->found[last];
     uint32_t first = spin_first(analyst, last), index = (uint32_t)blame->debt_count++;
     for (uint32_t i = first; i <= last; i++)
         analyst->found[i].debt = index;
-    struct claim claim = {.posted = found->posted,
-                          .wait = found->ready - analyst->log.calls[first].start,
-                          .culprit = found->peer,
+    struct claim claim = {.subject = subject_of(analyst, last),
+                          .wait = length_of(analyst, last),
                           .sender = analyst->id,
                           .index = index};
     claim.span = interval_outline(analyst, last, &claim.outline);
@@ -41,8 +52,8 @@ static void claim(struct analyst *analyst, struct blame *blame, uint32_t last)
                    analyst_tally(analyst, first)->scales[analyst->log.calls[first].is_long];
     blame->debts[index] =
         (struct debt){scale * (double)claim.wait, NO_LABEL, last, .first_charge = NONE};
-    analyst_send(analyst, relay_of(analyst, found->peer, found->posted, found->collective),
-                 NOTE_CLAIM, &claim, sizeof claim);
+    analyst_send(analyst, relay_of(analyst, claim.subject, found->collective), NOTE_CLAIM, &claim,
+                 sizeof claim);
 }
 
 void blame_claim(struct analyst *analyst, struct blame *blame)
@@ -58,7 +69,7 @@ void blame_claim(struct analyst *analyst, struct blame *blame)
 
 static void add_charge(struct analyst *analyst, struct blame *blame, const struct claim *claim)
 {
-    uint32_t call = analyst->has_data ? analyst_call_at(analyst, claim->posted) : NONE;
+    uint32_t call = analyst->has_data ? analyst_call_at(analyst, claim->subject.posted) : NONE;
     struct reasons reasons = {0};
     if (call != NONE)
         reasons = interval_explain(analyst, call, claim->span, claim->wait, &claim->outline);
@@ -165,10 +176,10 @@ void blame_take_label(struct analyst *analyst, struct blame *blame,
 static void pay(struct analyst *analyst, struct debt *debt)
 {
     const struct insight *found = &analyst->found[debt->call];
-    struct payment payment = {debt->amount, found->posted, found->peer};
+    struct payment payment = {subject_of(analyst, debt->call), debt->amount};
     debt->is_paid = true;
-    analyst_send(analyst, relay_of(analyst, found->peer, found->posted, found->collective),
-                 NOTE_DEBT_TO_RELAY, &payment, sizeof payment);
+    analyst_send(analyst, relay_of(analyst, payment.subject, found->collective), NOTE_DEBT_TO_RELAY,
+                 &payment, sizeof payment);
 }
 
 void blame_pay(struct analyst *analyst, struct blame *blame)

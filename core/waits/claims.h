@@ -5,11 +5,18 @@
 
 #include "core/waits/interval.h"
 
+/* The call that was waited for. Waits of very different lengths have different reasons, so they are
+ * kept apart by their power of two. */
+struct subject {
+    uint64_t posted; /* when the late call began */
+    int32_t culprit;
+    uint32_t magnitude;
+};
+
 /* The content of a NOTE_CLAIM; and of a NOTE_CHARGE, whose sender is a relay. */
 struct claim {
-    uint64_t posted; /* when the late call began */
+    struct subject subject;
     uint64_t span, wait;
-    int32_t culprit;
     int32_t sender;
     uint32_t index; /* the sender's debt, or its group of claims */
     struct outline outline;
@@ -35,9 +42,8 @@ struct labelling {
 
 /* The content of a NOTE_DEBT_TO_RELAY. */
 struct payment {
+    struct subject subject;
     double amount;
-    uint64_t posted;
-    int32_t culprit;
 };
 
 /* The content of a NOTE_DEBT: all debts of a relay's group. */

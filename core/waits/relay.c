@@ -14,42 +14,41 @@ struct claimant {
     uint32_t debt;
 };
 
-int32_t relay_of(const struct analyst *analyst, int32_t culprit, uint64_t posted, bool collective)
+int32_t relay_of(const struct analyst *analyst, struct subject subject, bool collective)
 {
-    return collective ? analyst_rank_for(analyst, hash_add((uint64_t)culprit, posted)) : culprit;
+    return collective
+               ? analyst_rank_for(analyst, hash_add((uint64_t)subject.culprit, subject.posted))
+               : subject.culprit;
 }
 
-static int compare_calls(int32_t culprit, uint64_t posted, int32_t other, uint64_t other_posted)
+static int compare_subjects(const void *left, const void *right)
 {
-    return culprit != other ? COMPARE(culprit, other) : COMPARE(posted, other_posted);
+    const struct subject *a = left, *b = right;
+    if (a->culprit != b->culprit)
+        return COMPARE(a->culprit, b->culprit);
+    return a->posted != b->posted ? COMPARE(a->posted, b->posted)
+                                  : COMPARE(a->magnitude, b->magnitude);
 }
 
 static int compare_claims(const void *left, const void *right)
 {
     const struct claim *a = *(const struct claim *const *)left,
                        *b = *(const struct claim *const *)right;
-    int order = compare_calls(a->culprit, a->posted, b->culprit, b->posted);
+    int order = compare_subjects(&a->subject, &b->subject);
     if (order || a->wait != b->wait)
         return order ? order : COMPARE(a->wait, b->wait);
     return COMPARE(a->sender, b->sender);
 }
 
-static int compare_payments(const void *left, const void *right)
-{
-    const struct payment *a = left, *b = right;
-    return compare_calls(a->culprit, a->posted, b->culprit, b->posted);
-}
-
-/* The waiter in the middle speaks for all: the one that waits longest may have another role. */
+/* The waiter in the middle speaks for all. */
 static void charge(struct analyst *analyst, struct relay *relay, const struct claim *const *claims,
                    uint32_t first, uint32_t count)
 {
     struct claim charge = *claims[first + count / 2];
     charge.sender = analyst->id;
     charge.index = (uint32_t)relay->group_count;
-    relay->groups[relay->group_count++] =
-        (struct group){{0, charge.posted, charge.culprit}, first, count, count};
-    analyst_send(analyst, charge.culprit, NOTE_CHARGE, &charge, sizeof charge);
+    relay->groups[relay->group_count++] = (struct group){{charge.subject, 0}, first, count, count};
+    analyst_send(analyst, charge.subject.culprit, NOTE_CHARGE, &charge, sizeof charge);
 }
 
 void relay_take_claims(struct analyst *analyst, struct relay *relay, const struct notes *notes)
@@ -68,8 +67,7 @@ void relay_take_claims(struct analyst *analyst, struct relay *relay, const struc
         qsort(claims, count, sizeof(struct claim *), compare_claims);
     for (uint32_t i = 0, first = 0; i < count; i++) {
         relay->claimants[i] = (struct claimant){claims[i]->sender, claims[i]->index};
-        if (i + 1 < count && !compare_calls(claims[i]->culprit, claims[i]->posted,
-                                            claims[i + 1]->culprit, claims[i + 1]->posted))
+        if (i + 1 < count && !compare_subjects(&claims[i]->subject, &claims[i + 1]->subject))
             continue;
         charge(analyst, relay, claims, first, i + 1 - first);
         first = i + 1;
@@ -93,13 +91,14 @@ static void pass_on(struct analyst *analyst, struct relay *relay, struct group *
     struct settlement settlement = {group->payment.amount, analyst->id,
                                     (uint32_t)(group - relay->groups)};
     group->missing = 0;
-    analyst_send(analyst, group->payment.culprit, NOTE_DEBT, &settlement, sizeof settlement);
+    analyst_send(analyst, group->payment.subject.culprit, NOTE_DEBT, &settlement,
+                 sizeof settlement);
 }
 
 void relay_take_debt(struct analyst *analyst, struct relay *relay, const struct payment *payment)
 {
     struct group *group =
-        bsearch(payment, relay->groups, relay->group_count, sizeof *group, compare_payments);
+        bsearch(payment, relay->groups, relay->group_count, sizeof *group, compare_subjects);
     if (!group || !group->missing)
         return;
     group->payment.amount += payment->amount;

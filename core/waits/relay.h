@@ -5,13 +5,13 @@
 
 /* Starts zeroed. */
 struct relay {
-    struct group *groups; /* by culprit and time */
+    struct group *groups; /* by subject */
     struct claimant *claimants;
     size_t group_count;
 };
 
-/* The relay for a wait on a call of `culprit`. Few wait for a message, so that needs no third. */
-int32_t relay_of(const struct analyst *analyst, int32_t culprit, uint64_t posted, bool collective);
+/* The relay for a wait. Few wait for a message, so that needs no third. */
+int32_t relay_of(const struct analyst *analyst, struct subject subject, bool collective);
 
 /* Turns the claims among the notes into charges. */
 void relay_take_claims(struct analyst *analyst, struct relay *relay, const struct notes *notes);
