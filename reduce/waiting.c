@@ -4,21 +4,26 @@
 #include "core/waits/analysis.h"
 #include "reduce/router.h"
 
-/* Following chains of waits may take this part of the run, or else this long. One who asks for a
- * timeline accepts more. */
-enum { RUN_PER_ALLOWANCE = 100, LEAST_ALLOWANCE = 500000000, LEAST_TRACED_ALLOWANCE = 2000000000 };
+/* Following chains of waits may take this long, and a part of the run. One who asks for a timeline
+ * accepts more. */
+static const uint64_t allowance = 500000000, traced_allowance = 30000000000;
+enum { RUN_PER_ALLOWANCE = 100 };
 
-static bool all_have_timelines(MPI_Comm comm, const struct call_log *timeline)
+/* A call or a link takes about 170 bytes in the analysis, so this is four times `trace_memory`. */
+enum { ENTRIES_PER_MEBIBYTE = 24576 };
+
+static bool all_have_timelines(MPI_Comm comm, const struct call_log *timeline,
+                               uint64_t trace_memory, struct profile *profile)
 {
+    bool fits = (uint64_t)timeline->call_count + timeline->link_count <=
+                trace_memory * ENTRIES_PER_MEBIBYTE;
+    if (!fits && profile)
+        profile_warn(profile, "the timeline is too long to be analysed within trace_memory, so the "
+                              "waiting is estimated. To measure it, triple trace_memory");
     struct notes none = {0}, also_none = {0};
-    struct bulletin bulletin = {.items[SAID_NO_TIMELINE] = !timeline->is_whole};
+    struct bulletin bulletin = {.items[SAID_NO_TIMELINE] = !timeline->is_whole || !fits};
     router_deliver(comm, &none, &also_none, &bulletin);
     return !bulletin.items[SAID_NO_TIMELINE];
-}
-
-static uint64_t allowance(uint64_t run, bool is_traced)
-{
-    return is_traced ? LEAST_TRACED_ALLOWANCE + run : LEAST_ALLOWANCE + run / RUN_PER_ALLOWANCE;
 }
 
 /* The time counts from the end of the first round, when the last rank has come. */
@@ -34,22 +39,23 @@ static struct bulletin run_rounds(MPI_Comm comm, struct analyst *analyst, bool i
         router_deliver(comm, &outbox, &inbox, &said);
         heard = said;
         if (!deadline)
-            deadline =
-                clock_nanoseconds(CLOCK_MONOTONIC) + allowance(heard.items[SAID_RUN], is_traced);
+            deadline = clock_nanoseconds(CLOCK_MONOTONIC) +
+                       (is_traced ? traced_allowance : allowance) +
+                       heard.items[SAID_RUN] / RUN_PER_ALLOWANCE;
     } while (bulletin_goes_on(&heard));
     bytes_clear(&inbox.bytes);
     bytes_clear(&outbox.bytes);
     return heard;
 }
 
-void waiting_analyse(MPI_Comm comm, struct rank_logs *logs, bool may_have_timelines,
+void waiting_analyse(MPI_Comm comm, struct rank_logs *logs, uint64_t trace_memory,
                      struct profile *profile, struct rank *rank)
 {
     int id = 0, size = 1;
     pmpi.Comm_rank(comm, &id);
     pmpi.Comm_size(comm, &size);
     struct call_log *excerpt = &logs->excerpt, *timeline = &logs->timeline;
-    bool is_traced = may_have_timelines && all_have_timelines(comm, timeline);
+    bool is_traced = trace_memory && all_have_timelines(comm, timeline, trace_memory, profile);
     log_clear(is_traced ? excerpt : timeline);
     struct analyst *analyst =
         analyst_create(id, size, is_traced ? timeline : excerpt, profile, rank);

@@ -7,7 +7,7 @@
 /* Collective over `comm`, which must be private and return its errors. Adds the results to the
  * profile of this one rank, or else a warning. A rank with no data passes null for both.
  *
- * Clears both logs. It goes by those of the timelines if `may_have_timelines`, which is the same on
- * all ranks, and every rank has one. Not thread-safe. */
-void waiting_analyse(MPI_Comm comm, struct rank_logs *logs, bool may_have_timelines,
+ * Clears both logs. `trace_memory` is that setting, or 0 on all ranks of a job that is not traced.
+ * The timelines are used if every rank has a whole one, which that can hold. Not thread-safe. */
+void waiting_analyse(MPI_Comm comm, struct rank_logs *logs, uint64_t trace_memory,
                      struct profile *profile, struct rank *rank);

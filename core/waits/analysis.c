@@ -15,6 +15,7 @@
 enum { ROUNDS_OF_GRACE = 64 };
 
 enum stage {
+    STAGE_INTRODUCE,
     STAGE_OFFER,
     STAGE_HOST,
     STAGE_SETTLE, /* from here the critical path and the ideal run go on beside the blame */
@@ -96,7 +97,6 @@ static void introduce(struct analyst *analyst)
     bulletin_say(analyst->said, SAID_RUN,
                  log->finished ? analyst->run
                                : earlier_of(analyst->run, time_from(log->run_start, log->run_end)));
-    partners_offer(analyst);
 }
 
 static void host(struct progress *progress, const struct notes *offers)
@@ -187,9 +187,13 @@ static bool work(struct progress *progress, const struct notes *inbox, bool is_b
 {
     struct analyst *analyst = &progress->analyst;
     switch (progress->stage) {
-    case STAGE_OFFER:
+    case STAGE_INTRODUCE:
         bulletin_say(analyst->said, SAID_NAME_TAKEN, progress->name_is_taken);
         introduce(analyst);
+        return true;
+    case STAGE_OFFER:
+        if (analyst->has_data)
+            partners_offer(analyst);
         return true;
     case STAGE_HOST:
         host(progress, inbox);

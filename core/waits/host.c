@@ -26,6 +26,10 @@ static struct address address_of(const struct offer *offer)
 
 int32_t host_of(const struct analyst *analyst, const struct offer *offer)
 {
+    /* That saves the ideal run a round. With excerpts, a rank that has many peers would get far
+     * more offers than it has calls in its own log. */
+    if (link_is_message(offer->kind) && analyst_sees_all(analyst))
+        return offer->kind == LINK_SEND ? offer->peer : offer->rank;
     struct address address = address_of(offer);
     return analyst_rank_for(analyst, hash_add(hash_add(0, address.ranks), address.name));
 }

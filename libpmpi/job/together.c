@@ -153,8 +153,8 @@ enum reduction together_finish(struct job *job)
     struct rank_logs logs = {0};
     bool has_data = run_snapshot(&profile, &rank, job->analyses_waits ? &logs : NULL) == STATUS_OK;
     if (job->analyses_waits)
-        waiting_analyse(job->comm, &logs, job->traces, has_data ? profile : NULL,
-                        has_data ? &rank : NULL);
+        waiting_analyse(job->comm, &logs, job->traces ? recorder_settings()->trace_memory : 0,
+                        has_data ? profile : NULL, has_data ? &rank : NULL);
     uint32_t own_paths = has_data ? profile->node_count : 0;
     uint64_t affordable = affordable_paths((uint64_t)run.ru_maxrss * 1024, own_paths);
     enum status status =

@@ -109,7 +109,7 @@ static struct outcome analyse(MPI_Comm comm, int absent, int starved, long allow
     struct rank_logs logs = {.excerpt = make_log()};
     if (id == starved)
         scarcity_begin(allowed, lasting);
-    waiting_analyse(comm, &logs, true, id == absent ? NULL : profile, id == absent ? NULL : &rank);
+    waiting_analyse(comm, &logs, 1, id == absent ? NULL : profile, id == absent ? NULL : &rank);
     bool failed = id == starved && scarcity_end();
     const struct wait_total *total = rank.wait_total_count ? rank.wait_total : NULL;
     uint64_t truth = (uint64_t)STEPS * (uint64_t)(size - 1 - id) * MILLISECOND;
