@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { ENOUGH_LONG_CALLS = 3, FEWEST_WINDOWS = 3 };
+enum { ENOUGH_LONG_CALLS = 3, FEWEST_WINDOWS = 3, FAIR_SAMPLE = 8 };
 
 /* A part of a whole, in one call. */
 struct portion {
@@ -128,6 +128,8 @@ static bool can_wait(const struct analyst *analyst, const struct tally *tally)
 struct habit {
     double transfer; /* of one call; negative if that cannot be told */
     double long_wait, long_time, long_count;
+    /* The long calls in windows are a fair sample of all long ones, if few are unmatched. */
+    double fair_wait, fair_time, fair_squares, fair_unmatched;
 };
 
 static struct habit habit_of(const struct analyst *analyst, const struct tally *tally)
@@ -138,8 +140,14 @@ static struct habit habit_of(const struct analyst *analyst, const struct tally *
         uint32_t index = analyst->by_tally[tally->first + i];
         const struct logged_call *call = &analyst->log.calls[index];
         const struct insight *found = &analyst->found[index];
-        if (found->unmatched)
+        double time = (double)call->inside, in_sample = call->is_long && call->window;
+        if (found->unmatched) {
+            habit.fair_unmatched += in_sample * time;
             continue;
+        }
+        habit.fair_wait += in_sample * (double)found->wait;
+        habit.fair_time += in_sample * time;
+        habit.fair_squares += in_sample * time * time;
         transfer += (double)(call->inside - found->wait);
         count++;
         if (call->is_long) {
@@ -156,6 +164,17 @@ static struct habit habit_of(const struct analyst *analyst, const struct tally *
     return habit;
 }
 
+/* How far off the share of waiting in long calls may be; or 1 if that cannot be told. */
+static double error_of_habit(const struct analyst *analyst, const struct habit *habit)
+{
+    double calls = share_of(habit->fair_time * habit->fair_time, habit->fair_squares);
+    if (calls < FAIR_SAMPLE || analyst->log.is_whole)
+        return 1;
+    double share = habit->fair_wait / habit->fair_time;
+    return 2.5 * sqrt(share * (1 - share) / calls) + 1 / calls +
+           habit->fair_unmatched / (habit->fair_time + habit->fair_unmatched);
+}
+
 static void guess_wait(struct analyst *analyst, uint32_t index, const struct habit *habit)
 {
     const struct logged_call *call = &analyst->log.calls[index];
@@ -164,6 +183,9 @@ static void guess_wait(struct analyst *analyst, uint32_t index, const struct hab
     double wait = habit->transfer < 0 ? 0 : time - habit->transfer;
     if (habit->transfer < 0 && habit->long_count >= ENOUGH_LONG_CALLS)
         wait = time * share_of(habit->long_wait, habit->long_time);
+    double error = error_of_habit(analyst, habit);
+    if (error < 0.5)
+        wait = time * habit->fair_wait / habit->fair_time;
     if (wait > least) {
         found->wait = rounded(wait);
         found->ready = found->posted = call->end - (call->inside - found->wait);
@@ -173,7 +195,8 @@ static void guess_wait(struct analyst *analyst, uint32_t index, const struct hab
         found->blocked = 2 * wait > time;
     }
     wait = most_of(wait, least);
-    found->doubt = (float)most_of(wait - least, time - wait);
+    found->doubt =
+        (float)least_of(most_of(wait - least, time - wait), error < 0.5 ? error * time : time);
 }
 
 /* With no call to go on: the time above that of so many calls without a wait. */

@@ -28,6 +28,17 @@ static void mark(struct analyst *analyst, uint32_t next, uint64_t from, uint64_t
         time_from(later_of(from, call->start) + inside, earlier_of(to, call->end));
 }
 
+/* A token comes in the middle of a wait only by a guess or a wrong clock. Near the start of the
+ * wait it was meant for the work before. It leaves by each call once, or it might go in a circle.
+ */
+static bool leaves_at(const struct analyst *analyst, uint32_t call, uint64_t time)
+{
+    const struct insight *found = &analyst->found[call];
+    uint64_t start = analyst->log.calls[call].start;
+    return found->blocked && found->peer >= 0 && !found->walked &&
+           time - start > (found->ready - start) / 2;
+}
+
 void path_walk(struct analyst *analyst, struct path *path, uint64_t time)
 {
     if (!analyst->has_data)
@@ -36,14 +47,8 @@ void path_walk(struct analyst *analyst, struct path *path, uint64_t time)
     next = next > analyst->log.call_count ? analyst->log.call_count : next;
     for (; next > 0; next--) {
         struct insight *found = &analyst->found[next - 1];
-        /* A wrong guess, or a wrong clock, could lead in a circle. */
-        if (found->walked) {
-            keep_stretch(analyst, path, analyst->log.calls[next - 1].end, time);
-            mark(analyst, next, analyst->log.calls[next - 1].end, time);
-            return;
-        }
         mark(analyst, next, found->blocked ? found->ready : 0, time);
-        if (!found->is_cut && (!found->blocked || found->peer < 0))
+        if (!found->is_cut && !leaves_at(analyst, next - 1, time))
             continue;
         keep_stretch(analyst, path,
                      found->blocked ? found->ready : analyst->log.calls[next - 1].start, time);
