@@ -89,20 +89,6 @@ static void measure_code(struct excess *excess, struct inquiry *inquiry, const s
     }
 }
 
-static double *critical_code(const struct profile *profile)
-{
-    uint32_t metric = profile_find_role(profile, ROLE_CRITICAL_TIME);
-    double *critical = g_new0(double, profile->node_count);
-    for (uint32_t i = profile->node_count; metric != NONE && i-- > 0;) {
-        if (profile->nodes[i].kind == NODE_MPI)
-            continue;
-        critical[i] += (double)profile_spread(profile, metric, i).sum;
-        if (profile_enclosing(profile, i) != NONE)
-            critical[profile_enclosing(profile, i)] += critical[i];
-    }
-    return critical;
-}
-
 double excess_gain(const struct inquiry *inquiry, const struct panelist *member,
                    const struct piece *piece)
 {
@@ -179,7 +165,7 @@ struct excess excess_measure(struct inquiry *inquiry, const struct panelist *mem
                             .role_size = inquiry->roles.roles[member->role].size,
                             .code = g_new0(struct share, inquiry->profile->node_count),
                             .critical =
-                                inquiry->knows_path ? critical_code(inquiry->profile) : NULL,
+                                inquiry->knows_path ? tree_critical_code(inquiry->profile) : NULL,
                             .useful = {member->work, mean_work(inquiry, member->role)}};
     g_autofree struct share *times = shares_of(inquiry, member, METRIC_MAIN_TIME);
     measure_pieces(&excess, inquiry);

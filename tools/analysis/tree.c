@@ -75,3 +75,17 @@ double *tree_times_in_run(const struct profile *profile)
     }
     return times;
 }
+
+double *tree_critical_code(const struct profile *profile)
+{
+    uint32_t metric = profile_find_role(profile, ROLE_CRITICAL_TIME);
+    double *critical = g_new0(double, profile->node_count);
+    for (uint32_t i = profile->node_count; metric != NONE && i-- > 0;) {
+        if (profile->nodes[i].kind == NODE_MPI)
+            continue;
+        critical[i] += (double)profile_spread(profile, metric, i).sum;
+        if (profile_enclosing(profile, i) != NONE)
+            critical[profile_enclosing(profile, i)] += critical[i];
+    }
+    return critical;
+}

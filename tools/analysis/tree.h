@@ -45,3 +45,6 @@ static inline bool node_is_file_call(const struct node *node)
 /* By node, the nanoseconds that percentages use, summed over ranks: main_time less that of starting
  * MPI, or a sampled frame's sample_time. */
 double *tree_times_in_run(const struct profile *profile);
+
+/* By node, its nanoseconds on the critical path, with all below it but MPI, summed over ranks. */
+double *tree_critical_code(const struct profile *profile);
