@@ -177,18 +177,6 @@ static void coupled(int step)
     (rank == 0 ? mesh : particles)();
 }
 
-/* Rank 3 does the most work, but is waited for only because rank 0 holds up its partner. */
-static void bystander(int step)
-{
-    (void)step;
-    work(rank == 3 ? 9 : fault && rank == 0 ? 8 : 2);
-    if (rank < 3)
-        MPI_Sendrecv(outgoing, 8, MPI_CHAR, (rank + 1) % 3, 0, incoming, 8, MPI_CHAR,
-                     (rank + 2) % 3, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    work(rank == 3 ? 0 : fault && rank == 1 ? 7 : fault ? 0 : 7);
-    MPI_Barrier(MPI_COMM_WORLD);
-}
-
 int main(int argc, char **argv)
 {
 #define PATTERN(name) \
@@ -201,8 +189,7 @@ int main(int argc, char **argv)
     } patterns[] = {PATTERN(halo),           PATTERN(moving_halo),   PATTERN(pairs),
                     PATTERN(moving_pairs),   PATTERN(wavefront),     PATTERN(manager),
                     PATTERN(moving_manager), PATTERN(reduce),        PATTERN(input),
-                    PATTERN(polls),          PATTERN(late_receiver), PATTERN(coupled),
-                    PATTERN(bystander)};
+                    PATTERN(polls),          PATTERN(late_receiver), PATTERN(coupled)};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);

@@ -4,6 +4,7 @@ import json
 import shlex
 
 import pytest
+from figures import assert_figures_are_quoted
 
 FAULTS = {
     "imbalance": (1, "the code before MPI_Barrier at "),
@@ -32,6 +33,8 @@ def test_a_fault_is_found_and_its_evidence_runs(job, build, kind):
 
     evidence = job.report(*shlex.split(found[kind]["evidence"])[1:]).stdout
     assert where.split(" ")[0] in evidence
+    for finding in summary["findings"]:
+        assert_figures_are_quoted(job, finding)
     assert "Parallel efficiency" in result.stderr
     assert len(result.stderr.splitlines()) <= 24
     assert found[kind]["text"] in " ".join((job.folder / "my run/summary.txt").read_text().split())
