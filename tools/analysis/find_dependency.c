@@ -117,10 +117,9 @@ static struct finding pipeline(struct inquiry *inquiry, const struct turns *turn
         piece_finding(inquiry, piece->site, most_critical_rank(inquiry, turns));
     finding.gain = fmin(turns->all.sum, least_idle(inquiry, false));
     finding.text = g_strdup_printf(
-        "Ranks work in turn: they wait for %s, and rank %" PRId32
-        " has the most of such work on the "
-        "critical path. Pass results on sooner and in smaller blocks, or give waiting ranks other "
-        "work to do.",
+        "Ranks have nothing to do while others run %s. Rank %" PRId32 " has the most of such work on "
+        "the critical path. Pass results on sooner and in smaller blocks, or give waiting ranks "
+        "other work to do.",
         finding.where, finding.rank);
     finding.evidence = g_strdup("critical-path");
     return finding;

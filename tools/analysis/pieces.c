@@ -6,6 +6,8 @@
 
 static const double bound_slack = 0.8;    /* noise may put a bound this far below a true gain */
 static const double one_rank_share = 0.8; /* of the critical time, if the ranks work side by side */
+static const double no_work_share = 0.1; /* of the culprit's time, below which a rank has none */
+static const double most_scale = 4;       /* see scale_of_causes() */
 
 double piece_value(const struct inquiry *inquiry, const struct pieces *pieces,
                    const struct panelist *member, uint32_t lead, enum site_value value)
@@ -136,15 +138,29 @@ static double caused_alike(const struct piece *piece)
     return piece->caused * (waiters->all > 0 ? waiters->alike / waiters->all : 1);
 }
 
-static void classify(struct piece *piece, const struct inquiry *inquiry)
+/* Whether most of the waiting for the piece falls to like ranks that never run it. The analysis
+ * calls that uneven if they wait in the same call, as they do for the last stage of a pipeline. */
+static bool is_left_to_some(const struct piece *piece, const struct inquiry *inquiry,
+                            const struct pieces *pieces)
+{
+    const struct panel *panel = inquiry->panel;
+    double shortfall = 0, of_outsiders = 0;
+    for (const struct panelist *m = panel->members; m < panel->members + panel->count; m++) {
+        double time = piece_value(inquiry, pieces, m, piece->lead, SITE_BEFORE);
+        double missing = m->role == piece->role ? m->weight * fmax(piece->own - time, 0) : 0;
+        shortfall += missing;
+        of_outsiders += time < no_work_share * piece->own ? missing : 0;
+    }
+    return piece->own >= one_rank_share * piece->critical && of_outsiders > shortfall / 2;
+}
+
+static void classify(struct piece *piece, const struct inquiry *inquiry,
+                     const struct pieces *pieces)
 {
     double alike = caused_alike(piece);
-    /* Nothing says how the waiting for MPI_Finalize came about, so that goes by the path. */
-    if (piece->site == inquiry_finalize(inquiry))
-        piece->is_in_turn =
-            piece->mean * inquiry->roles.roles[piece->role].size * one_rank_share < piece->critical;
-    else /* Another role has no such work at any time, so its waiting tells nothing. */
-        piece->is_in_turn = piece->caused_in_turn - (piece->caused - alike) > alike / 2;
+    /* Another role has no such work at any time, so its waiting tells nothing. */
+    piece->is_in_turn = piece->caused_in_turn - (piece->caused - alike) > alike / 2 ||
+                        is_left_to_some(piece, inquiry, pieces);
     piece->is_late_receiver = piece->caused_in_turn > piece->caused / 2 &&
                               piece->waiters.late_receiver > piece->waiters.all / 2;
 }
@@ -199,17 +215,37 @@ static void split_loss(struct piece *piece, const struct inquiry *inquiry,
             fmax(fmin(piece->critical - fmax(piece->own, piece->mean), bound - piece->uneven), 0);
 }
 
+/* Some waiting has no known cause. It is taken to have the same causes as the rest. */
+static double scale_of_causes(const struct panel *panel)
+{
+    double waited = 0, explained = 0;
+    for (const struct panelist *m = panel->members; m < panel->members + panel->count; m++) {
+        if (!m->rank.wait_total_count)
+            continue;
+        const struct wait_total *total = m->rank.wait_total;
+        double gaps = (double)m->rank.totals[TOTAL_USEFUL] - m->work;
+        double in_mpi = fmax((double)m->rank.totals[TOTAL_MPI], 1);
+        waited += m->weight * ((double)total->wait * (1 + gaps / in_mpi) + (double)total->final_wait);
+        explained += m->weight * ((double)total->caused + (double)total->caused_by_transfer);
+    }
+    return CLAMP(waited / fmax(explained, 1), 1, most_scale);
+}
+
 static void weigh_pieces(struct pieces *pieces, const struct inquiry *inquiry)
 {
     struct piece *end = pieces->all + pieces->count;
-    for (struct piece *piece = pieces->all; piece < end; piece++)
+    double scale = scale_of_causes(inquiry->panel);
+    for (struct piece *piece = pieces->all; piece < end; piece++) {
+        piece->caused *= scale;
+        piece->caused_in_turn *= scale;
         if (piece->critical > 0)
             find_culprit(piece, inquiry, pieces);
+    }
     for (uint32_t i = 0; i < inquiry->panel->count; i++)
         add_waits(pieces, inquiry, &inquiry->panel->members[i]);
     for (struct piece *piece = pieces->all; piece < end; piece++)
         if (piece->culprit)
-            classify(piece, inquiry);
+            classify(piece, inquiry, pieces);
     for (struct piece *piece = pieces->all; piece < end; piece++)
         if (piece->culprit)
             split_loss(piece, inquiry, pieces);

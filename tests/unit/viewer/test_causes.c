@@ -37,7 +37,6 @@ static void step(struct scene *scene, int ranks, const double *seconds, uint32_t
             (struct wait){.node = site, .cause_node = site, .peer = last, .cause_rank = last},
             wait);
         scene_infer(scene, last, site, ROLE_CAUSED_WAIT, wait);
-        scene_infer(scene, last, site, ROLE_CAUSED_IN_TURN, seconds[rank] > 0 ? 0 : wait);
     }
 }
 
@@ -184,7 +183,7 @@ static void a_pipeline_gains_what_overlapping_gives(void **state)
     (void)state;
     expect_saying(job_in_turn(5, 4, false),
                   (struct expected){"dependency", 0, "the code before MPI_Send at step app.c:5", 4},
-                  false, "Ranks work in turn");
+                  false, "Pass results on sooner");
 }
 
 static void a_late_receiver_is_told_to_post_earlier(void **state)
@@ -254,8 +253,10 @@ static void a_managers_waiting_makes_no_pipeline_of_its_workers(void **state)
     (void)state;
     struct scene *scene = analysed_job(3);
     uint32_t site = scene_site(scene, NONE, "MPI_Allreduce", 10);
-    for (int i = 0; i < 8; i++)
+    for (int i = 0; i < 8; i++) {
         step(scene, 3, (double[]){0, i % 2 ? 3 : 1, i % 2 ? 1 : 3}, NONE, site);
+        scene_infer(scene, i % 2 ? 1 : 2, site, ROLE_CAUSED_IN_TURN, 3);
+    }
     expect(scene, (struct expected){"moving_imbalance", 1, before_reduction, 8});
 }
 
