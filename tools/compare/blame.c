@@ -84,7 +84,7 @@ static void guess_the_rest(struct trial *trial)
 static double path_beyond_mean(const struct trial *trial, const struct share *share)
 {
     (void)trial;
-    return isfinite(share->critical) ? share->critical - share_work(share) : 0;
+    return isfinite(share->critical) && !share->is_rough ? share->critical - share_work(share) : 0;
 }
 
 /* At worst one rank has all of the work. And no rank waits for work that is off the path. */
@@ -92,7 +92,7 @@ static double any_excess(const struct trial *trial, const struct share *share)
 {
     double work = share_work(share);
     return fmin(fmin(share->excess, (trial->profile->rank_count - 1.0) * work),
-                share->critical - work);
+                fmin(share->awaited, share_limit(share) - work));
 }
 
 static double excess_of_busiest(const struct trial *trial, const struct share *share)
@@ -110,7 +110,7 @@ static double excess_in_common_code(const struct trial *trial, const struct shar
 static double suspicion(const struct trial *trial, const struct share *share)
 {
     (void)trial;
-    return share->critical > share_work(share) ? fmin(share->suspected, share->critical) : 0;
+    return share_limit(share) > share_work(share) ? fmin(share->suspected, share_limit(share)) : 0;
 }
 
 /* A call in which some ranks are busy, while the others are in no such call. */
@@ -148,6 +148,8 @@ static void blame_code(struct trial trial, double imbalance)
     }
     give(&trial, trial.left, suspicion);
     give(&trial, trial.left, path_beyond_mean);
+    if (trial.lineup->evidence == EVIDENCE_PATH)
+        give(&trial, trial.left, any_excess);
     guess_the_rest(&trial);
 }
 

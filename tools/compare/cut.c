@@ -5,6 +5,7 @@
 #include "tools/compare/match.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A place has a term for its own time, and an MPI call another for the code before it. */
 enum { TERMS_PER_PLACE = 2 };
@@ -22,6 +23,7 @@ struct builder {
     uint32_t **places;            /* by run and node */
     bool has_before;              /* some term is the code before a call */
     struct call_waiting *waiting; /* by node of the run that is being added */
+    bool is_traced;               /* that run is, on all ranks */
 };
 
 static bool is_sampled(const struct profile *profile)
@@ -30,6 +32,12 @@ static bool is_sampled(const struct profile *profile)
     return time != NONE && profile->metrics[time].ranks > 0 &&
            packed_has_values(&profile->metrics[time].spreads) &&
            profile_find_role(profile, ROLE_SAMPLES) != NONE;
+}
+
+static bool has_setting(const struct profile *profile, const char *key, const char *value)
+{
+    const struct fact *fact = profile_find_fact(profile, FACT_SETTING, key);
+    return fact && fact->type == FACT_TEXT && strcmp(fact->text, value) == 0;
 }
 
 static struct share *share_in_slot(const struct lineup *lineup, size_t slot, size_t run)
@@ -191,7 +199,8 @@ static void add_timed(const struct builder *builder, size_t run, uint32_t node)
         /* What may be waiting is not held against a call. */
         share->critical -=
             spread_mean(spread_of_role(profile, ROLE_WAIT_ERROR, node), profile->rank_count);
-        share->causing_rank = leading_rank(critical);
+        share->is_rough = kind != NODE_MPI && !builder->is_traced;
+        share->causing_rank = share->is_rough ? -1 : leading_rank(critical);
     }
 }
 
@@ -289,6 +298,8 @@ static double add_run(struct builder builder, size_t run)
 {
     const struct profile *profile = builder.lineup->runs[run].profile;
     builder.waiting = waiting_by_node(profile, builder.lineup->evidence);
+    builder.is_traced =
+        has_setting(profile, "trace", "on") && has_setting(profile, "trace_ranks", "");
     double waiting = final_waiting_of(profile);
     for (uint32_t i = 0; i < profile->node_count; i++) {
         const struct node *node = &profile->nodes[i];
@@ -298,6 +309,7 @@ static double add_run(struct builder builder, size_t run)
     }
     g_free(builder.waiting);
     add_outside(builder.lineup, run);
+    share_in_slot(builder.lineup, SLOT_OUTSIDE, run)->is_rough = !builder.is_traced;
     if (builder.lineup->sampled)
         add_samples(&builder, run);
     else
@@ -332,6 +344,36 @@ static void add_term(const struct builder *builder, size_t slot)
     g_array_append_val(lineup->terms, term);
 }
 
+static double *amount_of(GHashTable *by_rank, int32_t rank)
+{
+    double *amount = g_hash_table_lookup(by_rank, &rank);
+    if (!amount) {
+        amount = g_new0(double, 1);
+        g_hash_table_insert(by_rank, g_memdup2(&rank, sizeof rank), amount);
+    }
+    return amount;
+}
+
+/* A bound, since only the rank that causes most before each call is known. */
+static void add_awaited(const struct lineup *lineup, size_t run)
+{
+    const struct profile *profile = lineup->runs[run].profile;
+    g_autoptr(GHashTable) by_rank = g_hash_table_new_full(g_int_hash, g_int_equal, g_free, g_free);
+    double final = final_waiting_of(profile), others = 0;
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        struct spread caused = spread_of_role(profile, ROLE_CAUSED_WAIT, i);
+        double most = (double)caused.max / profile->rank_count;
+        double next = fmin(most, spread_mean(caused, profile->rank_count) - most);
+        others += next;
+        if (most > next)
+            *amount_of(by_rank, caused.max_rank) += most - next;
+    }
+    for (unsigned i = 0; i < lineup->terms->len; i++) {
+        struct share *share = &g_array_index(lineup->terms, struct term, i).shares[run];
+        share->awaited = *amount_of(by_rank, share->slowest_rank) + others + final;
+    }
+}
+
 void cut_into_terms(struct lineup *lineup)
 {
     size_t count = lineup->run_count;
@@ -352,11 +394,15 @@ void cut_into_terms(struct lineup *lineup)
         FIRST_PLACE_SLOT + (size_t)match_places(profiles, count, places) * TERMS_PER_PLACE;
     lineup->storage = g_new(struct share, slots * count);
     for (size_t i = 0; i < slots * count; i++)
-        lineup->storage[i] = (struct share){.node = NONE, .critical = INFINITY, .causing_rank = -1};
+        lineup->storage[i] = (struct share){
+            .node = NONE, .critical = INFINITY, .awaited = INFINITY, .causing_rank = -1};
     for (size_t run = 0; run < count; run++)
         lineup->waiting[run] = add_run(builder, run);
     for (size_t slot = 0; slot < slots; slot++)
         add_term(&builder, slot);
-    for (size_t run = 0; run < count; run++)
+    for (size_t run = 0; run < count; run++) {
+        if (has_path(lineup, run))
+            add_awaited(lineup, run);
         g_free(places[run]);
+    }
 }

@@ -135,7 +135,7 @@ static bool some_count_grew(const struct diff *diff)
  * meanwhile. */
 static double lengthening(const struct share *more, const struct share *less)
 {
-    double cost = fmin(share_cost(more) - share_cost(less), more->critical);
+    double cost = fmin(share_cost(more) - share_cost(less), share_limit(more));
     if (!isfinite(more->critical) || !isfinite(less->critical))
         return fmax(cost, 0);
     double on_slowest = share_work(more) + more->excess - share_work(less) - less->excess;

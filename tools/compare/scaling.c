@@ -56,7 +56,7 @@ static struct loss loss_of(const struct scaling *scaling, const struct term *ter
     struct loss loss = {
         .term = term, .time = time - ideal, .efficiency = time > 0 ? ideal / time : NAN};
     if (term->part != PART_CALL)
-        loss.time = fmin(loss.time, end->critical);
+        loss.time = fmin(loss.time, share_limit(end));
     loss.caused = end->caused - ideal_at(scaling, last, shares->caused);
     loss.rank = loss.caused > 0 ? share_rank_at_fault(end, &(struct share){0}, 0, loss.caused) : -1;
     if (loss.time < least_loss(scaling))

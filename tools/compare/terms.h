@@ -6,6 +6,7 @@
 #include "tools/compare/waiting.h"
 
 #include <glib.h>
+#include <math.h>
 
 struct run {
     const char *name; /* as the user gave it */
@@ -53,6 +54,8 @@ struct share {
     double guessed;       /* the part of that with no evidence but its length */
     double suspected;     /* the most that it is seen to cause, apart from its excess */
     double critical;      /* its time on the critical path; infinite if that is not known */
+    bool is_rough;        /* that is only an estimate from the calls around it */
+    double awaited;       /* the most waiting that its slowest rank causes anywhere */
     int32_t causing_rank; /* the rank that most of that waiting is known to be for, or -1 */
 
     /* See rebook.h. */
@@ -63,6 +66,13 @@ struct share {
 static inline double share_work(const struct share *share)
 {
     return share->time > share->waiting ? share->time - share->waiting : 0;
+}
+
+/* The most by which code can make the run longer. A rough time on the path says only whether the
+ * code is on it at all. */
+static inline double share_limit(const struct share *share)
+{
+    return share->is_rough && share->critical >= share_work(share) / 2 ? INFINITY : share->critical;
 }
 
 /* How much longer it makes the run. */

@@ -206,6 +206,27 @@ static void measures_overrule_the_inference_if_both_runs_have_them(void **state)
     assert_int_equal(diff.cause->term->part, PART_OUTSIDE);
 }
 
+/* Without a trace, a rank's regions all get the same share of their time on the path. */
+static void a_rough_path_does_not_spread_the_blame_over_regions(void **state)
+{
+    (void)state;
+    const struct sketch old = {
+        .ranks = 2,
+        .measured = true,
+        .nodes = {{"steady", .time = 700, .calls = 10, .shortest = 70, .critical = 700},
+                  {"refine", .time = 300, .calls = 10, .shortest = 30, .critical = 300},
+                  {"MPI_Barrier", .before = 1000, .calls = 10, .line = 1, .critical_before = 1000}}};
+    struct sketch new = old;
+    new.nodes[0].critical = 875;
+    new.nodes[1].critical = 375;
+    new.nodes[1].deviation = 25;
+    new.nodes[2].time = new.nodes[2].wait = 250;
+    new.nodes[2].caused = 500;
+    new.nodes[2].critical_before = 1250;
+    compare(&old, &new);
+    assert_says("Largest cause", "refine, +0 s per rank, and +250 ms of waiting for it");
+}
+
 static void code_off_the_critical_path_is_no_cause(void **state)
 {
     (void)state;
@@ -359,6 +380,7 @@ int main(void)
         cmocka_unit_test(the_code_of_a_role_is_not_taken_for_imbalance),
         cmocka_unit_test(ranks_that_wait_for_a_file_blame_the_file),
         cmocka_unit_test(measures_overrule_the_inference_if_both_runs_have_them),
+        cmocka_unit_test(a_rough_path_does_not_spread_the_blame_over_regions),
         cmocka_unit_test(code_off_the_critical_path_is_no_cause),
         cmocka_unit_test(waiting_that_only_an_estimate_moves_is_no_regression),
         cmocka_unit_test(a_call_that_comes_or_goes_does_not_hide_the_slower_code),
