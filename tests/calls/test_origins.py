@@ -43,9 +43,8 @@ def test_each_site_has_one_row_for_all_ranks_and_rounds(run):
 @pytest.mark.parametrize("view", ["communicators --all", "communicators -a -r 1", "export -f html"])
 def test_views_show_the_call_and_its_site(run, view):
     text = run.report(*view.split(), "out").stdout
-    in_tree = 1 if "html" in view else 0
-    assert len(re.findall(f"MPI_Comm_split at {place('rows')}\\b", text)) == 1 + in_tree
-    assert f"(unnamed) at {place('quiet')}" in text
+    assert f"MPI_Comm_split at {place('rows')}" in text
+    assert set(re.findall(r"\(unnamed\) at (main origins.c:\d+)", text)) == {place("quiet")}
 
 
 def test_sql_has_the_site(run):

@@ -213,9 +213,10 @@ static void a_rough_path_does_not_spread_the_blame_over_regions(void **state)
     const struct sketch old = {
         .ranks = 2,
         .measured = true,
-        .nodes = {{"steady", .time = 700, .calls = 10, .shortest = 70, .critical = 700},
-                  {"refine", .time = 300, .calls = 10, .shortest = 30, .critical = 300},
-                  {"MPI_Barrier", .before = 1000, .calls = 10, .line = 1, .critical_before = 1000}}};
+        .nodes = {
+            {"steady", .time = 700, .calls = 10, .shortest = 70, .critical = 700},
+            {"refine", .time = 300, .calls = 10, .shortest = 30, .critical = 300},
+            {"MPI_Barrier", .before = 1000, .calls = 10, .line = 1, .critical_before = 1000}}};
     struct sketch new = old;
     new.nodes[0].critical = 875;
     new.nodes[1].critical = 375;
