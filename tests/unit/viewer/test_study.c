@@ -144,6 +144,28 @@ static void options_narrow_the_tables(void **state)
                 "0.0%      0 s   1.00 ms  1.00 ms     0 s           MPI_Send at step app.c:7\n");
 }
 
+static void waiting_for_a_transfer_is_not_blamed_on_code(void **state)
+{
+    (void)state;
+    struct scene *scene = make_chain();
+    scene_rank(scene, 2)->waits[0].cause_is_transfer = true;
+    scene_rank(scene, 0)->wait_total->caused_by_transfer = 3000000000;
+    g_autofree char *text = show(scene, &waits_view, (struct study_options){0});
+    expect_part(text, "  66.7% is due to the code before MPI_Send at step app.c:7 on rank 0\n"
+                      "  33.3% is due to the transfer in MPI_Send at step app.c:7 on rank 0\n");
+    expect_part(text, "3.00 s of waiting is due to no code");
+}
+
+static void a_path_that_ends_early_says_so(void **state)
+{
+    (void)state;
+    struct scene *scene = make_chain();
+    scene_work(scene, 2, NONE, 10);
+    scene_rank(scene, 2)->finished = false;
+    g_autofree char *text = show(scene, &critical_path_view, (struct study_options){0});
+    expect_part(text, "The path covers only 50.0% of the run");
+}
+
 static void a_narrow_page_loses_no_figure(void **state)
 {
     (void)state;
@@ -263,7 +285,7 @@ static void a_dead_job_shows_what_its_data_supports(void **state)
     expect_part(text, "MPI_Send at step app.c:7 waits for rank 1 to post the receive\n"
                       "  These shares are of the 33.3% of its waiting that the ranks list.\n");
     expect_part(text, "leave out 1 rank with too little data");
-    expect_part(text, "causes are not known, because not every rank reached MPI_Finalize");
+    expect_part(text, "causes are not known, because the job left too little data");
     g_autofree char *path = show(make_dead_job(), &critical_path_view, (struct study_options){0});
     expect_part(path, "The critical path is not known");
     g_autofree char *rank = show(make_dead_job(), &waits_view, (struct study_options){.rank = "1"});
@@ -294,6 +316,8 @@ int main(void)
         cmocka_unit_test(waits_name_the_peer_and_the_root_cause),
         cmocka_unit_test(the_path_has_code_regions_transfer_and_ranks),
         cmocka_unit_test(options_narrow_the_tables),
+        cmocka_unit_test(waiting_for_a_transfer_is_not_blamed_on_code),
+        cmocka_unit_test(a_path_that_ends_early_says_so),
         cmocka_unit_test(a_narrow_page_loses_no_figure),
         cmocka_unit_test(programs_get_every_row),
         cmocka_unit_test(estimates_say_how_good_they_are),

@@ -27,10 +27,10 @@ function leadingRanks(ranks, whole) {
     return `ranks ${named.join(", ")}${held < NEARLY_ALL * whole ? " and others" : ""}`;
 }
 
-function certainty(waiting) {
+function certainty({ waiting, complete }) {
     const { measured, calls, calls_seen: seen, calls_unmatched: unmatched } = waiting;
     return [
-        measured ? note("Measured, from every call.")
+        measured ? note(`Measured, from every call${complete ? "" : " that ended"}.`)
             : notice(`These are estimates, from ${asCount(seen)} of ` +
                 `${counted(Math.max(calls, seen), "call")}. pmpiprof --trace measures them.`),
         unmatched > 0.01 * seen &&
@@ -99,11 +99,12 @@ function blameEntry(run, site) {
             peers.length ? leadingRanks(peers, listed) : "ranks that are not known",
             site.late_receiver_wait > site.wait_time / 2 && " to post the receive"),
         causes.map(cause => make("p", {},
-            `${asPercent(cause.seconds / listed)} is due to the code before `,
-            placeLink(run, cause, "caused_wait"),
+            `${asPercent(cause.seconds / listed)} is due to the `,
+            cause.is_transfer ? "transfer in " : "code before ",
+            placeLink(run, cause, cause.is_transfer ? "time" : "caused_wait"),
             ` on ${leadingRanks(cause.ranks, cause.seconds)}.`)),
         listed < (1 - LEAST_PART) * whole && note(
-            `These shares are of the ${asPercent(listed / whole)} of its waiting that ranks list.`));
+            `These shares are of the ${asPercent(listed / whole)} of its waiting on record.`));
 }
 
 function blameCard(run) {
@@ -115,7 +116,8 @@ function blameCard(run) {
 }
 
 function causesCard(run) {
-    const { causes } = run.waiting, heading = "The code that makes them wait";
+    const { causes, caused_by_transfer: byTransfer } = run.waiting;
+    const heading = "The code that makes them wait";
     if (!causes)
         return card(heading, make("p", {}, `The causes are not known, because ${whyNoPath(run)}.`));
     return listCard(run, "causes", heading,
@@ -125,11 +127,14 @@ function causesCard(run) {
         [placeColumn(run, "The code before", "caused_wait"), shareColumn(),
             barColumn(causes, cause => cause.caused_wait, () => 0, ["code", "code"]),
             secondsColumn("Caused", "caused_wait"), secondsColumn("In turn", "caused_in_turn"),
-            secondsColumn("Before", "time_before"), ranksColumn(cause => cause.caused_wait)]);
+            secondsColumn("Before", "time_before"), ranksColumn(cause => cause.caused_wait)],
+        byTransfer >= MAIN_SHARE * run.waiting.run_seconds * run.ranks && make("p", {},
+            `${asSeconds(byTransfer)} of waiting is due to no code, but to the time that MPI ` +
+            "calls took."));
 }
 
 function whyNoPath(run) {
-    return run.complete ? "the ranks had too little data" : "not every rank reached MPI_Finalize";
+    return run.complete ? "the ranks had too little data" : "the job left too little data";
 }
 
 function shareFigure(run, heading, seconds, colour, meaning) {
@@ -149,7 +154,7 @@ export function waitingView(run) {
                 `${asSeconds(waiting.wait_time)}${plusOrMinus(error)} for the mean rank.`),
             shareFigure(run, "Idle in MPI_Finalize", waiting.final_wait, "wait",
                 `${asSeconds(waiting.final_wait)} until the last rank got there.`)),
-        certainty(waiting), sitesCard(run), blameCard(run), causesCard(run));
+        certainty(run), sitesCard(run), blameCard(run), causesCard(run));
 }
 
 function pathCard(run, key, { heading, meaning, place, metric, colour }) {
@@ -187,13 +192,15 @@ export function criticalPathView(run) {
         return make("div", {}, card("Critical path", make("p", {},
             waiting.absent || `The critical path is not known, because ${whyNoPath(run)}.`)));
     }
-    return make("div", {}, pathFigures(run), certainty(waiting),
+    const covered = (waiting.code_on_path + waiting.transfer_on_path) / waiting.run_seconds;
+    return make("div", {}, pathFigures(run), certainty(run),
+        covered < 0.9 && notice(`The path covers only ${asPercent(covered)} of the run.`),
         waiting.path_error > 0 &&
             note(`A time on the path may be off by ${asSeconds(waiting.path_error)}.`),
         pathCard(run, "code", { heading: "Code on the path", place: "The code before",
             metric: "critical_before", colour: "code",
             meaning: "Mean is the time there per rank, on the path or off it. Excess is what the " +
-                "path has above that: the most that spreading or overlapping it could gain." }),
+                "path has above that: about what spreading or overlapping it could gain." }),
         pathCard(run, "regions", { heading: "The same code, by region", place: "Region",
             metric: "critical_time", colour: "region",
             meaning: "A region counts without what is nested in it. Without --trace, its time on " +

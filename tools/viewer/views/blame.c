@@ -3,6 +3,7 @@
 struct entry {
     uint32_t row, cause_row;
     int32_t peer, cause_rank; /* negative if unknown */
+    bool cause_is_transfer;
     double time;
 };
 
@@ -22,6 +23,7 @@ void blame_list_add(struct blame_list *list, const struct study *study, const st
                               .cause_row = cause_row(study, wait),
                               .peer = wait->peer,
                               .cause_rank = wait->cause_rank,
+                              .cause_is_transfer = wait->cause_is_transfer,
                               .time = (double)wait->time};
         if (entry.row != NONE && wait->time &&
             study->picked[MIN(wait->node, study->profile->node_count)])
@@ -40,6 +42,8 @@ static int by_cause(const void *left, const void *right)
     const struct entry *a = left, *b = right;
     if (a->row != b->row)
         return COMPARE(a->row, b->row);
+    if (a->cause_is_transfer != b->cause_is_transfer)
+        return COMPARE(a->cause_is_transfer, b->cause_is_transfer);
     return a->cause_row != b->cause_row ? COMPARE(a->cause_row, b->cause_row)
                                         : COMPARE(a->cause_rank, b->cause_rank);
 }
@@ -82,8 +86,9 @@ static void add_causes(struct study *study, const struct entry *next, const stru
 {
     while (next < end) {
         uint32_t row = next->row;
-        struct cause cause = {.row = next->cause_row};
-        while (next < end && next->row == row && next->cause_row == cause.row) {
+        struct cause cause = {.row = next->cause_row, .is_transfer = next->cause_is_transfer};
+        while (next < end && next->row == row && next->cause_row == cause.row &&
+               next->cause_is_transfer == cause.is_transfer) {
             int32_t rank = next->cause_rank;
             double time = take_alike(&next, end, by_cause);
             if (rank >= 0)

@@ -3,7 +3,7 @@
 
 #include "tools/viewer/views/study.h"
 
-/* Starts zeroed. It takes 24 bytes for each wait of each rank. */
+/* Starts zeroed. It takes 32 bytes for each wait of each rank. */
 struct blame_list {
     GArray *entries;
 };

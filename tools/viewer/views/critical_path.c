@@ -4,6 +4,8 @@
 #include "tools/viewer/views/study_view.h"
 #include "tools/viewer/views/views.h"
 
+static const double nearly_whole = 0.9;
+
 static void print_headline(const struct study *study, const struct page *page)
 {
     struct figure run = units_time(study->run);
@@ -24,6 +26,10 @@ static void print_headline(const struct study *study, const struct page *page)
                   units_time(study->ideal_run).text, study->ideal_error > 0 ? " +/- " : "",
                   study->ideal_error > 0 ? units_time(study->ideal_error).text : "");
     study_print_certainty(study, page);
+    if (!study->scope.one_rank && study->critical.sum < nearly_whole * study->run)
+        page_styled(page, STYLE_WARNING, "The path covers only %s of the run%s.",
+                    units_percent(study->critical.sum, study->run).text,
+                    profile_is_complete(study->profile) ? "" : ", up to the last call that ended");
     if (study->path_error > 0)
         page_note(page, "A time on the path may be off by %s.", units_time(study->path_error).text);
 }
@@ -66,7 +72,7 @@ static void explain(const struct study *study, bool has_regions, const struct pa
               study->scope.one_rank
                   ? " In all: the rank's time there, on the path or off it."
                   : " Mean: the time there per rank, on the path or off it. Excess: On path less "
-                    "Mean, the most that spreading or overlapping it could gain. Most on: the "
+                    "Mean, about what spreading or overlapping it could gain. Most on: the "
                     "ranks with the most, of which the first has Max.",
               has_regions ? " A region counts without what is nested in it. Without --trace, its "
                             "time on the path is estimated from the MPI calls around it."

@@ -160,6 +160,7 @@ static void add_total(struct study *study, const struct rank *rank)
     study->ideal_error = fmax(study->ideal_error, (double)total->ideal_error);
     study->path_error = fmax(study->path_error, (double)total->path_error);
     study->wait_error += (double)total->wait_error;
+    study->caused_by_transfer += (double)total->caused_by_transfer;
     study->calls += (double)rank->totals[TOTAL_MPI_CALLS];
     study->calls_seen += (double)total->calls_seen;
     study->calls_unmatched += (double)total->calls_unmatched;

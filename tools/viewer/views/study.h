@@ -20,9 +20,10 @@ enum tally {
 
 enum { CAUSES_KEPT = 3 };
 
-/* Waiting that the code before one call caused. */
+/* Waiting that the code before one call caused, or else the transfer in that call. */
 struct cause {
     uint32_t row; /* of that call; NONE if the profile does not have it */
+    bool is_transfer;
     struct leaders ranks;
 };
 
@@ -60,7 +61,7 @@ struct study {
     bool measured, has_path;     /* as in struct wait_total */
     bool has_rows;               /* false: of a row's ranks, at most the first is known */
     double ideal_run, ideal_error, path_error;
-    double wait_error, calls, calls_seen, calls_unmatched;
+    double caused_by_transfer, wait_error, calls, calls_seen, calls_unmatched;
     struct leaders wait, final_wait, caused, critical; /* in all code, whatever the scope's node */
     GArray *path_ranks;                                /* of struct path_rank, the largest first */
 

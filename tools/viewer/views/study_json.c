@@ -38,6 +38,7 @@ static void put_blame(const struct study_output *output, const struct blame *bla
     for (uint32_t i = 0; i < MIN(blame->cause_count, CAUSES_KEPT); i++) {
         json_open(json, NULL, '{');
         put_place(output, blame->causes[i].row);
+        json_put_bool(json, "is_transfer", blame->causes[i].is_transfer);
         put_seconds(json, "seconds", blame->causes[i].ranks.sum);
         put_leaders(json, "ranks", &blame->causes[i].ranks);
         json_close(json, '}');
@@ -100,6 +101,8 @@ void study_put_waits(const struct study_output *output)
     put_seconds(output->json, "wait_time", study->wait.sum / study->ranks);
     put_seconds(output->json, "wait_error", study->wait_error / study->ranks);
     put_seconds(output->json, "final_wait", study->final_wait.sum / study->ranks);
+    put_seconds(output->json, "caused_by_transfer",
+                study->has_path ? study->caused_by_transfer : NAN);
     put_list(output, LIST_WAITS);
     put_list(output, LIST_CAUSES);
 }

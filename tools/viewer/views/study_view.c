@@ -163,7 +163,8 @@ void study_print_list(const struct list *list, const char *title, const struct p
 void study_print_certainty(const struct study *study, const struct page *page)
 {
     if (study->measured)
-        page_note(page, "Measured, from every call.");
+        page_note(page, "Measured, from every call%s.",
+                  profile_is_complete(study->profile) ? "" : " that ended");
     else
         page_note(page, "Estimated from %s of %s. pmpiprof --trace measures it.",
                   units_count((uint128)study->calls_seen).text,
@@ -181,7 +182,7 @@ void study_print_certainty(const struct study *study, const struct page *page)
 const char *study_why_no_path(const struct study *study)
 {
     return profile_is_complete(study->profile) ? "the ranks had too little data"
-                                               : "not every rank reached MPI_Finalize";
+                                               : "the job left too little data";
 }
 
 static void print_json(const struct study_view *view, const struct study *study,

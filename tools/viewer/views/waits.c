@@ -55,7 +55,8 @@ static void print_causes(const struct study *study, const struct blame *blame,
         if (i && cause->ranks.sum < least_part * blame->listed)
             break;
         g_autofree char *start = g_strdup_printf(
-            "  %s is due to the code before ", units_percent(cause->ranks.sum, blame->listed).text);
+            "  %s is due to the %s ", units_percent(cause->ranks.sum, blame->listed).text,
+            cause->is_transfer ? "transfer in" : "code before");
         leaders_label(g_string_assign(text, "on "), &cause->ranks);
         print_sentence(study, start, cause->row, text->str, page);
     }
@@ -134,6 +135,10 @@ static void print_waits(const struct study *study, struct list_limits limits,
                      study->scope.one_rank ? "Its code that makes others wait"
                                            : "The code that makes them wait",
                      page);
+    if (!study->scope.node &&
+        study->caused_by_transfer >= main_share * study->run * study->profile->rank_count)
+        page_line(page, "%s of waiting is due to no code, but to the time that %sMPI calls took.",
+                  units_time(study->caused_by_transfer).text, study->scope.one_rank ? "its " : "");
     if (!study->has_path) {
         page_blank(page);
         page_line(page, "The causes are not known, because %s.", study_why_no_path(study));
