@@ -3,8 +3,10 @@
 import csv
 import json
 import re
+import shutil
 from collections import Counter
 
+import h5py
 import pytest
 from harness import TESTS
 from timelines import Timeline
@@ -153,6 +155,21 @@ def test_perfetto_marks_each_wait_inside_its_call(job):
     ] * 3
     assert len({args["communicator"] for args in broadcasts}) == 1
     assert "root" not in timeline.named("MPI_Barrier", 0)[0]["args"]
+
+
+def test_a_slice_of_waiting_cuts_no_visit_inside_its_call(job):
+    """Rank 1's barrier is moved into its receive, across the end of the waiting."""
+    sql = """SELECT (SELECT count(*) FROM events WHERE rank = 0) + event AS place FROM events
+             JOIN nodes USING (run, node) WHERE rank = 1 AND name = 'MPI_Recv'"""
+    place = query(job, sql)[0]["place"]
+    with h5py.File(shutil.copy(job.folder / "traced/profile.h5", job.folder / "in.h5"), "r+") as h5:
+        h5["events/wait"][place - 1 : place + 1] = [0, 5000]
+        h5["events/start"][place - 1] = int(h5["events/start"][place]) + 4000
+        h5["events/duration"][place - 1] = 2000
+    timeline = Timeline(job, output="in.h5").check()
+    start = timeline.named("MPI_Recv", 1)[0]["start"]
+    ends = [wait["end"] for wait in timeline.waits if (wait["rank"], wait["start"]) == (1, start)]
+    assert ends == [start + 4000]
 
 
 def hops(timeline):

@@ -7,26 +7,25 @@ struct entry {
     double time;
 };
 
-static uint32_t cause_row(const struct study *study, const struct wait *wait)
+static uint32_t cause_row(const struct blame_list *list, const struct wait *wait)
 {
     if (wait->cause_node != NONE)
-        return study->row_of[wait->cause_node];
+        return list->row_of[wait->cause_node];
     return wait->cause_key ? NONE : FINALIZE_ROW;
 }
 
-void blame_list_add(struct blame_list *list, const struct study *study, const struct rank *rank)
+void blame_list_add(struct blame_list *list, const struct rank *rank)
 {
     if (!list->entries)
         list->entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
     for (const struct wait *wait = rank->waits; wait < rank->waits + rank->wait_count; wait++) {
-        struct entry entry = {.row = wait->node == NONE ? FINALIZE_ROW : study->row_of[wait->node],
-                              .cause_row = cause_row(study, wait),
+        struct entry entry = {.row = wait->node == NONE ? FINALIZE_ROW : list->row_of[wait->node],
+                              .cause_row = cause_row(list, wait),
                               .peer = wait->peer,
                               .cause_rank = wait->cause_rank,
                               .cause_is_transfer = wait->cause_is_transfer,
                               .time = (double)wait->time};
-        if (entry.row != NONE && wait->time &&
-            study->picked[MIN(wait->node, study->profile->node_count)])
+        if (entry.row != NONE && wait->time && list->picked[MIN(wait->node, list->node_count)])
             g_array_append_val(list->entries, entry);
     }
 }
@@ -57,17 +56,17 @@ static double take_alike(const struct entry **next, const struct entry *end, GCo
     return time;
 }
 
-static void add_peers(struct study *study, const struct entry *next, const struct entry *end)
+static void add_peers(struct blame **by_row, const struct entry *next, const struct entry *end)
 {
     while (next < end) {
-        struct study_row *row = &study->rows[next->row];
+        struct blame **blame = &by_row[next->row];
         int32_t peer = next->peer;
         double time = take_alike(&next, end, by_peer);
-        if (!row->blame)
-            row->blame = g_new0(struct blame, 1);
-        row->blame->listed += time;
+        if (!*blame)
+            *blame = g_new0(struct blame, 1);
+        (*blame)->listed += time;
         if (peer >= 0)
-            leaders_add(&row->blame->peers, peer, time);
+            leaders_add(&(*blame)->peers, peer, time);
     }
 }
 
@@ -82,7 +81,7 @@ static void keep_cause(struct blame *blame, const struct cause *cause)
         blame->causes[place] = *cause;
 }
 
-static void add_causes(struct study *study, const struct entry *next, const struct entry *end)
+static void add_causes(struct blame **by_row, const struct entry *next, const struct entry *end)
 {
     while (next < end) {
         uint32_t row = next->row;
@@ -95,20 +94,20 @@ static void add_causes(struct study *study, const struct entry *next, const stru
                 leaders_add(&cause.ranks, rank, time);
         }
         if (cause.ranks.count)
-            keep_cause(study->rows[row].blame, &cause);
+            keep_cause(by_row[row], &cause);
     }
 }
 
-void blame_list_finish(struct blame_list *list, struct study *study)
+void blame_list_finish(struct blame_list *list, bool with_causes, struct blame **by_row)
 {
     g_autoptr(GArray) entries = g_steal_pointer(&list->entries);
     if (!entries || !entries->len)
         return;
     const struct entry *first = (void *)entries->data, *end = first + entries->len;
     g_array_sort(entries, by_peer);
-    add_peers(study, first, end);
-    if (study->has_path) {
+    add_peers(by_row, first, end);
+    if (with_causes) {
         g_array_sort(entries, by_cause);
-        add_causes(study, first, end);
+        add_causes(by_row, first, end);
     }
 }

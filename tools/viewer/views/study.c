@@ -4,7 +4,6 @@
 #include "io/text/labels.h"
 #include "io/text/progress.h"
 #include "tools/analysis/tree.h"
-#include "tools/viewer/views/blame.h"
 #include "tools/viewer/views/members.h"
 
 #include <math.h>
@@ -191,7 +190,7 @@ static enum status read_ranks(struct reading *reading, struct profile_file *file
             continue;
         add_total(study, &rank);
         add_rows(reading, &rank);
-        blame_list_add(&reading->blame, study, &rank);
+        blame_list_add(&reading->blame, &rank);
     }
     progress_end();
     rank_clear(&rank);
@@ -260,9 +259,15 @@ static enum status read_study(struct study *study, struct profile_file *file)
         reading.metrics[tally] = profile_find_role(study->profile, roles[tally]);
     list_rows(&reading);
     reading.of_rank = g_malloc0_n(study->row_count, sizeof *reading.of_rank);
+    reading.blame =
+        (struct blame_list){study->row_of, study->picked, study->profile->node_count, NULL};
     enum status status = read_ranks(&reading, file);
     g_free(reading.of_rank);
-    blame_list_finish(&reading.blame, study);
+    struct blame **blames = g_new0(struct blame *, study->row_count);
+    blame_list_finish(&reading.blame, study->has_path, blames);
+    for (uint32_t row = 0; row < study->row_count; row++)
+        study->rows[row].blame = blames[row];
+    g_free(blames);
     g_array_sort(study->path_ranks, most_critical_first);
     if (status || study->has_rows)
         return status;

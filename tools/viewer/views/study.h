@@ -3,7 +3,7 @@
 #pragma once
 
 #include "io/profile_file.h"
-#include "tools/viewer/views/leaders.h"
+#include "tools/viewer/views/blame.h"
 
 enum tally {
     TALLY_TIME,   /* a call's on the main thread; for other code, its self time */
@@ -18,23 +18,6 @@ enum tally {
     TALLY_COUNT,
 };
 
-enum { CAUSES_KEPT = 3 };
-
-/* Waiting that the code before one call caused, or else the transfer in that call. */
-struct cause {
-    uint32_t row; /* of that call; NONE if the profile does not have it */
-    bool is_transfer;
-    struct leaders ranks;
-};
-
-/* Whom a call waits for, and why, as far as the ranks' tables of waits go. */
-struct blame {
-    double listed; /* the waiting that those tables hold */
-    struct leaders peers;
-    struct cause causes[CAUSES_KEPT]; /* the largest first */
-    uint32_t cause_count;             /* kept or not */
-};
-
 /* The MPI calls of one function at one site, or the other code of one name. */
 struct study_row {
     uint32_t node; /* the one of them with the most time; NONE for MPI_Finalize */
@@ -42,8 +25,6 @@ struct study_row {
     struct leaders tallies[TALLY_COUNT]; /* a sum is NaN if it is not known */
     struct blame *blame;                 /* null if no rank lists a wait here */
 };
-
-enum { FINALIZE_ROW = 0 };
 
 struct study_scope {
     bool one_rank;
