@@ -71,14 +71,14 @@ def test_the_readme_lists_every_page_of_the_docs():
 
 
 def test_the_viewers_help_and_the_docs_agree(job):
-    views = re.findall(r"^  ([a-z]+) ", job.report("--help").stdout, re.M)
+    views = re.findall(r"^  ([a-z][a-z-]*) ", job.report("--help").stdout, re.M)
     options = {view: flags_in(job.report(view, "--help").stdout) for view in views}
     docs = "".join(page.read_text() for page in PAGES)
     assert [
         view for view in views if f"`{view}`" not in (ROOT / "docs/reports.md").read_text()
     ] == []
     assert set().union(*options.values()) - flags_in(docs) == set()
-    for view, rest in re.findall(r"(?:`|\$ )h5-report ([a-z]+)\b([^`\n]*)", docs):
+    for view, rest in re.findall(r"(?:`|\$ )h5-report ([a-z][a-z-]*)\b([^`\n]*)", docs):
         assert flags_in(rest) <= options[view]
 
 

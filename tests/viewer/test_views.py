@@ -9,7 +9,7 @@ import termios
 
 import pytest
 
-VIEWS = "summary tree flat sites ranks matrix sizes communicators files".split()
+VIEWS = "summary tree flat sites ranks waits critical-path matrix sizes communicators files".split()
 AWKWARD = 'say "%s"\\n\\x1b[31m\ufffd'
 
 
@@ -243,7 +243,7 @@ def test_a_failure_inside_hdf5_names_the_file(job, build, flag, message):
 
 def test_the_manual_has_every_view_and_option(job, build):
     page = (build.prefix / "share/man/man1/h5-report.1").read_text().replace("\\-", "-")
-    for view in re.findall(r"^  ([a-z]+) ", job.report("--help").stdout, re.MULTILINE):
+    for view in re.findall(r"^  ([a-z][a-z-]*) ", job.report("--help").stdout, re.MULTILINE):
         section = page.split(f"h5-report {view} [OPTION]")[1].split("\n.S")[0]
         options = re.findall(r"^  (?:-., )?(--[a-z-]+)", job.report(view, "--help").stdout, re.M)
         assert len(options) > 1
