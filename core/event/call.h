@@ -83,7 +83,8 @@ call_begin(unsigned function, const char *name, struct caller caller,
 static ALWAYS_INLINE uint64_t call_end(struct call call, struct caller caller)
 {
     uint64_t now = thread_now(call.thread);
-    if (UNLIKELY(call.thread->call_frame != caller.frame || logbook_wants(call.thread, now)))
+    if (UNLIKELY(call.thread->call_frame != caller.frame) ||
+        UNLIKELY(logbook_wants(call.thread, now)))
         return call_end_slowly(call, caller.frame, now, false);
     return thread_leave_call(call.thread, call.node, now);
 }
@@ -92,8 +93,8 @@ static ALWAYS_INLINE uint64_t call_end(struct call call, struct caller caller)
 static ALWAYS_INLINE uint64_t call_end_idle(struct call call, struct caller caller)
 {
     uint64_t now = thread_now(call.thread);
-    if (UNLIKELY(call.thread->call_frame != caller.frame ||
-                 logbook_wants_poll(call.thread, call.node, now)))
+    if (UNLIKELY(call.thread->call_frame != caller.frame) ||
+        UNLIKELY(logbook_wants_poll(call.thread, call.node, now)))
         return call_end_slowly(call, caller.frame, now, true);
     return thread_leave_call(call.thread, call.node, now);
 }

@@ -63,7 +63,7 @@ static uint32_t window_blocks(uint32_t job_size)
 
 static void stand_down(struct thread *thread)
 {
-    thread->due = thread->long_span = UINT64_MAX;
+    thread->next_look = thread->due = thread->long_span = UINT64_MAX;
     thread_wish_links(thread, LINKS_KEPT, false);
 }
 
@@ -87,7 +87,7 @@ void logbook_open(struct thread *thread)
     thread->spin = (struct spin){0};
     thread->spin_gap = (uint64_t)(SPIN_GAP / tick_length);
     thread->long_span = excerpt.long_span;
-    thread->due = 0;
+    thread->next_look = thread->due = 0;
     thread_wish_links(thread, LINKS_KEPT, true);
 }
 
@@ -110,13 +110,14 @@ static bool note(struct noted_call call, uint64_t previous_end, uint64_t lost)
 static bool note_spin(struct thread *thread)
 {
     struct spin *spin = &thread->spin;
-    spin->noted = spin->end;
-    return note((struct noted_call){.start = spin->start,
-                                    .end = spin->end,
-                                    .inside = thread->live.mpi_ticks - spin->mpi_ticks,
-                                    .node = thread_ref(thread, spin->node),
-                                    .is_spin = true},
-                spin->previous_end, spin_lost);
+    bool is_kept = note((struct noted_call){.start = spin->start,
+                                            .end = spin->end,
+                                            .inside = thread->live.mpi_ticks - spin->mpi_ticks,
+                                            .node = thread_ref(thread, spin->node),
+                                            .is_spin = true},
+                        spin->previous_end, spin_lost);
+    spin->noted = is_kept ? spin->end : spin->previous_end;
+    return is_kept;
 }
 
 static void end_spin(struct thread *thread)
@@ -151,7 +152,7 @@ void logbook_take_news(struct thread *thread)
     if (!store_header->run_end)
         end_spin(thread);
     spin_lost = thread->live.lost_ticks;
-    thread->due = 0;
+    thread->next_look = thread->due = 0;
 }
 
 static void plan(struct thread *thread, bool is_kept)
@@ -162,6 +163,7 @@ static void plan(struct thread *thread, bool is_kept)
     uint64_t due = ticks_between(thread->live.lost_ticks, excerpt.due);
     thread->due = due < history_due ? due : history_due;
     thread->long_span = excerpt.long_span;
+    logbook_plan_look(thread, now);
     thread_wish_links(thread, LINKS_KEPT, is_kept);
 }
 

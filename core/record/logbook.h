@@ -14,10 +14,23 @@ void logbook_close(struct thread *thread);
 /* At a thread's first event, and at its first one after any news, once its clock is up to date. */
 void logbook_take_news(struct thread *thread);
 
-/* Whether an outermost call that ends at `now` must go to logbook_note_call(). */
-static ALWAYS_INLINE bool logbook_wants(const struct thread *thread, uint64_t now)
+/* After a call that ended at `now`: no call that ends before the next look can be due or long. */
+static ALWAYS_INLINE void logbook_plan_look(struct thread *thread, uint64_t now)
 {
-    return now >= thread->due || now - thread->live.last_call_end >= thread->long_span;
+    uint64_t look = now + thread->long_span;
+    thread->next_look = look < thread->due ? look : thread->due;
+}
+
+/* Whether an outermost call that ends at `now` must go to logbook_note_call(): if it is `due`, or
+ * has taken `long_span` with the time before it. Changes nothing if so. */
+static ALWAYS_INLINE bool logbook_wants(struct thread *thread, uint64_t now)
+{
+    if (LIKELY(now < thread->next_look))
+        return false;
+    if (now >= thread->due || now - thread->live.last_call_end >= thread->long_span)
+        return true;
+    logbook_plan_look(thread, now);
+    return false;
 }
 
 /* Whether the call in progress, a poll that completed nothing, belongs to the thread's spin. */
@@ -43,7 +56,7 @@ static ALWAYS_INLINE void logbook_begin_spin(struct thread *thread, const struct
 static ALWAYS_INLINE bool logbook_wants_poll(struct thread *thread, const struct live_call *node,
                                              uint64_t now)
 {
-    if (logbook_spin_goes_on(thread, node)) {
+    if (LIKELY(logbook_spin_goes_on(thread, node))) {
         if (UNLIKELY(now - thread->spin.noted >= thread->long_span))
             return true;
     } else {

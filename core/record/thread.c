@@ -17,7 +17,7 @@ struct thread *thread_create(void)
     if (!thread)
         return NULL;
     thread->file = (char *)store_header;
-    thread->due = thread->long_span = UINT64_MAX;
+    thread->next_look = thread->due = thread->long_span = UINT64_MAX;
     thread->next = threads;
     thread->live.number = thread->next ? thread->next->live.number + 1 : 1;
     store_publish(thread);

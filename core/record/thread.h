@@ -18,7 +18,7 @@ enum { LINKS_TRACED = 1, LINKS_KEPT = 2, LINKS_COUNTED_SLOWLY = 4 };
 /* The thread's latest polls that completed nothing, at one node, with no other call between. */
 struct spin {
     const struct live_call *node;
-    uint64_t end, noted; /* how far it has come, and how far the logbook knows it */
+    uint64_t end, noted; /* how far it has come, and how much of it is kept */
     uint64_t previous_end, start;
     uint64_t mpi_ticks; /* the thread's, at `start` */
 };
@@ -28,10 +28,10 @@ struct thread {
     struct live_thread live;
     _Atomic uint32_t gate; /* not 0: take the slow path. Other threads may raise it. */
     struct slot_table table;
-    char *file;              /* the start of the live file */
-    uintptr_t call_frame;    /* where on the stack the MPI call in progress is; odd with extras */
-    uint64_t due, long_span; /* see logbook_wants(); UINT64_MAX but on the main thread */
-    void *mpi_state;         /* the wrappers' own. It passes to the thread that takes over. */
+    char *file;           /* the start of the live file */
+    uintptr_t call_frame; /* where on the stack the MPI call in progress is; odd with extras */
+    uint64_t next_look, due, long_span; /* see logbook_wants(); UINT64_MAX but on the main thread */
+    void *mpi_state; /* the wrappers' own. It passes to the thread that takes over. */
     struct live_entry *next_entry, *entries_end; /* the room in its chunk of the timeline */
 
     uint32_t link_wishes, counts_shift;

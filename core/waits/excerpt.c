@@ -217,7 +217,7 @@ static void set_lowest_lane(struct excerpt *excerpt, unsigned lane)
     struct block_pool *pool = &excerpt->longs;
     uint32_t count = pool->used;
     __atomic_store_n(&excerpt->head->lowest_lane, lane, __ATOMIC_SEQ_CST);
-    excerpt->long_span = lane < EXCERPT_LANES ? UINT64_C(1) << lane : UINT64_MAX;
+    excerpt->long_span = UINT64_C(1) << (lane < EXCERPT_LANES ? lane : EXCERPT_LANES - 1);
     pool->used = 0;
     for (uint32_t i = 0; i < count; i++) {
         if (pool->blocks[i]->lane < lane)

@@ -16,7 +16,9 @@ struct logged_call {
     uint32_t node;   /* in the rank's own profile */
     uint16_t window; /* its index plus one; 0 if the call is here only because it is long */
     bool follows;    /* no call is missing since the entry before, or since the run's start */
-    bool is_long;    /* all calls that took as long, with their `before`, are in the log */
+    /* All calls that took as long, with their `before`, are in the log. The poll that ends a long
+     * spin counts as long. */
+    bool is_long;
 };
 
 /* One for each operation, though it may start in one call and complete in another. Its `kind` says

@@ -50,13 +50,12 @@ static void note(struct thread *thread, struct communicator *communicator, struc
 }
 
 void collective_link_slowly(struct call call, struct communicator *communicator,
-                            struct collective collective)
+                            enum link_kind kind, int root, uint32_t number)
 {
     if (call.node)
         note(call.thread, communicator,
-             link_in(communicator_circle(communicator), collective.kind, collective.number,
-                     call_posted(call)),
-             collective.root, true);
+             link_in(communicator_circle(communicator), kind, number, call_posted(call)), root,
+             true);
 }
 
 void collective_link_request(struct call call, const struct request *request, bool completes)
@@ -91,6 +90,5 @@ void link_making(const struct scope *scope, const struct making *making)
         return;
     making->parent->collectives = making->number + 1;
     if (scope_is_recorded(scope) && links_are_wanted(scope->call.thread))
-        collective_link_slowly(scope->call, making->parent,
-                               (struct collective){LINK_ALL, NO_ROOT, making->number});
+        collective_link_slowly(scope->call, making->parent, LINK_ALL, NO_ROOT, making->number);
 }

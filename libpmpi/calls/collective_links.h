@@ -9,12 +9,6 @@
 /* In place of a root, for a collective that has none. */
 #define NO_ROOT MPI_PROC_NULL
 
-struct collective {
-    enum link_kind kind;
-    int root; /* as the program gave it */
-    uint32_t number;
-};
-
 /* Before the call. */
 static ALWAYS_INLINE uint32_t collective_number(const struct scope *scope)
 {
@@ -23,14 +17,15 @@ static ALWAYS_INLINE uint32_t collective_number(const struct scope *scope)
 
 /* The slow path of link_collective(). */
 void collective_link_slowly(struct call call, struct communicator *communicator,
-                            struct collective collective);
+                            enum link_kind kind, int root, uint32_t number);
 
-/* After a blocking one has succeeded. */
-static ALWAYS_INLINE void link_collective(const struct scope *scope, struct collective collective)
+/* After a blocking one has succeeded. `root` is as the program gave it. */
+static ALWAYS_INLINE void link_collective(const struct scope *scope, enum link_kind kind, int root,
+                                          uint32_t number)
 {
-    scope->channel.communicator->collectives = collective.number + 1;
+    scope->channel.communicator->collectives = number + 1;
     if (links_are_wanted(scope->call.thread))
-        collective_link_slowly(scope->call, scope->channel.communicator, collective);
+        collective_link_slowly(scope->call, scope->channel.communicator, kind, root, number);
 }
 
 /* The link of a request's collective, in the recorded call that starts it or `completes` it. */

@@ -165,16 +165,16 @@ void count_collective(const struct scope *scope, struct volume volume)
 
 /* Takes the collective's number. Its envelope names no peer, since it waits for no one rank. */
 static struct request make_request(const struct scope *scope, MPI_Request request, uint32_t flags,
-                                   struct collective collective)
+                                   enum link_kind kind, int root, uint32_t number)
 {
     struct communicator *communicator = scope->channel.communicator;
-    communicator->collectives = collective.number + 1;
+    communicator->collectives = number + 1;
     return (struct request){
-        .entry = {HANDLE_KEY(request), flags | (uint32_t)collective.kind << REQUEST_KIND_SHIFT},
+        .entry = {HANDLE_KEY(request), flags | (uint32_t)kind << REQUEST_KIND_SHIFT},
         .envelope = {scope->channel.tally, communicator->handle, communicator->serial, PEER_UNKNOWN,
-                     TAG_UNKNOWN, collective.number},
+                     TAG_UNKNOWN, number},
         .posted = call_posted(scope->call),
-        .collective = {collective.root, collective.number},
+        .collective = {root, number},
     };
 }
 
@@ -185,20 +185,22 @@ static void put(const struct request *request)
 }
 
 /* Of one that starts in a pause, no one knows when it did. */
-void follow_collective(const struct scope *scope, MPI_Request request, struct collective collective)
+void follow_collective(const struct scope *scope, MPI_Request request, enum link_kind kind,
+                       int root, uint32_t number)
 {
     uint32_t flags = REQUEST_ACTIVE | (scope_is_recorded(scope) ? REQUEST_MEETS : 0);
-    struct request made = make_request(scope, request, flags, collective);
+    struct request made = make_request(scope, request, flags, kind, root, number);
     put(&made);
     if (scope_is_recorded(scope) && links_are_wanted(scope->call.thread))
         collective_link_request(scope->call, &made, false);
 }
 
 void follow_persistent_collective(const struct scope *scope, MPI_Request request,
-                                  struct collective collective, struct volume volume)
+                                  enum link_kind kind, int root, uint32_t number,
+                                  struct volume volume)
 {
     struct request made =
-        make_request(scope, request, REQUEST_PERSISTENT | REQUEST_COLLECTIVE, collective);
+        make_request(scope, request, REQUEST_PERSISTENT | REQUEST_COLLECTIVE, kind, root, number);
     made.envelope.number = NONE; /* its first start makes that 0 */
     put(&made);
     request_set_volume(made.entry.key, volume);

@@ -42,9 +42,10 @@ void volume_count(struct call call, struct live_communicator *tally, struct volu
 
 /* After a blocking or nonblocking collective; and after the latter, for its request. */
 void count_collective(const struct scope *scope, struct volume volume);
-void follow_collective(const struct scope *scope, MPI_Request request,
-                       struct collective collective);
+void follow_collective(const struct scope *scope, MPI_Request request, enum link_kind kind,
+                       int root, uint32_t number);
 
 /* After a persistent one is made. It counts at each start. */
 void follow_persistent_collective(const struct scope *scope, MPI_Request request,
-                                  struct collective collective, struct volume volume);
+                                  enum link_kind kind, int root, uint32_t number,
+                                  struct volume volume);

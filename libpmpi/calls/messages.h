@@ -122,14 +122,12 @@ static inline void scope_waits_for(const struct scope *scope, int rank, int tag)
                        recorded_tag(tag));
 }
 
-/* Returns the message's number, if it is counted. */
-static inline uint32_t count_send(const struct scope *scope, enum message_form form,
-                                  MPI_Count count, MPI_Datatype type, int rank, int tag)
+static inline void count_send(const struct scope *scope, enum message_form form, MPI_Count count,
+                              MPI_Datatype type, int rank, int tag)
 {
-    if (rank == MPI_PROC_NULL || !scope_is_recorded(scope))
-        return 0;
-    return message_sent(scope->call, form, scope_envelope(scope, rank, tag),
-                        scope_bytes(scope, count, type), POSTED_NOW);
+    if (rank != MPI_PROC_NULL && scope_is_recorded(scope))
+        message_sent(scope->call, form, scope_envelope(scope, rank, tag),
+                     scope_bytes(scope, count, type), POSTED_NOW);
 }
 
 /* For a blocking receive that was asked to receive from `rank`. */

@@ -121,18 +121,21 @@ static ALWAYS_INLINE struct live_communicator *own_tally(struct thread *thread,
 /* A request that belongs to no communicator, and whose completion moves nothing. */
 void follow_other(MPI_Request request);
 
-/* A send, which count_send() gave its `number`. */
-static inline void follow_send(const struct scope *scope, MPI_Request request, int rank, int tag,
-                               uint32_t number)
+/* Counts a nonblocking send too. */
+static inline void follow_send(const struct scope *scope, MPI_Request request, MPI_Count count,
+                               MPI_Datatype type, int rank, int tag)
 {
     if (UNLIKELY(rank == MPI_PROC_NULL)) {
         request_put(HANDLE_KEY(request), 0, NO_ENVELOPE, 0, 0);
-        return;
+    } else if (scope_is_recorded(scope)) {
+        uint64_t bytes = scope_bytes(scope, count, type);
+        struct envelope envelope = scope_envelope(scope, rank, tag);
+        envelope.number = message_sent(scope->call, MESSAGE_GOES_ON, envelope, bytes, POSTED_NOW);
+        request_put(HANDLE_KEY(request), REQUEST_ACTIVE | REQUEST_SENT, envelope,
+                    call_posted(scope->call), 0);
+    } else {
+        request_put(HANDLE_KEY(request), REQUEST_ACTIVE, scope_envelope(scope, rank, tag), 0, 0);
     }
-    struct envelope envelope = scope_envelope(scope, rank, tag);
-    envelope.number = number;
-    request_put(HANDLE_KEY(request), REQUEST_ACTIVE | (scope_is_recorded(scope) ? REQUEST_SENT : 0),
-                envelope, call_posted(scope->call), 0);
 }
 
 static inline void follow_receive(const struct scope *scope, MPI_Request request, int rank, int tag)

@@ -56,7 +56,13 @@ static inline void scope_end(struct scope *scope, struct caller caller)
         scope->ticks = call_end(scope->call, caller);
 }
 
-/* The same for a poll. `is_idle` says that it completed nothing. */
+/* Of a poll's flag or count. Some MPIs return success for a null one, after an error handler. */
+static ALWAYS_INLINE bool is_zero(const int *result)
+{
+    return LIKELY(result) && !*result;
+}
+
+/* As scope_end(), for a poll. `is_idle` says that it completed nothing. */
 static inline void scope_end_poll(struct scope *scope, struct caller caller, bool is_idle)
 {
     if (scope_is_recorded(scope))

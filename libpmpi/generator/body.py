@@ -48,7 +48,7 @@ def body(
         lines += expanded("MPI_Status status = {{0}}; if ({status_ignored}) {status} = &status;")
     lines += expanded(row.before) + statements(call)
     if row.idle:
-        lines += expanded(f"scope_end_poll(&scope, THIS_CALLER, !result && {row.idle});")
+        lines += expanded(f"scope_end_poll(&scope, THIS_CALLER, LIKELY(!result) && {row.idle});")
     elif row.is_node:
         lines.append("scope_end(&scope, THIS_CALLER);")
     if row.success:

@@ -14,8 +14,8 @@ REPLACE = "_ count type peer tag source source_tag comm"
 WAITS = "scope_waits_for(&scope, {peer}, {tag});"
 SEND = "count_send(&scope, MESSAGE_SENT, {count}, {type}, {peer}, {tag});"
 START_SEND = "count_send(&scope, MESSAGE_GOES_ON, {count}, {type}, {peer}, {tag});"
-NO_FLAG = "{flag} && !*(int *){flag}"
-NONE_DONE = "{done} && !*(int *){done}"
+NO_FLAG = "is_zero({flag})"
+NONE_DONE = "is_zero({done})"
 BYTES = "scope_bytes(&scope, {count}, {type})"
 
 
@@ -45,8 +45,7 @@ POINT_TO_POINT = [
     Row(
         "Isend Ibsend Issend Irsend",
         f"{MESSAGE} request",
-        success=f"uint32_t number = {START_SEND}"
-        + "follow_send(&scope, {request}, {peer}, {tag}, number);",
+        success="follow_send(&scope, {request}, {count}, {type}, {peer}, {tag});",
         when=FOLLOWED,
         is_hot=True,
     ),
@@ -79,7 +78,8 @@ POINT_TO_POINT = [
     Row(
         "Iprobe",
         "peer _ comm flag status",
-        success="if ({flag} && *(int *){flag}) " + LINK_PROBE,
+        success="if (links_are_wanted(scope.call.thread) && {flag} && *(int *){flag}) "
+        + LINK_PROBE,
         idle=NO_FLAG,
         is_hot=True,
     ),
@@ -153,6 +153,8 @@ COMPLETIONS = [
 ]
 
 
+BUSIEST = {"Barrier", "Allreduce"}
+
 # By the rule for a collective's volume, whom its ranks need: enum link_kind. Else all need all.
 NEEDS = {
     "bcast": "LINK_FROM_ROOT",
@@ -174,7 +176,7 @@ def collective(name: str, parameters: str, rule: str = "") -> list[Row]:
     volume = f"{rule}_volume(&scope, {', '.join(inputs)})" if rule else "(struct volume){{0}}"
     count = f"count_collective(&scope, {volume});" if rule else ""
     root = "{root}" if "root" in words else "NO_ROOT"
-    this = "(struct collective){{" + f"{NEEDS.get(rule, 'LINK_ALL')}, {root}, number" + "}}"
+    this = f"{NEEDS.get(rule, 'LINK_ALL')}, {root}, number"
     forms = {
         (name, ""): f"{count} link_collective(&scope, {this});",
         (f"I{name.lower()}", "request"): f"{count} follow_collective(&scope, {{request}}, {this});",
@@ -184,7 +186,14 @@ def collective(name: str, parameters: str, rule: str = "") -> list[Row]:
     }
     number = "uint32_t number = collective_number(&scope);"
     return [
-        Row(form, f"{parameters} {last}", before=number, success=success, when=FOLLOWED)
+        Row(
+            form,
+            f"{parameters} {last}",
+            before=number,
+            success=success,
+            when=FOLLOWED,
+            is_hot=form in BUSIEST,
+        )
         for (form, last), success in forms.items()
     ]
 

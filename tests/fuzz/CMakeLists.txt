@@ -7,7 +7,7 @@ add_custom_target(fuzzers DEPENDS fuzz_seeds)
 
 foreach(format spool live)
   add_executable(fuzz_${format} ${format}.c pass_on.c)
-  target_link_libraries(fuzz_${format} PRIVATE merge spool)
+  target_link_libraries(fuzz_${format} PRIVATE synthetic)
   target_link_options(fuzz_${format} PRIVATE -fsanitize=fuzzer)
   set_target_properties(fuzz_${format} PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
   add_dependencies(fuzzers fuzz_${format})

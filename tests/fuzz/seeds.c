@@ -4,12 +4,14 @@
 #include "core/event/region.h"
 #include "core/event/threads.h"
 #include "core/live/store.h"
+#include "core/record/links.h"
 #include "core/record/values.h"
 #include "core/run/run.h"
 #include "tests/unit/synthetic.h"
 
 #include <pthread.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static bool save_live(const char *path)
 {
@@ -31,10 +33,33 @@ static unsigned classes_of(unsigned function)
     return CALL_SEND;
 }
 
+/* A long call with a link of each kind, after a pause. */
+static void record_links(void)
+{
+    run_set_paused(true);
+    run_set_paused(false);
+    struct call call = call_begin_slowly(1, "MPI_Isend", THIS_CALLER,
+                                         &(struct wrappers){.classes_of = classes_of});
+    usleep(100);
+    call_end(call, THIS_CALLER);
+    uint64_t began = call.node->node.began;
+    links_note_message(call.thread, &(struct traced_message){began, began, 8, 1, .peer = 2},
+                       MESSAGE_GOES_ON, 0);
+    for (int kind = 0; kind < LINK_KINDS; kind++)
+        links_note(call.thread,
+                   &(struct logged_link){began, .communicator = 1, .peer = 2, .total = 4,
+                                         .kind = (uint8_t)kind},
+                   true);
+}
+
 /* Leaves one record of every type, with a region and a call still open. */
 static bool write_live_seeds(void)
 {
+    struct settings settings = *recorder_settings();
+    settings.trace = true;
+    recorder_change_settings(&settings);
     run_start("seed", 1, 4);
+    record_links();
     recorder_warn("a warning");
     recorder_set_fact(&(struct fact){.scope = FACT_PROGRAM, .key = "key", .text = "text"});
     region_begin_slowly("outer");
