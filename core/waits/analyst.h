@@ -48,6 +48,7 @@ struct insight {
     bool idle_before : 1; /* the gap before it is inside a spin */
     bool is_cut : 1;      /* all ranks met in it */
     bool came_last : 1;   /* to that cut */
+    bool astray : 1;      /* the path came here past a place where it may have left the rank */
     bool walked : 1;      /* the critical path has left this rank here */
 };
 
@@ -58,6 +59,7 @@ struct tally {
     unsigned classes;
     bool sizes_vary; /* so much that one call's transfer says nothing about another's */
     bool is_small;   /* all of its messages are */
+    bool has_links;  /* some call of it in the log has */
     double calls, time, before, shortest;
 
     double wait, wait_error, late_receiver;

@@ -47,10 +47,11 @@ static bool members_agree(const struct collective *collective)
     return collective->count <= first->total;
 }
 
-/* The lowest rank that is not here, where all ranks are members. */
+/* The one rank that is not here, where all ranks are members. Of several, any may be the last. */
 static int32_t absent_rank(const struct collective *collective)
 {
-    if (collective->members->offer->total != (uint32_t)collective->meeting->analyst->job_size)
+    uint32_t total = collective->members->offer->total;
+    if (total != (uint32_t)collective->meeting->analyst->job_size || collective->count + 1 != total)
         return PEER_UNKNOWN;
     size_t rank = 0;
     while (rank < collective->count && collective->sorted[rank]->offer->rank == (int32_t)rank)
@@ -91,9 +92,9 @@ static void needs_one(const struct collective *collective, struct guest *guest,
 static void notice_late_entry(const struct collective *collective, struct guest *guest)
 {
     const struct offer *offer = guest->offer;
-    if (offer->end - offer->start < SHORTEST_BLOCK)
-        return;
     uint64_t since = later_of(offer->start, guest->answer.ready);
+    if (time_from(since, offer->end) < SHORTEST_BLOCK)
+        return;
     size_t count = entered_by(collective, offer->end);
     for (size_t i = count; i-- > 0 && count - i <= MOST_LOOKED_AT;) {
         uint64_t entry = collective->members[i].offer->posted;

@@ -114,10 +114,8 @@ static void find_ideal_run(const struct analyst *analyst, struct wait_total *tot
 static struct wait_total total_of_job(const struct analyst *analyst)
 {
     double run = known(analyst, SAID_RUN), error = known(analyst, SAID_DOUBT);
-    if (is_estimated(analyst)) {
-        double missed = run - known(analyst, SAID_CRITICAL);
-        error += most_of(known(analyst, SAID_NODE_ERROR), most_of(missed, -missed));
-    }
+    double missed = is_estimated(analyst) ? run - known(analyst, SAID_CRITICAL) : 0;
+    error += most_of(known(analyst, SAID_NODE_ERROR), most_of(missed, -missed));
     struct wait_total total = {.measured = !is_estimated(analyst) && error <= run / 100};
     total.has_path = !analyst_knows(analyst, SAID_MISSING) && error <= most_path_error * run;
     total.path_error = total.has_path ? rounded(error) : 0;

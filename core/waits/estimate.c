@@ -258,6 +258,52 @@ void estimate_waits(struct analyst *analyst)
         estimate_wait(analyst, &analyst->tallies[i]);
 }
 
+/* Long calls count in full, but between windows the path passes many only because it cannot see the
+ * waits that lead away. The windows show how often it stays. */
+static double error_of_straying(const struct analyst *analyst, const struct tally *tally,
+                                portion_of *of)
+{
+    double astray = 0, part = 0, whole = 0;
+    for (uint32_t i = 0; i < tally->count; i++) {
+        uint32_t index = analyst->by_tally[tally->first + i];
+        const struct logged_call *call = &analyst->log.calls[index];
+        struct portion portion = of(call, &analyst->found[index]);
+        astray += call->is_long && analyst->found[index].astray ? portion.part : 0;
+        if (call->window && !analyst->log.is_whole) {
+            part += portion.part;
+            whole += portion.whole;
+        }
+    }
+    return astray * (1 - share_of(part, whole));
+}
+
+/* Between windows the path also misses long calls, if the waits for them are not long. Where the
+ * long calls in windows show that it did either, they speak for the rest. */
+static struct estimate estimate_long_calls(const struct analyst *analyst, const struct tally *tally,
+                                           portion_of *of, const struct sample *sample)
+{
+    double part = 0, whole = 0, squares = 0;
+    for (uint32_t i = 0; i < tally->count; i++) {
+        uint32_t index = analyst->by_tally[tally->first + i];
+        const struct logged_call *call = &analyst->log.calls[index];
+        struct portion portion = of(call, &analyst->found[index]);
+        if (call->is_long && call->window) {
+            part += portion.part;
+            whole += portion.whole;
+            squares += portion.whole * portion.whole;
+        }
+    }
+    double draws = least_of(share_of(whole * whole, squares), analyst->log.window_count);
+    if (draws >= FAIR_SAMPLE) {
+        double share = part / whole, between = most_of(sample->long_whole - whole, 0);
+        struct estimate fair = {part + share * between,
+                                (2.5 * sqrt(share * (1 - share) / draws) + 1 / draws) * between};
+        if (fabs(fair.value - sample->long_part) > fair.error)
+            return fair;
+    }
+    return (struct estimate){sample->long_part, error_of_straying(analyst, tally, of)};
+}
+
 /* `usual` is the share for a node that has no call in the log. */
 static struct estimate estimate_critical(const struct analyst *analyst, const struct tally *tally,
                                          portion_of *of, double total, double usual)
@@ -268,7 +314,8 @@ static struct estimate estimate_critical(const struct analyst *analyst, const st
     struct estimate rest = {share * left, most_of(share, 1 - share) * left};
     if (left > 0 && sample.whole > 0)
         rest = scale_sample(analyst, tally, of, &sample, total);
-    return (struct estimate){sample.long_part + rest.value, rest.error};
+    struct estimate in_long = estimate_long_calls(analyst, tally, of, &sample);
+    return (struct estimate){in_long.value + rest.value, in_long.error + rest.error};
 }
 
 static double share_on_path(const struct analyst *analyst)

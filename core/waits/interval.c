@@ -47,6 +47,42 @@ static void add(struct amounts *amounts, uint32_t index, uint64_t time, bool is_
     amounts->all[at].recent += is_recent ? (double)time : 0;
 }
 
+/* Waits stay in order of time. Where more do not fit, the two smallest neighbours become one. */
+static void add_wait(struct amounts *waits, uint32_t debt, uint64_t time)
+{
+    struct amount *all = waits->all;
+    waits->sum += (double)time;
+    if (waits->count && all[waits->count - 1].index == debt) {
+        all[waits->count - 1].time += (double)time;
+        return;
+    }
+    if (waits->count == MOST_SITES) {
+        uint32_t at = 0;
+        for (uint32_t i = 1; i + 1 < MOST_SITES; i++)
+            at = all[i].time + all[i + 1].time < all[at].time + all[at + 1].time ? i : at;
+        all[at].index = all[at + (all[at + 1].time > all[at].time)].index;
+        all[at].time += all[at + 1].time;
+        memmove(&all[at + 1], &all[at + 2], (--waits->count - at - 1) * sizeof *all);
+    }
+    all[waits->count++] = (struct amount){.index = debt, .time = (double)time};
+}
+
+/* The largest few of many waits are no fair sample: the first, while a pipeline fills, has other
+ * causes than the rest. So those are kept that lie at even steps through all the waiting. */
+static void sample_waits(struct amounts *waits)
+{
+    double step = waits->sum / WAITS_BLAMED, next = step / 2;
+    for (uint32_t i = 0; waits->count > WAITS_BLAMED && i < waits->count; i++) {
+        struct amount *wait = &waits->all[i];
+        next -= wait->time;
+        wait->time = 0;
+        while (next < 0) {
+            next += step;
+            wait->time += step;
+        }
+    }
+}
+
 static int by_falling_time(const void *left, const void *right)
 {
     const struct amount *a = left, *b = right;
@@ -64,7 +100,7 @@ static void add_gap(const struct analyst *analyst, struct interval *interval, ui
     const struct logged_call *call = &analyst->log.calls[index];
     uint64_t time = earlier_of(call->before, time_from(since, call->start));
     if (analyst->found[index].idle_before && analyst->found[index - 1].blocked)
-        add(&interval->waits, analyst->found[index - 1].debt, time, false);
+        add_wait(&interval->waits, analyst->found[index - 1].debt, time);
     else
         add(&interval->work, call->node, time, interval->is_recent);
 }
@@ -78,7 +114,7 @@ static void add_call(const struct analyst *analyst, struct interval *interval, u
     uint64_t idle = found->blocked ? time_from(start, earlier_of(found->ready, call->end)) : 0;
     add(&interval->transfer, call->node, time_from(start + idle, call->end), interval->is_recent);
     if (idle)
-        add(&interval->waits, found->debt, idle, false);
+        add_wait(&interval->waits, found->debt, idle);
     interval->is_recent &= idle < interval->decisive;
 }
 
@@ -231,6 +267,7 @@ struct reasons interval_explain(const struct analyst *analyst, uint32_t call, ui
         if (work_of_waiter(analyst, outline, reasons.parts[i].index) < 0)
             reasons.parts[i].kind = PART_IN_TURN;
     add_parts(&reasons, &interval.transfer, 1, PART_TRANSFER, own * (1 - of_work));
+    sample_waits(&interval.waits);
     add_parts(&reasons, &interval.waits, WAITS_BLAMED, PART_WAIT, passed / whole);
     return reasons;
 }

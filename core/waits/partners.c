@@ -42,8 +42,10 @@ static void offer_link(struct analyst *analyst, uint32_t index, uint64_t start)
 void partners_offer(struct analyst *analyst)
 {
     const struct call_log *log = &analyst->log;
-    for (uint32_t i = 0; i < log->link_count && log->links[i].call != NONE; i++)
+    for (uint32_t i = 0; i < log->link_count && log->links[i].call != NONE; i++) {
         analyst->found[log->links[i].call].has_links = true;
+        analyst_tally(analyst, log->links[i].call)->has_links = true;
+    }
     spins_mark(analyst);
     uint64_t start = 0;
     for (uint32_t i = 0; i < log->link_count; i++) {
@@ -57,10 +59,13 @@ void partners_offer(struct analyst *analyst)
     }
 }
 
-/* A call that completes whatever is done needed only the first of its partners. */
+/* A call that completes whatever is done needed only the first of its partners. A partner whose one
+ * call both sends and receives is a late sender: no earlier receive would have helped. */
 static bool decides(const struct analyst *analyst, uint32_t call, const struct answer *answer)
 {
     const struct insight *found = &analyst->found[call];
+    if (answer->ready == found->ready)
+        return found->late_receiver;
     if (analyst_tally(analyst, call)->classes & CALL_PARTIAL && found->ready)
         return answer->ready && answer->ready < found->ready;
     return answer->ready > found->ready;
@@ -140,12 +145,18 @@ static void settle_linked(struct analyst *analyst, uint32_t last)
         settle_earlier_polls(analyst, first, &whole);
 }
 
-/* Such as MPI_Win_wait, whose partners are not followed. */
+/* Such as MPI_Win_wait, whose partners are not followed. Where a node's other calls have links, it
+ * takes less to suspect that one was lost. */
 static bool may_hide_wait(const struct analyst *analyst, uint32_t call)
 {
-    unsigned classes = analyst_tally(analyst, call)->classes;
-    return classes & (CALL_WAIT | CALL_COLLECTIVE | CALL_POLL) && !(classes & CALL_NONBLOCKING) &&
-           analyst->log.calls[call].inside >= SHORTEST_UNEXPLAINED && analyst->job_size > 1;
+    const struct tally *tally = analyst_tally(analyst, call);
+    uint64_t inside = analyst->log.calls[call].inside;
+    if (tally->classes & (CALL_NONBLOCKING | CALL_LOCAL) || analyst->job_size == 1)
+        return false;
+    if (tally->has_links)
+        return inside >= SHORTEST_BLOCK;
+    return tally->classes & (CALL_WAIT | CALL_COLLECTIVE | CALL_POLL) &&
+           inside >= SHORTEST_UNEXPLAINED;
 }
 
 static void settle_finalize(struct analyst *analyst)

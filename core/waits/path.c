@@ -39,14 +39,28 @@ static bool leaves_at(const struct analyst *analyst, uint32_t call, uint64_t tim
            time - start > (found->ready - start) / 2;
 }
 
+/* Whether a wait that is not known may have led the path away, in this call or just after it. Calls
+ * that are missing do not count if the token came at `time` to the few that follow long work. */
+static bool may_have_left(const struct analyst *analyst, uint32_t call, uint64_t time)
+{
+    const struct logged_call *logged = &analyst->log.calls[call];
+    bool is_near = time_from(logged->end, time) < logged->before / 8;
+    const struct insight *found = &analyst->found[call];
+    return (!logged[1].follows && !is_near) ||
+           (analyst_tally(analyst, call)->has_links && found->doubt >= SHORTEST_BLOCK &&
+            (found->unmatched || !found->has_links));
+}
+
 void path_walk(struct analyst *analyst, struct path *path, uint64_t time)
 {
     if (!analyst->has_data)
         return;
     uint32_t next = analyst_calls_before(analyst, time);
     next = next > analyst->log.call_count ? analyst->log.call_count : next;
-    for (; next > 0; next--) {
+    for (bool is_astray = false; next > 0; next--) {
         struct insight *found = &analyst->found[next - 1];
+        is_astray |= may_have_left(analyst, next - 1, time);
+        found->astray |= is_astray;
         mark(analyst, next, found->blocked ? found->ready : 0, time);
         if (!found->is_cut && !leaves_at(analyst, next - 1, time))
             continue;
