@@ -7,6 +7,10 @@ folder_sources(sources unit)
 add_library(synthetic STATIC ${sources})
 target_link_libraries(synthetic PUBLIC merge spool)
 
+# Simulated runs go through the recorder, the analysis of waiting, and the findings.
+add_library(simulation INTERFACE)
+target_link_libraries(simulation INTERFACE viewer merge)
+
 add_custom_target(unit_tests)
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*/test_*.c)
 foreach(source IN LISTS unit_tests)
@@ -38,6 +42,13 @@ endforeach()
 add_executable(print_logs logs/print_logs.c)
 target_link_libraries(print_logs PRIVATE synthetic)
 set_target_properties(print_logs PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+
+target_sources(test_mishaps PRIVATE unit/merge/scarcity.c)
+target_link_options(test_mishaps PRIVATE
+                    "LINKER:--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=strdup")
+add_executable(both_logs benchmarks/both_logs.c)
+target_link_libraries(both_logs PRIVATE io)
+set_target_properties(both_logs PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
 
 # The library with an adapter for a pretended device, and a program that uses it.
 add_library(pmpiprof_pretend SHARED recorder/pretend_device.c $<TARGET_OBJECTS:pmpiprof>)
