@@ -142,6 +142,20 @@ static void thread_imbalance(int step)
     meet();
 }
 
+/* Rank 1 goes through a list that grows, until the fix clears it in each step. */
+static void slowdown(int step)
+{
+    work(fixed || !rank ? 100 : 100 + 4 * step);
+    meet();
+}
+
+/* On all ranks, and at once. */
+static void sudden_slowdown(int step)
+{
+    work(fixed || step < STEPS / 2 ? 100 : 250);
+    meet();
+}
+
 static void shared_cores(int step)
 {
     if (step == 0 && !fixed) {
@@ -167,7 +181,8 @@ int main(int argc, char **argv)
     } cases[] = {CASE(imbalance),        CASE(serial),        CASE(moving_imbalance),
                  CASE(pipeline),         CASE(late_receiver), CASE(small_messages),
                  CASE(polling),          CASE(file_io),       CASE(communication),
-                 CASE(thread_imbalance), CASE(shared_cores)};
+                 CASE(thread_imbalance), CASE(shared_cores),  CASE(slowdown),
+                 CASE(sudden_slowdown)};
     memset(outgoing, 1, sizeof outgoing);
     memset(incoming, 1, sizeof incoming);
     MPI_Init(&argc, &argv);

@@ -36,6 +36,8 @@ CASES = {
     "file_io": Case("file_io", "file_io", "Write one block a step"),
     "communication": Case("communication", "communication", "Send a tenth as much"),
     "thread_imbalance": Case("thread_imbalance", "thread_imbalance", "Even threads", ranks=1),
+    "slowdown": Case("slowdown", "slowdown", "Stop one rank's work from growing"),
+    "sudden_slowdown": Case("sudden_slowdown", "slowdown", "Keep all ranks at the first pace"),
     "shared_cores": Case("shared_cores", "shared_cores", "Give each rank a core"),
 }
 

@@ -11,6 +11,7 @@ VIEWS = [
     "Call tree",
     "Flame graph",
     "Ranks",
+    "History",
     "Messages",
     "Run and warnings",
 ]

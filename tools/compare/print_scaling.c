@@ -2,6 +2,7 @@
 #include "io/text/units.h"
 #include "tools/compare/print.h"
 #include "tools/compare/words.h"
+#include "tools/viewer/views/measures.h"
 
 #include <math.h>
 
@@ -37,8 +38,9 @@ static void print_points(const struct scaling *scaling, const struct page *page)
         table_add(table, units_time(run_time(run)).text);
         table_add_format(table, "%.2f", point->speedup);
         table_add(table, units_percent(point->efficiency, 1).text);
-        table_add(table,
-                  units_percent((double)totals[TOTAL_MPI].sum, (double)totals[TOTAL_RUN].sum).text);
+        table_add(
+            table,
+            units_percent((double)totals[TOTAL_MPI].sum, measure_whole_run(run->profile)).text);
         if (point->repeats > 1)
             table_add_format(table, "%s (the fastest of %u)", run->name, point->repeats);
         else

@@ -200,6 +200,9 @@ static void put_nodes(const struct values *values)
     json_put_integer(json, "exact_nodes", values->exact_ids);
     json_put_integer(json, "ranks_per_bin", values->ranks_per_bin);
     json_put_real(json, "outside", outside);
+    json_put_real(json, "whole", measure_whole_run(profile));
+    json_put_real(json, "idle", measure_idle(profile));
+    json_put_text(json, "idle_label", measure_idle_label(profile));
     put_ratio_headings(json, profile);
     json_open(json, "nodes", '[');
     for (uint32_t id = 0; id < sketch->id_count; id++)

@@ -1,6 +1,6 @@
 // The first screen: how efficient the run was, and what to fix.
 import { card, controls, make, note, notice, swatch, track } from "./dom.js";
-import { asPercent, asSeconds, asTime, counted } from "./format.js";
+import { asPercent, asSeconds, asTime, capitalized, counted } from "./format.js";
 import { addressOf, nodeAddress } from "./route.js";
 import { colourOf, pathAbove } from "./run.js";
 import { dataTable, sortBy } from "./table.js";
@@ -68,7 +68,7 @@ function ownTimes(run, heading, meaning, nodes) {
     const where = node => (node.kind
         ? [swatch(colourOf(node)), make("a", { href: nodeAddress(run, node) }, node.label),
             node.parent && make("span", { class: "note" }, `  in ${pathAbove(node)}`)]
-        : [swatch("other"), "Outside every region and MPI call"]);
+        : [swatch("other"), node.label]);
     return rows.length > 0 && card(heading, note(meaning), dataTable([
         { heading: "% run", show: node => asPercent(node.own / run.whole) },
         { heading: "", look: "graphic",
@@ -80,6 +80,8 @@ function ownTimes(run, heading, meaning, nodes) {
 
 export function overviewView(run) {
     const about = make("a", { href: addressOf({ run: run.index, view: "about" }) }, "Read them");
+    const uncovered = [{ own: run.outside, label: "Outside every region and MPI call" },
+        { own: run.idle > 0.01 * run.whole ? run.idle : 0, label: capitalized(run.idle_label) }];
     const sampled = node => node.kind.sampled;
     return make("div", {},
         run.warnings.length > 0 &&
@@ -87,7 +89,7 @@ export function overviewView(run) {
         efficiencies(run), findings(run),
         ownTimes(run, "Where the time goes",
             "Each path's time on the main thread without its children, as the mean over ranks.",
-            [...run.tree.filter(node => !sampled(node)), { own: run.outside }]),
+            [...run.tree.filter(node => !sampled(node)), ...uncovered]),
         ownTimes(run, "Sampled functions",
             "Each path's sampled time on all threads without its callees, as the mean over ranks.",
             run.tree.filter(sampled)));

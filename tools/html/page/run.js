@@ -17,7 +17,6 @@ export function readRun(index, name) {
             parent.children.push(node);
     });
     run.tree = run.nodes.filter(node => node.kind.in_tree);
-    run.whole = Number(run.totals[totalNumber(run, "run_time")].sum);
     return run;
 }
 

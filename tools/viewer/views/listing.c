@@ -180,7 +180,7 @@ static void explain(const struct sheet *sheet, const GArray *columns, const stru
         g_string_append_printf(
             text,
             "Percentages are the main thread's share of the %s between MPI_Init and MPI_Finalize. ",
-            units_time(spread_mean(sheet->rows->totals[TOTAL_RUN], sheet->rows->rank_count)).text);
+            units_time((double)sheet->rows->totals[TOTAL_RUN].max).text);
     if (has_column(columns, PART_USUAL, METRIC_TIME_BEFORE))
         g_string_append(text, "Before: time since the previous MPI call. ");
     explain_waiting(sheet, columns, text);

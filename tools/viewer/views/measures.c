@@ -98,6 +98,17 @@ static void drop_early_time(const struct profile *profile, double *times)
     g_free(reached);
 }
 
+double measure_idle(const struct profile *profile)
+{
+    return fmax(measure_whole_run(profile) - (double)profile->totals[TOTAL_RUN].sum, 0);
+}
+
+const char *measure_idle_label(const struct profile *profile)
+{
+    return profile_is_complete(profile) ? "finished or paused, while other ranks still run"
+                                        : "past the end of a rank's data";
+}
+
 double *measure_in_run(const struct profile *profile)
 {
     double *times = tree_times_in_run(profile), run = (double)profile->totals[TOTAL_RUN].sum;

@@ -24,7 +24,18 @@ double measure_waiting(const struct profile *profile, uint32_t node);
 /* Puts a tilde before an estimate. A dash or an empty figure stays as it is. */
 struct figure measure_marked(struct figure figure, bool is_estimate);
 
-/* The time that "% run" is of. NaN for a node that is no part of the main thread's run. */
+/* What every "% run" is a share of: the run of the headline, which is the longest, for each rank.
+ */
+static inline double measure_whole_run(const struct profile *profile)
+{
+    return (double)profile->totals[TOTAL_RUN].max * profile->rank_count;
+}
+
+/* The part of that by which ranks' own runs are shorter, and what to call it. */
+double measure_idle(const struct profile *profile);
+const char *measure_idle_label(const struct profile *profile);
+
+/* The time that "% run" shows. NaN for a node that is no part of the main thread's run. */
 double *measure_in_run(const struct profile *profile);
 
 /* Those times, each less its children's. `*rest` is the part of the run that no visit covers. */

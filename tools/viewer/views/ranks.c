@@ -138,7 +138,8 @@ static void add_member(struct table *table, const struct overview *overview,
     table_add(table, member->host);
     if (overview->executables_differ)
         table_add(table, member->executable);
-    double mpi = (double)member->values[TOTAL_MPI], run = (double)member->values[TOTAL_RUN];
+    double mpi = (double)value_of(overview, member, TOTAL_MPI);
+    double run = (double)overview->profile->totals[TOTAL_RUN].max;
     for (size_t i = 0; i < overview->quantity_count; i++) {
         const struct quantity *quantity = &overview->quantities[i];
         struct figure value = units_value(quantity->unit, value_of(overview, member, i));
@@ -178,7 +179,7 @@ static void explain(const struct overview *overview, unsigned left_out, const st
     const struct request *request = overview->request;
     page_note(page,
               "%sRun: from MPI_Init to MPI_Finalize. In MPI: the main thread's part of it, and "
-              "Useful the rest.%s",
+              "Useful the rest. %% run: In MPI as a share of the longest run.%s",
               request->hosts ? "Times are means over a host's ranks, and the rest are sums. " : "",
               request->node ? "" : " Core wait: ready to run, but without a core.");
     if (is_shown(overview, VALUE_WAIT))

@@ -276,7 +276,7 @@ static long double per_second(const struct sheet *sheet, uint32_t metric, uint32
 long double sheet_value(const struct sheet *sheet, const struct field *field, uint32_t node)
 {
     const struct node *row = &sheet->rows->nodes[node];
-    double run = (double)sheet->rows->totals[TOTAL_RUN].sum;
+    double run = measure_whole_run(sheet->rows);
     const struct visits visits = profile_visits(sheet->rows, node);
     bool timed = visits.count && measure_has_time(row->kind);
     switch (field->part) {

@@ -5,6 +5,7 @@
 #include "io/text/units.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/caveats.h"
+#include "tools/viewer/views/measures.h"
 #include "tools/viewer/views/summary_parts.h"
 #include "tools/viewer/views/views.h"
 
@@ -25,7 +26,7 @@ static void print_heading(struct profile_file *file, const struct page *page)
               units_counted(profile->rank_count, "rank").text,
               units_counted(profile_file_host_count(file), "host").text,
               units_time((double)totals[TOTAL_RUN].max).text,
-              units_percent((double)totals[TOTAL_MPI].sum, (double)totals[TOTAL_RUN].sum).text);
+              units_percent((double)totals[TOTAL_MPI].sum, measure_whole_run(profile)).text);
 }
 
 static void print_efficiency(const struct efficiency *efficiency, const struct page *page)
@@ -99,7 +100,7 @@ static void print_cost(const struct profile *profile, const struct page *page)
         return;
     page_line(page, "Profiling cost about %s per rank, or %s of the run, for %s in all.",
               units_time(spread_mean(totals[TOTAL_PROFILER], profile->rank_count)).text,
-              units_percent((double)totals[TOTAL_PROFILER].sum, (double)totals[TOTAL_RUN].sum).text,
+              units_percent((double)totals[TOTAL_PROFILER].sum, measure_whole_run(profile)).text,
               units_counted((uint64_t)totals[TOTAL_EVENTS].sum, "event").text);
 }
 

@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-static const double least_share = 0.001;
+static const double least_share = 0.001, least_idle_share = 0.01;
 
 /* A narrower page has room for the waiting or the bytes, but not for both. */
 enum { WIDTH_FOR_ALL = 96 };
@@ -20,7 +20,8 @@ struct columns {
 
 /* The code of one name, or the calls of one function at one site. Values are sums over ranks. */
 struct spot {
-    struct node identity;    /* with no name for the code that no node covers */
+    struct node identity;    /* with no name for the time that no node covers */
+    const char *words;       /* for that time */
     double time;             /* of the main thread, less what is nested, so that the rows add up */
     double waiting, unknown; /* and the time of calls whose waiting is not known */
     uint128 calls, bytes[METRIC_BYTES_READ - METRIC_BYTES_SENT + 1];
@@ -73,7 +74,7 @@ static void add_node(struct spot *spot, const struct profile *profile, const uin
 
 static GArray *list_spots(const struct profile *profile)
 {
-    double rest, least = least_share * (double)profile->totals[TOTAL_RUN].sum;
+    double rest, least = least_share * measure_whole_run(profile);
     double *in_run = measure_in_run(profile);
     uint128 *own = measure_own_in_run(profile, in_run, &rest);
     g_free(in_run);
@@ -95,7 +96,12 @@ static GArray *list_spots(const struct profile *profile)
     }
     g_free(own);
     if (rest > least)
-        g_array_append_vals(spots, &(struct spot){.time = rest}, 1);
+        g_array_append_vals(
+            spots,
+            &(struct spot){.words = "other code: pmpiprof --sample shows which", .time = rest}, 1);
+    const struct spot idle = {.words = measure_idle_label(profile), .time = measure_idle(profile)};
+    if (idle.time > least_idle_share * measure_whole_run(profile))
+        g_array_append_val(spots, idle);
     g_array_sort(spots, longest_first);
     return spots;
 }
@@ -126,11 +132,11 @@ static void add_row(struct table *table, const struct profile *profile, const st
     if (spot->identity.name)
         label_row(label, profile, &spot->identity);
     else
-        g_string_append(label, "(other code: pmpiprof --sample shows which)");
+        g_string_printf(label, "(%s)", spot->words);
     uint128 bytes = 0;
     for (size_t i = 0; i < COUNT_OF(spot->bytes); i++)
         bytes = MAX(bytes, spot->bytes[i]);
-    table_add(table, units_percent(spot->time, (double)profile->totals[TOTAL_RUN].sum).text);
+    table_add(table, units_percent(spot->time, measure_whole_run(profile)).text);
     table_add(table, units_time(spot->time / profile->rank_count).text);
     if (columns.waiting)
         table_add(table, waiting_of(profile, spot, columns.estimated).text);
