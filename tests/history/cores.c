@@ -1,5 +1,5 @@
-/* Usage: cores PATTERN. All ranks are on one core. One that sleeps stands for a rank that works on a
- * core of its own. */
+/* Usage: cores PATTERN. All ranks are on one core. One that sleeps stands for a rank that works on
+ * a core of its own. */
 #include <mpi.h>
 #include <sched.h>
 #include <string.h>

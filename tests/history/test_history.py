@@ -1,5 +1,11 @@
 """The history of real ranks: what it holds, and how it reaches each reader."""
 
+import csv
+import json
+import re
+import shlex
+import sys
+
 import pytest
 
 MIB = 1 << 20
@@ -61,6 +67,10 @@ def test_what_cannot_be_measured_is_null_for_every_reader(job):
     assert first["calls"] == 1
     query = "select count(*) as n from history where bin = 0 and resident is null"
     assert job.report("query", query, "out").stdout.split()[-1] == "1"
+    code = "import pmpiprof; print(pmpiprof.read('out').history.resident.isna()[0])"
+    python = job.run(sys.executable, "-c", code, PYTHONPATH=job.build.prefix / "lib/python")
+    assert python.stdout == "True\n"
+    assert job.report("history", "--rank", 0, "out").stdout.splitlines()[2].count(" - ") == 1
 
 
 def test_the_profilers_own_reading_is_not_the_programs(job):
@@ -85,3 +95,52 @@ def test_a_killed_job_keeps_its_history_up_to_the_end(job):
 
 def test_without_waits_there_is_no_history(job):
     assert run(job, "straggles", flags=["--waits=off"])["history"] == []
+    assert job.report("history", "out").stdout.startswith("This job has no history")
+
+
+def slowdowns(job):
+    findings = json.loads(job.report("summary", "--format", "json", "out").stdout)["findings"]
+    return [finding for finding in findings if finding["kind"] == "slowdown"]
+
+
+def test_the_rank_that_slows_down_is_named_with_the_figures_of_its_evidence(job):
+    bins = bins_of(run(job, "slows", 1), 1)
+    (found,) = slowdowns(job)
+    assert found["rank"] == 1
+    assert found["where"].startswith("the code before MPI_Allreduce at step paces.c:")
+    calls_by_then = total([each for each in bins if each["start"] < found["from_seconds"]], "calls")
+    assert 130 <= calls_by_then <= 180
+    evidence = job.report(*shlex.split(found["evidence"])[1:]).stdout
+    assert found["text"].split(" Look for")[0] in " ".join(evidence.split())
+
+
+def test_a_new_phase_is_no_slowdown(job):
+    run(job, "new_phase")
+    assert not slowdowns(job)
+
+
+def test_the_views_agree_with_the_table(job):
+    bins = bins_of(run(job, "moves_data"), 1)
+    own = json.loads(job.report("history", "--rank", 1, "--format", "json", "out").stdout)
+    assert [entry | {"rank": 1} for entry in own] == bins
+    text = job.report("history", "--rank", 1, "out").stdout.splitlines()
+    assert "Work/call" in text[1] and text[2 + len(bins)] == ""
+    assert "1.00 MiB" in text[2] and "MPI_Sendrecv_replace at " in text[2]
+
+    rows = list(csv.DictReader(job.report("history", "--format", "csv", "out").stdout.splitlines()))
+    sent = sum(float(row["bytes_sent_per_second_mean"]) * float(row["duration"]) for row in rows)
+    assert (len(rows), sent) == (20, pytest.approx(3 * MIB))
+    heat = job.report("history", "--metric", "bytes_sent", "out").stdout.splitlines()
+    assert heat[0].startswith("Bytes sent")
+    assert [re.fullmatch(r" +(\d) \|[.:+*#]+ +\|", line)[1] for line in heat[2:4]] == ["0", "1"]
+    assert "no such metric" in job.report("history", "--metric", "heat", "out", status=2).stderr
+
+
+def test_percentages_are_of_the_headlines_run(job):
+    runs = [rank["run_time"] for rank in run(job, "straggles", ranks=3)["rank_details"]]
+    rows = re.findall(r"^ *([\d.]+)% +([\d.]+) (m?s) .*?  (\S.*)$", job.report("out").stdout, re.M)
+    for share, time, unit, _ in rows:
+        seconds = float(time) / (1000 if unit == "ms" else 1)
+        assert float(share) == pytest.approx(100 * seconds / max(runs), rel=0.01, abs=0.06)
+    (idle,) = [float(share) for share, *_, where in rows if "finished or paused" in where]
+    assert idle == pytest.approx(100 * (1 - sum(runs) / 3 / max(runs)), abs=0.06)

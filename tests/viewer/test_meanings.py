@@ -9,6 +9,7 @@ from reading.by_layout import SECOND, node, times, write
 from viewer.cases import MARKS, RECURSION, offload, play
 from viewer.readings import table
 
+IDLE = ("10.0%", "(finished or paused, while other ranks still run)")
 LAUNCH = "launch at send a.c:19 <- app+0x10"
 
 
@@ -122,7 +123,7 @@ def test_a_thread_takes_nothing_from_its_creator(job):
 
 
 def test_time_before_the_run_is_no_share_of_it(job):
-    """The run takes 9 s on average."""
+    """The ranks run for 8 s and 10 s."""
     nodes = [
         node("main", **times([95, 95], [6, 6])),
         node("setup", 0, **times([5, 5], [0, 0])),
@@ -135,16 +136,16 @@ def test_time_before_the_run_is_no_share_of_it(job):
     shares = dict.fromkeys(["setup", "parse", "MPI_Init"], ["-"])
     for view in "tree", "flat":
         assert column(job, view, "percent", path) == shares | {
-            "main": ["100.0%"],
-            "read": ["33.3%"],  # all that `solve` leaves
-            "solve": ["66.7%"],
+            "main": ["90.0%"],
+            "read": ["30.0%"],  # all that `solve` leaves
+            "solve": ["60.0%"],
         }
-    assert hot_spots(job, path) == [("66.7%", "solve"), ("33.3%", "read")]
+    assert hot_spots(job, path) == [("60.0%", "solve"), ("30.0%", "read"), IDLE]
 
 
 @pytest.mark.parametrize(
     "calls, seconds, share",
-    [([2, 2], [15, 17], "100.0%"), ([1, 1], [0.001, 8.999], "50.0%")],
+    [([2, 2], [15, 17], "90.0%"), ([1, 1], [0.001, 8.999], "45.0%")],
     ids=["after a warm-up", "in the run on one rank"],
 )
 def test_a_path_that_began_early_can_still_be_the_top_cost(job, calls, seconds, share):
@@ -177,19 +178,19 @@ def test_starting_a_session_is_no_part_of_the_run(job, build):
 def test_a_device_is_no_part_of_the_hosts_time(job):
     path = offload(job)
     assert rows(job, "tree", "--columns", "calls,time,percent", path) == [
-        ["main", "2", "8.00 s", "88.9%"],
-        [LAUNCH, "4", "3.00 s", "33.3%"],
-        ["axpy [kernel]", "2", "1.00 s", "11.1%"],
+        ["main", "2", "8.00 s", "80.0%"],
+        [LAUNCH, "4", "3.00 s", "30.0%"],
+        ["axpy [kernel]", "2", "1.00 s", "10.0%"],
         ["axpy [device]", "10", "20.0 s", "-"],
     ]
     assert "Time on a device is no part" in " ".join(job.report("flat", path).stdout.split())
     assert column(job, "flat", "time,percent", path)["axpy [device]"] == ["20.0 s", "-"]
     assert rows(job, "ranks", "--node", "axpy", "--metric", "time", path)[0][-1] == "1.00 s"
     assert hot_spots(job, path) == [
-        ("55.6%", "main"),
-        ("22.2%", LAUNCH),
-        ("11.1%", "axpy [kernel]"),
-        ("11.1%", "(other code: pmpiprof --sample shows which)"),
+        ("50.0%", "main"),
+        ("20.0%", LAUNCH),
+        ("10.0%", "axpy [kernel]"),
+        ("10.0%", "(other code: pmpiprof --sample shows which)"),
     ]
 
 
