@@ -191,6 +191,7 @@ def test_a_device_is_no_part_of_the_hosts_time(job):
         ("20.0%", LAUNCH),
         ("10.0%", "axpy [kernel]"),
         ("10.0%", "(other code: pmpiprof --sample shows which)"),
+        IDLE,
     ]
 
 

@@ -24,6 +24,7 @@ struct trial {
     struct part early, late;    /* the two sides of the largest change */
     struct part base;           /* where the earlier pace is taken */
     struct part slow;           /* from the first window that is above that pace */
+    bool rises;                 /* from the start on */
     double (*work)(const struct bin *);
 };
 
@@ -132,16 +133,32 @@ static bool split(struct trial *trial)
 }
 
 /* Where the pace has been rising from the start, the earlier pace is that of the start. */
-static struct part choose_base(const struct trial *trial)
+static void choose_base(struct trial *trial)
 {
     unsigned end = trial->early.end, half = (LEAST_EARLY + end) / 2;
     struct part head = {0, LEAST_EARLY};
+    trial->base = trial->early;
+    trial->rises = false;
     if (end < 3 * LEAST_EARLY)
-        return trial->early;
+        return;
     double first = typical(trial, head, trial->work);
     double second = typical(trial, (struct part){head.end, half}, trial->work);
     double third = typical(trial, (struct part){half, end}, trial->work);
-    return 1.03 * first < second && 1.03 * second < third ? head : trial->early;
+    trial->rises = 1.03 * first < second && 1.03 * second < third;
+    if (trial->rises)
+        trial->base = head;
+}
+
+/* An amount per call at the earlier pace. A steady rise is followed back to the first call. */
+static double earlier(const struct trial *trial, double (*amount)(const struct bin *))
+{
+    double base = typical(trial, trial->base, amount);
+    if (!trial->rises)
+        return base;
+    struct part next = {trial->base.end, trial->base.end + LEAST_EARLY};
+    double calls = calls_in(trial, trial->base);
+    double rise = (typical(trial, next, amount) - base) * calls / (calls + calls_in(trial, next));
+    return base - CLAMP(rise, 0, base / 4);
 }
 
 static double paces_between(const struct slowdown *slowdown, double share)
@@ -176,17 +193,19 @@ static double share_of_calls(const struct trial *trial, struct part part)
     return calls_in(trial, part) / (last->calls_before + window_calls(last) - first->calls_before);
 }
 
-/* Whether most windows of one part have a path that hardly any of the other has. */
+/* Whether many windows of one part have a path that hardly any of the other has. The two windows
+ * at the cut may hold some of both. */
 static bool paths_differ(const struct trial *trial)
 {
-    const struct part parts[] = {trial->early, trial->late};
+    const struct part parts[] = {{0, trial->early.end - 1},
+                                 {trial->late.first + 1, trial->late.end}};
     for (int bit = 0; bit < PATH_BITS; bit++) {
         double shares[] = {0, 0};
         for (int side = 0; side < 2; side++)
             for (unsigned i = parts[side].first; i < parts[side].end; i++)
                 shares[side] += (double)(trial->phase->windows[i]->bin.paths >> bit & 1) /
                                 (parts[side].end - parts[side].first);
-        if (MAX(shares[0], shares[1]) > 0.6 && MIN(shares[0], shares[1]) < 0.05)
+        if (MAX(shares[0], shares[1]) > 0.3 && MIN(shares[0], shares[1]) < 0.05)
             return true;
     }
     return false;
@@ -223,7 +242,7 @@ static bool grew_on_core(const struct trial *trial, const struct slowdown *slowd
 
 static double excess(const struct trial *trial, double (*amount)(const struct bin *))
 {
-    double base = typical(trial, trial->base, amount), sum = 0;
+    double base = earlier(trial, amount), sum = 0;
     for (unsigned i = trial->slow.first; i < trial->slow.end; i++)
         sum += (smoothed(trial, i, amount) - base) * window_calls(trial->phase->windows[i]);
     return fmax(sum, 0);
@@ -286,8 +305,8 @@ static bool has_slowdown(struct trial *trial, struct slowdown *slowdown)
 {
     if (!split(trial))
         return false;
-    trial->base = choose_base(trial);
-    *slowdown = (struct slowdown){.early = typical(trial, trial->base, trial->work),
+    choose_base(trial);
+    *slowdown = (struct slowdown){.early = earlier(trial, trial->work),
                                   .late = typical(trial, trial->late, trial->work)};
     return slowdown->early > 0 && slowdown->late >= least_ratio * slowdown->early &&
            change_lasts(trial, slowdown) && is_same_code(trial, slowdown) &&

@@ -191,7 +191,7 @@ static void a_gradual_slowdown_counts_from_its_start(void **state)
     struct verdict verdict = verdict_of(creeps);
     assert_int_equal(verdict.rank, 2);
     assert_true(verdict.from < 0.8);
-    assert_float_equal(verdict.gain, 3, 0.4);
+    assert_float_equal(verdict.gain, 3, 0.25);
 }
 
 static void other_phases_may_come_before_and_after(void **state)
