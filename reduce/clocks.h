@@ -1,4 +1,4 @@
-/* Compares the ranks' clocks, for the timeline. */
+/* Compares the ranks' clocks, for the timeline and the analysis of waiting. */
 #pragma once
 
 #include "reduce/pmpi.h"
