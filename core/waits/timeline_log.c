@@ -198,7 +198,7 @@ enum status timeline_log(const struct timeline_source *source, struct call_log *
                                   sizeof *log->links);
         log->windows = array_create(1, sizeof *log->windows);
     }
-    bool has_room = log->calls && log->links && log->windows;
+    bool has_room = maker.marks && log->calls && log->links && log->windows;
     if (has_room)
         fill_log(&maker);
     free(maker.marks);
