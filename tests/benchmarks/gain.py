@@ -3,7 +3,6 @@
 
 import argparse
 import json
-import statistics
 import sys
 import tempfile
 from pathlib import Path
@@ -22,6 +21,7 @@ class Case(NamedTuple):
     fix: str
     flags: tuple[str, ...] = ()
     ranks: int = 2
+    preload: str = ""
 
 
 CASES = {
@@ -35,39 +35,56 @@ CASES = {
     "polling": Case("polling", "polling", "Poll a hundredth as often"),
     "file_io": Case("file_io", "file_io", "Write one block a step"),
     "communication": Case("communication", "communication", "Send a tenth as much"),
-    "thread_imbalance": Case("thread_imbalance", "thread_imbalance", "Even threads", ranks=1),
     "slowdown": Case("slowdown", "slowdown", "Stop one rank's work from growing"),
     "sudden_slowdown": Case("sudden_slowdown", "slowdown", "Keep all ranks at the first pace"),
+    "thread_imbalance": Case(
+        "thread_imbalance",
+        "thread_imbalance",
+        "Split the loop evenly",
+        ranks=1,
+        preload="libomp.so.5",
+    ),
     "shared_cores": Case("shared_cores", "shared_cores", "Give each rank a core"),
 }
 
 
-def measure(job: Job, program: Path, case: Case) -> tuple[float, float, bool]:
-    """The predicted and the real gain in seconds, and whether the first is a bound. The real one is
-    from unprofiled runs."""
+class Outcome(NamedTuple):
+    run_seconds: float
+    gain: float = 0
+    is_bound: bool = False
 
-    def run(*command: object) -> str:
-        return job.mpirun(case.ranks, *command, OMPI_MCA_mpi_yield_when_idle=0).stdout
 
-    faulty, fixed = (float(run(program, case.fault, is_fixed)) for is_fixed in (0, 1))
-    run(job.build.launcher, "--quiet", *case.flags, program, case.fault, 0)
-    findings = json.loads(job.report("summary", "--format", "json", "out").stdout)["findings"]
-    if not all(finding["reliable"] for finding in findings) and case.kind != "shared_cores":
-        print("Ranks waited for a core: this needs two idle ones.", file=sys.stderr)
-    for finding in findings:
+def launch(job: Job, case: Case, *command: object) -> str:
+    env = ["env", f"LD_PRELOAD={case.preload}"] if case.preload else []
+    return job.mpirun(case.ranks, *env, *command, OMPI_MCA_mpi_yield_when_idle=0).stdout
+
+
+def predict(job: Job, program: Path, case: Case) -> Outcome:
+    launch(job, case, job.build.launcher, "--quiet", *case.flags, program, case.fault, 0)
+    summary = json.loads(job.report("summary", "--format", "json", "out").stdout)
+    for finding in summary["findings"]:
         if finding["kind"] == case.kind:
-            return finding["gain_seconds"], faulty - fixed, finding["gain_is_bound"]
-    return 0, faulty - fixed, False
+            if not finding["reliable"]:
+                print("Ranks waited for a core: this needs two idle ones.", file=sys.stderr)
+            return Outcome(
+                summary["run_seconds"], finding["gain_seconds"], finding["gain_is_bound"]
+            )
+    return Outcome(summary["run_seconds"])
 
 
 def check(job: Job, program: Path, case: Case, runs: int) -> bool:
-    """Prints the case's row, and tells whether the prediction held."""
-    predictions, gains, bounds = zip(*(measure(job, program, case) for _ in range(runs)))
-    predicted, real = statistics.median(predictions), statistics.median(gains)
+    """Prints the case's row, and tells whether the prediction held. Noise only slows a run, so the
+    fastest of each sort counts."""
+    _, predicted, is_bound = min(predict(job, program, case) for _ in range(runs))
+    faulty, fixed = (
+        min(float(launch(job, case, program, case.fault, is_fixed)) for _ in range(runs))
+        for is_fixed in (0, 1)
+    )
+    real = faulty - fixed
     error = real / predicted - 1 if predicted else float("inf")
-    holds = -1 < error <= NOISE if any(bounds) else abs(error) <= LIMIT
+    holds = -1 < error <= NOISE if is_bound else abs(error) <= LIMIT
     print(
-        f"| `{case.kind}` | {case.fix} | {'up to' if any(bounds) else 'about'} {predicted:.2f} s "
+        f"| `{case.kind}` | {case.fix} | {'up to' if is_bound else 'about'} {predicted:.2f} s "
         f"| {real:.2f} s | {error:+.0%}{'' if holds else ' (fails)'} |",
         flush=True,
     )
@@ -78,7 +95,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build tree with tests")
     parser.add_argument("--case", choices=CASES, action="append", help="only this; can be repeated")
-    parser.add_argument("--runs", type=int, default=3, help="the median of this many counts")
+    parser.add_argument("--runs", type=int, default=3, help="the fastest of this many counts")
     options = parser.parse_args()
     print("| Kind | Fix | Predicted | Real | Difference |\n| --- | --- | ---: | ---: | ---: |")
     with tempfile.TemporaryDirectory() as scratch:

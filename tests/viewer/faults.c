@@ -56,6 +56,23 @@ static void poll_once(int turn)
     MPI_Iprobe(1 - rank, 0, MPI_COMM_WORLD, &turn, MPI_STATUS_IGNORE);
 }
 
+static void communication(void)
+{
+    static char outgoing[8 << 20], incoming[sizeof outgoing];
+    for (double end = MPI_Wtime() + 0.3; MPI_Wtime() < end;)
+        MPI_Sendrecv(outgoing, sizeof outgoing, MPI_CHAR, rank, 0, incoming, sizeof incoming,
+                     MPI_CHAR, rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
+static void thread_imbalance(void)
+{
+#ifdef _OPENMP
+#pragma omp parallel for num_threads(2)
+#endif
+    for (int thread = 0; thread < 2; thread++)
+        usleep(thread ? 600000 : 100000);
+}
+
 static MPI_File file;
 
 static void write_one(int turn)
@@ -100,6 +117,10 @@ int main(int argc, char **argv)
         repeat(100000, send_one);
     else if (strcmp(argv[1], "polling") == 0)
         repeat(100000, poll_once);
+    else if (strcmp(argv[1], "communication") == 0)
+        communication();
+    else if (strcmp(argv[1], "thread_imbalance") == 0)
+        thread_imbalance();
     else if (strcmp(argv[1], "file_io") == 0)
         file_io();
     else if (strcmp(argv[1], "shared_cores") == 0)

@@ -1,5 +1,6 @@
 """Each kind of finding that one host can show, on a real job. Exact gains are in the unit tests."""
 
+import ctypes.util
 import json
 import shlex
 
@@ -38,3 +39,23 @@ def test_a_fault_is_found_and_its_evidence_runs(job, build, kind):
     assert "Parallel efficiency" in result.stderr
     assert len(result.stderr.splitlines()) <= 24
     assert found[kind]["text"] in " ".join((job.folder / "my run/summary.txt").read_text().split())
+
+
+def findings_by_kind(job):
+    summary = json.loads(job.report("summary", "--format", "json", "out").stdout)
+    return {finding["kind"]: finding for finding in summary["findings"]}
+
+
+def test_transfer_has_the_figures_of_its_evidence(job, build):
+    job.mpirun(1, build.compile("viewer/faults.c", "-D_GNU_SOURCE", link=True), "communication")
+    # What waits for a core may cost is left out of it, so a busy machine may hide it.
+    found = findings_by_kind(job)
+    assert_figures_are_quoted(job, found.get("communication") or found["shared_cores"])
+
+
+@pytest.mark.unsanitized("libomp is preloaded")
+@pytest.mark.skipif(not ctypes.util.find_library("omp"), reason="needs LLVM's libomp")
+def test_uneven_threads_have_the_figures_of_their_evidence(job, build):
+    program = build.compile("viewer/faults.c", "-D_GNU_SOURCE", "-fopenmp", link=True)
+    job.mpirun(2, "env", "LD_PRELOAD=libomp.so.5", build.launcher, program, "thread_imbalance")
+    assert_figures_are_quoted(job, findings_by_kind(job)["thread_imbalance"])

@@ -93,7 +93,8 @@ static double least_idle(const struct inquiry *inquiry, bool hides_transfer)
 static struct finding late_receiver(struct inquiry *inquiry, const struct turns *turns)
 {
     const struct piece *piece = &inquiry->pieces->all[turns->late_receivers.index];
-    struct finding finding = piece_finding(inquiry, piece->site, piece->culprit->rank.id);
+    struct finding finding =
+        piece_finding(inquiry, piece->waiters.receiver_site, piece->waiters.receiver);
     double overlap = least_idle(inquiry, true);
     overlap = fmin(overlap, turns->all.sum + overlap - least_idle(inquiry, false));
     finding.gain = fmax(overlap, turns->uneven);
@@ -117,7 +118,8 @@ static struct finding pipeline(struct inquiry *inquiry, const struct turns *turn
         piece_finding(inquiry, piece->site, most_critical_rank(inquiry, turns));
     finding.gain = fmin(turns->all.sum, least_idle(inquiry, false));
     finding.text = g_strdup_printf(
-        "Ranks have nothing to do while others run %s. Rank %" PRId32 " has the most of such work on "
+        "Ranks have nothing to do while others run %s. Rank %" PRId32
+        " has the most of such work on "
         "the critical path. Pass results on sooner and in smaller blocks, or give waiting ranks "
         "other work to do.",
         finding.where, finding.rank);

@@ -35,9 +35,11 @@ static char *describe(const struct rank_roles *roles, uint32_t waiting, uint32_t
     g_string_append(text, roles->roles[waiting].size > 1 ? " have" : " has");
     g_string_append(text, " much less to do than ");
     label_rank_role(text, roles, busy);
-    g_string_append(text, roles->roles[waiting].size > 1
-    ? ". Shift ranks to the busy role, or work to the other."
-    : ". Give the busy role a larger share of the ranks, or shift work to the other.");
+    g_string_append(
+        text,
+        roles->roles[waiting].size > 1
+            ? ". Shift ranks to the busy role, or work to the other."
+            : ". Give the busy role a larger share of the ranks, or shift work to the other.");
     return g_string_free(text, FALSE);
 }
 

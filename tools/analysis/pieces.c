@@ -6,8 +6,11 @@
 
 static const double bound_slack = 0.8;    /* noise may put a bound this far below a true gain */
 static const double one_rank_share = 0.8; /* of the critical time, if the ranks work side by side */
-static const double no_work_share = 0.1; /* of the culprit's time, below which a rank has none */
+static const double no_work_share = 0.1;  /* of the culprit's time, below which a rank has none */
 static const double most_scale = 4;       /* see scale_of_causes() */
+
+/* Of the waiting for a piece. Of two ranks that run it in turn, only one may be seen to. */
+static const double turn_share = 1.0 / 3;
 
 double piece_value(const struct inquiry *inquiry, const struct pieces *pieces,
                    const struct panelist *member, uint32_t lead, enum site_value value)
@@ -86,6 +89,12 @@ static void find_culprit(struct piece *piece, const struct inquiry *inquiry,
             piece->site = panel->sites[column];
 }
 
+static uint32_t cause_site(const struct inquiry *inquiry, const struct wait *wait)
+{
+    return wait->cause_node == NONE ? inquiry_finalize(inquiry)
+                                    : inquiry->sites.group_of[wait->cause_node];
+}
+
 /* The piece that caused a wait; or null. */
 static struct piece *cause_of(const struct inquiry *inquiry, const struct pieces *pieces,
                               const struct wait *wait)
@@ -94,8 +103,7 @@ static struct piece *cause_of(const struct inquiry *inquiry, const struct pieces
     if (wait->cause_rank < 0 || wait->cause_is_transfer ||
         (wait->cause_node == NONE && wait->cause_key))
         return NULL;
-    uint32_t site = wait->cause_node == NONE ? inquiry_finalize(inquiry)
-                                             : inquiry->sites.group_of[wait->cause_node];
+    uint32_t site = cause_site(inquiry, wait);
     if (site == NONE || panel->column_of[site] == NONE)
         return NULL;
     const struct panelist *cause = panel_find(panel, wait->cause_rank);
@@ -128,6 +136,8 @@ static void add_waits(struct pieces *pieces, const struct inquiry *inquiry,
         if (time > waiters->longest_send) {
             waiters->longest_send = time;
             waiters->send_site = site;
+            waiters->receiver = wait->cause_rank;
+            waiters->receiver_site = cause_site(inquiry, wait);
         }
     }
 }
@@ -159,10 +169,10 @@ static void classify(struct piece *piece, const struct inquiry *inquiry,
 {
     double alike = caused_alike(piece);
     /* Another role has no such work at any time, so its waiting tells nothing. */
-    piece->is_in_turn = piece->caused_in_turn - (piece->caused - alike) > alike / 2 ||
+    piece->is_in_turn = piece->caused_in_turn - (piece->caused - alike) > turn_share * alike ||
                         is_left_to_some(piece, inquiry, pieces);
-    piece->is_late_receiver = piece->caused_in_turn > piece->caused / 2 &&
-                              piece->waiters.late_receiver > piece->waiters.all / 2;
+    piece->is_late_receiver = piece->caused_in_turn > turn_share * piece->caused &&
+                              piece->waiters.late_receiver > turn_share * piece->waiters.all;
 }
 
 /* How far the run can shorten through this piece before another rank holds it up. */
@@ -225,7 +235,8 @@ static double scale_of_causes(const struct panel *panel)
         const struct wait_total *total = m->rank.wait_total;
         double gaps = (double)m->rank.totals[TOTAL_USEFUL] - m->work;
         double in_mpi = fmax((double)m->rank.totals[TOTAL_MPI], 1);
-        waited += m->weight * ((double)total->wait * (1 + gaps / in_mpi) + (double)total->final_wait);
+        waited +=
+            m->weight * ((double)total->wait * (1 + gaps / in_mpi) + (double)total->final_wait);
         explained += m->weight * ((double)total->caused + (double)total->caused_by_transfer);
     }
     return CLAMP(waited / fmax(explained, 1), 1, most_scale);

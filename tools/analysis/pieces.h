@@ -22,7 +22,8 @@ struct piece {
         double other;         /* of other roles, but not idle ones */
         double late_receiver; /* in sends, but not of an idle role */
         double longest_send;
-        uint32_t send_site; /* of that one */
+        uint32_t send_site, receiver_site; /* of that one, and of its cause */
+        int32_t receiver;
     } waiters;
 
     bool is_in_turn; /* like ranks wait for it with no such work of their own */
