@@ -5,7 +5,7 @@ import json
 import shlex
 
 import pytest
-from figures import assert_figures_are_quoted
+from viewer.figures import assert_figures_are_quoted
 
 FAULTS = {
     "imbalance": (1, "the code before MPI_Barrier at "),

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from figures import assert_figures_are_quoted
+from viewer.figures import assert_figures_are_quoted
 
 # The ranks, then the kind of finding and its rank. See patterns.c.
 PATTERNS = {

@@ -181,7 +181,7 @@ static const char *own_code(const struct casting *casting, uint32_t group)
 static struct rank_roles list_roles(struct casting *casting, double ranks)
 {
     struct panel *panel = casting->panel;
-    struct rank_roles roles = {g_new(struct rank_role, casting->count), 0, panel->is_whole};
+    struct rank_roles roles = {g_new0(struct rank_role, casting->count), 0, panel->is_whole};
     double most_work = casting->groups[busiest_group(casting)].work;
     uint32_t numbers[COUNT_OF(casting->groups)] = {0}; /* plus one */
     for (struct panelist *m = panel->members; m < panel->members + panel->count; m++) {

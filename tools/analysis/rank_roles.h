@@ -24,4 +24,4 @@ struct rank_roles {
 void rank_roles_clear(struct rank_roles *roles);
 
 /* Appends "ranks 0-2", then what tells them from the others: "ranks 0-2 (solve)". */
-void label_rank_role(GString *label, const struct rank_roles *roles, uint32_t role);
+void label_rank_role(GString *label, const struct rank_roles *roles, uint32_t index);
