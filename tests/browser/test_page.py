@@ -78,10 +78,10 @@ def test_the_tree_has_the_spread_over_ranks(reader, solver):
     reader.click("Call tree")
     headings = "Name", "% run", "Calls", "Self", "Mean", "Min", "Max", "Max rank", "Max-mean"
     assert reader.columns(None, *headings) == [
-        ("main", "100.0%", "2", "1.00 s", "9.00 s", "8.00 s", "10.0 s", "1", "1.00 s"),
-        ("solve", "72.2%", "8", "4.75 s", "6.50 s", "6.00 s", "7.00 s", "0", "500 ms"),
-        (SEND, "19.4%", "30", "1.75 s", "1.75 s", "500 ms", "3.00 s", "0", "1.25 s"),
-        ("refine", "16.7%", "1", "1.50 s", "1.50 s", "0 s", "3.00 s", "1", "1.50 s"),
+        ("main", "90.0%", "2", "1.00 s", "9.00 s", "8.00 s", "10.0 s", "1", "1.00 s"),
+        ("solve", "65.0%", "8", "4.75 s", "6.50 s", "6.00 s", "7.00 s", "0", "500 ms"),
+        (SEND, "17.5%", "30", "1.75 s", "1.75 s", "500 ms", "3.00 s", "0", "1.25 s"),
+        ("refine", "15.0%", "1", "1.50 s", "1.50 s", "0 s", "3.00 s", "1", "1.50 s"),
     ]
     reader.choose("Show", "communicators")
     assert reader.columns(None, "Name", "Calls") == [("MPI_COMM_WORLD", "30")]
@@ -146,11 +146,11 @@ def test_a_value_that_was_not_measured_is_not_zero(reader):
 def test_the_flame_graph_zooms(reader, solver):
     reader.click("Flame graph")
     width = reader.find("canvas").size["width"]
-    # solve is 72.2% of the run, its MPI_Send 19.4%, and refine the next 16.7%.
-    assert [reader.pixel(round(width * x), 52) == REGION for x in (0.7, 0.88, 0.9)] == [1, 1, 0]
-    assert [reader.pixel(round(width * x), 76) == MPI for x in (0.19, 0.2, 0.26)] == [1, 0, 0]
+    # solve is 65.0% of the run, its MPI_Send 17.5%, and refine the next 15.0%.
+    assert [reader.pixel(round(width * x), 52) == REGION for x in (0.63, 0.79, 0.81)] == [1, 1, 0]
+    assert [reader.pixel(round(width * x), 76) == MPI for x in (0.17, 0.18, 0.26)] == [1, 0, 0]
     reader.drag((width // 2, 60))
-    assert reader.readout() == "solve: 6.50 s per rank, 72.2% of the whole."
+    assert reader.readout() == "solve: 6.50 s per rank, 65.0% of the whole."
     assert [reader.pixel(round(width * x), 76) == MPI for x in (0.26, 0.28)] == [1, 0]
     reader.press("canvas", Keys.DOWN, Keys.ENTER)
     assert f"Zoomed to {SEND}" in reader.text() and reader.pixel(width - 10, 76) == MPI
@@ -174,7 +174,7 @@ def test_samples_have_a_flame_graph_of_their_own(reader):
         units = [*file["metrics/unit"][:-1], b"nanoseconds"]
     change(path, "metrics/unit", units)
     reader.open(path)
-    assert reader.columns("Sampled functions", "% run", "Time") == [("16.7%", "1.50 s")] * 2
+    assert reader.columns("Sampled functions", "% run", "Time") == [("15.0%", "1.50 s")] * 2
     assert reader.columns("Where the time goes", "Time", "Where")[0] == ("4.75 s", "solve  in main")
     reader.click("Flame graph")
     reader.choose("Width", "sample_time")

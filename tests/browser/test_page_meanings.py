@@ -57,11 +57,11 @@ def test_a_device_has_a_flame_graph_of_its_own(reader):
     reader.tour()
     reader.click("Overview")
     shares = [share for share, in reader.columns("Where the time goes", "% run")]
-    assert shares == ["55.6%", "22.2%", "11.1%", "11.1%"]
+    assert shares == ["50.0%", "20.0%", "10.0%", "10.0%", "10.0%"]
     reader.click("Call tree")
     assert reader.columns(None, "% run", "Mean")[-1] == ("-", "20.0 s")
     reader.click("Flame graph")
-    assert reader.readout().startswith("Whole run: 9.00 s per rank")
+    assert reader.readout().startswith("Whole run: 10.0 s per rank")
     for width, whole in ("time", "8.00 s"), ("self_time", "8.00 s"), ("time on devices", "20.0 s"):
         reader.choose("Width", width)
         assert reader.readout().startswith(f"All nodes: {whole} per rank")

@@ -98,9 +98,11 @@ static struct scene *play(struct story story)
         assert_int_equal(scene_site(scene, NONE, "MPI_Allreduce", 10 + path), path);
     g_autofree double *lengths = g_new0(double, story.calls);
     double run = 0;
-    for (int index = 0; index < story.calls; run += lengths[index++])
+    for (int index = 0; index < story.calls; index++) {
         for (int rank = 0; rank < story.ranks; rank++)
             lengths[index] = MAX(lengths[index], call_of(&story, index, rank).work);
+        run += lengths[index];
+    }
     for (int rank = 0; rank < story.ranks; rank++)
         play_rank(&story, lengths, (uint64_t)(run / BINS), scene_rank(scene, rank));
     return scene;

@@ -33,10 +33,11 @@ static void put(struct flat_table *table, char *key, struct cell cell)
 
 static void put_headings(const struct flat_table *table)
 {
-    g_autofree struct cell *headings = g_new(struct cell, table->keys->len);
+    struct cell *headings = g_new(struct cell, table->keys->len);
     for (unsigned i = 0; i < table->keys->len; i++)
         headings[i] = cell_text(table->keys->pdata[i]);
     csv_put_row(table->json.out, headings, table->keys->len);
+    g_free(headings);
 }
 
 static void end_row(struct flat_table *table)
