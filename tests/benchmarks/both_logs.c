@@ -71,7 +71,7 @@ static void print_rank(const struct recorded *one, const struct wait_results *re
 
 static void analyse(struct recorded *job, int32_t size, bool traced)
 {
-    g_autofree struct analyst **analysts = g_new(struct analyst *, size);
+    struct analyst **analysts = g_new(struct analyst *, size);
     for (int32_t id = 0; id < size; id++) {
         struct call_log *log = traced ? &job[id].logs.timeline : &job[id].logs.excerpt;
         analysts[id] = analyst_create(id, size, log, job[id].profile, &job[id].rank);
@@ -85,13 +85,14 @@ static void analyse(struct recorded *job, int32_t size, bool traced)
         wait_results_clear(&results);
         analyst_destroy(analysts[id]);
     }
+    g_free(analysts);
 }
 
 int main(int argc, char **argv)
 {
     int32_t size = argc - 1;
     require(size > 0, "usage", "both_logs LIVE_FILE...");
-    g_autofree struct recorded *job = g_new0(struct recorded, size);
+    struct recorded *job = g_new0(struct recorded, size);
     for (int32_t i = 0; i < size; i++)
         load(argv[i + 1], job, size);
     analyse(job, size, false);
@@ -100,4 +101,5 @@ int main(int argc, char **argv)
         rank_clear(&job[id].rank);
         profile_destroy(job[id].profile);
     }
+    g_free(job);
 }

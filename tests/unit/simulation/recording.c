@@ -107,7 +107,7 @@ void record_excerpt(struct witness *witness, struct run *run, const struct skew 
     const struct player *player = &run->players[witness->rank.id];
     uint32_t size = (uint32_t)run->size;
     g_autoptr(GPtrArray) blocks = g_ptr_array_new_with_free_func(g_free);
-    g_autofree struct message_count *counts =
+    struct message_count *counts =
         g_new0(struct message_count, counts_length(size, counts_shift(size)));
     struct recorder recorder = {.run = run,
                                 .skew = skew,
@@ -130,4 +130,5 @@ void record_excerpt(struct witness *witness, struct run *run, const struct skew 
                                     .job_size = size,
                                     .counts = counts};
     g_assert_true(excerpt_read(&source, &witness->log) == STATUS_OK);
+    g_free(counts);
 }

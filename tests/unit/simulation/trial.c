@@ -13,7 +13,7 @@
 static void record(struct trial *trial, struct recording recording)
 {
     struct run *run = trial->run;
-    g_autofree struct skew *skews = g_new(struct skew, run->size);
+    struct skew *skews = g_new(struct skew, run->size);
     for (int32_t rank = 0; rank < run->size; rank++)
         skews[rank] = skew_at_random(run, recording.clock_error);
     for (int32_t rank = 0; rank < run->size; rank++) {
@@ -27,6 +27,7 @@ static void record(struct trial *trial, struct recording recording)
             witness_trace(witness, run);
         witness->log.clock_error = skews[rank].scale.error;
     }
+    g_free(skews);
 }
 
 struct trial *trial_create(struct run *run, struct recording recording)

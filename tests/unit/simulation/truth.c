@@ -78,6 +78,7 @@ static void walk_back(struct truth *truth, const struct run *run, struct needs *
             index = run_operation(run, latest.operation)->posted_in;
             call = run_call(run, rank, index);
         }
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each rank has its sites by now
         truth->ranks[rank].sites[call->site].critical_before +=
             call->start - run_resumed(run, rank, index);
     }
@@ -153,11 +154,12 @@ struct truth truth_of(const struct run *run)
                           .ranks = g_new0(struct rank_truth, run->size),
                           .ideal_run = ideal_run(run)};
     struct needs *needs = needs_create_real(run);
-    for (int32_t rank = 0; rank < run->size; rank++) {
+    for (int32_t rank = 0; rank < truth.size; rank++) {
         truth.ranks[rank].sites = g_new0(struct site_truth, run->site_count);
         add_waits(&truth, run, needs, rank);
     }
-    walk_back(&truth, run, needs);
+    if (truth.size > 0)
+        walk_back(&truth, run, needs);
     needs_destroy(needs);
     return truth;
 }

@@ -12,7 +12,7 @@ struct witness {
 };
 
 /* The first makes the profile's nodes, and the second its values. */
-void witness_open(struct witness *witness, const struct run *run, int32_t rank);
+void witness_open(struct witness *witness, const struct run *run, int32_t id);
 void witness_count(struct witness *witness, const struct run *run);
 
 /* The log as a timeline gives it. */
