@@ -39,7 +39,9 @@ static void find_costly_communication(struct inquiry *inquiry)
     GString *text = g_string_new(finding.uncertain ? "Much of the run goes to MPI"
                                                    : "Much of the run goes to moving data");
     g_string_append_printf(text, "; the largest part is %s, ", finding.where);
-    if (inquiry->knows_path)
+    /* The view of the path has no table for a single rank. */
+    bool quotes_path = inquiry->knows_path && inquiry->profile->rank_count > 1;
+    if (quotes_path)
         g_string_append_printf(
             text, "with %s on the critical path. ",
             units_time(inquiry_role_sum(inquiry, ROLE_CRITICAL_TIME, cost.index)).text);
@@ -51,7 +53,7 @@ static void find_costly_communication(struct inquiry *inquiry)
                               ? transfer_doubt(inquiry)
                               : "Send less, overlap it with work, or give each rank more to do.");
     finding.text = g_string_free(text, FALSE);
-    finding.evidence = g_strdup(inquiry->knows_path ? "critical-path" : "sites --top 10");
+    finding.evidence = g_strdup(quotes_path ? "critical-path" : "sites --top 10");
     inquiry_add(inquiry, finding);
 }
 

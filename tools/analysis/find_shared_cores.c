@@ -28,17 +28,17 @@ static void find_shared_cores(struct inquiry *inquiry)
     else
         g_string_printf(who, "rank %" PRId32 ", and perhaps others,", wait.max_rank);
     who->str[0] = g_ascii_toupper(who->str[0]);
-    inquiry_add(inquiry,
-                (struct finding){
-                    .rank = wait.max_rank,
-                    .gain = delay,
-                    .where = g_strdup(host),
-                    .text = g_strdup_printf(
-                        "%s waited for a core for %s%s of the run, while other ranks, threads or "
-                        "programs had it. Give each rank a core of its own, and measure again.",
-                        who->str, sharing->len > 1 ? "up to " : "",
-                        units_percent((double)wait.max, inquiry->run).text),
-                    .evidence = g_strdup("ranks --sort core_wait_time")});
+    inquiry_add(
+        inquiry,
+        (struct finding){
+            .rank = wait.max_rank,
+            .gain = delay,
+            .where = g_strdup(host),
+            .text = g_strdup_printf(
+                "%s waited for a core for %s%s, while other ranks, threads or "
+                "programs had it. Give each rank a core of its own, and measure again.",
+                who->str, sharing->len > 1 ? "up to " : "", units_time((double)wait.max).text),
+            .evidence = g_strdup("ranks --sort core_wait_time")});
 }
 
 const struct finding_kind shared_cores_kind = {.name = "shared_cores",
