@@ -88,6 +88,8 @@ def test_a_killed_job_keeps_its_history_up_to_the_end(job):
         bins = check_coverage(profile, rank)
         assert (total(bins, "calls"), total(bins, "bytes_sent")) == (40, 160)
         assert bins[0]["resident"] > 0
+    if job.build.mpi == "mpich":
+        return  # Its launcher kills at once, so nothing tells how long rank 0 was in its call.
     last = bins_of(profile, 0)[-1]
     assert last["mpi_time"] == pytest.approx(last["duration"], abs=1e-8) and last["duration"] > 0.4
     assert (last["calls"], last["resident"], last["process_read"]) == (0, None, None)
