@@ -27,6 +27,7 @@ void counting_take_news(struct thread *thread)
     thread->counts = is_direct ? origin : &thread->spare_counts[1];
     thread->counts_shift = is_direct ? shift : 63;
     thread_wish_links(thread, LINKS_COUNTED_SLOWLY, origin && !is_direct);
+    thread_wish_links(thread, LINKS_UNCOUNTED, !origin);
 }
 
 uint32_t counting_add(struct thread *thread, bool is_receive, int32_t peer, int32_t tag,

@@ -10,7 +10,7 @@ uint32_t links_note_message(struct thread *thread, const struct traced_message *
     if (!(form & MESSAGE_NUMBERED))
         number = counting_add(thread, message->is_receive, message->peer, message->tag,
                               message->communicator, 1);
-    if (thread->link_wishes == LINKS_TRACED)
+    if (!(thread->link_wishes & (LINKS_KEPT | LINKS_COUNTED_SLOWLY)))
         return number;
     const struct logged_link link = {.posted = message->posted,
                                      .communicator = message->communicator,

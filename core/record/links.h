@@ -8,7 +8,7 @@
 
 static ALWAYS_INLINE bool links_are_wanted(const struct thread *thread)
 {
-    return UNLIKELY(thread->link_wishes);
+    return UNLIKELY(thread->link_wishes & ~(uint32_t)LINKS_UNCOUNTED);
 }
 
 enum message_form {

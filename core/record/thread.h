@@ -12,8 +12,9 @@
 /* The bits of a gate. With GATE_TRACED alone, the slow paths have a short cut. */
 enum { GATE_SHUT = 1, GATE_NEWS = 2, GATE_TRACED = 4 };
 
-/* The bits of `link_wishes`: why a call's messages and collectives take the slow path. */
-enum { LINKS_TRACED = 1, LINKS_KEPT = 2, LINKS_COUNTED_SLOWLY = 4 };
+/* The bits of `link_wishes`: why a call's messages and collectives take the slow path. The last
+ * is no reason for that, but spares the counting while the setting `waits` is off. */
+enum { LINKS_TRACED = 1, LINKS_KEPT = 2, LINKS_COUNTED_SLOWLY = 4, LINKS_UNCOUNTED = 8 };
 
 /* The thread's latest polls that completed nothing, at one node, with no other call between. */
 struct spin {

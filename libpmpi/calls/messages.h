@@ -46,10 +46,12 @@ static ALWAYS_INLINE uint32_t message_note(struct call call, unsigned form,
                                            uint64_t posted)
 {
     bool is_receive = form & MESSAGE_RECEIVED;
-    if (!links_are_wanted(call.thread))
+    if (LIKELY(!call.thread->link_wishes))
         return form & MESSAGE_NUMBERED ? envelope.number
                                        : (*counting_counter(call.thread, is_receive, envelope.peer,
                                                             envelope.tag, envelope.serial))++;
+    if (!links_are_wanted(call.thread))
+        return 0;
     const struct traced_message message = {
         .began = call.node->node.began,
         .posted = posted ? posted : call_posted(call),
