@@ -7,6 +7,6 @@
  * past the time that it last returned. Times are on the thread's clock. Keeps errno. */
 uint64_t history_note(struct thread *thread, uint64_t now);
 
-/* Ends the last bin with the run. On another thread than the main one it does nothing, and the
- * reader makes that bin from the totals. Keeps errno. */
+/* Ends the last bin with the run, on the main thread. Where another thread ends the run, the reader
+ * makes that bin from the totals. Keeps errno. */
 void history_end(struct thread *thread, uint64_t now);

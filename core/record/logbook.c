@@ -7,6 +7,8 @@
 #include "core/record/trace.h"
 #include "core/waits/excerpt.h"
 
+#include <stdatomic.h>
+
 enum { FEWEST_WINDOW_BLOCKS = WINDOW_BLOCKS / 4 };
 
 static struct excerpt_block *add_block(void *unused)
@@ -29,6 +31,22 @@ static struct excerpt excerpt = {.add_block = add_block};
 static uint64_t history_due;
 static uint64_t first_lost, noted_lost; /* its `lost_ticks` at the start, and at the latest note */
 static uint64_t spin_lost;              /* and when it last took news */
+static volatile bool is_writing;        /* so a signal's handler that calls MPI must keep out */
+
+static bool begin_writing(void)
+{
+    if (is_writing)
+        return false;
+    is_writing = true;
+    atomic_signal_fence(memory_order_seq_cst);
+    return true;
+}
+
+static void end_writing(void)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    is_writing = false;
+}
 
 static size_t counts_size(uint32_t job_size)
 {
@@ -133,9 +151,17 @@ void logbook_close(struct thread *thread)
     struct thread *main_thread = keeper;
     if (!main_thread)
         return;
-    if (thread == main_thread)
-        end_spin(thread);
     uint64_t run_end = store_header->run_end, last_end = main_thread->live.last_call_end;
+    if (thread == main_thread) {
+        /* A handler is ending the run, or has jumped away. Any number of calls may be missing. */
+        if (!begin_writing()) {
+            record->head.run_start = 0;
+            return;
+        }
+        end_spin(thread);
+        history_end(thread, run_end);
+        end_writing();
+    }
     excerpt_finish(
         &excerpt, trace_time(main_thread, run_end),
         ticks_between(last_end == NO_CALL_YET ? store_header->run_start : last_end, run_end));
@@ -149,8 +175,10 @@ void logbook_take_news(struct thread *thread)
     if (thread != keeper || (!thread->paused && thread->live.lost_ticks == spin_lost))
         return;
     /* The thread's clock has stood still, so its deadline would come late. */
-    if (!store_header->run_end)
+    if (!store_header->run_end && begin_writing()) {
         end_spin(thread);
+        end_writing();
+    }
     spin_lost = thread->live.lost_ticks;
     thread->next_look = thread->due = 0;
 }
@@ -167,17 +195,10 @@ static void plan(struct thread *thread, bool is_kept)
     thread_wish_links(thread, LINKS_KEPT, is_kept);
 }
 
-uint64_t logbook_note_call(struct thread *thread, struct live_call *node, uint64_t now,
+static uint64_t write_call(struct thread *thread, struct live_call *node, uint64_t now,
                            bool is_idle)
 {
     struct live_thread *live = &thread->live;
-    if (thread != keeper || store_header->run_end) {
-        /* A run that has ended may go on, with another session. */
-        if (thread != keeper)
-            stand_down(thread);
-        thread_wish_links(thread, LINKS_KEPT, false);
-        return thread_leave_call(thread, node, now);
-    }
     if (!is_idle || !logbook_spin_goes_on(thread, node)) {
         end_spin(thread);
         if (is_idle)
@@ -199,11 +220,29 @@ uint64_t logbook_note_call(struct thread *thread, struct live_call *node, uint64
     return ticks;
 }
 
+uint64_t logbook_note_call(struct thread *thread, struct live_call *node, uint64_t now,
+                           bool is_idle)
+{
+    if (thread != keeper || store_header->run_end) {
+        /* A run that has ended may go on, with another session. */
+        if (thread != keeper)
+            stand_down(thread);
+        thread_wish_links(thread, LINKS_KEPT, false);
+        return thread_leave_call(thread, node, now);
+    }
+    if (!begin_writing())
+        return thread_leave_call(thread, node, now);
+    uint64_t ticks = write_call(thread, node, now, is_idle);
+    end_writing();
+    return ticks;
+}
+
 void logbook_note_link(struct thread *thread, const struct logged_link *link, bool completes)
 {
-    if (thread == keeper && !thread->live.call) {
+    if (thread == keeper && !thread->live.call && begin_writing()) {
         if (thread->link_wishes & LINKS_KEPT)
             excerpt_note_link(&excerpt, link, completes);
+        end_writing();
     } else if (record && !__atomic_load_n(&record->has_strays, __ATOMIC_RELAXED)) {
         __atomic_store_n(&record->has_strays, true, __ATOMIC_RELAXED);
     }

@@ -1,5 +1,5 @@
 /* Keeps the excerpt of the main thread's MPI calls in the live file, and times the history's bins.
- * Nothing here changes errno. */
+ * Nothing here changes errno. A call from a signal's handler that interrupts this is left out. */
 #pragma once
 
 #include "core/record/thread.h"

@@ -6,7 +6,6 @@
 #include "core/live/store.h"
 #include "core/marks/marks.h"
 #include "core/read/read.h"
-#include "core/record/history.h"
 #include "core/record/logbook.h"
 #include "core/record/nodes.h"
 #include "core/run/core_wait.h"
@@ -85,7 +84,6 @@ void run_end(void)
     store_header->mpi_by_run_end = main_thread()->mpi_ticks;
     store_header->run_end = main_thread_time();
     logbook_close(thread);
-    history_end(thread, store_header->run_end);
     store_header->core_wait =
         core_wait_end(ticks_between(store_header->run_start, store_header->run_end));
 }

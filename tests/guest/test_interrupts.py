@@ -1,4 +1,4 @@
-"""A signal handler may call MPI while the profiler is adding a path."""
+"""A signal handler may call MPI while the profiler is adding a path, or a call to its excerpt."""
 
 import platform
 
@@ -22,3 +22,11 @@ def test_a_handler_aborts_while_the_lock_is_being_taken(job, program):
     assert result.returncode != 0 and "stepped" not in result.stdout
     job.report("recover", "out")
     assert job.profile().per_rank("outer") == [1]
+
+
+def test_a_handler_calls_mpi_while_a_call_is_being_added_to_the_excerpt(job):
+    program = job.build.compile("guest/interrupted_calls.c", "-D_GNU_SOURCE")
+    barriers = int(job.mpirun(1, job.build.launcher, program, seconds=60).stdout)
+    profile = job.profile()
+    assert barriers > 20 and profile.per_rank("MPI_Barrier") == [barriers]
+    assert "critical_before" in profile.nodes("MPI_Barrier")[0]["metrics"]
