@@ -11,9 +11,40 @@
 
 static const int write_signals[] = {SIGPIPE, SIGXFSZ};
 
+/* feholdexcept() and fesetenv() would need libm. */
+static void set_floats(struct floats floats)
+{
+#if defined(__x86_64__)
+    __asm__ volatile("ldmxcsr %0" ::"m"(floats.control) : "memory");
+#elif defined(__aarch64__)
+    __asm__ volatile("msr fpcr, %0; msr fpsr, %1" ::"r"((uint64_t)floats.control),
+                     "r"((uint64_t)floats.flags)
+                     : "memory");
+#else
+    (void)floats;
+#endif
+}
+
+/* Turns all traps off, and returns the state before. */
+static struct floats hold_floats(void)
+{
+    struct floats before = {0}, plain = {0};
+#if defined(__x86_64__)
+    __asm__ volatile("stmxcsr %0" : "=m"(before.control));
+    plain.control = 0x1f80; /* as a process starts */
+#elif defined(__aarch64__)
+    uint64_t control, flags;
+    __asm__ volatile("mrs %0, fpcr; mrs %1, fpsr" : "=r"(control), "=r"(flags));
+    before = (struct floats){(uint32_t)control, (uint32_t)flags};
+#endif
+    set_floats(plain);
+    return before;
+}
+
 void guest_enter(struct guest *guest)
 {
     guest->error_number = errno;
+    guest->floats = hold_floats();
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guest->cancel_state);
     sigset_t signals;
     sigemptyset(&signals);
@@ -35,6 +66,7 @@ void guest_leave(const struct guest *guest)
     }
     pthread_sigmask(SIG_SETMASK, &guest->blocked, NULL);
     pthread_setcancelstate(guest->cancel_state, NULL);
+    set_floats(guest->floats);
     errno = guest->error_number;
 }
 

@@ -5,14 +5,22 @@
 
 #include <signal.h>
 #include <stddef.h>
+#include <stdint.h>
+
+/* The processor's modes and flags for floating point. */
+struct floats {
+    uint32_t control, flags;
+};
 
 struct guest {
     int error_number, cancel_state;
+    struct floats floats;
     sigset_t blocked, pending;
 };
 
-/* Between these, a closed pipe or a limit on file size fails the write and raises no signal, and
- * the thread cannot be cancelled. errno is put back. They nest, and may be used in a handler. */
+/* Between these, a closed pipe or a limit on file size fails the write and raises no signal,
+ * floating point does not trap, and the thread cannot be cancelled. errno and the floating-point
+ * flags are put back. They nest, and may be used in a handler. */
 void guest_enter(struct guest *guest);
 void guest_leave(const struct guest *guest);
 

@@ -1,5 +1,6 @@
 """The program does what it would have done, and still gets its profile."""
 
+import platform
 import re
 import signal
 import sys
@@ -32,6 +33,14 @@ def test_errno_is_what_mpi_left(job):
     at_start = job.mpirun(1, program).stdout.split()[0]
     assert job.mpirun(1, job.build.launcher, program).stdout == f"{at_start} 4321 4322\n"
     assert job.profile().per_rank("MPI_Init") == [1]
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="other processors may have no traps")
+def test_floating_point_neither_traps_nor_leaves_a_flag(job):
+    library = job.build.compile("job/traps.c", "-D_GNU_SOURCE", "-shared", "-fPIC", "-lm")
+    result = job.mpirun(2, job.build.launcher, job.build.compile("job/keep_errno.c", library))
+    assert result.stdout.count("flags 0, traps on\n") == 2
+    assert job.profile()["complete"]
 
 
 def test_a_closed_pipe_does_not_kill_the_program(job):
