@@ -152,3 +152,17 @@ def test_waits_can_be_turned_off(job):
     profile = job.profile()
     assert profile.per_rank("allreduce/MPI_Allreduce") == [4] * 4
     assert not any(METRICS & node["metrics"].keys() for node in profile["nodes"])
+
+
+@pytest.mark.parametrize("mode", ["default", "alone"])
+@pytest.mark.parametrize("waits", ["on", "off"])
+def test_a_counter_keeps_its_name(job, mode, waits):
+    program = job.build.compile("waits/namesake.c", link=True)
+    job.mpirun(2, job.build.launcher, *MODES[mode], program, PMPIPROF_WAITS=waits)
+    if mode == "alone":
+        job.report("recover", "out")
+    profile = job.profile()
+    assert profile.nodes("step")[0]["metrics"]["wait_time"]["sum"] == 7
+    assert ["counter named wait_time" in text for text in profile["warnings"]] == [True] * (
+        waits == "on"
+    )

@@ -15,7 +15,7 @@ struct job_waiting {
     int32_t size;
     struct analyst **analysts;
     struct wait_results *results;
-    uint64_t *trees; /* a hash of each rank's nodes */
+    uint64_t *trees; /* a hash of each rank's nodes; 0 if it kept no log */
 };
 
 enum source { FROM_TIMELINES, FROM_EXCERPTS };
@@ -52,7 +52,7 @@ static bool add_analyst(struct job_waiting *waiting, const struct job_files *fil
     /* With the setting `waits` off there is no excerpt. */
     bool has_log = source == FROM_EXCERPTS || (log->is_whole && logs.excerpt.run_end);
     *entries += (size_t)log->call_count + log->link_count;
-    waiting->trees[id] = hash_tree(profile);
+    waiting->trees[id] = logs.excerpt.run_end ? hash_tree(profile) : 0;
     if (has_log && *entries <= MOST_ENTRIES)
         waiting->analysts[id] = analyst_create(id, waiting->size, log, profile, &rank);
     rank_logs_clear(&logs);
