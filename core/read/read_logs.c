@@ -102,8 +102,10 @@ enum status read_logs(struct reading *reading, struct rank_logs *logs)
     if (!excerpt || !excerpt->head.run_start || !thread)
         return STATUS_OK;
     struct excerpt_source source = describe(reading, excerpt, thread);
-    if (read_excerpt(reading, &source, block_count, &logs->excerpt) == STATUS_OK &&
-        read_whole(reading, &source, &logs->timeline) == STATUS_OK)
+    bool has_room = read_excerpt(reading, &source, block_count, &logs->excerpt) == STATUS_OK &&
+                    read_whole(reading, &source, &logs->timeline) == STATUS_OK;
+    logs->excerpt.has_own_clock = logs->timeline.has_own_clock = !reading->header.fixes[0].date;
+    if (has_room)
         return STATUS_OK;
     return reading_warn(reading, "memory ran short, so less is known of why ranks waited");
 }

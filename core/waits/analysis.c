@@ -14,6 +14,9 @@
 /* The rounds that debts may still take once the time is up. */
 enum { ROUNDS_OF_GRACE = 64 };
 
+/* Ranks leave MPI_Init about this close together, so their starts show their clocks' offsets. */
+enum { START_STAGGER = 1000000 };
+
 enum stage {
     STAGE_INTRODUCE,
     STAGE_OFFER,
@@ -93,6 +96,9 @@ static void introduce(struct analyst *analyst)
     bulletin_say(analyst->said, SAID_HOST, analyst->host);
     bulletin_say(analyst->said, SAID_NOT_HOST, ~analyst->host);
     bulletin_say(analyst->said, SAID_CLOCK_ERROR, log->clock_error);
+    bulletin_say(analyst->said, SAID_OWN_CLOCK, log->has_own_clock);
+    bulletin_say(analyst->said, SAID_LAST_START, log->run_start);
+    bulletin_say(analyst->said, SAID_NOT_FIRST_START, ~log->run_start);
     bulletin_say(analyst->said, SAID_LAST_END, log->calls[log->call_count].start);
     bulletin_say(analyst->said, SAID_RUN,
                  log->finished ? analyst->run
@@ -105,6 +111,10 @@ static void host(struct progress *progress, const struct notes *offers)
     if (analyst->has_data &&
         analyst->log.calls[analyst->log.call_count].start == analyst_knows(analyst, SAID_LAST_END))
         bulletin_say(analyst->said, SAID_LAST_RANK, (uint64_t)analyst->id + 1);
+    if (analyst_doubts_clocks(analyst))
+        bulletin_say(analyst->said, SAID_SKEW,
+                     START_STAGGER + time_from(~analyst_knows(analyst, SAID_NOT_FIRST_START),
+                                               analyst_knows(analyst, SAID_LAST_START)));
     host_meetings(analyst, offers, plays_ideal_run(analyst) ? &progress->gates : NULL);
 }
 

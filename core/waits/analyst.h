@@ -125,6 +125,17 @@ static inline bool analyst_sees_all(const struct analyst *analyst)
     return !analyst_knows(analyst, SAID_MISSING) && !analyst_knows(analyst, SAID_EXCERPT);
 }
 
+static inline bool analyst_has_one_clock(const struct analyst *analyst)
+{
+    return analyst_knows(analyst, SAID_HOST) == ~analyst_knows(analyst, SAID_NOT_HOST);
+}
+
+/* Whether there are several hosts, whose clocks were never compared. */
+static inline bool analyst_doubts_clocks(const struct analyst *analyst)
+{
+    return analyst_knows(analyst, SAID_OWN_CLOCK) && !analyst_has_one_clock(analyst);
+}
+
 /* A call's time in MPI between two moments. That of a spin is spread evenly over it. */
 static inline uint64_t call_time_between(const struct logged_call *call, uint64_t from, uint64_t to)
 {

@@ -21,7 +21,10 @@ enum bulletin_item {
     SAID_HOST,       /* a hash of the name of a host */
     SAID_NOT_HOST,   /* its complement, so the two agree only if there is one host */
     SAID_CLOCK_ERROR,
-    SAID_SKEW, /* how long before their sends some receives seemed to end */
+    SAID_OWN_CLOCK, /* see struct call_log */
+    SAID_LAST_START,
+    SAID_NOT_FIRST_START, /* the complement of the earliest start of a run */
+    SAID_SKEW,            /* how far the clocks have been seen to disagree */
     SAID_LAST_END,
     SAID_LAST_RANK, /* the one that ended then, plus one */
     SAID_RUN,

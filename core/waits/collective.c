@@ -178,7 +178,8 @@ static void meet_all(struct collective *collective)
 {
     const struct meeting *meeting = collective->meeting;
     bool blocks = all_block(collective), overlaps = blocks && all_overlap(collective);
-    bool is_skewed = blocks && !overlaps && !meeting->has_one_clock;
+    bool is_skewed =
+        blocks && (overlaps ? analyst_doubts_clocks(meeting->analyst) : !meeting->has_one_clock);
     bool is_cut =
         (overlaps || is_skewed) && collective->count == (size_t)meeting->analyst->job_size;
     for (size_t i = 0; i < collective->count; i++) {

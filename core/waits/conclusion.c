@@ -26,7 +26,10 @@ static uint64_t work_of(const struct analyst *analyst)
 
 static double doubt_of(const struct analyst *analyst)
 {
-    double seen = 0, doubt = 0, long_doubt = 0, rest = (double)analyst->run;
+    /* The rank that seems to have ended last may not have. */
+    double long_doubt =
+        analyst_doubts_clocks(analyst) ? (double)analyst_knows(analyst, SAID_SKEW) : 0;
+    double seen = 0, doubt = 0, rest = (double)analyst->run;
     for (uint32_t i = 0; i < analyst->log.call_count; i++) {
         const struct logged_call *call = &analyst->log.calls[i];
         double span = (double)(call->before + call->end - call->start),

@@ -86,8 +86,7 @@ void host_meetings(struct analyst *analyst, const struct notes *offers, struct g
                               .gates = gates,
                               .tolerance =
                                   2 * analyst_knows(analyst, SAID_CLOCK_ERROR) + LEAST_TOLERANCE,
-                              .has_one_clock = analyst_knows(analyst, SAID_HOST) ==
-                                               ~analyst_knows(analyst, SAID_NOT_HOST)};
+                              .has_one_clock = analyst_has_one_clock(analyst)};
     for (size_t first = 0; first < count && !analyst->failed; first += meeting.count) {
         meeting.count = 1;
         while (first + meeting.count < count &&

@@ -45,6 +45,7 @@ struct call_log {
     uint64_t run_start, run_end;
     uint64_t last_before;  /* from the last call's end to `run_end`, less pauses */
     uint64_t clock_error;  /* the most by which its clock is known to be off */
+    bool has_own_clock;    /* that was never compared, so it is the host's time of day */
     bool is_whole;         /* no call is missing, and there is one window */
     bool has_all_messages; /* those of other threads too, so their order pairs them, not `number` */
     bool finished;         /* `run_end` is the start of MPI_Finalize */

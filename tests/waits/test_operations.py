@@ -3,6 +3,9 @@
 import contextlib
 import os
 import signal
+import socket
+import struct
+import time
 
 import h5py
 import pytest
@@ -123,6 +126,28 @@ def test_a_killed_job_has_the_waits_that_it_had_completed(job):
     assert not profile["complete"]
     for scenario in scenarios:
         check(job, profile, scenario, NEEDS[scenario])
+
+
+def move_to_host_ahead(file, nanoseconds):
+    """Changes the host in a live file's header, and the first date there."""
+    host, data = socket.gethostname().encode(), bytearray(file.read_bytes())
+    data[data.index(host + b"\0", 24)] ^= 1
+    words = struct.unpack_from("=128Q", data)
+    first = next(i for i, word in enumerate(words) if 0 < time.time_ns() - word < 3600e9)
+    struct.pack_into("=Q", data, 8 * first, words[first] + nanoseconds)
+    file.write_bytes(data)
+
+
+def test_clocks_that_were_never_compared_give_no_false_number(job):
+    """No message seems to arrive before it was sent, since only receivers are ahead."""
+    job.mpirun(4, *command(job, MODES["alone"], ["eager"]))
+    for rank in 1, 3:
+        (file,) = job.folder.glob(f"out/live/*.{rank}.live")
+        move_to_host_ahead(file, 10**9)
+    job.report("recover", "out")
+    profile = job.profile()
+    check(job, profile, "eager", NEEDS["eager"], in_calls(profile, "eager", "wait_error"))
+    assert not any(table(job, "wait_totals")["measured"])
 
 
 @pytest.mark.parametrize("mode", ["default", "trace"])
