@@ -32,10 +32,12 @@ struct insight {
         ready; /* if `blocked`: when its partner was ready. In a spin it may be past its end. */
     uint64_t posted; /* the same moment, on the partner's clock */
     uint64_t wait;
+    uint64_t idle_from; /* from then on, `idler` did nothing but wait for this rank; or 0 */
     uint64_t critical, critical_before;
     float doubt;        /* how far off `wait` may be */
     int32_t peer;       /* the partner that came last, or PEER_UNKNOWN */
     int32_t guess;      /* if `unmatched`, a partner that may have come later still */
+    int32_t idler;      /* or PEER_ANY, for all other ranks */
     int32_t awaited_by; /* a rank that waited for this call to begin, or PEER_UNKNOWN */
     uint32_t debt;      /* its wait among the debts, or NONE */
     uint32_t meeting;   /* the communicator of a collective in which all needed all, or 0 */
@@ -43,6 +45,7 @@ struct insight {
     bool blocked : 1;
     bool unmatched : 1; /* some partner is not known, so `wait` and `peer` are guesses */
     bool late_receiver : 1;
+    bool guesses_differ : 1; /* it is not the only rank that is not known */
     bool guess_receives : 1; /* that guess would be a late receiver */
     bool collective : 1;
     bool idle_before : 1; /* the gap before it is inside a spin */

@@ -67,12 +67,25 @@ void blame_claim(struct analyst *analyst, struct blame *blame)
             claim(analyst, blame, i);
 }
 
+/* The late call may be known only as the sequel of a long one, which then has the reasons. */
+static struct reasons explain(const struct analyst *analyst, const struct claim *claim)
+{
+    uint64_t posted = claim->subject.posted;
+    uint32_t count = analyst->has_data ? analyst_calls_before(analyst, posted + 1) : 0;
+    if (!count)
+        return (struct reasons){0};
+    const struct logged_call *call = &analyst->log.calls[count - 1];
+    if (posted <= call->end)
+        return interval_explain(analyst, count - 1, call->start, claim->span, claim->wait,
+                                &claim->outline);
+    if (count > analyst->log.call_count || call[1].follows)
+        return (struct reasons){0}; /* it was another thread's */
+    return interval_explain(analyst, count, posted, claim->span, claim->wait, &claim->outline);
+}
+
 static void add_charge(struct analyst *analyst, struct blame *blame, const struct claim *claim)
 {
-    uint32_t call = analyst->has_data ? analyst_call_at(analyst, claim->subject.posted) : NONE;
-    struct reasons reasons = {0};
-    if (call != NONE)
-        reasons = interval_explain(analyst, call, claim->span, claim->wait, &claim->outline);
+    struct reasons reasons = explain(analyst, claim);
     struct part *parts = analyst_grow_array(analyst, blame->parts, &blame->part_room,
                                             blame->part_count + MOST_PARTS, sizeof *parts);
     if (!parts)

@@ -132,7 +132,8 @@ static void answer_receive(const struct channel *channel, struct guest *receive,
     receive->answer.unsure = false;
     meeting_needs(receive, send);
     meeting_hold(channel->meeting, receive, meeting_gate(channel->meeting, send));
-    send->answer.awaited |= offer_blocks_at(receive->offer, send->offer->posted);
+    if (offer_blocks_at(receive->offer, send->offer->posted))
+        send->answer.awaited_since = receive->offer->start;
 }
 
 static void answer_send(const struct channel *channel, struct guest *send, int64_t wanted)
@@ -149,7 +150,7 @@ static void answer_send(const struct channel *channel, struct guest *send, int64
         return;
     meeting_needs(send, receive);
     meeting_hold(channel->meeting, send, meeting_gate(channel->meeting, receive));
-    receive->answer.awaited = true;
+    receive->answer.awaited_since = send->offer->start;
 }
 
 /* A probe finds the message that the next receive to be posted gets. */

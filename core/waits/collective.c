@@ -190,6 +190,12 @@ static void meet_all(struct collective *collective)
             notice_late_entry(collective, member);
     }
     struct guest *last = is_skewed ? go_by_shortest(collective) : collective->last[0];
+    if (collective->count > 1 && collective->count == (size_t)meeting->analyst->job_size && last &&
+        !is_skewed) {
+        const struct offer *before_last = collective->members[collective->count - 2].offer;
+        if (offer_blocks_at(before_last, last->offer->posted))
+            last->answer.awaited_since = before_last->start;
+    }
     if (!is_cut)
         return;
     last->answer.came_last = true;

@@ -186,6 +186,8 @@ static void guess_wait(struct analyst *analyst, uint32_t index, const struct hab
     double error = error_of_habit(analyst, habit);
     if (error < 0.5)
         wait = time * habit->fair_wait / habit->fair_time;
+    double most = least + found->doubt;
+    wait = least_of(wait, most);
     if (wait > least) {
         found->wait = rounded(wait);
         found->ready = found->posted = call->end - (call->inside - found->wait);
@@ -196,7 +198,7 @@ static void guess_wait(struct analyst *analyst, uint32_t index, const struct hab
     }
     wait = most_of(wait, least);
     found->doubt =
-        (float)least_of(most_of(wait - least, time - wait), error < 0.5 ? error * time : time);
+        (float)least_of(most_of(wait - least, most - wait), error < 0.5 ? error * time : time);
 }
 
 /* With no call to go on: the time above that of so many calls without a wait. */

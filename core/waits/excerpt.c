@@ -12,6 +12,10 @@ enum { LONG_AT_MOST = 12000, CLOCK_TRUSTED_FOR = 1000000 };
 /* How often the windows may be halved ahead of their time, for calls that have many links. */
 enum { MOST_EXTRA_LEVELS = 4 };
 
+/* A rank that waits long for this one mostly waits for a short call soon after a long one here. So
+ * the next few links are kept with a long call, as its sequel, for up to a part of its length. */
+enum { SEQUEL_LINKS = 6, SEQUEL_CALLS = 32, SEQUEL_PART = 4 };
+
 static void release(struct excerpt *excerpt, struct excerpt_block *block)
 {
     if (excerpt->lanes[block->lane].block == block)
@@ -260,6 +264,31 @@ static void keep_if_long(struct excerpt *excerpt, const struct excerpt_entry *en
         __atomic_store_n(&left->block->count, (uint16_t)(left->block->count - 1), __ATOMIC_RELEASE);
 }
 
+/* Returns whether the call's links belong to a sequel. */
+static bool follow_sequel(struct excerpt *excerpt, const struct noted_call *call)
+{
+    if (excerpt->in_long) {
+        excerpt->sequel.until = call->end + (call->before + call->end - call->start) / SEQUEL_PART;
+        excerpt->sequel.lane = excerpt->last_lane;
+        excerpt->sequel.links_left = call->is_spin ? 0 : SEQUEL_LINKS;
+        excerpt->sequel.calls_left = SEQUEL_CALLS;
+    } else if (excerpt->sequel.links_left &&
+               (call->start > excerpt->sequel.until || !excerpt->sequel.calls_left--)) {
+        excerpt->sequel.links_left = 0;
+    }
+    return excerpt->sequel.links_left > 0;
+}
+
+/* The lane's last call is the one that the link goes with. False if the lane is gone. */
+static bool add_link_to_lane(struct excerpt *excerpt, unsigned lane,
+                             const struct excerpt_entry *entry)
+{
+    struct excerpt_block *block = excerpt->lanes[lane].block;
+    if (block && !has_room(excerpt, lane))
+        block->spills = true;
+    return block && add_to_lane(excerpt, lane, entry);
+}
+
 void excerpt_start(struct excerpt *excerpt, struct excerpt_head *head, struct clock_fix start,
                    double tick_length, uint32_t window_blocks)
 {
@@ -274,6 +303,7 @@ void excerpt_start(struct excerpt *excerpt, struct excerpt_head *head, struct cl
     set_lowest_lane(excerpt, lane_of((uint64_t)(LONG_AT_MOST / tick_length) | 2));
     excerpt->last = (struct noted_call){0};
     excerpt->in_window = excerpt->in_long = NULL;
+    excerpt->sequel.links_left = 0;
     excerpt->due = 0;
     excerpt->first_date = excerpt->seen = start.date;
     excerpt->next_start = UINT64_MAX;
@@ -316,8 +346,9 @@ bool excerpt_note_call(struct excerpt *excerpt, const struct noted_call *call)
     keep_in_window(excerpt, &entry);
     keep_if_long(excerpt, &entry, lane);
     bool is_kept = excerpt->in_window || excerpt->in_long;
-    excerpt->due = is_kept ? 0 : excerpt->clock_due;
-    return is_kept;
+    bool in_sequel = follow_sequel(excerpt, call);
+    excerpt->due = is_kept || in_sequel ? 0 : excerpt->clock_due;
+    return is_kept || (in_sequel && !call->is_spin);
 }
 
 void excerpt_note_link(struct excerpt *excerpt, const struct logged_link *link, bool completes)
@@ -325,17 +356,19 @@ void excerpt_note_link(struct excerpt *excerpt, const struct logged_link *link, 
     uint32_t what = EXCERPT_IS_LINK | (completes ? 0 : EXCERPT_ONLY_STARTS) |
                     (uint32_t)link->side << EXCERPT_SIDE_SHIFT |
                     (uint32_t)link->kind << EXCERPT_KIND_SHIFT;
-    const struct excerpt_entry entry = {.link = {link->posted, link->communicator, link->number,
-                                                 link->total, link->peer, link->tag, what}};
+    struct excerpt_entry entry = {.link = {link->posted, link->communicator, link->number,
+                                           link->total, link->peer, link->tag, what}};
     excerpt->last.is_spin = false; /* it has completed something, and cannot grow */
     if (excerpt->in_window)
         add_link_to_window(excerpt, &entry);
-    if (!excerpt->in_long)
-        return;
-    if (!has_room(excerpt, excerpt->last_lane))
-        excerpt->lanes[excerpt->last_lane].block->spills = true;
-    if (!add_to_lane(excerpt, excerpt->last_lane, &entry))
-        excerpt->in_long = NULL;
+    if (excerpt->in_long) {
+        if (!add_link_to_lane(excerpt, excerpt->last_lane, &entry))
+            excerpt->in_long = NULL;
+    } else if (excerpt->sequel.links_left) {
+        entry.link.what |= EXCERPT_ONLY_STARTS;
+        excerpt->sequel.links_left--;
+        add_link_to_lane(excerpt, excerpt->sequel.lane, &entry);
+    }
 }
 
 void excerpt_finish(struct excerpt *excerpt, uint64_t run_end, uint64_t last_before)

@@ -46,6 +46,10 @@ struct excerpt {
     struct noted_call last;
     struct excerpt_entry *in_window, *in_long; /* where that is kept */
     unsigned last_lane;
+    struct {
+        uint64_t until;
+        unsigned lane, links_left, calls_left;
+    } sequel; /* of the latest long call */
     struct excerpt_lane {
         struct excerpt_block *block; /* the one that is being filled, or null */
         uint32_t sequence;
@@ -61,7 +65,7 @@ void excerpt_start(struct excerpt *excerpt, struct excerpt_head *head, struct cl
 /* Says what the job's clock shows now, so that the ranks' windows stay together. */
 void excerpt_set_clock(struct excerpt *excerpt, struct clock_fix now, double tick_length);
 
-/* Returns whether the call is kept, and so wants its links. */
+/* Returns whether the call is kept or just follows a long one, and so wants its links. */
 bool excerpt_note_call(struct excerpt *excerpt, const struct noted_call *call);
 
 /* Adds a link to the latest call, if that is kept. An operation that spans calls is noted with

@@ -15,7 +15,7 @@ struct excerpt_head {
 /* The bits of an entry's `what`. A call has its `outside` there, and a link its kind and side. */
 enum {
     EXCERPT_IS_LINK = 1 << 0,
-    EXCERPT_ONLY_STARTS = 1 << 1, /* the link's operation began in the call, and goes on */
+    EXCERPT_ONLY_STARTS = 1 << 1, /* the link's operation does not end in the call */
     EXCERPT_SIDE_SHIFT = 2,
     EXCERPT_KIND_SHIFT = 4,
 };

@@ -313,7 +313,7 @@ static void fill_log(struct reader *reader)
             log, clock_scale_span(&source->scale, source->head.run_end, source->head.last_before));
     if (log->is_whole)
         log_make_one_window(log);
-    log_settle_links(log, source->job_size);
+    log_settle_links(log, source->job_size, true);
 }
 
 static bool make_log(struct reader *reader)

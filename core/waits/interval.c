@@ -119,7 +119,7 @@ static void add_call(const struct analyst *analyst, struct interval *interval, u
 }
 
 static void measure(const struct analyst *analyst, struct interval *interval, uint32_t last,
-                    uint64_t since)
+                    uint64_t since, bool has_last)
 {
     const struct logged_call *calls = analyst->log.calls;
     interval->work.count = interval->transfer.count = interval->waits.count = 0;
@@ -127,8 +127,10 @@ static void measure(const struct analyst *analyst, struct interval *interval, ui
     interval->is_recent = true;
     interval->is_capped = false;
     for (uint32_t i = last; !interval->is_capped; i--) {
-        add_gap(analyst, interval, i, since);
-        if (i == 0 || !calls[i].follows || calls[i - 1].end <= since)
+        bool is_logged = has_last || i < last;
+        if (is_logged)
+            add_gap(analyst, interval, i, since);
+        if (i == 0 || (is_logged && !calls[i].follows) || calls[i - 1].end <= since)
             return;
         add_call(analyst, interval, i - 1, since);
         if (calls[i - 1].start <= since)
@@ -160,7 +162,7 @@ uint64_t interval_outline(const struct analyst *analyst, uint32_t call, struct o
     uint64_t since = last_in_step(analyst, first, call);
     struct interval interval;
     interval.decisive = UINT64_MAX;
-    measure(analyst, &interval, first, since);
+    measure(analyst, &interval, first, since, true);
     sort(&interval.work);
     *outline = (struct outline){(float)interval.work.sum, (float)interval.transfer.sum,
                                 (float)interval.waits.sum,
@@ -240,12 +242,13 @@ static struct part turn_of(const struct amounts *work, uint64_t wait)
     return (struct part){(float)least_of(sum / (double)wait, 1), largest.index, PART_IN_TURN};
 }
 
-struct reasons interval_explain(const struct analyst *analyst, uint32_t call, uint64_t span,
-                                uint64_t wait, const struct outline *outline)
+struct reasons interval_explain(const struct analyst *analyst, uint32_t call, uint64_t posted,
+                                uint64_t span, uint64_t wait, const struct outline *outline)
 {
     struct interval interval;
     interval.decisive = rounded(decisive_wait * (double)wait) + 1;
-    measure(analyst, &interval, call, time_from(span, analyst->log.calls[call].start));
+    measure(analyst, &interval, call, time_from(span, posted),
+            posted == analyst->log.calls[call].start);
     struct reasons reasons = {.turn = turn_of(&interval.work, wait)};
     bool takes_turn = outline->work < no_work * interval.work.sum;
     subtract_work(analyst, &interval.work, outline);

@@ -37,6 +37,6 @@ struct reasons {
 uint64_t interval_outline(const struct analyst *analyst, uint32_t call, struct outline *outline);
 
 /* Why a call began `wait` later than that of a rank with this outline, `span` after they were in
- * step. */
-struct reasons interval_explain(const struct analyst *analyst, uint32_t call, uint64_t span,
-                                uint64_t wait, const struct outline *outline);
+ * step. If it was `posted` before the start of `call`, it is not in the log. */
+struct reasons interval_explain(const struct analyst *analyst, uint32_t call, uint64_t posted,
+                                uint64_t span, uint64_t wait, const struct outline *outline);

@@ -44,16 +44,19 @@ static int compare_by_call(const void *left, const void *right)
     return a->call != b->call ? COMPARE(a->call, b->call) : compare_operations(a, b);
 }
 
-/* Sends of one MPI_Startall may look alike, so each completion takes the place of one start. */
-static void drop_completed_starts(struct call_log *log)
+/* Sends of one MPI_Startall look alike unless they are numbered. Then each completion takes the
+ * place of one start. */
+static void drop_completed_starts(struct call_log *log, bool are_numbered)
 {
     uint32_t count = 0, completions = 0;
     struct logged_link previous = {0};
     qsort(log->links, log->link_count, sizeof *log->links, compare_by_operation);
     for (uint32_t i = 0; i < log->link_count; i++) {
         struct logged_link link = log->links[i];
-        if (compare_operations(&previous, &link))
+        if (i == 0 || compare_operations(&previous, &link))
             completions = 0;
+        else if (are_numbered && link.call == NONE)
+            continue;
         previous = link;
         if (link.call == NONE && completions > 0) {
             completions--;
@@ -81,9 +84,9 @@ static void bound_link(const struct call_log *log, struct logged_link *link, uin
         link->communicator = 0;
 }
 
-void log_settle_links(struct call_log *log, uint32_t job_size)
+void log_settle_links(struct call_log *log, uint32_t job_size, bool are_numbered)
 {
-    drop_completed_starts(log);
+    drop_completed_starts(log, are_numbered);
     for (uint32_t i = 0; i < log->link_count; i++)
         bound_link(log, &log->links[i], job_size);
     qsort(log->links, log->link_count, sizeof *log->links, compare_by_call);

@@ -12,4 +12,4 @@ void log_make_one_window(struct call_log *log);
 
 /* Leaves one link of an operation that has one from its start too, and sorts them: by call, and
  * then by when they were posted. What is out of range becomes unknown, or the nearest in range. */
-void log_settle_links(struct call_log *log, uint32_t job_size);
+void log_settle_links(struct call_log *log, uint32_t job_size, bool are_numbered);

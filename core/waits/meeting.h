@@ -20,6 +20,7 @@ struct offer {
 struct answer {
     uint64_t ready;  /* when the last partner that the call is known to need was ready; or 0 */
     uint64_t posted; /* the same moment, on the partner's clock */
+    uint64_t awaited_since; /* if its peer, or every other member, waited for it: from when */
     uint32_t link;
     int32_t peer;  /* that partner */
     int32_t guess; /* if `unsure`, a rank that may have come later still; or PEER_UNKNOWN */
@@ -27,7 +28,6 @@ struct answer {
     uint32_t gate;     /* the host's, that waits for the link's ideal time of posting; or NONE */
     uint16_t releases; /* how many of the host's gates the call waits for */
     bool unsure : 1;   /* some partner is not in its log */
-    bool awaited : 1;  /* the peer of this message waited for it */
     bool all_met : 1, is_cut : 1, came_last : 1;
 };
 

@@ -9,6 +9,8 @@ static const double negligible_doubt = 0.1;
 /* Below this, a call with no link has not waited for anything. */
 enum { SHORTEST_UNEXPLAINED = 20000 };
 
+enum { CALLS_ACQUITTED = 4 };
+
 static bool can_meet(const struct analyst *analyst, const struct logged_link *link)
 {
     if (link_is_message(link->kind))
@@ -71,18 +73,37 @@ static bool decides(const struct analyst *analyst, uint32_t call, const struct a
     return answer->ready > found->ready;
 }
 
+/* A rank that waited for this one from `since` posted nothing meanwhile. So a long call here in
+ * that time cannot have waited for it any longer: the call itself was slow. */
+static void note_awaited(struct analyst *analyst, const struct logged_link *link, uint64_t since)
+{
+    bool by_one = link_is_message(link->kind);
+    uint32_t posting = by_one ? analyst_call_at(analyst, link->posted) : NONE;
+    if (posting != NONE)
+        analyst->found[posting].awaited_by = link->peer;
+    uint32_t before = analyst_calls_before(analyst, link->posted);
+    for (uint32_t i = before;
+         i-- > 0 && before - i <= CALLS_ACQUITTED && analyst->log.calls[i].end > since;) {
+        struct insight *found = &analyst->found[i];
+        if (!found->idle_from || since < found->idle_from) {
+            found->idle_from = since;
+            found->idler = by_one ? link->peer : PEER_ANY;
+        }
+    }
+}
+
 void partners_take_answer(struct analyst *analyst, const struct answer *answer)
 {
     const struct logged_link *link = &analyst->log.links[answer->link];
-    uint32_t posting = answer->awaited ? analyst_call_at(analyst, link->posted) : NONE;
-    if (posting != NONE)
-        analyst->found[posting].awaited_by = link->peer;
+    if (answer->awaited_since)
+        note_awaited(analyst, link, answer->awaited_since);
     if (link->call == NONE)
         return;
     struct insight *found = &analyst->found[link->call];
     found->is_cut |= answer->is_cut;
     found->came_last |= answer->came_last;
     found->meeting = answer->all_met ? link->communicator : found->meeting;
+    found->guesses_differ |= answer->unsure && found->unmatched && found->guess != answer->guess;
     /* Of the partners that are not known, a sender is the likeliest to have been late. */
     if (answer->unsure && (found->guess == PEER_UNKNOWN || link->kind != LINK_SEND)) {
         found->guess = answer->guess;
@@ -96,6 +117,15 @@ void partners_take_answer(struct analyst *analyst, const struct answer *answer)
     found->peer = answer->peer;
     found->late_receiver = link->kind == LINK_SEND;
     found->collective = !link_is_message(link->kind);
+}
+
+/* The latest that a partner which is not known can have been ready. */
+static uint64_t latest_ready(const struct insight *found, uint64_t end)
+{
+    bool is_bounded =
+        found->idle_from &&
+        (found->idler == PEER_ANY || (found->idler == found->guess && !found->guesses_differ));
+    return is_bounded ? earlier_of(found->idle_from, end) : end;
 }
 
 /* `whole` is what was found for the call that ended the spin, or for this one. */
@@ -112,7 +142,8 @@ static void settle_call(struct analyst *analyst, uint32_t index, const struct in
     found->blocked = whole->ready > call->start;
     found->wait = call_time_between(call, 0, whole->ready);
     uint64_t skew = earlier_of(analyst_knows(analyst, SAID_SKEW), call->inside);
-    found->doubt = (float)(found->unmatched ? call->inside - found->wait
+    found->doubt = (float)(found->unmatched ? call_time_between(call, whole->ready,
+                                                                latest_ready(whole, call->end))
                            : whole->is_cut  ? 0
                                             : skew);
 }
@@ -135,7 +166,8 @@ static void settle_linked(struct analyst *analyst, uint32_t last)
     struct insight whole = analyst->found[last];
     whole.ready = earlier_of(whole.ready, calls[last].end);
     uint64_t length = calls[last].end - calls[first].start;
-    uint64_t unknown = calls[last].end - later_of(whole.ready, calls[first].start);
+    uint64_t unknown =
+        time_from(later_of(whole.ready, calls[first].start), latest_ready(&whole, calls[last].end));
     bool is_near = whole.unmatched && (double)unknown <= negligible_doubt * (double)length;
     for (uint32_t i = first; i <= last; i++) {
         settle_call(analyst, i, &whole);

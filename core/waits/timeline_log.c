@@ -175,7 +175,7 @@ static void fill_log(struct maker *maker)
     for (uint32_t i = 0; i < timeline->link_count; i++)
         if (is_in_run(maker, timeline->links[i].event))
             add_link(maker, &timeline->links[i]);
-    log_settle_links(log, maker->source->profile->job_size);
+    log_settle_links(log, maker->source->profile->job_size, false);
 }
 
 enum status timeline_log(const struct timeline_source *source, struct call_log *log)
