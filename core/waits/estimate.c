@@ -130,6 +130,8 @@ struct habit {
     double long_wait, long_time, long_count;
     /* The long calls in windows are a fair sample of all long ones, if few are unmatched. */
     double fair_wait, fair_time, fair_squares, fair_unmatched;
+    /* All long calls: their time, the waiting that is certain, and that which is possible too. */
+    double all_time, certain, possible;
 };
 
 static struct habit habit_of(const struct analyst *analyst, const struct tally *tally)
@@ -141,6 +143,9 @@ static struct habit habit_of(const struct analyst *analyst, const struct tally *
         const struct logged_call *call = &analyst->log.calls[index];
         const struct insight *found = &analyst->found[index];
         double time = (double)call->inside, in_sample = call->is_long && call->window;
+        habit.all_time += call->is_long * time;
+        habit.certain += call->is_long ? (double)found->wait : 0;
+        habit.possible += call->is_long && found->unmatched ? found->doubt : 0;
         if (found->unmatched) {
             habit.fair_unmatched += in_sample * time;
             continue;
@@ -184,8 +189,11 @@ static void guess_wait(struct analyst *analyst, uint32_t index, const struct hab
     if (habit->transfer < 0 && habit->long_count >= ENOUGH_LONG_CALLS)
         wait = time * share_of(habit->long_wait, habit->long_time);
     double error = error_of_habit(analyst, habit);
+    /* The matched ones are no fair sample, so the others make up what the windows lead to expect.
+     */
+    double expected = habit->all_time * share_of(habit->fair_wait, habit->fair_time);
     if (error < 0.5)
-        wait = time * habit->fair_wait / habit->fair_time;
+        wait = least + found->doubt * share_of(expected - habit->certain, habit->possible);
     double most = least + found->doubt;
     wait = least_of(wait, most);
     if (wait > least) {
