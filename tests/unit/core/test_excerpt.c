@@ -98,7 +98,9 @@ static const struct call_log *read_log(struct player *player)
 /* Each call has all of its links, and follows the one before just if it did so in the run. */
 static void check_calls(const struct call_log *log, uint32_t links)
 {
-    assert_int_equal(log->link_count, log->call_count * links);
+    assert_true(log->link_count >= log->call_count * links);
+    for (uint32_t i = log->call_count * links; i < log->link_count; i++)
+        assert_int_equal(log->links[i].call, NONE);
     for (uint32_t i = 0, next = 0; i < log->call_count; i++) {
         const struct logged_link *first = &log->links[(size_t)i * links];
         assert_int_equal(first->call, i);
@@ -229,7 +231,8 @@ static void no_call_is_lost_that_is_as_long_as_one_that_is_kept(void **state)
     for (uint32_t step = 0; step < STEPS; step++)
         expected += spans[step] >= shortest;
     assert_int_equal(kept, expected);
-    assert_true(kept > LONG_BLOCKS * BLOCK_ENTRIES / 4 / 3);
+    /* Each takes up to ten entries: its own, its three links, and the six that follow. */
+    assert_true(kept > LONG_BLOCKS * BLOCK_ENTRIES / 10 / 3);
     player_destroy(player);
 }
 
@@ -247,6 +250,30 @@ static void a_call_is_there_with_all_of_its_links_or_not_at_all(void **state)
         assert_true(sizes[i] < 20000 ? log->window_count >= 4 : log->call_count == 0);
         player_destroy(player);
     }
+}
+
+static void the_links_just_after_a_long_call_are_kept_once(void **state)
+{
+    (void)state;
+    struct player *player = player_create(1000);
+    for (int step = 0; step < 300; step++) {
+        play(player, 1000000, 200, 1);
+        play_cheap(player, 999);
+    }
+    const struct call_log *log = read_log(player);
+    int copies[300][8] = {0}, later = 0;
+    for (uint32_t i = 0; i < log->link_count; i++) {
+        uint32_t step = log->links[i].number / 1000, place = log->links[i].number % 1000;
+        if (place < 7)
+            copies[step][place]++;
+        else
+            later += log->links[i].call == NONE;
+    }
+    for (int step = 0; step < 300; step++)
+        for (int place = 0; place < 7; place++)
+            assert_int_equal(copies[step][place], 1);
+    assert_int_equal(later, 0);
+    player_destroy(player);
 }
 
 static void a_spin_is_one_entry_and_keeps_the_poll_that_ends_it(void **state)
@@ -401,6 +428,7 @@ int main(void)
         cmocka_unit_test(ranks_open_their_windows_together),
         cmocka_unit_test(no_call_is_lost_that_is_as_long_as_one_that_is_kept),
         cmocka_unit_test(a_call_is_there_with_all_of_its_links_or_not_at_all),
+        cmocka_unit_test(the_links_just_after_a_long_call_are_kept_once),
         cmocka_unit_test(a_spin_is_one_entry_and_keeps_the_poll_that_ends_it),
         cmocka_unit_test(a_send_has_one_link_whichever_of_its_calls_are_kept),
         cmocka_unit_test(a_long_pause_does_not_take_the_windows),
