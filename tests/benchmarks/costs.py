@@ -117,6 +117,24 @@ def wide(bench, peers):
         row(tool.name, f"{found['finalize']:.2f} s", f"{found['megabytes']:.0f} MB", size, opening)
 
 
+def waits(bench, _):
+    both = [tools.pmpiprof(bench.build, "waits=off"), tools.pmpiprof(bench.build)]
+    columns = ("MPI call", "With a request", "`MPI_Finalize`", "Peak memory", "On 64 ranks")
+    table("Waiting", "Floor", *columns)
+    for tool in both:
+        figures = bench.quietest(12, tool, "events.c")
+        small = bench.median(RUNS, tool, "ends.c", ranks=2)
+        large = bench.median(3, tool, "ends.c", 10000, ranks=64)
+        row(
+            tool.name,
+            f"{figures['floor']:.1f} ns",
+            *(over_floor(figures, key) for key in ("call", "request")),
+            f"{1e3 * small['finalize']:.0f} ms",
+            f"{small['megabytes']:.1f} MB",
+            f"{large['finalize']:.2f} s",
+        )
+
+
 def melt(bench, _):
     table("LAMMPS `melt`, two ranks", "Data per rank", "Instructions")
     memory, instructions = lammps.megabytes_added(bench), lammps.percent_instructions_added(bench)
@@ -124,7 +142,8 @@ def melt(bench, _):
 
 
 CASES = {
-    case.__name__: case for case in (events, options, kernels, sampling, messages, ends, wide, melt)
+    case.__name__: case
+    for case in (events, options, kernels, sampling, messages, ends, wide, waits, melt)
 }
 
 
