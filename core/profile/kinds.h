@@ -20,6 +20,7 @@ enum kind_trait {
     KIND_REPEATS = 1 << 12,  /* its values are in the tree too, so totals by name leave it out */
     KIND_SOURCE = 1 << 13,   /* it is a piece of the program's own source */
     KIND_PARALLEL = 1 << 14, /* its work is spread over many threads */
+    KIND_PART = 1 << 15,     /* it is a share of its parent's values, and is not in the tree */
 
     KIND_VISITED = KIND_IN_TREE | KIND_TIMED | KIND_METERED, /* a thread enters and leaves it */
 };
@@ -27,29 +28,37 @@ enum kind_trait {
 /* Spools and live files store the numbers: add at the end. A communicator's `number` is its size,
  * and a range's its first iteration (series.h). A visit to a loop is an iteration, to a counter an
  * addition, and to a memory space an allocation. The kinds "other" are those that only the newer
- * writer of a file knows. A total has the optional metrics, inside nodes or not. */
-#define NODE_KINDS(KIND)                                                             \
-    KIND(NODE_REGION, "region", KIND_VISITED | KIND_UNTAGGED | KIND_SOURCE)          \
-    KIND(NODE_MPI, "mpi", KIND_VISITED | KIND_CALL | KIND_UNTAGGED | KIND_UNASKED)   \
-    KIND(NODE_OVERFLOW, "overflow", KIND_VISITED | KIND_UNTAGGED)                    \
-    KIND(NODE_COMMUNICATOR, "communicator", KIND_TIMED | KIND_REPEATS)               \
-    KIND(NODE_OTHER, "other", KIND_VISITED)                                          \
-    KIND(NODE_OTHER_FLAT, "other", KIND_TIMED)                                       \
-    KIND(NODE_TOTAL, "total", KIND_METERED | KIND_UNASKED | KIND_KEPT | KIND_DETAIL) \
-    KIND(NODE_KERNEL, "kernel", KIND_VISITED | KIND_MANGLED | KIND_PARALLEL)         \
-    KIND(NODE_SAMPLE, "sample", KIND_IN_TREE | KIND_SAMPLED | KIND_FUNCTION)         \
-    KIND(NODE_INTERVAL, "interval", KIND_TIMED)                                      \
-    KIND(NODE_LOOP, "loop", KIND_TIMED)                                              \
-    KIND(NODE_ITERATION_RANGE, "iteration_range", KIND_TIMED | KIND_DETAIL)          \
-    KIND(NODE_COUNTER, "counter", KIND_KEPT | KIND_REPEATS)                          \
-    KIND(NODE_LINE, "line", KIND_SAMPLED | KIND_DETAIL)                              \
-    KIND(NODE_FUNCTION, "function", KIND_VISITED | KIND_FUNCTION | KIND_SOURCE)      \
-    KIND(NODE_FENCE, "fence", KIND_VISITED | KIND_UNASKED)                           \
-    KIND(NODE_COPY, "copy", KIND_VISITED)                                            \
-    KIND(NODE_MEMORY_SPACE, "memory_space", KIND_UNASKED)                            \
-    KIND(NODE_PARALLEL, "parallel", KIND_VISITED | KIND_UNASKED | KIND_PARALLEL)     \
-    KIND(NODE_CALL, "call", KIND_VISITED | KIND_CALL | KIND_UNTAGGED | KIND_UNASKED) \
-    KIND(NODE_DEVICE, "device", KIND_IN_TREE | KIND_TIMED | KIND_OWN_CLOCK | KIND_MANGLED)
+ * writer of a file knows. A total has the optional metrics, inside nodes or not.
+ *
+ * A call path is those of its parent's calls that had the same callers. Its site is the caller of
+ * the function that made the call, or NONE, and that site's `caller` leads further out. Its name is
+ * empty, or says why the outer callers are missing. An MPI node's paths, if it has any, add up to
+ * it.
+ */
+#define NODE_KINDS(KIND)                                                                   \
+    KIND(NODE_REGION, "region", KIND_VISITED | KIND_UNTAGGED | KIND_SOURCE)                \
+    KIND(NODE_MPI, "mpi", KIND_VISITED | KIND_CALL | KIND_UNTAGGED | KIND_UNASKED)         \
+    KIND(NODE_OVERFLOW, "overflow", KIND_VISITED | KIND_UNTAGGED)                          \
+    KIND(NODE_COMMUNICATOR, "communicator", KIND_TIMED | KIND_REPEATS)                     \
+    KIND(NODE_OTHER, "other", KIND_VISITED)                                                \
+    KIND(NODE_OTHER_FLAT, "other", KIND_TIMED)                                             \
+    KIND(NODE_TOTAL, "total", KIND_METERED | KIND_UNASKED | KIND_KEPT | KIND_DETAIL)       \
+    KIND(NODE_KERNEL, "kernel", KIND_VISITED | KIND_MANGLED | KIND_PARALLEL)               \
+    KIND(NODE_SAMPLE, "sample", KIND_IN_TREE | KIND_SAMPLED | KIND_FUNCTION)               \
+    KIND(NODE_INTERVAL, "interval", KIND_TIMED)                                            \
+    KIND(NODE_LOOP, "loop", KIND_TIMED)                                                    \
+    KIND(NODE_ITERATION_RANGE, "iteration_range", KIND_TIMED | KIND_DETAIL)                \
+    KIND(NODE_COUNTER, "counter", KIND_KEPT | KIND_REPEATS)                                \
+    KIND(NODE_LINE, "line", KIND_SAMPLED | KIND_DETAIL)                                    \
+    KIND(NODE_FUNCTION, "function", KIND_VISITED | KIND_FUNCTION | KIND_SOURCE)            \
+    KIND(NODE_FENCE, "fence", KIND_VISITED | KIND_UNASKED)                                 \
+    KIND(NODE_COPY, "copy", KIND_VISITED)                                                  \
+    KIND(NODE_MEMORY_SPACE, "memory_space", KIND_UNASKED)                                  \
+    KIND(NODE_PARALLEL, "parallel", KIND_VISITED | KIND_UNASKED | KIND_PARALLEL)           \
+    KIND(NODE_CALL, "call", KIND_VISITED | KIND_CALL | KIND_UNTAGGED | KIND_UNASKED)       \
+    KIND(NODE_DEVICE, "device", KIND_IN_TREE | KIND_TIMED | KIND_OWN_CLOCK | KIND_MANGLED) \
+    KIND(NODE_CALL_PATH, "call_path",                                                      \
+         KIND_PART | KIND_TIMED | KIND_METERED | KIND_REPEATS | KIND_DETAIL | KIND_UNASKED)
 
 #define KIND_CONSTANT(constant, name, traits) constant,
 enum node_kind { NODE_KINDS(KIND_CONSTANT) NODE_KIND_COUNT };
