@@ -54,6 +54,16 @@ def test_one_cause_is_one_finding(job, build, name):
     assert_figures_are_quoted(job, finding)
 
 
+def test_the_example_of_a_pipeline_is_a_dependency(job, build):
+    if build.mpi != "openmpi":
+        pytest.skip("MPICH spins when it has more ranks than cores")
+    job.mpirun(3, build.launcher, build.compile("../examples/pipeline.c", "-O2"))
+    summary = json.loads(job.report("summary", "--format", "json", "out").stdout)
+    (finding,) = [finding for finding in summary["findings"] if finding["kind"] in ABOUT_WORK]
+    assert (finding["kind"], finding["rank"], summary["roles"]) == ("dependency", 0, [])
+    assert "MPI_Send at read_frame" in finding["where"]
+
+
 @pytest.mark.parametrize("name", PATTERNS)
 def test_a_healthy_twin_has_none(job, build, name):
     assert large_findings(summarize(job, build, name, 0)) == []

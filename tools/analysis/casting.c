@@ -113,8 +113,9 @@ static bool has_own_sites(const struct panel *panel, const struct panelist *memb
     return apart > (double)member->rank.totals[TOTAL_RUN] / 2;
 }
 
-/* A manager may well be in the same function as its workers. */
-static void set_managers_apart(struct casting *casting, uint32_t group, double run)
+/* A manager may well be in the same function as its workers. Sites of its own tell nothing where
+ * the others have theirs too. */
+static void set_managers_apart(struct casting *casting, uint32_t group, double run, bool by_sites)
 {
     struct panel *panel = casting->panel;
     double usual = usual_work(panel, group);
@@ -131,8 +132,8 @@ static void set_managers_apart(struct casting *casting, uint32_t group, double r
         struct panelist *member = &panel->members[i];
         if (member->role != group)
             continue;
-        if (member->work < idle_share * usual ||
-            (member->work < light_share * usual && has_own_sites(panel, member, of_workers)))
+        if (member->work < idle_share * usual || (by_sites && member->work < light_share * usual &&
+                                                  has_own_sites(panel, member, of_workers)))
             member->role = managers;
         struct group alone = group_of(casting, i);
         group_add(&casting->groups[member->role], &alone);
@@ -212,7 +213,7 @@ struct rank_roles cast_roles(struct inquiry *inquiry)
         likeness++;
     join_idle_majority(casting, inquiry->profile->rank_count);
     for (uint32_t group = casting->count; group-- > 0;)
-        set_managers_apart(casting, group, inquiry->run);
+        set_managers_apart(casting, group, inquiry->run, likeness == BY_HABIT);
     struct rank_roles roles = list_roles(casting, inquiry->profile->rank_count);
     g_free(casting->habits.members);
     return roles;

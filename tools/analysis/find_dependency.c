@@ -8,11 +8,14 @@
 /* Of the run. A few ranks that are a little ahead of their neighbours are no pipeline. */
 static const double least_share = 0.05;
 
+static const double on_path_share = 0.9; /* of the mean rank's time in a piece */
+
 /* The pieces that ranks wait for in turn, each with the waiting of the mean rank. */
 struct turns {
     struct leader all, late_receivers;
-    double uneven; /* what the late receivers' extra work costs */
-    bool *is_part; /* by piece */
+    struct leader awaited; /* like `all`, but also with the roles whose work cannot be hidden */
+    double uneven;         /* what the late receivers' extra work costs */
+    bool *is_part;         /* by piece */
 };
 
 static double waited_by_other_roles(const struct piece *piece)
@@ -20,46 +23,61 @@ static double waited_by_other_roles(const struct piece *piece)
     return piece->waiters.all > 0 ? piece->caused * piece->waiters.other / piece->waiters.all : 0;
 }
 
-/* Roles work in turn only as far as each waits for another. So it is the one that the others wait
- * for least whose work could be hidden. NONE if there is only one that works. */
-static uint32_t least_awaited_role(const struct inquiry *inquiry)
+/* Roles that work side by side wait for each other too, if they take turns at being late. Then the
+ * waiters have work of their own meanwhile, and much of the piece is off the path. */
+static double waited_in_turn(const struct piece *piece)
 {
-    uint32_t least = NONE, working = 0;
-    double shortest = INFINITY;
+    bool is_in_turn =
+        piece->caused_in_turn > piece->caused / 3 || piece->critical >= on_path_share * piece->mean;
+    return is_in_turn ? waited_by_other_roles(piece) : 0;
+}
+
+/* For the mean rank of the other roles. */
+static double mean_wait_of_others(const struct inquiry *inquiry, const struct piece *piece)
+{
+    const struct rank_role *role = &inquiry->roles.roles[piece->role];
+    return (role->is_idle ? waited_by_other_roles(piece) : waited_in_turn(piece)) /
+           MAX(inquiry->profile->rank_count - role->size, 1);
+}
+
+/* For the working roles: how long the others wait for each. Roles work in turn only as far as each
+ * waits for another, so the work of all but the leader could be hidden. */
+static struct leader awaited_roles(const struct inquiry *inquiry)
+{
+    struct leader roles = {0};
     for (uint32_t role = 0; role < inquiry->roles.count; role++) {
         double waited = 0;
         for (uint32_t i = 0; i < inquiry->pieces->count; i++)
             if (inquiry->pieces->all[i].role == role)
-                waited += waited_by_other_roles(&inquiry->pieces->all[i]);
-        if (inquiry->roles.roles[role].is_idle)
-            continue;
-        working++;
-        least = waited < shortest ? role : least;
-        shortest = fmin(shortest, waited);
+                waited += mean_wait_of_others(inquiry, &inquiry->pieces->all[i]);
+        leader_add(&roles, role, inquiry->roles.roles[role].is_idle ? 0 : waited);
     }
-    return working > 1 ? least : NONE;
+    return roles;
 }
 
 static struct turns list_turns(const struct inquiry *inquiry)
 {
     const struct pieces *pieces = inquiry->pieces;
     struct turns turns = {.is_part = g_new0(bool, pieces->count)};
-    uint32_t hidden = least_awaited_role(inquiry);
+    struct leader roles = awaited_roles(inquiry);
+    bool roles_take_turns = roles.sum - roles.largest >= inquiry->least_gain;
     double ranks = inquiry->profile->rank_count;
     for (uint32_t i = 0; i < pieces->count; i++) {
         const struct piece *piece = &pieces->all[i];
         if (!piece->culprit)
             continue;
         double waited = piece->in_turn;
-        if (piece->role == hidden || inquiry->roles.roles[piece->role].is_idle)
-            waited += waited_by_other_roles(piece) /
-                      MAX(ranks - inquiry->roles.roles[piece->role].size, 1);
+        if (piece->role != roles.index || inquiry->roles.roles[piece->role].is_idle)
+            waited += mean_wait_of_others(inquiry, piece);
         if (piece->is_late_receiver) {
             waited = fmax(waited, piece->caused / ranks);
             leader_add(&turns.late_receivers, i, waited);
             turns.uneven += piece->uneven;
         }
         leader_add(&turns.all, i, waited);
+        if (roles_take_turns)
+            waited = fmax(waited, mean_wait_of_others(inquiry, piece));
+        leader_add(&turns.awaited, i, waited);
         turns.is_part[i] = waited >= inquiry->least_gain / 10;
     }
     return turns;
@@ -113,7 +131,7 @@ static struct finding late_receiver(struct inquiry *inquiry, const struct turns 
 
 static struct finding pipeline(struct inquiry *inquiry, const struct turns *turns)
 {
-    const struct piece *piece = &inquiry->pieces->all[turns->all.index];
+    const struct piece *piece = &inquiry->pieces->all[turns->awaited.index];
     struct finding finding =
         piece_finding(inquiry, piece->site, most_critical_rank(inquiry, turns));
     finding.gain = fmin(turns->all.sum, least_idle(inquiry, false));

@@ -29,20 +29,27 @@ struct culprit {
     char *phrase;
     char *word;          /* that picks it in the option --node; null for the rank's useful time */
     uint32_t metrics[2]; /* that the command shows, and that may be its time; or NONE */
+    uint32_t column;     /* of the panel, before which most of it is; or NONE */
 };
 
-/* Names the like ranks that are about as busy as this one, if all are known and there are any. */
+/* Names the like ranks that have about as much of the code, if all are known and there are any. */
 static void append_company(GString *text, const struct inquiry *inquiry,
-                           const struct excess *excess)
+                           const struct excess *excess, uint32_t column)
 {
     const struct panel *panel = inquiry->panel;
-    double midway = (excess->useful.own + excess->useful.mean) / 2;
-    if (!panel->is_whole || share_excess(excess->useful) < inquiry->least_gain)
+    const struct pieces *pieces = inquiry->pieces;
+    struct share share = column == NONE ? excess->useful : excess->before[column];
+    if (!panel->is_whole || share_excess(share) < inquiry->least_gain)
         return;
     g_autoptr(GArray) company = g_array_new(FALSE, FALSE, sizeof(int32_t));
-    for (const struct panelist *m = panel->members; m < panel->members + panel->count; m++)
-        if (m != excess->member && m->role == excess->member->role && m->work > midway)
+    for (const struct panelist *m = panel->members; m < panel->members + panel->count; m++) {
+        double time = column == NONE
+                          ? m->work
+                          : piece_value(inquiry, pieces, m, pieces->leads[column], SITE_BEFORE);
+        if (m != excess->member && m->role == excess->member->role &&
+            time > (share.own + share.mean) / 2)
             g_array_append_val(company, m->rank.id);
+    }
     if (!company->len)
         return;
     g_string_append(text, " Also busy: ");
@@ -53,6 +60,15 @@ static void append_company(GString *text, const struct inquiry *inquiry,
 static double mean_of_others(const struct excess *excess, struct share share)
 {
     return MAX(share.mean * excess->role_size - share.own, 0) / (excess->role_size - 1);
+}
+
+static bool has_twins(const struct inquiry *inquiry, const struct culprit *culprit)
+{
+    const uint32_t *leads = inquiry->pieces->leads;
+    for (uint32_t i = 0; culprit->finding.before && i < inquiry->panel->column_count; i++)
+        if (i != culprit->column && leads[i] == leads[culprit->column])
+            return true;
+    return false;
 }
 
 /* Appends the rank's time in the code, if the evidence shows that. It does not where the code has
@@ -68,7 +84,9 @@ static bool append_own_time(GString *text, struct quote *quote, struct inquiry *
             continue;
         g_string_append_printf(text, " spends %s in %s", units_time(quote->own).text,
                                culprit->phrase);
-        return fabs(quote->mean - others) <= slack;
+        /* A rank that has the code before a twin would seem to have none of it. */
+        return fabs(quote->mean - others) <= slack &&
+               (quote->least > 0 || !has_twins(inquiry, culprit));
     }
     g_string_append_printf(text, " is late because of %s", culprit->phrase);
     return false;
@@ -106,7 +124,7 @@ static char *describe(struct inquiry *inquiry, const struct excess *excess,
     else
         append_others(text, &quote, inquiry, is_one);
     if (!is_serial)
-        append_company(text, inquiry, excess);
+        append_company(text, inquiry, excess, culprit->column);
     g_string_append(text, is_serial ? " Share that work out, or overlap it."
                                     : " Spread that work more evenly.");
     return g_string_free(text, FALSE);
@@ -167,6 +185,16 @@ static uint32_t site_within(const struct inquiry *inquiry, const struct excess *
     return NONE;
 }
 
+/* The one column whose code gains at least half as much as this; or NONE. */
+static uint32_t only_column(const struct inquiry *inquiry, const struct excess *excess, double gain)
+{
+    struct shortlist columns = {.most = 2};
+    for (uint32_t column = 0; column < inquiry->panel->column_count; column++)
+        if (excess->gains[column] > gain / 2)
+            shortlist_add(&columns, column, excess->gains[column]);
+    return columns.count == 1 ? columns.indexes[0] : NONE;
+}
+
 static struct culprit culprit_node(const struct inquiry *inquiry, const struct excess *excess,
                                    const struct children *children, uint32_t index)
 {
@@ -194,6 +222,8 @@ static struct culprit culprit_node(const struct inquiry *inquiry, const struct e
         .share = excess->code[index],
         .phrase = g_string_free(phrase, FALSE),
         .word = g_strdup(node->name),
+        .column =
+            site == NONE ? only_column(inquiry, excess, gain) : inquiry->panel->column_of[site],
         .metrics = {sampled ? profile_find_role(profile, ROLE_SAMPLE_TIME) : METRIC_TIME,
                     sampled ? NONE : METRIC_SELF_TIME}};
 }
@@ -204,6 +234,7 @@ static struct culprit culprit_site(const struct inquiry *inquiry, const struct e
     uint32_t site = inquiry->panel->sites[column];
     struct culprit culprit = {.finding = piece_finding(inquiry, site, excess->member->rank.id),
                               .share = excess->before[column],
+                              .column = column,
                               .metrics = {METRIC_TIME_BEFORE, NONE}};
     culprit.finding.gain = excess->gains[column];
     culprit.phrase = g_strdup(culprit.finding.where);
@@ -279,6 +310,7 @@ static double blame_rank(struct inquiry *inquiry, struct excess *excess,
                  (struct culprit){.finding = {.gain = MIN(whole, share_excess(excess->useful)),
                                               .where = g_strdup("the code between MPI calls")},
                                   .share = excess->useful,
+                                  .column = NONE,
                                   .phrase = g_strdup("code between MPI calls, in many places"),
                                   .metrics = {METRIC_TIME, NONE}});
 }

@@ -6,7 +6,7 @@
 
 enum { NEAR_BYTES = 1024 }; /* without symbols, sites this close are taken for one function's */
 
-/* Of the run. The few regions of a rank that hardly works say nothing about it. */
+/* Of the run. Where a rank that hardly works does so says nothing about it. */
 static const double least_work = 0.2;
 
 static bool frames_share_function(const struct site *a, const struct site *b)
@@ -44,6 +44,7 @@ static void read_calls(struct habits *habits, const struct inquiry *inquiry)
         for (uint32_t i = 0; i < panel->count; i++) {
             const double *values = panel->members[i].values[column];
             habits->members[i].times[place] += values[SITE_TIME] + values[SITE_BEFORE];
+            habits->members[i].works[place] += values[SITE_BEFORE];
             habits->members[i].reached[place] |= values[SITE_CALLS] > 0;
         }
     }
@@ -63,6 +64,7 @@ static void read_regions(struct habits *habits, struct inquiry *inquiry)
         for (uint32_t k = 0; k < regions.count; k++) {
             habits->names[MOST_COLUMNS + k] = profile->nodes[regions.indexes[k]].name;
             habits->members[i].times[MOST_COLUMNS + k] = (double)times[regions.indexes[k]];
+            habits->members[i].works[MOST_COLUMNS + k] = (double)times[regions.indexes[k]];
             habits->members[i].reached[MOST_COLUMNS + k] = times[regions.indexes[k]] > 0;
         }
     }
@@ -85,6 +87,7 @@ void habit_add(struct habit *sum, const struct habit *part)
 {
     for (uint32_t place = 0; place < HABIT_PLACES; place++) {
         sum->times[place] += part->times[place];
+        sum->works[place] += part->works[place];
         sum->reached[place] |= part->reached[place];
     }
     sum->run += part->run;
@@ -94,10 +97,14 @@ void habit_add(struct habit *sum, const struct habit *part)
 static bool keeps_apart(const struct habit *own, const struct habit *other, bool by_regions)
 {
     uint32_t first = by_regions ? MOST_COLUMNS : 0, end = by_regions ? HABIT_PLACES : MOST_COLUMNS;
-    double apart = 0;
-    for (uint32_t place = first; place < end; place++)
-        apart += other->reached[place] ? 0 : own->times[place];
-    return apart > (by_regions ? MAX(own->work, least_work * own->run) : own->run) / 2;
+    double time = 0, work = 0;
+    for (uint32_t place = first; place < end; place++) {
+        time += other->reached[place] ? 0 : own->times[place];
+        work += other->reached[place] ? 0 : own->works[place];
+    }
+    /* Where a rank waits depends on the others, so that counts only if it hardly works. */
+    return work > MAX(own->work, least_work * own->run) / 2 ||
+           (own->work < least_work * own->run && time > own->run / 2);
 }
 
 bool habits_differ(const struct habit *a, const struct habit *b)

@@ -9,6 +9,7 @@ enum { MOST_REGIONS = 64, HABIT_PLACES = MOST_COLUMNS + MOST_REGIONS };
 /* Of one rank, or the sum of several. A place is a column of the panel, or past those a region. */
 struct habit {
     double times[HABIT_PLACES];
+    double works[HABIT_PLACES]; /* the part of those that is outside MPI */
     bool reached[HABIT_PLACES];
     double run, work;
 };
@@ -23,7 +24,8 @@ struct habits habits_read(struct inquiry *inquiry);
 
 void habit_add(struct habit *sum, const struct habit *part);
 
-/* Whether each spends most of its time in places where the other never is. */
+/* Whether each has most of its work, or with little work most of its run, in places where the
+ * other never is. */
 bool habits_differ(const struct habit *a, const struct habit *b);
 
 /* Whether two sites are in one function, and with `--callers` are called through the same ones. */

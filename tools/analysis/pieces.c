@@ -8,6 +8,7 @@ static const double bound_slack = 0.8;    /* noise may put a bound this far belo
 static const double one_rank_share = 0.8; /* of the critical time, if the ranks work side by side */
 static const double no_work_share = 0.1;  /* of the culprit's time, below which a rank has none */
 static const double most_scale = 4;       /* see scale_of_causes() */
+static const double alone_share = 0.95;   /* see is_run_alone() */
 
 /* Of the waiting for a piece. Of two ranks that run it in turn, only one may be seen to. */
 static const double turn_share = 1.0 / 3;
@@ -164,13 +165,24 @@ static bool is_left_to_some(const struct piece *piece, const struct inquiry *inq
     return piece->own >= one_rank_share * piece->critical && of_outsiders > shortfall / 2;
 }
 
+/* Whether no two ranks ever run the piece at once, which shows in all of its time being on the
+ * path. The analysis does not call that in turn if the waiters have other work in each step. Before
+ * a collective, it is a moving imbalance: no rank hands anything to the next. */
+static bool is_run_alone(const struct piece *piece, const struct inquiry *inquiry)
+{
+    return piece->site != inquiry_finalize(inquiry) &&
+           !(inquiry_site(inquiry, piece->site)->classes & CALL_COLLECTIVE) &&
+           piece->critical >= alone_share * piece->mean * inquiry->roles.roles[piece->role].size &&
+           inquiry->roles.roles[piece->role].size >= 2;
+}
+
 static void classify(struct piece *piece, const struct inquiry *inquiry,
                      const struct pieces *pieces)
 {
     double alike = caused_alike(piece);
     /* Another role has no such work at any time, so its waiting tells nothing. */
     piece->is_in_turn = piece->caused_in_turn - (piece->caused - alike) > turn_share * alike ||
-                        is_left_to_some(piece, inquiry, pieces);
+                        is_left_to_some(piece, inquiry, pieces) || is_run_alone(piece, inquiry);
     piece->is_late_receiver = piece->caused_in_turn > turn_share * piece->caused &&
                               piece->waiters.late_receiver > turn_share * piece->waiters.all;
 }
@@ -191,20 +203,21 @@ static double room_of(const struct piece *piece, const struct inquiry *inquiry,
 }
 
 /* Whether a piece that is done in turn is one rank's extra work. It is not if the others do their
- * turns before other calls, as the ends of a pipeline do. */
+ * turns before other calls, as the ends of a pipeline do, or have as much before calls that this
+ * rank skips. */
 static bool is_extra_work(const struct piece *piece, const struct inquiry *inquiry,
                           const struct pieces *pieces)
 {
-    double size = inquiry->roles.roles[piece->role].size, own = 0, all = 0;
+    double size = inquiry->roles.roles[piece->role].size, in_turn = 0, skipped = 0;
     if (piece->own < one_rank_share * piece->critical || size < 2)
         return false;
     for (const struct piece *other = pieces->all; other < pieces->all + pieces->count; other++) {
-        if (other->role != piece->role || !other->is_in_turn)
+        if (other->role != piece->role || !(other->is_in_turn || other->is_skipped))
             continue;
-        own += piece_value(inquiry, pieces, piece->culprit, other->lead, SITE_BEFORE);
-        all += other->mean * size;
+        double own = piece_value(inquiry, pieces, piece->culprit, other->lead, SITE_BEFORE);
+        *(other->is_in_turn ? &in_turn : &skipped) += own - (other->mean * size - own) / (size - 1);
     }
-    return own - (all - own) / (size - 1) >= (piece->own - piece->mean) / 2;
+    return in_turn + fmin(skipped, 0) >= (piece->own - piece->mean) / 2;
 }
 
 static void split_loss(struct piece *piece, const struct inquiry *inquiry,
@@ -242,6 +255,16 @@ static double scale_of_causes(const struct panel *panel)
     return CLAMP(waited / fmax(explained, 1), 1, most_scale);
 }
 
+static bool is_skipped_by_some(const struct piece *piece, const struct inquiry *inquiry,
+                               const struct pieces *pieces)
+{
+    const struct panel *panel = inquiry->panel;
+    for (const struct panelist *m = panel->members; m < panel->members + panel->count; m++)
+        if (m->role == piece->role && piece_value(inquiry, pieces, m, piece->lead, SITE_CALLS) == 0)
+            return true;
+    return false;
+}
+
 static void weigh_pieces(struct pieces *pieces, const struct inquiry *inquiry)
 {
     struct piece *end = pieces->all + pieces->count;
@@ -249,6 +272,7 @@ static void weigh_pieces(struct pieces *pieces, const struct inquiry *inquiry)
     for (struct piece *piece = pieces->all; piece < end; piece++) {
         piece->caused *= scale;
         piece->caused_in_turn *= scale;
+        piece->is_skipped = piece->mean > 0 && is_skipped_by_some(piece, inquiry, pieces);
         if (piece->critical > 0)
             find_culprit(piece, inquiry, pieces);
     }

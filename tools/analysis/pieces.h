@@ -27,6 +27,7 @@ struct piece {
     } waiters;
 
     bool is_in_turn; /* like ranks wait for it with no such work of their own */
+    bool is_skipped; /* some like ranks never make its call */
     bool is_late_receiver;
 
     /* The gains. */

@@ -34,6 +34,55 @@ static bool takes_over(const struct panel *panel, uint32_t later, uint32_t earli
     return ratio <= most_calls_ratio && ratio >= 1 / most_calls_ratio;
 }
 
+/* Whether some rank calls both. Since it has no code before `later`, that one does come later. */
+static bool is_called_after(const struct panel *panel, uint32_t later, uint32_t earlier)
+{
+    for (const struct panelist *m = panel->members; m < panel->members + panel->count; m++)
+        if (m->values[earlier][SITE_CALLS] > 0 && m->values[later][SITE_CALLS] > 0)
+            return true;
+    return false;
+}
+
+/* Of the sites in its function that `later` takes over from, the last before it; or `later`. */
+static uint32_t lead_by_position(const struct inquiry *inquiry, const bool *has_code,
+                                 uint32_t later)
+{
+    const struct panel *panel = inquiry->panel;
+    uint32_t lead = later;
+    for (uint32_t earlier = 0; earlier < panel->column_count - 1; earlier++) {
+        uint64_t position = position_of(inquiry, earlier);
+        bool is_nearer = lead == later || position > position_of(inquiry, lead);
+        if (has_code[earlier] && position < position_of(inquiry, later) && is_nearer &&
+            sites_share_function(inquiry, panel->sites[earlier], panel->sites[later]) &&
+            takes_over(panel, later, earlier))
+            lead = earlier;
+    }
+    return lead;
+}
+
+static uint32_t root_of(const uint32_t *leads, uint32_t column)
+{
+    while (leads[column] != column)
+        column = leads[column];
+    return column;
+}
+
+/* For calls that the compiler has reordered, or that are in different functions. What comes before
+ * a collective is left out: it is more often the last stage of a pipeline. Columns are heaviest
+ * first. */
+static uint32_t lead_by_calls(const struct inquiry *inquiry, const bool *has_code,
+                              const uint32_t *leads, uint32_t later)
+{
+    const struct panel *panel = inquiry->panel;
+    if (inquiry_site(inquiry, panel->sites[later])->classes & CALL_COLLECTIVE)
+        return later;
+    for (uint32_t earlier = 0; earlier < panel->column_count - 1; earlier++)
+        if (has_code[earlier] && root_of(leads, earlier) != later &&
+            is_called_after(panel, later, earlier) && takes_over(panel, later, earlier))
+            return earlier;
+    return later;
+}
+
 static double most_before(const struct panel *panel, uint32_t column)
 {
     double most = 0;
@@ -51,17 +100,12 @@ void twins_find(const struct inquiry *inquiry, uint32_t leads[MOST_COLUMNS])
         leads[column] = column;
         has_code[column] = most_before(panel, column) >= stray_share * inquiry->least_gain;
     }
-    for (uint32_t later = 0; later < calls; later++) {
-        for (uint32_t earlier = 0; has_code[later] && earlier < calls; earlier++) {
-            uint64_t position = position_of(inquiry, earlier);
-            bool is_nearer = leads[later] == later || position > position_of(inquiry, leads[later]);
-            if (has_code[earlier] && position < position_of(inquiry, later) && is_nearer &&
-                sites_share_function(inquiry, panel->sites[earlier], panel->sites[later]) &&
-                takes_over(panel, later, earlier))
-                leads[later] = earlier;
-        }
-    }
     for (uint32_t column = 0; column < calls; column++)
-        while (leads[leads[column]] != leads[column])
-            leads[column] = leads[leads[column]];
+        if (has_code[column])
+            leads[column] = lead_by_position(inquiry, has_code, column);
+    for (uint32_t column = 0; column < calls; column++)
+        if (has_code[column] && leads[column] == column)
+            leads[column] = lead_by_calls(inquiry, has_code, leads, column);
+    for (uint32_t column = 0; column < calls; column++)
+        leads[column] = root_of(leads, column);
 }

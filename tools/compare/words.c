@@ -47,6 +47,14 @@ static bool acts_through_waiting(const struct change *change)
            change->caused * (change->trend == TREND_SLOWER ? 1 : -1) > 0;
 }
 
+/* Whether its own time goes against the run's trend, so that only the waiting for it explains that.
+ */
+static bool goes_against(const struct change *change, const struct diff *diff)
+{
+    double direction = diff->trend == TREND_FASTER ? -1 : 1;
+    return own_change(change) * direction < 0 && change->caused * direction > 0;
+}
+
 static const char *trend_in_words(const struct change *change)
 {
     bool slower = change->trend == TREND_SLOWER;
@@ -72,7 +80,8 @@ char *change_verdict(const struct change *change)
     return g_strconcat(trend_in_words(change), change->is_guess ? "?" : "", NULL);
 }
 
-static void state_cause(GArray *statements, const char *heading, const struct change *change)
+static void state_cause(GArray *statements, const char *heading, const struct change *change,
+                        const struct diff *diff)
 {
     if (!change)
         return;
@@ -83,11 +92,12 @@ static void state_cause(GArray *statements, const char *heading, const struct ch
                                change->rank);
     } else {
         g_string_append_printf(text, ", %s per rank", signed_time(own_change(change)).text);
-        if (acts_through_waiting(change))
+        bool is_against = !acts_through_waiting(change) && goes_against(change, diff);
+        if (is_against || acts_through_waiting(change))
             g_string_append_printf(text, ", and %s%s of waiting for it",
                                    change->is_guess ? "perhaps " : "",
                                    signed_time(change->caused).text);
-        if (change->rank >= 0)
+        if (change->rank >= 0 && !is_against)
             g_string_append_printf(text, ", most of all on rank %d", change->rank);
     }
     state(statements, heading, text);
@@ -137,8 +147,8 @@ static void state_shared_cores(GArray *statements, const struct lineup *lineup)
 GArray *diff_statements(const struct diff *diff)
 {
     GArray *statements = no_statements();
-    state_cause(statements, "Largest cause", diff->cause);
-    state_cause(statements, "Within that", diff->detail);
+    state_cause(statements, "Largest cause", diff->cause, diff);
+    state_cause(statements, "Within that", diff->detail, diff);
     if (diff->cause && diff->waiting_trend) {
         state_effect(statements, signed_time(diff->waiting.time).text, diff->waiting.call);
         state_inference(statements, &diff->lineup);

@@ -260,6 +260,100 @@ static void a_managers_waiting_makes_no_pipeline_of_its_workers(void **state)
     expect(scene, (struct expected){"moving_imbalance", 1, before_reduction, 8});
 }
 
+/* Ranks 0 and 1 are late in one piece of code, and rank 3 in another. */
+static void only_ranks_with_the_same_code_are_also_busy(void **state)
+{
+    (void)state;
+    struct scene *scene = analysed_job(4);
+    step(scene, 4, (double[]){6, 5.5, 1, 1}, NONE, scene_site(scene, NONE, "MPI_Allreduce", 10));
+    step(scene, 4, (double[]){1, 1, 1, 4}, NONE, scene_site(scene, NONE, "MPI_Barrier", 20));
+    struct analysis analysis = analyse(scene);
+    assert_int_equal(analysis.count, 2);
+    assert_non_null(strstr(analysis.findings[0].text, "Also busy: rank 1."));
+    assert_int_equal(analysis.findings[1].rank, 3);
+    assert_null(strstr(analysis.findings[1].text, "Also busy"));
+    analysis_clear(&analysis);
+}
+
+/* All work for `own`. Then each receives, works for 1 s and sends, so rank 0 has both before its
+ * send. The waiters had work, so the analysis calls none of this in turn. */
+static struct scene *chained_job(double own)
+{
+    struct scene *scene = analysed_job(4);
+    uint32_t take = scene_site(scene, NONE, "MPI_Recv", 5);
+    uint32_t hand = scene_site(scene, NONE, "MPI_Send", 7);
+    uint32_t meet = scene_site(scene, NONE, "MPI_Allreduce", 10);
+    scene_work(scene, EACH_RANK, NONE, own);
+    for (int rank = 0; rank < 4; rank++) {
+        uint32_t next = rank < 3 ? hand : meet;
+        if (rank > 0) {
+            scene_calls(scene, rank, take, 1, rank, 8);
+            scene_wait(scene, rank, (struct wait){.node = take, .cause_node = hand}, rank);
+        }
+        scene_work(scene, rank, NONE, 1);
+        if (rank < 3) {
+            scene_calls(scene, rank, hand, 1, 0, 8);
+            scene_wait(scene, rank,
+                       (struct wait){.node = meet, .cause_node = meet, .cause_rank = 3}, 3 - rank);
+        }
+        scene_infer(scene, rank, next, ROLE_CRITICAL_BEFORE, rank ? 1 : own + 1);
+        scene_infer(scene, rank, next, ROLE_CAUSED_WAIT, 3);
+    }
+    scene_meet(scene, meet, NONE);
+    return scene;
+}
+
+static void a_chain_after_even_work_is_no_imbalance(void **state)
+{
+    (void)state;
+    struct expected chain = {"dependency", 0, "the code before MPI_Send at step app.c:7", 3};
+    expect(chained_job(2), chain);
+    expect(chained_job(20), chain);
+}
+
+/* Each rank is a role. The first runs `produce`, and the second `consume`. Each has `on_path` of
+ * its work on the path, and the other waits for `awaited` of it. */
+static struct scene *job_of_roles(const double work[2], double on_path, double awaited)
+{
+    struct scene *scene = analysed_job(2);
+    uint32_t sites[] = {scene_site_in(scene, NONE, "MPI_Sendrecv", "produce", 5),
+                        scene_site_in(scene, NONE, "MPI_Sendrecv", "consume", 15)};
+    for (int rank = 0; rank < 2; rank++) {
+        int other = 1 - rank;
+        scene_work(scene, rank, NONE, work[rank]);
+        scene_calls(scene, rank, sites[rank], 8, awaited * work[other], 8);
+        scene_wait(scene, rank,
+                   (struct wait){.node = sites[rank],
+                                 .cause_node = sites[other],
+                                 .peer = other,
+                                 .cause_rank = other},
+                   awaited * work[other]);
+        scene_infer(scene, rank, sites[rank], ROLE_CRITICAL_BEFORE, on_path * work[rank]);
+        scene_infer(scene, rank, sites[rank], ROLE_CAUSED_WAIT, awaited * work[rank]);
+    }
+    return scene;
+}
+
+static void roles_in_turn_are_not_told_to_shift_work(void **state)
+{
+    (void)state;
+    const char *where = "the code before MPI_Sendrecv at produce app.c:5";
+    expect(job_of_roles((double[]){5, 3}, 1, 1), (struct expected){"dependency", 0, where, 3});
+
+    /* With four fifths of the ranks the first takes 10 s, and the second then 2.5 s. */
+    struct analysis analysis = analyse(job_of_roles((double[]){16, 1}, 1, 1));
+    assert_string_equal(analysis.findings[0].kind->name, "role_imbalance");
+    assert_float_equal(analysis.findings[0].gain / 1e9, 4.5, 1e-6);
+    assert_non_null(strstr(analysis.findings[0].text, "To shift work gains little"));
+    analysis_clear(&analysis);
+}
+
+static void roles_that_take_turns_at_being_late_are_no_pipeline(void **state)
+{
+    (void)state;
+    expect_verdict(job_of_roles((double[]){6, 6}, 2.0 / 3, 1.0 / 3), "lose much");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -277,6 +371,10 @@ int main(void)
         cmocka_unit_test(only_transfer_counts_for_small_messages_polls_and_files),
         cmocka_unit_test(transfer_off_the_path_gains_nothing),
         cmocka_unit_test(a_managers_waiting_makes_no_pipeline_of_its_workers),
+        cmocka_unit_test(only_ranks_with_the_same_code_are_also_busy),
+        cmocka_unit_test(a_chain_after_even_work_is_no_imbalance),
+        cmocka_unit_test(roles_in_turn_are_not_told_to_shift_work),
+        cmocka_unit_test(roles_that_take_turns_at_being_late_are_no_pipeline),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

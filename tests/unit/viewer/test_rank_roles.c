@@ -113,6 +113,73 @@ static void the_order_of_send_and_receive_makes_no_role(void **state)
                   false, "app.c:13; the other rank waits.");
 }
 
+/* The light role spends most of its run in the call that both make. */
+static struct scene *job_that_meets(void)
+{
+    struct scene *scene = scene_create(4, 4);
+    for (int rank = 0; rank < 4; rank++) {
+        scene_work(scene, rank, NONE, rank < 2 ? 6 : 2);
+        scene_calls(scene, rank,
+                    scene_site_in(scene, NONE, "MPI_Allreduce", rank < 2 ? "ocean" : "air",
+                                  rank < 2 ? 10 : 20),
+                    10, 0, 8);
+    }
+    scene_meet(scene, scene_site(scene, NONE, "MPI_Barrier", 30), NONE);
+    return scene;
+}
+
+static void a_role_is_known_by_its_work_however_long_it_waits(void **state)
+{
+    (void)state;
+    expect_roles(job_that_meets(), "ranks 0-1 (ocean); ranks 2-3 (air)");
+    expect(job_that_meets(),
+           (struct expected){"role_imbalance", 0, "the code before MPI_Allreduce at ocean app.c:10",
+                             2});
+}
+
+static void a_light_stage_among_unlike_ranks_is_no_manager(void **state)
+{
+    (void)state;
+    const char *functions[] = {"read", "filter", "draw"};
+    struct scene *scene = scene_create(3, 3);
+    for (int rank = 0; rank < 3; rank++) {
+        scene_work(scene, rank, NONE, rank == 1 ? 1 : 4);
+        scene_calls(
+            scene, rank,
+            scene_site_in(scene, NONE, "MPI_Sendrecv", functions[rank], 10 + (uint32_t)rank), 10,
+            rank == 1 ? 3 : 0, 8);
+    }
+    expect_roles(scene, "");
+}
+
+/* Each rank calls its left neighbour and then its right one, so rank 0 has its work before the
+ * second call. It has 2 s more than the others. */
+static struct scene *job_in_a_row(const char *function, uint32_t line)
+{
+    struct scene *scene = scene_create(4, 4);
+    uint32_t left = scene_site(scene, NONE, "MPI_Sendrecv", 10);
+    uint32_t right = scene_site_in(scene, NONE, "MPI_Sendrecv", function, line);
+    for (int rank = 0; rank < 4; rank++) {
+        scene_work(scene, rank, NONE, rank ? 4 : 6);
+        if (rank > 0)
+            scene_calls(scene, rank, left, 10, 2, 8);
+        if (rank < 3)
+            scene_calls(scene, rank, right, 10, 0, 8);
+    }
+    return scene;
+}
+
+static void a_boundary_rank_is_no_serial_section_wherever_its_call_is(void **state)
+{
+    (void)state;
+    expect_saying(
+        job_in_a_row("right", 20),
+        (struct expected){"imbalance", 0, "the code before MPI_Sendrecv at right app.c:20", 1.5},
+        false, "the others wait.");
+    expect(job_in_a_row("step", 5),
+           (struct expected){"imbalance", 0, "the code before MPI_Sendrecv at step app.c:5", 1.5});
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -121,6 +188,9 @@ int main(void)
         cmocka_unit_test(a_large_job_has_its_roles_estimated),
         cmocka_unit_test(executables_and_regions_make_roles),
         cmocka_unit_test(the_order_of_send_and_receive_makes_no_role),
+        cmocka_unit_test(a_role_is_known_by_its_work_however_long_it_waits),
+        cmocka_unit_test(a_light_stage_among_unlike_ranks_is_no_manager),
+        cmocka_unit_test(a_boundary_rank_is_no_serial_section_wherever_its_call_is),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
