@@ -72,6 +72,10 @@ const struct setting settings_table[] = {
      .most = 16,
      .help = "Stack frames that tell MPI calls apart. More than 1 needs libunwind, and costs more "
              "per call."},
+    {FIELD(own_code), .deadline = UNTIL_THE_END, .kind = SETTING_NAMES,
+     .fallback = DEFAULT_OWN_CODE,
+     .help = "The code that reports treat as yours: the words executable and scripts, and shell "
+             "patterns for libraries or source files, such as libflow*."},
     {FIELD(forward), .deadline = UNTIL_THE_END, .kind = SETTING_NAMES, .keyword = tool_name,
      .fallback = "", .unset = "none", .help = "Another profiler that gets the regions too."},
     {FIELD(caliper_library), .kind = SETTING_PATH, .fallback = "",

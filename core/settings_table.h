@@ -11,6 +11,7 @@
 enum { SETTING_TEXT_SIZE = 1024 };
 
 #define DEFAULT_MAX_NODES 2000000
+#define DEFAULT_OWN_CODE "executable,scripts"
 
 /* Holds no pointer, so that rank 0 can send it to the others as bytes. */
 struct settings { // NOLINT(clang-analyzer-optin.performance.Padding): there are only a few
@@ -40,6 +41,7 @@ struct settings { // NOLINT(clang-analyzer-optin.performance.Padding): there are
     char report_to[PATH_MAX];        /* stderr, stdout or a file */
     char forward[SETTING_TEXT_SIZE]; /* "caliper", or empty */
     char caliper_library[PATH_MAX];
+    char own_code[SETTING_TEXT_SIZE]; /* see io/own_code.h */
 };
 
 enum setting_kind {

@@ -45,6 +45,7 @@ static uint32_t add_module(struct profile *whole, const struct module *module)
         kept->path = path;
     }
     kept->rank = module->rank;
+    kept->kind = module->kind;
     return index;
 }
 

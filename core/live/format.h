@@ -273,7 +273,8 @@ struct live_excerpt {
 
 struct live_module {
     struct live_record record;
-    char build_id[88];
+    char build_id[87];
+    uint8_t kind; /* see enum module_kind */
     char path[];
 };
 

@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 
 enum { MOST_MODULES = 4096 };
@@ -48,7 +49,8 @@ static void find_build_id_in(struct loaded module, const ElfW(Phdr) * notes, cha
 
 static struct live_module model_of(struct loaded module)
 {
-    struct live_module model = {0};
+    bool is_executable = (uintptr_t)module.segments == getauxval(AT_PHDR);
+    struct live_module model = {.kind = is_executable ? MODULE_EXECUTABLE : MODULE_LIBRARY};
     for (unsigned i = 0; i < module.segment_count; i++)
         if (module.segments[i].p_type == PT_NOTE)
             find_build_id_in(module, &module.segments[i], model.build_id, sizeof model.build_id);
@@ -100,6 +102,7 @@ live_ref modules_record(const char *path, struct loaded module)
     if (!record)
         return 0;
     memcpy(record->build_id, model.build_id, sizeof record->build_id);
+    record->kind = model.kind;
     memcpy(record->path, path, strlen(path) + 1);
     modules[module_count] = (struct known_module){store_publish(record), stamp};
     return modules[module_count++].ref;

@@ -17,9 +17,11 @@ static enum status add_module(struct profile *profile, const struct profile_part
     const struct module *module = &part->module;
     enum status status =
         require_new(profile_add_module(profile, module->path, module->build_id), part->index);
-    if (!status)
-        profile->modules[part->index].rank = module->rank;
-    return status;
+    if (status)
+        return status;
+    profile->modules[part->index].rank = module->rank;
+    profile->modules[part->index].kind = module->kind;
+    return STATUS_OK;
 }
 
 static enum status add_node(struct profile *profile, const struct profile_part *part)

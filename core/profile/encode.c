@@ -28,7 +28,7 @@ static void put_module(struct bytes *bytes, const struct module *module)
 {
     put_text(bytes, module->path);
     put_text(bytes, module->build_id);
-    put_signed(bytes, module->rank);
+    put_signed(bytes, (int64_t)module->kind << 32 | (uint32_t)module->rank);
 }
 
 static void put_site(struct bytes *bytes, const struct site *site)

@@ -48,7 +48,9 @@ static void take_module(struct cursor *cursor, struct module *module)
 {
     module->path = take_text(cursor);
     module->build_id = take_text(cursor);
-    module->rank = take_between(cursor, INT32_MIN, INT32_MAX);
+    uint64_t both = (uint64_t)take_signed(cursor);
+    module->rank = (int32_t)both;
+    module->kind = cursor_require(cursor, both >> 32 < MODULE_KIND_COUNT) ? both >> 32 : 0;
 }
 
 static void take_site(struct cursor *cursor, const struct parser *parser, struct site *site)

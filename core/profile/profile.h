@@ -43,11 +43,17 @@ static inline bool node_is(const struct node *a, const struct node *b)
 /* Ends the path of a module without a build ID, if the file there is not the one that ran. */
 #define MODULE_GONE " (deleted)"
 
+/* Spools and live files store the numbers: add at the end. Older data has only libraries. */
+enum module_kind { MODULE_LIBRARY, MODULE_EXECUTABLE, MODULE_SCRIPT, MODULE_KIND_COUNT };
+
+static const char *const module_kind_words[] = {"library", "executable", "script", NULL};
+
 /* Its identity is its build ID, or its path if it has none. */
 struct module {
     const char *path;
     const char *build_id; /* in hexadecimal; empty if it has none */
     int32_t rank;         /* the lowest that loaded it, whose path this is */
+    enum module_kind kind;
 };
 
 struct site {
@@ -60,6 +66,7 @@ struct site {
     const char *function; /* as compiled, not one inlined into it; demangled */
     const char *file;
     uint32_t line;
+    bool is_own; /* it is in the user's own code: see io/own_code.h */
 
     const char *callee; /* the name of the MPI nodes that have this site, or null. Not stored. */
 };

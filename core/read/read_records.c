@@ -18,9 +18,12 @@ static uint32_t outcome(enum status status)
 static uint32_t read_module(struct reading *reading, const struct live_module *module)
 {
     if (!record_text(&module->record, module->path) ||
-        !memchr(module->build_id, 0, sizeof module->build_id))
+        !memchr(module->build_id, 0, sizeof module->build_id) || module->kind >= MODULE_KIND_COUNT)
         return DAMAGED;
-    return profile_add_module(reading->profile, module->path, module->build_id);
+    uint32_t index = profile_add_module(reading->profile, module->path, module->build_id);
+    if (index != NONE)
+        reading->profile->modules[index].kind = module->kind;
+    return index;
 }
 
 static uint32_t read_site(struct reading *reading, const struct live_site *site)

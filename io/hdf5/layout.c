@@ -73,17 +73,19 @@ static const struct table_field site_fields[] = {
     {"file", MEMBER(site_record, site.file), .help = "Empty if unknown"},
     {"line", MEMBER(site_record, site.line), .help = "0 if unknown"},
     {"label", MEMBER(site_record, label), "The site as reports show it", .since = 1},
+    {"is_own", MEMBER(site_record, site.is_own), "It is in the user's own code.", .since = 2},
     {0},
 };
 const struct table_schema site_table = {"sites", sizeof(struct site_record), site_fields,
                                         "a return address"};
 
 static const struct table_field module_fields[] = {
-    {"path", MEMBER(module, path), .help = "On the lowest rank that loaded it"},
-    {"build_id", MEMBER(module, build_id), .help = "Hexadecimal, or empty"},
+    {"path", MEMBER(module_record, module.path), .help = "On the lowest rank that loaded it"},
+    {"build_id", MEMBER(module_record, module.build_id), .help = "Hexadecimal, or empty"},
+    {"kind", MEMBER(module_record, kind), "`executable`, `library` or `script`", .since = 2},
     {0},
 };
-const struct table_schema module_table = {"modules", sizeof(struct module), module_fields,
+const struct table_schema module_table = {"modules", sizeof(struct module_record), module_fields,
                                           "a program or a library"};
 
 static const struct table_field metric_fields[] = {

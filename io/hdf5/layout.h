@@ -28,6 +28,11 @@ struct statistics_record {
     double mean, stddev;
 };
 
+struct module_record {
+    struct module module;
+    const char *kind;
+};
+
 struct site_record {
     struct site site;
     const char *label;
@@ -64,8 +69,9 @@ extern const struct table_field job_attributes[];
 
 extern const struct table_schema node_table, site_table, size_table, metric_table, total_table,
     fact_table, warning_rank_table;
-extern const struct table_schema visit_table, spread_table;   /* of struct statistics_record */
-extern const struct table_schema module_table, warning_table; /* of the profile's structs */
+extern const struct table_schema visit_table, spread_table; /* of struct statistics_record */
+extern const struct table_schema module_table;
+extern const struct table_schema warning_table; /* of the profile's struct */
 
 /* The group of the columns that say where each rank's entries are. */
 static inline const char *span_group(const struct rank_table *table)

@@ -1,5 +1,6 @@
 /* Opens a profile, and reads what it says about the run. */
 #include "io/hdf5/reader.h"
+#include "io/own_code.h"
 
 #include <inttypes.h>
 #include <malloc.h>
@@ -120,6 +121,11 @@ void profile_file_close(struct profile_file *file)
 const struct profile *profile_file_profile(const struct profile_file *file)
 {
     return file->profile;
+}
+
+void profile_file_choose_own_code(struct profile_file *file, const char *choice)
+{
+    own_code_mark(file->profile, choice);
 }
 
 void profile_file_drop_node_index(struct profile_file *file)

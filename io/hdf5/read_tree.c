@@ -16,11 +16,15 @@ static void read_modules(struct input *input, struct profile *profile)
 {
     struct input_table *table =
         input_table_open(input, &module_table, module_table.name, ANY_LENGTH);
-    struct module module;
-    for (uint64_t i = 0; input_table_entry(table, i, &module); i++)
-        if (require_new(input, profile_add_module(profile, module.path, module.build_id),
-                        &module_table, i))
-            profile->modules[i].rank = profile->first_rank;
+    struct module_record record;
+    for (uint64_t i = 0; input_table_entry(table, i, &record); i++) {
+        uint32_t added = profile_add_module(profile, record.module.path, record.module.build_id);
+        if (!require_new(input, added, &module_table, i))
+            return;
+        uint32_t kind = word_number(module_kind_words, record.kind);
+        profile->modules[i].rank = profile->first_rank;
+        profile->modules[i].kind = kind == NONE ? MODULE_LIBRARY : kind;
+    }
 }
 
 static void read_sites(struct input *input, struct profile *profile)

@@ -16,7 +16,12 @@ static struct output_table *open_table(struct output *output, const struct table
 
 static void write_sites(struct output *output, const struct profile *profile)
 {
-    output_table_append(open_table(output, &module_table), profile->modules, profile->module_count);
+    struct output_table *modules = open_table(output, &module_table);
+    for (uint32_t i = 0; i < profile->module_count; i++) {
+        const struct module *module = &profile->modules[i];
+        output_table_append(modules,
+                            &(struct module_record){*module, module_kind_words[module->kind]}, 1);
+    }
     struct output_table *sites = open_table(output, &site_table);
     g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
     for (uint32_t i = 0; i < profile->site_count; i++) {

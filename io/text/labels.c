@@ -1,5 +1,6 @@
 #include "io/text/labels.h"
 
+#include "io/landmarks.h"
 #include "io/text/units.h"
 
 #include <inttypes.h>
@@ -21,19 +22,47 @@ void label_place(GString *label, const struct profile *profile, uint32_t site)
         g_string_append_printf(label, "0x%" PRIx64, frame->offset);
 }
 
+void label_frame(GString *label, const struct profile *profile, uint32_t site)
+{
+    if (*profile->sites[site].function)
+        g_string_append_printf(label, "%s ", profile->sites[site].function);
+    label_place(label, profile, site);
+}
+
 void label_site(GString *label, const struct profile *profile, uint32_t site)
 {
     for (uint32_t frame = site; frame != NONE; frame = profile->sites[frame].caller) {
         if (frame != site)
             g_string_append(label, " <- ");
-        if (*profile->sites[frame].function)
-            g_string_append_printf(label, "%s ", profile->sites[frame].function);
-        label_place(label, profile, frame);
+        label_frame(label, profile, frame);
     }
+}
+
+void label_call(GString *label, const struct profile *profile, const struct node *call)
+{
+    g_string_append(label, call_of(profile, call)->name);
+    struct landmarks marks = landmarks_of(profile, call);
+    if (marks.first == NONE)
+        return;
+    uint32_t from = marks.own != NONE ? marks.own : marks.named;
+    if (marks.own == NONE || marks.own == marks.first) {
+        label_frame(g_string_append(label, " at "), profile, marks.first);
+    } else if (marks.named != NONE) {
+        g_string_append_printf(label, " in %s", profile->sites[marks.named].function);
+    } else if (profile->sites[marks.first].module != NONE) {
+        const struct module *module = &profile->modules[profile->sites[marks.first].module];
+        g_string_append_printf(label, " in %s", basename(module->path));
+    }
+    if (from != NONE && from != marks.first)
+        label_frame(g_string_append(label, ", from "), profile, from);
 }
 
 void label_group(GString *label, const struct profile *profile, const struct node *group)
 {
+    if (group->kind == NODE_CALL_PATH) {
+        label_call(label, profile, group);
+        return;
+    }
     const char *maker = profile_maker_of(profile, group);
     g_string_append(label, maker ? maker : *group->name ? group->name : "(unnamed)");
     /* A function's site is its own start, which adds nothing unless it has a line. */
@@ -67,7 +96,8 @@ void label_path(GString *label, const struct profile *profile, uint32_t node)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (; node != NONE; node = profile->nodes[node].parent)
-        g_ptr_array_add(names, (void *)profile->nodes[node].name);
+        if (!kind_is(profile->nodes[node].kind, KIND_PART))
+            g_ptr_array_add(names, (void *)profile->nodes[node].name);
     for (unsigned left = names->len; left > 0; left--) {
         if (names->len - left == PATH_HEAD && left > PATH_TAIL + 1) {
             g_string_append_printf(label, "(%u more)/", left - PATH_TAIL);

@@ -10,13 +10,22 @@
  * follow, each after " <- ". Appends nothing for NONE. */
 void label_site(GString *label, const struct profile *profile, uint32_t site);
 
+/* The same without callers. */
+void label_frame(GString *label, const struct profile *profile, uint32_t site);
+
 /* The name; for a node with a site, "MPI_Send at solve heat.c:42". */
 void label_node(GString *label, const struct profile *profile, uint32_t node);
 
-/* The same for a node that stands for several of the profile's, and is not one of them. */
+/* A call, or one of its call paths, where there is room for one place. It names the innermost frame
+ * that has a name and the innermost in the user's own code: "MPI_Allreduce in VecNorm, from
+ * pressure flow.c:18". A call that the user's code makes itself is "MPI_Send at solve heat.c:42".
+ * The other labels of nodes give this for a call path. */
+void label_call(GString *label, const struct profile *profile, const struct node *call);
+
+/* As label_node(), for a node that stands for several of the profile's, and is not one of them. */
 void label_group(GString *label, const struct profile *profile, const struct node *group);
 
-/* The same, then the kind where the name does not tell it: "axpy [kernel]". */
+/* As label_node(), then the kind where the name does not tell it: "axpy [kernel]". */
 void label_row(GString *label, const struct profile *profile, const struct node *node);
 
 /* The shortest part of a site's label that tells it apart: "heat.c:42" or "heat+0x1a2b". */

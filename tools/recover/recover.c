@@ -4,7 +4,6 @@
 #include "io/spool/leftovers.h"
 #include "io/spool/spool.h"
 #include "io/spool/strays.h"
-#include "io/symbols.h"
 #include "io/text/safe.h"
 #include "tools/recover/causes.h"
 #include "tools/recover/commands.h"
@@ -53,7 +52,7 @@ static enum status write_from_spool(const struct recovery *recovery, bool only_c
     bool wanted = *complete || !only_complete;
     struct causes *causes = causes_create(profile);
     if (wanted)
-        status = symbols_resolve(profile);
+        status = command_resolve(profile);
     if (wanted && !status)
         status = profile_file_write_last(recovery->output, profile,
                                          causes_name(causes, spool_ranks(reader)));

@@ -3,10 +3,10 @@
 #include "core/clock.h"
 #include "core/read/read.h"
 #include "io/spool/spool.h"
-#include "io/symbols.h"
 #include "io/text/progress.h"
 #include "reduce/merge.h"
 #include "tools/recover/waiting.h"
+#include "tools/viewer/command.h"
 
 enum { MOST_RANGES = 8, ROUNDING_NANOSECONDS = 1000000 };
 
@@ -217,7 +217,7 @@ enum status survey_take(struct survey *survey, const char *spool, const char *sc
         status = add_warnings(survey);
     if (!status && survey->shelf)
         survey->causes = causes_create(survey->profile);
-    return status ? status : symbols_resolve(survey->profile);
+    return status ? status : command_resolve(survey->profile);
 }
 
 enum status survey_write(struct survey *survey, const char *path)

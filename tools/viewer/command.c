@@ -2,7 +2,9 @@
 
 #include "core/spelling.h"
 #include "io/draft.h"
+#include "io/own_code.h"
 #include "io/spool/folder.h"
+#include "io/symbols.h"
 #include "io/text/progress.h"
 #include "io/text/safe.h"
 
@@ -15,6 +17,14 @@
 
 /* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
 
+static char *own_code;
+
+static const GOptionEntry common_options[] = {
+    {"own-code", 0, 0, G_OPTION_ARG_FILENAME, &own_code,
+     "The code to treat as yours, in place of the job's setting", "NAMES"},
+    {0},
+};
+
 enum status command_parse(const struct usage *usage, int *argc, char **argv)
 {
     g_autoptr(GOptionContext) context = g_option_context_new(usage->operands);
@@ -25,6 +35,7 @@ enum status command_parse(const struct usage *usage, int *argc, char **argv)
         g_option_context_add_main_entries(context, usage->options, NULL);
     if (usage->more_options)
         g_option_context_add_main_entries(context, usage->more_options, NULL);
+    g_option_context_add_main_entries(context, common_options, NULL);
     if (!g_option_context_parse(context, argc, &argv, &error))
         return status_fail(STATUS_BAD_INPUT, "%s. Try: h5-report %s --help", error->message, view);
 
@@ -128,7 +139,17 @@ enum status command_open(const char *name, struct profile_file **file)
     if (strcmp(base, FOLDER_PROFILE) == 0 && g_file_test(folder, G_FILE_TEST_IS_DIR) &&
         !folder_has(folder, FOLDER_PROFILE))
         return explain_missing_profile(folder);
-    return profile_file_open(path, file);
+    enum status status = profile_file_open(path, file);
+    if (!status && own_code)
+        profile_file_choose_own_code(*file, own_code);
+    return status;
+}
+
+enum status command_resolve(struct profile *profile)
+{
+    enum status status = symbols_resolve(profile);
+    own_code_mark(profile, own_code);
+    return status;
 }
 
 enum status command_spare_input(const char *name, const char *output)

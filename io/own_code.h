@@ -1,0 +1,8 @@
+/* Tells the user's own code from that of libraries. */
+#pragma once
+
+#include "core/profile/profile.h"
+
+/* Sets `is_own` in the profile's sites, whose symbols are resolved. `choice` is as the setting
+ * own_code takes it; if it is null, the job's setting stands. */
+void own_code_mark(struct profile *profile, const char *choice);
