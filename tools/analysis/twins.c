@@ -15,10 +15,26 @@ static uint64_t position_of(const struct inquiry *inquiry, uint32_t column)
     return site->line ? site->line : site->offset;
 }
 
+/* Whether the ranks that call both have code between the two which adds up along the path, as that
+ * of a chain does. However short it is, it must not be lost in the code before `earlier`. */
+static bool has_chain_between(const struct inquiry *inquiry, uint32_t later, uint32_t earlier)
+{
+    const struct panel *panel = inquiry->panel;
+    double critical = 0, most = 0;
+    for (const struct panelist *m = panel->members; m < panel->members + panel->count; m++) {
+        if (m->values[earlier][SITE_CALLS] == 0)
+            continue;
+        critical += m->weight * m->values[later][SITE_CRITICAL];
+        most = MAX(most, m->values[later][SITE_BEFORE]);
+    }
+    return inquiry->knows_path && critical - most >= inquiry->least_gain;
+}
+
 /* Whether the time before `later` is that of ranks which never call `earlier`, and these call it
  * about as often as the others do `earlier`. */
-static bool takes_over(const struct panel *panel, uint32_t later, uint32_t earlier)
+static bool takes_over(const struct inquiry *inquiry, uint32_t later, uint32_t earlier)
 {
+    const struct panel *panel = inquiry->panel;
     /* By whether the rank calls `earlier`. */
     double time[2] = {0}, calls[2] = {0}, ranks[2] = {0};
     for (const struct panelist *m = panel->members; m < panel->members + panel->count; m++) {
@@ -31,7 +47,8 @@ static bool takes_over(const struct panel *panel, uint32_t later, uint32_t earli
     if (ranks[0] == 0 || ranks[1] == 0 || time[1] / ranks[1] >= stray_share * time[0] / ranks[0])
         return false;
     double ratio = (calls[0] / ranks[0]) / (calls[1] / ranks[1]);
-    return ratio <= most_calls_ratio && ratio >= 1 / most_calls_ratio;
+    return ratio <= most_calls_ratio && ratio >= 1 / most_calls_ratio &&
+           !has_chain_between(inquiry, later, earlier);
 }
 
 /* Whether some rank calls both. Since it has no code before `later`, that one does come later. */
@@ -54,7 +71,7 @@ static uint32_t lead_by_position(const struct inquiry *inquiry, const bool *has_
         bool is_nearer = lead == later || position > position_of(inquiry, lead);
         if (has_code[earlier] && position < position_of(inquiry, later) && is_nearer &&
             sites_share_function(inquiry, panel->sites[earlier], panel->sites[later]) &&
-            takes_over(panel, later, earlier))
+            takes_over(inquiry, later, earlier))
             lead = earlier;
     }
     return lead;
@@ -78,7 +95,7 @@ static uint32_t lead_by_calls(const struct inquiry *inquiry, const bool *has_cod
         return later;
     for (uint32_t earlier = 0; earlier < panel->column_count - 1; earlier++)
         if (has_code[earlier] && root_of(leads, earlier) != later &&
-            is_called_after(panel, later, earlier) && takes_over(panel, later, earlier))
+            is_called_after(panel, later, earlier) && takes_over(inquiry, later, earlier))
             return earlier;
     return later;
 }
