@@ -22,9 +22,10 @@ def multiply(job, ranks):
     return folder
 
 
-def peak_kib_to_recover(job, ranks):
+def peak_kib_to_recover(job, ranks, *flags):
     folder = multiply(job, ranks)
-    with job.start(job.build.viewer, "recover", "--quiet", folder, TMPDIR=folder) as recovery:
+    command = [job.build.viewer, "recover", "--quiet", *flags, folder]
+    with job.start(*command, TMPDIR=folder) as recovery:
         _, status, usage = os.wait4(recovery.pid, 0)
     assert status == 0
     for file in (folder / "live").iterdir():

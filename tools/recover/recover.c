@@ -7,6 +7,7 @@
 #include "io/text/safe.h"
 #include "tools/recover/causes.h"
 #include "tools/recover/commands.h"
+#include "tools/recover/waiting.h"
 #include "tools/recover/whereabouts.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/reports.h"
@@ -22,6 +23,7 @@ struct recovery {
     const char *folder;
     char *spool, *output, *live_dir;
     gboolean quiet;
+    int32_t wait_memory;
 };
 
 static void remove_file(const char *folder, const char *name)
@@ -152,6 +154,7 @@ static enum status recover(const struct recovery *recovery)
     }
     struct survey survey;
     enum status status = survey_open(&survey, folder, recovery->live_dir);
+    survey.wait_memory = recovery->wait_memory;
     status = recover_job(recovery, &survey, status);
     survey_clear(&survey);
     return status;
@@ -201,11 +204,14 @@ static enum status recover_in_turn(struct recovery *recovery)
 
 int recover_main(int argc, char **argv)
 {
-    struct recovery recovery = {0};
+    struct recovery recovery = {.wait_memory = USUAL_WAIT_MEMORY};
+    g_autofree char *wait_memory = NULL;
     const GOptionEntry entries[] = {
         {"quiet", 'q', 0, G_OPTION_ARG_NONE, &recovery.quiet, "Print only warnings and errors",
          NULL},
         SURVEY_LIVE_DIR_OPTION(&recovery.live_dir),
+        {"wait-memory", 0, 0, G_OPTION_ARG_FILENAME, &wait_memory,
+         "Analyse the waiting only if that takes at most N MiB, not 2048", "N"},
         {0},
     };
     const struct usage usage = {
@@ -215,6 +221,8 @@ int recover_main(int argc, char **argv)
         .description = "Makes the profile of a job that died, or whose ranks ran alone.",
         .options = entries};
     enum status status = command_parse(&usage, &argc, argv);
+    if (!status)
+        status = command_number("--wait-memory", wait_memory, 0, &recovery.wait_memory);
     if (!status)
         status = survey_expand_live_dir(&recovery.live_dir);
     if (!status) {

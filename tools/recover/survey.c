@@ -144,7 +144,8 @@ static enum status take_files(struct survey *survey)
     const struct job_files *files = &survey->files;
     uint64_t job_end = survey->state == JOB_RUNNING ? 0 : last_sign_of_life(survey);
     size_t spooled = survey->ranks->len;
-    struct job_waiting *waiting = survey->shelf ? job_waiting_analyse(files) : NULL;
+    struct job_waiting *waiting =
+        survey->shelf ? job_waiting_analyse(files, survey->wait_memory) : NULL;
     enum status status = STATUS_OK;
     for (size_t i = 0; !status && i < files->rank_count; i++) {
         progress_show("Reading the ranks' live data", i, files->rank_count);
@@ -165,6 +166,8 @@ static enum status take_files(struct survey *survey)
         }
     }
     progress_end();
+    if (!status && waiting)
+        status = job_waiting_warn(waiting, survey->profile);
     job_waiting_destroy(waiting);
     return status;
 }

@@ -1,5 +1,5 @@
 /* Reads the live data of a job's ranks, one at a time: their joined tree, and where each was.
- * Memory grows with ranks plus nodes, never with their product. */
+ * Memory grows with ranks plus nodes, never with their product; but see waiting.h. */
 #pragma once
 
 #include "io/spool/collect.h"
@@ -42,6 +42,7 @@ struct survey {
     enum job_state state;
     const char *live_dir;  /* as the user gave it; may be null */
     GPtrArray *complaints; /* a sentence for each file that was passed over, up to a limit */
+    int32_t wait_memory; /* MiB for the analysis of waiting; may be changed before survey_take() */
 
     /* Set by survey_take(). */
     struct profile *profile; /* with its symbols resolved */

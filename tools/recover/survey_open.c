@@ -2,6 +2,7 @@
 #include "core/settings.h"
 #include "core/settings_path.h"
 #include "tools/recover/survey.h"
+#include "tools/recover/waiting.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -104,6 +105,7 @@ enum status survey_open(struct survey *survey, const char *folder, const char *l
                   .copies.descriptor = -1},
         .live_dir = live_dir,
         .complaints = complaints,
+        .wait_memory = USUAL_WAIT_MEMORY,
         .ranks = g_array_new(FALSE, FALSE, sizeof(int32_t)),
         .sightings = g_array_new(FALSE, FALSE, sizeof(struct sighting)),
     };

@@ -6,19 +6,90 @@
 #include "io/text/progress.h"
 
 #include <glib.h>
+#include <math.h>
 #include <stdlib.h>
 
-/* Calls and links of all ranks, which take about 250 bytes each; and steps of all analysts. */
-enum { MOST_ENTRIES = 8000000, MOST_STEPS = 100000000 };
+/* What the analysis takes for each call or link, and for each rank of the job, present or not. */
+enum { BYTES_PER_ENTRY = 250, BYTES_PER_RANK = 4096 };
+
+enum { MOST_STEPS = 100000000 }; /* of all analysts */
+
+static const double mebibyte = 1 << 20;
 
 struct job_waiting {
     int32_t size;
-    struct analyst **analysts;
     struct wait_results *results;
     uint64_t *trees; /* a hash of each rank's nodes; 0 if it kept no log */
+    char *warning;
 };
 
-enum source { FROM_TIMELINES, FROM_EXCERPTS };
+struct rank_data {
+    struct profile *profile;
+    struct rank rank;
+    struct rank_logs logs;
+};
+
+/* What cannot be read is passed over: the reading for the profile complains of it. */
+static bool read_rank(const struct job_files *files, size_t index, struct rank_data *data)
+{
+    struct job_files quiet = *files;
+    quiet.complain = NULL;
+    progress_show("Reading the ranks' calls", index, files->rank_count);
+    struct live_file file;
+    if (!job_files_load(&quiet, files->ranks[index], &file, &(bool){0}))
+        return false;
+    enum status status = live_file_read(&file, 0, &data->profile, &data->rank, &data->logs);
+    live_file_clear(&file);
+    return !status;
+}
+
+static void clear_rank(struct rank_data *data)
+{
+    rank_logs_clear(&data->logs);
+    rank_clear(&data->rank);
+    profile_destroy(data->profile);
+}
+
+/* Not with the setting `waits` off, or from an earlier release. */
+static bool has_logs(const struct rank_data *data)
+{
+    return data->logs.excerpt.run_end;
+}
+
+/* The bytes that it takes to analyse either kind of log. */
+struct needs {
+    double excerpts;
+    double timelines; /* infinite if a rank has no whole one */
+    bool any_logs;
+};
+
+static double bytes_for(const struct call_log *log)
+{
+    return ((double)log->call_count + log->link_count) * BYTES_PER_ENTRY;
+}
+
+/* Holds one rank at a time, so a job that is too large takes no memory. Once that is clear, the
+ * ranks so far stand for the rest. */
+static struct needs weigh(const struct job_files *files, double room)
+{
+    struct needs needs = {0};
+    size_t read = 0;
+    while (read < files->rank_count && needs.excerpts <= room) {
+        struct rank_data data;
+        if (!read_rank(files, read++, &data))
+            continue;
+        const struct call_log *timeline = &data.logs.timeline;
+        needs.any_logs |= has_logs(&data);
+        needs.excerpts += bytes_for(&data.logs.excerpt);
+        needs.timelines += has_logs(&data) && timeline->is_whole ? bytes_for(timeline) : INFINITY;
+        clear_rank(&data);
+    }
+    progress_end();
+    double scale = (double)files->rank_count / (double)MAX(read, 1);
+    double fixed = (double)files->note.ranks * BYTES_PER_RANK;
+    return (struct needs){scale * needs.excerpts + fixed, scale * needs.timelines + fixed,
+                          needs.any_logs};
+}
 
 static uint64_t hash_tree(const struct profile *profile)
 {
@@ -28,90 +99,73 @@ static uint64_t hash_tree(const struct profile *profile)
     return hash;
 }
 
-static void dismiss_analysts(struct job_waiting *waiting)
+/* One for each rank of the job. */
+static struct analyst **hire_analysts(struct job_waiting *waiting, const struct job_files *files,
+                                      bool use_timelines)
 {
-    for (int32_t id = 0; id < waiting->size; id++)
-        g_clear_pointer(&waiting->analysts[id], analyst_destroy);
-}
-
-/* False if the rank has data, but no log of that source. What cannot be read is passed over. */
-static bool add_analyst(struct job_waiting *waiting, const struct job_files *files, int32_t id,
-                        enum source source, size_t *entries)
-{
-    struct live_file file;
-    struct profile *profile;
-    struct rank rank;
-    struct rank_logs logs;
-    if (!job_files_load(files, id, &file, &(bool){0}))
-        return true;
-    enum status status = live_file_read(&file, 0, &profile, &rank, &logs);
-    live_file_clear(&file);
-    if (status)
-        return true;
-    struct call_log *log = source == FROM_TIMELINES ? &logs.timeline : &logs.excerpt;
-    /* With the setting `waits` off there is no excerpt. */
-    bool has_log = source == FROM_EXCERPTS || (log->is_whole && logs.excerpt.run_end);
-    *entries += (size_t)log->call_count + log->link_count;
-    waiting->trees[id] = logs.excerpt.run_end ? hash_tree(profile) : 0;
-    if (has_log && *entries <= MOST_ENTRIES)
-        waiting->analysts[id] = analyst_create(id, waiting->size, log, profile, &rank);
-    rank_logs_clear(&logs);
-    rank_clear(&rank);
-    profile_destroy(profile);
-    return has_log;
-}
-
-static bool add_analysts(struct job_waiting *waiting, const struct job_files *files,
-                         enum source source)
-{
-    struct job_files quiet = *files;
-    quiet.complain = NULL; /* the reading for the profile does that */
-    size_t entries = 0;
-    bool added = true;
-    for (size_t i = 0; added && i < files->rank_count; i++) {
-        progress_show("Reading the ranks' calls", i, files->rank_count);
-        added = add_analyst(waiting, &quiet, files->ranks[i], source, &entries) &&
-                entries <= MOST_ENTRIES;
+    struct analyst **analysts = g_new0(struct analyst *, (size_t)waiting->size);
+    for (size_t i = 0; i < files->rank_count; i++) {
+        struct rank_data data;
+        if (!read_rank(files, i, &data))
+            continue;
+        int32_t id = files->ranks[i];
+        waiting->trees[id] = has_logs(&data) ? hash_tree(data.profile) : 0;
+        struct call_log *log = use_timelines ? &data.logs.timeline : &data.logs.excerpt;
+        analysts[id] = analyst_create(id, waiting->size, log, data.profile, &data.rank);
+        clear_rank(&data);
     }
     progress_end();
-    if (!added)
-        dismiss_analysts(waiting);
-    return added;
+    for (int32_t id = 0; id < waiting->size; id++)
+        if (!analysts[id])
+            analysts[id] = analyst_create(id, waiting->size, &(struct call_log){0}, NULL, NULL);
+    return analysts;
 }
 
-static enum status analyse(struct job_waiting *waiting)
+static enum status analyse(struct job_waiting *waiting, const struct job_files *files,
+                           bool use_timelines)
 {
-    for (int32_t id = 0; id < waiting->size; id++)
-        if (!waiting->analysts[id])
-            waiting->analysts[id] =
-                analyst_create(id, waiting->size, &(struct call_log){0}, NULL, NULL);
+    waiting->size = files->note.ranks;
+    waiting->results = g_new0(struct wait_results, (size_t)waiting->size);
+    waiting->trees = g_new0(uint64_t, (size_t)waiting->size);
+    g_autofree struct analyst **analysts = hire_analysts(waiting, files, use_timelines);
     struct bulletin heard;
-    enum status status = analysts_run(waiting->analysts, waiting->size,
-                                      MOST_STEPS / (uint64_t)waiting->size, &heard);
-    for (int32_t id = 0; !status && id < waiting->size; id++)
-        status = analyst_finish(waiting->analysts[id], &heard, &waiting->results[id]);
+    enum status status =
+        analysts_run(analysts, waiting->size, MOST_STEPS / (uint64_t)waiting->size, &heard);
+    for (int32_t id = 0; id < waiting->size; id++) {
+        if (!status)
+            status = analyst_finish(analysts[id], &heard, &waiting->results[id]);
+        analyst_destroy(analysts[id]);
+    }
     return status;
 }
 
-struct job_waiting *job_waiting_analyse(const struct job_files *files)
+static char *too_large(const char *outcome, double bytes, int32_t mebibytes)
+{
+    return g_strdup_printf("the waiting %s about %.0f MiB, and --wait-memory of h5-report recover "
+                           "allows %d",
+                           outcome, ceil(bytes / mebibyte), mebibytes);
+}
+
+struct job_waiting *job_waiting_analyse(const struct job_files *files, int32_t mebibytes)
 {
     struct job_waiting *waiting = g_new0(struct job_waiting, 1);
-    enum { MOST_RANKS = 1 << 17 };
-    waiting->size = files->rank_count && files->note.ranks <= MOST_RANKS ? files->note.ranks : 0;
-    waiting->analysts = g_new0(struct analyst *, (size_t)waiting->size);
-    waiting->results = g_new0(struct wait_results, (size_t)waiting->size);
-    waiting->trees = g_new0(uint64_t, (size_t)waiting->size);
-    if (!waiting->size)
+    double room = mebibytes * mebibyte;
+    struct needs needs = weigh(files, room);
+    if (!needs.any_logs)
         return waiting;
-    if (!add_analysts(waiting, files, FROM_TIMELINES) &&
-        !add_analysts(waiting, files, FROM_EXCERPTS))
-        files->complain("the waiting was not analysed: the ranks recorded more than 8 million "
-                        "calls and messages for it, which is too much for one process",
-                        files->context);
-    else if (analyse(waiting))
-        files->complain("memory ran short, so the waiting was not analysed", files->context);
-    dismiss_analysts(waiting);
+    if (needs.excerpts > room)
+        waiting->warning = too_large("was not analysed: that takes", needs.excerpts, mebibytes);
+    else if (analyse(waiting, files, needs.timelines <= room))
+        waiting->warning = g_strdup("memory ran short, so the waiting was not analysed");
+    else if (needs.timelines > room && isfinite(needs.timelines))
+        waiting->warning =
+            too_large("is estimated: to measure it takes", needs.timelines, mebibytes);
     return waiting;
+}
+
+enum status job_waiting_warn(const struct job_waiting *waiting, struct profile *profile)
+{
+    return waiting->warning ? profile_warn(profile, "%s", waiting->warning) : STATUS_OK;
 }
 
 void job_waiting_destroy(struct job_waiting *waiting)
@@ -120,9 +174,9 @@ void job_waiting_destroy(struct job_waiting *waiting)
         return;
     for (int32_t id = 0; id < waiting->size; id++)
         wait_results_clear(&waiting->results[id]);
-    g_free(waiting->analysts);
     g_free(waiting->results);
     g_free(waiting->trees);
+    g_free(waiting->warning);
     g_free(waiting);
 }
 

@@ -1,0 +1,46 @@
+"""What the analysis of waiting may take in a recovery. tests/waits checks its figures."""
+
+import re
+
+from recover.mortals import Mortal
+from recover.test_many import multiply, peak_kib_to_recover
+
+MANY_STEPS = 20000  # more than an excerpt holds
+
+
+def recover(job, *flags, folder="out"):
+    job.report("recover", *flags, folder)
+    profile = job.profile(folder)
+    return profile, [text for text in profile["warnings"] if "waiting" in text]
+
+
+def test_the_warning_says_how_much_memory_it_takes(job):
+    with Mortal(job, "cycle", groups=[(2, ["--trace"])], steps=3 * MANY_STEPS) as mortal:
+        mortal.reach("ending")
+    memory = "0"
+    for outcome, measured in ("was not analysed: that", []), ("is estimated: .*", [False] * 2):
+        profile, (warning,) = recover(job, "--wait-memory", memory)
+        assert [total["measured"] for total in profile["wait_totals"]] == measured
+        assert {entry["rank"] for entry in profile["history"]} == {0, 1}
+        assert "a warning" in job.report("waits", "out").stdout or measured
+        pattern = rf"the waiting {outcome} takes about (\d+) MiB, .* allows {memory}"
+        memory = str(int(re.fullmatch(pattern, warning)[1]) + 2)
+    profile, warnings = recover(job, "--wait-memory", memory)
+    assert ([total["measured"] for total in profile["wait_totals"]], warnings) == ([True] * 2, [])
+    said = job.report("recover", "--wait-memory", "lots", "out", status=2).stderr
+    assert "--wait-memory takes a whole number" in said
+
+
+def test_a_job_that_is_too_large_takes_no_memory_for_it(job):
+    with Mortal(job, "finish", groups=[(1, [])], steps=MANY_STEPS) as mortal:
+        mortal.reach("ending")
+    few = peak_kib_to_recover(job, 2, "--wait-memory", 60)
+    many = peak_kib_to_recover(job, 40, "--wait-memory", 60)
+    assert many - few < 12_000
+    assert any("was not analysed" in text for text in job.profile("40")["warnings"])
+
+
+def test_a_job_without_logs_gets_no_warning(job):
+    with Mortal(job, "finish", groups=[(1, ["--waits=off"])]) as mortal:
+        mortal.reach("ending")
+    assert recover(job, "--wait-memory", 0, folder=multiply(job, 3))[1] == []
