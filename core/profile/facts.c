@@ -24,6 +24,12 @@ const struct fact *profile_find_fact(const struct profile *profile, enum fact_sc
     return find_fact(profile, scope, key);
 }
 
+bool profile_has_setting(const struct profile *profile, const char *key, const char *value)
+{
+    const struct fact *fact = find_fact(profile, FACT_SETTING, key);
+    return fact && fact->type == FACT_TEXT && strcmp(fact->text, value) == 0;
+}
+
 static enum status append_fact(struct profile *profile, struct fact fact)
 {
     fact.key = profile_keep_text(profile, fact.key);

@@ -305,3 +305,4 @@ uint32_t profile_find_metric(const struct profile *profile, const char *name);
 uint32_t profile_find_role(const struct profile *profile, enum metric_role role); /* not shared */
 const struct fact *profile_find_fact(const struct profile *profile, enum fact_scope scope,
                                      const char *key);
+bool profile_has_setting(const struct profile *profile, const char *key, const char *value);

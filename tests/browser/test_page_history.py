@@ -24,4 +24,4 @@ def test_the_map_shows_who_works_and_when(reader, build):
 def test_an_old_profile_has_none(reader):
     reader.open(write(reader.job.folder / "old.h5"))
     reader.click("History")
-    assert "This job has no history" in reader.text()
+    assert "This job has no history: it ran under a release of pmpiprof" in reader.text()

@@ -7,6 +7,7 @@ import shlex
 import sys
 
 import pytest
+from harness import TESTS
 
 MIB = 1 << 20
 
@@ -97,7 +98,17 @@ def test_a_killed_job_keeps_its_history_up_to_the_end(job):
 
 def test_without_waits_there_is_no_history(job):
     assert run(job, "straggles", flags=["--waits=off"])["history"] == []
-    assert job.report("history", "out").stdout.startswith("This job has no history")
+    said = job.report("history", "out").stdout
+    assert said == "This job has no history: the setting waits was off.\n"
+
+
+@pytest.mark.parametrize("scope", [[], ["--rank", 0]])
+def test_an_old_profile_gives_empty_tables_and_the_reason(job, scope):
+    old = TESTS / "reading/format1/whole.h5"
+    table = job.report("history", *scope, "-f", " CSV", old)
+    (headings,) = csv.reader(table.stdout.splitlines())
+    assert headings[:2] == ["start", "duration"] and "a release of pmpiprof" in table.stderr
+    assert json.loads(job.report("history", *scope, "-f", "json", old).stdout) == []
 
 
 def slowdowns(job):

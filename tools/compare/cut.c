@@ -5,7 +5,6 @@
 #include "tools/compare/match.h"
 
 #include <math.h>
-#include <string.h>
 
 /* A place has a term for its own time, and an MPI call another for the code before it. */
 enum { TERMS_PER_PLACE = 2 };
@@ -32,12 +31,6 @@ static bool is_sampled(const struct profile *profile)
     return time != NONE && profile->metrics[time].ranks > 0 &&
            packed_has_values(&profile->metrics[time].spreads) &&
            profile_find_role(profile, ROLE_SAMPLES) != NONE;
-}
-
-static bool has_setting(const struct profile *profile, const char *key, const char *value)
-{
-    const struct fact *fact = profile_find_fact(profile, FACT_SETTING, key);
-    return fact && fact->type == FACT_TEXT && strcmp(fact->text, value) == 0;
 }
 
 static struct share *share_in_slot(const struct lineup *lineup, size_t slot, size_t run)
@@ -298,8 +291,8 @@ static double add_run(struct builder builder, size_t run)
 {
     const struct profile *profile = builder.lineup->runs[run].profile;
     builder.waiting = waiting_by_node(profile, builder.lineup->evidence);
-    builder.is_traced =
-        has_setting(profile, "trace", "on") && has_setting(profile, "trace_ranks", "");
+    builder.is_traced = profile_has_setting(profile, "trace", "on") &&
+                        profile_has_setting(profile, "trace_ranks", "");
     double waiting = final_waiting_of(profile);
     for (uint32_t i = 0; i < profile->node_count; i++) {
         const struct node *node = &profile->nodes[i];

@@ -53,6 +53,9 @@ enum status html_put_history(struct sketch *sketch)
             put_gauge(json, &grid, gauge);
         json_close(json, ']');
         json_close(json, '}');
+    } else if (!status) {
+        json_put_text(json, "why_no_history",
+                      history_why_absent(profile_file_profile(sketch->source.file)));
     }
     g_free(grid.cells);
     return status;

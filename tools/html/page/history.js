@@ -107,7 +107,7 @@ class TimeMap {
 export function historyView(run) {
     if (!run.history) {
         return card("The ranks over time", make("p", {},
-            "This job has no history: it ran with --waits=off, or under an earlier pmpiprof."));
+            `This job has no history: ${run.why_no_history}.`));
     }
     const map = new TimeMap(run), { gauges, ranks_per_row: ranks } = run.history;
     return card("The ranks over time",

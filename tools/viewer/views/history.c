@@ -11,10 +11,13 @@ struct request {
     char *rank, *metric, *format;
 };
 
-static void print_absence(const char *who, const struct page *page)
+/* Beside a table for programs, it goes to standard error. */
+static void print_absence(const char *who, struct profile_file *file, size_t format,
+                          const struct page *page)
 {
-    page_line(page, "%s has no history: it ran with --waits=off, or under an earlier pmpiprof.",
-              who);
+    const struct page errors = page_of(stderr);
+    page_line(format == FORMAT_TEXT ? page : &errors, "%s has no history: %s.", who,
+              history_why_absent(profile_file_profile(file)));
 }
 
 static enum status show_rank(struct profile_file *file, const char *number, size_t format,
@@ -32,8 +35,8 @@ static enum status show_rank(struct profile_file *file, const char *number, size
         history_export_rank(&rank, format == FORMAT_JSON, page->out);
     else if (!status && rank.bin_count)
         history_print_rank(&rank, profile_file_profile(file), page);
-    else if (!status)
-        print_absence("That rank", page);
+    if (!status && !rank.bin_count)
+        print_absence("That rank", file, format, page);
     rank_clear(&rank);
     return status;
 }
@@ -53,8 +56,8 @@ static enum status show_job(struct profile_file *file, const char *metric, size_
         history_export_job(&grid, format == FORMAT_JSON, page->out);
     else if (!status && grid.ranks_with_history)
         history_print_job(&grid, (enum gauge_id)gauge, page);
-    else if (!status)
-        print_absence("This job", page);
+    if (!status && !grid.ranks_with_history)
+        print_absence("This job", file, format, page);
     g_free(grid.cells);
     return status;
 }
@@ -65,9 +68,8 @@ static enum status show(struct profile_file *file, const char *name, void *conte
         [FORMAT_TEXT] = "text", [FORMAT_JSON] = "json", [FORMAT_CSV] = "csv"};
     const struct request *request = context;
     const struct page page = page_of(stdout);
-    size_t format = FORMAT_TEXT;
-    if (request->format &&
-        command_choose("format", request->format, formats, COUNT_OF(formats), &format))
+    size_t format;
+    if (command_choose_format(request->format, NULL, formats, COUNT_OF(formats), &format))
         return STATUS_BAD_INPUT;
     if (request->rank && request->metric)
         return status_fail(STATUS_BAD_INPUT,
@@ -86,7 +88,7 @@ int history_main(int argc, char **argv)
         {"rank", 'r', 0, G_OPTION_ARG_FILENAME, &request.rank, "Show each bin of rank N", "N"},
         {"metric", 'm', 0, G_OPTION_ARG_FILENAME, &request.metric,
          "Map useful_time, the default, or mpi_time, resident or another", "METRIC"},
-        {"format", 0, 0, G_OPTION_ARG_FILENAME, &request.format, "text, the default, json or csv",
+        {"format", 'f', 0, G_OPTION_ARG_FILENAME, &request.format, "text, the default, json or csv",
          "FORMAT"},
         {0},
     };

@@ -9,14 +9,16 @@
 struct flat_table {
     struct json_writer json;
     bool as_json, has_rows;
+    bool is_empty; /* its rows only give the headings */
     GPtrArray *keys;
     GArray *cells;
 };
 
-static struct flat_table open_table(bool as_json, FILE *out)
+static struct flat_table open_table(bool as_json, bool is_empty, FILE *out)
 {
     struct flat_table table = {.json.out = out,
                                .as_json = as_json,
+                               .is_empty = is_empty,
                                .keys = g_ptr_array_new_with_free_func(g_free),
                                .cells = g_array_new(FALSE, FALSE, sizeof(struct cell))};
     if (as_json)
@@ -43,14 +45,14 @@ static void put_headings(const struct flat_table *table)
 static void end_row(struct flat_table *table)
 {
     const struct cell *cells = &g_array_index(table->cells, struct cell, 0);
-    if (table->as_json) {
+    if (!table->as_json && !table->has_rows)
+        put_headings(table);
+    if (table->as_json && !table->is_empty) {
         json_open_line(&table->json, NULL, '{');
         for (unsigned i = 0; i < table->keys->len; i++)
             json_put_cell(&table->json, table->keys->pdata[i], cells[i]);
         json_close(&table->json, '}');
-    } else {
-        if (!table->has_rows)
-            put_headings(table);
+    } else if (!table->is_empty) {
         csv_put_row(table->json.out, cells, table->cells->len);
     }
     table->has_rows = true;
@@ -84,8 +86,8 @@ static void put_gauge(struct flat_table *table, const struct gauge *gauge,
 
 void history_export_job(const struct history_grid *grid, bool as_json, FILE *out)
 {
-    struct flat_table table = open_table(as_json, out);
-    for (uint32_t column = 0; grid->ranks_with_history && column < grid->columns; column++) {
+    struct flat_table table = open_table(as_json, !grid->ranks_with_history, out);
+    for (uint32_t column = 0; column < grid->columns; column++) {
         put(&table, g_strdup("start"), cell_measure(UNIT_NANOSECONDS, column * grid->column_time));
         put(&table, g_strdup("duration"), cell_measure(UNIT_NANOSECONDS, grid->column_time));
         for (enum gauge_id gauge = 0; gauge < GAUGE_COUNT; gauge++)
@@ -97,11 +99,12 @@ void history_export_job(const struct history_grid *grid, bool as_json, FILE *out
 
 void history_export_rank(const struct rank *rank, bool as_json, FILE *out)
 {
-    struct flat_table table = open_table(as_json, out);
-    for (uint32_t i = 0; i < rank->bin_count; i++) {
+    struct flat_table table = open_table(as_json, !rank->bin_count, out);
+    const struct bin *bins = rank->bin_count ? rank->bins : &(struct bin){0};
+    for (uint32_t i = 0; i < MAX(rank->bin_count, 1); i++) {
         for (const struct table_field *field = rank_tables[TABLE_BINS].table.fields; field->name;
              field++)
-            put(&table, g_strdup(field->name), cell_of_field(field, &rank->bins[i]));
+            put(&table, g_strdup(field->name), cell_of_field(field, &bins[i]));
         end_row(&table);
     }
     close_table(&table);

@@ -148,3 +148,11 @@ double grid_most(const struct history_grid *grid, enum gauge_id gauge)
     }
     return most;
 }
+
+const char *history_why_absent(const struct profile *profile)
+{
+    if (!profile_find_fact(profile, FACT_SETTING, "waits"))
+        return "it ran under a release of pmpiprof that kept none";
+    return profile_has_setting(profile, "waits", "off") ? "the setting waits was off"
+                                                        : "it left no data of a run with MPI";
+}

@@ -67,3 +67,6 @@ static inline struct grid_cell *grid_cell(const struct history_grid *grid, enum 
 
 /* The largest value of a gauge anywhere; NaN if it has none. */
 double grid_most(const struct history_grid *grid, enum gauge_id gauge);
+
+/* Ends the sentence "This job has no history: ", for a job or a rank that has none. */
+const char *history_why_absent(const struct profile *profile);

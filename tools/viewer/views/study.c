@@ -232,15 +232,17 @@ static void use_spreads(const struct reading *reading)
 
 static const char *why_absent(const struct profile *profile)
 {
-    const struct fact *setting = profile_find_fact(profile, FACT_SETTING, "waits");
     if (profile->job_size == 1)
         return "The job had one rank, so no rank waited for another, and the whole run is its "
                "critical path.";
-    if (!setting)
+    if (!profile_find_fact(profile, FACT_SETTING, "waits"))
         return "The profile was made by a release of pmpiprof that did not analyse waiting. Run "
                "the job again.";
-    if (setting->type == FACT_TEXT && strcmp(setting->text, "off") == 0)
+    if (profile_has_setting(profile, "waits", "off"))
         return "Waiting was not analysed, because the setting waits was off.";
+    if (profile->warning_count)
+        return "Waiting was not analysed: there was too little data for it, unless a warning gives "
+               "another reason.";
     return profile_is_complete(profile)
                ? "Waiting was not analysed, because the ranks had too little data for it."
                : "Waiting was not analysed, because the job left too little data for it.";
