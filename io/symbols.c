@@ -1,8 +1,10 @@
 /* libdwfl finds the debug files. Its own look-up of an address scans every symbol, and finds no
  * line in a binary from Clang, which has no .debug_aranges. So a module's sites are sorted, and
- * its symbols and compilation units are each walked once. */
+ * its symbols and compilation units are each walked once. Only a unit that holds a site is searched
+ * for inlined functions. */
 #include "io/symbols.h"
 
+#include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -15,12 +17,20 @@
 /* From the C++ runtime, whose header is not C. */
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
 
+/* One inlined copy of a function. The text belongs to libdw. */
+struct copy {
+    const char *symbol, *call_file;
+    Dwarf_Word call_line;
+    const struct copy *outer; /* null in the function as compiled */
+};
+
 /* A site, and what is known of it so far. The text belongs to libdw. */
 struct call {
     struct site *site;
     uint64_t address; /* inside the call: the return address may be on the next line */
     const char *symbol, *file;
     int binding, line;
+    const struct copy *copy; /* the innermost around it, or null */
 };
 
 /* The calls in one module, ascending by address. */
@@ -73,30 +83,172 @@ static void find_symbols(Dwfl_Module *module, struct calls calls)
     }
 }
 
-static void find_lines_in_unit(Dwarf_Die *unit, Dwarf_Addr bias, struct calls calls)
+/* Takes the calls in one range after another of a unit or an inlined function. */
+struct ranges {
+    Dwarf_Die *die;
+    Dwarf_Addr bias, base;
+    ptrdiff_t next;
+};
+
+static bool next_range(struct ranges *ranges, struct calls all, struct calls *inside)
 {
-    Dwarf_Addr base, start, end;
-    for (ptrdiff_t next = 0; (next = dwarf_ranges(unit, next, &base, &start, &end)) > 0;) {
+    Dwarf_Addr start, end;
+    while ((ranges->next = dwarf_ranges(ranges->die, ranges->next, &ranges->base, &start, &end)) >
+           0) {
+        *inside = (struct calls){first_call_from(all, start + ranges->bias),
+                                 first_call_from(all, end + ranges->bias)};
         /* The linker moves the code that it discards to address 0. */
-        if (start == 0)
-            continue;
-        for (struct call *call = first_call_from(calls, start + bias);
-             call < calls.end && call->address < end + bias; call++) {
-            Dwarf_Line *line = call->file ? NULL : dwarf_getsrc_die(unit, call->address - bias);
+        if (start != 0 && inside->first < inside->end)
+            return true;
+    }
+    return false;
+}
+
+/* The debug information of one module, as it is searched. */
+struct search {
+    struct calls calls;
+    Dwarf_Addr bias;
+    Dwarf_Files *files; /* of the unit at hand, or null */
+    GPtrArray *copies;  /* it owns them */
+};
+
+/* Returns whether the unit holds any call. */
+static bool find_lines(const struct search *search, Dwarf_Die *unit)
+{
+    bool any = false;
+    struct ranges ranges = {.die = unit, .bias = search->bias};
+    for (struct calls calls; next_range(&ranges, search->calls, &calls); any = true) {
+        for (struct call *call = calls.first; call < calls.end; call++) {
+            Dwarf_Line *line =
+                call->file ? NULL : dwarf_getsrc_die(unit, call->address - search->bias);
             if (line && dwarf_lineno(line, &call->line) == 0 && call->line > 0)
                 call->file = dwarf_linesrc(line, NULL, NULL);
         }
     }
+    return any;
 }
 
-static void find_lines(Dwfl_Module *module, struct calls calls)
+static struct copy *add_copy(const struct search *search, Dwarf_Die *die, const struct copy *outer)
 {
-    Dwarf_Addr bias;
-    Dwarf *dwarf = dwfl_module_getdwarf(module, &bias);
-    Dwarf_CU *unit = NULL;
+    struct copy *copy = g_new0(struct copy, 1);
+    g_ptr_array_add(search->copies, copy);
+    Dwarf_Attribute value;
+    Dwarf_Word file;
+    copy->outer = outer;
+    copy->symbol = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &value));
+    if (!copy->symbol)
+        copy->symbol = dwarf_diename(die);
+    if (dwarf_formudata(dwarf_attr(die, DW_AT_call_file, &value), &file) == 0 &&
+        dwarf_formudata(dwarf_attr(die, DW_AT_call_line, &value), &copy->call_line) == 0)
+        copy->call_file = dwarf_filesrc(search->files, file, NULL, NULL);
+    return copy;
+}
+
+/* Null if the inlined function holds no call. */
+static const struct copy *enter_copy(const struct search *search, Dwarf_Die *die,
+                                     const struct copy *outer)
+{
+    const struct copy *copy = NULL;
+    struct ranges ranges = {.die = die, .bias = search->bias};
+    for (struct calls calls; next_range(&ranges, search->calls, &calls);) {
+        copy = copy ? copy : add_copy(search, die, outer);
+        for (struct call *call = calls.first; call < calls.end; call++)
+            call->copy = copy;
+    }
+    return copy;
+}
+
+/* A class defines its functions outside itself, unless it is local, as a lambda's is. */
+static bool may_hold_code(Dwarf_Die *die, bool in_function)
+{
+    int tag = dwarf_tag(die);
+    if (tag == DW_TAG_subprogram)
+        return !dwarf_hasattr(die, DW_AT_declaration);
+    if (tag == DW_TAG_class_type || tag == DW_TAG_structure_type)
+        return in_function;
+    return tag == DW_TAG_lexical_block || tag == DW_TAG_namespace || tag == DW_TAG_module;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than MOST_LEVELS
+static void find_copies(const struct search *search, Dwarf_Die *parent, const struct copy *outer,
+                        bool in_function, unsigned level)
+{
+    enum { MOST_LEVELS = 512 };
     Dwarf_Die die;
-    while (dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0)
-        find_lines_in_unit(&die, bias, calls);
+    if (level == MOST_LEVELS || dwarf_child(parent, &die) != 0)
+        return;
+    do {
+        int tag = dwarf_tag(&die);
+        const struct copy *copy =
+            tag == DW_TAG_inlined_subroutine ? enter_copy(search, &die, outer) : NULL;
+        if (copy)
+            find_copies(search, &die, copy, true, level + 1);
+        else if (may_hold_code(&die, in_function))
+            find_copies(search, &die, tag == DW_TAG_subprogram ? NULL : outer,
+                        in_function || tag == DW_TAG_subprogram, level + 1);
+    } while (dwarf_siblingof(&die, &die) == 0);
+}
+
+static void find_sources(Dwfl_Module *module, struct search *search)
+{
+    Dwarf *dwarf = dwfl_module_getdwarf(module, &search->bias);
+    Dwarf_CU *unit = NULL;
+    Dwarf_Die die, split;
+    while (dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0) {
+        uint8_t type;
+        if (!find_lines(search, &die) || dwarf_getsrcfiles(&die, &search->files, NULL) != 0 ||
+            dwarf_cu_info(unit, NULL, &type, NULL, &split, NULL, NULL, NULL) != 0)
+            continue;
+        /* With -gsplit-dwarf, the functions are in a file beside the object, if that is there. */
+        find_copies(search, type == DW_UT_skeleton && split.addr ? &split : &die, NULL, false, 0);
+    }
+}
+
+/* .eh_frame_hdr, in the one encoding that linkers write. Addresses count from its own. */
+struct unwind_index {
+    uint8_t form[4];
+    int32_t frames;
+    uint32_t count;
+    struct {
+        int32_t function, frame;
+    } entries[]; /* ascending */
+};
+
+static void find_starts_in(const Elf_Data *data, uint64_t address, struct calls calls)
+{
+    static const uint8_t form[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
+                                   DW_EH_PE_datarel | DW_EH_PE_sdata4};
+    const struct unwind_index *index = data->d_buf;
+    if (data->d_size < sizeof *index || memcmp(index->form, form, sizeof form) != 0 ||
+        index->count > (data->d_size - sizeof *index) / sizeof *index->entries)
+        return;
+    uint64_t start = 0;
+    for (uint32_t next = 0; calls.first < calls.end; calls.first++) {
+        for (; next < index->count; next++) {
+            uint64_t later = address + (uint64_t)(int64_t)index->entries[next].function;
+            if (later > calls.first->address)
+                break;
+            start = later;
+        }
+        calls.first->site->start = start;
+    }
+}
+
+/* A stripped library names few of its functions, but can unwind all. The sampler goes by the same
+ * table. */
+static void find_starts(Dwfl_Module *module, struct calls calls)
+{
+    GElf_Addr bias;
+    GElf_Phdr segment;
+    Elf *elf = dwfl_module_getelf(module, &bias);
+    for (int i = 0; elf && gelf_getphdr(elf, i, &segment); i++) {
+        if (segment.p_type != PT_GNU_EH_FRAME)
+            continue;
+        const Elf_Data *data =
+            elf_getdata_rawchunk(elf, (int64_t)segment.p_offset, segment.p_filesz, ELF_T_WORD);
+        if (data)
+            find_starts_in(data, segment.p_vaddr + bias, calls);
+    }
 }
 
 /* The name in the source. Suffixes such as ".constprop.0", ".cold" and "@@V1" change from build to
@@ -116,17 +268,40 @@ static char *function_name(const char *symbol)
     return plain ? plain : g_steal_pointer(&name); /* g_free() is free() */
 }
 
+static bool store_call(struct profile *profile, const struct call *call)
+{
+    struct site *site = call->site;
+    g_autofree char *name = function_name(call->symbol ? call->symbol : "");
+    const char *function = profile_keep_text(profile, name);
+    const char *file = profile_keep_text(profile, call->file ? call->file : "");
+    if (!function || !file)
+        return false;
+    site->function = function;
+    site->file = file;
+    site->line = call->file ? (uint32_t)call->line : 0;
+    site->first_inlined = profile->inlined_count;
+    for (const struct copy *copy = call->copy; copy; copy = copy->outer, site->inlined_count++) {
+        g_autofree char *inner = function_name(copy->symbol ? copy->symbol : "");
+        struct inlined inlined = {inner, copy->call_file ? copy->call_file : "",
+                                  copy->call_file ? (uint32_t)copy->call_line : 0};
+        if (!profile_add_inlined(profile, inlined))
+            return false;
+    }
+    return true;
+}
+
+/* Many sites differ only in their callers, and share what was found. */
 static enum status store_calls(struct profile *profile, struct calls calls)
 {
     for (const struct call *call = calls.first; call < calls.end; call++) {
-        g_autofree char *name = function_name(call->symbol ? call->symbol : "");
-        const char *function = profile_keep_text(profile, name);
-        const char *file = profile_keep_text(profile, call->file ? call->file : "");
-        if (!function || !file)
+        if (call > calls.first && call[-1].address == call->address) {
+            struct site twin = *call[-1].site;
+            twin.caller = call->site->caller;
+            twin.callee = call->site->callee;
+            *call->site = twin;
+        } else if (!store_call(profile, call)) {
             return status_no_memory();
-        call->site->function = function;
-        call->site->file = file;
-        call->site->line = call->file ? (uint32_t)call->line : 0;
+        }
     }
     return STATUS_OK;
 }
@@ -178,8 +353,10 @@ static enum status resolve_module(struct profile *profile, struct calls calls)
     Dwfl_Module *module = open_module(session, wanted, &problem);
     enum status status;
     if (module) {
+        g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func(g_free);
         find_symbols(module, calls);
-        find_lines(module, calls);
+        find_starts(module, calls);
+        find_sources(module, &(struct search){.calls = calls, .copies = copies});
         status = store_calls(profile, calls);
     } else {
         status = profile_warn(profile, "Call sites in %s show as module and offset: %s.",
@@ -227,7 +404,7 @@ enum status symbols_resolve(struct profile *profile)
     struct call *end = all;
     for (uint32_t i = 0; i < profile->site_count; i++) {
         struct site *site = &profile->sites[i];
-        if (site->module != NONE)
+        if (site->module != NONE && !*site->function && !*site->file)
             *end++ = (struct call){.site = site, .address = site->offset - 1};
     }
     qsort(all, (size_t)(end - all), sizeof *all, compare_calls);
@@ -239,7 +416,8 @@ enum status symbols_resolve(struct profile *profile)
         status = resolve_module(profile, calls);
     }
     for (uint32_t i = 0; !status && i < profile->node_count; i++)
-        if (!*profile->nodes[i].name && profile->nodes[i].site != NONE)
+        if (!*profile->nodes[i].name && profile->nodes[i].site != NONE &&
+            !kind_is(profile->nodes[i].kind, KIND_PART))
             status = name_node(profile, &profile->nodes[i]);
         else if (kind_is(profile->nodes[i].kind, KIND_MANGLED))
             status = demangle_kernel(profile, &profile->nodes[i]);

@@ -43,6 +43,7 @@ void profile_destroy(struct profile *profile)
     free_catalog(&storage->metrics, profile->metrics);
     free_catalog(&storage->facts, profile->facts);
     free_catalog(&storage->warnings, profile->warnings);
+    free(profile->inlined);
     while (storage->blocks) {
         struct text_block *block = storage->blocks;
         storage->blocks = block->next;

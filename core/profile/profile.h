@@ -65,10 +65,24 @@ struct site {
     /* Empty or 0 until symbols are resolved, and where there are none. */
     const char *function; /* as compiled, not one inlined into it; demangled */
     const char *file;
-    uint32_t line;
-    bool is_own; /* it is in the user's own code: see io/own_code.h */
+    uint32_t line;  /* of the call itself, which may lie in an inlined function */
+    bool is_own;    /* it is in the user's own code: see io/own_code.h */
+    uint64_t start; /* of the function, by the unwind tables, so also if it has no name */
+    uint32_t first_inlined, inlined_count; /* in the profile's `inlined`, innermost first */
 
     const char *callee; /* the name of the MPI nodes that have this site, or null. Not stored. */
+};
+
+/* A function that was inlined around a site, and where the next function out calls it. */
+struct inlined {
+    const char *function, *call_file;
+    uint32_t call_line;
+};
+
+/* A function of the source, and the place in it that leads to a site. Empty or 0 if unknown. */
+struct source_frame {
+    const char *function, *file;
+    uint32_t line;
 };
 
 struct metric {
@@ -208,6 +222,9 @@ struct profile {
     struct warning *warnings;
     uint32_t node_count, site_count, module_count, metric_count, fact_count, warning_count;
 
+    struct inlined *inlined; /* only once symbols are resolved, so it is in no spool */
+    uint32_t inlined_count;
+
     struct profile_storage *storage; /* private: text, capacities and indexes */
 };
 
@@ -250,6 +267,14 @@ void profile_drop_node_values(struct profile *profile);
 
 /* As profile_add_site(), and copies function, file and line to an entry that has none yet. */
 uint32_t profile_add_resolved_site(struct profile *profile, const struct site *site);
+
+/* Appends a copy, with its text. False if memory is short. */
+bool profile_add_inlined(struct profile *profile, struct inlined inlined);
+
+/* One of the functions that a site lies in. Level 0 is the innermost, and `inlined_count` is the
+ * function as compiled. */
+struct source_frame profile_source_frame(const struct profile *profile, const struct site *site,
+                                         uint32_t level);
 
 /* Adds the fact, or replaces one of the same identity from the same or a higher rank. */
 enum status profile_set_fact(struct profile *profile, const struct fact *fact);

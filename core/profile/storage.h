@@ -21,6 +21,7 @@ struct text_block {
 
 struct profile_storage {
     struct catalog nodes, sites, modules, metrics, facts, warnings;
+    size_t inlined_capacity;
     bool borrows_text;
     struct text_block *blocks; /* the newest first. Warnings own their text, so they can go. */
 };

@@ -144,6 +144,34 @@ uint32_t profile_add_resolved_site(struct profile *profile, const struct site *s
     return index;
 }
 
+bool profile_add_inlined(struct profile *profile, struct inlined inlined)
+{
+    struct inlined *all = array_reserve(profile->inlined, &profile->storage->inlined_capacity,
+                                        profile->inlined_count + 1UL, sizeof *all);
+    if (all)
+        profile->inlined = all;
+    inlined.function = profile_keep_text(profile, inlined.function);
+    inlined.call_file = profile_keep_text(profile, inlined.call_file);
+    if (!all || !inlined.function || !inlined.call_file)
+        return false;
+    all[profile->inlined_count++] = inlined;
+    return true;
+}
+
+struct source_frame profile_source_frame(const struct profile *profile, const struct site *site,
+                                         uint32_t level)
+{
+    struct source_frame frame = {site->function, site->file, site->line};
+    if (level < site->inlined_count)
+        frame.function = profile->inlined[site->first_inlined + level].function;
+    if (level > 0) {
+        const struct inlined *callee = &profile->inlined[site->first_inlined + level - 1];
+        frame.file = callee->call_file;
+        frame.line = callee->call_line;
+    }
+    return frame;
+}
+
 static uint64_t hash_module(const char *path, const char *build_id)
 {
     return hash_text(*build_id ? build_id : path);

@@ -171,6 +171,19 @@ static void put_node_metrics(struct json_export *export, const struct batch *bat
     json_close(json, '}');
 }
 
+static void put_inlined(struct json_writer *json, const struct inlined *first, uint32_t count)
+{
+    json_open(json, "inlined", '[');
+    for (const struct inlined *inlined = first; inlined < first + count; inlined++) {
+        json_open(json, NULL, '{');
+        json_put_text(json, "function", inlined->function);
+        json_put_text(json, "call_file", inlined->call_file);
+        json_put_integer(json, "call_line", inlined->call_line);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+}
+
 static void put_frame(struct json_writer *json, const struct profile *profile,
                       const struct site *site)
 {
@@ -179,6 +192,8 @@ static void put_frame(struct json_writer *json, const struct profile *profile,
     json_put_integer(json, "line", site->line);
     json_put_text(json, "module", site->module == NONE ? "" : profile->modules[site->module].path);
     json_put_amount(json, "offset", UNIT_COUNT, site->offset);
+    if (site->inlined_count)
+        put_inlined(json, &profile->inlined[site->first_inlined], site->inlined_count);
 }
 
 static void put_site(struct json_writer *json, const struct profile *profile, uint32_t index)

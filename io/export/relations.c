@@ -224,6 +224,34 @@ static enum status fill_sizes(struct relation_filling *row)
     return row->status;
 }
 
+static void put_inlined(struct relation_filling *row, const struct site *site)
+{
+    g_autofree char *address = g_strdup_printf("0x%" PRIx64, site->offset);
+    for (uint32_t level = 0; level < site->inlined_count; level++) {
+        const struct inlined *inlined = &row->profile->inlined[site->first_inlined + level];
+        put(row, cell_text(row->profile->modules[site->module].path));
+        put(row, cell_text(address));
+        put(row, cell_integer(level));
+        put(row, cell_known_text(inlined->function));
+        put(row, cell_known_text(inlined->call_file));
+        put(row, inlined->call_line ? cell_integer(inlined->call_line) : cell_null());
+        end_row(row);
+    }
+}
+
+/* Sites that differ only in their callers share their entries. */
+static enum status fill_inlined(struct relation_filling *row)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (uint32_t i = 0; i < row->profile->site_count; i++) {
+        const struct site *site = &row->profile->sites[i];
+        if (site->inlined_count && site->module != NONE &&
+            g_hash_table_add(seen, &row->profile->inlined[site->first_inlined]))
+            put_inlined(row, site);
+    }
+    return row->status;
+}
+
 static enum status fill_metadata(struct relation_filling *row)
 {
     for (uint32_t i = 0; i < row->profile->fact_count; i++) {
@@ -271,6 +299,8 @@ static const struct relation whole_job[] = {
     {"nodes", "a node, over all ranks", NODE_COLUMNS, THEN_METRIC_SPREADS, .fill = fill_nodes},
     {"message_sizes", "a node's messages in one range of sizes", "node min_bytes max_bytes count",
      .fill = fill_sizes},
+    {"inlined", "a function that was inlined around an address; level 0 is the innermost",
+     "module address level function call_file call_line", .fill = fill_inlined},
     {"metrics", "a metric", "name unit rule role node_column rank_column", .fill = fill_metrics},
     {"metadata", "a fact of the run, a setting, or a key of the program", "scope key value",
      .fill = fill_metadata},

@@ -74,10 +74,23 @@ static const struct table_field site_fields[] = {
     {"line", MEMBER(site_record, site.line), .help = "0 if unknown"},
     {"label", MEMBER(site_record, label), "The site as reports show it", .since = 1},
     {"is_own", MEMBER(site_record, site.is_own), "It is in the user's own code.", .since = 2},
+    {"start", MEMBER(site_record, site.start), "The address of its function, or 0", .since = 2},
+    {"first_inlined", MEMBER(site_record, site.first_inlined), "In `inlined`", .since = 2},
+    {"inlined_count", MEMBER(site_record, site.inlined_count),
+     "The functions that were inlined around it, innermost first", .since = 2},
     {0},
 };
 const struct table_schema site_table = {"sites", sizeof(struct site_record), site_fields,
                                         "a return address"};
+
+static const struct table_field inlined_fields[] = {
+    {"function", MEMBER(inlined, function), .help = "Empty if unknown"},
+    {"call_file", MEMBER(inlined, call_file), .help = "Where the next function out calls it"},
+    {"call_line", MEMBER(inlined, call_line), .help = "0 if unknown"},
+    {0},
+};
+const struct table_schema inlined_table = {"inlined", sizeof(struct inlined), inlined_fields,
+                                           "a function that was inlined around a site"};
 
 static const struct table_field module_fields[] = {
     {"path", MEMBER(module_record, module.path), .help = "On the lowest rank that loaded it"},

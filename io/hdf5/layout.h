@@ -72,6 +72,7 @@ extern const struct table_schema node_table, site_table, size_table, metric_tabl
 extern const struct table_schema visit_table, spread_table; /* of struct statistics_record */
 extern const struct table_schema module_table;
 extern const struct table_schema warning_table; /* of the profile's struct */
+extern const struct table_schema inlined_table; /* likewise, since edition 2 */
 
 /* The group of the columns that say where each rank's entries are. */
 static inline const char *span_group(const struct rank_table *table)

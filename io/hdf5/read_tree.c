@@ -27,6 +27,17 @@ static void read_modules(struct input *input, struct profile *profile)
     }
 }
 
+static void read_inlined(struct input *input, struct profile *profile)
+{
+    if (!input_has(input, site_table.name, "inlined_count"))
+        return;
+    struct input_table *table =
+        input_table_open(input, &inlined_table, inlined_table.name, ANY_LENGTH);
+    struct inlined inlined;
+    for (uint64_t i = 0; input_table_entry(table, i, &inlined); i++)
+        require_memory(input, profile_add_inlined(profile, inlined));
+}
+
 static void read_sites(struct input *input, struct profile *profile)
 {
     struct input_table *table = input_table_open(input, &site_table, site_table.name, ANY_LENGTH);
@@ -34,7 +45,8 @@ static void read_sites(struct input *input, struct profile *profile)
     for (uint64_t i = 0; input_table_entry(table, i, &record); i++) {
         struct site site = record.site;
         bool valid = is_index_or_none(site.module, profile->module_count) &&
-                     is_index_or_none(site.caller, i);
+                     is_index_or_none(site.caller, i) &&
+                     (uint64_t)site.first_inlined + site.inlined_count <= profile->inlined_count;
         if (!input_require(input, valid, site_table.name, i))
             return;
         site.function = profile_keep_text(profile, site.function);
@@ -96,6 +108,7 @@ static void read_sizes(struct input *input, struct profile *profile)
 void read_file_tree(struct profile_file *file)
 {
     read_modules(file->input, file->profile);
+    read_inlined(file->input, file->profile);
     read_sites(file->input, file->profile);
     read_nodes(file->input, file->profile);
     read_sizes(file->input, file->profile);

@@ -22,6 +22,8 @@ static void write_sites(struct output *output, const struct profile *profile)
         output_table_append(modules,
                             &(struct module_record){*module, module_kind_words[module->kind]}, 1);
     }
+    output_table_append(open_table(output, &inlined_table), profile->inlined,
+                        profile->inlined_count);
     struct output_table *sites = open_table(output, &site_table);
     g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
     for (uint32_t i = 0; i < profile->site_count; i++) {

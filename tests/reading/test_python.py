@@ -16,7 +16,7 @@ def records(table):
 
 
 def assert_same_as_query(job, profile, **old_spellings):
-    names = "messages message_sizes positions timelines events transfers".split()
+    names = "inlined messages message_sizes positions timelines events transfers".split()
     names += "links critical_path wait_totals waits".split()
     tables = {name: getattr(profile, name) for name in names}
     tables |= {name: getattr(profile, name).reset_index() for name in ("nodes", "ranks")}

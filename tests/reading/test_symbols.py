@@ -13,6 +13,10 @@ NAMED = [
     ("step(int, int)", str(SOURCE), LINES["inlined"]),
     ("int grid::total<double>(int)", str(SOURCE), LINES["in a template"]),
 ]
+INLINED = [
+    ("meet", str(SOURCE), LINES["calls meet"]),
+    ("grid::settle(int)", str(SOURCE), LINES["calls settle"]),
+]
 UNNAMED = [(None, None, None)] * 2
 
 
@@ -31,11 +35,29 @@ def sites(job, *arguments, **env):
     ]
 
 
+def inlined(job):
+    sql = "SELECT name, level, i.function, call_file, call_line FROM inlined i"
+    sql += " JOIN nodes USING (module, address) WHERE kind = 'mpi' ORDER BY level"
+    rows = json.loads(job.report("query", "-f", "json", sql, "out").stdout)
+    return [tuple(row.values()) for row in rows]
+
+
 @pytest.mark.parametrize("flags", [(), ("-no-pie", "-gsplit-dwarf", "-Wl,--build-id=none")])
 def test_the_function_as_compiled_and_the_line_of_the_call(job, flags):
     make_app(job, *flags)
     assert sites(job) == NAMED
     assert job.profile()["warnings"] == []
+    assert inlined(job) == [("MPI_Barrier", level, *row) for level, row in enumerate(INLINED)]
+
+
+def test_inlined_functions_in_json_and_pandas(job, pmpiprof):
+    make_app(job)
+    sites(job)
+    [barrier] = job.profile().nodes("MPI_Barrier")
+    assert [tuple(entry.values()) for entry in barrier["site"]["inlined"]] == INLINED
+    table = pmpiprof.read(job.folder / "out").inlined
+    rows = table[table.address == hex(barrier["site"]["offset"])]
+    assert list(zip(rows.function, rows.call_file, rows.call_line)) == INLINED
 
 
 def test_without_a_table_of_addresses_as_from_clang(job):

@@ -35,6 +35,7 @@ void write_job_tables(FILE *out)
     fputs(TABLES_HEADING, out);
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         write_table(out, tables[i], 0);
+    write_table(out, &inlined_table, 2);
 }
 
 /* A table with one entry for each rank, then those in which it says where a rank's entries are. */

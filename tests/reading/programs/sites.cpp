@@ -18,10 +18,21 @@ __attribute__((always_inline)) static inline void meet()
     MPI_Barrier(MPI_COMM_WORLD); // inlined
 }
 
+namespace grid
+{
+
+__attribute__((always_inline)) inline void settle(int count)
+{
+    if (count > 0)
+        meet(); // calls meet
+}
+
+} // namespace grid
+
 // With one caller and an unused argument, it is compiled as a clone.
 __attribute__((noinline)) static int step(int count, int)
 {
-    meet();
+    grid::settle(count); // calls settle
     return grid::total<double>(count) + 1;
 }
 

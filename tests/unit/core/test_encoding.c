@@ -65,7 +65,7 @@ static void a_rank_and_its_profile_come_back(void **unused)
 {
     (void)unused;
     struct sample sample = make_sample(), copy = {0};
-    struct site site = {NONE, 0, UINT64_MAX, "solve\xff", "solve.c", 12, false, NULL};
+    struct site site = {NONE, 0, UINT64_MAX, "solve\xff", "solve.c", .line = 12};
     uint32_t index = profile_add_resolved_site(sample.profile, &site);
     assert_int_equal(profile_encode(sample.profile, &copy.bytes), STATUS_OK);
     assert_int_equal(profile_decode(copy.bytes.data, copy.bytes.size, &copy.profile), STATUS_OK);

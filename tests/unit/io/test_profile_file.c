@@ -130,7 +130,7 @@ static void make_profile(struct job *job, uint32_t ranks, uint32_t nodes)
     profile_add_module(profile, "/bin/app", "00ff");
     profile_add_site(profile, &(struct site){.module = NONE, .caller = NONE, .offset = UINT64_MAX});
     profile_add_site(profile, &(struct site){.module = 0, .caller = 0, .offset = 16});
-    profile->sites[1] = (struct site){0, 0, 16, "solve(int)", "src/a.cpp", 42, true, NULL};
+    profile->sites[1] = (struct site){0, 0, 16, "solve(int)", "src/a.cpp", 42, .is_own = true};
     add_nodes(profile, nodes);
 }
 

@@ -66,6 +66,11 @@ class Profile:
         """How many messages each node had in each range of sizes, over all ranks."""
         return self._build(tables.message_sizes)
 
+    @cached_property
+    def inlined(self) -> pd.DataFrame:
+        """The functions that were inlined around each module and address, innermost first."""
+        return self._build(tables.inlined)
+
     def table(self, name: str, ranks: int | Iterable[int] | None = None) -> pd.DataFrame:
         """One of RANK_TABLES, such as "events". Reads only the ranks that are asked for."""
         if name not in RANK_TABLES:

@@ -94,6 +94,24 @@ def message_sizes(file: Columns) -> pd.DataFrame:
     )
 
 
+def inlined(file: Columns) -> pd.DataFrame:
+    rows = []
+    if file.has("inlined"):
+        functions, files = file.text("inlined/function"), file.text("inlined/call_file")
+        lines, modules = file.raw("inlined/call_line").tolist(), file.text("modules/path")
+        names = ("module", "offset", "first_inlined", "inlined_count")
+        # Sites that differ only in their callers share their entries.
+        sites = dict.fromkeys(zip(*(file.raw(f"sites/{name}").tolist() for name in names)))
+        rows = [
+            (modules[module], hex(offset), i - first, functions[i], files[i], lines[i])
+            for module, offset, first, count in sites
+            for i in range(first, first + count)
+        ]
+    known = [(*row[:3], *(value or None for value in row[3:])) for row in rows]
+    headings = ["module", "address", "level", "function", "call_file", "call_line"]
+    return pd.DataFrame(known, columns=headings).astype({"level": int, "call_line": "Int64"})
+
+
 def facts(file: Columns, scope: str) -> dict[str, str | int | float]:
     values = {
         name: file.raw(f"metadata/{name}").tolist() for name in ("integer", "unsigned", "real")
