@@ -9,6 +9,8 @@
 /* That chance alone makes the samples of a function look uneven, on any one of the ranks. */
 static const double accepted_chance = 1e-3;
 
+static const double growth_slack = 1.2; /* the history may put a rank's growth this far too low */
+
 /* One metric's share at every node. Does nothing after a failure, which it notes in the inquiry. */
 static struct share *shares_of(struct inquiry *inquiry, const struct panelist *member,
                                uint32_t metric)
@@ -89,17 +91,56 @@ static void measure_code(struct excess *excess, struct inquiry *inquiry, const s
     }
 }
 
-double excess_gain(const struct inquiry *inquiry, const struct panelist *member,
-                   const struct piece *piece)
+/* How much more than the mean of its role a rank has slowed down. */
+static double extra_growth(const struct inquiry *inquiry, const struct panelist *member)
 {
-    if (piece->role != member->role || inquiry->pieces->leads[piece->lead] != piece->lead)
+    const struct panel *panel = inquiry->panel;
+    double sum = 0;
+    for (const struct panelist *m = panel->members; m < panel->members + panel->count; m++)
+        sum += m->role == member->role ? m->weight * m->growth : 0;
+    return fmax(member->growth - sum / inquiry->roles.roles[member->role].size, 0);
+}
+
+/* The part of that which is in one piece. */
+static double growth_in(const struct inquiry *inquiry, const struct panelist *member,
+                        const struct piece *piece)
+{
+    if (member->grown != NONE && inquiry->pieces->leads[member->grown] != piece->lead)
         return 0;
+    double growth = extra_growth(inquiry, member);
+    if (member->grown != NONE)
+        return growth;
+    double own = piece_value(inquiry, inquiry->pieces, member, piece->lead, SITE_BEFORE);
+    return growth * own / fmax(member->work, 1);
+}
+
+/* The growth may be work that has come from the others, which lowers their mean too. */
+static double without_growth(double gain, double growth, double role_size)
+{
+    return gain * (role_size - 1) > growth_slack * growth * role_size ? gain - growth : 0;
+}
+
+static double gain_with_growth(const struct inquiry *inquiry, const struct panelist *member,
+                               const struct piece *piece)
+{
     if (!inquiry->knows_path)
         return fmax(piece_value(inquiry, inquiry->pieces, member, piece->lead, SITE_BEFORE) -
                         piece->mean,
                     0);
     bool is_explained = piece->is_late_receiver && inquiry->receivers_are_late;
     return piece->culprit == member && !is_explained ? piece->uneven : 0;
+}
+
+double excess_gain(const struct inquiry *inquiry, const struct panelist *member,
+                   const struct piece *piece)
+{
+    if (piece->role != member->role || inquiry->pieces->leads[piece->lead] != piece->lead)
+        return 0;
+    double gain = gain_with_growth(inquiry, member, piece);
+    if (gain == 0 || member->growth == 0)
+        return gain;
+    return without_growth(gain, growth_in(inquiry, member, piece),
+                          inquiry->roles.roles[member->role].size);
 }
 
 static void measure_pieces(struct excess *excess, const struct inquiry *inquiry)
@@ -139,7 +180,8 @@ static double limit_by_totals(const struct excess *excess, const struct inquiry 
         if (inquiry_is_main_call(inquiry, i) &&
             profile->nodes[i].ranks_present >= excess->role_size)
             others_wait += MAX(-share_excess(times[i]), 0);
-    double limit = MAX(share_excess(excess->useful), others_wait);
+    double limit = without_growth(MAX(share_excess(excess->useful), others_wait), excess->growth,
+                                  excess->role_size);
     /* Nor does it help to be faster than another role. */
     for (uint32_t role = 0; role < inquiry->roles.count; role++)
         if (role != excess->member->role)
@@ -166,6 +208,7 @@ struct excess excess_measure(struct inquiry *inquiry, const struct panelist *mem
                             .code = g_new0(struct share, inquiry->profile->node_count),
                             .critical =
                                 inquiry->knows_path ? tree_critical_code(inquiry->profile) : NULL,
+                            .growth = extra_growth(inquiry, member),
                             .useful = {member->work, mean_work(inquiry, member->role)}};
     g_autofree struct share *times = shares_of(inquiry, member, METRIC_MAIN_TIME);
     measure_pieces(&excess, inquiry);

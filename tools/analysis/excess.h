@@ -20,6 +20,7 @@ struct excess {
     struct share *code;
     double *critical;    /* by node: the same code's time on the path, over all ranks; or null */
     struct share useful; /* less the gaps between the polls of a rank that only waits */
+    double growth;       /* the part of its excess that a finding calls a slowdown */
 
     /* By column of the panel: the code before it, at the one of its twins where the rank has it. */
     struct share before[MOST_COLUMNS];
@@ -38,6 +39,7 @@ void excess_clear(struct excess *excess);
 /* The part of a node's excess that is no accident of sampling, and that can be on the path. */
 double excess_of_code(const struct excess *excess, const struct inquiry *inquiry, uint32_t node);
 
-/* What making a member as fast as the mean gains in one of its role's pieces. */
+/* What making a member as fast as the mean gains in one of its role's pieces, beyond what
+ * ending its slowdown does. */
 double excess_gain(const struct inquiry *inquiry, const struct panelist *member,
                    const struct piece *piece);

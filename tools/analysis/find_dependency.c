@@ -153,10 +153,12 @@ static void find_dependency(struct inquiry *inquiry)
         bool is_late = turns.late_receivers.sum >= turns.all.sum / 3;
         struct finding finding = (is_late ? late_receiver : pipeline)(inquiry, &turns);
         finding.uncertain = inquiry_doubts(turns.all.sum, error);
-        if (finding.gain < least_share * inquiry->run)
+        if (finding.gain < least_share * inquiry->run) {
             finding_clear(&finding);
-        else if (inquiry_add(inquiry, finding) && is_late)
-            inquiry->receivers_are_late = true;
+        } else if (inquiry_add(inquiry, finding)) {
+            inquiry->receivers_are_late = is_late;
+            inquiry->chain_gain = is_late ? 0 : finding.gain;
+        }
     }
     g_free(turns.is_part);
 }

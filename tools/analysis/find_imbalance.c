@@ -300,7 +300,9 @@ static double blame_rank(struct inquiry *inquiry, struct excess *excess,
                          const struct children *children)
 {
     double whole = inquiry->knows_path ? excess->limit : share_excess(excess->useful);
-    double gains = blame_nodes(inquiry, excess, children);
+    /* The history tells before which site a rank slowed down, but not in which node. */
+    double gains =
+        excess->growth < inquiry->least_gain ? blame_nodes(inquiry, excess, children) : 0;
     /* Sites cover the same time as regions and samples do, so they add only what those miss. */
     if (gains == 0 || gains < whole / 2)
         gains += blame_sites(inquiry, excess);

@@ -1,8 +1,8 @@
 /* The same code takes longer later in the run. */
 #include "io/text/labels.h"
 #include "tools/analysis/histories.h"
-#include "tools/analysis/inquiry.h"
 #include "tools/analysis/pace.h"
+#include "tools/analysis/panel.h"
 
 #include <inttypes.h>
 
@@ -88,12 +88,12 @@ static void name_the_others(GString *text, const struct inquiry *inquiry, const 
                     inquiry->profile->rank_count > MOST_HISTORIES ? ", and perhaps more." : ".");
 }
 
-static void report(struct inquiry *inquiry, const struct tally *tally, const struct slowed *slowest)
+static bool report(struct inquiry *inquiry, const struct tally *tally, const struct slowed *slowest)
 {
     const struct slowdown *slowdown = &slowest->slowdown;
     double gain = gain_of(inquiry, tally, slowdown);
     if (!slowdown_is_marked(slowdown) || gain < least_share * inquiry->run)
-        return;
+        return false;
     const struct node *node =
         slowdown->node == NONE ? NULL : &inquiry->profile->nodes[slowdown->node];
     g_autofree char *code = node ? inquiry_label(inquiry, node) : NULL;
@@ -102,16 +102,31 @@ static void report(struct inquiry *inquiry, const struct tally *tally, const str
     name_the_others(text, inquiry, tally->slowed, slowest);
     g_string_append(text, " Look for data or work that piles up from step to step; if there is "
                           "none, the machine may have slowed down.");
-    inquiry_add(inquiry, (struct finding){
-                             .rank = slowest->rank,
-                             .gain = gain,
-                             .from = slowdown->from,
-                             .where = node ? g_strconcat("the code before ", code, NULL)
-                                           : g_strdup("the code between MPI calls"),
-                             .text = g_string_free(text, FALSE),
-                             .evidence = g_strdup_printf("history --rank %" PRId32, slowest->rank),
-                             .node = node,
-                             .before = node != NULL});
+    return inquiry_add(
+        inquiry,
+        (struct finding){.rank = slowest->rank,
+                         .gain = gain,
+                         .from = slowdown->from,
+                         .where = node ? g_strconcat("the code before ", code, NULL)
+                                       : g_strdup("the code between MPI calls"),
+                         .text = g_string_free(text, FALSE),
+                         .evidence = g_strdup_printf("history --rank %" PRId32, slowest->rank),
+                         .node = node,
+                         .before = node != NULL});
+}
+
+/* So that the same seconds are not called an imbalance too. */
+static void note_growth(struct inquiry *inquiry, const struct slowed *slowed)
+{
+    struct panel *panel = inquiry->panel;
+    const struct panelist *found = panel_find(panel, slowed->rank);
+    if (!found)
+        return;
+    uint32_t node = slowed->slowdown.node;
+    uint32_t site = node == NONE ? NONE : inquiry->sites.group_of[node];
+    struct panelist *member = &panel->members[found - panel->members];
+    member->growth = slowed->slowdown.extra_work;
+    member->grown = site == NONE ? NONE : panel->column_of[site];
 }
 
 static void find_slowdown(struct inquiry *inquiry)
@@ -120,8 +135,10 @@ static void find_slowdown(struct inquiry *inquiry)
     struct tally tally = {.slowed = slowed};
     inquiry->status = histories_read(inquiry->file, take_rank, &tally);
     const struct slowed *slowest = slowest_of(slowed);
-    if (!inquiry->status && slowest)
-        report(inquiry, &tally, slowest);
+    if (inquiry->status || !slowest || !report(inquiry, &tally, slowest))
+        return;
+    for (unsigned i = 0; inquiry->panel && i < slowed->len; i++)
+        note_growth(inquiry, &g_array_index(slowed, struct slowed, i));
 }
 
 const struct finding_kind slowdown_kind = {

@@ -1,5 +1,6 @@
 /* Many messages that each pay the full latency. */
 #include "io/text/units.h"
+#include "tools/analysis/panel.h"
 #include "tools/analysis/transfer.h"
 #include "tools/analysis/tree.h"
 
@@ -14,6 +15,8 @@ static const double packing_gain = 0.9;     /* of sending ten messages as one */
 
 /* Of the run. Most steps need a reduction or two, which cannot be packed with anything. */
 static const double least_collective_share = 0.1;
+
+static const double one_by_one_share = 0.75; /* of all ranks' latency, that is on the path */
 
 static double small_messages_at(const struct inquiry *inquiry, uint32_t site)
 {
@@ -50,11 +53,32 @@ static void add_latency(struct transfer_time *latency, const struct inquiry *inq
         transfer_add(latency, transfer, small * MIN(1 / messages, longest_latency / transfer.time));
 }
 
-static char *describe(const struct inquiry *inquiry, const struct finding *finding, uint32_t site)
+/* Whether each message is awaited before the next is sent, as with a token. Of a stream, much may
+ * be on the path too, but its slower end does not wait. */
+static bool go_one_by_one(const struct inquiry *inquiry, struct transfer_time latency)
 {
-    const char *advice = inquiry_site(inquiry, site)->classes & CALL_COLLECTIVE
-                             ? "Combine them into fewer calls, or make them less often."
-                             : "Pack them into fewer, larger ones.";
+    const struct panel *panel = inquiry->panel;
+    if (!panel || !inquiry->knows_path || latency.critical < one_by_one_share * latency.time)
+        return false;
+    for (const struct panelist *m = panel->members; m < panel->members + panel->count; m++)
+        if (m->idle < latency.critical / 4)
+            return false;
+    return true;
+}
+
+static const char *advice_for(const struct node *site, bool one_by_one)
+{
+    if (site->classes & CALL_COLLECTIVE)
+        return "Combine them into fewer calls, or make them less often.";
+    return one_by_one ? "Each is awaited before the next is sent, so pack those that do not depend "
+                        "on each other, or make fewer rounds."
+                      : "Pack them into fewer, larger ones.";
+}
+
+static char *describe(const struct inquiry *inquiry, const struct finding *finding, uint32_t site,
+                      bool one_by_one)
+{
+    const char *advice = advice_for(inquiry_site(inquiry, site), one_by_one);
     return g_strdup_printf(
         "%s is called %s times, for messages of under 1 KiB%s %s", finding->where,
         units_count((uint128)inquiry_site_sum(inquiry, METRIC_CALLS, site)).text,
@@ -85,10 +109,13 @@ static void find_small_messages(struct inquiry *inquiry)
     if (inquiry_site(inquiry, sent.index)->classes & CALL_COLLECTIVE &&
         gain < least_collective_share * inquiry->run)
         return;
+    bool one_by_one = go_one_by_one(inquiry, latency);
+    if (one_by_one && gain < inquiry->chain_gain)
+        return;
     struct finding finding = inquiry_site_finding(inquiry, sent.index, METRIC_CALLS);
     finding.gain = gain;
     finding.uncertain = !transfer_is_sure(latency);
-    finding.text = describe(inquiry, &finding, sent.index);
+    finding.text = describe(inquiry, &finding, sent.index, one_by_one);
     bool has_sizes = inquiry_site(inquiry, sent.index)->sizes;
     finding.evidence = g_strdup(has_sizes ? "sizes --sort calls" : "sites --sort calls --top 10");
     inquiry_add(inquiry, finding);

@@ -90,6 +90,26 @@ static int by_importance(const void *left, const void *right)
     return COMPARE(b->gain, a->gain);
 }
 
+/* Whether some rank has much more time between its polls than a like one. It may only sleep. */
+static bool polls_may_hide_waiting(const struct inquiry *inquiry)
+{
+    const struct panel *panel = inquiry->panel;
+    for (uint32_t role = 0; role < inquiry->roles.count; role++) {
+        double least = inquiry->run, most = 0;
+        for (const struct panelist *m = panel->members; m < panel->members + panel->count; m++) {
+            double gaps = 0;
+            for (uint32_t column = 0; column < panel->column_count - 1; column++)
+                if (inquiry_site(inquiry, panel->sites[column])->classes & CALL_POLL)
+                    gaps += m->values[column][SITE_BEFORE];
+            least = m->role == role ? MIN(least, gaps) : least;
+            most = m->role == role ? MAX(most, gaps) : most;
+        }
+        if (most - least > (1 - least_healthy) * inquiry->run)
+            return true;
+    }
+    return false;
+}
+
 /* Why a run that loses much has no finding; or null if it does not lose much. */
 static const char *explain_loss(const struct inquiry *inquiry)
 {
@@ -119,6 +139,10 @@ static void conclude(struct analysis *analysis, const struct inquiry *inquiry)
         analysis->verdict = "No findings: a run of under 0.1 s is too short to judge.";
     else if (analysis->efficiency.absent)
         analysis->verdict = "No findings, but the balance between ranks could not be judged.";
+    else if (polls_may_hide_waiting(inquiry))
+        analysis->verdict = "No findings, but some ranks spend much more time between polls than "
+                            "others. That counts as work. If they only sleep there, they wait for "
+                            "the ranks that poll least.";
     else
         analysis->verdict = explain_loss(inquiry);
     analysis->healthy = !analysis->verdict;

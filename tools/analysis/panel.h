@@ -21,6 +21,8 @@ struct panelist {
     double weight;    /* how many ranks it stands for */
     double work;      /* its useful time, less the gaps between polls that only wait */
     double idle;      /* the most by which the run could shorten before this rank holds it up */
+    double growth;    /* the part of its work that a finding calls a slowdown */
+    uint32_t grown;   /* the column with most of that; or NONE */
     uint32_t role;    /* see rank_roles.h */
     double values[MOST_COLUMNS][SITE_VALUES];
 };

@@ -10,6 +10,8 @@ static const double no_work_share = 0.1;  /* of the culprit's time, below which 
 static const double most_scale = 4;       /* see scale_of_causes() */
 static const double alone_share = 0.95;   /* see is_run_alone() */
 
+static const double most_chance_share = 0.25; /* see leads_by_chance() */
+
 /* Of the waiting for a piece. Of two ranks that run it in turn, only one may be seen to. */
 static const double turn_share = 1.0 / 3;
 
@@ -220,6 +222,15 @@ static bool is_extra_work(const struct piece *piece, const struct inquiry *inqui
     return in_turn + fmin(skipped, 0) >= (piece->own - piece->mean) / 2;
 }
 
+/* Where the late rank changes at random, one has the most in the end. Its lead grows as the root of
+ * the number of steps, and the loss as that number. */
+static bool leads_by_chance(const struct piece *piece, const struct inquiry *inquiry,
+                            const struct pieces *pieces)
+{
+    double steps = piece_value(inquiry, pieces, piece->culprit, piece->lead, SITE_CALLS);
+    return piece->uneven < piece->moving * fmin(most_chance_share, 2 / sqrt(fmax(steps, 1)));
+}
+
 static void split_loss(struct piece *piece, const struct inquiry *inquiry,
                        const struct pieces *pieces)
 {
@@ -236,6 +247,10 @@ static void split_loss(struct piece *piece, const struct inquiry *inquiry,
     else if (size >= 2)
         piece->moving =
             fmax(fmin(piece->critical - fmax(piece->own, piece->mean), bound - piece->uneven), 0);
+    if (leads_by_chance(piece, inquiry, pieces)) {
+        piece->moving += piece->uneven;
+        piece->uneven = 0;
+    }
 }
 
 /* Some waiting has no known cause. It is taken to have the same causes as the rest. */

@@ -94,6 +94,19 @@ static void a_mix_of_the_two_is_not_counted_twice(void **state)
     expect_all(uneven_job(8, 2, 0.5), both, COUNT_OF(both));
 }
 
+static void a_lead_that_chance_explains_is_part_of_a_moving_imbalance(void **state)
+{
+    (void)state;
+    expect(uneven_job(16, 2, 0.3), (struct expected){"moving_imbalance", 1, before_reduction, 16});
+
+    /* The same lead over 400 steps is no chance. */
+    struct scene *scene = uneven_job(16, 2, 0.3);
+    scene_calls(scene, EACH_RANK, 0, 384, 0, 0);
+    const struct expected both[] = {{"moving_imbalance", 1, before_reduction, 13.6},
+                                    {"imbalance", 1, before_reduction, 2.4}};
+    expect_all(scene, both, COUNT_OF(both));
+}
+
 static void two_steps_are_no_pattern(void **state)
 {
     (void)state;
@@ -354,12 +367,70 @@ static void roles_that_take_turns_at_being_late_are_no_pipeline(void **state)
     expect_verdict(job_of_roles((double[]){6, 6}, 2.0 / 3, 1.0 / 3), "lose much");
 }
 
+/* A token goes round four ranks. In all, each works for `work`, and its receives take `latency`. */
+static struct scene *ring_job(double work, double latency)
+{
+    struct scene *scene = analysed_job(4);
+    uint32_t take = scene_site(scene, NONE, "MPI_Recv", 5);
+    uint32_t hand = scene_site(scene, NONE, "MPI_Send", 7);
+    for (int rank = 0; rank < 4; rank++) {
+        scene_calls(scene, rank, take, 100000, 3 * work + 4 * latency, 8);
+        scene_wait(scene, rank, (struct wait){.node = take, .cause_node = hand}, 3 * work);
+        scene_wait(scene, rank,
+                   (struct wait){.node = take, .cause_node = take, .cause_is_transfer = true},
+                   3 * latency);
+        scene_rank(scene, rank)->wait_total->caused_by_transfer = (uint64_t)(3e9 * latency);
+        scene_work(scene, rank, NONE, work);
+        scene_calls(scene, rank, hand, 100000, 0, 8);
+        scene_infer(scene, rank, take, ROLE_CRITICAL_TIME, latency);
+        scene_infer(scene, rank, hand, ROLE_CRITICAL_BEFORE, work);
+        scene_infer(scene, rank, hand, ROLE_CAUSED_WAIT, 3 * work);
+        scene_infer(scene, rank, hand, ROLE_CAUSED_IN_TURN, 3 * work);
+    }
+    return scene;
+}
+
+static void a_token_is_not_told_to_travel_in_packs(void **state)
+{
+    (void)state;
+    expect(ring_job(1, 0.2),
+           (struct expected){"dependency", 0, "the code before MPI_Send at step app.c:7", 3});
+    expect_saying(ring_job(0.01, 1),
+                  (struct expected){"small_messages", 0, "MPI_Send at step app.c:7", 3.6}, false,
+                  "pack those that do not depend on each other");
+}
+
+/* Rank 0 has `early` less work, and spends as long between its polls. */
+static struct scene *job_that_naps(double early)
+{
+    struct scene *scene = analysed_job(2);
+    uint32_t start = scene_site(scene, NONE, "MPI_Iallreduce", 5);
+    uint32_t poll = scene_site(scene, NONE, "MPI_Test", 7);
+    for (int rank = 0; rank < 2; rank++) {
+        scene_work(scene, rank, NONE, rank ? 8 : 8 - early);
+        scene_calls(scene, rank, start, 10, 0, 8);
+        scene_work(scene, rank, NONE, rank ? 2 : 2 + early);
+        scene_calls(scene, rank, poll, 1000, 0, 0);
+    }
+    scene_infer(scene, 1, start, ROLE_CRITICAL_BEFORE, 8);
+    scene_infer(scene, 1, poll, ROLE_CRITICAL_BEFORE, 2);
+    return scene;
+}
+
+static void ranks_that_may_sleep_between_polls_are_not_called_healthy(void **state)
+{
+    (void)state;
+    expect_verdict(job_that_naps(5), "If they only sleep there");
+    expect_health(job_that_naps(0));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_ideal_run_splits_the_efficiency),
         cmocka_unit_test(an_imbalance_that_moves_is_told_from_one_that_stays),
         cmocka_unit_test(a_mix_of_the_two_is_not_counted_twice),
+        cmocka_unit_test(a_lead_that_chance_explains_is_part_of_a_moving_imbalance),
         cmocka_unit_test(two_steps_are_no_pattern),
         cmocka_unit_test(a_rough_path_gives_a_hedged_finding_or_none),
         cmocka_unit_test(work_that_nothing_waits_for_is_not_blamed),
@@ -375,6 +446,8 @@ int main(void)
         cmocka_unit_test(a_chain_after_even_work_is_no_imbalance),
         cmocka_unit_test(roles_in_turn_are_not_told_to_shift_work),
         cmocka_unit_test(roles_that_take_turns_at_being_late_are_no_pipeline),
+        cmocka_unit_test(a_token_is_not_told_to_travel_in_packs),
+        cmocka_unit_test(ranks_that_may_sleep_between_polls_are_not_called_healthy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -29,6 +29,7 @@ struct story {
     double noise; /* the most by which a piece of work is longer, as a share */
     uint32_t seed;
     double poll_gap; /* in milliseconds; if not 0, ranks wait by polling at the last path */
+    bool has_path;   /* the profile has the code before each call, and its part of the path */
 };
 
 static struct call call_of(const struct story *story, int index, int rank)
@@ -72,6 +73,7 @@ static void play_rank(const struct story *story, const double *lengths, uint64_t
     rank->bins = array_create(BINS + 1, sizeof *rank->bins);
     rank->bin_code = array_create((size_t)(BINS + 1) * PATHS, sizeof *rank->bin_code);
     struct mixture mixture = {0};
+    rank->totals[TOTAL_RUN] = rank->totals[TOTAL_MPI] = rank->totals[TOTAL_USEFUL] = 0;
     for (int index = 0; index < story->calls; index++) {
         struct call call = call_of(story, index, rank->id);
         struct bin next = bin_of(story, call, lengths[index]);
@@ -91,6 +93,29 @@ static void play_rank(const struct story *story, const double *lengths, uint64_t
     }
 }
 
+static void play_calls(const struct story *story, struct scene *scene)
+{
+    scene_analyse(scene, EACH_RANK);
+    for (int index = 0; index < story->calls; index++) {
+        int last = 0;
+        double sum = 0;
+        for (int rank = 0; rank < story->ranks; rank++) {
+            double work = call_of(story, index, rank).work;
+            scene_work(scene, rank, NONE, work / 1e9);
+            last = work > call_of(story, index, last).work ? rank : last;
+            sum += work;
+        }
+        struct call call = call_of(story, index, last);
+        scene_meet(scene, call.path, NONE);
+        scene_infer(scene, last, call.path, ROLE_CRITICAL_BEFORE, call.work / 1e9);
+        scene_infer(scene, last, call.path, ROLE_CAUSED_WAIT,
+                    (story->ranks * call.work - sum) / 1e9);
+        for (int rank = 0; rank < story->ranks; rank++)
+            scene_infer(scene, rank, call.path, ROLE_WAIT_TIME,
+                        (call.work - call_of(story, index, rank).work) / 1e9);
+    }
+}
+
 static struct scene *play(struct story story)
 {
     struct scene *scene = scene_create(story.ranks, story.ranks);
@@ -103,6 +128,8 @@ static struct scene *play(struct story story)
             lengths[index] = MAX(lengths[index], call_of(&story, index, rank).work);
         run += lengths[index];
     }
+    if (story.has_path)
+        play_calls(&story, scene);
     for (int rank = 0; rank < story.ranks; rank++)
         play_rank(&story, lengths, (uint64_t)(run / BINS), scene_rank(scene, rank));
     return scene;
@@ -176,6 +203,38 @@ static void the_rank_and_the_code_that_slow_down_are_named(void **state)
     assert_float_equal(verdict.gain, 2, 0.02);
     assert_non_null(strstr(verdict.text, "goes from 5.00 ms to 15.0 ms"));
     assert_null(strstr(verdict.text, "also"));
+}
+
+STORY(slows_everywhere, second, rank == 1 && step >= 200 ? 15 : 5)
+STORY(work_migrates, second, !second || step < 150 ? 6 : rank == 1 ? 14 : 2)
+STORY(slows_beside_extra_work, second, rank != 1 ? 5 : !second ? 8 : step >= 200 ? 25 : 5)
+
+static void a_slowdown_of_one_rank_is_not_also_an_imbalance(void **state)
+{
+    (void)state;
+    struct call (*const stories[])(int, int) = {one_rank_slows, creeps, slows_everywhere,
+                                                work_migrates};
+    for (size_t i = 0; i < 2 * COUNT_OF(stories); i++) {
+        struct analysis analysis = analyse(
+            play((struct story){stories[i / 2], .calls = 600, .ranks = 3, .has_path = i % 2}));
+        assert_int_equal(analysis.count, 1);
+        assert_string_equal(analysis.findings[0].kind->name, "slowdown");
+        analysis_clear(&analysis);
+    }
+}
+
+/* Rank 1 always has 3 ms more in the first call, which is 2 ms above the mean. */
+static void an_imbalance_beside_a_slowdown_is_still_found(void **state)
+{
+    (void)state;
+    struct analysis analysis = analyse(
+        play((struct story){slows_beside_extra_work, .calls = 600, .ranks = 3, .has_path = true}));
+    assert_int_equal(analysis.count, 2);
+    assert_string_equal(analysis.findings[1].kind->name, "imbalance");
+    assert_string_equal(analysis.findings[1].where,
+                        "the code before MPI_Allreduce at step app.c:10");
+    assert_float_equal(analysis.findings[1].gain / 1e9, 0.6, 1e-6);
+    analysis_clear(&analysis);
 }
 
 static void all_ranks_may_slow_down_everywhere(void **state)
@@ -380,6 +439,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_rank_and_the_code_that_slow_down_are_named),
+        cmocka_unit_test(a_slowdown_of_one_rank_is_not_also_an_imbalance),
+        cmocka_unit_test(an_imbalance_beside_a_slowdown_is_still_found),
         cmocka_unit_test(all_ranks_may_slow_down_everywhere),
         cmocka_unit_test(a_gradual_slowdown_counts_from_its_start),
         cmocka_unit_test(other_phases_may_come_before_and_after),
