@@ -1,7 +1,6 @@
-/* Wraps pthread_create, so that a new thread continues the path that its creator was on, is
- * sampled, and has its CPUs noted. */
+/* Wraps pthread_create, so that a new thread continues the path that its creator was on, and is
+ * sampled. */
 #include "core/event/threads.h"
-#include "core/record/placement.h"
 #include "core/sample/sampler.h"
 #include "libpmpi/interpose/table.h"
 
@@ -13,7 +12,7 @@ struct start {
     void *(*function)(void *);
     void *argument;
     struct heritage heritage;
-    bool sampled, placed;
+    bool sampled;
 };
 
 static void *start_thread(void *context)
@@ -23,8 +22,6 @@ static void *start_thread(void *context)
     thread_inherit(start.heritage);
     if (start.sampled)
         sampler_watch_this_thread();
-    if (start.placed)
-        placement_watch_this_thread();
     return start.function(start.argument);
 }
 
@@ -35,12 +32,12 @@ EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
     int saved_errno = errno;
     __typeof__(pthread_create) *create = NEXT(pthread_create);
     struct heritage heritage = thread_heritage();
-    bool sampled = sampler_before_new_thread(), placed = placement_watches_new_threads();
+    bool sampled = sampler_before_new_thread();
     struct start *start =
-        heritage.path || heritage.paused || sampled || placed ? malloc(sizeof *start) : NULL;
+        heritage.path || heritage.paused || sampled ? malloc(sizeof *start) : NULL;
     errno = saved_errno;
     if (start)
-        *start = (struct start){function, argument, heritage, sampled, placed};
+        *start = (struct start){function, argument, heritage, sampled};
     int error = start ? create(thread, attributes, start_thread, start)
                       : create(thread, attributes, function, argument);
     sampler_after_new_thread();

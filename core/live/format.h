@@ -82,9 +82,6 @@ enum live_type {
     LIVE_HISTORY, /* see bins.h */
     LIVE_EXCERPT,
     LIVE_EXCERPT_BLOCK, /* a struct excerpt_block */
-    LIVE_RESOURCES,     /* see resources.h, for the next two as well */
-    LIVE_CPU_SET,
-    LIVE_PLACEMENT,
 };
 
 struct live_record {

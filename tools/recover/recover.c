@@ -8,7 +8,6 @@
 #include "tools/recover/causes.h"
 #include "tools/recover/commands.h"
 #include "tools/recover/waiting.h"
-#include "tools/recover/topology.h"
 #include "tools/recover/whereabouts.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/reports.h"
@@ -56,9 +55,9 @@ static enum status write_from_spool(const struct recovery *recovery, bool only_c
     struct causes *causes = causes_create(profile);
     if (wanted)
         status = command_resolve(profile);
-    struct topology_source ranks = {.ranks = causes_name(causes, spool_ranks(reader))};
     if (wanted && !status)
-        status = profile_file_write_last(recovery->output, profile, topology_add(&ranks));
+        status = profile_file_write_last(recovery->output, profile,
+                                         causes_name(causes, spool_ranks(reader)));
     causes_destroy(causes);
     spool_close(reader);
     profile_destroy(profile);
