@@ -43,6 +43,7 @@ add_executable(print_logs logs/print_logs.c)
 target_link_libraries(print_logs PRIVATE synthetic)
 set_target_properties(print_logs PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
 
+target_sources(test_run PRIVATE unit/viewer/scene.c)
 target_sources(test_mishaps PRIVATE unit/merge/scarcity.c)
 target_link_options(test_mishaps PRIVATE
                     "LINKER:--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=strdup")

@@ -22,7 +22,6 @@ struct builder {
     uint32_t **places;            /* by run and node */
     bool has_before;              /* some term is the code before a call */
     struct call_waiting *waiting; /* by node of the run that is being added */
-    bool is_traced;               /* that run is, on all ranks */
 };
 
 static bool is_sampled(const struct profile *profile)
@@ -192,7 +191,7 @@ static void add_timed(const struct builder *builder, size_t run, uint32_t node)
         /* What may be waiting is not held against a call. */
         share->critical -=
             spread_mean(spread_of_role(profile, ROLE_WAIT_ERROR, node), profile->rank_count);
-        share->is_rough = kind != NODE_MPI && !builder->is_traced;
+        share->is_rough = kind != NODE_MPI && !builder->lineup->runs[run].is_traced;
         share->causing_rank = share->is_rough ? -1 : leading_rank(critical);
     }
 }
@@ -261,6 +260,7 @@ static void add_outside(const struct lineup *lineup, size_t run)
         fmax(fmin(excess_outside(profile), (profile->rank_count - 1.0) * outside->time), 0);
     outside->slowest_rank = useful.max_rank;
     outside->presence = 1;
+    outside->is_rough = !lineup->runs[run].is_traced;
     if (has_path(lineup, run)) {
         outside->critical = rest_of_path(&lineup->runs[run], true);
         outside->causing_rank = most_awaited_rank(profile);
@@ -291,8 +291,6 @@ static double add_run(struct builder builder, size_t run)
 {
     const struct profile *profile = builder.lineup->runs[run].profile;
     builder.waiting = waiting_by_node(profile, builder.lineup->evidence);
-    builder.is_traced = profile_has_setting(profile, "trace", "on") &&
-                        profile_has_setting(profile, "trace_ranks", "");
     double waiting = final_waiting_of(profile);
     for (uint32_t i = 0; i < profile->node_count; i++) {
         const struct node *node = &profile->nodes[i];
@@ -302,7 +300,6 @@ static double add_run(struct builder builder, size_t run)
     }
     g_free(builder.waiting);
     add_outside(builder.lineup, run);
-    share_in_slot(builder.lineup, SLOT_OUTSIDE, run)->is_rough = !builder.is_traced;
     if (builder.lineup->sampled)
         add_samples(&builder, run);
     else

@@ -197,6 +197,7 @@ static void judge(struct diff *diff, double imbalance)
     bool slower =
         diff->trend == TREND_SLOWER || (some_term_is_slower(diff, imbalance) &&
                                         trend_of(change, least_term_change(diff)) == TREND_SLOWER);
+    diff->is_slower = slower;
     diff->regression = slower || (diff->limits.counts && some_count_grew(diff));
     if (!slower && !diff->trend)
         return;

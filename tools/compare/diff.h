@@ -44,6 +44,7 @@ struct diff {
     struct diff_limits limits;
     enum trend trend; /* of the whole run */
     bool regression;
+    bool is_slower;              /* it is a regression in time, whatever the counts */
     GArray *changes;             /* of each term, largest first */
     const struct change *cause;  /* of the trend or the regression; may be null */
     const struct change *detail; /* where in the cause, if that is known */

@@ -20,8 +20,8 @@ static void print_verdict(const struct diff *diff, const struct page *page)
                 "%s: %s ran for %s and %s for %s, %s %s%s", verdict, runs[OLD].name,
                 units_time(old).text, runs[NEW].name, units_time(new).text,
                 units_percent(fabs(new - old), old).text, new > old ? "more" : "less",
-                diff->trend || diff->cause ? "" : ", which is within the thresholds");
-    if (diff->regression && (!diff->cause || diff->trend == TREND_FASTER))
+                diff->trend || diff->is_slower ? "" : ", which is within the thresholds");
+    if (diff->regression && !diff->is_slower)
         page_line(page, "Calls or bytes have grown.");
     g_autoptr(GArray) statements = diff_statements(diff);
     statements_print(statements, page);

@@ -5,10 +5,27 @@
 
 #include <math.h>
 
+/* The settings do not tell: a timeline may be full, or too long to analyse, or on only some ranks.
+ */
+static enum status read_tracing(struct run *run, struct profile_file *file)
+{
+    struct rank rank = {0};
+    enum status status = STATUS_OK;
+    run->is_traced = true;
+    for (uint32_t i = 0; run->is_traced && i < run->profile->rank_count; i++) {
+        status = profile_file_read_rank(file, i, RANK_TRACING | RANK_WAIT_TOTAL, &rank);
+        run->is_traced = !status && rank.timeline.traced && !rank.timeline.dropped &&
+                         rank.wait_total_count && rank.wait_total->measured;
+    }
+    rank_clear(&rank);
+    return status;
+}
+
 enum status run_read(struct run *run, const char *name, struct profile_file *file)
 {
     *run = (struct run){.name = name, .profile = profile_file_profile(file)};
-    return core_delay(file, &run->core_delay);
+    enum status status = read_tracing(run, file);
+    return status ? status : core_delay(file, &run->core_delay);
 }
 
 double run_time(const struct run *run)

@@ -12,6 +12,7 @@ struct run {
     const char *name; /* as the user gave it */
     const struct profile *profile;
     double core_delay; /* see core_delay() */
+    bool is_traced;    /* so that its regions' time on the critical path is measured */
 };
 
 /* The run borrows `name`, and lives as long as the file is open. */

@@ -149,7 +149,7 @@ GArray *diff_statements(const struct diff *diff)
     GArray *statements = no_statements();
     state_cause(statements, "Largest cause", diff->cause, diff);
     state_cause(statements, "Within that", diff->detail, diff);
-    if (diff->cause && diff->waiting_trend) {
+    if (diff->waiting_trend) {
         state_effect(statements, signed_time(diff->waiting.time).text, diff->waiting.call);
         state_inference(statements, &diff->lineup);
     }

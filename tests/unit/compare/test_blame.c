@@ -1,5 +1,6 @@
 /* Who is blamed for waiting, and for code that is booked before another call. */
 #include "tests/unit/compare/sketch.h"
+#include "tools/compare/print.h"
 #include "tools/compare/words.h"
 
 #include <setjmp.h>
@@ -370,6 +371,25 @@ static void a_run_that_shared_cores_is_pointed_out(void **state)
     }
 }
 
+static void a_regression_without_a_cause_is_not_put_down_to_counts(void **state)
+{
+    (void)state;
+    const struct sketch old = {
+        .ranks = 2,
+        .measured = true,
+        .nodes = {{"MPI_Recv", .time = 100, .wait = 100, .calls = 1, .line = 1}}};
+    struct sketch new = old;
+    new.nodes[0].time = new.nodes[0].wait = 900;
+    compare(&old, &new);
+    assert_true(diff.regression && !diff.cause);
+    char *text;
+    FILE *out = open_memstream(&text, &(size_t){0});
+    diff_print(&diff, false, &(struct page){.out = out});
+    fclose(out);
+    assert_non_null(strstr(text, "800.0% more\nEffect: +800 ms of waiting per rank"));
+    free(text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -390,6 +410,7 @@ int main(void)
         cmocka_unit_test(a_loss_that_may_be_elsewhere_is_a_guess),
         cmocka_unit_test(serial_code_loses_what_the_others_wait_for_it),
         cmocka_unit_test(a_run_that_shared_cores_is_pointed_out),
+        cmocka_unit_test(a_regression_without_a_cause_is_not_put_down_to_counts),
     };
     return cmocka_run_group_tests(tests, NULL, forget);
 }

@@ -18,7 +18,7 @@ static struct run run_on(uint32_t ranks, double delay)
                   {"setup", .time = 200, .calls = 1},
                   {"MPI_Wait", "work", .time = 400.0 / MIN(ranks, 4), .calls = 1, .line = 7},
                   {"gemm", "work", .time = 9000, .calls = 1, .kind = NODE_DEVICE}}};
-    return (struct run){delay ? "disturbed" : "quiet", sketch_profile(&sketch), 0};
+    return (struct run){.name = delay ? "disturbed" : "quiet", .profile = sketch_profile(&sketch)};
 }
 
 static int make_runs(void **state)
@@ -79,7 +79,7 @@ static void weak_scaling_names_what_grows(void **state)
             .nodes = {{"work", .time = 1000, .calls = 1},
                       {"MPI_Alltoall", .time = 250.0 * i * i, .calls = 1, .line = 7},
                       {"gemm", "work", .time = 9000, .calls = 1, .kind = NODE_DEVICE}}};
-        runs[i] = (struct run){"run", sketch_profile(&sketch), 0};
+        runs[i] = (struct run){.name = "run", .profile = sketch_profile(&sketch)};
     }
     struct scaling scaling;
     assert_int_equal(
