@@ -17,13 +17,15 @@ static bool all_have_timelines(MPI_Comm comm, const struct call_log *timeline,
 {
     bool fits = (uint64_t)timeline->call_count + timeline->link_count <=
                 trace_memory * ENTRIES_PER_MEBIBYTE;
-    if (!fits && profile)
+    enum { USABLE, TOO_LONG, NOT_WHOLE }; /* all hear the worst */
+    struct notes none = {0}, also_none = {0};
+    struct bulletin bulletin = {0};
+    bulletin.items[SAID_NO_TIMELINE] = !timeline->is_whole ? NOT_WHOLE : fits ? USABLE : TOO_LONG;
+    router_deliver(comm, &none, &also_none, &bulletin);
+    if (!fits && profile && bulletin.items[SAID_NO_TIMELINE] == TOO_LONG)
         profile_warn(profile, "the timeline is too long to be analysed within trace_memory, so the "
                               "waiting is estimated. To measure it, triple trace_memory");
-    struct notes none = {0}, also_none = {0};
-    struct bulletin bulletin = {.items[SAID_NO_TIMELINE] = !timeline->is_whole || !fits};
-    router_deliver(comm, &none, &also_none, &bulletin);
-    return !bulletin.items[SAID_NO_TIMELINE];
+    return bulletin.items[SAID_NO_TIMELINE] == USABLE;
 }
 
 /* The time counts from the end of the first round, when the last rank has come. */

@@ -30,3 +30,24 @@ def test_a_rank_without_memory_hangs_no_one(job):
     ):
         assert trials * step > 30
         assert (wrong, silent, right) == (0, 0, 3)
+
+
+@pytest.mark.parametrize("traced, warnings", [("all", 1), ("0", 0)])
+def test_more_trace_memory_is_advised_only_if_that_would_measure_the_waiting(job, traced, warnings):
+    flags = ["--trace", "--trace-memory", 1, "--trace-ranks", traced]
+    program = job.build.compile("reduce/barriers.c")
+    job.mpirun(2, job.build.launcher, *flags, program, 12400)  # just too many to analyse
+    profile = job.profile()
+    assert ["triple trace_memory" in text for text in profile["warnings"]] == [True] * warnings
+    assert [total["measured"] for total in profile["wait_totals"]] == [False, False]
+
+
+@pytest.mark.parametrize(
+    "first, others",
+    [("--trace", "--waits=off"), ("--waits=off", "--trace"), ("--waits=on", "--trace")],
+)
+def test_ranks_with_other_settings_follow_the_first(job, first, others):
+    launcher, program = job.build.launcher, job.build.compile("reduce/barriers.c")
+    job.mpirun(1, launcher, first, program, 5, ":", "-n", 2, launcher, others, program, 5)
+    analysed = [total["measured"] for total in job.profile()["wait_totals"]]
+    assert analysed == ([] if first == "--waits=off" else [True] * 3)
