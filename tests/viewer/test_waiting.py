@@ -113,6 +113,13 @@ def test_bad_options_are_refused(job, options, message):
     assert message in job.report("waits", *options, "out", status=2).stderr
 
 
+@pytest.mark.parametrize("node", ["MPI_Finalize", "MPI_Recv", "relay.c:25"])
+def test_case_spaces_and_line_ends_pick_the_same(job, node):
+    plain = shown(job, "waits", "--node", node, "out")
+    assert len(plain["sites"]) == 1
+    assert shown(job, "waits", "--node", f" {node.upper()}\r\n", "out") == plain
+
+
 def test_other_views_show_waiting_only_where_it_belongs(job):
     def headings(*arguments):
         return set(rows(job.report(*arguments).stdout)[0])

@@ -49,9 +49,12 @@ enum status pick_nodes(struct pick *pick, const struct profile *profile, const c
 {
     *pick = (struct pick){.nodes = g_new0(bool, profile->node_count),
                           .outermost = g_new0(bool, profile->node_count)};
-    for (int whole = 1; whole >= 0; whole--)
+    /* A name may itself end in spaces. */
+    g_autofree char *bare = g_strstrip(g_strdup(text));
+    enum { AS_TYPED, BARE, PART };
+    for (int way = AS_TYPED; way <= PART; way++)
         for (int on_device = 0; on_device <= 1 && !pick->node_count; on_device++)
-            mark_nodes(pick, profile, text, whole, on_device);
+            mark_nodes(pick, profile, way == AS_TYPED ? text : bare, way != PART, on_device);
     if (!pick->node_count)
         return status_fail(STATUS_BAD_INPUT,
                            "no name or call site holds '%.64s'. The view tree lists them", text);

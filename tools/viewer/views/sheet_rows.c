@@ -27,8 +27,9 @@ static char *as_compared(const char *bytes)
 
 bool listing_matches(const char *label, const char *filter)
 {
-    g_autofree char *text = as_compared(label), *part = as_compared(filter);
-    return strstr(text, g_strstrip(part)) != NULL;
+    g_autofree char *bare = g_strstrip(g_strdup(filter));
+    g_autofree char *text = as_compared(label), *part = as_compared(bare);
+    return strstr(text, part) != NULL;
 }
 
 static bool is_row(const struct sheet *sheet, const struct node *node)

@@ -98,7 +98,8 @@ static enum status pick_scope(struct study *study)
     const struct profile *profile = study->profile;
     const char *text = study->scope.node;
     study->picked = g_new0(bool, profile->node_count + 1UL);
-    if (!text || spelling_matches(text, strlen(text), FINALIZE)) {
+    g_autofree char *bare = text ? g_strstrip(g_strdup(text)) : NULL;
+    if (!text || spelling_matches(bare, strlen(bare), FINALIZE)) {
         memset(study->picked, !text, profile->node_count);
         study->picked[profile->node_count] = true;
         return STATUS_OK;
