@@ -11,6 +11,7 @@ static const double most_scale = 4;       /* see scale_of_causes() */
 static const double alone_share = 0.95;   /* see is_run_alone() */
 
 static const double most_chance_share = 0.25; /* see leads_by_chance() */
+static const double side_by_side_ratio = 1.3; /* of the critical time to the mean, at most */
 
 /* Of the waiting for a piece. Of two ranks that run it in turn, only one may be seen to. */
 static const double turn_share = 1.0 / 3;
@@ -178,9 +179,20 @@ static bool is_run_alone(const struct piece *piece, const struct inquiry *inquir
            inquiry->roles.roles[piece->role].size >= 2;
 }
 
+/* Whether ranks run the piece side by side, and the sends of whichever is ahead block. To post the
+ * receives earlier would only move that waiting to the next call. */
+static bool blocks_whoever_is_ahead(const struct piece *piece)
+{
+    return piece->waiters.late_receiver > piece->waiters.all / 2 &&
+           piece->critical < side_by_side_ratio * piece->mean &&
+           piece->critical - piece->own > piece->own - piece->mean;
+}
+
 static void classify(struct piece *piece, const struct inquiry *inquiry,
                      const struct pieces *pieces)
 {
+    if (blocks_whoever_is_ahead(piece))
+        return;
     double alike = caused_alike(piece);
     /* Another role has no such work at any time, so its waiting tells nothing. */
     piece->is_in_turn = piece->caused_in_turn - (piece->caused - alike) > turn_share * alike ||

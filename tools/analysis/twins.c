@@ -15,6 +15,11 @@ static uint64_t position_of(const struct inquiry *inquiry, uint32_t column)
     return site->line ? site->line : site->offset;
 }
 
+static bool are_about_as_many(double a, double b)
+{
+    return MAX(a, b) <= most_calls_ratio * MIN(a, b);
+}
+
 /* Whether the ranks that call both have code between the two which adds up along the path, as that
  * of a chain does. However short it is, it must not be lost in the code before `earlier`. */
 static bool has_chain_between(const struct inquiry *inquiry, uint32_t later, uint32_t earlier)
@@ -46,9 +51,31 @@ static bool takes_over(const struct inquiry *inquiry, uint32_t later, uint32_t e
     }
     if (ranks[0] == 0 || ranks[1] == 0 || time[1] / ranks[1] >= stray_share * time[0] / ranks[0])
         return false;
-    double ratio = (calls[0] / ranks[0]) / (calls[1] / ranks[1]);
-    return ratio <= most_calls_ratio && ratio >= 1 / most_calls_ratio &&
+    return are_about_as_many(calls[0] / ranks[0], calls[1] / ranks[1]) &&
            !has_chain_between(inquiry, later, earlier);
+}
+
+/* Whether ranks make both calls about as often, but in opposite orders: some have their code
+ * before one, the others before the other, and none before both. */
+static bool trades_places(const struct inquiry *inquiry, uint32_t a, uint32_t b)
+{
+    const struct panel *panel = inquiry->panel;
+    uint32_t classes = inquiry_site(inquiry, panel->sites[a])->classes |
+                       inquiry_site(inquiry, panel->sites[b])->classes;
+    if (classes & (CALL_COLLECTIVE | CALL_POLL))
+        return false;
+    /* By whether the rank calls `a` first. */
+    double code[2] = {0}, stray[2] = {0};
+    for (const struct panelist *m = panel->members; m < panel->members + panel->count; m++) {
+        const double *at_a = m->values[a], *at_b = m->values[b];
+        if (at_a[SITE_CALLS] == 0 || at_b[SITE_CALLS] == 0 ||
+            !are_about_as_many(at_a[SITE_CALLS], at_b[SITE_CALLS]))
+            continue;
+        bool a_is_first = at_a[SITE_BEFORE] > at_b[SITE_BEFORE];
+        code[a_is_first] += MAX(at_a[SITE_BEFORE], at_b[SITE_BEFORE]);
+        stray[a_is_first] += MIN(at_a[SITE_BEFORE], at_b[SITE_BEFORE]);
+    }
+    return stray[0] < stray_share * code[0] && stray[1] < stray_share * code[1];
 }
 
 /* Whether some rank calls both. Since it has no code before `later`, that one does come later. */
@@ -71,7 +98,7 @@ static uint32_t lead_by_position(const struct inquiry *inquiry, const bool *has_
         bool is_nearer = lead == later || position > position_of(inquiry, lead);
         if (has_code[earlier] && position < position_of(inquiry, later) && is_nearer &&
             sites_share_function(inquiry, panel->sites[earlier], panel->sites[later]) &&
-            takes_over(inquiry, later, earlier))
+            (takes_over(inquiry, later, earlier) || trades_places(inquiry, later, earlier)))
             lead = earlier;
     }
     return lead;

@@ -367,6 +367,28 @@ static void roles_that_take_turns_at_being_late_are_no_pipeline(void **state)
     expect_verdict(job_of_roles((double[]){6, 6}, 2.0 / 3, 1.0 / 3), "lose much");
 }
 
+/* Both work for 10 s and then send. Each is 1 s late in all, and so blocks the other's send. */
+static void sends_that_block_on_whoever_is_late_are_a_moving_imbalance(void **state)
+{
+    (void)state;
+    struct scene *scene = analysed_job(2);
+    uint32_t post = scene_site(scene, NONE, "MPI_Irecv", 5);
+    uint32_t send = scene_site(scene, NONE, "MPI_Send", 7);
+    scene_work(scene, EACH_RANK, NONE, 10);
+    scene_calls(scene, EACH_RANK, post, 100, 0, 0);
+    scene_calls(scene, EACH_RANK, send, 100, 1, 1 << 20);
+    for (int rank = 0; rank < 2; rank++) {
+        struct wait wait = {.node = send, .cause_node = post, .late_receiver = true};
+        wait.peer = wait.cause_rank = 1 - rank;
+        scene_wait(scene, rank, wait, 1);
+        scene_infer(scene, rank, post, ROLE_CRITICAL_BEFORE, 5.5);
+        scene_infer(scene, rank, post, ROLE_CAUSED_WAIT, 1);
+        scene_infer(scene, rank, post, ROLE_CAUSED_IN_TURN, 0.4);
+    }
+    expect(scene, (struct expected){"moving_imbalance", 0,
+                                    "the code before MPI_Irecv at step app.c:5", 1});
+}
+
 /* A token goes round four ranks. In all, each works for `work`, and its receives take `latency`. */
 static struct scene *ring_job(double work, double latency)
 {
@@ -446,6 +468,7 @@ int main(void)
         cmocka_unit_test(a_chain_after_even_work_is_no_imbalance),
         cmocka_unit_test(roles_in_turn_are_not_told_to_shift_work),
         cmocka_unit_test(roles_that_take_turns_at_being_late_are_no_pipeline),
+        cmocka_unit_test(sends_that_block_on_whoever_is_late_are_a_moving_imbalance),
         cmocka_unit_test(a_token_is_not_told_to_travel_in_packs),
         cmocka_unit_test(ranks_that_may_sleep_between_polls_are_not_called_healthy),
     };

@@ -113,6 +113,23 @@ static void the_order_of_send_and_receive_makes_no_role(void **state)
                   false, "app.c:13; the other rank waits.");
 }
 
+/* As in LAMMPS without periodic boundaries: both make both calls, but each begins with another. */
+static void the_order_of_the_same_calls_makes_no_serial_section(void **state)
+{
+    (void)state;
+    struct scene *scene = scene_create(2, 2);
+    uint32_t sites[] = {scene_site(scene, NONE, "MPI_Recv", 10),
+                        scene_site(scene, NONE, "MPI_Send", 11)};
+    for (int rank = 0; rank < 2; rank++) {
+        scene_work(scene, rank, NONE, rank ? 2 : 6);
+        scene_calls(scene, rank, sites[rank], 10, rank ? 4 : 0, 8);
+        scene_work(scene, rank, NONE, 0.1);
+        scene_calls(scene, rank, sites[1 - rank], 10, 0, 8);
+    }
+    expect(scene,
+           (struct expected){"imbalance", 0, "the code before MPI_Recv at step app.c:10", 2});
+}
+
 /* The light role spends most of its run in the call that both make. */
 static struct scene *job_that_meets(void)
 {
@@ -188,6 +205,7 @@ int main(void)
         cmocka_unit_test(a_large_job_has_its_roles_estimated),
         cmocka_unit_test(executables_and_regions_make_roles),
         cmocka_unit_test(the_order_of_send_and_receive_makes_no_role),
+        cmocka_unit_test(the_order_of_the_same_calls_makes_no_serial_section),
         cmocka_unit_test(a_role_is_known_by_its_work_however_long_it_waits),
         cmocka_unit_test(a_light_stage_among_unlike_ranks_is_no_manager),
         cmocka_unit_test(a_boundary_rank_is_no_serial_section_wherever_its_call_is),
