@@ -2,28 +2,36 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdbool.h>
-#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { TEXT_SIZE = 96 };
+enum { TEXT_SIZE = 192 };
 
 static _Atomic uint64_t own_bytes_read;
 
-/* The first `count` numbers in a file. Plain system calls are no points of cancellation, and other
- * tools do not take them for the program's. */
-static bool read_numbers(const char *path, uint64_t *numbers, int count)
+/* Gives the start of a file as a string, and its length. Plain system calls are no points of
+ * cancellation, and other tools do not take them for the program's. */
+static long read_text(const char *path, char *text, size_t size)
 {
     int saved_errno = errno;
-    char text[TEXT_SIZE];
     long file = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-    long length = file < 0 ? 0 : syscall(SYS_read, file, text, sizeof text);
+    long length = file < 0 ? 0 : syscall(SYS_read, file, text, size - 1);
+    length = length > 0 ? length : 0;
+    kernel_note_own_read((uint64_t)length);
     if (file >= 0)
         syscall(SYS_close, file);
     errno = saved_errno;
-    own_bytes_read += length > 0 ? (uint64_t)length : 0;
+    text[length] = '\0';
+    return length;
+}
 
+/* The first `count` numbers in a file. */
+static bool read_numbers(const char *path, uint64_t *numbers, int count)
+{
+    char text[TEXT_SIZE];
+    long length = read_text(path, text, sizeof text);
     int found = 0;
     uint64_t number = 0;
     bool in_number = false;
@@ -53,8 +61,8 @@ uint64_t kernel_core_wait(void)
 
 uint64_t kernel_core_wait_of(pid_t thread)
 {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/self/task/%d/schedstat", thread);
+    char path[THREAD_PATH_SIZE];
+    kernel_thread_path(path, thread, "schedstat");
     return core_wait_in(path);
 }
 
@@ -74,4 +82,54 @@ void kernel_io(uint64_t *read, uint64_t *written)
     bool counted = read_numbers("/proc/self/io", bytes, COUNT) && bytes[READ] > own;
     *read = counted ? bytes[READ] - own : NO_COUNT;
     *written = counted ? bytes[WRITTEN] : NO_COUNT;
+}
+
+void kernel_note_own_read(uint64_t bytes)
+{
+    own_bytes_read += bytes;
+}
+
+/* The file has "running"; or the call's number, any six arguments, and two registers. */
+enum thread_state kernel_thread_state(pid_t thread, struct kernel_call *call)
+{
+    char path[THREAD_PATH_SIZE], text[TEXT_SIZE], *at = text;
+    kernel_thread_path(path, thread, "syscall");
+    if (!read_text(path, text, sizeof text))
+        return THREAD_UNTOLD;
+    if (*text == 'r')
+        return THREAD_RUNS;
+    *call = (struct kernel_call){.number = strtol(at, &at, 10)};
+    if (call->number < 0)
+        call->number = NO_SYSTEM_CALL;
+    for (int i = 0; call->number >= 0 && i < SYSTEM_CALL_ARGUMENTS; i++)
+        call->arguments[i] = strtoull(at, &at, 16);
+    call->stack = strtoull(at, &at, 16);
+    call->address = strtoull(at, &at, 16);
+    return call->address ? THREAD_BLOCKED : THREAD_RUNS;
+}
+
+bool kernel_thread_opens_pipe(pid_t thread)
+{
+    char path[THREAD_PATH_SIZE], function[TEXT_SIZE];
+    kernel_thread_path(path, thread, "wchan");
+    read_text(path, function, sizeof function);
+    return strstr(function, "wait_for_partner") || strstr(function, "fifo_open") ||
+           strstr(function, "pipe_wait");
+}
+
+char *kernel_put_number(char *text, unsigned number)
+{
+    char *end = text + 1;
+    for (unsigned rest = number; rest >= 10; rest /= 10)
+        end++;
+    *end = '\0';
+    for (char *digit = end; digit-- > text; number /= 10)
+        *digit = (char)('0' + number % 10);
+    return end;
+}
+
+char *kernel_thread_path(char path[THREAD_PATH_SIZE], pid_t thread, const char *file)
+{
+    char *end = kernel_put_number(stpcpy(path, "/proc/self/task/"), (unsigned)thread);
+    return stpcpy(stpcpy(end, "/"), file);
 }

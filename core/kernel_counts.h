@@ -10,7 +10,7 @@
 /* The nanoseconds for which the calling thread was ready to run, but had no core. */
 uint64_t kernel_core_wait(void);
 
-/* The same for any thread of this process. This one formats text, and so needs more stack. */
+/* The same for any thread of this process. */
 uint64_t kernel_core_wait_of(pid_t thread);
 
 /* In bytes. */
@@ -18,3 +18,27 @@ uint64_t kernel_resident(void);
 
 /* Bytes through read(), write() and their kin, on all threads, less what these functions read. */
 void kernel_io(uint64_t *read, uint64_t *written);
+
+/* For what the profiler reads in other ways, which kernel_io() then leaves out. */
+void kernel_note_own_read(uint64_t bytes);
+
+enum { NO_SYSTEM_CALL = -1, SYSTEM_CALL_ARGUMENTS = 6, THREAD_PATH_SIZE = 64 };
+
+/* Where a thread is blocked. */
+struct kernel_call {
+    long number; /* NO_SYSTEM_CALL in a page fault */
+    uint64_t arguments[SYSTEM_CALL_ARGUMENTS];
+    uintptr_t stack, address;
+};
+
+enum thread_state { THREAD_UNTOLD, THREAD_RUNS, THREAD_BLOCKED };
+
+/* Of another thread of this process. Fills in `call` if it is blocked. */
+enum thread_state kernel_thread_state(pid_t thread, struct kernel_call *call);
+
+/* Whether it waits for the other end of a named pipe to be opened. */
+bool kernel_thread_opens_pipe(pid_t thread);
+
+/* These write a number, and the path of a thread's file in /proc. They return the text's end. */
+char *kernel_put_number(char *text, unsigned number);
+char *kernel_thread_path(char path[THREAD_PATH_SIZE], pid_t thread, const char *file);

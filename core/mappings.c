@@ -1,5 +1,7 @@
 #include "core/mappings.h"
 
+#include "core/kernel_counts.h"
+
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,6 +31,7 @@ static char *next_line(struct lines *lines)
             read(lines->descriptor, lines->text + lines->end, sizeof lines->text - lines->end);
         if (count <= 0)
             return NULL;
+        kernel_note_own_read((uint64_t)count);
         lines->end += (size_t)count;
     }
 }

@@ -2,6 +2,7 @@
  * sampled. */
 #include "core/event/threads.h"
 #include "core/sample/sampler.h"
+#include "core/sample/watcher.h"
 #include "libpmpi/interpose/table.h"
 
 #include <errno.h>
@@ -31,6 +32,8 @@ EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 {
     int saved_errno = errno;
     __typeof__(pthread_create) *create = NEXT(pthread_create);
+    if (watcher_is_being_created())
+        return create(thread, attributes, function, argument);
     struct heritage heritage = thread_heritage();
     bool sampled = sampler_before_new_thread();
     struct start *start =

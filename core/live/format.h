@@ -156,19 +156,23 @@ struct live_node {
 /* In `entered`: the node is a throttled function. */
 enum { UNTIMED = 1 };
 
-/* A node of kind NODE_SAMPLE or NODE_LINE. It has a site or a name. */
+/* The bits of a frame's `state`. Each state has frames of its own, which the reader joins. */
+enum { FRAME_BLOCKED = 1, FRAME_ON_MAIN_THREAD = 2, FRAME_STATES = 4 };
+
+/* A node of a kind that is KIND_SAMPLED. It has a site or a name. */
 struct live_frame {
     struct live_record record;
     uint64_t samples, nanoseconds;
     live_ref parent; /* a frame, a node or 0 */
     live_ref site;
-    uint32_t kind;
+    uint16_t kind;
+    uint8_t state, cause; /* zeros in the first release. A system call has a cause. */
     char name[];
 };
 
 enum live_bytes { BYTES_SENT, BYTES_RECEIVED, BYTES_WRITTEN, BYTES_READ, BYTES_KINDS };
 
-/* A node of kind NODE_MPI or NODE_OVERFLOW. */
+/* A node of kind NODE_MPI, NODE_OVERFLOW or NODE_FILE. */
 struct live_call {
     struct live_node node;
     uint64_t ticks_before;
@@ -178,8 +182,9 @@ struct live_call {
 
 static inline size_t live_node_size(enum node_kind kind)
 {
-    return kind == NODE_MPI || kind == NODE_OVERFLOW ? sizeof(struct live_call)
-                                                     : sizeof(struct live_node);
+    return kind == NODE_MPI || kind == NODE_OVERFLOW || kind == NODE_FILE
+               ? sizeof(struct live_call)
+               : sizeof(struct live_node);
 }
 
 /* A metric beyond the built-in ones. */

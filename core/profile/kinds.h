@@ -34,31 +34,37 @@ enum kind_trait {
  * the function that made the call, or NONE, and that site's `caller` leads further out. Its name is
  * empty, or says why the outer callers are missing. An MPI node's paths, if it has any, add up to
  * it.
+ *
+ * A system call hangs below the sampled frame that made it, and has its cause as its `number`
+ * (blocking.h). A sampled file hangs below that. A file is a row of the MPI-IO on one name.
  */
-#define NODE_KINDS(KIND)                                                                   \
-    KIND(NODE_REGION, "region", KIND_VISITED | KIND_UNTAGGED | KIND_SOURCE)                \
-    KIND(NODE_MPI, "mpi", KIND_VISITED | KIND_CALL | KIND_UNTAGGED | KIND_UNASKED)         \
-    KIND(NODE_OVERFLOW, "overflow", KIND_VISITED | KIND_UNTAGGED)                          \
-    KIND(NODE_COMMUNICATOR, "communicator", KIND_TIMED | KIND_REPEATS)                     \
-    KIND(NODE_OTHER, "other", KIND_VISITED)                                                \
-    KIND(NODE_OTHER_FLAT, "other", KIND_TIMED)                                             \
-    KIND(NODE_TOTAL, "total", KIND_METERED | KIND_UNASKED | KIND_KEPT | KIND_DETAIL)       \
-    KIND(NODE_KERNEL, "kernel", KIND_VISITED | KIND_MANGLED | KIND_PARALLEL)               \
-    KIND(NODE_SAMPLE, "sample", KIND_IN_TREE | KIND_SAMPLED | KIND_FUNCTION)               \
-    KIND(NODE_INTERVAL, "interval", KIND_TIMED)                                            \
-    KIND(NODE_LOOP, "loop", KIND_TIMED)                                                    \
-    KIND(NODE_ITERATION_RANGE, "iteration_range", KIND_TIMED | KIND_DETAIL)                \
-    KIND(NODE_COUNTER, "counter", KIND_KEPT | KIND_REPEATS)                                \
-    KIND(NODE_LINE, "line", KIND_SAMPLED | KIND_DETAIL)                                    \
-    KIND(NODE_FUNCTION, "function", KIND_VISITED | KIND_FUNCTION | KIND_SOURCE)            \
-    KIND(NODE_FENCE, "fence", KIND_VISITED | KIND_UNASKED)                                 \
-    KIND(NODE_COPY, "copy", KIND_VISITED)                                                  \
-    KIND(NODE_MEMORY_SPACE, "memory_space", KIND_UNASKED)                                  \
-    KIND(NODE_PARALLEL, "parallel", KIND_VISITED | KIND_UNASKED | KIND_PARALLEL)           \
-    KIND(NODE_CALL, "call", KIND_VISITED | KIND_CALL | KIND_UNTAGGED | KIND_UNASKED)       \
-    KIND(NODE_DEVICE, "device", KIND_IN_TREE | KIND_TIMED | KIND_OWN_CLOCK | KIND_MANGLED) \
-    KIND(NODE_CALL_PATH, "call_path",                                                      \
-         KIND_PART | KIND_TIMED | KIND_METERED | KIND_REPEATS | KIND_DETAIL | KIND_UNASKED)
+#define NODE_KINDS(KIND)                                                                    \
+    KIND(NODE_REGION, "region", KIND_VISITED | KIND_UNTAGGED | KIND_SOURCE)                 \
+    KIND(NODE_MPI, "mpi", KIND_VISITED | KIND_CALL | KIND_UNTAGGED | KIND_UNASKED)          \
+    KIND(NODE_OVERFLOW, "overflow", KIND_VISITED | KIND_UNTAGGED)                           \
+    KIND(NODE_COMMUNICATOR, "communicator", KIND_TIMED | KIND_REPEATS)                      \
+    KIND(NODE_OTHER, "other", KIND_VISITED)                                                 \
+    KIND(NODE_OTHER_FLAT, "other", KIND_TIMED)                                              \
+    KIND(NODE_TOTAL, "total", KIND_METERED | KIND_UNASKED | KIND_KEPT | KIND_DETAIL)        \
+    KIND(NODE_KERNEL, "kernel", KIND_VISITED | KIND_MANGLED | KIND_PARALLEL)                \
+    KIND(NODE_SAMPLE, "sample", KIND_IN_TREE | KIND_SAMPLED | KIND_FUNCTION)                \
+    KIND(NODE_INTERVAL, "interval", KIND_TIMED)                                             \
+    KIND(NODE_LOOP, "loop", KIND_TIMED)                                                     \
+    KIND(NODE_ITERATION_RANGE, "iteration_range", KIND_TIMED | KIND_DETAIL)                 \
+    KIND(NODE_COUNTER, "counter", KIND_KEPT | KIND_REPEATS)                                 \
+    KIND(NODE_LINE, "line", KIND_SAMPLED | KIND_DETAIL)                                     \
+    KIND(NODE_FUNCTION, "function", KIND_VISITED | KIND_FUNCTION | KIND_SOURCE)             \
+    KIND(NODE_FENCE, "fence", KIND_VISITED | KIND_UNASKED)                                  \
+    KIND(NODE_COPY, "copy", KIND_VISITED)                                                   \
+    KIND(NODE_MEMORY_SPACE, "memory_space", KIND_UNASKED)                                   \
+    KIND(NODE_PARALLEL, "parallel", KIND_VISITED | KIND_UNASKED | KIND_PARALLEL)            \
+    KIND(NODE_CALL, "call", KIND_VISITED | KIND_CALL | KIND_UNTAGGED | KIND_UNASKED)        \
+    KIND(NODE_DEVICE, "device", KIND_IN_TREE | KIND_TIMED | KIND_OWN_CLOCK | KIND_MANGLED)  \
+    KIND(NODE_CALL_PATH, "call_path",                                                       \
+         KIND_PART | KIND_TIMED | KIND_METERED | KIND_REPEATS | KIND_DETAIL | KIND_UNASKED) \
+    KIND(NODE_SYSTEM_CALL, "system_call", KIND_IN_TREE | KIND_SAMPLED)                      \
+    KIND(NODE_SAMPLED_FILE, "sampled_file", KIND_IN_TREE | KIND_SAMPLED)                    \
+    KIND(NODE_FILE, "file", KIND_TIMED | KIND_REPEATS)
 
 #define KIND_CONSTANT(constant, name, traits) constant,
 enum node_kind { NODE_KINDS(KIND_CONSTANT) NODE_KIND_COUNT };

@@ -331,3 +331,11 @@ uint32_t profile_find_role(const struct profile *profile, enum metric_role role)
 const struct fact *profile_find_fact(const struct profile *profile, enum fact_scope scope,
                                      const char *key);
 bool profile_has_setting(const struct profile *profile, const char *key, const char *value);
+
+/* The metric that is a sampled frame's time, running or blocked; or NONE. The first release
+ * sampled no blocked time. */
+static inline uint32_t profile_frame_time(const struct profile *profile)
+{
+    uint32_t metric = profile_find_role(profile, ROLE_FRAME_TIME);
+    return metric != NONE ? metric : profile_find_role(profile, ROLE_SAMPLE_TIME);
+}

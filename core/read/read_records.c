@@ -60,11 +60,11 @@ static uint32_t read_frame(struct reading *reading, const struct live_frame *fra
     const struct live_node *node = reading_record(reading, frame->parent, LIVE_NODE);
     const struct live_frame *outer = reading_record(reading, frame->parent, LIVE_FRAME);
     uint32_t parent = reading_index(reading, frame->parent, node ? LIVE_NODE : LIVE_FRAME);
-    bool fits = node ? node_kind_in_tree(node->kind) : outer && outer->kind == NODE_SAMPLE;
+    bool fits = node ? node_kind_in_tree(node->kind) : outer && node_kind_in_tree(outer->kind);
     uint32_t frames = outer ? reading->branches[parent].frames + 1 : 1;
     if (!record_text(&frame->record, frame->name) || (frame->parent && !fits) ||
-        frames > DEPTH_LIMIT ||
-        !(frame->kind == NODE_SAMPLE || (frame->kind == NODE_LINE && !frame->parent)))
+        frames > DEPTH_LIMIT || frame->kind >= NODE_KIND_COUNT ||
+        !kind_is(frame->kind, KIND_SAMPLED) || (frame->parent && !node_kind_in_tree(frame->kind)))
         return DAMAGED;
     uint32_t branch = add_branch(reading, &frame->record, parent);
     reading->branches[branch].frames = frames;

@@ -154,6 +154,7 @@ static bool place_branch(struct reading *reading, struct branch *branch)
         const struct live_frame *frame = (const void *)branch->record;
         identity.kind = frame->kind;
         identity.name = frame->name;
+        identity.number = frame->cause;
         identity.site = reading_index(reading, frame->site, LIVE_SITE);
     } else if (branch->record->type == LIVE_COMMUNICATOR) {
         const struct live_communicator *tally = (const void *)branch->record;

@@ -40,30 +40,50 @@ static bool read_metric(struct reading *reading, uint32_t *next, uint64_t *by_br
     return by_node != NULL;
 }
 
-/* For a metric that records of one type keep in themselves, as a uint64_t at `offset`. */
-static bool read_field(struct reading *reading, enum metric_role role, enum live_type type,
-                       size_t offset)
+/* The metrics that records keep in themselves, as a uint64_t at `offset`. A frame counts if it has
+ * all bits of `with` in its state, and none of `without`. */
+static const struct kept_field {
+    enum metric_role role;
+    enum live_type type;
+    size_t offset;
+    unsigned with, without;
+} kept_fields[] = {
+    {ROLE_SAMPLES, LIVE_FRAME, offsetof(struct live_frame, samples), 0, FRAME_BLOCKED},
+    {ROLE_SAMPLE_TIME, LIVE_FRAME, offsetof(struct live_frame, nanoseconds), 0, FRAME_BLOCKED},
+    {ROLE_BLOCKED_SAMPLES, LIVE_FRAME, offsetof(struct live_frame, samples), FRAME_BLOCKED, 0},
+    {ROLE_BLOCKED_TIME, LIVE_FRAME, offsetof(struct live_frame, nanoseconds), FRAME_BLOCKED, 0},
+    {ROLE_FRAME_TIME, LIVE_FRAME, offsetof(struct live_frame, nanoseconds), 0, 0},
+    {ROLE_MAIN_FRAME_TIME, LIVE_FRAME, offsetof(struct live_frame, nanoseconds),
+     FRAME_ON_MAIN_THREAD, 0},
+    {ROLE_UNTIMED_CALLS, LIVE_NODE, offsetof(struct live_node, untimed_calls), 0, 0},
+};
+
+static bool keeps(const struct live_record *record, const struct kept_field *field)
 {
-    uint32_t metric = profile_find_role(reading->profile, role);
+    unsigned state = record->type == LIVE_FRAME ? ((const struct live_frame *)record)->state : 0;
+    return record->type == field->type && (state & (field->with | field->without)) == field->with;
+}
+
+static bool read_field(struct reading *reading, const struct kept_field *field)
+{
+    uint32_t metric = profile_find_role(reading->profile, field->role);
     if (metric == NONE)
         return true;
     uint64_t *values = reading_column(reading, metric);
     for (uint32_t i = 0; values && i < reading->branch_count; i++) {
         const struct branch *branch = reading_branch(reading, i);
-        if (branch->record->type == type && branch->node != NONE)
-            values[branch->node] += *(const uint64_t *)((const char *)branch->record + offset);
+        if (keeps(branch->record, field) && branch->node != NONE)
+            values[branch->node] +=
+                *(const uint64_t *)((const char *)branch->record + field->offset);
     }
     return values != NULL;
 }
 
 enum status read_values(struct reading *reading)
 {
-    if (!read_field(reading, ROLE_SAMPLES, LIVE_FRAME, offsetof(struct live_frame, samples)) ||
-        !read_field(reading, ROLE_SAMPLE_TIME, LIVE_FRAME,
-                    offsetof(struct live_frame, nanoseconds)) ||
-        !read_field(reading, ROLE_UNTIMED_CALLS, LIVE_NODE,
-                    offsetof(struct live_node, untimed_calls)))
-        return status_no_memory();
+    for (size_t i = 0; i < COUNT_OF(kept_fields); i++)
+        if (!read_field(reading, &kept_fields[i]))
+            return status_no_memory();
     if (reading->value_count == 0)
         return STATUS_OK;
     qsort(reading->values, reading->value_count, sizeof *reading->values, compare_metrics);

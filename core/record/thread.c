@@ -51,9 +51,13 @@ void thread_alert(void)
 
 struct heritage thread_heritage(void)
 {
-    const struct thread *thread = this_thread;
+    return thread_heritage_of(this_thread, thread_inherited);
+}
+
+struct heritage thread_heritage_of(const struct thread *thread, struct heritage inherited)
+{
     if (thread == &thread_stand_in)
-        return thread_inherited;
+        return inherited;
     const struct live_node *node = thread_at(thread, thread->live.current);
     return (struct heritage){
         .path = node->record.type == LIVE_ANCHOR ? node->parent : thread->live.current,

@@ -87,6 +87,7 @@ struct heritage {
 
 extern THREAD_LOCAL struct heritage thread_inherited; /* from the calling thread's creator */
 struct heritage thread_heritage(void);
+struct heritage thread_heritage_of(const struct thread *thread, struct heritage inherited);
 
 /* In a forked child: the calling thread records no more. */
 void thread_abandon(void);

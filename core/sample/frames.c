@@ -1,5 +1,6 @@
 #include "core/sample/frames.h"
 
+#include "core/live/file_names.h"
 #include "core/live/modules.h"
 #include "core/live/store.h"
 #include "core/live/table.h"
@@ -18,6 +19,7 @@ enum { AT_ADDRESS, IN_FUNCTION };
 
 /* All of these are guarded by the store's lock. */
 static struct slot_table table;
+static struct file_names file_names;
 static uint64_t frame_count;
 static bool ran_out;
 
@@ -52,6 +54,8 @@ static live_ref count_in(const struct live_frame *model, const char *name, uint6
     live_ref under = model->kind == NODE_LINE ? UNDER_LINES : UNDER_ROOT;
     under = model->parent ? model->parent : under;
     uint64_t key = *name ? hash_bytes(name, strlen(name)) | HASHED_KEY : model->site;
+    if (key)
+        key ^= (uint64_t)(model->cause * FRAME_STATES + model->state) << 32;
     live_ref ref = key ? table_find(&table, under, key) : 0;
     if (key && !ref && frame_count < recorder_settings()->max_nodes && table_reserve(&table) &&
         (ref = store_append(LIVE_FRAME, model, offsetof(struct live_frame, name), name))) {
@@ -68,11 +72,27 @@ static live_ref count_in(const struct live_frame *model, const char *name, uint6
 }
 
 /* Goes one frame down from `*parent`. */
-static bool descend(live_ref *parent, live_ref site, const char *name, uint64_t nanoseconds)
+static bool descend_to(live_ref *parent, struct live_frame model, const char *name,
+                       const struct sample *sample)
 {
-    struct live_frame model = {.parent = *parent, .site = site, .kind = NODE_SAMPLE};
-    *parent = count_in(&model, name, nanoseconds);
+    model.parent = *parent;
+    model.state = (uint8_t)sample->state;
+    *parent = count_in(&model, name, sample->nanoseconds);
     return *parent != 0;
+}
+
+static bool descend(live_ref *parent, live_ref site, const char *name, const struct sample *sample)
+{
+    return descend_to(parent, (struct live_frame){.site = site, .kind = NODE_SAMPLE}, name, sample);
+}
+
+static void add_system_call(live_ref at, const struct sample *sample)
+{
+    struct system_call *call = sample->system_call;
+    struct live_frame model = {.kind = NODE_SYSTEM_CALL, .cause = (uint8_t)call->cause};
+    if (descend_to(&at, model, call->name, sample) && *call->file)
+        descend_to(&at, (struct live_frame){.kind = NODE_SAMPLED_FILE},
+                   file_names_bound(&file_names, call->file), sample);
 }
 
 /* Whether the outermost frame is where the kernel or the C library starts a thread. */
@@ -95,10 +115,10 @@ static unsigned count_inside_startup(const struct walk *walk)
     return count;
 }
 
-static void count_line(struct frame frame, uint64_t nanoseconds)
+static void count_line(struct frame frame, const struct sample *sample)
 {
     struct live_frame model = {.site = site_at(frame.image, frame.address), .kind = NODE_LINE};
-    count_in(&model, "", nanoseconds);
+    descend_to(&(live_ref){0}, model, "", sample);
 }
 
 static bool serves_profiler(const struct image *image)
@@ -120,13 +140,14 @@ static unsigned count_inside_profiler(const struct walk *walk)
 static void add_stack(struct walk *walk, struct sample sample)
 {
     live_ref at = sample.region;
-    uint64_t time = sample.nanoseconds;
     bool whole = is_whole(walk);
-    if (!whole && !descend(&at, 0, CUT_STACK, time))
+    if (!whole && !descend(&at, 0, CUT_STACK, &sample))
         return;
     const char *leaf = NULL;
     struct frame innermost = {0};
-    unsigned hidden = count_inside_profiler(walk);
+    bool in_mpi = sample.call != NULL;
+    /* A thread that is blocked there is in a wrapper, such as that of sigwait(). */
+    unsigned hidden = sample.state & FRAME_BLOCKED ? 0 : count_inside_profiler(walk);
     for (unsigned i = whole ? count_inside_startup(walk) : walk->count; i-- > hidden;) {
         struct frame frame = walk->frames[i];
         if (!frame.image || frame.image->role == IMAGE_PROFILER) {
@@ -134,19 +155,24 @@ static void add_stack(struct walk *walk, struct sample sample)
             continue;
         }
         bool is_mpi = frame.image->role == IMAGE_MPI;
+        in_mpi |= is_mpi;
         if (is_mpi && sample.call)
             break;
-        if (!descend(&at, function_site(walk, frame), "", time))
+        if (!descend(&at, function_site(walk, frame), "", &sample))
             return;
         leaf = NULL;
         if (is_mpi)
             break;
-        innermost = frame;
+        /* The C library's line of a system call would tell nothing. */
+        if (!sample.system_call || !innermost.image || frame.image->role != IMAGE_STARTUP)
+            innermost = frame;
     }
     if (sample.call || leaf)
-        descend(&at, 0, sample.call ? sample.call : leaf, time);
+        descend(&at, 0, sample.call ? sample.call : leaf, &sample);
+    else if (sample.system_call && !in_mpi)
+        add_system_call(at, &sample);
     if (innermost.image)
-        count_line(innermost, time);
+        count_line(innermost, &sample);
 }
 
 bool frames_add(struct walk *walk, struct sample sample)

@@ -2,11 +2,17 @@
  * state of its own to be sampled. */
 #pragma once
 
+#include "core/sample/system_call.h"
 #include "core/sample/unwind.h"
 
+struct thread;
+
 struct sample {
-    live_ref region;  /* the innermost open one, or 0 */
-    const char *call; /* the name of the MPI call in progress, or null */
+    const struct thread *thread;     /* the record of the one that was sampled */
+    live_ref region;                 /* the innermost open one, or 0 */
+    const char *call;                /* the name of the MPI call in progress, or null */
+    struct system_call *system_call; /* or null. The name of its file may be changed. */
+    unsigned state;                  /* see FRAME_BLOCKED */
     uint64_t nanoseconds;
 };
 

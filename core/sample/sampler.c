@@ -5,10 +5,11 @@
 #include "core/record/recorder.h"
 #include "core/record/values.h"
 #include "core/sample/actions.h"
-#include "core/sample/frames.h"
 #include "core/sample/landing.h"
 #include "core/sample/masks.h"
+#include "core/sample/sampled_thread.h"
 #include "core/sample/timers.h"
+#include "core/sample/watcher.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -18,7 +19,7 @@
 #include <unistd.h>
 
 static atomic_bool tried, started;
-static uint64_t period, first_moment; /* in nanoseconds */
+static uint64_t period; /* in nanoseconds */
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
@@ -27,44 +28,23 @@ static THREAD_LOCAL int own_timer = -1; /* of a thread that started after sampli
 /* The thread's CPU time when it was last charged; 0 before that. */
 static THREAD_LOCAL uint64_t charged_until;
 
-static uint64_t random_below(uint64_t limit)
+static bool take_sample(const ucontext_t *context, uint64_t nanoseconds)
 {
-    return hash_add(hash_add(0, clock_ticks()), (uintptr_t)&charged_until) % limit;
-}
-
-/* Starting and ending MPI are no part of the run, and would outweigh many a short one. */
-static bool is_around_run(void)
-{
-    return thread_mutes || store_header->run_end ||
-           (this_thread->live.call && !store_header->run_start);
-}
-
-static bool is_due(struct heritage place)
-{
-    return !place.paused && !is_around_run() && !(store_header->pauses & 1) &&
-           clock_nanoseconds(CLOCK_MONOTONIC) >= first_moment;
-}
-
-/* A call that an error handler jumped out of is still noted, but has no frames below it. */
-static bool take_sample(const ucontext_t *context, struct heritage place, uint64_t nanoseconds)
-{
-    const struct thread *thread = this_thread;
-    const struct live_node *call = thread->live.call ? store_at(thread->live.call) : NULL;
+    struct system_call call;
     struct walk walk;
     walk.context = context;
-    walk.skip_below = call ? thread->call_frame & ~(uintptr_t)1 : 0;
-    unwind_stack(&walk);
-    return frames_add(&walk,
-                      (struct sample){.region = place.path,
-                                      .call = call && walk.skipped ? store_at(call->name) : NULL,
-                                      .nanoseconds = nanoseconds});
+    walk.pages = (struct pages){0};
+    struct sample sample = sampled_thread_walk(sampled_thread_self(), &walk);
+    sample.nanoseconds = nanoseconds;
+    if (!sample.call && system_call_just_made(&call, context, &walk.pages))
+        sample.system_call = &call;
+    return frames_add(&walk, sample);
 }
 
-/* At random, so that the timer cannot keep time with a loop of the program. */
 static void set_again(const siginfo_t *info)
 {
     if (recorder_state == RECORDER_ON)
-        timers_set_own(info->si_timerid, period / 2 + random_below(period));
+        timers_set_own(info->si_timerid, timers_random_period(period));
 }
 
 struct interruption {
@@ -78,10 +58,9 @@ static void record(void *context)
     const struct interruption *interruption = context;
     uint64_t now = timers_own_time();
     uint64_t since = charged_until ? charged_until : timers_birth(interruption->info);
-    struct heritage place = thread_heritage();
-    bool wanted = recorder_settings()->sample && is_due(place);
+    bool wanted = sampled_thread_is_due(sampled_thread_self());
     stack_t signal_stack = landing_suspend();
-    if (!wanted || take_sample(interruption->context, place, ticks_between(since, now)))
+    if (!wanted || take_sample(interruption->context, ticks_between(since, now)))
         charged_until = now;
     landing_resume(&signal_stack);
     uint64_t cost = ticks_between(now, timers_own_time());
@@ -115,9 +94,9 @@ static int watch(pid_t thread)
 {
     int timer = timers_create(thread);
     if (timer >= 0 && thread == gettid())
-        timers_set_own(timer, 1 + random_below(period));
+        timers_set_own(timer, 1 + timers_random_below(period));
     else if (timer >= 0)
-        timers_set(timer, 1 + random_below(period));
+        timers_set(timer, 1 + timers_random_below(period));
     else if (errno != EINVAL) /* the thread has ended */
         recorder_warn("some threads are not sampled: they got no timer. Is ulimit -i too low?");
     return timer;
@@ -126,6 +105,7 @@ static int watch(pid_t thread)
 static void on_thread_exit(void *unused)
 {
     (void)unused;
+    watcher_remove_this_thread();
     timers_forget_own();
     if (own_timer >= 0)
         timers_delete(own_timer);
@@ -140,6 +120,8 @@ static void on_fork_in_child(void)
     tried = started = false;
     charged_until = 0;
     own_timer = -1;
+    watcher_forget();
+    watcher_release();
     timers_forget_own();
     masks_yield();
     actions_give_back();
@@ -150,7 +132,7 @@ static void on_fork_in_child(void)
 static void register_hooks(void)
 {
     has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
-    pthread_atfork(NULL, NULL, on_fork_in_child);
+    pthread_atfork(watcher_hold, watcher_release, on_fork_in_child);
 }
 
 static void share_signal(void)
@@ -164,13 +146,18 @@ static void share_signal(void)
         sched_yield();
 }
 
+static void watch_for_blocking(void)
+{
+    if (has_exit_key && pthread_setspecific(exit_key, &exit_key) == 0)
+        watcher_add_this_thread();
+}
+
 /* Thread pools often start their workers with every signal blocked. */
 static void prepare_thread(void)
 {
     if (landing_prepare())
         masks_open();
-    if (has_exit_key)
-        pthread_setspecific(exit_key, &exit_key);
+    watch_for_blocking();
 }
 
 bool sampler_before_new_thread(void)
@@ -229,11 +216,21 @@ static void start_timers(void *unused)
     enum { SECOND = 1000000000 };
     const struct settings *settings = recorder_settings();
     period = SECOND / settings->sample_rate;
-    first_moment = clock_nanoseconds(CLOCK_MONOTONIC) + settings->sample_delay * SECOND;
-    values_declare(ROLE_SAMPLES);
-    values_declare(ROLE_SAMPLE_TIME);
+    sampled_threads_wait_until(clock_nanoseconds(CLOCK_MONOTONIC) +
+                               settings->sample_delay * SECOND);
+    static const enum metric_role roles[] = {ROLE_SAMPLES,         ROLE_SAMPLE_TIME,
+                                             ROLE_BLOCKED_SAMPLES, ROLE_BLOCKED_TIME,
+                                             ROLE_FRAME_TIME,      ROLE_MAIN_FRAME_TIME};
+    for (size_t i = 0; i < COUNT_OF(roles); i++)
+        values_declare(roles[i]);
     started = true;
     watch_running_threads();
+}
+
+static void start_watcher(void *unused)
+{
+    (void)unused;
+    watcher_start(period);
 }
 
 void sampler_follow_settings(void)
@@ -247,14 +244,20 @@ void sampler_follow_settings(void)
         share_signal();
         prepare_thread();
         own_stack_run(start_timers, NULL);
+        own_stack_run_open(start_watcher, NULL);
     }
     errno = saved_errno;
 }
 
 void sampler_start_run(void)
 {
-    if (started)
-        charged_until = timers_own_time();
+    if (!started)
+        return;
+    int saved_errno = errno;
+    watch_for_blocking();
+    own_stack_run_open(start_watcher, NULL); /* it has ended if an earlier run has */
+    charged_until = timers_own_time();
+    errno = saved_errno;
 }
 
 void sampler_report(void)
@@ -267,6 +270,8 @@ void sampler_report(void)
     if (masks_were_closed() || timers_were_paused_for(period))
         recorder_warn("some samples may be missing: if the program handles or gets SIGURG, a "
                       "thread is not sampled while it blocks that signal");
+    if (watcher_problem())
+        recorder_warn("blocked time may be missing from the samples: %s", watcher_problem());
     if (frames_ran_out())
         recorder_warn("some samples lack their inner frames: they passed max_nodes, or memory ran "
                       "short");

@@ -1,5 +1,5 @@
-/* Interrupts each thread after it has used some CPU time, and records its stack. Nothing here
- * changes errno. */
+/* Interrupts each thread after it has used some CPU time, and records its stack. A watcher
+ * does so for threads that are blocked. Nothing here changes errno. */
 #pragma once
 
 #include <signal.h>

@@ -2,6 +2,7 @@
 
 #include "core/clock.h"
 #include "core/compiler.h"
+#include "core/hash.h"
 
 #include <stdatomic.h>
 #include <sys/syscall.h>
@@ -30,7 +31,7 @@ int timers_create(pid_t thread)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL};
     event._sigev_un._tid = thread;
-    uint64_t birth = clock_nanoseconds(clock_of(thread)) / MICROSECOND;
+    uint64_t birth = timers_time_of(thread) / MICROSECOND;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the only member that holds 64 bits
     event.sigev_value.sival_ptr = (void *)((uintptr_t)MARK << MARK_SHIFT | birth);
     int timer = -1;
@@ -98,6 +99,21 @@ void timers_resume(void)
 uint64_t timers_own_time(void)
 {
     return clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - own.time_paused;
+}
+
+uint64_t timers_time_of(pid_t thread)
+{
+    return clock_nanoseconds(clock_of(thread));
+}
+
+uint64_t timers_random_below(uint64_t limit)
+{
+    return hash_add(hash_add(0, clock_ticks()), (uintptr_t)&own) % limit;
+}
+
+uint64_t timers_random_period(uint64_t mean)
+{
+    return mean / 2 + timers_random_below(mean);
 }
 
 bool timers_were_paused_for(uint64_t nanoseconds)

@@ -33,6 +33,13 @@ void timers_resume(void);
 /* The thread's CPU time outside of pauses, in nanoseconds. Only outside of one. */
 uint64_t timers_own_time(void);
 
+/* The CPU time of any thread of this process, with its pauses. */
+uint64_t timers_time_of(pid_t thread);
+
+/* Samples come at random, so that they cannot keep time with a loop of the program. */
+uint64_t timers_random_below(uint64_t limit);
+uint64_t timers_random_period(uint64_t mean);
+
 /* Whether any thread is paused, or has been for this much CPU time at once. */
 bool timers_were_paused_for(uint64_t nanoseconds);
 

@@ -6,6 +6,7 @@
 #if defined(PMPIPROF_LIBUNWIND_FILE) && (defined(__x86_64__) || defined(__aarch64__))
 
 #include "core/loader.h"
+#include "core/sample/frame_pointer.h"
 
 #include <libunwind.h>
 #include <pthread.h>
@@ -38,7 +39,8 @@ static char problem[512];
 /* What libunwind hands back to the functions that it calls. */
 struct target {
     struct walk *walk;
-    const struct image *image; /* of the frame in hand */
+    const struct image *image; /* of the frame in hand, like the next two */
+    uintptr_t address, stack;
 };
 
 /* The start of .eh_frame_hdr, with the encodings that every linker uses. */
@@ -89,18 +91,36 @@ static int read_memory(unw_addr_space_t unused, unw_word_t address, unw_word_t *
 {
     (void)unused;
     const struct target *target = context;
-    const void *bytes = write ? NULL : memory_at(&target->walk->pages, address, sizeof *value);
+    struct pages *pages = &target->walk->pages;
+    /* The tables of the frame's own module are read in place. */
+    if (!target->image || address < target->image->start || address >= target->image->end)
+        return !write && memory_copy(pages, address, value, sizeof *value) ? 0 : -UNW_EINVAL;
+    const void *bytes = write ? NULL : memory_at(pages, address, sizeof *value);
     if (!bytes)
         return -UNW_EINVAL;
     memcpy(value, bytes, sizeof *value);
     return 0;
 }
 
+static int find_register(const struct target *target, unw_regnum_t number, unw_word_t *value)
+{
+#if defined(__x86_64__)
+    struct frame frame = {target->address, target->image};
+    uintptr_t start = number == UNW_X86_64_RBP ? unwind_function_start(target->walk, frame) : 0;
+    *value = start ? frame_pointer_find(&target->walk->pages, start, target->stack) : 0;
+#else
+    (void)target, (void)number;
+    *value = 0;
+#endif
+    return *value ? 0 : -UNW_EBADREG;
+}
+
 static int read_register(unw_addr_space_t unused, unw_regnum_t number, unw_word_t *value, int write,
                          void *context)
 {
     (void)unused;
-    const mcontext_t *machine = &((const struct target *)context)->walk->context->uc_mcontext;
+    const struct target *target = context;
+    const mcontext_t *machine = &target->walk->context->uc_mcontext;
 #if defined(__x86_64__)
     static const int places[] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
                                  REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
@@ -116,7 +136,7 @@ static int read_register(unw_addr_space_t unused, unw_regnum_t number, unw_word_
     else
         *value = number == UNW_AARCH64_SP ? machine->sp : machine->pc;
 #endif
-    return 0;
+    return *value || !target->walk->pages.copies ? 0 : find_register(target, number, value);
 }
 
 static enum status open_library(void)
@@ -181,7 +201,6 @@ void unwind_stack(struct walk *walk)
     unw_cursor_t cursor;
     walk->count = 0;
     walk->skipped = walk->ended = false;
-    walk->pages = (struct pages){0};
     int more = unw.init_remote(&cursor, space, &target) == 0;
     for (unsigned depth = 0; more > 0 && walk->count < MOST_FRAMES; depth++) {
         unw_word_t address = 0, stack = 0;
@@ -189,6 +208,8 @@ void unwind_stack(struct walk *walk)
         unw.get_reg(&cursor, UNW_REG_SP, &stack);
         address -= depth > 0; /* a return address may be in the next function */
         aim_at(&target, address);
+        target.address = address;
+        target.stack = stack;
         if ((!target.image && depth > 0) || depth - walk->count > MOST_SKIPPED)
             return;
         if (stack < walk->skip_below && walk->count == 0)
@@ -202,7 +223,7 @@ void unwind_stack(struct walk *walk)
 
 uintptr_t unwind_function_start(struct walk *walk, struct frame frame)
 {
-    struct target target = {walk, frame.image};
+    struct target target = {.walk = walk, .image = frame.image};
     unw_proc_info_t info = {0};
     return find_function(space, frame.address, &info, false, &target) == 0 ? info.start_ip : 0;
 }

@@ -1,4 +1,4 @@
-/* Walks the stack of an interrupted thread, through libunwind. */
+/* Walks the stack of an interrupted or blocked thread, through libunwind. */
 #pragma once
 
 #include "core/sample/images.h"
@@ -14,20 +14,20 @@ struct frame {
 
 struct walk {
     const ucontext_t *context;
+    struct pages pages;   /* with copies for another thread, whose unknown registers are zeros */
     uintptr_t skip_below; /* frames with a lower stack pointer are left out */
 
     struct frame frames[MOST_FRAMES]; /* innermost first */
     unsigned count;
     bool skipped; /* some were left out for `skip_below` */
     bool ended;   /* libunwind found no further frame */
-    struct pages pages;
 };
 
 /* Loads libunwind, or says why it cannot. The functions below need it, and are safe in a signal
  * handler that blocks other signals. */
 enum status unwind_load(void);
 
-/* Fills in all of `walk` after its first two fields. */
+/* Fills in all of `walk` after its first three fields. */
 void unwind_stack(struct walk *walk);
 
 /* Where the frame's function starts, by the unwind tables; 0 if they do not say. */

@@ -1,5 +1,6 @@
 /* The file holds values rank by rank and JSON lists them node by node, so they are turned around in
  * batches of nodes: one pass over the ranks for each batch. */
+#include "core/profile/blocking.h"
 #include "core/profile/series.h"
 #include "io/export/json_parts.h"
 #include "io/text/headings.h"
@@ -254,6 +255,8 @@ static void put_node(struct json_export *export, const struct batch *batch, uint
         json_put_text(json, "made_by", profile_maker_of(export->profile, node));
     if (node->kind == NODE_COMMUNICATOR)
         json_put_amount(json, "size", UNIT_COUNT, node->number);
+    else if (node->kind == NODE_SYSTEM_CALL)
+        json_put_text(json, "cause", block_cause_word(node->number));
     else if (!node_kind_in_tree(node->kind))
         json_put_amount(json, "number", UNIT_COUNT, node->number);
     if (node->kind == NODE_ITERATION_RANGE) {

@@ -21,7 +21,8 @@ static const struct table_field node_fields[] = {
     {"name", MEMBER(node_record, node.name), .help = "A label, or the name of a function"},
     {"site", INDEX(node_record, node.site), .help = "In `sites`"},
     {"number", MEMBER(node_record, node.number),
-     .help = "Tells nodes of one name apart: a communicator's size, or a range's first iteration"},
+     .help = "Tells nodes of one name apart: a communicator's size, a range's first iteration, or "
+             "a system call's cause"},
     {"ranks_present", MEMBER(node_record, node.ranks_present), .help = "Ranks that reached it"},
     {"classes", MEMBER(node_record, classes), "Those of a call, with spaces between", .since = 1},
     {0},

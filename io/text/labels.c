@@ -1,5 +1,6 @@
 #include "io/text/labels.h"
 
+#include "core/profile/blocking.h"
 #include "io/landmarks.h"
 #include "io/text/units.h"
 
@@ -83,7 +84,9 @@ void label_row(GString *label, const struct profile *profile, const struct node 
         g_string_append(label, node->name);
     else
         label_group(label, profile, node);
-    if (node_kind_in_tree(node->kind) && !kind_is(node->kind, KIND_UNTAGGED))
+    if (node->kind == NODE_SYSTEM_CALL)
+        g_string_append_printf(label, " [system call: %s]", block_cause_word(node->number));
+    else if (node_kind_in_tree(node->kind) && !kind_is(node->kind, KIND_UNTAGGED))
         g_string_append_printf(label, " [%s]", node_kind_name(node->kind));
 }
 

@@ -4,6 +4,14 @@ import pytest
 from pytest import approx
 
 LEAN = ("-O2", "-fomit-frame-pointer", "-fno-inline-functions-called-once")
+SAMPLED = {
+    "samples",
+    "sample_time",
+    "blocked_samples",
+    "blocked_time",
+    "frame_time",
+    "main_frame_time",
+}
 
 
 @pytest.fixture(scope="module")
@@ -15,6 +23,10 @@ def profile(build, shared_job, plugins):
 
 def total(profile, path, metric="sample_time"):
     return sum(profile.per_rank(path, metric))
+
+
+def all_samples(profile, path):
+    return total(profile, path, "samples") + total(profile, path, "blocked_samples")
 
 
 def sampled(profile):
@@ -41,10 +53,10 @@ def test_frames_merge_across_ranks(profile):
 def test_frames_carry_samples_alone_and_change_no_other_node(profile):
     for node in profile["nodes"]:
         measured = {name for name, metric in node["metrics"].items() if metric["sum"]}
-        if node["kind"] == "sample":
-            assert measured == {"samples", "sample_time"}
+        if node["kind"] in ("sample", "system_call", "sampled_file"):
+            assert {"frame_time"} <= measured <= SAMPLED
         else:
-            assert not measured & {"samples", "sample_time"}
+            assert not measured & SAMPLED
     assert profile.per_rank("split", "self_time") == profile.per_rank("split", "time")
 
 
@@ -73,14 +85,15 @@ def test_a_pause_has_no_samples(profile):
     assert profile["warnings"] == []
 
 
-def test_time_asleep_is_not_sampled(profile):
+def test_time_asleep_is_no_cpu_time(profile):
     assert min(profile.per_rank("asleep", "time")) >= 0.2
     # Entering the sleep takes some CPU time, in which a sample may fall due. A timer on the wall
     # clock would give about twenty.
     for node in sampled(profile):
         if node["path"].startswith("asleep"):
-            assert node["metrics"]["samples"]["max"] <= 1
-            assert node["metrics"]["sample_time"]["max"] < 0.05
+            assert node["metrics"].get("samples", {"max": 0})["max"] <= 1
+            assert node["metrics"].get("sample_time", {"max": 0})["max"] < 0.05
+    assert total(profile, "asleep/main", "blocked_time") > 0.3
 
 
 def short_run(build, job, *flags, compiled=(), when=(), **env):
@@ -165,10 +178,10 @@ def rows_of(job, *options):
 
 def test_top_down_starts_from_the_regions(profile, shared_job):
     assert rows_of(shared_job)[:4] == [
-        ("split [region]", total(profile, "split/main", "samples")),
-        ("  main", total(profile, "split/main", "samples")),
-        ("    solve", total(profile, "split/main/solve", "samples")),
-        ("      half", total(profile, "split/main/solve/half", "samples")),
+        ("split [region]", all_samples(profile, "split/main")),
+        ("  main", all_samples(profile, "split/main")),
+        ("    solve", all_samples(profile, "split/main/solve")),
+        ("      half", all_samples(profile, "split/main/solve/half")),
     ]
 
 
@@ -193,7 +206,8 @@ def test_lines_name_the_hot_loop_and_lose_no_sample(profile, shared_job):
     rows = rows_of(shared_job, "--lines")
     assert rows[0][0] == f"half spin.h:{line}"
     lines = profile["lines"]
-    assert sum(count for _, count in rows) == sum(n["metrics"]["samples"]["sum"] for n in lines)
+    counts = [n["metrics"].get(name) for n in lines for name in ("samples", "blocked_samples")]
+    assert sum(count for _, count in rows) == sum(count["sum"] for count in counts if count)
 
 
 def test_a_profile_without_samples_says_how_to_get_them(build, job):

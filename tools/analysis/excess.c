@@ -56,7 +56,7 @@ static struct share stretch_of(const struct inquiry *inquiry, const struct rank 
 static struct share *sampled_shares(struct inquiry *inquiry, const struct panelist *member)
 {
     const struct profile *profile = inquiry->profile;
-    uint32_t metric = profile_find_role(profile, ROLE_SAMPLE_TIME);
+    uint32_t metric = profile_frame_time(profile);
     struct share *shares = shares_of(inquiry, member, metric);
     struct share stretch = stretch_of(inquiry, &member->rank);
     for (uint32_t node = 0; metric != NONE && node < profile->node_count; node++)
@@ -232,11 +232,13 @@ static bool has_enough_samples(const struct excess *excess, const struct inquiry
 {
     const struct profile *profile = inquiry->profile;
     uint32_t counts = profile_find_role(profile, ROLE_SAMPLES);
-    uint32_t times = profile_find_role(profile, ROLE_SAMPLE_TIME);
+    uint32_t times = profile_frame_time(profile);
     if (counts == NONE || times == NONE)
         return false;
-    double rate = (double)profile_spread(profile, counts, node).sum /
-                  fmax((double)profile_spread(profile, times, node).sum, 1) /
+    uint32_t blocked = profile_find_role(profile, ROLE_BLOCKED_SAMPLES);
+    uint128 count = profile_spread(profile, counts, node).sum +
+                    (blocked == NONE ? 0 : profile_spread(profile, blocked, node).sum);
+    double rate = (double)count / fmax((double)profile_spread(profile, times, node).sum, 1) /
                   stretch_of(inquiry, &excess->member->rank).own;
     double own = excess->code[node].own * rate, even = fmax(excess->code[node].mean * rate, 1e-9);
     double rest = even * excess->role_size - own, even_rest = even * (excess->role_size - 1);

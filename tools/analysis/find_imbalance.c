@@ -217,15 +217,14 @@ static struct culprit culprit_node(const struct inquiry *inquiry, const struct e
     /* Samples say where, but the clock says better how much. */
     if (sampled && gain >= sample_slack * excess->limit)
         gain = excess->limit;
-    return (struct culprit){
-        .finding = {.gain = gain, .where = g_strdup(node->name), .node = node},
-        .share = excess->code[index],
-        .phrase = g_string_free(phrase, FALSE),
-        .word = g_strdup(node->name),
-        .column =
-            site == NONE ? only_column(inquiry, excess, gain) : inquiry->panel->column_of[site],
-        .metrics = {sampled ? profile_find_role(profile, ROLE_SAMPLE_TIME) : METRIC_TIME,
-                    sampled ? NONE : METRIC_SELF_TIME}};
+    return (struct culprit){.finding = {.gain = gain, .where = g_strdup(node->name), .node = node},
+                            .share = excess->code[index],
+                            .phrase = g_string_free(phrase, FALSE),
+                            .word = g_strdup(node->name),
+                            .column = site == NONE ? only_column(inquiry, excess, gain)
+                                                   : inquiry->panel->column_of[site],
+                            .metrics = {sampled ? profile_frame_time(profile) : METRIC_TIME,
+                                        sampled ? NONE : METRIC_SELF_TIME}};
 }
 
 static struct culprit culprit_site(const struct inquiry *inquiry, const struct excess *excess,

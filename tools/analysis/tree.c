@@ -57,7 +57,7 @@ bool node_answers_to(const struct profile *profile, const struct node *node, con
 
 double *tree_times_in_run(const struct profile *profile)
 {
-    uint32_t sample_time = profile_find_role(profile, ROLE_SAMPLE_TIME);
+    uint32_t sample_time = profile_frame_time(profile);
     /* Until its turn comes, a node's entry holds the time of starting MPI below it. */
     double *times = g_new0(double, profile->node_count);
     for (uint32_t i = profile->node_count; i-- > 0;) {

@@ -26,7 +26,7 @@ struct builder {
 
 static bool is_sampled(const struct profile *profile)
 {
-    uint32_t time = profile_find_role(profile, ROLE_SAMPLE_TIME);
+    uint32_t time = profile_frame_time(profile);
     return time != NONE && profile->metrics[time].ranks > 0 &&
            packed_has_values(&profile->metrics[time].spreads) &&
            profile_find_role(profile, ROLE_SAMPLES) != NONE;
@@ -80,9 +80,12 @@ static void add_node(struct share *share, const struct profile *profile, uint32_
 static void add_samples(const struct builder *builder, size_t run)
 {
     const struct profile *profile = builder->lineup->runs[run].profile;
-    uint32_t time = profile_find_role(profile, ROLE_SAMPLE_TIME);
+    uint32_t time = profile_frame_time(profile);
     g_autofree uint128 *times = own_values(profile, time);
     g_autofree uint128 *samples = own_values(profile, profile_find_role(profile, ROLE_SAMPLES));
+    uint32_t blocked_metric = profile_find_role(profile, ROLE_BLOCKED_SAMPLES);
+    g_autofree uint128 *blocked =
+        blocked_metric == NONE ? NULL : own_values(profile, blocked_metric);
     for (uint32_t i = 0; i < profile->node_count; i++) {
         const struct node *node = &profile->nodes[i];
         if (!node_is_on_host(node) || part_of(node) != PART_SAMPLED ||
@@ -91,7 +94,7 @@ static void add_samples(const struct builder *builder, size_t run)
         struct share *share = share_at(builder, run, i, false);
         add_presence(share, profile, i);
         add_time(share, times[i], profile_spread(profile, time, i), profile->metrics[time].ranks);
-        share->calls += samples[i];
+        share->calls += samples[i] + (blocked ? blocked[i] : 0);
     }
 }
 

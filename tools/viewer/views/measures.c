@@ -9,7 +9,7 @@ uint32_t measure_shown(const struct profile *profile, uint32_t metric, enum node
 {
     /* A sampled frame has no other time, and takes its place among the rest by this one. */
     if (kind_is(kind, KIND_SAMPLED) && metric < BUILT_IN_METRICS)
-        return metric == METRIC_TIME ? profile_find_role(profile, ROLE_SAMPLE_TIME) : NONE;
+        return metric == METRIC_TIME ? profile_frame_time(profile) : NONE;
     if (profile->metrics[metric].unit == UNIT_NANOSECONDS && !measure_has_time(kind))
         return NONE;
     return metric_applies(&profile->metrics[metric], kind) ? metric : NONE;

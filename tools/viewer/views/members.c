@@ -31,7 +31,7 @@ static void mark_nodes(struct pick *pick, const struct profile *profile, const c
 
 static void choose_metrics(struct pick *pick, const struct profile *profile)
 {
-    uint32_t sample_time = profile_find_role(profile, ROLE_SAMPLE_TIME);
+    uint32_t sample_time = profile_frame_time(profile);
     bool any_call = false, any_visited = sample_time == NONE || !kind_is(pick->kind, KIND_SAMPLED);
     for (uint32_t i = 0; i < profile->node_count; i++)
         any_call |= pick->nodes[i] && profile->nodes[i].kind == NODE_MPI;

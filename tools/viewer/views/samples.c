@@ -17,7 +17,7 @@ struct request {
 
 /* Summed over ranks. */
 struct weight {
-    double samples, time;
+    double samples, time, blocked;
 };
 
 /* A row of the view. Frames of one name under one parent share it. */
@@ -27,10 +27,12 @@ struct entry {
     GHashTable *children; /* by name */
 };
 
+enum { SAMPLES, BLOCKED_SAMPLES, TIME, BLOCKED_TIME, PARTS };
+
 struct source {
     const struct profile *profile;
-    uint32_t samples, sample_time;    /* metrics */
-    uint128 *own_samples, *own_times; /* by node: with none of the frames below it */
+    uint32_t metrics[PARTS]; /* older profiles lack those of blocked threads */
+    uint128 *own[PARTS];     /* by node: with none of the frames below it */
 };
 
 static void entry_free(void *pointer)
@@ -53,6 +55,7 @@ static void add_weight(struct weight *into, struct weight weight)
 {
     into->samples += weight.samples;
     into->time += weight.time;
+    into->blocked += weight.blocked;
 }
 
 static struct entry *add_under(struct entry *parent, const char *name, struct weight weight)
@@ -66,15 +69,16 @@ static struct entry *add_under(struct entry *parent, const char *name, struct we
     return entry;
 }
 
-static struct weight weight_of(const struct source *source, uint32_t node)
+static struct weight weight_of(const struct source *source, uint32_t node, bool own)
 {
-    return (struct weight){(double)profile_spread(source->profile, source->samples, node).sum,
-                           (double)profile_spread(source->profile, source->sample_time, node).sum};
-}
-
-static struct weight own_weight_of(const struct source *source, uint32_t node)
-{
-    return (struct weight){(double)source->own_samples[node], (double)source->own_times[node]};
+    double parts[PARTS] = {0};
+    for (int i = 0; i < PARTS; i++)
+        if (source->metrics[i] != NONE)
+            parts[i] =
+                (double)(own ? source->own[i][node]
+                             : profile_spread(source->profile, source->metrics[i], node).sum);
+    return (struct weight){parts[SAMPLES] + parts[BLOCKED_SAMPLES], parts[TIME],
+                           parts[BLOCKED_TIME]};
 }
 
 /* Adds one stack, with its regions, from either end. */
@@ -86,13 +90,19 @@ static void add_stack(struct entry *root, const struct source *source, uint32_t 
     for (uint32_t node = leaf; node != NONE; node = nodes[node].parent)
         g_array_append_val(path, node);
     g_autoptr(GString) label = g_string_new(NULL);
+    /* A system call and its file are no callers. */
+    for (uint32_t node = leaf; bottom_up && node != NONE && nodes[node].kind != NODE_SAMPLE;
+         node = nodes[node].parent)
+        depth++;
     for (unsigned i = 0; i < path->len && i < (unsigned)depth; i++) {
         const struct node *node =
             &nodes[g_array_index(path, uint32_t, bottom_up ? i : path->len - 1 - i)];
         g_string_assign(label, node->name);
-        if (!kind_is(node->kind, KIND_SAMPLED))
+        if (node->kind == NODE_SYSTEM_CALL)
+            label_row(g_string_truncate(label, 0), source->profile, node);
+        else if (!kind_is(node->kind, KIND_SAMPLED))
             g_string_append_printf(label, " [%s]", node_kind_name(node->kind));
-        root = add_under(root, label->str, own_weight_of(source, leaf));
+        root = add_under(root, label->str, weight_of(source, leaf, true));
     }
 }
 
@@ -105,7 +115,7 @@ static void add_line(struct entry *root, const struct source *source, uint32_t n
         g_string_printf(label, "%s (no line)", row->name);
     else
         label_site(label, profile, row->site);
-    add_under(root, label->str, weight_of(source, node));
+    add_under(root, label->str, weight_of(source, node, false));
 }
 
 static int compare_entries(const void *left, const void *right)
@@ -119,6 +129,7 @@ struct printing {
     struct table *table;
     double whole, least, ranks;
     uint64_t folded;
+    bool shows_blocked;
 };
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than MOST_LEVELS
@@ -134,6 +145,11 @@ static void add_rows(struct printing *printing, const struct entry *parent, unsi
         }
         table_add(printing->table, units_percent(entry->weight.time, printing->whole).text);
         table_add(printing->table, units_time(entry->weight.time / printing->ranks).text);
+        if (printing->shows_blocked)
+            table_add(printing->table,
+                      entry->weight.blocked > 0
+                          ? units_time(entry->weight.blocked / printing->ranks).text
+                          : "");
         table_add(printing->table, units_count((uint128)entry->weight.samples).text);
         table_add_nested(printing->table, depth, entry->name);
         add_rows(printing, entry, depth + 1);
@@ -146,22 +162,29 @@ static void print_entries(const struct entry *root, uint32_t ranks, const struct
     struct printing printing = {.table = table_create(),
                                 .whole = root->weight.time,
                                 .least = request->all ? 0 : root->weight.time / 1000,
-                                .ranks = ranks};
+                                .ranks = ranks,
+                                .shows_blocked = root->weight.blocked > 0};
+    const char *share = printing.shows_blocked ? "% time" : "% CPU";
     const char *stacks = request->bottom_up ? "Function, then its callers" : "Function";
-    table_add_column(printing.table, "% CPU", TABLE_NUMBER);
+    table_add_column(printing.table, share, TABLE_NUMBER);
     table_add_column(printing.table, "Time", TABLE_NUMBER);
+    if (printing.shows_blocked)
+        table_add_column(printing.table, "Blocked", TABLE_NUMBER);
     table_add_column(printing.table, "Samples", TABLE_NUMBER);
     table_add_column(printing.table, request->lines ? "Line" : stacks, TABLE_TEXT);
     add_rows(&printing, root, 0);
     table_print(printing.table, page);
     table_destroy(printing.table);
     page_blank(page);
-    page_note(page, "%% CPU: of the %s that %s stand for, on all threads%s. %s",
+    page_note(page, "%s: of the %s that %s stand for, on all threads%s. %s", share,
               units_time(root->weight.time / ranks).text,
               units_counted((uint64_t)root->weight.samples, "sample").text,
               ranks > 1 ? ", as a mean over ranks" : "",
               request->bottom_up || request->lines ? "Time in MPI counts at its call."
                                                    : "A function includes those that it calls.");
+    if (printing.shows_blocked)
+        page_note(page,
+                  "Blocked: the part of Time that was not spent on a core, nor waiting for one.");
     if (printing.folded)
         page_note(page, "Folded: %s under 0.1%%. To unfold: --all",
                   units_counted(printing.folded, "row").text);
@@ -174,31 +197,35 @@ static enum status print_samples(const struct profile *profile, const char *name
     int32_t depth = request->bottom_up ? CALLERS_SHOWN : MOST_LEVELS;
     if (command_number("--depth", request->depth, 1, &depth))
         return STATUS_BAD_INPUT;
-    struct source source = {profile, profile_find_role(profile, ROLE_SAMPLES),
-                            profile_find_role(profile, ROLE_SAMPLE_TIME), NULL, NULL};
-    if (source.samples == NONE || source.sample_time == NONE ||
-        !profile->metrics[source.samples].ranks)
+    struct source source = {
+        .profile = profile,
+        .metrics = {[SAMPLES] = profile_find_role(profile, ROLE_SAMPLES),
+                    [BLOCKED_SAMPLES] = profile_find_role(profile, ROLE_BLOCKED_SAMPLES),
+                    [TIME] = profile_frame_time(profile),
+                    [BLOCKED_TIME] = profile_find_role(profile, ROLE_BLOCKED_TIME)}};
+    if (source.metrics[SAMPLES] == NONE || source.metrics[TIME] == NONE ||
+        !profile->metrics[source.metrics[SAMPLES]].ranks)
         return status_fail(STATUS_BAD_INPUT,
                            "%s has no samples. Run the job with pmpiprof --sample", name);
-    source.own_samples = own_values(profile, source.samples);
-    source.own_times = own_values(profile, source.sample_time);
+    for (int i = 0; i < PARTS; i++)
+        source.own[i] = source.metrics[i] == NONE ? NULL : own_values(profile, source.metrics[i]);
     struct entry *root = entry_new("");
     for (uint32_t i = 0; i < profile->node_count; i++) {
-        add_weight(&root->weight, own_weight_of(&source, i));
+        add_weight(&root->weight, weight_of(&source, i, true));
         if (request->lines && profile->nodes[i].kind == NODE_LINE &&
             profile->nodes[i].ranks_present)
             add_line(root, &source, i);
-        else if (!request->lines && source.own_samples[i])
+        else if (!request->lines && weight_of(&source, i, true).samples > 0)
             add_stack(root, &source, i, request->bottom_up, MIN(depth, MOST_LEVELS));
     }
     if (root->weight.samples > 0)
-        print_entries(root, profile->metrics[source.samples].ranks, request, page);
+        print_entries(root, profile->metrics[source.metrics[SAMPLES]].ranks, request, page);
     else
-        page_note(page, "No sample was taken: there was too little CPU time after MPI_Init and "
+        page_note(page, "No sample was taken: there was too little time after MPI_Init and "
                         "sample_delay. Run for longer, or raise --sample-rate.");
     entry_free(root);
-    g_free(source.own_samples);
-    g_free(source.own_times);
+    for (int i = 0; i < PARTS; i++)
+        g_free(source.own[i]);
     return STATUS_OK;
 }
 

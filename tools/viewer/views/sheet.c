@@ -86,6 +86,14 @@ static void add_inferred(struct sheet *sheet)
     }
 }
 
+/* Whether a metric adds little to the columns Time, samples and blocked_time. */
+static bool time_shows(const struct sheet *sheet, uint32_t metric)
+{
+    enum metric_role role = sheet->rows->metrics[metric].role;
+    return metric == sheet->sample_time || role == ROLE_SAMPLE_TIME ||
+           role == ROLE_MAIN_FRAME_TIME || role == ROLE_BLOCKED_SAMPLES;
+}
+
 static void list_fields(struct sheet *sheet)
 {
     enum listing_shape shape = sheet->listing.shape;
@@ -113,7 +121,7 @@ static void list_fields(struct sheet *sheet)
     for (uint32_t metric = BUILT_IN_METRICS; metric < sheet->rows->metric_count; metric++) {
         if (measure_is_inferred(&sheet->rows->metrics[metric]))
             continue;
-        add_metric(sheet, metric, NULL, 3, metric != sheet->sample_time); /* Time shows it */
+        add_metric(sheet, metric, NULL, 3, !time_shows(sheet, metric));
         if (sheet->rows->metrics[metric].role == ROLE_COUNTER)
             add_per_second(sheet, metric);
     }
@@ -193,7 +201,7 @@ enum status sheet_open(struct sheet *sheet, const struct listing *listing,
 {
     *sheet = (struct sheet){.listing = *listing,
                             .rows = listing->profile,
-                            .sample_time = profile_find_role(listing->profile, ROLE_SAMPLE_TIME),
+                            .sample_time = profile_frame_time(listing->profile),
                             .metric = listing->counter ? listing->counter : METRIC_TIME,
                             .fields = g_array_new(FALSE, FALSE, sizeof(struct field)),
                             .top = INT32_MAX,
