@@ -2,6 +2,7 @@
  * descriptor open, and keep errno. Each gives NO_COUNT where the kernel does not tell. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 

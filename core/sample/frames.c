@@ -72,26 +72,27 @@ static live_ref count_in(const struct live_frame *model, const char *name, uint6
 }
 
 /* Goes one frame down from `*parent`. */
-static bool descend_to(live_ref *parent, struct live_frame model, const char *name,
+static bool descend_to(live_ref *parent, struct live_frame *model, const char *name,
                        const struct sample *sample)
 {
-    model.parent = *parent;
-    model.state = (uint8_t)sample->state;
-    *parent = count_in(&model, name, sample->nanoseconds);
+    model->parent = *parent;
+    model->state = (uint8_t)sample->state;
+    *parent = count_in(model, name, sample->nanoseconds);
     return *parent != 0;
 }
 
 static bool descend(live_ref *parent, live_ref site, const char *name, const struct sample *sample)
 {
-    return descend_to(parent, (struct live_frame){.site = site, .kind = NODE_SAMPLE}, name, sample);
+    return descend_to(parent, &(struct live_frame){.site = site, .kind = NODE_SAMPLE}, name,
+                      sample);
 }
 
 static void add_system_call(live_ref at, const struct sample *sample)
 {
     struct system_call *call = sample->system_call;
     struct live_frame model = {.kind = NODE_SYSTEM_CALL, .cause = (uint8_t)call->cause};
-    if (descend_to(&at, model, call->name, sample) && *call->file)
-        descend_to(&at, (struct live_frame){.kind = NODE_SAMPLED_FILE},
+    if (descend_to(&at, &model, call->name, sample) && *call->file)
+        descend_to(&at, &(struct live_frame){.kind = NODE_SAMPLED_FILE},
                    file_names_bound(&file_names, call->file), sample);
 }
 
@@ -118,7 +119,7 @@ static unsigned count_inside_startup(const struct walk *walk)
 static void count_line(struct frame frame, const struct sample *sample)
 {
     struct live_frame model = {.site = site_at(frame.image, frame.address), .kind = NODE_LINE};
-    descend_to(&(live_ref){0}, model, "", sample);
+    descend_to(&(live_ref){0}, &model, "", sample);
 }
 
 static bool serves_profiler(const struct image *image)

@@ -79,9 +79,9 @@ def test_frames_add_up_to_the_run(blocked):
         parts = value(node, "sample_time") + value(node, "blocked_time")
         assert value(node, "frame_time") == approx(parts, abs=1e-8)
     outermost = [node for node in frames if kinds.get(node["parent"]) != "sample"]
-    (rank,) = profile["ranks"]
-    seen = sum(value(node, "main_frame_time") for node in outermost) + rank["core_wait_time"]
-    assert seen == approx(rank["run_time"], rel=0.15)
+    totals = {name: total["sum"] for name, total in profile["rank_totals"].items() if total}
+    seen = sum(value(node, "main_frame_time") for node in outermost) + totals["core_wait_time"]
+    assert seen == approx(totals["run_time"], rel=0.15)
     assert not [path for path in profile.paths() if path.startswith("paused")]
     assert profile["warnings"] == []
 
