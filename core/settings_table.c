@@ -45,6 +45,11 @@ const struct setting settings_table[] = {
      .help = "Samples per second of a thread's CPU time. The kernel's tick rate is a ceiling."},
     {FIELD(sample_delay), .kind = SETTING_COUNT, .fallback = "0", .least = 0, .most = 31536000,
      .help = "Seconds from the start of the recording to the first sample."},
+    {FIELD(call_paths), .kind = SETTING_SWITCH, .fallback = "on",
+     .help = "Split the calls of each MPI call site by all of their callers. Needs libunwind."},
+    {FIELD(check_paths), .kind = SETTING_SWITCH, .fallback = "off",
+     .help = "Compare the call path of every MPI call with a full unwind, and warn of any "
+             "difference. It costs microseconds a call."},
     {FIELD(waits), .kind = SETTING_SWITCH, .fallback = "on",
      .help = "Find out why ranks wait, and keep a history of the run, in at most 1 MiB a rank."},
     {FIELD(trace), .kind = SETTING_SWITCH, .fallback = "off",
@@ -94,6 +99,10 @@ const struct setting settings_table[] = {
      .fallback = TEXT_OF(DEFAULT_MAX_NODES), .least = 1, .most = 100000000,
      .help = "Paths that one process records, and that the merged tree has. Visits to further "
              "paths go to an overflow node."},
+    {FIELD(max_paths), .kind = SETTING_COUNT, .fallback = TEXT_OF(DEFAULT_MAX_PATHS), .least = 1,
+     .most = 1000000,
+     .help = "Call paths that one process records, and that the merged profile has. Calls by "
+             "further ones count at their call site, as 'too many paths'."},
     {FIELD(max_rows), .kind = SETTING_COUNT, .fallback = "100000000", .least = 1,
      .most = 1000000000000,
      .help = "Ranks times paths up to which every rank's own values are kept. Statistics over "

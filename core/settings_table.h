@@ -12,6 +12,7 @@ enum { SETTING_TEXT_SIZE = 1024 };
 
 #define DEFAULT_MAX_NODES 2000000
 #define DEFAULT_OWN_CODE "executable,scripts"
+#define DEFAULT_MAX_PATHS 20000
 
 /* Holds no pointer, so that rank 0 can send it to the others as bytes. */
 struct settings { // NOLINT(clang-analyzer-optin.performance.Padding): there are only a few
@@ -22,6 +23,7 @@ struct settings { // NOLINT(clang-analyzer-optin.performance.Padding): there are
     char live_dir[PATH_MAX]; /* empty: TMPDIR, or another local folder */
     uint64_t callers;        /* stack frames that key an MPI call; 1 is the call site alone */
     uint64_t max_nodes;      /* per process, and in the merged tree */
+    uint64_t max_paths;      /* call paths, likewise */
     uint64_t max_rows;       /* ranks times nodes above which only chosen ranks keep rows */
     uint64_t helper_seconds; /* how long rank 0 waits for h5-report */
     bool sample;
@@ -29,6 +31,7 @@ struct settings { // NOLINT(clang-analyzer-optin.performance.Padding): there are
     uint64_t sample_delay; /* in seconds */
     uint64_t throttle;     /* calls of a tiny function after which it is no longer timed */
     bool kokkos_fence, openmp;
+    bool call_paths, check_paths;
     bool waits, trace;
     uint64_t trace_memory;               /* in MiB, per process */
     char trace_ranks[SETTING_TEXT_SIZE]; /* as `report_ranks` */

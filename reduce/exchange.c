@@ -46,7 +46,7 @@ struct reduction {
 
     struct profile *profile; /* of the subtree; null once it has been passed on */
     struct profile *summary; /* likewise */
-    uint64_t max_nodes;
+    struct merge_limits limits;
     struct preface preface;
     struct bytes record;
 
@@ -115,11 +115,11 @@ static enum status restore_rank(struct reduction *reduction)
 
 /* Merges the rest of a stream. If that fails half way, `*into` is spoilt, and goes. */
 static bool merge_stream(struct reduction *reduction, struct inlet *inlet, struct profile **into,
-                         uint64_t max_nodes, struct profile_map *map)
+                         struct merge_limits limits, struct profile_map *map)
 {
     struct bytes *piece = &reduction->record;
     struct merger *merger =
-        *into && inlet_read_record(inlet, piece) ? merger_create(*into, max_nodes) : NULL;
+        *into && inlet_read_record(inlet, piece) ? merger_create(*into, limits) : NULL;
     if (!merger)
         return false;
     enum status status;
@@ -143,8 +143,8 @@ static void merge_child(struct reduction *reduction, struct child *child)
     if (inlet_read(&inlet, &theirs, sizeof theirs)) {
         if (theirs.affordable > ours->affordable)
             ours->affordable = theirs.affordable;
-        uint64_t most =
-            ours->affordable < reduction->max_nodes ? ours->affordable : reduction->max_nodes;
+        struct merge_limits most = reduction->limits;
+        most.nodes = ours->affordable < most.nodes ? ours->affordable : most.nodes;
         child->merged = merge_stream(reduction, &inlet, &reduction->profile, most, &child->map);
         ours->folded |= child->merged && theirs.folded;
     }
@@ -184,7 +184,7 @@ static void write_numbers(struct outlet *outlet, uint32_t *numbers, uint32_t cou
                           const uint32_t *onward)
 {
     for (uint32_t i = 0; onward && i < count; i++)
-        numbers[i] = onward[numbers[i]];
+        numbers[i] = numbers[i] == NONE ? NONE : onward[numbers[i]];
     outlet_write(outlet, numbers, count * sizeof *numbers);
 }
 
@@ -196,6 +196,8 @@ static void send_numbers(struct reduction *reduction)
         struct profile_map *map = &child->map;
         struct outlet outlet = outlet_open(reduction->comm, child->id);
         if (reduction->accepted && child->merged) {
+            if (reduction->id == 0 && reduction->plan.folded)
+                overflow_mark_rests(map, reduction->profile);
             outlet_write(&outlet, &reduction->plan, sizeof reduction->plan);
             write_numbers(&outlet, map->nodes, map->node_count, reduction->map.nodes);
             write_numbers(&outlet, map->metrics, map->metric_count, reduction->map.metrics);
@@ -223,7 +225,7 @@ static void merge_summaries(struct reduction *reduction)
         reduction->summary = profile_create();
     for (int i = 0; i < reduction->child_count; i++) {
         struct inlet inlet = inlet_open(reduction->comm, reduction->children[i].id);
-        merge_stream(reduction, &inlet, &reduction->summary, UINT64_MAX, NULL);
+        merge_stream(reduction, &inlet, &reduction->summary, NO_MERGE_LIMITS, NULL);
         inlet_close(&inlet, NULL);
     }
 }
@@ -360,8 +362,9 @@ enum status exchange_reduce(MPI_Comm comm, struct profile *profile, struct rank 
                             const struct settings *settings, uint64_t affordable,
                             const struct exchange_sink *sink)
 {
-    struct reduction reduction = {
-        .comm = comm, .max_nodes = settings->max_nodes, .preface.affordable = affordable};
+    struct reduction reduction = {.comm = comm,
+                                  .limits = {settings->max_nodes, settings->max_paths},
+                                  .preface.affordable = affordable};
     pmpi.Comm_rank(comm, &reduction.id);
     pmpi.Comm_size(comm, &reduction.size);
     find_relatives(&reduction);

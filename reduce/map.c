@@ -67,42 +67,101 @@ bool matching_add_module(struct matching *matching, const struct module *module)
                   add_module(matching->whole, module));
 }
 
+/* In `sites`: the whole lacks it, and gets it only if a node that stays has it. */
+#define SPARE_SITE (NONE - 1)
+
+static bool has_all_paths(const struct matching *matching)
+{
+    return matching->whole->part_count >= matching->limits.paths;
+}
+
+/* Most sites are callers, which must not grow with the ranks once their paths no longer do. */
+static uint32_t find_or_spare(struct matching *matching, struct site site)
+{
+    struct site *spares = array_reserve(matching->spare_sites, &matching->spare_room,
+                                        matching->site_count + 1UL, sizeof *spares);
+    if (!spares)
+        return NONE;
+    matching->spare_sites = spares;
+    site.function = site.file = "";
+    spares[matching->site_count] = site;
+    site.caller = follow(matching->sites, site.caller);
+    uint32_t found = profile_find_site(matching->whole, &site);
+    return found == NONE ? SPARE_SITE : found;
+}
+
+static uint32_t add_site(struct matching *matching, struct site site)
+{
+    site.caller = follow(matching->sites, site.caller);
+    return profile_add_resolved_site(matching->whole, &site);
+}
+
 bool matching_add_site(struct matching *matching, struct site site)
 {
     site.module = follow(matching->modules, site.module);
-    site.caller = follow(matching->sites, site.caller);
     return append(&matching->sites, &matching->site_count, &matching->site_room,
-                  profile_add_resolved_site(matching->whole, &site));
+                  has_all_paths(matching) ? find_or_spare(matching, site)
+                                          : add_site(matching, site));
 }
 
-static uint32_t place_node(const struct matching *matching, struct node node, bool *folded)
+/* Adds a spare site, from its outermost caller on. False if memory is short. */
+static bool take_site(struct matching *matching, uint32_t site)
+{
+    while (follow(matching->sites, site) == SPARE_SITE) {
+        uint32_t outer = site;
+        while (follow(matching->sites, matching->spare_sites[outer].caller) == SPARE_SITE)
+            outer = matching->spare_sites[outer].caller;
+        matching->sites[outer] = add_site(matching, matching->spare_sites[outer]);
+        if (matching->sites[outer] == NONE)
+            return false;
+    }
+    return true;
+}
+
+static bool is_at_limit(const struct matching *matching, enum node_kind kind)
+{
+    const struct profile *whole = matching->whole;
+    return kind_is(kind, KIND_PART)
+               ? has_all_paths(matching)
+               : whole->node_count - whole->part_count >= matching->limits.nodes;
+}
+
+static uint32_t place_node(struct matching *matching, struct node node, bool *folded)
 {
     struct profile *whole = matching->whole;
     const struct profile_map *map = &matching->map;
-    *folded = node.parent != NONE && matching->folded[node.parent];
+    if (!kind_is(node.kind, KIND_PART) && !take_site(matching, node.site))
+        return NONE;
     node.parent = follow(map->nodes, node.parent);
     node.site = follow(matching->sites, node.site);
     /* Ranks mostly meet their paths in the same order, which saves hashing the name. */
     uint32_t next = map->node_count ? map->nodes[map->node_count - 1] + 1 : 0;
     if (!*folded && next < whole->node_count && node_is(&whole->nodes[next], &node))
         return next;
-    if (!*folded && whole->node_count >= matching->max_nodes && overflow_may_fold(&node))
+    if (!*folded && is_at_limit(matching, node.kind) && overflow_may_fold(&node))
         *folded = profile_find_node(whole, &node) == NONE;
     if (*folded)
-        node = overflow_identity(node.kind);
+        node = overflow_of_node(&node);
     return profile_add_node(whole, &node);
 }
 
 bool matching_add_node(struct matching *matching, struct node node)
 {
     struct profile_map *map = &matching->map;
-    bool *folded = array_reserve(matching->folded, &matching->folded_room, map->node_count + 1UL,
-                                 sizeof *folded);
-    if (!folded)
+    size_t count = map->node_count + 1UL;
+    bool *folded = array_reserve(matching->folded, &matching->folded_room, count, sizeof *folded);
+    matching->folded = folded ? folded : matching->folded;
+    uint32_t *nodes = array_reserve(map->nodes, &matching->node_room, count, sizeof *nodes);
+    map->nodes = nodes ? nodes : map->nodes;
+    if (!folded || !nodes)
         return false;
-    matching->folded = folded;
-    return append(&map->nodes, &map->node_count, &matching->node_room,
-                  place_node(matching, node, &folded[map->node_count]));
+    folded[map->node_count] = node.parent != NONE && folded[node.parent];
+    bool goes = folded[map->node_count] && kind_is(node.kind, KIND_PART);
+    uint32_t place = goes ? NONE : place_node(matching, node, &folded[map->node_count]);
+    if (place == NONE && !goes)
+        return false;
+    nodes[map->node_count++] = place;
+    return true;
 }
 
 bool matching_add_metric(struct matching *matching, const struct metric *metric)
@@ -127,6 +186,7 @@ void matching_end(struct matching *matching, struct profile_map *map)
         profile_map_clear(&matching->map);
     free(matching->modules);
     free(matching->sites);
+    free(matching->spare_sites);
     free(matching->folded);
     *matching = (struct matching){0};
 }

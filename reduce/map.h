@@ -9,13 +9,14 @@ enum status profile_map_create(struct profile_map *map, uint32_t node_count, uin
 /* Where the entries of a part are in `whole`. All but the first two members start zeroed. */
 struct matching {
     struct profile *whole;
-    uint64_t max_nodes;
+    struct merge_limits limits;
 
     struct profile_map map;
     uint32_t *modules, *sites;
+    struct site *spare_sites; /* by site of the part, for those that wait until a node has them */
     bool *folded; /* by node of the part: it found no room, and leads to an overflow node */
     uint32_t module_count, site_count;
-    size_t node_room, folded_room, metric_room, module_room, site_room;
+    size_t node_room, folded_room, metric_room, module_room, site_room, spare_room;
 };
 
 /* Each finds the part's next entry in the whole, or adds it with no values. False if memory is

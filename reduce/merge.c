@@ -13,15 +13,15 @@ struct merger {
     struct parser parser;
     struct matching matching;
     bool *reached; /* by node of `into`: the other profile has it too. From its first metric on. */
-    bool folded;
+    bool folded, folded_paths;
 };
 
-struct merger *merger_create(struct profile *into, uint64_t max_nodes)
+struct merger *merger_create(struct profile *into, struct merge_limits limits)
 {
     struct merger *merger = calloc(1, sizeof *merger);
     if (merger) {
         merger->into = into;
-        merger->matching = (struct matching){.whole = into, .max_nodes = max_nodes};
+        merger->matching = (struct matching){.whole = into, .limits = limits};
     }
     return merger;
 }
@@ -40,10 +40,12 @@ static bool join_node(struct merger *merger, const struct profile_part *part)
     if (!matching_add_node(&merger->matching, part->node))
         return false;
     uint32_t node = merger->matching.map.nodes[part->index];
+    if (node == NONE)
+        return true;
     if (!profile_add_sizes(merger->into, node, part->node.sizes))
         return false;
     if (merger->matching.folded[part->index]) {
-        merger->folded = true;
+        *(kind_is(part->node.kind, KIND_PART) ? &merger->folded_paths : &merger->folded) = true;
         return true;
     }
     merger->into->nodes[node].ranks_present += part->node.ranks_present;
@@ -55,7 +57,8 @@ static bool find_reached(struct merger *merger)
     const struct matching *matching = &merger->matching;
     merger->reached = array_create(merger->into->node_count, sizeof *merger->reached);
     for (uint32_t i = 0; merger->reached && i < matching->map.node_count; i++)
-        merger->reached[matching->map.nodes[i]] |= !matching->folded[i];
+        if (!matching->folded[i])
+            merger->reached[matching->map.nodes[i]] = true;
     return merger->reached != NULL;
 }
 
@@ -185,6 +188,14 @@ static enum status warn_of_folding(const struct merger *merger)
         "Keep ranks and steps out of region names, or raise max_nodes above its default.");
 }
 
+static enum status warn_of_folded_paths(const struct merger *merger)
+{
+    return profile_warn(merger->into,
+                        "The ranks have more different call paths than max_paths, so some of the "
+                        "higher ranks' count as '" PATH_TOO_MANY "'. Their call sites are exact. "
+                        "Look for recursion, or raise max_paths.");
+}
+
 enum status merger_finish(struct merger *merger, struct profile_map *map, bool *folded)
 {
     if (!parser_is_done(&merger->parser))
@@ -193,19 +204,21 @@ enum status merger_finish(struct merger *merger, struct profile_map *map, bool *
         return status_no_memory();
     join_totals(merger->into, &merger->parser.head);
     enum status status = merger->folded ? warn_of_folding(merger) : STATUS_OK;
+    if (!status && merger->folded_paths)
+        status = warn_of_folded_paths(merger);
     if (!status)
         status = profile_limit_warnings(merger->into);
     matching_end(&merger->matching, status ? NULL : map);
-    *folded |= merger->folded;
+    *folded |= merger->folded || merger->folded_paths;
     return status;
 }
 
 static enum status merge_within(struct profile *into, const struct profile *from,
-                                uint64_t max_nodes, struct profile_map *map, bool *folded)
+                                struct merge_limits limits, struct profile_map *map, bool *folded)
 {
     if (map)
         *map = (struct profile_map){0};
-    struct merger *merger = merger_create(into, max_nodes);
+    struct merger *merger = merger_create(into, limits);
     enum status status =
         merger ? profile_encode_pieces(from, merger_take, merger) : status_no_memory();
     if (!status)
@@ -216,14 +229,15 @@ static enum status merge_within(struct profile *into, const struct profile *from
 
 enum status profile_merge(struct profile *into, const struct profile *from, struct profile_map *map)
 {
-    return merge_within(into, from, UINT64_MAX, map, &(bool){false});
+    return merge_within(into, from, NO_MERGE_LIMITS, map, &(bool){false});
 }
 
 /* `summary` is that of `whole` before the rank came. */
 static enum status settle_rank(struct profile *whole, struct profile *summary,
                                const struct profile *part, struct rank *rank,
-                               const struct profile_map *map)
+                               struct profile_map *map)
 {
+    overflow_mark_rests(map, whole);
     const struct overflows overflows = overflows_of(whole);
     struct outline outline = {0};
     struct profile *own = NULL;
@@ -237,20 +251,22 @@ static enum status settle_rank(struct profile *whole, struct profile *summary,
     return status ? status : overflow_settle(whole, summary);
 }
 
-static uint64_t max_nodes_of(const struct profile *profile)
+static uint64_t setting_of(const struct profile *profile, const char *name, uint64_t fallback)
 {
-    const struct fact *fact = profile_find_fact(profile, FACT_SETTING, "max_nodes");
-    return fact && fact->type == FACT_TEXT ? strtoull(fact->text, NULL, 10) : DEFAULT_MAX_NODES;
+    const struct fact *fact = profile_find_fact(profile, FACT_SETTING, name);
+    return fact && fact->type == FACT_TEXT ? strtoull(fact->text, NULL, 10) : fallback;
 }
 
 static enum status merge_rank(struct profile *whole, const struct profile *part, struct rank *rank)
 {
     struct profile *summary = NULL;
     struct profile_map map = {0};
+    struct merge_limits limits = {setting_of(whole, "max_nodes", DEFAULT_MAX_NODES),
+                                  setting_of(whole, "max_paths", DEFAULT_MAX_PATHS)};
     bool folded = false;
     enum status status = overflow_summarize(whole, &summary);
     if (!status)
-        status = merge_within(whole, part, max_nodes_of(whole), &map, &folded);
+        status = merge_within(whole, part, limits, &map, &folded);
     if (!status && folded)
         status = settle_rank(whole, summary, part, rank, &map);
     if (!status)

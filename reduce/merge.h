@@ -3,7 +3,8 @@
 
 #include "core/profile/rank.h"
 
-/* Where one profile's nodes and metrics are in another. */
+/* Where one profile's nodes and metrics are in another. A call path leads to NONE if its node was
+ * folded. */
 struct profile_map {
     uint32_t *nodes, *metrics;
     uint32_t node_count, metric_count;
@@ -21,9 +22,15 @@ enum status profile_merge(struct profile *into, const struct profile *from,
  * in memory as a whole. */
 struct merger;
 
-/* Once `into` has `max_nodes` nodes, new paths are folded: see overflow.h. Null if memory is short.
- */
-struct merger *merger_create(struct profile *into, uint64_t max_nodes);
+/* Call paths, and all other nodes. */
+struct merge_limits {
+    uint64_t nodes, paths;
+};
+
+#define NO_MERGE_LIMITS ((struct merge_limits){UINT64_MAX, UINT64_MAX})
+
+/* Once `into` is at a limit, new nodes are folded: see overflow.h. Null if memory is short. */
+struct merger *merger_create(struct profile *into, struct merge_limits limits);
 
 /* `context` is the merger. */
 enum status merger_take(void *context, const void *piece, size_t size);
@@ -40,6 +47,6 @@ void merger_destroy(struct merger *merger);
 enum status rank_renumber(struct rank *rank, const struct profile_map *map,
                           const struct profile *whole);
 
-/* Merges the profile of one rank into `*whole`, within the `max_nodes` that the job ran with, and
+/* Merges the profile of one rank into `*whole`, within the limits that the job ran with, and
  * renumbers the rank. Takes over `part`, which replaces a whole that has no ranks yet. */
 enum status profile_absorb_rank(struct profile **whole, struct profile *part, struct rank *rank);

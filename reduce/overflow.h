@@ -1,5 +1,6 @@
 /* What keeps a merged tree within `max_nodes`. A path that finds no room is folded into an overflow
  * node: the tree's, or one for sampled frames, for a device's visits, or for each kind of flat row.
+ * Likewise past `max_paths`, a call path is folded into its node's rest: the path PATH_TOO_MANY.
  *
  * The statistics of such a node do not follow from those of the folded paths, since each rank's
  * total is needed. So each rank folds its own rows into a summary, which is a profile of overflow
@@ -8,10 +9,10 @@
 
 #include "reduce/merge.h"
 
-/* The identity of the node that takes the folded paths of this kind. */
-struct node overflow_identity(enum node_kind kind);
+/* The identity of the node that takes this one if it is folded. */
+struct node overflow_of_node(const struct node *node);
 
-/* False for overflow nodes, and for the few rows that stand for a metric. */
+/* False for overflow nodes and rests, and for the few rows that stand for a metric. */
 bool overflow_may_fold(const struct node *node);
 
 /* A profile's overflow nodes, by their kind; or NONE. */
@@ -35,10 +36,14 @@ void outline_clear(struct outline *outline);
  * below, on failure too. */
 enum status overflow_summarize(const struct profile *profile, struct profile **summary);
 
-/* Joins the rows that `map` leads to one of `overflows`, and gives the rank's summary. Renumber the
- * rank afterwards. */
+/* Marks the numbers in `map` that are rests of `whole`, which are too many to list. */
+void overflow_mark_rests(struct profile_map *map, const struct profile *whole);
+
+/* Joins the rows that `map` leads to one of `overflows` or to a marked rest, drops those that it
+ * leads nowhere, and gives the rank's summary. It takes the marks off the rank's own nodes.
+ * Renumber the rank afterwards. */
 enum status overflow_fold_rank(struct rank *rank, const struct outline *outline,
-                               const struct profile_map *map, const struct overflows *overflows,
+                               struct profile_map *map, const struct overflows *overflows,
                                struct profile **summary);
 
 /* Gives the overflow nodes of `whole` the statistics of `summary`, which has the same ranks. */

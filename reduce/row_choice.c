@@ -41,11 +41,12 @@ enum status row_choice_make(struct row_choice *choice, struct profile *profile,
                             const struct settings *settings)
 {
     *choice = (struct row_choice){.stride = 1};
-    if ((uint64_t)profile->rank_count * profile->node_count <= settings->max_rows)
+    uint32_t nodes = profile->node_count - profile->part_count;
+    if ((uint64_t)profile->rank_count * nodes <= settings->max_rows)
         return STATUS_OK;
 
     memcpy(choice->report_ranks, settings->report_ranks, sizeof choice->report_ranks);
-    uint64_t fitting = settings->max_rows / profile->node_count;
+    uint64_t fitting = settings->max_rows / nodes;
     uint32_t room = fitting ? (uint32_t)fitting : 1;
     room -= choose_notable(choice, profile, room);
     /* Ranks that the user did not name must leave room for the rest of the job. */
@@ -56,7 +57,7 @@ enum status row_choice_make(struct row_choice *choice, struct profile *profile,
                         " ranks times %" PRIu32 " paths is above max_rows (%" PRIu64
                         "). Statistics still cover all ranks. Raise max_rows, or name the ranks "
                         "that you need in report_ranks.",
-                        profile->rank_count, profile->node_count, settings->max_rows);
+                        profile->rank_count, nodes, settings->max_rows);
 }
 
 bool row_choice_keeps(const struct row_choice *choice, int32_t rank)

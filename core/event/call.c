@@ -6,6 +6,7 @@
 #include "core/live/modules.h"
 #include "core/live/permanent.h"
 #include "core/live/store.h"
+#include "core/paths/paths.h"
 #include "core/record/nodes.h"
 #include "core/record/plugins.h"
 #include "core/record/recorder.h"
@@ -83,13 +84,17 @@ static NEVER_INLINE struct call begin(unsigned function, const char *name, struc
 {
     struct thread *thread = thread_mutes ? NULL : thread_get();
     struct call call = {thread, NULL};
-    if (!thread || thread->paused || recorder_state != RECORDER_ON)
+    if (!thread || recorder_state != RECORDER_ON)
+        return call;
+    paths_prepare();
+    if (thread->paused)
         return call;
     bool nested = is_inside_call(thread, caller);
     if ((nested || store_header->run_end) && is_internal(thread, caller.site, wrappers))
         return call;
 
     call.node = find_node(thread, function, name, caller.site, wrappers);
+    call.node = paths_find(thread, call.node, caller.site, caller.frame);
     extras_enter(thread);
     if (nested) {
         uint64_t now = thread_now(thread);
@@ -106,10 +111,10 @@ struct call call_begin_slowly(unsigned function, const char *name, struct caller
                               const struct wrappers *wrappers)
 {
     struct thread *thread = this_thread;
-    const struct slot *slot = call_find_quickly(thread, GATE_TRACED, function, caller.site);
-    if (!slot)
+    live_ref node = call_find_quickly(thread, GATE_TRACED, function, caller);
+    if (!node)
         return begin(function, name, caller, wrappers);
-    struct call call = {thread, thread_at(thread, slot->value)};
+    struct call call = {thread, thread_at(thread, node)};
     enter(call, caller.frame | WITH_EXTRAS);
     return call;
 }

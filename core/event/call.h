@@ -18,12 +18,14 @@ struct caller {
     uintptr_t frame; /* the caller's stack pointer */
 };
 
-#define THIS_CALLER \
-    ((struct caller){(uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa()})
+/* The wrapper saves all of its caller's registers, so that a trail can have them as words. */
+#define THIS_CALLER           \
+    (__builtin_unwind_init(), \
+     (struct caller){(uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa()})
 
 struct call {
     struct thread *thread;
-    struct live_call *node; /* null if the call is not recorded */
+    struct live_call *node; /* its path, or else its node; null if the call is not recorded */
 };
 
 /* What only the wrappers know. It is asked for when it is needed, so that no call pays for it. */
@@ -45,17 +47,21 @@ static ALWAYS_INLINE uint64_t call_key(unsigned function, uintptr_t site)
     return site ^ (uint64_t)(function + 1) << 48;
 }
 
-/* The slot of the call's node, if the thread's gate is `gate` and nothing else stands in the way.
+/* Where the call counts, if the thread's gate is `gate` and nothing else stands in the way; or 0.
  */
-static ALWAYS_INLINE const struct slot *
-call_find_quickly(const struct thread *thread, uint32_t gate, unsigned function, uintptr_t site)
+static ALWAYS_INLINE live_ref call_find_quickly(const struct thread *thread, uint32_t gate,
+                                                unsigned function, struct caller caller)
 {
-    uint64_t key = call_key(function, site);
+    uint64_t key = call_key(function, caller.site);
     const struct slot *slot = thread_slot(thread, thread->live.current, key);
     if (UNLIKELY(!thread_gate_is(thread, gate) || thread->live.call || slot->key != key ||
                  slot->parent != thread->live.current))
-        return NULL;
-    return slot;
+        return 0;
+    if (thread->trails.words)
+        return trails_follow(&thread->trails, slot->value, caller.frame);
+    if (!slot->value)
+        __builtin_unreachable();
+    return slot->value;
 }
 
 /* `function` is a number below 16,384 that stands for `name`. A call is not recorded while the
@@ -69,13 +75,13 @@ call_begin(unsigned function, const char *name, struct caller caller,
            struct call (*slowly)(unsigned, const char *, struct caller))
 {
     struct thread *thread = this_thread;
-    const struct slot *slot = call_find_quickly(thread, 0, function, caller.site);
-    if (UNLIKELY(!slot))
+    live_ref node = call_find_quickly(thread, 0, function, caller);
+    if (UNLIKELY(!node))
         return slowly(function, name, caller);
-    struct call call = {thread, thread_at(thread, slot->value)};
+    struct call call = {thread, thread_at(thread, node)};
     if (!call.node)
         __builtin_unreachable();
-    thread_enter_call(thread, slot->value, caller.frame);
+    thread_enter_call(thread, node, caller.frame);
     return call;
 }
 

@@ -3,6 +3,7 @@
 #include "core/event/extras.h"
 #include "core/event/visits.h"
 #include "core/live/store.h"
+#include "core/paths/paths.h"
 #include "core/record/logbook.h"
 #include "core/record/nodes.h"
 #include "core/record/plugins.h"
@@ -38,7 +39,8 @@ static void take_news(struct thread *thread)
     logbook_take_news(thread);
     thread->gate |= extras_gate(thread);
     if (thread->paused || thread_mutes || thread->live.hidden_count ||
-        recorder_state != RECORDER_ON || recorder_settings()->callers > 1)
+        recorder_state != RECORDER_ON || recorder_settings()->callers > 1 ||
+        recorder_settings()->check_paths)
         thread->gate |= GATE_SHUT;
     if (visits_follow_listeners(thread))
         thread->gate |= GATE_SHUT;
@@ -46,6 +48,7 @@ static void take_news(struct thread *thread)
         thread->gate |= GATE_NEWS;
     if (!plugins_follow(thread))
         thread->gate |= GATE_NEWS;
+    paths_take_news(thread);
 }
 
 static void keep_as_spare(struct thread *thread)
@@ -199,9 +202,12 @@ void thread_set_paused(bool paused)
 void threads_empty_tables(void)
 {
     table_empty(&this_thread->table);
+    trails_close(&this_thread->trails);
     if (!store_lock())
         return;
-    for (struct thread *spare = spares; spare; spare = spare->next_spare)
+    for (struct thread *spare = spares; spare; spare = spare->next_spare) {
         table_empty(&spare->table);
+        trails_close(&spare->trails);
+    }
     store_unlock();
 }

@@ -40,14 +40,15 @@ static inline const struct live_call *live_call_of(const struct live_record *rec
 {
     const struct live_call *call = (const void *)record;
     bool is_call = record->type == LIVE_NODE && record->size >= sizeof *call &&
-                   (call->node.kind == NODE_MPI || call->node.kind == NODE_OVERFLOW);
+                   (call->node.kind == NODE_MPI || call->node.kind == NODE_CALL_PATH ||
+                    call->node.kind == NODE_OVERFLOW);
     return is_call && call->node.thread == thread ? call : NULL;
 }
 
 /* The visits of the node `overflow` need not be MPI calls. */
 static inline uint64_t live_call_count(const struct live_call *call)
 {
-    return call->node.kind == NODE_MPI ? call->node.calls : 0;
+    return call->node.kind == NODE_OVERFLOW ? 0 : call->node.calls;
 }
 
 static inline bool live_call_polls(const struct live_call *call)

@@ -82,7 +82,10 @@ enum live_type {
     LIVE_HISTORY, /* see bins.h */
     LIVE_EXCERPT,
     LIVE_EXCERPT_BLOCK, /* a struct excerpt_block */
+    LIVE_PATH_LIMIT,    /* has no content: the process came to the limit on call paths */
 };
+
+_Static_assert(sizeof(struct live_header) <= 320, "the first record lies where it always has");
 
 struct live_record {
     uint32_t size; /* with padding, and any text that follows the record's struct */
@@ -94,7 +97,7 @@ struct live_record {
 struct live_thread {
     struct live_record record;
     live_ref current; /* the innermost open region, or an anchor */
-    live_ref call;    /* the MPI call in progress */
+    live_ref call;    /* the MPI call in progress: its path, or else its node */
     int32_t peer, tag;
     uint64_t call_start, last_call_end;
     uint64_t mpi_ticks;
@@ -147,11 +150,20 @@ struct live_node {
     };
     live_ref thread, site;
     uint32_t kind, depth;
-    live_ref successor;     /* for the writer alone: see guess.h */
+    union {
+        live_ref successor; /* for the writer alone: see guess.h */
+        live_ref whole;     /* likewise, in a live_call: the node of a path, or else itself */
+    };
     uint32_t classes;       /* of a call: see enum call_class */
     uint64_t untimed_calls; /* of a throttled function; not among `calls` */
     uint64_t began;         /* of the open visit, on the process's clock, if the thread is traced */
 };
+
+/* Whether it is one deeper than its parent. */
+static inline bool live_node_is_level(const struct live_node *node)
+{
+    return node->record.type == LIVE_NODE && node->kind != NODE_CALL_PATH;
+}
 
 /* In `entered`: the node is a throttled function. */
 enum { UNTIMED = 1 };
@@ -172,7 +184,9 @@ struct live_frame {
 
 enum live_bytes { BYTES_SENT, BYTES_RECEIVED, BYTES_WRITTEN, BYTES_READ, BYTES_KINDS };
 
-/* A node of kind NODE_MPI, NODE_OVERFLOW or NODE_FILE. */
+/* A node of kind NODE_MPI, NODE_CALL_PATH, NODE_OVERFLOW or NODE_FILE. A call counts at its path
+ * and not at the node, which so has only the calls without one. A path has its node's classes and
+ * depth. */
 struct live_call {
     struct live_node node;
     uint64_t ticks_before;
@@ -182,9 +196,9 @@ struct live_call {
 
 static inline size_t live_node_size(enum node_kind kind)
 {
-    return kind == NODE_MPI || kind == NODE_OVERFLOW || kind == NODE_FILE
-               ? sizeof(struct live_call)
-               : sizeof(struct live_node);
+    bool is_call =
+        kind == NODE_MPI || kind == NODE_CALL_PATH || kind == NODE_OVERFLOW || kind == NODE_FILE;
+    return is_call ? sizeof(struct live_call) : sizeof(struct live_node);
 }
 
 /* A metric beyond the built-in ones. */

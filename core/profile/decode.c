@@ -27,7 +27,7 @@ static enum status add_module(struct profile *profile, const struct profile_part
 static enum status add_node(struct profile *profile, const struct profile_part *part)
 {
     const struct node *node = &part->node;
-    if (node->parent != NONE && !node_may_hang_from(node, &profile->nodes[node->parent]))
+    if (!profile_allows_parent(profile, node))
         return parser_fail();
     enum status status = require_new(profile_add_node(profile, node), part->index);
     if (status)

@@ -32,6 +32,7 @@ struct bin {
 struct bin_code {
     uint32_t bin, node; /* readers must check `bin` */
     uint64_t calls, time_before;
+    uint32_t path; /* the call path of `node`, or NONE. A bin may have several of one node. */
 };
 
 /* Makes `bin` cover the next one too. Works in any unit of time. */

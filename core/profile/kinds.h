@@ -66,6 +66,12 @@ enum kind_trait {
     KIND(NODE_SAMPLED_FILE, "sampled_file", KIND_IN_TREE | KIND_SAMPLED)                    \
     KIND(NODE_FILE, "file", KIND_TIMED | KIND_REPEATS)
 
+/* The names of call paths that lack callers. */
+#define PATH_UNREADABLE "stack unreadable"
+#define PATH_TOO_DEEP "stack too deep"
+#define PATH_TOO_MANY "too many paths"
+#define PATH_UNRECORDED "not recorded"
+
 #define KIND_CONSTANT(constant, name, traits) constant,
 enum node_kind { NODE_KINDS(KIND_CONSTANT) NODE_KIND_COUNT };
 
@@ -89,6 +95,12 @@ static inline bool kind_is(enum node_kind kind, unsigned traits)
 static inline bool node_kind_in_tree(enum node_kind kind)
 {
     return kind_is(kind, KIND_IN_TREE);
+}
+
+static inline bool kind_may_hang_from(enum node_kind kind, enum node_kind parent)
+{
+    return kind_is(kind, KIND_PART) ? parent == NODE_MPI
+                                    : node_kind_in_tree(kind) && node_kind_in_tree(parent);
 }
 
 /* What the function of a call does. It may be of several classes, or of none. Spools and live files

@@ -56,12 +56,6 @@ static inline bool parser_is_done(const struct parser *parser)
     return parser->stage == PROFILE_END;
 }
 
-/* Whether a node may have this parent, which only its reader can tell. */
-static inline bool node_may_hang_from(const struct node *node, const struct node *parent)
-{
-    return node_kind_in_tree(node->kind) && node_kind_in_tree(parent->kind);
-}
-
 /* Sets the message, and returns STATUS_BAD_DATA. */
 enum status parser_fail(void);
 

@@ -40,6 +40,24 @@ static inline bool node_is(const struct node *a, const struct node *b)
            a->number == b->number && strcmp(a->name, b->name) == 0;
 }
 
+/* The node that this one is a share of, or NONE. */
+static inline uint32_t node_part_of(const struct node *node)
+{
+    return kind_is(node->kind, KIND_PART) ? node->parent : NONE;
+}
+
+/* As files and tables have it. Their readers take whatever has a parent for a piece of the tree, so
+ * there a part has none, and its number tells it from those of other nodes. */
+static inline struct node node_as_row(const struct node *node)
+{
+    struct node row = *node;
+    if (kind_is(node->kind, KIND_PART)) {
+        row.number = node->parent;
+        row.parent = NONE;
+    }
+    return row;
+}
+
 /* Ends the path of a module without a build ID, if the file there is not the one that ran. */
 #define MODULE_GONE " (deleted)"
 
@@ -221,6 +239,7 @@ struct profile {
     struct fact *facts;
     struct warning *warnings;
     uint32_t node_count, site_count, module_count, metric_count, fact_count, warning_count;
+    uint32_t part_count; /* how many of the nodes are call paths */
 
     struct inlined *inlined; /* only once symbols are resolved, so it is in no spool */
     uint32_t inlined_count;
@@ -238,6 +257,13 @@ static inline const char *profile_maker_of(const struct profile *profile, const 
 {
     return node->kind == NODE_COMMUNICATOR && node->site != NONE ? profile->sites[node->site].callee
                                                                  : NULL;
+}
+
+/* Whether the node may have its parent, which is NONE or one of the profile's. */
+static inline bool profile_allows_parent(const struct profile *profile, const struct node *node)
+{
+    return node->parent == NONE ? !kind_is(node->kind, KIND_PART)
+                                : kind_may_hang_from(node->kind, profile->nodes[node->parent].kind);
 }
 
 static inline bool profile_is_complete(const struct profile *profile)
@@ -316,7 +342,7 @@ bool profile_add_visits(struct profile *profile, uint32_t node, struct visits vi
 bool profile_add_sizes(struct profile *profile, uint32_t node, const uint64_t *counts);
 
 /* The parent, if its time includes the node's; or NONE. Samples, and visits on a device's clock,
- * hang below what they belong to, but are no part of its time. */
+ * hang below what they belong to, but are no part of its time. Call paths repeat theirs. */
 uint32_t profile_enclosing(const struct profile *profile, uint32_t node);
 
 /* Turns values that include children into each node's own. None goes below zero. */

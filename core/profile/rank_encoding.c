@@ -94,6 +94,8 @@ static void take_fields(struct cursor *cursor, const struct table_field *field, 
             cursor_require(cursor, field_set(field, entry, value));
         }
     }
+    for (; field->name; field++)
+        field_set(field, entry, field_absent(field->type));
 }
 
 static void put_table(struct bytes *bytes, const struct rank *rank, const struct rank_table *table)

@@ -43,6 +43,8 @@ static const struct table_field position_fields[] = {
     {"elapsed", MEMBER(position, nanoseconds),
      "Time in the call so far, or since the thread's latest MPI call", .heading = "seconds",
      IN(NANOSECONDS)},
+    {"call_path", INDEX(position, path), "The call's path, in `nodes`", .target = TO_NODE_OR_NONE,
+     .since = 2},
     {0},
 };
 
@@ -164,6 +166,8 @@ static const struct table_field wait_fields[] = {
     {"cause_is_transfer", MEMBER(wait, cause_is_transfer),
      .help = "The cause is the time inside that call instead."},
     {"cause_key", MEMBER(wait, cause_key), .help = "A hash of that call's path"},
+    {"call_path", INDEX(wait, path), "The call path of `node`", .target = TO_NODE_OR_NONE},
+    {"cause_call_path", INDEX(wait, cause_path), "That of `cause_node`", .target = TO_NODE_OR_NONE},
     {0},
 };
 
@@ -206,6 +210,7 @@ static const struct table_field bin_code_fields[] = {
     {"calls", MEMBER(bin_code, calls),
      "Its calls in the bin, but for merged parts in which it was not among the longest", IN(COUNT)},
     {"time_before", MEMBER(bin_code, time_before), "The code before those calls", IN(NANOSECONDS)},
+    {"call_path", INDEX(bin_code, path), "The call path of those calls", .target = TO_NODE_OR_NONE},
     {0},
 };
 

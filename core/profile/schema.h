@@ -48,6 +48,7 @@ struct position {
     int32_t peer, tag;    /* of the call, by world rank; or one of PEER_* and TAG_* */
     uint64_t nanoseconds; /* in the call so far, or else since the thread's latest MPI call */
     struct peers peers;   /* of a wait for several. Only live data has them. */
+    uint32_t path;        /* the call path of the call, or NONE */
 };
 
 struct rank {

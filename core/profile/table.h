@@ -62,7 +62,7 @@ struct table_field {
     enum field_target target;
     enum field_order order;
     enum field_coding coding;
-    unsigned since; /* the edition that added it. Older data reads as zero, so it has no target. */
+    unsigned since; /* the edition that added it. See field_absent(). */
 };
 
 /* The offset and type of a field, and its unit. */
@@ -105,6 +105,12 @@ static inline bool field_is_signed(const struct table_field *field)
 static inline bool field_is_node(const struct table_field *field)
 {
     return field->target == TO_NODE || field->target == TO_NODE_OR_NONE;
+}
+
+/* What a field reads as in data from before it was added. */
+static inline uint64_t field_absent(enum field_type type)
+{
+    return type == FIELD_INDEX ? UINT64_MAX : 0;
 }
 
 /* An integer or a flag, as 64 bits. NONE, like any -1, is all ones. */

@@ -48,8 +48,10 @@ uint32_t profile_add_node(struct profile *profile, const struct node *identity)
         return NONE;
     if (node.kind == NODE_MPI && node.site < profile->site_count)
         profile->sites[node.site].callee = node.name;
-    return catalog_add(&profile->storage->nodes, &profile->nodes, &profile->node_count, &node,
-                       sizeof node, hash);
+    uint32_t index = catalog_add(&profile->storage->nodes, &profile->nodes, &profile->node_count,
+                                 &node, sizeof node, hash);
+    profile->part_count += index != NONE && kind_is(node.kind, KIND_PART);
+    return index;
 }
 
 void profile_drop_node_index(struct profile *profile)
@@ -60,7 +62,7 @@ void profile_drop_node_index(struct profile *profile)
 uint32_t profile_enclosing(const struct profile *profile, uint32_t node)
 {
     uint32_t parent = profile->nodes[node].parent;
-    if (parent == NONE)
+    if (parent == NONE || kind_is(profile->nodes[node].kind, KIND_PART))
         return NONE;
     unsigned unlike = node_kinds[profile->nodes[node].kind].traits ^
                       node_kinds[profile->nodes[parent].kind].traits;

@@ -29,11 +29,12 @@ struct wait {
     uint64_t time;
     uint32_t cause_key; /* see node_keys(); 0 with no cause, or for MPI_Finalize */
     uint32_t node;
-    uint32_t cause_node;    /* the cause is the code before it. Only profile.h5 has it. */
-    int32_t peer;           /* the rank that came last, or PEER_UNKNOWN */
-    int32_t cause_rank;     /* where most of that delay began, or PEER_UNKNOWN */
-    bool cause_is_transfer; /* the cause is the time inside that call, not the code before it */
-    bool late_receiver;     /* a send waited for the peer's receive */
+    uint32_t cause_node;       /* the cause is the code before it. Only profile.h5 has it. */
+    int32_t peer;              /* the rank that came last, or PEER_UNKNOWN */
+    int32_t cause_rank;        /* where most of that delay began, or PEER_UNKNOWN */
+    bool cause_is_transfer;    /* the cause is the time inside that call, not the code before it */
+    bool late_receiver;        /* a send waited for the peer's receive */
+    uint32_t path, cause_path; /* the call paths of those two nodes, or NONE */
 };
 
 /* A stretch of a traced rank's main thread that is on the critical path. */

@@ -144,6 +144,7 @@ enum status live_read_mapped(const void *bytes, size_t size, size_t in_file, uin
     if (status == STATUS_OK && logs)
         status = read_logs(&reading, logs);
     free(reading.pauses);
+    free(reading.event_paths);
     free(reading.indexes);
     free(reading.branches);
     free(reading.values);

@@ -50,7 +50,8 @@ static void add_code(struct reading *reading, const struct live_bin *live)
         if (node != NONE && code->ticks_before >= bin_work(&live->bin) / LEAST_CODE_PART)
             rank->bin_code[rank->bin_code_count++] =
                 (struct bin_code){rank->bin_count - 1, node, code->calls,
-                                  reading_nanoseconds(reading, code->ticks_before)};
+                                  reading_nanoseconds(reading, code->ticks_before),
+                                  reading_path(reading, code->node)};
     }
 }
 

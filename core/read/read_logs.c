@@ -10,6 +10,8 @@ static uint32_t find_call(const void *context, uint32_t ref)
     const struct reading *reading = context;
     uint32_t node = reading_node(reading, ref);
     enum node_kind kind = node == NONE ? NODE_OTHER : reading->profile->nodes[node].kind;
+    if (reading_path(reading, ref) != NONE)
+        return reading_path(reading, ref);
     return kind == NODE_MPI || kind == NODE_OVERFLOW ? node : NONE;
 }
 
@@ -82,6 +84,7 @@ static enum status read_whole(const struct reading *reading, const struct excerp
     const struct timeline_source source = {
         .timeline = timeline,
         .profile = reading->profile,
+        .paths = reading->event_paths,
         .pauses = reading->pauses,
         .pause_count = reading->pause_count,
         .scale = *scale,

@@ -37,22 +37,31 @@ static uint32_t read_site(struct reading *reading, const struct live_site *site)
 static uint32_t add_branch(struct reading *reading, const struct live_record *record,
                            uint32_t parent)
 {
-    reading->branches[reading->branch_count] =
-        (struct branch){.record = record, .parent = parent, .node = NONE};
+    reading->branches[reading->branch_count] = (struct branch){
+        .record = record, .parent = parent, .node = NONE, .whole = NONE, .path = NONE};
     return reading->branch_count++;
 }
 
 static uint32_t read_node(struct reading *reading, const struct live_node *node)
 {
     const struct live_node *parent = reading_record(reading, node->parent, LIVE_NODE);
-    uint32_t depth = (parent ? parent->depth : 0) + (node->record.type == LIVE_NODE);
+    uint32_t depth = (parent ? parent->depth : 0) + live_node_is_level(node);
     if ((node->parent && !parent) || node->depth != depth || depth > DEPTH_LIMIT ||
         node->kind >= NODE_KIND_COUNT ||
-        (parent && !(node_kind_in_tree(parent->kind) && node_kind_in_tree(node->kind))) ||
+        !(parent ? kind_may_hang_from(node->kind, parent->kind)
+                 : !kind_is(node->kind, KIND_PART)) ||
         node->record.size < live_node_size(node->kind) || node->name >= reading->size ||
         !record_text(&node->record, reading->bytes + node->name))
         return DAMAGED;
-    return add_branch(reading, &node->record, reading_index(reading, node->parent, LIVE_NODE));
+    uint32_t above = reading_index(reading, node->parent, LIVE_NODE);
+    if (!kind_is(node->kind, KIND_PART))
+        return add_branch(reading, &node->record, above);
+    if (node->record.type != LIVE_NODE || reading->branches[above].record->type != LIVE_NODE)
+        return DAMAGED;
+    uint32_t branch = add_branch(reading, &node->record, reading->branches[above].parent);
+    reading->branches[branch].whole = above;
+    reading->has_paths = true;
+    return branch;
 }
 
 static uint32_t read_frame(struct reading *reading, const struct live_frame *frame)
@@ -112,7 +121,7 @@ static uint32_t read_value(struct reading *reading, const struct live_value *val
         return DAMAGED;
     if (!value->value || !reading_record(reading, value->metric, LIVE_METRIC))
         return LEFT_OUT;
-    reading->branches[branch].wanted = true;
+    reading->branches[branch].wanted = reading->branches[branch].has_own_calls = true;
     reading->values[reading->value_count] =
         (struct branch_value){value->value, branch, value->metric};
     return reading->value_count++;
@@ -148,6 +157,9 @@ static uint32_t read_record(struct reading *reading, const void *record)
     switch (((const struct live_record *)record)->type) {
     case LIVE_THREAD:
         reading->thread_count++;
+        return 0;
+    case LIVE_PATH_LIMIT:
+        reading->paths_ran_out = true;
         return 0;
     case LIVE_CHUNK:
     case LIVE_EXCERPT:

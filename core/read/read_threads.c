@@ -41,6 +41,7 @@ static void add_position(struct reading *reading, const struct live_thread *thre
     struct rank *rank = reading->rank;
     struct position position = {.thread = is_main ? 0 : thread->number,
                                 .node = reading_node(reading, thread->call),
+                                .path = reading_path(reading, thread->call),
                                 .peer = PEER_UNKNOWN,
                                 .tag = TAG_UNKNOWN};
     uint64_t since = thread->last_call_end;

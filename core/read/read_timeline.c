@@ -34,6 +34,8 @@ static bool keep_event(struct tracing *tracing, live_ref ref, struct event event
     event.node = reading_node(tracing->reading, ref);
     if (event.node == NONE || timeline->event_count == tracing->most_events)
         return false;
+    if (tracing->reading->event_paths)
+        tracing->reading->event_paths[timeline->event_count] = reading_path(tracing->reading, ref);
     timeline->events[timeline->event_count++] = event;
     return true;
 }
@@ -185,7 +187,7 @@ static void add_open_visits(struct tracing *tracing, const struct live_thread *t
 /* For the most that the chunks can hold, as threads may still be filling them. */
 static bool make_room(struct tracing *tracing)
 {
-    const struct reading *reading = tracing->reading;
+    struct reading *reading = tracing->reading;
     struct timeline *timeline = tracing->timeline;
     size_t entries = 0;
     for (const struct live_record *record = NULL; (record = reading_next(reading, record));)
@@ -196,7 +198,10 @@ static bool make_room(struct tracing *tracing)
     timeline->events = array_create(tracing->most_events, sizeof *timeline->events);
     timeline->transfers = array_create(entries, sizeof *timeline->transfers);
     timeline->links = array_create(entries / LONG_ENTRY, sizeof *timeline->links);
-    return tracing->latest && timeline->events && timeline->transfers && timeline->links;
+    if (reading->has_paths)
+        reading->event_paths = array_create(tracing->most_events, sizeof *reading->event_paths);
+    return tracing->latest && timeline->events && timeline->transfers && timeline->links &&
+           (reading->event_paths || !reading->has_paths);
 }
 
 static int compare_events(const void *left, const void *right)

@@ -27,7 +27,7 @@ static void mark_open_visits(struct reading *reading, const struct live_thread *
     uint64_t now = reading_thread_time(reading, thread);
     uint32_t call = reading_index(reading, thread->call, LIVE_NODE);
     if (call != NONE)
-        reading->branches[call].wanted = true;
+        reading->branches[call].wanted = reading->branches[call].has_own_calls = true;
     uint32_t index = reading_index(reading, thread->current, LIVE_NODE);
     while (index != NONE && node_of(&reading->branches[index]) && !reading->branches[index].open) {
         struct branch *branch = &reading->branches[index];
@@ -83,8 +83,9 @@ static struct share node_share(const struct reading *reading, const struct branc
     share.values[METRIC_TIME] = time;
     share.values[METRIC_MAIN_TIME] =
         is_on_thread(branch) && node->thread == reading->header.main_thread ? time : 0;
-    share.values[METRIC_SELF_TIME] =
-        node_kind_in_tree(node->kind) ? ticks_between(branch->children_nanoseconds, time) : 0;
+    share.values[METRIC_SELF_TIME] = kind_is(node->kind, KIND_IN_TREE | KIND_PART)
+                                         ? ticks_between(branch->children_nanoseconds, time)
+                                         : 0;
     if (live_node_size(node->kind) == sizeof(struct live_call)) {
         const struct live_call *call = (const struct live_call *)node;
         share.values[METRIC_TIME_BEFORE] = reading_nanoseconds(reading, call->ticks_before);
@@ -122,7 +123,10 @@ static void sum_children(struct reading *reading)
     for (uint32_t i = reading->branch_count; i-- > 0;) {
         struct branch *branch = reading_branch(reading, i);
         struct share share = share_of(reading, branch);
-        branch->wanted |= share.values[METRIC_CALLS] > 0;
+        branch->has_own_calls |= share.values[METRIC_CALLS] > 0;
+        branch->wanted |= branch->has_own_calls;
+        if (branch->whole != NONE)
+            reading->branches[branch->whole].wanted |= branch->wanted;
         if (branch->parent == NONE)
             continue;
         reading->branches[branch->parent].wanted |= branch->wanted;
@@ -144,6 +148,10 @@ static bool place_branch(struct reading *reading, struct branch *branch)
     uint32_t parent = branch->parent == NONE ? NONE : reading->branches[branch->parent].node;
     struct node identity = {.parent = parent, .site = NONE};
     const struct live_node *node = node_of(branch);
+    if (branch->whole != NONE) {
+        branch->node = reading->branches[branch->whole].node;
+        return true;
+    }
     if (node) {
         identity.kind = node->kind;
         identity.name = reading->bytes + node->name;
@@ -170,6 +178,25 @@ static bool place_branch(struct reading *reading, struct branch *branch)
     return branch->node != NONE;
 }
 
+/* A node's own record has the calls that found no path. */
+static bool place_path(struct reading *reading, struct branch *branch)
+{
+    const struct live_node *node = node_of(branch);
+    struct node identity = {.kind = NODE_CALL_PATH, .parent = branch->node, .site = NONE};
+    if (!node || branch->node == NONE)
+        return true;
+    if (branch->whole != NONE) {
+        identity.name = reading->bytes + node->name;
+        identity.site = reading_index(reading, node->site, LIVE_SITE);
+    } else if (node->kind == NODE_MPI && branch->has_own_calls) {
+        identity.name = reading->paths_ran_out ? PATH_TOO_MANY : PATH_UNRECORDED;
+    } else {
+        return true;
+    }
+    branch->path = profile_add_node(reading->profile, &identity);
+    return branch->path != NONE;
+}
+
 static bool add_value(struct reading *reading, uint32_t metric, uint32_t row, uint64_t value)
 {
     if (value == 0)
@@ -186,8 +213,12 @@ static bool add_share(struct reading *reading, const struct branch *branch)
     struct share share = share_of(reading, branch);
     const struct node *node = &reading->profile->nodes[branch->node];
     for (uint32_t metric = 0; metric < BUILT_IN_METRICS; metric++)
-        if (!add_value(reading, metric, branch->node, share.values[metric]))
+        if (!add_value(reading, metric, branch->node, share.values[metric]) ||
+            (branch->path != NONE &&
+             !add_value(reading, metric, branch->path, share.values[metric])))
             return false;
+    if (branch->path != NONE && !profile_add_visits(reading->profile, branch->path, share.visits))
+        return false;
     if (node->kind == NODE_MPI)
         reading->rank->totals[TOTAL_MPI_CALLS] += share.values[METRIC_CALLS];
     if (node_kind_in_tree(node->kind)) {
@@ -228,6 +259,9 @@ enum status read_tree(struct reading *reading)
         return status_no_memory();
     for (uint32_t i = 0; i < reading->branch_count; i++)
         if (reading_branch(reading, i)->wanted && !place_branch(reading, &reading->branches[i]))
+            return status_no_memory();
+    for (uint32_t i = 0; reading->has_paths && i < reading->branch_count; i++)
+        if (!place_path(reading, reading_branch(reading, i)))
             return status_no_memory();
     return fill_rows(reading) ? STATUS_OK : status_no_memory();
 }

@@ -21,6 +21,8 @@ static void fill_column(const struct reading *reading, enum metric_rule rule, ui
             continue;
         if (!is_anchor)
             live_combine(&by_node[branch->node], by_branch[i], rule);
+        if (branch->path != NONE)
+            live_combine(&by_node[branch->path], by_branch[i], rule);
         if (rule != RULE_OWN && branch->parent != NONE)
             live_combine(&by_branch[branch->parent], by_branch[i], rule);
     }

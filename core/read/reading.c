@@ -81,6 +81,12 @@ uint32_t reading_node(const struct reading *reading, live_ref ref)
     return branch == NONE ? NONE : reading->branches[branch].node;
 }
 
+uint32_t reading_path(const struct reading *reading, live_ref ref)
+{
+    uint32_t branch = reading_index(reading, ref, LIVE_NODE);
+    return branch == NONE ? NONE : reading->branches[branch].path;
+}
+
 uint64_t *reading_column(const struct reading *reading, uint32_t metric)
 {
     struct column *column = &reading->rank->columns[metric];

@@ -11,8 +11,11 @@ struct branch {
     uint64_t children_nanoseconds; /* of those on the same thread */
     uint32_t parent;               /* an earlier branch, or NONE */
     uint32_t node;                 /* in the profile; for an anchor, its parent's */
+    uint32_t whole;                /* of a call path: its node's branch, whose parent it shares */
+    uint32_t path;                 /* in the profile: where its calls count besides; or NONE */
     uint32_t frames;               /* how many sampled frames lead to it, itself included */
     bool open;                     /* a visit is in progress, and counts */
+    bool has_own_calls;            /* or one is in progress */
     bool wanted;                   /* it was visited, or leads to one that was */
 };
 
@@ -38,8 +41,10 @@ struct reading {
     struct branch_value *values;
     uint32_t value_count;
     uint32_t thread_count;
+    bool has_paths, paths_ran_out;
     struct timeline_pause *pauses;
     uint32_t pause_count;
+    uint32_t *event_paths; /* see struct timeline_source */
 
     struct profile *profile;
     struct rank *rank;
@@ -64,6 +69,9 @@ uint32_t reading_index(const struct reading *reading, live_ref ref, enum live_ty
 
 /* The profile's node for the node at `ref`, or NONE. */
 uint32_t reading_node(const struct reading *reading, live_ref ref);
+
+/* The profile's call path for the calls that count at `ref`, or NONE. */
+uint32_t reading_path(const struct reading *reading, live_ref ref);
 
 /* The rank's values of a metric, by row, which start as zeros. Null if memory is short. */
 uint64_t *reading_column(const struct reading *reading, uint32_t metric);

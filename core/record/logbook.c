@@ -144,6 +144,7 @@ static void end_spin(struct thread *thread)
     if (spin->node && spin->end == thread->live.last_call_end && spin->noted != spin->end)
         note_spin(thread);
     spin->node = NULL;
+    spin->whole = 0;
 }
 
 void logbook_close(struct thread *thread)

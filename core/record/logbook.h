@@ -38,7 +38,7 @@ static ALWAYS_INLINE bool logbook_spin_goes_on(const struct thread *thread,
                                                const struct live_call *node)
 {
     const struct spin *spin = &thread->spin;
-    return spin->end == thread->live.last_call_end && spin->node == node &&
+    return spin->end == thread->live.last_call_end && spin->whole == node->node.whole &&
            thread->live.call_start - spin->end < thread->spin_gap;
 }
 
@@ -46,6 +46,7 @@ static ALWAYS_INLINE void logbook_begin_spin(struct thread *thread, const struct
 {
     struct spin *spin = &thread->spin;
     spin->node = node;
+    spin->whole = node->node.whole;
     spin->previous_end = spin->noted = thread->live.last_call_end;
     spin->start = thread->live.call_start;
     spin->mpi_ticks = thread->live.mpi_ticks;

@@ -26,11 +26,13 @@ static struct live_node *new_node(struct thread *thread, struct live_node model,
         char *text = memcpy((char *)node + size, name, length);
         const struct live_node *parent = model.parent ? store_at(model.parent) : NULL;
         model.record = node->record;
-        model.depth = (parent ? parent->depth : 0) + (model.record.type == LIVE_NODE);
+        model.depth = (parent ? parent->depth : 0) + live_node_is_level(&model);
         model.thread = thread_ref(thread, thread);
         model.name = thread_ref(thread, text);
         if (kind_is(model.kind, KIND_IN_TREE) && !kind_is(model.kind, KIND_OWN_CLOCK))
             model.address = (uintptr_t)text; /* which no caller has */
+        if (size == sizeof(struct live_call))
+            model.whole = kind_is(model.kind, KIND_PART) ? model.parent : thread_ref(thread, node);
         model.shortest = UINT64_MAX;
         *node = model;
         store_publish(node);
@@ -234,6 +236,28 @@ struct live_node *nodes_find_under(struct thread *thread, live_ref path, enum no
                                    const char *name)
 {
     return find_apart(thread, path, kind, name, 0);
+}
+
+live_ref nodes_find_path(struct thread *thread, live_ref node, const char *name, live_ref site,
+                         bool *is_new)
+{
+    uint64_t key = hash_add(nodes_name_key(name, NODE_CALL_PATH), site) | HASHED_KEY;
+    for (live_ref ref; (ref = thread_find(thread, node, key)); key = (key + 1) | HASHED_KEY) {
+        const struct live_node *path = thread_at(thread, ref);
+        if (path->site == site && node_has_name(path, name, NODE_CALL_PATH))
+            return ref;
+    }
+    struct live_node model = {.record.type = LIVE_NODE,
+                              .kind = NODE_CALL_PATH,
+                              .parent = node,
+                              .site = site,
+                              .classes = ((struct live_node *)thread_at(thread, node))->classes};
+    const struct live_node *path = new_node(thread, model, name);
+    if (!path)
+        return 0;
+    thread_remember(thread, node, key, thread_ref(thread, path));
+    *is_new = true;
+    return thread_ref(thread, path);
 }
 
 bool nodes_include_regions(void)

@@ -43,5 +43,10 @@ struct live_node *nodes_find_row(struct thread *thread, enum node_kind kind, con
 struct live_node *nodes_find_under(struct thread *thread, live_ref path, enum node_kind kind,
                                    const char *name);
 
+/* The call path of the thread's MPI node with this name and site, found or added; or 0 if there is
+ * no room. It does not count towards the limit on nodes. Sets `*is_new` if it was added. */
+live_ref nodes_find_path(struct thread *thread, live_ref node, const char *name, live_ref site,
+                         bool *is_new);
+
 /* Whether any thread has a node of a kind that is not KIND_UNASKED. */
 bool nodes_include_regions(void);

@@ -6,6 +6,7 @@
 
 #include "core/clock.h"
 #include "core/live/table.h"
+#include "core/record/trails.h"
 
 #include <stdatomic.h>
 
@@ -18,8 +19,9 @@ enum { LINKS_TRACED = 1, LINKS_KEPT = 2, LINKS_COUNTED_SLOWLY = 4, LINKS_UNCOUNT
 
 /* The thread's latest polls that completed nothing, at one node, with no other call between. */
 struct spin {
-    const struct live_call *node;
-    uint64_t end, noted; /* how far it has come, and how much of it is kept */
+    const struct live_call *node; /* where the first of them counted */
+    live_ref whole;               /* the node, if that is a path; 0 with no spin */
+    uint64_t end, noted;          /* how far it has come, and how much of it is kept */
     uint64_t previous_end, start;
     uint64_t mpi_ticks; /* the thread's, at `start` */
 };
@@ -29,7 +31,8 @@ struct thread {
     struct live_thread live;
     _Atomic uint32_t gate; /* not 0: take the slow path. Other threads may raise it. */
     struct slot_table table;
-    char *file;           /* the start of the live file */
+    char *file; /* the start of the live file */
+    struct trails trails;
     uintptr_t call_frame; /* where on the stack the MPI call in progress is; odd with extras */
     uint64_t next_look, due, long_span; /* see logbook_wants(); UINT64_MAX but on the main thread */
     void *mpi_state; /* the wrappers' own. It passes to the thread that takes over. */
@@ -176,7 +179,14 @@ static ALWAYS_INLINE uint64_t thread_leave_call(struct thread *thread, struct li
 }
 
 /* Keys that are not under a node. No record lies this near the start of the file. */
-enum { UNDER_PEERS = 1, UNDER_COMMUNICATORS, UNDER_ANCHORS, UNDER_CALLERS, UNDER_ROWS };
+enum {
+    UNDER_PEERS = 1,
+    UNDER_COMMUNICATORS,
+    UNDER_ANCHORS,
+    UNDER_CALLERS,
+    UNDER_ROWS,
+    UNDER_TRAILS
+};
 
 static inline live_ref thread_find(const struct thread *thread, live_ref parent, uint64_t key)
 {

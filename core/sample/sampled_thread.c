@@ -44,6 +44,7 @@ struct sample sampled_thread_walk(struct sampled_thread thread, struct walk *wal
     const struct thread *record = *thread.record;
     live_ref in_call = record->live.call;
     const struct live_node *call = in_call ? store_at(in_call) : NULL;
+    call = call ? store_at(call->whole) : NULL;
     walk->skip_below = call ? record->call_frame & ~(uintptr_t)1 : 0;
     unwind_stack(walk);
     return (struct sample){.thread = record,

@@ -41,6 +41,8 @@ struct target {
     struct walk *walk;
     const struct image *image; /* of the frame in hand, like the next two */
     uintptr_t address, stack;
+    const struct watcher *watcher;
+    bool lacks_rules; /* for some frame */
 };
 
 /* The start of .eh_frame_hdr, with the encodings that every linker uses. */
@@ -49,10 +51,8 @@ struct frame_header {
     uint32_t pointer, count;
 };
 
-static int find_function(unw_addr_space_t unused, unw_word_t address, unw_proc_info_t *info,
-                         int with_rules, void *context)
+static int search_tables(unw_word_t address, unw_proc_info_t *info, int with_rules, void *context)
 {
-    (void)unused;
     enum { FOUR_BYTES = 0x03, SIGNED_FOUR = 0x0b, FROM_HEADER = 0x30, ENTRY_SIZE = 8 };
     const struct target *target = context;
     const struct image *image = target->image;
@@ -71,6 +71,25 @@ static int find_function(unw_addr_space_t unused, unw_word_t address, unw_proc_i
                   .table_len = (size_t)header->count * ENTRY_SIZE / sizeof(unw_word_t)},
     };
     return unw.search_table(space, address, &table, info, with_rules, context);
+}
+
+static int find_function(unw_addr_space_t unused, unw_word_t address, unw_proc_info_t *info,
+                         int with_rules, void *context)
+{
+    (void)unused;
+    struct target *target = context;
+    const struct watcher *watcher = target->watcher;
+    target->watcher = NULL; /* the tables lead to pointers that have no part in unwinding */
+    int result = search_tables(address, info, with_rules, context);
+    target->watcher = watcher;
+    target->lacks_rules |= result < 0;
+    return result;
+}
+
+static void tell_of_word(const struct target *target, const uintptr_t *place)
+{
+    if (target->watcher && !target->lacks_rules)
+        target->watcher->see_word(target->watcher->context, place);
 }
 
 /* libunwind frees what its own search allocated. */
@@ -98,6 +117,7 @@ static int read_memory(unw_addr_space_t unused, unw_word_t address, unw_word_t *
     const void *bytes = write ? NULL : memory_at(pages, address, sizeof *value);
     if (!bytes)
         return -UNW_EINVAL;
+    tell_of_word(target, bytes);
     memcpy(value, bytes, sizeof *value);
     return 0;
 }
@@ -121,6 +141,7 @@ static int read_register(unw_addr_space_t unused, unw_regnum_t number, unw_word_
     (void)unused;
     const struct target *target = context;
     const mcontext_t *machine = &target->walk->context->uc_mcontext;
+    tell_of_word(target, NULL);
 #if defined(__x86_64__)
     static const int places[] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
                                  REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
@@ -228,6 +249,35 @@ uintptr_t unwind_function_start(struct walk *walk, struct frame frame)
     return find_function(space, frame.address, &info, false, &target) == 0 ? info.start_ip : 0;
 }
 
+bool unwind_own_stack(const struct watcher *watcher)
+{
+    ucontext_t context;
+    struct walk walk;
+    walk.context = &context;
+    walk.pages = (struct pages){0};
+    struct target target = {.walk = &walk, .watcher = watcher};
+    unw_cursor_t cursor;
+    if (getcontext(&context) != 0 || unw.init_remote(&cursor, space, &target) != 0)
+        return false;
+    int more = 1;
+    while (more > 0 && !target.lacks_rules) {
+        unw_word_t address = 0, stack = 0;
+        target.watcher = NULL;
+        unw.get_reg(&cursor, UNW_REG_IP, &address);
+        unw.get_reg(&cursor, UNW_REG_SP, &stack);
+        target.watcher = watcher;
+        if (!(target.image = watcher->see_frame(watcher->context, address, stack)))
+            return false;
+        more = unw.step(&cursor);
+    }
+    return more == 0 && !target.lacks_rules;
+}
+
+void unwind_forget_rules(void)
+{
+    unw.flush_cache(space, 0, 0);
+}
+
 #else
 
 enum status unwind_load(void)
@@ -246,6 +296,16 @@ uintptr_t unwind_function_start(struct walk *walk, struct frame frame)
 {
     (void)walk, (void)frame;
     return 0;
+}
+
+bool unwind_own_stack(const struct watcher *watcher)
+{
+    (void)watcher;
+    return false;
+}
+
+void unwind_forget_rules(void)
+{
 }
 
 #endif

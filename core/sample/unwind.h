@@ -32,3 +32,19 @@ void unwind_stack(struct walk *walk);
 
 /* Where the frame's function starts, by the unwind tables; 0 if they do not say. */
 uintptr_t unwind_function_start(struct walk *walk, struct frame frame);
+
+/* Follows a walk of the calling thread's own stack. */
+struct watcher {
+    /* At each frame, from the innermost on: the image of its code, or null to stop there. */
+    const struct image *(*see_frame)(void *context, uintptr_t address, uintptr_t stack);
+    /* Before each word that is read to get from that frame to the next. Null for a register. */
+    void (*see_word)(void *context, const uintptr_t *place);
+    void *context;
+};
+
+/* True if it came to the outermost frame. It stops at a frame without unwind tables, where the
+ * sampler's walk would guess. Signals must be blocked. */
+bool unwind_own_stack(const struct watcher *watcher);
+
+/* Call it when code may have been replaced by other code. */
+void unwind_forget_rules(void);

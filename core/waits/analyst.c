@@ -61,9 +61,10 @@ static bool is_in_run(const struct profile *profile, const struct rank *rank, ui
            rank_value(rank, METRIC_MAIN_TIME, row) > 0;
 }
 
-/* Calls at nodes that are not MPI's own, such as overflow, share the tally before the last. */
+/* Calls at nodes that are not MPI's own, such as overflow, share the tally before the last. Sets
+ * `tally_of` to each node's tally, plus one. */
 static void tally_nodes(struct analyst *analyst, const struct profile *profile,
-                        const struct rank *rank, const uint32_t *keys, uint32_t *tally_of)
+                        const struct rank *rank, uint32_t *tally_of)
 {
     size_t count = 2;
     for (uint32_t row = 0; row < rank->row_count; row++)
@@ -74,18 +75,85 @@ static void tally_nodes(struct analyst *analyst, const struct profile *profile,
     for (uint32_t row = 0; row < rank->row_count; row++) {
         if (!is_in_run(profile, rank, row))
             continue;
-        struct tally tally = tally_row(profile, rank, row);
-        tally.key = keys[tally.node];
-        analyst->tallies[analyst->tally_count++] = tally;
-        tally_of[tally.node] = analyst->tally_count;
+        analyst->tallies[analyst->tally_count++] = tally_row(profile, rank, row);
+        tally_of[rank->rows[row].node] = analyst->tally_count;
     }
-    analyst->tallies[analyst->tally_count++] = (struct tally){.node = NONE, .key = 2};
-    analyst->tallies[analyst->tally_count++] = (struct tally){.node = NONE};
-    for (uint32_t i = 0; i < analyst->log.call_count; i++) {
-        uint32_t *node = &analyst->log.calls[i].node;
-        *node = *node < profile->node_count && tally_of[*node] ? tally_of[*node] - 1
-                                                               : analyst->tally_count - 2;
+    while (analyst->tally_count < count)
+        analyst->tallies[analyst->tally_count++] = (struct tally){.node = NONE};
+}
+
+/* The tally that the row is a call path of, if the main thread took that; or null. */
+static struct tally *tally_of_path(const struct analyst *analyst, const struct profile *profile,
+                                   const struct rank *rank, uint32_t row, const uint32_t *tally_of)
+{
+    uint32_t node = node_part_of(&profile->nodes[rank->rows[row].node]);
+    return node != NONE && tally_of[node] && rank_value(rank, METRIC_MAIN_TIME, row)
+               ? &analyst->tallies[tally_of[node] - 1]
+               : NULL;
+}
+
+/* Gives each tally the room for its paths, and in its first place a way that stands for all. */
+static void open_ways(struct analyst *analyst, const uint32_t *keys)
+{
+    for (uint32_t i = 0; i < analyst->tally_count; i++) {
+        analyst->tallies[i].first_way = analyst->way_count;
+        analyst->way_count += (uint32_t)later_of(analyst->tallies[i].way_count, 1);
     }
+    analyst->ways = analyst_create_array(analyst, analyst->way_count, sizeof *analyst->ways);
+    for (uint32_t i = 0; analyst->ways && i < analyst->tally_count; i++) {
+        struct tally *tally = &analyst->tallies[i];
+        uint32_t key = tally->node != NONE            ? keys[tally->node]
+                       : i + 1 < analyst->tally_count ? 2
+                                                      : 0;
+        analyst->ways[tally->first_way] = (struct way){.tally = i, .path = NONE, .key = key};
+        tally->way_count = !tally->way_count;
+    }
+}
+
+/* `places` has each node's tally plus one, and gains the way of each path, plus one. */
+static void list_ways(struct analyst *analyst, const struct profile *profile,
+                      const struct rank *rank, const uint32_t *keys, uint32_t *places)
+{
+    struct tally *tally;
+    for (uint32_t row = 0; row < rank->row_count; row++)
+        if ((tally = tally_of_path(analyst, profile, rank, row, places)))
+            tally->way_count++;
+    open_ways(analyst, keys);
+    for (uint32_t row = 0; analyst->ways && row < rank->row_count; row++) {
+        if (!(tally = tally_of_path(analyst, profile, rank, row, places)))
+            continue;
+        struct tally own = tally_row(profile, rank, row);
+        uint32_t way = tally->first_way + tally->way_count++;
+        analyst->ways[way] = (struct way){(uint32_t)(tally - analyst->tallies), own.node,
+                                          keys[own.node], .time = own.time, .before = own.before};
+        places[own.node] = way + 1;
+    }
+}
+
+static uint32_t way_of(const struct analyst *analyst, const struct profile *profile,
+                       const uint32_t *places, uint32_t node)
+{
+    if (node >= profile->node_count || !places[node])
+        return analyst->way_count - 2;
+    return kind_is(profile->nodes[node].kind, KIND_PART)
+               ? places[node] - 1
+               : analyst->tallies[places[node] - 1].first_way;
+}
+
+static void place_calls(struct analyst *analyst, const struct profile *profile,
+                        const struct rank *rank)
+{
+    uint32_t *keys = node_keys(profile);
+    uint32_t *places = array_create(profile->node_count, sizeof *places);
+    analyst->failed = !keys || !places;
+    if (keys && places)
+        tally_nodes(analyst, profile, rank, places);
+    if (keys && places && analyst->tallies)
+        list_ways(analyst, profile, rank, keys, places);
+    for (uint32_t i = 0; analyst->ways && i < analyst->log.call_count; i++)
+        analyst->log.calls[i].node = way_of(analyst, profile, places, analyst->log.calls[i].node);
+    free(keys);
+    free(places);
 }
 
 static void add_finalize(struct analyst *analyst)
@@ -103,7 +171,7 @@ static void add_finalize(struct analyst *analyst)
     calls[log->call_count] = (struct logged_call){.start = end,
                                                   .end = end,
                                                   .before = log->last_before,
-                                                  .node = analyst->tally_count - 1,
+                                                  .node = analyst->way_count - 1,
                                                   .follows = follows,
                                                   .is_long = true};
 }
@@ -142,13 +210,7 @@ bool analyst_open(struct analyst *analyst, struct call_log *log, const struct pr
     analyst->run = rank->totals[TOTAL_RUN];
     analyst->useful = rank->totals[TOTAL_USEFUL];
 
-    uint32_t *keys = node_keys(profile);
-    uint32_t *tally_of = array_create(profile->node_count, sizeof *tally_of);
-    analyst->failed = !keys || !tally_of;
-    if (keys && tally_of)
-        tally_nodes(analyst, profile, rank, keys, tally_of);
-    free(keys);
-    free(tally_of);
+    place_calls(analyst, profile, rank);
     size_t count = (size_t)analyst->log.call_count + 1;
     analyst->found = analyst_create_array(analyst, count, sizeof *analyst->found);
     analyst->by_tally = analyst_create_array(analyst, count, sizeof *analyst->by_tally);
@@ -165,6 +227,7 @@ void analyst_close(struct analyst *analyst)
     free(analyst->found);
     free(analyst->tallies);
     free(analyst->by_tally);
+    free(analyst->ways);
     bytes_clear(&analyst->own_post.bytes);
 }
 

@@ -57,7 +57,8 @@ struct insight {
 
 /* An MPI node of the rank, with its exact totals on the main thread. */
 struct tally {
-    uint32_t node, key;
+    uint32_t node;
+    uint32_t first_way, way_count;
     uint32_t first, count; /* its calls in `by_tally` */
     unsigned classes;
     bool sizes_vary; /* so much that one call's transfer says nothing about another's */
@@ -66,9 +67,18 @@ struct tally {
     double calls, time, before, shortest;
 
     double wait, wait_error, late_receiver;
-    double caused, caused_in_turn;
     double critical, critical_before;
     double scales[2]; /* by `is_long`: how much waiting each weighted, matched wait stands for */
+};
+
+/* One call path of a tally, or all of one that has none. Blame goes by these. The other estimates
+ * need many calls, so they are made for the tally and then split. */
+struct way {
+    uint32_t tally;
+    uint32_t path; /* or NONE */
+    uint32_t key;
+    double time, before;
+    double caused, caused_in_turn;
 };
 
 struct analyst {
@@ -77,11 +87,12 @@ struct analyst {
     uint64_t host, run, useful;
 
     /* Both have one more entry, at `log.call_count`, for MPI_Finalize. It has the last tally. */
-    struct call_log log; /* here a call's `node` is its tally */
+    struct call_log log; /* here a call's `node` is its way */
     struct insight *found;
     struct tally *tallies;
     uint32_t *by_tally; /* the calls of each tally, in order of time */
-    uint32_t tally_count;
+    struct way *ways;   /* by tally */
+    uint32_t tally_count, way_count;
     double caused_by_transfer;
 
     struct bulletin known, *said;
@@ -117,9 +128,14 @@ static inline uint64_t analyst_knows(const struct analyst *analyst, enum bulleti
     return analyst->known.items[item];
 }
 
+static inline struct way *analyst_way(const struct analyst *analyst, uint32_t call)
+{
+    return &analyst->ways[analyst->log.calls[call].node];
+}
+
 static inline struct tally *analyst_tally(const struct analyst *analyst, uint32_t call)
 {
-    return &analyst->tallies[analyst->log.calls[call].node];
+    return &analyst->tallies[analyst_way(analyst, call)->tally];
 }
 
 /* Whether no rank's call is missing. */

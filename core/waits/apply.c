@@ -64,15 +64,24 @@ static bool add_metric(struct profile *profile, struct rank *rank, enum metric_r
     return true;
 }
 
+static void copy_values(uint64_t *by_node, const struct node_waits *values, uint32_t count,
+                        const struct source *source)
+{
+    for (uint32_t i = 0; i < count; i++)
+        memcpy(&by_node[values[i].node], (const char *)&values[i] + source->offset,
+               sizeof *by_node);
+}
+
 static bool add_source(const struct wait_results *results, struct profile *profile,
                        struct rank *rank, const struct source *source)
 {
     uint64_t *by_node = array_create(profile->node_count, sizeof *by_node);
     bool added = by_node && (source->role != ROLE_CRITICAL_TIME ||
                              regions_on_path(results, profile, rank, by_node));
-    for (uint32_t i = 0; added && i < results->node_count; i++)
-        memcpy(&by_node[results->nodes[i].node], (const char *)&results->nodes[i] + source->offset,
-               sizeof *by_node);
+    if (added) {
+        copy_values(by_node, results->nodes, results->node_count, source);
+        copy_values(by_node, results->paths, results->path_count, source);
+    }
     added = added && add_metric(profile, rank, source->role, by_node);
     free(by_node);
     return added;

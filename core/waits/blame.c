@@ -116,7 +116,7 @@ static void send_label(struct analyst *analyst, const struct charge *charge, str
 static struct label label_of(const struct analyst *analyst, struct part part)
 {
     return (struct label){.rank = analyst->id,
-                          .key = analyst->tallies[part.index].key,
+                          .key = analyst->ways[part.index].key,
                           .landmark = analyst->id,
                           .is_transfer = part.kind == PART_TRANSFER};
 }
@@ -213,8 +213,8 @@ static void book(struct analyst *analyst, struct blame *blame, struct part part,
     } else if (part.kind == PART_TRANSFER) {
         analyst->caused_by_transfer += amount;
     } else {
-        analyst->tallies[part.index].caused += amount;
-        analyst->tallies[part.index].caused_in_turn += part.kind == PART_IN_TURN ? amount : 0;
+        analyst->ways[part.index].caused += amount;
+        analyst->ways[part.index].caused_in_turn += part.kind == PART_IN_TURN ? amount : 0;
     }
 }
 

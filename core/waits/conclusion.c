@@ -1,6 +1,7 @@
 #include "core/waits/conclusion.h"
 
 #include "core/waits/estimate.h"
+#include "core/waits/split.h"
 
 #include <stdlib.h>
 
@@ -140,8 +141,10 @@ static struct node_waits values_of(const struct analyst *analyst, const struct t
         before = least_of(before, tally->before);
         inside = least_of(inside, tally->time - tally->wait);
     }
-    values.caused = rounded(tally->caused);
-    values.caused_in_turn = rounded(tally->caused_in_turn);
+    for (uint32_t way = tally->first_way; way < tally->first_way + tally->way_count; way++) {
+        values.caused += rounded(analyst->ways[way].caused);
+        values.caused_in_turn += rounded(analyst->ways[way].caused_in_turn);
+    }
     values.critical = rounded(inside);
     values.critical_before = rounded(before);
     return values;
@@ -151,12 +154,15 @@ static void list_nodes(struct analyst *analyst, struct wait_results *results)
 {
     struct wait_total *total = &results->total;
     results->nodes = analyst_create_array(analyst, analyst->tally_count, sizeof *results->nodes);
-    for (uint32_t i = 0; results->nodes && i < analyst->tally_count; i++) {
+    results->paths = analyst_create_array(analyst, analyst->way_count, sizeof *results->paths);
+    for (uint32_t i = 0; !analyst->failed && i < analyst->tally_count; i++) {
         struct node_waits values = values_of(analyst, &analyst->tallies[i], total->has_path);
         total->caused += values.caused;
         total->critical += values.critical + values.critical_before;
         if (values.node != NONE) {
             results->nodes[results->node_count++] = values;
+            results->path_count += split_by_path(analyst, &analyst->tallies[i], values,
+                                                 results->paths + results->path_count);
             total->wait += values.wait;
             total->wait_error += values.wait_error;
         } else if (i + 1 == analyst->tally_count) {
@@ -172,10 +178,13 @@ static void list_nodes(struct analyst *analyst, struct wait_results *results)
 static int compare_subjects(const void *left, const void *right)
 {
     const struct wait *a = left, *b = right;
-    const int64_t differences[] = {
-        (int64_t)a->node - b->node,          a->peer - b->peer,
-        a->cause_rank - b->cause_rank,       (int64_t)a->cause_key - b->cause_key,
-        a->late_receiver - b->late_receiver, a->cause_is_transfer - b->cause_is_transfer};
+    const int64_t differences[] = {(int64_t)a->node - b->node,
+                                   (int64_t)a->path - b->path,
+                                   a->peer - b->peer,
+                                   a->cause_rank - b->cause_rank,
+                                   (int64_t)a->cause_key - b->cause_key,
+                                   a->late_receiver - b->late_receiver,
+                                   a->cause_is_transfer - b->cause_is_transfer};
     for (size_t i = 0; i < COUNT_OF(differences); i++)
         if (differences[i])
             return COMPARE(differences[i], 0);
@@ -205,6 +214,8 @@ static struct wait wait_of_call(const struct analyst *analyst, const struct blam
                          .cause_key = label.key,
                          .node = tally->node,
                          .cause_node = NONE,
+                         .path = analyst_way(analyst, call)->path,
+                         .cause_path = NONE,
                          .peer = is_guess ? PEER_UNKNOWN : found->peer,
                          .cause_rank = label.rank,
                          .late_receiver = found->late_receiver,

@@ -4,14 +4,6 @@
 
 enum { ENOUGH_LONG_CALLS = 3, FEWEST_WINDOWS = 3, FAIR_SAMPLE = 8 };
 
-/* A part of a whole, in one call. */
-struct portion {
-    double part, whole, doubt;
-    bool is_known;
-};
-
-typedef struct portion portion_of(const struct logged_call *call, const struct insight *found);
-
 /* Sums over some of a node's calls. */
 struct sample {
     double part, whole, doubt; /* weighted, over those that are known */
@@ -21,19 +13,18 @@ struct sample {
         long_count; /* the long ones, which are apart from all the above */
 };
 
-static struct portion wait_of(const struct logged_call *call, const struct insight *found)
+struct portion estimate_wait_of(const struct logged_call *call, const struct insight *found)
 {
     return (struct portion){(double)found->wait, (double)call->inside, found->doubt,
                             !found->unmatched};
 }
 
-static struct portion critical_of(const struct logged_call *call, const struct insight *found)
+struct portion estimate_critical_of(const struct logged_call *call, const struct insight *found)
 {
     return (struct portion){(double)found->critical, (double)call->inside, 0, true};
 }
 
-static struct portion critical_before_of(const struct logged_call *call,
-                                         const struct insight *found)
+struct portion estimate_before_of(const struct logged_call *call, const struct insight *found)
 {
     double between_polls = (double)time_from(call->inside, call->end - call->start);
     return (struct portion){(double)found->critical_before, (double)call->before + between_polls, 0,
@@ -252,11 +243,12 @@ static void estimate_wait(struct analyst *analyst, struct tally *tally)
             guess_wait(analyst, call, &habit);
         doubt += analyst->found[call].doubt;
     }
-    struct sample sample = sample_of(analyst, tally, wait_of);
+    struct sample sample = sample_of(analyst, tally, estimate_wait_of);
     struct estimate rest = {0};
     if (!analyst->log.is_whole && can_wait(analyst, tally))
-        rest = sample.whole > 0 ? scale_sample(analyst, tally, wait_of, &sample, tally->time)
-                                : guess_rest(tally, &sample, &habit);
+        rest = sample.whole > 0
+                   ? scale_sample(analyst, tally, estimate_wait_of, &sample, tally->time)
+                   : guess_rest(tally, &sample, &habit);
     tally->wait = sample.long_part + rest.value;
     tally->wait_error = doubt + rest.error;
     share_out(analyst, tally, (double[]){rest.value, sample.long_part});
@@ -332,7 +324,7 @@ static double share_on_path(const struct analyst *analyst)
 {
     double part = 0, whole = 0;
     for (uint32_t i = 0; i <= analyst->log.call_count; i++) {
-        struct portion portion = critical_before_of(&analyst->log.calls[i], &analyst->found[i]);
+        struct portion portion = estimate_before_of(&analyst->log.calls[i], &analyst->found[i]);
         part += portion.part;
         whole += portion.whole;
     }
@@ -346,9 +338,10 @@ double estimate_path(struct analyst *analyst)
         struct tally *tally = &analyst->tallies[i];
         double transfer = most_of(tally->time - tally->wait, 0);
         struct estimate before =
-            estimate_critical(analyst, tally, critical_before_of, tally->before, usual);
-        struct estimate inside = estimate_critical(analyst, tally, critical_of, tally->time,
-                                                   usual * share_of(transfer, tally->time));
+            estimate_critical(analyst, tally, estimate_before_of, tally->before, usual);
+        struct estimate inside =
+            estimate_critical(analyst, tally, estimate_critical_of, tally->time,
+                              usual * share_of(transfer, tally->time));
         tally->critical_before = before.value;
         tally->critical = inside.value;
         largest = most_of(

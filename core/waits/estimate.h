@@ -9,6 +9,17 @@ struct estimate {
     double error; /* about a 95% bound */
 };
 
+/* A part of a whole, in one call. */
+struct portion {
+    double part, whole, doubt;
+    bool is_known;
+};
+
+typedef struct portion portion_of(const struct logged_call *call, const struct insight *found);
+
+/* The waiting in a call, and the parts of it and of the code before it that are critical. */
+portion_of estimate_wait_of, estimate_critical_of, estimate_before_of;
+
 /* How many calls like it a call in the log stands for, up to a factor. */
 double estimate_weight(const struct analyst *analyst, uint32_t call);
 

@@ -25,7 +25,7 @@ struct amounts {
 };
 
 struct interval {
-    struct amounts work, transfer, waits; /* the first two by tally, the third by debt */
+    struct amounts work, transfer, waits; /* the first two by way, the third by debt */
     uint64_t decisive;
     bool is_recent; /* no decisive wait was met yet */
     bool is_capped;
@@ -165,14 +165,14 @@ uint64_t interval_outline(const struct analyst *analyst, uint32_t call, struct o
     measure(analyst, &interval, first, since, true);
     sort(&interval.work);
     *outline = (struct outline){(float)interval.work.sum, (float)interval.transfer.sum,
-                                (float)interval.waits.sum,
-                                .sites[0].key = analyst->tallies[own].key, .site_count = 1};
+                                (float)interval.waits.sum, .sites[0].key = analyst->ways[own].key,
+                                .site_count = 1};
     for (uint32_t i = 0; i < interval.work.count; i++) {
         const struct amount *work = &interval.work.all[i];
         if (work->index != own && outline->site_count == SITES_TOLD)
             continue;
         uint32_t at = work->index == own ? 0 : outline->site_count++;
-        outline->sites[at].key = analyst->tallies[work->index].key;
+        outline->sites[at].key = analyst->ways[work->index].key;
         outline->sites[at].work = (float)work->time;
     }
     return time_from(since, analyst->found[call].ready);
@@ -180,10 +180,10 @@ uint64_t interval_outline(const struct analyst *analyst, uint32_t call, struct o
 
 /* Negative if the waiter did not run that code. */
 static double work_of_waiter(const struct analyst *analyst, const struct outline *outline,
-                             uint32_t tally)
+                             uint32_t way)
 {
     for (uint32_t i = 0; i < outline->site_count; i++)
-        if (outline->sites[i].key == analyst->tallies[tally].key)
+        if (outline->sites[i].key == analyst->ways[way].key)
             return outline->sites[i].work;
     return -1;
 }

@@ -18,7 +18,7 @@ struct outline {
 
 enum part_kind { PART_UNEVEN, PART_IN_TURN, PART_TRANSFER, PART_WAIT };
 
-/* One reason why a rank was late: the code before a tally's calls, their transfer, or a debt. */
+/* One reason why a rank was late: the code before a way's calls, their transfer, or a debt. */
 struct part {
     float share; /* of the wait */
     uint32_t index : 30;

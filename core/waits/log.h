@@ -13,7 +13,7 @@ struct logged_call {
     uint64_t start, end;
     uint64_t before; /* since the end of the previous call or the run's start, less pauses */
     uint64_t inside; /* the time in MPI: for a spin, less than from start to end */
-    uint32_t node;   /* in the rank's own profile */
+    uint32_t node;   /* in the rank's own profile: its call path, or its node if it has none */
     uint16_t window; /* its index plus one; 0 if the call is here only because it is long */
     bool follows;    /* no call is missing since the entry before, or since the run's start */
     /* All calls that took as long, with their `before`, are in the log. The poll that ends a long

@@ -64,7 +64,8 @@ static void sum_gaps(const struct wait_results *results, const struct profile *p
     for (uint32_t i = 0; i < results->node_count; i++)
         gaps[results->nodes[i].node].on_path = (float)results->nodes[i].critical_before;
     for (uint32_t row = 0; row < rank->row_count; row++)
-        if (rank_value(rank, METRIC_MAIN_TIME, row))
+        if (rank_value(rank, METRIC_MAIN_TIME, row) &&
+            !kind_is(profile->nodes[rank->rows[row].node].kind, KIND_PART))
             gaps[rank->rows[row].node].all = (float)rank_value(rank, METRIC_TIME_BEFORE, row);
     for (uint32_t node = root; node-- > 0;) {
         struct gaps *parent =

@@ -5,6 +5,7 @@
 void wait_results_clear(struct wait_results *results)
 {
     free(results->nodes);
+    free(results->paths);
     free(results->waits);
     free(results->calls);
     free(results->path);

@@ -26,7 +26,8 @@ static bool was_interrupted(const struct analyst *analyst, uint32_t call)
 {
     const struct logged_call *next = &analyst->log.calls[call], *spin = next - 1;
     uint64_t length = spin->end - spin->start;
-    if (spin->node == next->node && spin->inside < length && next->before < length)
+    if (analyst_tally(analyst, call - 1) == analyst_tally(analyst, call) && spin->inside < length &&
+        next->before < length)
         return true;
     return next->before < spinning_around(analyst, call) / NEAR / 2;
 }

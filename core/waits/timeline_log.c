@@ -14,7 +14,8 @@ struct maker {
     struct call_log *log;
     uint32_t *marks; /* by event */
     uint32_t next_pause;
-    bool spins; /* the latest call is one or more polls that completed nothing */
+    uint32_t last_node; /* of the latest call */
+    bool spins;         /* the latest call is one or more polls that completed nothing */
 };
 
 static const struct node *node_of(const struct maker *maker, uint32_t event)
@@ -83,18 +84,20 @@ static void add_call(struct maker *maker, uint32_t index, uint64_t nested)
     end = log->finished && end > log->run_end ? log->run_end : end;
     uint64_t inside = less(end - start, nested), paused = paused_before(maker, end);
     bool is_idle = node_of(maker, index)->classes & CALL_POLL && !(maker->marks[index] & HAS_LINKS);
-    if (last && is_idle && maker->spins && last->node == event->node && !paused &&
+    if (last && is_idle && maker->spins && maker->last_node == event->node && !paused &&
         start - previous_end < SPIN_GAP) {
         last->end = end;
         last->inside += inside;
         return;
     }
     maker->spins = is_idle;
+    maker->last_node = event->node;
+    uint32_t path = maker->source->paths ? maker->source->paths[index] : NONE;
     log->calls[log->call_count++] = (struct logged_call){start,
                                                          end,
                                                          less(start - previous_end, paused),
                                                          inside,
-                                                         event->node,
+                                                         path == NONE ? event->node : path,
                                                          .window = 1,
                                                          .follows = true,
                                                          .is_long = true};

@@ -19,6 +19,7 @@ struct timeline_source {
     uint64_t run_start;
     uint64_t run_end, last_before; /* 0 if the rank is running or has died */
     bool paused;
+    const uint32_t *paths; /* by event: its call path, or NONE. Null if there are none. */
 };
 
 /* Messages get no `number` and no `total`. Fails only if memory is short, and then `log` is

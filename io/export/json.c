@@ -246,6 +246,7 @@ static enum status put_source(const struct source *source, const struct export_r
     enum status status = put_profile(&export);
     g_free(export.order);
     g_free(export.ids);
+    g_free(export.next_paths);
     return status;
 }
 

@@ -34,6 +34,27 @@ static void number_kind(struct json_export *export, bool in_tree, enum node_kind
     }
 }
 
+static bool has_array(enum node_kind kind)
+{
+    return !kind_is(kind, KIND_IN_TREE | KIND_PART);
+}
+
+/* Their ids come last. */
+static void number_paths(struct json_export *export)
+{
+    const struct profile *profile = export->profile;
+    uint32_t listed = export->id_count;
+    number_kind(export, false, NODE_CALL_PATH);
+    export->next_paths = g_new(uint32_t, profile->node_count);
+    for (uint32_t i = 0; i < profile->node_count; i++)
+        export->next_paths[i] = NONE;
+    while (export->id_count > listed) {
+        uint32_t path = export->order[--export->id_count], node = profile->nodes[path].parent;
+        export->next_paths[path] = export->next_paths[node];
+        export->next_paths[node] = path;
+    }
+}
+
 void json_number_nodes(struct json_export *export)
 {
     export->order = g_new(uint32_t, export->profile->node_count);
@@ -42,9 +63,10 @@ void json_number_nodes(struct json_export *export)
         export->ids[i] = NONE;
     number_kind(export, true, NODE_KIND_COUNT);
     for (enum node_kind kind = 0; kind < NODE_KIND_COUNT; kind++) {
-        if (!node_kind_in_tree(kind))
+        if (has_array(kind))
             number_kind(export, false, kind);
     }
+    number_paths(export);
 }
 
 /* A metric is left out only where every rank has measured a zero. */
@@ -197,18 +219,23 @@ static void put_frame(struct json_writer *json, const struct profile *profile,
         put_inlined(json, &profile->inlined[site->first_inlined], site->inlined_count);
 }
 
-static void put_site(struct json_writer *json, const struct profile *profile, uint32_t index)
+static void put_callers(struct json_writer *json, const struct profile *profile, uint32_t first)
 {
-    const struct site *site = &profile->sites[index];
-    json_open(json, "site", '{');
-    put_frame(json, profile, site);
     json_open(json, "callers", '[');
-    for (uint32_t frame = site->caller; frame != NONE; frame = profile->sites[frame].caller) {
+    for (uint32_t frame = first; frame != NONE; frame = profile->sites[frame].caller) {
         json_open(json, NULL, '{');
         put_frame(json, profile, &profile->sites[frame]);
         json_close(json, '}');
     }
     json_close(json, ']');
+}
+
+static void put_site(struct json_writer *json, const struct profile *profile, uint32_t index)
+{
+    const struct site *site = &profile->sites[index];
+    json_open(json, "site", '{');
+    put_frame(json, profile, site);
+    put_callers(json, profile, site->caller);
     json_close(json, '}');
 }
 
@@ -238,6 +265,39 @@ static void put_sizes(struct json_writer *json, const uint64_t *sizes)
         json_close(json, '}');
     }
     json_close(json, ']');
+}
+
+/* It has no values by rank, which SQL and pandas have. */
+static void put_path(struct json_export *export, uint32_t index)
+{
+    struct json_writer *json = &export->json;
+    const struct profile *profile = export->profile;
+    const struct node *path = &profile->nodes[index];
+    json_open_line(json, NULL, '{');
+    json_put_node_id(export, "id", index);
+    put_callers(json, profile, path->site);
+    json_put_cell(json, "missing", cell_known_text(path->name));
+    json_put_integer(json, "ranks_present", path->ranks_present);
+    put_visit(json, profile_visits(profile, index));
+    json_open(json, "metrics", '{');
+    for (uint32_t i = 0; i < profile->metric_count; i++) {
+        const struct metric *metric = &profile->metrics[i];
+        if (!is_listed(profile, i, path->parent))
+            continue;
+        json_open(json, metric->name, '{');
+        json_put_spread(json, metric->unit, profile_spread(profile, i, index), metric->ranks);
+        json_close(json, '}');
+    }
+    json_close(json, '}');
+    json_close(json, '}');
+}
+
+static void put_paths(struct json_export *export, uint32_t node)
+{
+    json_open(&export->json, "call_paths", '[');
+    for (uint32_t path = node; (path = export->next_paths[path]) != NONE;)
+        put_path(export, path);
+    json_close(&export->json, ']');
 }
 
 static void put_node(struct json_export *export, const struct batch *batch, uint32_t id)
@@ -272,6 +332,8 @@ static void put_node(struct json_export *export, const struct batch *batch, uint
     if (node->sizes)
         put_sizes(json, node->sizes);
     put_node_metrics(export, batch, id);
+    if (node->kind == NODE_MPI)
+        put_paths(export, export->order[id]);
     json_close(json, '}');
 }
 
@@ -302,7 +364,7 @@ enum status json_put_nodes(struct json_export *export)
     uint32_t id = 0;
     enum status status = put_array(export, &batch, NODE_KIND_COUNT, &id);
     for (enum node_kind kind = 0; !status && kind < NODE_KIND_COUNT; kind++) {
-        if (!node_kind_in_tree(kind))
+        if (has_array(kind))
             status = put_array(export, &batch, kind, &id);
     }
     progress_end();

@@ -52,6 +52,18 @@ static void append_name(GString *text, const struct profile *profile, uint32_t n
     g_string_append(text, profile->nodes[node].name);
 }
 
+/* `address` keeps a cell's text. */
+static void put_frame(struct relation_filling *row, const struct site *site, GString *address)
+{
+    g_string_printf(address, "0x%" PRIx64, site->offset);
+    put(row, cell_known_text(site->function));
+    put(row, cell_known_text(site->file));
+    put(row, site->line ? cell_integer(site->line) : cell_null());
+    put(row,
+        site->module == NONE ? cell_null() : cell_text(row->profile->modules[site->module].path));
+    put(row, cell_text(address->str));
+}
+
 /* `label` and `address` keep the cells' text. */
 static void put_site(struct relation_filling *row, uint32_t index, GString *label, GString *address)
 {
@@ -59,16 +71,9 @@ static void put_site(struct relation_filling *row, uint32_t index, GString *labe
         put_nulls(row, 6);
         return;
     }
-    const struct site *site = &row->profile->sites[index];
     label_site(g_string_truncate(label, 0), row->profile, index);
-    g_string_printf(address, "0x%" PRIx64, site->offset);
     put(row, cell_text(label->str));
-    put(row, cell_known_text(site->function));
-    put(row, cell_known_text(site->file));
-    put(row, site->line ? cell_integer(site->line) : cell_null());
-    put(row,
-        site->module == NONE ? cell_null() : cell_text(row->profile->modules[site->module].path));
-    put(row, cell_text(address->str));
+    put_frame(row, &row->profile->sites[index], address);
 }
 
 static void put_visits(struct relation_filling *row, struct visits visits)
@@ -112,21 +117,40 @@ static enum status fill_nodes(struct relation_filling *row)
         const struct node *node = &row->profile->nodes[i];
         source_append_path(row->source, g_string_truncate(path, 0), i, '/', append_name);
         put(row, cell_index(i));
-        put(row, cell_index(node->parent));
+        put(row, cell_index(node_as_row(node).parent));
         put(row, cell_integer(row->source->depths[i]));
         put(row, cell_text(node_kind_name(node->kind)));
         put(row, cell_integer(node_kind_in_tree(node->kind)));
         put(row, cell_text(node->name));
         put(row, cell_text(path->str));
         put_site(row, node->site, site, address);
-        put(row, cell_amount(UNIT_COUNT, node->number));
+        put(row, cell_amount(UNIT_COUNT, node_as_row(node).number));
         put(row, cell_integer(node->ranks_present));
         put_visits(row, profile_visits(row->profile, i));
+        put(row, cell_index(node_part_of(node)));
         for (size_t k = 0; k < row->names->len; k++)
             put_spread(row, row->metrics[k], i);
         end_row(row);
     }
     progress_end();
+    return row->status;
+}
+
+static enum status fill_callers(struct relation_filling *row)
+{
+    const struct profile *profile = row->profile;
+    g_autoptr(GString) address = g_string_new(NULL);
+    for (uint32_t i = 0; !row->status && i < profile->node_count; i++) {
+        if (!row->source->present[i] || profile->nodes[i].kind != NODE_CALL_PATH)
+            continue;
+        int64_t level = 0;
+        for (uint32_t at = profile->nodes[i].site; at != NONE; at = profile->sites[at].caller) {
+            put(row, cell_index(i));
+            put(row, cell_integer(++level));
+            put_frame(row, &profile->sites[at], address);
+            end_row(row);
+        }
+    }
     return row->status;
 }
 
@@ -297,6 +321,8 @@ static enum status fill_run(struct relation_filling *row)
 
 static const struct relation whole_job[] = {
     {"nodes", "a node, over all ranks", NODE_COLUMNS, THEN_METRIC_SPREADS, .fill = fill_nodes},
+    {"callers", "a frame of a call path; the innermost is at level 1",
+     "node level function file line module address", .fill = fill_callers},
     {"message_sizes", "a node's messages in one range of sizes", "node min_bytes max_bytes count",
      .fill = fill_sizes},
     {"inlined", "a function that was inlined around an address; level 0 is the innermost",

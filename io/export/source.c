@@ -18,7 +18,7 @@ enum status source_open(struct source *source, struct profile_file *file, const 
         .heads = g_new(uint32_t, profile->node_count),
     };
     for (uint32_t node = 0; node < profile->node_count; node++) {
-        uint32_t parent = profile->nodes[node].parent;
+        uint32_t parent = node_as_row(&profile->nodes[node]).parent;
         source->depths[node] = parent == NONE ? 0 : source->depths[parent] + 1;
         source->heads[node] = source->depths[node] > PATH_DEPTH ? source->heads[parent] : parent;
     }

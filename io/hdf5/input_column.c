@@ -181,9 +181,9 @@ static const char *text_at(const struct input_column *column, const char *entry)
 
 static void fill_with_nothing(enum field_type type, size_t count, void *to, size_t step)
 {
-    static const uint64_t zero = 0;
+    const uint64_t absent = field_absent(type);
     static const char *const empty = "";
-    field_copy(type, count, to, step, type == FIELD_TEXT ? (const void *)&empty : &zero, 0);
+    field_copy(type, count, to, step, type == FIELD_TEXT ? (const void *)&empty : &absent, 0);
 }
 
 void input_column_read(struct input_column *column, uint64_t first, size_t count, void *to,

@@ -25,6 +25,10 @@ static const struct table_field node_fields[] = {
              "a system call's cause"},
     {"ranks_present", MEMBER(node_record, node.ranks_present), .help = "Ranks that reached it"},
     {"classes", MEMBER(node_record, classes), "Those of a call, with spaces between", .since = 1},
+    {"part_of", INDEX(node_record, part_of),
+     "Of a call path: the MPI node that it is a share of. It has that as its `number` too, and no "
+     "`parent`.",
+     .since = 2},
     {0},
 };
 const struct table_schema node_table = {"nodes", sizeof(struct node_record), node_fields, "a node"};

@@ -19,6 +19,7 @@ struct node_record {
     struct node node;
     const char *kind, *classes;
     bool in_tree;
+    uint32_t part_of;
 };
 
 /* A struct spread or a struct visits, in the terms that a reader of the file expects. */

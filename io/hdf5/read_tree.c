@@ -71,9 +71,8 @@ static bool is_valid_node(const struct profile *profile, const struct node *node
     if (!is_index_or_none(node->site, profile->site_count) ||
         node->ranks_present > profile->rank_count)
         return false;
-    return node->parent == NONE ||
-           (node->parent < profile->node_count && node_kind_in_tree(node->kind) &&
-            node_kind_in_tree(profile->nodes[node->parent].kind));
+    return is_index_or_none(node->parent, profile->node_count) &&
+           profile_allows_parent(profile, node);
 }
 
 static void read_nodes(struct input *input, struct profile *profile)
@@ -84,6 +83,10 @@ static void read_nodes(struct input *input, struct profile *profile)
         struct node *node = &record.node;
         node->kind = kind_of(&record);
         node->classes = classes_of_words(record.classes);
+        if (kind_is(node->kind, KIND_PART)) {
+            node->parent = record.part_of;
+            node->number = 0;
+        }
         /* Nodes of two unknown kinds may have all else in common. */
         if (node->kind == NODE_OTHER || node->kind == NODE_OTHER_FLAT)
             node->number += (uint64_t)g_str_hash(record.kind) << 32;

@@ -26,9 +26,14 @@ static void write_sites(struct output *output, const struct profile *profile)
                         profile->inlined_count);
     struct output_table *sites = open_table(output, &site_table);
     g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
+    /* The labels of all frames of a call path would take the square of its depth. */
+    g_autofree bool *has_node = g_new0(bool, profile->site_count);
+    for (uint32_t i = 0; i < profile->node_count; i++)
+        if (profile->nodes[i].site != NONE)
+            has_node[profile->nodes[i].site] = true;
     for (uint32_t i = 0; i < profile->site_count; i++) {
         GString *label = g_string_new(NULL);
-        label_site(label, profile, i);
+        (has_node[i] ? label_site : label_place)(label, profile, i);
         g_ptr_array_add(labels, g_string_free(label, FALSE));
         output_table_append(sites, &(struct site_record){profile->sites[i], labels->pdata[i]}, 1);
     }
@@ -42,9 +47,9 @@ static void write_nodes(struct output *output, const struct profile *profile)
     struct output_table *sizes = open_table(output, &size_table);
     for (uint32_t i = 0; i < profile->node_count; i++) {
         const struct node *node = &profile->nodes[i];
-        struct node_record record = {*node, node_kind_name(node->kind),
-                                     words_of_classes(node->classes),
-                                     node_kind_in_tree(node->kind)};
+        struct node_record record = {node_as_row(node), node_kind_name(node->kind),
+                                     words_of_classes(node->classes), node_kind_in_tree(node->kind),
+                                     node_part_of(node)};
         output_table_append(nodes, &record, 1);
         struct statistics_record statistics = record_of_visits(profile_visits(profile, i));
         output_table_append(visits, &statistics, 1);

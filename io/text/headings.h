@@ -8,7 +8,7 @@
 /* The columns of SQL's `nodes` before those of the metrics. In such a list spaces are between. */
 #define NODE_COLUMNS                                                                          \
     "node parent depth kind in_tree name path site function file line module address number " \
-    "ranks_present visit_mean visit_min visit_max visit_stddev"
+    "ranks_present visit_mean visit_min visit_max visit_stddev part_of"
 
 /* The columns `first`, which may be null, and those of the table's fields. For a rank's table, the
  * first say which entry it is. The text lasts. */

@@ -11,10 +11,12 @@ static void print_calls(const struct call_log *log, const struct profile *profil
 {
     for (uint32_t i = 0; i < log->call_count; i++) {
         const struct logged_call *call = &log->calls[i];
+        const struct node *node = &profile->nodes[call->node];
+        node = kind_is(node->kind, KIND_PART) ? &profile->nodes[node->parent] : node;
         printf("%s{\"name\":\"%s\",\"start\":%" PRIu64 ",\"end\":%" PRIu64 ",\"before\":%" PRIu64
                ",\"inside\":%" PRIu64 ",\"window\":%d,\"follows\":%d,\"is_long\":%d}\n",
-               i ? "," : "", profile->nodes[call->node].name, call->start, call->end, call->before,
-               call->inside, call->window, call->follows, call->is_long);
+               i ? "," : "", node->name, call->start, call->end, call->before, call->inside,
+               call->window, call->follows, call->is_long);
     }
 }
 

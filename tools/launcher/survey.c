@@ -64,6 +64,7 @@ static void print_machine(const struct settings *settings)
     clock_choose();
     print_row("clock", clock_uses_counter ? "the cycle counter" : "CLOCK_MONOTONIC");
     print_feature("live data that survives a crash", live_place_make(settings->live_dir, folder));
+    print_feature("call_paths", unwind_load());
     print_feature("--sample", unwind_load());
     print_feature("--callers", stack_load());
 }

@@ -47,7 +47,8 @@ static void add_code(struct rank *rank, uint32_t node, uint64_t time)
          i-- > 0 && rank->bin_code[i].bin == rank->bin_count - 1;)
         code = rank->bin_code[i].node == node ? &rank->bin_code[i] : code;
     rank->bin_code_count += code == rank->bin_code + rank->bin_code_count;
-    *code = (struct bin_code){rank->bin_count - 1, node, code->calls + 1, code->time_before + time};
+    *code = (struct bin_code){rank->bin_count - 1, node, code->calls + 1, code->time_before + time,
+                              NONE};
 }
 
 static struct bin bin_of(const struct story *story, struct call call, double length)

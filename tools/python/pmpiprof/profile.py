@@ -57,6 +57,11 @@ class Profile:
         return self._build(tables.nodes)
 
     @cached_property
+    def callers(self) -> pd.DataFrame:
+        """The frames of each call path. The innermost is at level 1."""
+        return self._build(tables.callers)
+
+    @cached_property
     def ranks(self) -> pd.DataFrame:
         """One row per rank, with its host and totals."""
         return self._build(rank_tables.ranks)

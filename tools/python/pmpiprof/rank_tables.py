@@ -39,7 +39,8 @@ class Entries:
         field = self.layout["columns"][heading]
         is_absent = "is_new" in field and not self.file.has(f"{self.name}/{field['name']}")
         if is_absent or not self.exists:
-            return np.zeros(self.counts.sum(), field["type"].replace("flag", "bool"))
+            none = -1 if "has_gaps" in field else 0
+            return np.full(self.counts.sum(), none, field["type"].replace("flag", "bool"))
         return self.raw(field["name"])
 
     def column(self, heading: str) -> Array | pd.Series:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from . import first_release
-from .columns import SCHEMA, Columns, with_gaps
+from .columns import SCHEMA, Array, Columns, with_gaps
 from .metrics import Metric, add_columns, read_metrics, sql_stems
 
 STATISTICS = ("min", "max", "mean", "stddev", "min_rank", "max_rank")
@@ -57,6 +57,12 @@ def _spread(file: Columns, metric: Metric) -> list[object]:
     ]
 
 
+def _wholes(file: Columns) -> Array:
+    if file.has("nodes/part_of"):
+        return file.raw("nodes/part_of")
+    return np.full_like(file.raw("nodes/parent"), -1)
+
+
 def nodes(file: Columns) -> pd.DataFrame:
     parents, names = file.raw("nodes/parent"), file.text("nodes/name")
     depths, paths = _paths(parents.tolist(), names)
@@ -74,12 +80,27 @@ def nodes(file: Columns) -> pd.DataFrame:
     unvisited = file.raw("nodes/visit/count") == 0
     for name in ("mean", "min", "max", "stddev"):
         columns[f"visit_{name}"] = with_gaps(file.numbers(f"nodes/visit/{name}"), unvisited)
+    wholes = _wholes(file)
+    columns["part_of"] = with_gaps(wholes, wholes < 0)
     endings = ["", *(f"_{name}" for name in STATISTICS)]
     values = {metric.name: _spread(file, metric) for metric in read_metrics(file)}
     add_columns(
         columns, values, endings, sql_stems(file, "node_column", ["node", *columns], endings)
     )
     return pd.DataFrame(columns).rename_axis("node")
+
+
+def callers(file: Columns) -> pd.DataFrame:
+    firsts, outer = file.raw("nodes/site").tolist(), file.raw("sites/caller").tolist()
+    frames = []
+    for node in np.flatnonzero(_wholes(file) >= 0).tolist():
+        level, site = 1, firsts[node]
+        while site >= 0:
+            frames.append((node, level, site))
+            level, site = level + 1, outer[site] if outer[site] < site else -1
+    places = pd.DataFrame(frames, columns=["node", "level", "site"], dtype=np.int64)
+    sites = _sites(file).drop(columns="site").reindex(places.pop("site"))
+    return pd.concat([places, sites.reset_index(drop=True)], axis="columns")
 
 
 def message_sizes(file: Columns) -> pd.DataFrame:

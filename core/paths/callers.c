@@ -1,0 +1,137 @@
+#include "core/paths/callers.h"
+
+#include "core/live/modules.h"
+#include "core/live/permanent.h"
+#include "core/sample/unwind.h"
+
+#include <gnu/libc-version.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/auxv.h>
+
+enum { MOST_OWN_FRAMES = 32 }; /* between here and the program */
+
+struct climb {
+    struct callers *callers;
+    uintptr_t site, frame;
+    bool is_outside; /* it has come to the wrapper's caller */
+    unsigned steps;
+    unsigned runtime_frames; /* how many of the latest frames are the C runtime's */
+    uintptr_t code;          /* of the frame in hand */
+    struct loaded module;
+    struct image image;
+};
+
+/* Unlike the sampler's images, these are there even while another thread has the store's lock. The
+ * module stays loaded, since this thread is to return into it. */
+static void find_module(struct climb *climb)
+{
+    if (loaded_holds(climb->module, climb->code))
+        return;
+    struct loaded module = climb->module = loaded_at(climb->code);
+    const ElfW(Phdr) *tables = loaded_segment(module, PT_GNU_EH_FRAME);
+    /* It has no bounds, so that all memory is read in place. */
+    climb->image = (struct image){.end = UINTPTR_MAX,
+                                  .frame_header = tables ? module.base + tables->p_vaddr : 0};
+}
+
+static bool is_c_runtime(struct loaded module)
+{
+    return loaded_holds(module, (uintptr_t)gnu_get_libc_version()) ||
+           loaded_holds(module, (uintptr_t)pthread_getattr_np) ||
+           (module.base && module.base == getauxval(AT_BASE));
+}
+
+static bool add_frame(struct climb *climb, uintptr_t address)
+{
+    struct callers *callers = climb->callers;
+    if (!climb->module.path || modules_name_is_profiler(basename(climb->module.path)))
+        return true;
+    if (callers->frame_count == MOST_PATH_FRAMES) {
+        callers->end = CALLERS_TOO_DEEP;
+        return false;
+    }
+    callers->frames[callers->frame_count++] = address;
+    climb->runtime_frames = is_c_runtime(climb->module) ? climb->runtime_frames + 1 : 0;
+    return true;
+}
+
+static const struct image *see_frame(void *context, uintptr_t address, uintptr_t stack)
+{
+    struct climb *climb = context;
+    climb->code = address - 1;
+    find_module(climb);
+    bool goes_on;
+    if (climb->is_outside) {
+        goes_on = add_frame(climb, address) && ++climb->steps < MOST_PATH_WORDS;
+    } else {
+        climb->is_outside = address == climb->site && stack == climb->frame;
+        goes_on = ++climb->steps < MOST_OWN_FRAMES;
+    }
+    climb->callers->passes_plugins |= climb->is_outside && !permanent_contains(climb->code);
+    return goes_on ? &climb->image : NULL;
+}
+
+/* Code and its unwind tables do not change. A coroutine's stack may lie in the same module. */
+static void see_word(void *context, const uintptr_t *place)
+{
+    struct climb *climb = context;
+    struct callers *callers = climb->callers;
+    if (!climb->is_outside)
+        return;
+    const ElfW(Phdr) *segment = loaded_segment_at(climb->module, (uintptr_t)place);
+    if (segment && !(segment->p_flags & PF_W))
+        return;
+    if (!place || callers->word_count == MOST_PATH_WORDS)
+        callers->has_trail = false;
+    else
+        callers->words[callers->word_count++] = (struct stack_word){place, *place};
+}
+
+/* The program's entry point is in the executable, but is the runtime's too. */
+static bool is_at_entry(const struct climb *climb)
+{
+    struct walk walk;
+    walk.pages = (struct pages){0};
+    return unwind_function_start(&walk, (struct frame){climb->code, &climb->image}) ==
+           getauxval(AT_ENTRY);
+}
+
+static void drop_runtime_frames(const struct climb *climb)
+{
+    struct callers *callers = climb->callers;
+    if (climb->runtime_frames) {
+        callers->frame_count -= climb->runtime_frames;
+        callers->end = CALLERS_WHOLE; /* not all of its first frames have unwind tables */
+    } else if (callers->end == CALLERS_WHOLE && callers->frame_count && is_at_entry(climb)) {
+        callers->frame_count--;
+        while (callers->frame_count &&
+               is_c_runtime(loaded_at(callers->frames[callers->frame_count - 1] - 1)))
+            callers->frame_count--;
+    }
+}
+
+/* libunwind keeps the rules for each address, and other code may have come to lie there. */
+static void forget_rules_of_unloaded_code(void)
+{
+    static _Atomic uint64_t known;
+    uint64_t generation = loaded_generation();
+    if (known != generation) {
+        unwind_forget_rules();
+        known = generation;
+    }
+}
+
+void callers_unwind(struct callers *callers, uintptr_t site, uintptr_t frame)
+{
+    struct climb climb = {.callers = callers, .site = site, .frame = frame};
+    callers->frame_count = callers->word_count = 0;
+    callers->end = CALLERS_UNREADABLE;
+    callers->has_trail = true;
+    callers->passes_plugins = false;
+    forget_rules_of_unloaded_code();
+    if (unwind_own_stack(&(struct watcher){see_frame, see_word, &climb}) && climb.is_outside)
+        callers->end = CALLERS_WHOLE;
+    if (callers->end != CALLERS_TOO_DEEP)
+        drop_runtime_frames(&climb);
+}

@@ -1,0 +1,167 @@
+#include "core/paths/paths.h"
+
+#include "core/live/modules.h"
+#include "core/live/store.h"
+#include "core/own_stack.h"
+#include "core/paths/callers.h"
+#include "core/record/nodes.h"
+#include "core/record/plugins.h"
+#include "core/record/recorder.h"
+#include "core/sample/unwind.h"
+
+#include <inttypes.h>
+
+static _Atomic enum { UNTRIED, LOADING, LOADED, MISSING } unwinder;
+static _Atomic uint64_t path_count;
+
+static void load(void *unused)
+{
+    (void)unused;
+    bool loaded = unwind_load() == STATUS_OK;
+    if (!loaded)
+        recorder_warn("call paths need libunwind, so MPI calls are known by their call site alone. "
+                      "Install it, or set call_paths=off: %s",
+                      status_message());
+    unwinder = loaded ? LOADED : MISSING;
+}
+
+/* No thread waits for the one that loads, which may be waiting for its constructors. */
+void paths_prepare(void)
+{
+    __typeof__(+unwinder) untried = UNTRIED;
+    if (unwinder == UNTRIED && recorder_settings()->call_paths &&
+        atomic_compare_exchange_strong(&unwinder, &untried, LOADING))
+        own_stack_run_open(load, NULL);
+}
+
+/* A key that plugins.h takes away when anything is unloaded. */
+enum { TRAILS_HOLD = 1 };
+
+void paths_take_news(struct thread *thread)
+{
+    struct trails *trails = &thread->trails;
+    if (!recorder_settings()->call_paths || unwinder == MISSING || recorder_state != RECORDER_ON)
+        trails_close(trails);
+    else if (!trails->words && thread->live.last_call_end != NO_CALL_YET)
+        trails_open(trails); /* its nodes are known, and would be found without a path */
+    else if (trails->pass_plugins && !thread_find(thread, UNDER_TRAILS, TRAILS_HOLD))
+        trails_forget(trails);
+}
+
+struct search {
+    struct thread *thread;
+    live_ref node;
+    uintptr_t site, frame;
+    live_ref path;
+};
+
+/* The site of the innermost caller, which leads to the others. False if there is no room. */
+static bool make_sites(const struct callers *callers, live_ref *site)
+{
+    *site = 0;
+    for (unsigned i = callers->frame_count; i-- > 0;)
+        if (!(*site = modules_add_site(callers->frames[i], *site)))
+            return false;
+    return true;
+}
+
+static live_ref path_of(const struct search *search, const struct callers *callers)
+{
+    static const char *const names[] = {[CALLERS_WHOLE] = "",
+                                        [CALLERS_UNREADABLE] = PATH_UNREADABLE,
+                                        [CALLERS_TOO_DEEP] = PATH_TOO_DEEP};
+    live_ref site;
+    if (!make_sites(callers, &site))
+        return 0;
+    bool is_new = false;
+    live_ref path =
+        nodes_find_path(search->thread, search->node, names[callers->end], site, &is_new);
+    path_count += is_new;
+    if (is_new && callers->end == CALLERS_UNREADABLE)
+        recorder_warn("the stack of some MPI calls could not be read to its end, so their call "
+                      "paths lack the outer callers. Code on that stack has no unwind tables");
+    return path;
+}
+
+static bool watch_plugins(struct thread *thread)
+{
+    thread->trails.pass_plugins = thread_find(thread, UNDER_TRAILS, TRAILS_HOLD) ||
+                                  plugins_remember(thread, UNDER_TRAILS, TRAILS_HOLD, 1);
+    return thread->trails.pass_plugins;
+}
+
+static void learn(void *context)
+{
+    struct search *search = context;
+    struct trails *trails = &search->thread->trails;
+    struct callers callers;
+    callers_unwind(&callers, search->site, search->frame);
+    search->path = path_of(search, &callers);
+    if (!trails_have_room(trails, callers.word_count))
+        trails_forget(trails);
+    if (callers.has_trail && (search->path || !store_lock_would_fail()) &&
+        (!callers.passes_plugins || watch_plugins(search->thread)))
+        trails_add(trails, search->node, search->frame, callers.words, callers.word_count,
+                   search->path ? search->path : search->node);
+}
+
+static void note_limit(void)
+{
+    if (store_lock()) {
+        store_append(LIVE_PATH_LIMIT, &(struct live_record){0}, sizeof(struct live_record), "");
+        store_unlock();
+    }
+    recorder_warn("MPI was called by more than %" PRIu64 " call paths; calls by further ones "
+                  "count as '" PATH_TOO_MANY "'. Look for recursion, or raise max_paths",
+                  recorder_settings()->max_paths);
+}
+
+static void give_up(void *context)
+{
+    static atomic_bool is_noted;
+    const struct search *search = context;
+    if (!atomic_exchange(&is_noted, true))
+        note_limit();
+    trails_add_dead_end(&search->thread->trails, search->node, search->frame, search->node);
+}
+
+static void check(void *context)
+{
+    const struct search *search = context;
+    struct callers callers;
+    callers_unwind(&callers, search->site, search->frame);
+    if (path_of(search, &callers) != search->path)
+        recorder_warn("check_paths found a call of %s whose path differs from a full unwind. "
+                      "Please report this, and set call_paths=off",
+                      (const char *)store_at(((struct live_node *)store_at(search->node))->name));
+}
+
+static void run_timed(own_stack_work *work, struct search *search)
+{
+    uint64_t start = clock_ticks();
+    own_stack_try(work, search);
+    search->thread->live.extra_ticks += ticks_between(start, clock_ticks());
+}
+
+static bool is_ready(struct thread *thread)
+{
+    if (!thread->trails.words && unwinder != MISSING && recorder_settings()->call_paths)
+        trails_open(&thread->trails);
+    return thread->trails.words && unwinder == LOADED;
+}
+
+struct live_call *paths_find(struct thread *thread, struct live_call *node, uintptr_t site,
+                             uintptr_t frame)
+{
+    if (!is_ready(thread) || node == thread->overflow)
+        return node;
+    struct search search = {thread, thread_ref(thread, node), site, frame, 0};
+    search.path = trails_follow(&thread->trails, search.node, frame);
+    if (!search.path && path_count < recorder_settings()->max_paths)
+        run_timed(learn, &search);
+    else if (!search.path && trails_have_room(&thread->trails, 0))
+        run_timed(give_up, &search);
+    else if (search.path && search.path != search.node && recorder_settings()->check_paths)
+        run_timed(check, &search);
+    return search.path ? thread_at(thread, search.path) : node;
+}

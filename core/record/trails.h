@@ -1,0 +1,71 @@
+/* Finds the call path of a stack that was unwound before, without unwinding it again.
+ *
+ * An unwinder reads some words of the stack: return addresses, and saved registers where a frame's
+ * size varies. The place of each follows from the stack pointer and the words before it. A trail is
+ * those places with their values, so a stack that matches a trail would unwind as that one did.
+ * Comparing stops at the first difference, and so reads only what an unwinder would read too.
+ *
+ * The trails of a thread form a tree. One starts at an MPI node and a stack pointer, or branches
+ * off another at the word where the two differ. Nothing here changes errno. */
+#pragma once
+
+#include "core/live/table.h"
+
+struct stack_word {
+    const uintptr_t *place;
+    uintptr_t value;
+};
+
+/* Starts zeroed. */
+struct trails {
+    struct stack_word *words; /* null while the thread records no paths */
+    struct slot_table starts; /* the index of each trail's first word */
+    uint32_t used;
+    bool pass_plugins;
+};
+
+/* The place of a trail's last word. That never matches, and its value is the trail's ending. */
+extern __attribute__((visibility("hidden"))) const uintptr_t trail_end;
+
+/* As a slot's parent. It is odd, unlike a node. */
+static ALWAYS_INLINE live_ref trails_fork_at(const struct trails *trails,
+                                             const struct stack_word *word)
+{
+    return (live_ref)(word - trails->words) * 2 + 1;
+}
+
+/* The ending of the trail that the stack matches, or 0. `frame` is the stack pointer of the caller
+ * of the wrapper. */
+static ALWAYS_INLINE live_ref trails_follow(const struct trails *trails, live_ref node,
+                                            uintptr_t frame)
+{
+    for (uint64_t key = frame;;) {
+        const struct slot *slot = table_slot(&trails->starts, node, key);
+        while (UNLIKELY(slot->key != key || slot->parent != node)) {
+            if (!slot->key)
+                return 0;
+            slot = &trails->starts.slots[(slot - trails->starts.slots + 1) & trails->starts.mask];
+        }
+        const struct stack_word *word = &trails->words[slot->value];
+        while (*word->place == word->value)
+            word++;
+        if (LIKELY(word->place == &trail_end))
+            return (live_ref)word->value;
+        node = trails_fork_at(trails, word);
+        key = ~*word->place;
+    }
+}
+
+/* False if memory is short. */
+bool trails_open(struct trails *trails);
+void trails_close(struct trails *trails);
+
+bool trails_have_room(const struct trails *trails, unsigned count);
+void trails_forget(struct trails *trails);
+
+/* Adds the trail of a stack that matches none, if there is room. `ending` is not 0. */
+void trails_add(struct trails *trails, live_ref node, uintptr_t frame,
+                const struct stack_word *words, unsigned count, live_ref ending);
+
+/* Gives the ending to all stacks that leave the known trails where the present one does. */
+void trails_add_dead_end(struct trails *trails, live_ref node, uintptr_t frame, live_ref ending);

@@ -1,0 +1,8 @@
+/* A plugin that calls back, from a frame of ROOM bytes. */
+void pass(void (*callback)(void))
+{
+    char room[ROOM];
+    __asm__ volatile("" : : "r"(room) : "memory");
+    callback();
+    __asm__ volatile("" : : "r"(room) : "memory");
+}
