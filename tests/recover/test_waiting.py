@@ -23,7 +23,7 @@ def test_the_warning_says_how_much_memory_it_takes(job):
         assert [total["measured"] for total in profile["wait_totals"]] == measured
         assert {entry["rank"] for entry in profile["history"]} == {0, 1}
         assert "a warning" in job.report("waits", "out").stdout or measured
-        pattern = rf"the waiting {outcome} takes about (\d+) MiB, .* allows {memory}"
+        pattern = rf"the waiting {outcome} may take (\d+) MiB, .* allows {memory}"
         memory = str(int(re.fullmatch(pattern, warning)[1]) + 2)
     profile, warnings = recover(job, "--wait-memory", memory)
     assert ([total["measured"] for total in profile["wait_totals"]], warnings) == ([True] * 2, [])

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* What the analysis takes for each call or link, and for each rank of the job, present or not. */
+/* Room for the analysis: for each call or link, and for each rank of the job, present or not. */
 enum { BYTES_PER_ENTRY = 250, BYTES_PER_RANK = 4096 };
 
 enum { MOST_STEPS = 100000000 }; /* of all analysts */
@@ -141,9 +141,10 @@ static enum status analyse(struct job_waiting *waiting, const struct job_files *
 
 static char *too_large(const char *outcome, double bytes, int32_t mebibytes)
 {
-    return g_strdup_printf("the waiting %s about %.0f MiB, and --wait-memory of h5-report recover "
-                           "allows %d",
-                           outcome, ceil(bytes / mebibyte), mebibytes);
+    return g_strdup_printf(
+        "the waiting %s may take %.0f MiB, and --wait-memory of h5-report recover "
+        "allows %d",
+        outcome, ceil(bytes / mebibyte), mebibytes);
 }
 
 struct job_waiting *job_waiting_analyse(const struct job_files *files, int32_t mebibytes)
@@ -154,12 +155,11 @@ struct job_waiting *job_waiting_analyse(const struct job_files *files, int32_t m
     if (!needs.any_logs)
         return waiting;
     if (needs.excerpts > room)
-        waiting->warning = too_large("was not analysed: that takes", needs.excerpts, mebibytes);
+        waiting->warning = too_large("was not analysed: that", needs.excerpts, mebibytes);
     else if (analyse(waiting, files, needs.timelines <= room))
         waiting->warning = g_strdup("memory ran short, so the waiting was not analysed");
     else if (needs.timelines > room && isfinite(needs.timelines))
-        waiting->warning =
-            too_large("is estimated: to measure it takes", needs.timelines, mebibytes);
+        waiting->warning = too_large("is estimated: measuring it", needs.timelines, mebibytes);
     return waiting;
 }
 
