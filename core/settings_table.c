@@ -66,7 +66,7 @@ const struct setting settings_table[] = {
      .help = "Make Kokkos wait for each kernel, so that a device kernel's time is more than its "
              "launch. Kernels then no longer overlap."},
     {FIELD(openmp), .kind = SETTING_SWITCH, .fallback = "on",
-     .help = "Record OpenMP parallel regions and their barriers, if the runtime has OMPT."},
+     .help = "Record OpenMP parallel regions, with their waits at barriers and for locks."},
     {FIELD(cpu), .deadline = UNTIL_THE_END, .kind = SETTING_SWITCH, .fallback = "off",
      .help = "Measure each path's CPU time: in all, in the program and in the kernel."},
     {FIELD(memory), .deadline = UNTIL_THE_END, .kind = SETTING_SWITCH, .fallback = "off",

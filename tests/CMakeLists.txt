@@ -85,6 +85,7 @@ elseif(CMAKE_C_FLAGS MATCHES "-fsanitize=address")
   # The file's other tests compile with Clang, whose runtime for ASan is not GCC's.
   add_test(NAME libgomp
            COMMAND Python3::Interpreter -m pytest -q "--build=${PROJECT_BINARY_DIR}"
-                   tests/runtimes/test_openmp.py -k "workers_of_libgomp or local_scope"
+                   tests/runtimes/test_openmp.py tests/runtimes/test_teams.py
+                   -k "workers_of_libgomp or local_scope or test_teams"
            WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 endif()

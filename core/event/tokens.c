@@ -5,6 +5,7 @@
 #include "core/event/threads.h"
 #include "core/event/visits.h"
 #include "core/record/nodes.h"
+#include "core/record/trace.h"
 #include "core/record/values.h"
 
 static visit_token begin(struct thread *thread, struct live_node *node, const char *name,
@@ -85,6 +86,31 @@ void token_end(visit_token token)
         region_leave(thread, node, trace_is_on(thread));
     else
         end_slowly(token);
+}
+
+visit_token token_of_row(uintptr_t site, const char *name, enum node_kind kind)
+{
+    struct thread *thread = thread_get_recording();
+    const struct live_node *row = thread ? nodes_find_row_at(thread, site, kind, name) : NULL;
+    return row ? thread_ref(thread, row) : 0;
+}
+
+void token_count(visit_token row, uint64_t ticks)
+{
+    struct thread *thread = row ? thread_get_recording() : NULL;
+    if (thread && !thread->paused)
+        node_count_visit(thread_at(thread, (live_ref)row), ticks);
+}
+
+void token_end_row(visit_token row, uint64_t entered, uint64_t began)
+{
+    struct thread *thread = row ? thread_get_recording() : NULL;
+    uint64_t now = thread ? thread_time(thread) : 0;
+    if (!thread || (thread->paused && now == entered))
+        return;
+    node_count_visit(thread_at(thread, (live_ref)row), ticks_between(entered, now));
+    if (trace_is_on(thread))
+        trace_visit(thread, thread_at(thread, (live_ref)row), began, now);
 }
 
 void token_add(visit_token token, enum metric_role role, uint64_t amount)

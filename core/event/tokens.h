@@ -20,5 +20,15 @@ visit_token token_begin_call(uintptr_t site, const char *name, unsigned classes)
 /* Ends the visit and any inside it, if it is open on the calling thread. */
 void token_end(visit_token token);
 
+/* A row beside the tree, for what must leave the thread's path as it is. This opens no visit. */
+visit_token token_of_row(uintptr_t site, const char *name, enum node_kind kind);
+
+/* Counts a visit of such a row, unless the thread is paused. */
+void token_count(visit_token row, uint64_t ticks);
+
+/* Counts one that ends now, and puts it on the timeline. It began when the thread's clock showed
+ * `entered`, and the process's `began`. */
+void token_end_row(visit_token row, uint64_t entered, uint64_t began);
+
 /* Adds to a metric at the token's node, as values_add() does, unless the node's clock is paused. */
 void token_add(visit_token token, enum metric_role role, uint64_t amount);

@@ -30,6 +30,9 @@ enum kind_trait {
  * addition, and to a memory space an allocation. The kinds "other" are those that only the newer
  * writer of a file knows. A total has the optional metrics, inside nodes or not.
  *
+ * A team is a parallel region that is no step of its threads' paths, and a visit to a lock is a
+ * wait.
+ *
  * A call path is those of its parent's calls that had the same callers. Its site is the caller of
  * the function that made the call, or NONE, and that site's `caller` leads further out. Its name is
  * empty, or says why the outer callers are missing. An MPI node's paths, if it has any, add up to
@@ -64,7 +67,9 @@ enum kind_trait {
          KIND_PART | KIND_TIMED | KIND_METERED | KIND_REPEATS | KIND_DETAIL | KIND_UNASKED) \
     KIND(NODE_SYSTEM_CALL, "system_call", KIND_IN_TREE | KIND_SAMPLED)                      \
     KIND(NODE_SAMPLED_FILE, "sampled_file", KIND_IN_TREE | KIND_SAMPLED)                    \
-    KIND(NODE_FILE, "file", KIND_TIMED | KIND_REPEATS)
+    KIND(NODE_FILE, "file", KIND_TIMED | KIND_REPEATS)                                      \
+    KIND(NODE_TEAM, "team", KIND_TIMED | KIND_UNASKED | KIND_PARALLEL)                      \
+    KIND(NODE_LOCK, "lock", KIND_TIMED | KIND_UNASKED)
 
 /* The names of call paths that lack callers. */
 #define PATH_UNREADABLE "stack unreadable"

@@ -102,7 +102,19 @@ enum role_trait {
     ROLE(ROLE_FRAME_TIME, "frame_time", UNIT_NANOSECONDS, RULE_WITH_DESCENDANTS, ROLE_IS_OPTIONAL, \
          "The sum of sample_time and blocked_time")                                                \
     ROLE(ROLE_MAIN_FRAME_TIME, "main_frame_time", UNIT_NANOSECONDS, RULE_WITH_DESCENDANTS,         \
-         ROLE_IS_OPTIONAL, "The part of frame_time on the thread that started MPI")
+         ROLE_IS_OPTIONAL, "The part of frame_time on the thread that started MPI")                \
+    ROLE(ROLE_IMBALANCE_DELAY, "imbalance_delay", UNIT_NANOSECONDS, RULE_OWN, 0,                   \
+         "The busiest thread's work less the mean, from each barrier to the next")                 \
+    ROLE(ROLE_LOCK_WAIT, "lock_wait", UNIT_NANOSECONDS, RULE_OWN, 0,                               \
+         "Time of a region's threads in waiting for locks")                                        \
+    ROLE(ROLE_LOCK_DELAY, "lock_delay", UNIT_NANOSECONDS, RULE_OWN, 0,                             \
+         "How much longer that made the region")                                                   \
+    ROLE(ROLE_SERIAL_BEFORE, "serial_before", UNIT_NANOSECONDS, RULE_OWN, 0,                       \
+         "Useful time on one thread, since the previous parallel region")                          \
+    ROLE(ROLE_PARALLEL_TIME, "parallel_time", UNIT_NANOSECONDS, RULE_OWN, 0,                       \
+         "Useful time in a parallel region of several threads")                                    \
+    ROLE(ROLE_PARALLEL_WORK, "parallel_work", UNIT_NANOSECONDS, RULE_OWN, 0,                       \
+         "The part of that in which the mean thread worked")
 
 #define ROLE_CONSTANT(constant, ...) constant,
 enum metric_role { METRIC_ROLES(ROLE_CONSTANT) ROLE_COUNT };

@@ -232,6 +232,33 @@ struct live_node *nodes_find_row(struct thread *thread, enum node_kind kind, con
     return find_apart(thread, 0, kind, name, number);
 }
 
+static NEVER_INLINE struct live_node *add_row_at(struct thread *thread, uintptr_t address,
+                                                 enum node_kind kind, const char *name)
+{
+    live_ref site = thread->forgot_keys || is_below_node_limit() ? modules_add_site(address, 0) : 0;
+    if (!site)
+        return NULL;
+    /* The row outlasts the address of a plugin, so it is also known by its site. */
+    struct slot lasting = {.key = site, .parent = UNDER_ROWS};
+    live_ref known = thread_find(thread, lasting.parent, lasting.key);
+    struct live_node model = {.record.type = LIVE_NODE, .kind = kind, .site = site};
+    struct live_node *row = known                   ? thread_at(thread, known)
+                            : is_below_node_limit() ? add_counted(thread, lasting, model, name)
+                                                    : NULL;
+    if (row && modules_site_is_in_plugin(site))
+        plugins_remember(thread, UNDER_ROWS, nodes_site_key(address), thread_ref(thread, row));
+    else if (row && thread_reserve_slot(thread))
+        thread_remember(thread, UNDER_ROWS, nodes_site_key(address), thread_ref(thread, row));
+    return row;
+}
+
+struct live_node *nodes_find_row_at(struct thread *thread, uintptr_t site, enum node_kind kind,
+                                    const char *name)
+{
+    live_ref known = thread_find(thread, UNDER_ROWS, nodes_site_key(site));
+    return known ? thread_at(thread, known) : add_row_at(thread, site, kind, name);
+}
+
 struct live_node *nodes_find_under(struct thread *thread, live_ref path, enum node_kind kind,
                                    const char *name)
 {

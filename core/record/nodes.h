@@ -39,6 +39,10 @@ bool node_has_name(const struct live_node *node, const char *name, enum node_kin
 struct live_node *nodes_find_row(struct thread *thread, enum node_kind kind, const char *name,
                                  uint64_t number);
 
+/* The same for a row that is known by the return address `site`. */
+struct live_node *nodes_find_row_at(struct thread *thread, uintptr_t site, enum node_kind kind,
+                                    const char *name);
+
 /* The same for this thread's node under `path`, which is a node of any thread, or 0. */
 struct live_node *nodes_find_under(struct thread *thread, live_ref path, enum node_kind kind,
                                    const char *name);

@@ -16,6 +16,10 @@ void run_set_rank(const char *job, int rank, int job_size);
  * starts at the first event. */
 void run_start(const char *job, int rank, int job_size);
 
+/* The ticks of the run so far that the calling thread spent outside MPI. 0 unless it is the main
+ * thread, in the run, and outside MPI now. */
+uint64_t run_useful_ticks(void);
+
 /* Ends the run, at the start of MPI_Finalize. Calls are still recorded. */
 void run_end(void);
 

@@ -13,9 +13,9 @@ static bool find_in_table(struct loaded module, int table, int size, size_t firs
     size_t count = loaded_value(module, size) / sizeof *relocations;
     for (size_t i = first; i < count; i++) {
         const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
-        struct imported import = {names + symbol->st_name,
-                                  loaded_address(module, relocations[i].r_offset),
-                                  ELF64_ST_BIND(symbol->st_info) == STB_WEAK};
+        struct imported import = {
+            names + symbol->st_name, loaded_address(module, relocations[i].r_offset),
+            ELF64_ST_BIND(symbol->st_info) == STB_WEAK, (uint32_t)(symbol - symbols)};
         if (symbol->st_name && symbol->st_shndx == SHN_UNDEF && visit(import, context))
             return true;
     }
@@ -28,6 +28,23 @@ bool imports_find(struct loaded module, bool (*visit)(struct imported, void *con
     size_t nameless = loaded_value(module, DT_RELACOUNT);
     return find_in_table(module, DT_JMPREL, DT_PLTRELSZ, 0, visit, context) ||
            find_in_table(module, DT_RELA, DT_RELASZ, nameless, visit, context);
+}
+
+static const void *after(const void *record, size_t bytes)
+{
+    return bytes ? (const char *)record + bytes : NULL;
+}
+
+const char *imports_version(struct loaded module, struct imported import)
+{
+    const ElfW(Versym) *versions = loaded_table(module, DT_VERSYM);
+    const ElfW(Verneed) *file = versions ? loaded_table(module, DT_VERNEED) : NULL;
+    for (; file; file = after(file, file->vn_next))
+        for (const ElfW(Vernaux) *version = after(file, file->vn_aux); version;
+             version = after(version, version->vna_next))
+            if (version->vna_other == versions[import.symbol])
+                return (const char *)loaded_table(module, DT_STRTAB) + version->vna_name;
+    return "";
 }
 
 /* Undefined symbols come before those that a GNU hash table lists. */

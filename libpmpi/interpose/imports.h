@@ -8,7 +8,11 @@ struct imported {
     uintptr_t
         *slot; /* where the module keeps the address; a lazy one may still point into itself */
     bool is_weak;
+    uint32_t symbol; /* its number in the module's table */
 };
+
+/* The version of the name that the module asks for, such as "OMP_3.0"; or "". */
+const char *imports_version(struct loaded module, struct imported import);
 
 /* Calls `visit` for each, until it returns true. Returns whether it did. */
 bool imports_find(struct loaded module, bool (*visit)(struct imported, void *context),

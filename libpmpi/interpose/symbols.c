@@ -2,14 +2,16 @@
 
 #include <string.h>
 
-enum { MOST_NEEDED = 256, WORD_BITS = 8 * sizeof(ElfW(Addr)) };
+enum { MOST_NEEDED = 256, HIDDEN_VERSION = 0x8000, WORD_BITS = 8 * sizeof(ElfW(Addr)) };
 
 static void *address_if_named(struct loaded module, uint32_t index, const char *name)
 {
     const ElfW(Sym) *symbol = (const ElfW(Sym) *)loaded_table(module, DT_SYMTAB) + index;
     const char *names = loaded_table(module, DT_STRTAB);
     bool fits = symbol->st_shndx != SHN_UNDEF && strcmp(names + symbol->st_name, name) == 0;
-    return fits ? loaded_address(module, symbol->st_value) : NULL;
+    const ElfW(Versym) *versions = fits ? loaded_table(module, DT_VERSYM) : NULL;
+    bool is_outdated = versions && versions[index] & HIDDEN_VERSION;
+    return fits && !is_outdated ? loaded_address(module, symbol->st_value) : NULL;
 }
 
 static void *find_by_gnu_hash(struct loaded module, const uint32_t *table, const char *name)

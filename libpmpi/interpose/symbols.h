@@ -4,7 +4,7 @@
 
 #include "core/loaded.h"
 
-/* The module's own definition, or null. */
+/* The module's own definition, in its default version; or null. */
 void *symbols_find(struct loaded module, const char *name);
 
 /* The first definition in the module or in what it needs, in the dynamic linker's order, apart from

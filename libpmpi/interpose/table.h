@@ -37,6 +37,13 @@
 
 #define GOMP_NAMES(EACH)                          \
     EACH(GOMP_parallel)                           \
+    EACH(GOMP_parallel_start)                     \
+    EACH(GOMP_parallel_end)                       \
+    EACH(GOMP_parallel_sections_start)            \
+    EACH(GOMP_parallel_loop_static_start)         \
+    EACH(GOMP_parallel_loop_dynamic_start)        \
+    EACH(GOMP_parallel_loop_guided_start)         \
+    EACH(GOMP_parallel_loop_runtime_start)        \
     EACH(GOMP_parallel_reductions)                \
     EACH(GOMP_parallel_sections)                  \
     EACH(GOMP_parallel_loop_static)               \

@@ -3,13 +3,17 @@
 
 #include "core/record/recorder.h"
 #include "libpmpi/interpose/table.h"
+#include "libpmpi/openmp/locks.h"
 #include "libpmpi/openmp/team.h"
 
 #include <stdlib.h>
 
 enum { PARALLEL_BEGIN = 3, PARALLEL_END = 4, TASK_SCHEDULE = 6, IMPLICIT_TASK = 7 };
 enum { SYNC_REGION_WAIT = 16, SCOPE_BEGIN = 1, INITIAL_TASK = 1, LEAGUE = 0x40000000 };
-enum { SYNC_TASKWAIT = 5, SYNC_REDUCTION = 7 };
+enum { SYNC_TASKWAIT = 5, SYNC_REDUCTION = 7, MUTEX_ACQUIRE = 26, MUTEX_ACQUIRED = 27 };
+enum { MUTEX_TEST_LOCK = 2, MUTEX_TEST_NEST_LOCK = 4, MUTEX_CRITICAL, MUTEX_ATOMIC, MUTEX_ORDERED };
+
+enum { IS_IMPLICIT = 1 }; /* the profiler's own mark, in a task's data */
 
 union data {
     uint64_t value;
@@ -26,6 +30,7 @@ struct tool {
 };
 
 THREAD_LOCAL struct ompt_notice *ompt_next_region;
+static THREAD_LOCAL uint64_t asked_at; /* for a lock; 0 unless that is timed */
 
 static void on_parallel_begin(union data *task, const void *frame, union data *parallel,
                               unsigned size, int flags, const void *caller)
@@ -35,46 +40,68 @@ static void on_parallel_begin(union data *task, const void *frame, union data *p
     if (ompt_next_region)
         ompt_next_region->seen = true;
     ompt_next_region = NULL;
-    parallel->pointer = flags & LEAGUE || !site ? NULL : team_begin(site, size);
+    parallel->pointer = team_begin(flags & LEAGUE ? 0 : site, size, NODE_PARALLEL);
 }
 
 static void on_parallel_end(union data *parallel, union data *task, int flags, const void *caller)
 {
     (void)task, (void)flags, (void)caller;
-    if (parallel->pointer)
-        team_end(parallel->pointer);
+    team_end(parallel->pointer);
 }
 
 static void on_implicit_task(int scope, union data *parallel, union data *task, unsigned size,
                              unsigned index, int flags)
 {
-    (void)size;
-    if (!task || flags & INITIAL_TASK)
+    if (!task || flags & INITIAL_TASK || scope != SCOPE_BEGIN) {
+        team_join(NULL, index, 0);
         return;
-    if (scope == SCOPE_BEGIN) {
-        task->pointer = parallel && parallel->pointer ? team_join(parallel->pointer, index) : NULL;
-    } else if (task->pointer) {
-        member_leave(task->pointer);
-        task->pointer = NULL;
     }
+    struct team *team = parallel ? parallel->pointer : NULL;
+    if (team && index > 0)
+        thread_adopt(team_heritage(team));
+    team_join(team, index, size);
+    task->value = IS_IMPLICIT;
 }
 
 /* The kinds outside this range are all barriers. */
 static void on_wait(int kind, int scope, union data *parallel, union data *task, const void *caller)
 {
-    (void)parallel, (void)caller;
-    if (task && task->pointer && (kind < SYNC_TASKWAIT || kind > SYNC_REDUCTION))
-        member_set_at_barrier(task->pointer, scope == SCOPE_BEGIN);
+    (void)parallel, (void)task, (void)caller;
+    if (kind >= SYNC_TASKWAIT && kind <= SYNC_REDUCTION)
+        return;
+    if (scope == SCOPE_BEGIN)
+        member_begin_wait();
+    else
+        member_end_wait(true);
 }
 
-/* Only implicit tasks have a pointer. */
 static void on_task_schedule(union data *prior, int status, union data *next)
 {
     (void)status;
-    if (prior && prior->pointer)
-        member_set_in_task(prior->pointer, true);
-    if (next && next->pointer)
-        member_set_in_task(next->pointer, false);
+    if (prior && prior->value == IS_IMPLICIT)
+        member_set_in_task(true);
+    if (next && next->value == IS_IMPLICIT)
+        member_set_in_task(false);
+}
+
+static void on_mutex_acquire(int kind, unsigned hint, unsigned implementation, uint64_t mutex,
+                             const void *caller)
+{
+    (void)hint, (void)implementation, (void)mutex, (void)caller;
+    bool may_wait = kind != MUTEX_TEST_LOCK && kind != MUTEX_TEST_NEST_LOCK;
+    asked_at = may_wait && member_has_company() ? clock_ticks() : 0;
+}
+
+static void on_mutex_acquired(int kind, uint64_t mutex, const void *caller)
+{
+    (void)mutex;
+    if (asked_at)
+        lock_acquired(kind == MUTEX_CRITICAL  ? LOCK_CRITICAL
+                      : kind == MUTEX_ATOMIC  ? LOCK_ATOMIC
+                      : kind == MUTEX_ORDERED ? LOCK_ORDERED
+                                              : LOCK_ROUTINE,
+                      (uintptr_t)caller, asked_at);
+    asked_at = 0;
 }
 
 static int initialize(look_up_function look_up, int device, union data *data)
@@ -88,6 +115,8 @@ static int initialize(look_up_function look_up, int device, union data *data)
     set_callback(IMPLICIT_TASK, (function)on_implicit_task);
     set_callback(SYNC_REGION_WAIT, (function)on_wait);
     set_callback(TASK_SCHEDULE, (function)on_task_schedule);
+    set_callback(MUTEX_ACQUIRE, (function)on_mutex_acquire);
+    set_callback(MUTEX_ACQUIRED, (function)on_mutex_acquired);
     return 1;
 }
 

@@ -2,133 +2,326 @@
 
 #include "core/event/tokens.h"
 #include "core/live/store.h"
+#include "core/record/recorder.h"
+#include "core/run/run.h"
+#include "libpmpi/openmp/effort.h"
+#include "libpmpi/openmp/locks.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* Times are in ticks. */
-struct member {
-    _Alignas(LIVE_ALIGNMENT) struct team *team; /* null until it joins */
+enum { MOST_THREADS = 4096, CACHE_LINE = 64 };
+
+/* In nanoseconds. To judge a phase reads a cache line of each thread, so a shorter one is joined to
+ * the next. */
+static const double shortest_phase = 100e3;
+
+/* What a member shows to the first. Times are in ticks. */
+struct seat {
+    _Alignas(CACHE_LINE) uint64_t team_began; /* another value is left from an earlier team */
     uint64_t joined;
-    bool at_barrier, in_task;
-    /* One word, since it is read while it may change: the ticks waited, less the start of the wait
-     * in progress if there is one. Only then is it negative. */
-    _Atomic int64_t waited;
+    struct effort efforts[2]; /* since then. Phases alternate, so the last one can be read. */
+};
+
+/* For its own thread alone. */
+struct member {
+    struct team *team;
+    struct seat *seat; /* null in a team of one */
+    uint64_t busy, busy_since, lock_ticks_before, mpi_ticks_before;
+    unsigned phase;
+    unsigned hidden; /* open regions of its own that are not recorded */
+    bool has_company, at_barrier, in_task;
 };
 
 struct team {
-    _Atomic unsigned users;
-    unsigned size;
-    visit_token token;
+    /* Workers read these. */
+    uint64_t began;
     struct heritage heritage;
-    struct member members[];
+    unsigned capacity;
+    atomic_bool lost_task;
+
+    _Alignas(CACHE_LINE) struct member first;
+    struct member *outer;
+    enum node_kind kind;
+    visit_token token;
+    uint64_t entered; /* on the thread's clock */
+    unsigned size;
+    bool leads; /* it is the main thread's outermost team of several, in the run */
+    uint64_t judged_at;
+    struct effort *judged; /* by seat */
+    struct seat seats[];
 };
 
-struct tally {
-    uint64_t threads, time, wait, most_work;
-};
+static THREAD_LOCAL struct member *this_member, as_worker;
+static struct team *_Atomic spare;
 
-struct team *team_begin(uintptr_t site, unsigned size)
+/* The main thread's useful time, up to which serial_before and parallel_time are recorded. */
+static uint64_t useful_recorded;
+
+static struct team *take_team(unsigned capacity)
 {
-    visit_token token = token_begin_at(site, "omp parallel", NODE_PARALLEL);
+    struct team *team = atomic_exchange(&spare, NULL);
+    if (team && team->capacity >= capacity)
+        return team;
     int saved_errno = errno;
-    struct team *team =
-        token ? aligned_alloc(LIVE_ALIGNMENT, sizeof *team + size * sizeof *team->members) : NULL;
+    free(team);
+    size_t size = sizeof *team + 2 * sizeof *team->seats * capacity;
+    team = aligned_alloc(CACHE_LINE, size);
     errno = saved_errno;
-    if (!team) {
-        token_end(token);
-        return NULL;
+    if (team) {
+        memset(team, 0, size);
+        team->capacity = capacity;
+        team->judged = (struct effort *)(void *)(team->seats + capacity);
     }
-    *team = (struct team){.users = 1, .size = size, .token = token, .heritage = thread_heritage()};
-    for (unsigned i = 0; i < size; i++)
-        team->members[i] = (struct member){0};
     return team;
 }
 
-static void release(struct team *team)
+static void give_back(struct team *team)
 {
-    if (--team->users == 0)
-        free(team);
+    int saved_errno = errno;
+    free(atomic_exchange(&spare, team));
+    errno = saved_errno;
 }
 
-static struct tally add_up(const struct team *team)
+static visit_token open_node(uintptr_t site, enum node_kind kind)
 {
-    struct tally tally = {0};
-    uint64_t now = clock_ticks();
-    for (const struct member *member = team->members; member < team->members + team->size;
-         member++) {
-        if (!member->team)
-            continue;
-        int64_t waited = member->waited;
-        uint64_t time = ticks_between(member->joined, now);
-        uint64_t wait = waited < 0 ? ticks_between((uint64_t)-waited, now) : (uint64_t)waited;
-        uint64_t work = ticks_between(wait, time);
-        tally.threads++;
-        tally.time += time;
-        tally.wait += time - work;
-        tally.most_work = work > tally.most_work ? work : tally.most_work;
+    return node_kind_in_tree(kind) ? token_begin_at(site, "omp parallel", kind)
+                                   : token_of_row(site, "omp parallel", kind);
+}
+
+struct team *team_begin(uintptr_t site, unsigned size, enum node_kind kind)
+{
+    struct team *team = site && size <= MOST_THREADS ? take_team(size) : NULL;
+    visit_token token = team ? open_node(site, kind) : 0;
+    if (!token) {
+        if (team)
+            give_back(team);
+        if (this_member)
+            this_member->hidden++;
+        return NULL;
     }
-    return tally;
+    team->began = team->judged_at = clock_ticks();
+    team->entered =
+        this_thread->paused ? this_thread->time : team->began - this_thread->live.lost_ticks;
+    team->heritage = thread_heritage();
+    atomic_store_explicit(&team->lost_task, false, memory_order_relaxed);
+    team->outer = this_member;
+    team->kind = kind;
+    team->token = token;
+    team->size = 1;
+    team->leads = false;
+    return team;
 }
 
-static uint64_t nanoseconds(uint64_t ticks)
+struct heritage team_heritage(const struct team *team)
 {
-    return (uint64_t)((double)ticks * store_header->tick_length);
+    return team->heritage;
 }
 
-static void record(visit_token token, struct tally tally)
+static void record(const struct team *team, enum metric_role role, uint64_t ticks)
 {
-    uint64_t mean_work = (tally.time - tally.wait) / tally.threads;
-    token_add(token, ROLE_TEAM_TIME, nanoseconds(tally.time));
-    token_add(token, ROLE_BARRIER_WAIT, nanoseconds(tally.wait));
-    token_add(token, ROLE_THREAD_IMBALANCE, nanoseconds(ticks_between(mean_work, tally.most_work)));
-    token_add(token, ROLE_PEAK_THREADS, tally.threads);
+    token_add(team->token, role, (uint64_t)((double)ticks * store_header->tick_length));
+}
+
+static void record_any(const struct team *team, enum metric_role role, uint64_t ticks)
+{
+    if (ticks)
+        record(team, role, ticks);
+}
+
+static uint64_t take_useful_ticks(void)
+{
+    uint64_t ticks = ticks_between(useful_recorded, run_useful_ticks());
+    useful_recorded += ticks;
+    return ticks;
+}
+
+static void join_as_first(struct team *team, unsigned size)
+{
+    team->size = size < team->capacity ? size : team->capacity;
+    memset(team->judged, 0, team->size * sizeof *team->judged);
+    team->leads = size > 1 && !(team->outer && team->outer->has_company) && run_useful_ticks();
+    if (team->leads)
+        record(team, ROLE_SERIAL_BEFORE, take_useful_ticks());
+}
+
+void team_join(struct team *team, unsigned index, unsigned size)
+{
+    if (!team || index >= team->capacity) {
+        if (index > 0)
+            this_member = NULL;
+        return;
+    }
+    if (index == 0)
+        join_as_first(team, size);
+    struct member *member = this_member = index ? &as_worker : &team->first;
+    *member = (struct member){.team = team,
+                              .lock_ticks_before = lock_ticks,
+                              .mpi_ticks_before = this_thread->live.mpi_ticks,
+                              .has_company = size > 1 || (team->outer && team->outer->has_company)};
+    if (size == 1)
+        return;
+    member->busy_since = clock_ticks();
+    member->seat = &team->seats[index];
+    *member->seat = (struct seat){.team_began = team->began, .joined = member->busy_since};
+}
+
+static void record_phase(const struct team *team, const struct efforts *phase)
+{
+    bool knows_work = !team->lost_task;
+    record(team, ROLE_IMBALANCE_DELAY, knows_work ? efforts_imbalance(phase) : 0);
+    record_any(team, ROLE_LOCK_WAIT, phase->in_locks.sum);
+    record_any(team, ROLE_LOCK_DELAY, efforts_lock_delay(phase));
+    token_add(team->token, ROLE_PEAK_THREADS, phase->threads);
+    if (!team->leads)
+        return;
+    uint64_t time = take_useful_ticks(), work = phase->work.sum / phase->threads;
+    record(team, ROLE_PARALLEL_TIME, time);
+    record(team, ROLE_PARALLEL_WORK, knows_work && work < time ? work : time);
+}
+
+static void judge_seat(struct team *team, unsigned index, struct effort effort,
+                       struct efforts *phase)
+{
+    efforts_add(phase, team->judged[index], effort);
+    if (effort.busy > team->judged[index].busy)
+        team->judged[index] = effort;
+}
+
+/* The first member has a seat, so neither this nor the next finds a team without threads. */
+static void judge_phase(struct team *team, unsigned number)
+{
+    struct efforts phase = {0};
+    for (unsigned i = 0; i < team->size; i++)
+        if (team->seats[i].team_began == team->began)
+            judge_seat(team, i, team->seats[i].efforts[number % 2], &phase);
+    record_phase(team, &phase);
+}
+
+static void judge_whole(struct team *team, uint64_t now)
+{
+    struct efforts phase = {0}, whole = {0};
+    uint64_t time = 0;
+    for (unsigned i = 0; i < team->size; i++) {
+        const struct seat *seat = &team->seats[i];
+        if (seat->team_began != team->began)
+            continue;
+        struct effort last = seat->efforts[seat->efforts[1].busy > seat->efforts[0].busy];
+        judge_seat(team, i, last, &phase);
+        efforts_add(&whole, (struct effort){0}, last);
+        time += ticks_between(seat->joined, now);
+    }
+    record_phase(team, &phase);
+    record(team, ROLE_TEAM_TIME, time);
+    record(team, ROLE_BARRIER_WAIT, team->lost_task ? 0 : ticks_between(whole.busy.sum, time));
+    record(team, ROLE_THREAD_IMBALANCE, team->lost_task ? 0 : efforts_imbalance(&whole));
+}
+
+static void record_alone(const struct team *team, uint64_t now)
+{
+    record(team, ROLE_TEAM_TIME, ticks_between(team->began, now));
+    record(team, ROLE_BARRIER_WAIT, 0);
+    record(team, ROLE_THREAD_IMBALANCE, 0);
+    token_add(team->token, ROLE_PEAK_THREADS, 1);
 }
 
 void team_end(struct team *team)
 {
-    struct tally tally = add_up(team);
-    token_end(team->token);
-    if (tally.threads)
-        record(team->token, tally);
-    release(team);
+    if (!team) {
+        if (this_member && this_member->hidden)
+            this_member->hidden--;
+        return;
+    }
+    uint64_t now = clock_ticks();
+    if (team->size > 1) {
+        member_begin_wait();
+        judge_whole(team, now);
+    } else {
+        record_alone(team, now);
+    }
+    if (node_kind_in_tree(team->kind))
+        token_end(team->token);
+    else
+        token_end_row(team->token, team->entered, team->began);
+    this_member = team->outer;
+    give_back(team);
 }
 
-struct member *team_join(struct team *team, unsigned index)
+static struct member *seated(void)
 {
-    if (index > 0)
-        thread_adopt(team->heritage);
-    if (index >= team->size)
-        return NULL;
-    team->users++;
-    struct member *member = &team->members[index];
-    member->joined = clock_ticks();
-    member->team = team;
-    return member;
+    struct member *member = this_member;
+    return member && member->seat && !member->hidden ? member : NULL;
 }
 
-void member_leave(struct member *member)
+static bool waits(const struct member *member)
 {
-    release(member->team);
+    return member->at_barrier && !member->in_task;
 }
 
-static void update(struct member *member)
+bool member_waits(void)
 {
-    int64_t waited = atomic_load_explicit(&member->waited, memory_order_relaxed);
-    bool waits = member->at_barrier && !member->in_task;
-    if (waits != (waited < 0))
-        atomic_store_explicit(&member->waited, waited + (waits ? -1 : 1) * (int64_t)clock_ticks(),
-                              memory_order_relaxed);
+    return seated() && waits(this_member);
 }
 
-void member_set_at_barrier(struct member *member, bool at_barrier)
+bool member_has_company(void)
 {
+    return this_member && this_member->has_company && !waits(this_member);
+}
+
+static void set_state(struct member *member, bool at_barrier, bool in_task)
+{
+    bool waited = waits(member);
     member->at_barrier = at_barrier;
-    update(member);
+    member->in_task = in_task;
+    if (waits(member) == waited)
+        return;
+    if (waited) {
+        member->busy_since = clock_ticks();
+        return;
+    }
+    member->busy += ticks_between(member->busy_since, clock_ticks());
+    member->seat->efforts[member->phase % 2] =
+        (struct effort){member->busy, lock_ticks - member->lock_ticks_before,
+                        this_thread->live.mpi_ticks - member->mpi_ticks_before};
 }
 
-void member_set_in_task(struct member *member, bool in_task)
+void member_begin_wait(void)
 {
-    member->in_task = in_task;
-    update(member);
+    struct member *member = seated();
+    if (member)
+        set_state(member, true, member->in_task);
+}
+
+void member_end_wait(bool ends_phase)
+{
+    struct member *member = seated();
+    if (!member)
+        return;
+    set_state(member, false, member->in_task);
+    member->phase += ends_phase;
+    if (!ends_phase || member == &as_worker)
+        return;
+    struct team *team = member->team;
+    uint64_t length = ticks_between(team->judged_at, member->busy_since);
+    if ((double)length * store_header->tick_length >= shortest_phase) {
+        team->judged_at = member->busy_since;
+        judge_phase(team, member->phase - 1);
+    }
+}
+
+void member_set_in_task(bool in_task)
+{
+    struct member *member = seated();
+    if (member)
+        set_state(member, member->at_barrier, in_task);
+}
+
+void member_lose_task(void)
+{
+    if (!seated() || this_member->team->lost_task)
+        return;
+    this_member->team->lost_task = true;
+    recorder_warn("the program has too many OpenMP task constructs, so the barrier waits of some "
+                  "parallel regions are not recorded");
 }

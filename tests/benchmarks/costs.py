@@ -72,6 +72,23 @@ def kernels(bench, _):
         row(name, over_floor(figures, "hooks"), over_floor(figures, "kernel"))
 
 
+def openmp(bench, _):
+    own = tools.pmpiprof(bench.build)
+    bare, profiled = (
+        bench.quietest(5, tool, "openmp.c", flags=("-fopenmp",)) for tool in (tools.bare(), own)
+    )
+    table("Empty construct on libgomp", "Nanoseconds")
+    for key, name in (
+        ("region", "Parallel region of two threads"),
+        ("alone", "Parallel region of one"),
+        ("barrier", "Barrier"),
+        ("critical", "Critical section that is free"),
+        ("lock", "Lock that is free"),
+        ("task", "Task"),
+    ):
+        row(name, change(bare[key], profiled[key], 0))
+
+
 def sampling(bench, _):
     figures = bench.run(tools.pmpiprof(bench.build, "sample"), "sampled.c")
     table("Sampling", "CPU time")
@@ -143,7 +160,7 @@ def melt(bench, _):
 
 CASES = {
     case.__name__: case
-    for case in (events, options, kernels, sampling, messages, ends, wide, waits, melt)
+    for case in (events, options, kernels, openmp, sampling, messages, ends, wide, waits, melt)
 }
 
 

@@ -1,6 +1,7 @@
 /* Usage: gain CASE FIXED. Two ranks with a fault, or with FIXED 1 the same work after the fix that
  * its finding advises. Prints the seconds between MPI_Init and MPI_Finalize. */
 #include <mpi.h>
+#include <omp.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -132,13 +133,40 @@ static void communication(int step)
         swap(fixed ? HUGE / 10 : HUGE);
 }
 
-/* One rank with two threads. */
+/* These three have one rank with two threads. */
 static void thread_imbalance(int step)
 {
     (void)step;
+    omp_set_schedule(fixed ? omp_sched_dynamic : omp_sched_static, 0);
+#pragma omp parallel for num_threads(2) schedule(runtime)
+    for (int i = 0; i < 60; i++)
+        work(i < 30 ? 3 : 1);
+    meet();
+}
+
+static void lock_contention(int step)
+{
+    (void)step;
 #pragma omp parallel for num_threads(2)
-    for (int thread = 0; thread < 2; thread++)
-        work(fixed ? 60 : thread ? 90 : 30);
+    for (int i = 0; i < 120; i++) {
+        if (fixed)
+            work(1);
+        else
+#pragma omp critical
+            work(1);
+    }
+    meet();
+}
+
+static void idle_threads(int step)
+{
+    (void)step;
+#pragma omp parallel for num_threads(2) if (fixed)
+    for (int i = 0; i < 80; i++)
+        work(1);
+#pragma omp parallel for num_threads(2)
+    for (int i = 0; i < 40; i++)
+        work(1);
     meet();
 }
 
@@ -178,11 +206,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*step)(int step);
-    } cases[] = {CASE(imbalance),        CASE(serial),        CASE(moving_imbalance),
-                 CASE(pipeline),         CASE(late_receiver), CASE(small_messages),
-                 CASE(polling),          CASE(file_io),       CASE(communication),
-                 CASE(thread_imbalance), CASE(shared_cores),  CASE(slowdown),
-                 CASE(sudden_slowdown)};
+    } cases[] = {CASE(imbalance),        CASE(serial),          CASE(moving_imbalance),
+                 CASE(pipeline),         CASE(late_receiver),   CASE(small_messages),
+                 CASE(polling),          CASE(file_io),         CASE(communication),
+                 CASE(thread_imbalance), CASE(shared_cores),    CASE(slowdown),
+                 CASE(sudden_slowdown),  CASE(lock_contention), CASE(idle_threads)};
     memset(outgoing, 1, sizeof outgoing);
     memset(incoming, 1, sizeof incoming);
     MPI_Init(&argc, &argv);

@@ -38,12 +38,19 @@ CASES = {
     "slowdown": Case("slowdown", "slowdown", "Stop one rank's work from growing"),
     "sudden_slowdown": Case("sudden_slowdown", "slowdown", "Keep all ranks at the first pace"),
     "thread_imbalance": Case(
+        "thread_imbalance", "thread_imbalance", "Use `schedule(dynamic)`", ranks=1
+    ),
+    "ompt": Case(
         "thread_imbalance",
         "thread_imbalance",
-        "Split the loop evenly",
+        "The same, found through OMPT",
         ranks=1,
         preload="libomp.so.5",
     ),
+    "lock_contention": Case(
+        "lock_contention", "lock_contention", "Use a reduction, not a critical section", ranks=1
+    ),
+    "idle_threads": Case("idle_threads", "idle_threads", "Share the serial loop out", ranks=1),
     "shared_cores": Case("shared_cores", "shared_cores", "Give each rank a core"),
 }
 

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 from harness import Job
 from pytest import approx
+from runtimes.compilers import compile_by_clang
 
 SOURCE = (Path(__file__).parent / "openmp.c").read_text().splitlines()
 FORMS = {"dynamic": 60, "runtime": 60, "section": 4, "reduction": 6}
@@ -17,13 +18,6 @@ def profile_of(build, folder, program, *before):
 @pytest.fixture(scope="module")
 def from_gcc(build):
     return build.compile("runtimes/openmp.c", "-fopenmp", link=True)
-
-
-def compile_by_clang(build, source, *flags):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("OMPI_CC", "clang")
-        patch.setenv("MPICH_CC", "clang")
-        return build.compile(source, *flags, link=True)
 
 
 @pytest.fixture(scope="module")

@@ -17,7 +17,9 @@
     KIND(small_messages_kind)   \
     KIND(file_io_kind)          \
     KIND(communication_kind)    \
-    KIND(thread_imbalance_kind)
+    KIND(thread_imbalance_kind) \
+    KIND(lock_contention_kind)  \
+    KIND(idle_threads_kind)
 
 #define DECLARE(kind) extern const struct finding_kind kind;
 #define ADDRESS(kind) &(kind),
@@ -75,6 +77,7 @@ static void apply_rules(struct inquiry *inquiry, bool ranks_compare)
                           (double)inquiry->job.path_error <= most_path_error * inquiry->run;
     if (!inquiry->status && ranks_compare)
         compare_ranks(inquiry);
+    inquiry->thread_loads = thread_loads_read(inquiry);
     for (size_t i = 0; !inquiry->status && i < COUNT_OF(kinds); i++) {
         inquiry->kind = kinds[i];
         if (ranks_compare || !kinds[i]->compares_ranks)
@@ -143,6 +146,10 @@ static void conclude(struct analysis *analysis, const struct inquiry *inquiry)
         analysis->verdict = "No findings, but some ranks spend much more time between polls than "
                             "others. That counts as work. If they only sleep there, they wait for "
                             "the ranks that poll least.";
+    else if (analysis->thread_efficiency.is_known &&
+             analysis->thread_efficiency.whole < least_healthy)
+        analysis->verdict = "No findings, but the OpenMP threads lose much of the run, and no "
+                            "single cause is large enough to name. The view threads has the parts.";
     else
         analysis->verdict = explain_loss(inquiry);
     analysis->healthy = !analysis->verdict;
@@ -165,6 +172,10 @@ enum status analysis_make(struct analysis *analysis, struct profile_file *file)
     *analysis = (struct analysis){.efficiency = efficiency_of(profile, &inquiry.job)};
     if (!inquiry.status && run >= shortest_run)
         apply_rules(&inquiry, !analysis->efficiency.absent);
+    else
+        inquiry.thread_loads = thread_loads_read(&inquiry);
+    analysis->thread_efficiency = thread_efficiency_of(profile, inquiry.thread_loads);
+    g_array_unref(inquiry.thread_loads);
     g_array_sort(inquiry.findings, by_importance);
     analysis->count = inquiry.findings->len;
     analysis->findings = (struct finding *)(void *)g_array_free(inquiry.findings, FALSE);

@@ -4,9 +4,11 @@
 #include "tools/analysis/efficiency.h"
 #include "tools/analysis/finding.h"
 #include "tools/analysis/rank_roles.h"
+#include "tools/analysis/thread_loads.h"
 
 struct analysis {
     struct efficiency efficiency;
+    struct thread_efficiency thread_efficiency;
     struct rank_roles roles;
     struct finding *findings; /* shared cores first, then the largest gain first */
     size_t count;

@@ -20,6 +20,7 @@ struct inquiry {
     struct rank_roles roles;
     struct pieces *pieces;
 
+    GArray *thread_loads; /* see thread_loads.h */
     GArray *findings;
     const struct finding_kind *kind; /* that is being looked for */
     enum status status;      /* a finder that fails to read sets it, which ends the inquiry */

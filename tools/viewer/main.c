@@ -26,6 +26,7 @@ static const struct view {
     {"ranks", ranks_main, "Each rank or host, as a whole or in one piece of code"},
     {"waits", waits_main, "Who waits where, for whom, and because of which code"},
     {"critical-path", critical_path_main, "The code and messages that set the length of the run"},
+    {"threads", threads_main, "OpenMP: parallel regions, imbalance, locks and serial code"},
     {"history", history_main, "The ranks over time: MPI time, calls, memory and file I/O"},
     {"matrix", matrix_main, "Who sends to whom: a heat map, and the heaviest pairs"},
     {"sizes", sizes_main, "Histograms of message sizes, by call site"},

@@ -15,7 +15,11 @@
 #include <unistd.h>
 
 enum { MOST_NODES = 32, SAMPLE_PERIOD = 10000000 };
-enum { METRIC_SAMPLE_TIME = BUILT_IN_METRICS, METRIC_UNEVEN, METRIC_SAMPLES, METRIC_COUNT };
+enum { METRIC_SAMPLE_TIME = BUILT_IN_METRICS, METRIC_UNEVEN, METRIC_SAMPLES };
+
+static const enum metric_role team_roles[] = {
+    ROLE_PEAK_THREADS, ROLE_SERIAL_BEFORE, ROLE_PARALLEL_TIME, ROLE_PARALLEL_WORK, ROLE_LOCK_DELAY};
+enum { METRIC_COUNT = METRIC_SAMPLES + 1 + COUNT_OF(team_roles) };
 
 enum { INFERRED_COUNT = ROLE_CRITICAL_BEFORE - ROLE_WAIT_TIME + 1 };
 
@@ -41,6 +45,8 @@ static struct profile *create_profile(int ranks)
     profile_add_metric(profile, sample_time);
     profile_add_metric(profile, metric_of_role(ROLE_THREAD_IMBALANCE, NULL));
     profile_add_metric(profile, metric_of_role(ROLE_SAMPLES, NULL));
+    for (size_t i = 0; i < COUNT_OF(team_roles); i++)
+        profile_add_metric(profile, metric_of_role(team_roles[i], NULL));
     return profile;
 }
 
@@ -155,6 +161,13 @@ void scene_parallel(struct scene *scene, uint32_t node, double seconds, double u
     for (int id = 0; id < scene->count; id++)
         scene_rank(scene, id)->columns[METRIC_UNEVEN].values[node] +=
             (uint64_t)llround(uneven * 1e9);
+}
+
+void scene_measure(struct scene *scene, int rank, uint32_t node, enum metric_role role,
+                   double amount)
+{
+    scene_rank(scene, rank)->columns[profile_find_role(scene->profile, role)].values[node] +=
+        (uint64_t)llround(metric_roles[role].unit == UNIT_NANOSECONDS ? amount * 1e9 : amount);
 }
 
 void scene_offload(struct scene *scene, int rank, uint32_t node, double seconds)

@@ -24,6 +24,10 @@ void scene_work(struct scene *scene, int rank, uint32_t node, double seconds);
 /* Each rank runs a parallel region, whose busiest thread works `uneven` longer than the mean. */
 void scene_parallel(struct scene *scene, uint32_t node, double seconds, double uneven);
 
+/* Adds to one of the other metrics of parallel regions: seconds, or a number of threads. */
+void scene_measure(struct scene *scene, int rank, uint32_t node, enum metric_role role,
+                   double amount);
+
 /* A device works for the rank in `node`, while the rank's own clock stands still. */
 void scene_offload(struct scene *scene, int rank, uint32_t node, double seconds);
 

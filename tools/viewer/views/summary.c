@@ -7,6 +7,7 @@
 #include "tools/viewer/views/caveats.h"
 #include "tools/viewer/views/measures.h"
 #include "tools/viewer/views/summary_parts.h"
+#include "tools/viewer/views/thread_figures.h"
 #include "tools/viewer/views/views.h"
 
 /* Off a terminal, the summary still goes to a person: to a job's log, or to summary.txt. */
@@ -124,6 +125,7 @@ static enum status print_above_table(const struct layout *layout, const struct p
     const struct page prose = fitted(page);
     print_heading(layout->file, &prose);
     print_efficiency(&analysis->efficiency, &prose);
+    thread_figures_print(&analysis->thread_efficiency, &prose);
     double run = (double)profile_file_profile(layout->file)->totals[TOTAL_RUN].max;
     print_roles(&analysis->roles, run, &prose);
     enum status status = STATUS_OK;

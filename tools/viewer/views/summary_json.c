@@ -1,6 +1,7 @@
 /* The summary for programs. */
 #include "io/export/json.h"
 #include "tools/viewer/views/summary_parts.h"
+#include "tools/viewer/views/thread_figures.h"
 
 #include <math.h>
 
@@ -78,6 +79,7 @@ void summary_put_verdict(struct json_writer *json, struct profile_file *file,
                     profile->totals[TOTAL_PROFILER].sum);
     json_put_bool(json, "healthy", analysis->healthy);
     put_efficiency(json, &analysis->efficiency);
+    thread_figures_put(json, &analysis->thread_efficiency);
     put_roles(json, &analysis->roles);
     json_open_line(json, "findings", '[');
     for (size_t i = 0; i < analysis->count; i++)

@@ -7,6 +7,7 @@ int samples_main(int argc, char **argv);
 int ranks_main(int argc, char **argv);
 int waits_main(int argc, char **argv);
 int critical_path_main(int argc, char **argv);
+int threads_main(int argc, char **argv);
 int history_main(int argc, char **argv);
 int matrix_main(int argc, char **argv);
 int sizes_main(int argc, char **argv);

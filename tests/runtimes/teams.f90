@@ -1,0 +1,25 @@
+! Fortran has lock routines of its own.
+program teams
+  use mpi
+  use omp_lib
+  implicit none
+  integer(omp_lock_kind) :: lock
+  integer :: error, total
+  double precision :: start
+
+  call MPI_Init(error)
+  call omp_init_lock(lock)
+  total = 0
+  !$omp parallel num_threads(2) private(start) ! the team
+  if (omp_get_thread_num() == 0) call omp_set_lock(lock)
+  !$omp barrier
+  if (omp_get_thread_num() == 1) call omp_set_lock(lock) ! the lock
+  start = omp_get_wtime()
+  do while (omp_get_thread_num() == 0 .and. omp_get_wtime() < start + 0.2)
+  end do
+  total = total + 1
+  call omp_unset_lock(lock)
+  !$omp end parallel
+  if (total /= 2) error stop
+  call MPI_Finalize(error)
+end program

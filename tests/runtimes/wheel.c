@@ -1,0 +1,25 @@
+/* A module that is given a libgomp of its own. On another, its barrier would hold no one. */
+#include <omp.h>
+#include <unistd.h>
+
+int wheel_count(void)
+{
+    int count = 0, seen = 0;
+    omp_lock_t lock;
+    omp_init_lock(&lock);
+#pragma omp parallel num_threads(2) reduction(+ : seen)
+    {
+        if (omp_get_thread_num() == 0)
+            omp_set_lock(&lock);
+#pragma omp barrier
+        if (omp_get_thread_num() == 0)
+            usleep(80000);
+        else
+            omp_set_lock(&lock);
+        count++;
+        omp_unset_lock(&lock);
+#pragma omp barrier
+        seen += count;
+    }
+    return seen;
+}
