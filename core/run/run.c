@@ -75,14 +75,14 @@ void run_start(const char *job, int rank, int job_size)
     logbook_open(thread);
 }
 
-uint64_t run_useful_ticks(void)
+uint64_t run_useful_ticks(uint64_t time)
 {
     const struct thread *thread = this_thread;
     if (!store_header->run_start || store_header->run_end || &thread->live != main_thread() ||
         thread->live.call)
         return 0;
     return ticks_between(thread->live.mpi_ticks - store_header->mpi_before_run,
-                         ticks_between(store_header->run_start, main_thread_time()));
+                         ticks_between(store_header->run_start, time));
 }
 
 void run_end(void)

@@ -16,9 +16,9 @@ void run_set_rank(const char *job, int rank, int job_size);
  * starts at the first event. */
 void run_start(const char *job, int rank, int job_size);
 
-/* The ticks of the run so far that the calling thread spent outside MPI. 0 unless it is the main
- * thread, in the run, and outside MPI now. */
-uint64_t run_useful_ticks(void);
+/* The ticks of the run that the calling thread has spent outside MPI, up to `time` on its clock,
+ * which is after its last call. 0 unless it is the main thread, in the run, and outside MPI. */
+uint64_t run_useful_ticks(uint64_t time);
 
 /* Ends the run, at the start of MPI_Finalize. Calls are still recorded. */
 void run_end(void);

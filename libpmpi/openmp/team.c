@@ -84,6 +84,13 @@ static void give_back(struct team *team)
     errno = saved_errno;
 }
 
+/* What the thread's clock showed, just now, when the process's showed `now`. */
+static uint64_t on_own_clock(uint64_t now)
+{
+    const struct thread *thread = this_thread;
+    return thread->paused ? thread->time : now - thread->live.lost_ticks;
+}
+
 static visit_token open_node(uintptr_t site, enum node_kind kind)
 {
     return node_kind_in_tree(kind) ? token_begin_at(site, "omp parallel", kind)
@@ -102,8 +109,7 @@ struct team *team_begin(uintptr_t site, unsigned size, enum node_kind kind)
         return NULL;
     }
     team->began = team->judged_at = clock_ticks();
-    team->entered =
-        this_thread->paused ? this_thread->time : team->began - this_thread->live.lost_ticks;
+    team->entered = on_own_clock(team->began);
     team->heritage = thread_heritage();
     atomic_store_explicit(&team->lost_task, false, memory_order_relaxed);
     team->outer = this_member;
@@ -130,9 +136,9 @@ static void record_any(const struct team *team, enum metric_role role, uint64_t 
         record(team, role, ticks);
 }
 
-static uint64_t take_useful_ticks(void)
+static uint64_t take_useful_ticks(uint64_t time)
 {
-    uint64_t ticks = ticks_between(useful_recorded, run_useful_ticks());
+    uint64_t ticks = ticks_between(useful_recorded, run_useful_ticks(time));
     useful_recorded += ticks;
     return ticks;
 }
@@ -141,9 +147,9 @@ static void join_as_first(struct team *team, unsigned size)
 {
     team->size = size < team->capacity ? size : team->capacity;
     memset(team->judged, 0, team->size * sizeof *team->judged);
-    team->leads = size > 1 && !(team->outer && team->outer->has_company) && run_useful_ticks();
+    team->leads = size > 1 && !(team->outer && team->outer->has_company) && run_useful_ticks(team->entered);
     if (team->leads)
-        record(team, ROLE_SERIAL_BEFORE, take_useful_ticks());
+        record(team, ROLE_SERIAL_BEFORE, take_useful_ticks(team->entered));
 }
 
 void team_join(struct team *team, unsigned index, unsigned size)
@@ -176,7 +182,8 @@ static void record_phase(const struct team *team, const struct efforts *phase)
     token_add(team->token, ROLE_PEAK_THREADS, phase->threads);
     if (!team->leads)
         return;
-    uint64_t time = take_useful_ticks(), work = phase->work.sum / phase->threads;
+    uint64_t time = take_useful_ticks(on_own_clock(team->judged_at));
+    uint64_t work = phase->work.sum / phase->threads;
     record(team, ROLE_PARALLEL_TIME, time);
     record(team, ROLE_PARALLEL_WORK, knows_work && work < time ? work : time);
 }
@@ -203,6 +210,7 @@ static void judge_whole(struct team *team, uint64_t now)
 {
     struct efforts phase = {0}, whole = {0};
     uint64_t time = 0;
+    team->judged_at = now;
     for (unsigned i = 0; i < team->size; i++) {
         const struct seat *seat = &team->seats[i];
         if (seat->team_began != team->began)
