@@ -218,7 +218,7 @@ static double room_of(const struct piece *piece, const struct inquiry *inquiry,
 
 /* Whether a piece that is done in turn is one rank's extra work. It is not if the others do their
  * turns before other calls, as the ends of a pipeline do, or have as much before calls that this
- * rank skips. */
+ * rank skips. What it does off the path is no extra turn. */
 static bool is_extra_work(const struct piece *piece, const struct inquiry *inquiry,
                           const struct pieces *pieces)
 {
@@ -229,7 +229,8 @@ static bool is_extra_work(const struct piece *piece, const struct inquiry *inqui
         if (other->role != piece->role || !(other->is_in_turn || other->is_skipped))
             continue;
         double own = piece_value(inquiry, pieces, piece->culprit, other->lead, SITE_BEFORE);
-        *(other->is_in_turn ? &in_turn : &skipped) += own - (other->mean * size - own) / (size - 1);
+        bool is_turn = other->is_in_turn && other->critical >= other->own / 2;
+        *(is_turn ? &in_turn : &skipped) += own - (other->mean * size - own) / (size - 1);
     }
     return in_turn + fmin(skipped, 0) >= (piece->own - piece->mean) / 2;
 }

@@ -389,6 +389,43 @@ static void sends_that_block_on_whoever_is_late_are_a_moving_imbalance(void **st
                                     "the code before MPI_Irecv at step app.c:5", 1});
 }
 
+/* Three stages take 4 s, 1 s and 1 s. The last rank has 4 s of other work before its turn, of which
+ * noise puts `on_path` on the path. */
+static struct scene *job_of_stages(double on_path)
+{
+    struct scene *scene = analysed_job(3);
+    uint32_t ends[] = {scene_site_in(scene, NONE, "MPI_Send", "read", 5),
+                       scene_site_in(scene, NONE, "MPI_Send", "filter", 15),
+                       scene_site(scene, NONE, "MPI_Barrier", 30)};
+    uint32_t take = scene_site_in(scene, NONE, "MPI_Recv", "draw", 25);
+    uint32_t fetch = scene_site_in(scene, NONE, "MPI_Recv", "filter", 13);
+    scene_calls(scene, 1, fetch, 8, 4, 8);
+    scene_work(scene, 2, NONE, 4);
+    scene_calls(scene, 2, take, 8, 1, 8);
+    scene_infer(scene, 2, take, ROLE_CRITICAL_BEFORE, on_path);
+    for (int rank = 0; rank < 3; rank++) {
+        scene_work(scene, rank, NONE, rank ? 1 : 4);
+        if (rank < 2)
+            scene_calls(scene, rank, ends[rank], 8, 0, 8);
+        scene_infer(scene, rank, ends[rank], ROLE_CRITICAL_BEFORE, rank ? 1 : 4);
+        scene_infer(scene, rank, ends[rank], ROLE_CAUSED_WAIT, rank ? 2 : 4);
+        scene_infer(scene, rank, ends[rank], ROLE_CAUSED_IN_TURN, rank ? 0 : 4);
+        scene_infer(scene, rank, ends[2], ROLE_WAIT_TIME, 2 - rank);
+    }
+    scene_infer(scene, 2, take, ROLE_WAIT_TIME, 1);
+    scene_infer(scene, 1, fetch, ROLE_WAIT_TIME, 4);
+    scene_meet(scene, ends[2], NONE);
+    return scene;
+}
+
+static void the_last_stage_is_not_serial_for_its_work_off_the_path(void **state)
+{
+    (void)state;
+    struct expected chain = {"dependency", 0, "the code before MPI_Send at read app.c:5", 1};
+    expect(job_of_stages(0), chain);
+    expect(job_of_stages(0.2), chain);
+}
+
 /* A token goes round four ranks. In all, each works for `work`, and its receives take `latency`. */
 static struct scene *ring_job(double work, double latency)
 {
@@ -469,6 +506,7 @@ int main(void)
         cmocka_unit_test(roles_in_turn_are_not_told_to_shift_work),
         cmocka_unit_test(roles_that_take_turns_at_being_late_are_no_pipeline),
         cmocka_unit_test(sends_that_block_on_whoever_is_late_are_a_moving_imbalance),
+        cmocka_unit_test(the_last_stage_is_not_serial_for_its_work_off_the_path),
         cmocka_unit_test(a_token_is_not_told_to_travel_in_packs),
         cmocka_unit_test(ranks_that_may_sleep_between_polls_are_not_called_healthy),
     };
