@@ -1,6 +1,7 @@
-/* Wraps pthread_create, so that a new thread continues the path that its creator was on, and is
- * sampled. */
+/* Wraps pthread_create, so that a new thread continues the path that its creator was on, is
+ * sampled, and has its CPUs noted. */
 #include "core/event/threads.h"
+#include "core/record/placement.h"
 #include "core/sample/sampler.h"
 #include "core/sample/watcher.h"
 #include "libpmpi/interpose/table.h"
@@ -13,7 +14,7 @@ struct start {
     void *(*function)(void *);
     void *argument;
     struct heritage heritage;
-    bool sampled;
+    bool sampled, placed;
 };
 
 static void *start_thread(void *context)
@@ -23,6 +24,8 @@ static void *start_thread(void *context)
     thread_inherit(start.heritage);
     if (start.sampled)
         sampler_watch_this_thread();
+    if (start.placed)
+        placement_watch_this_thread();
     return start.function(start.argument);
 }
 
@@ -35,12 +38,12 @@ EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
     if (watcher_is_being_created())
         return create(thread, attributes, function, argument);
     struct heritage heritage = thread_heritage();
-    bool sampled = sampler_before_new_thread();
+    bool sampled = sampler_before_new_thread(), placed = placement_watches_new_threads();
     struct start *start =
-        heritage.path || heritage.paused || sampled ? malloc(sizeof *start) : NULL;
+        heritage.path || heritage.paused || sampled || placed ? malloc(sizeof *start) : NULL;
     errno = saved_errno;
     if (start)
-        *start = (struct start){function, argument, heritage, sampled};
+        *start = (struct start){function, argument, heritage, sampled, placed};
     int error = start ? create(thread, attributes, start_thread, start)
                       : create(thread, attributes, function, argument);
     sampler_after_new_thread();

@@ -83,6 +83,9 @@ enum live_type {
     LIVE_EXCERPT,
     LIVE_EXCERPT_BLOCK, /* a struct excerpt_block */
     LIVE_PATH_LIMIT,    /* has no content: the process came to the limit on call paths */
+    LIVE_RESOURCES,     /* see resources.h, for the next two as well */
+    LIVE_CPU_SET,
+    LIVE_PLACEMENT,
 };
 
 _Static_assert(sizeof(struct live_header) <= 320, "the first record lies where it always has");

@@ -16,7 +16,7 @@ static void put_spread(struct bytes *bytes, const struct spread *spread, uint32_
 
 static void put_totals(struct bytes *bytes, const struct profile *profile)
 {
-    put_number(bytes, profile->job_size);
+    put_number(bytes, (uint64_t)(TOTAL_COUNT - FIRST_RELEASE_TOTALS) << 32 | profile->job_size);
     put_number(bytes, profile->rank_count);
     put_number(bytes, profile->finished_count);
     put_number(bytes, (uint32_t)profile->first_rank);

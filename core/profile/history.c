@@ -27,6 +27,11 @@ static uint64_t sum_if_measured(uint64_t a, uint64_t b)
     return a == NOT_MEASURED || b == NOT_MEASURED ? NOT_MEASURED : a + b;
 }
 
+static uint64_t larger_measured(uint64_t a, uint64_t b)
+{
+    return a == NOT_MEASURED || (b != NOT_MEASURED && b > a) ? b : a;
+}
+
 void bin_extend(struct bin *bin, const struct bin *next)
 {
     struct mixture mixture = {0};
@@ -48,7 +53,6 @@ void bin_extend(struct bin *bin, const struct bin *next)
     bin->core_wait = sum_if_measured(bin->core_wait, next->core_wait);
     bin->watched_work += next->watched_work;
     bin->work_core_wait += next->work_core_wait;
-    if (next->resident != NOT_MEASURED &&
-        (bin->resident == NOT_MEASURED || next->resident > bin->resident))
-        bin->resident = next->resident;
+    bin->resident = larger_measured(bin->resident, next->resident);
+    bin->anonymous = larger_measured(bin->anonymous, next->anonymous);
 }

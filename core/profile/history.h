@@ -17,7 +17,7 @@ struct bin {
     uint64_t bytes_sent, bytes_received, bytes_written, bytes_read;
 
     /* These are the kernel's counts, and may be NOT_MEASURED. */
-    uint64_t process_written, process_read, resident, core_wait;
+    uint64_t process_written, process_read, resident, anonymous, core_wait;
 
     /* The time outside MPI for which the wait for a core could be told, and that wait. */
     uint64_t watched_work, work_core_wait;

@@ -1,6 +1,6 @@
 /* Reads what encode.c wrote, function for function. Damage fails the cursor. A node's classes and
  * a metric's rule and role share a number with a flag, which is all that the first release wrote.
- */
+ * The number of totals that it lacked shares one with the job's size. */
 #include "core/profile/parts.h"
 
 #include <math.h>
@@ -36,11 +36,13 @@ static ALWAYS_INLINE struct spread take_spread(struct cursor *cursor, const stru
 
 static void take_totals(struct cursor *cursor, struct profile *profile)
 {
-    profile->job_size = take_at_most(cursor, INT32_MAX);
+    uint64_t head = take_number(cursor), totals = FIRST_RELEASE_TOTALS + (head >> 32);
+    if (cursor_require(cursor, (uint32_t)head <= INT32_MAX && totals <= TOTAL_COUNT))
+        profile->job_size = (uint32_t)head;
     profile->rank_count = take_at_most(cursor, profile->job_size);
     profile->finished_count = take_at_most(cursor, profile->rank_count);
     profile->first_rank = take_rank(cursor, profile);
-    for (size_t i = 0; i < TOTAL_COUNT; i++)
+    for (size_t i = 0; i < totals && i < TOTAL_COUNT; i++)
         profile->totals[i] = take_spread(cursor, profile, profile->rank_count, profile->first_rank);
 }
 

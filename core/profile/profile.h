@@ -156,12 +156,16 @@ enum total {
     TOTAL_MPI_CALLS,
     TOTAL_BYTES_SENT,
     TOTAL_BYTES_RECEIVED,
-    TOTAL_THREADS,   /* the most that recorded at one time */
-    TOTAL_CORE_WAIT, /* the main thread was ready to run, but had no core; 0 if not measured */
-    TOTAL_EVENTS,    /* timed visits to nodes of the tree */
-    TOTAL_PROFILER,  /* an estimate of the time that recording took, on all threads */
+    TOTAL_THREADS,       /* the most that recorded at one time */
+    TOTAL_CORE_WAIT,     /* the main thread was ready to run, but had no core; 0 if not measured */
+    TOTAL_EVENTS,        /* timed visits to nodes of the tree */
+    TOTAL_PROFILER,      /* an estimate of the time that recording took, on all threads */
+    TOTAL_PEAK_RESIDENT, /* the most memory that the process had held; 0 if not measured */
     TOTAL_COUNT,
 };
+
+/* Spools store totals in this order: add at the end. The first release had this many. */
+enum { FIRST_RELEASE_TOTALS = TOTAL_PROFILER + 1 };
 
 static const struct {
     const char *name;
@@ -178,6 +182,7 @@ static const struct {
     [TOTAL_CORE_WAIT] = {"core_wait_time", UNIT_NANOSECONDS},
     [TOTAL_EVENTS] = {"events", UNIT_COUNT},
     [TOTAL_PROFILER] = {"profiler_time", UNIT_NANOSECONDS},
+    [TOTAL_PEAK_RESIDENT] = {"peak_resident", UNIT_BYTES},
 };
 
 static inline const char *total_name(enum total total)
@@ -192,7 +197,7 @@ static inline enum unit total_unit(enum total total)
 
 static inline bool total_is_known(enum total total, uint64_t value)
 {
-    return total != TOTAL_CORE_WAIT || value > 0;
+    return (total != TOTAL_CORE_WAIT && total != TOTAL_PEAK_RESIDENT) || value > 0;
 }
 
 enum fact_scope { FACT_RUN, FACT_SETTING, FACT_PROGRAM };
@@ -202,7 +207,8 @@ static const char *const fact_scope_words[] = {"run", "setting", "program", NULL
 static const char *const fact_type_words[] = {"text", "integer", "unsigned", "real", NULL};
 
 /* Metadata. Where ranks disagree, the lowest one's value stands. The keys of FACT_RUN are
- * command, program, directory, user, date (ISO 8601, UTC), mpi_library, version, clock and job. */
+ * command, program, directory, user, date (ISO 8601, UTC), mpi_library, version, clock and job, and
+ * those in placement.h. */
 struct fact {              /* NOLINT(clang-analyzer-optin.performance.Padding): a profile has few */
     enum fact_scope scope; /* with the key, its identity */
     const char *key;

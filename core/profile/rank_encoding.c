@@ -42,9 +42,9 @@ static unsigned take_head(struct cursor *cursor, const struct profile *profile, 
     rank->finished = take_at_most(cursor, 1);
     unsigned flags = take_at_most(cursor, SCHEMA_EDITION << 1 | 1);
     rank->has_rows = flags & 1;
-    for (size_t i = 0; i < TOTAL_COUNT; i++)
-        rank->totals[i] = take_number(cursor);
     unsigned edition = flags >> 1;
+    for (int i = 0; i < (edition >= 2 ? TOTAL_COUNT : FIRST_RELEASE_TOTALS); i++)
+        rank->totals[i] = take_number(cursor);
     if (edition >= 2)
         take_name(cursor, rank->executable, EXECUTABLE_SIZE);
     return edition;

@@ -189,6 +189,9 @@ static const struct table_field bin_fields[] = {
     {"process_read", MEMBER(bin, process_read), "Likewise", IN(BYTES), .is_optional = true},
     {"resident", MEMBER(bin, resident), "The most resident memory that was seen", IN(BYTES),
      .is_optional = true, .coding = CODE_STEP},
+    {"anonymous", MEMBER(bin, anonymous),
+     "The same without files, shared memory and the profiler's records", IN(BYTES),
+     .is_optional = true, .coding = CODE_STEP},
     {"core_wait_time", MEMBER(bin, core_wait), "The main thread was ready, but had no core",
      IN(NANOSECONDS), .is_optional = true},
     {"watched_work", MEMBER(bin, watched_work),
@@ -211,6 +214,43 @@ static const struct table_field bin_code_fields[] = {
      "Its calls in the bin, but for merged parts in which it was not among the longest", IN(COUNT)},
     {"time_before", MEMBER(bin_code, time_before), "The code before those calls", IN(NANOSECONDS)},
     {"call_path", INDEX(bin_code, path), "The call path of those calls", .target = TO_NODE_OR_NONE},
+    {0},
+};
+
+static const struct table_field placement_fields[] = {
+    {"tid", MEMBER(placement, tid), "Linux's number for the thread; 0 for those that ended",
+     .coding = CODE_STEP},
+    {"is_main", MEMBER(placement, is_main), .help = "It started MPI."},
+    {"cpu_set", MEMBER(placement, cpu_set), .help = "In `cpu_sets`: its CPUs at the last look"},
+    {"count", MEMBER(placement, count), .help = "The threads that this entry stands for"},
+    {"at_once", MEMBER(placement, at_once), .help = "At most so many of them lived at one time."},
+    {"cpu_time", MEMBER(placement, cpu_time), "Their time on a CPU during the run", IN(NANOSECONDS),
+     .is_optional = true},
+    {"core_wait_time", MEMBER(placement, core_wait), "They were ready, but had no CPU",
+     IN(NANOSECONDS), .is_optional = true},
+    {"watched", MEMBER(placement, watched),
+     "From the start of the run to the last look, with any pause", IN(NANOSECONDS),
+     .coding = CODE_CHANGE},
+    {0},
+};
+
+static const struct table_field cpu_range_fields[] = {
+    {"cpu_set", MEMBER(cpu_range, cpu_set),
+     "0 is the host's, 1 the launcher's, 2 the rank's at its start, and the rest are of threads; "
+     "ascending",
+     .order = ORDER_NEVER_FALLS, .coding = CODE_RISE},
+    {"first_cpu", MEMBER(cpu_range, first), .help = "As Linux numbers them"},
+    {"last_cpu", MEMBER(cpu_range, last), "It is in the set too.", .coding = CODE_EXCESS},
+    {0},
+};
+
+static const struct table_field host_cpu_fields[] = {
+    {"cpu", MEMBER(host_cpu, cpu), .help = "A hardware thread, as Linux numbers them"},
+    {"core", MEMBER(host_cpu, core), .help = "Its core, as hwloc counts them; -1 if unknown"},
+    {"l3_cache", MEMBER(host_cpu, cache), .help = "Likewise"},
+    {"numa_node", MEMBER(host_cpu, numa_node), .help = "As Linux numbers them; -1 if unknown"},
+    {"package", MEMBER(host_cpu, package),
+     .help = "Its socket, as hwloc counts them; -1 if unknown"},
     {0},
 };
 
@@ -275,6 +315,24 @@ const struct rank_table rank_tables[TABLE_COUNT] = {
                          "one of the four calls with the most time before them in a bin"},
                         KEPT_IN(bin_code, bin_code_count),
                         .entry = "bin_code",
+                        .in_json = true,
+                        .since = 2},
+    [TABLE_PLACEMENTS] = {{"placements", sizeof(struct placement), placement_fields,
+                           "a thread, or those that had the same CPUs and ended during the run"},
+                          KEPT_IN(placements, placement_count),
+                          .entry = "placement",
+                          .in_json = true,
+                          .since = 2},
+    [TABLE_CPU_SETS] = {{"cpu_sets", sizeof(struct cpu_range), cpu_range_fields,
+                         "a range of CPUs in one of a rank's sets"},
+                        KEPT_IN(cpu_ranges, cpu_range_count),
+                        .entry = "cpu_range",
+                        .in_json = true,
+                        .since = 2},
+    [TABLE_TOPOLOGY] = {{"topology", sizeof(struct host_cpu), host_cpu_fields,
+                         "a CPU of the host that made the profile, under its lowest rank"},
+                        KEPT_IN(host_cpus, host_cpu_count),
+                        .entry = "host_cpu",
                         .in_json = true,
                         .since = 2},
 };

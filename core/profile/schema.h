@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/profile/history.h"
+#include "core/profile/placement.h"
 #include "core/profile/profile.h"
 #include "core/profile/table.h"
 #include "core/profile/timeline.h"
@@ -70,6 +71,10 @@ struct rank {
     struct bin *bins; /* its history, by time */
     struct bin_code *bin_code;
     uint32_t bin_count, bin_code_count;
+    struct placement *placements; /* the main thread first */
+    struct cpu_range *cpu_ranges;
+    struct host_cpu *host_cpus; /* only one rank of a host has them, if any does */
+    uint32_t placement_count, cpu_range_count, host_cpu_count;
     struct timeline timeline;
 };
 
@@ -86,6 +91,9 @@ enum table_id {
     TABLE_WAITS,
     TABLE_BINS,
     TABLE_BIN_CODE,
+    TABLE_PLACEMENTS,
+    TABLE_CPU_SETS,
+    TABLE_TOPOLOGY,
     TABLE_COUNT
 };
 

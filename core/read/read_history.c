@@ -75,6 +75,7 @@ static struct bin unmeasured_bin(uint64_t duration, uint64_t mpi_time)
                         .process_written = NOT_MEASURED,
                         .process_read = NOT_MEASURED,
                         .resident = NOT_MEASURED,
+                        .anonymous = NOT_MEASURED,
                         .core_wait = NOT_MEASURED};
 }
 

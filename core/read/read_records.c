@@ -167,6 +167,9 @@ static uint32_t read_record(struct reading *reading, const void *record)
     case LIVE_WRITER:
     case LIVE_PLAN:
     case LIVE_HISTORY:
+    case LIVE_RESOURCES:
+    case LIVE_CPU_SET:
+    case LIVE_PLACEMENT:
         return 0;
     case LIVE_NODE:
     case LIVE_ANCHOR:

@@ -101,5 +101,6 @@ enum status read_tree(struct reading *reading);
 enum status read_values(struct reading *reading);
 enum status read_threads(struct reading *reading);
 enum status read_history(struct reading *reading);
+enum status read_resources(struct reading *reading);
 enum status read_timeline(struct reading *reading);
 enum status read_logs(struct reading *reading, struct rank_logs *logs);

@@ -6,6 +6,7 @@
 #include "core/live/store.h"
 #include "core/record/call_census.h"
 #include "core/record/core_watch.h"
+#include "core/record/placement.h"
 
 _Static_assert(NO_COUNT == NOT_MEASURED, "a count goes into a bin as it is");
 
@@ -89,7 +90,11 @@ static void take_process_counts(struct bin *bin)
     kernel_io(&read, &written);
     bin->process_read = growth(&history.process_read, read);
     bin->process_written = growth(&history.process_written, written);
-    bin->resident = kernel_resident();
+    kernel_memory(&bin->resident, &bin->anonymous);
+    if (bin->anonymous != NO_COUNT)
+        bin->anonymous =
+            ticks_between(ticks_between(store_bytes_in_file(), store_header->used), bin->anonymous);
+    placement_glance();
 }
 
 static void begin_bin(const struct thread *thread, uint64_t now)

@@ -5,6 +5,7 @@
 #include "core/live/store.h"
 #include "core/own_stack.h"
 #include "core/record/forks.h"
+#include "core/record/resources.h"
 #include "core/record/thread.h"
 
 #include <errno.h>
@@ -167,6 +168,7 @@ bool recorder_write_copy(int descriptor, bool last)
     if (!recorder_started())
         return false;
     recorder_measure_tick();
+    resources_note_peak();
     store_header->seen_date = clock_nanoseconds(CLOCK_REALTIME);
     struct live_header header = *store_header;
     header.used = __atomic_load_n(&store_header->used, __ATOMIC_ACQUIRE);

@@ -8,6 +8,7 @@
 #include "core/read/read.h"
 #include "core/record/logbook.h"
 #include "core/record/nodes.h"
+#include "core/record/placement.h"
 #include "core/run/core_wait.h"
 
 #include <errno.h>
@@ -66,6 +67,7 @@ void run_start(const char *job, int rank, int job_size)
     recorder_measure_tick();
     store_header->main_thread = thread_ref(thread, thread);
     store_header->mpi_before_run = thread->live.mpi_ticks;
+    placement_start();
     core_wait_start();
     sampler_start_run();
     store_header->run_start = main_thread_time();
@@ -92,7 +94,9 @@ void run_end(void)
         return;
     thread->live.call = 0; /* one that an error handler jumped out of */
     store_header->mpi_by_run_end = main_thread()->mpi_ticks;
-    store_header->run_end = main_thread_time();
+    uint64_t end = main_thread_time();
+    placement_look();
+    store_header->run_end = end;
     logbook_close(thread);
     store_header->core_wait =
         core_wait_end(ticks_between(store_header->run_start, store_header->run_end));

@@ -15,6 +15,7 @@
 #include "libpmpi/job/live_notice.h"
 #include "libpmpi/job/loading.h"
 #include "libpmpi/job/output.h"
+#include "libpmpi/job/pinning.h"
 #include "libpmpi/job/plan.h"
 #include "libpmpi/job/rescue.h"
 #include "libpmpi/job/step.h"
@@ -44,6 +45,7 @@ static void start_recording(bool run_starts_now)
 {
     run_set_rank(job.output.id, job.rank, job.size);
     facts_record(job.output.id, job.rank, recorder_settings());
+    pinning_record();
     kokkos_warn_if_displaced();
     tools_warn_of_earlier();
     if (job.output.folder[0]) {

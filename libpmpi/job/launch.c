@@ -125,6 +125,7 @@ struct launch launch_find(void)
     struct launch launch = {.rank = launcher ? number_in(launcher->rank) : 0,
                             .size = launcher ? number_in(launcher->size) : 1};
     struct process first = find_first_process(launcher, &launch);
+    launch.parent = first.parent;
     launch.began = date_of_start(&first);
     launch.key = key_of_hydra(first.parent);
     /* A port comes up again. Where there is one proxy, that process tells launches apart. */

@@ -9,6 +9,7 @@ struct launch {
     uint64_t key;      /* the same on all ranks of a launch, and different in the next */
     bool key_is_local; /* the launcher is unknown, so only ranks on one host agree on the key */
     uint64_t began;    /* when the rank's first process started, in nanoseconds since 1970 */
+    int parent;        /* of that process: the launcher, or its agent on this host */
     bool has_recording_ancestor;
 };
 

@@ -1,4 +1,5 @@
 /* What runs when the library is loaded, and when the process ends. */
+#include "core/record/placement.h"
 #include "libpmpi/binding/tools.h"
 #include "libpmpi/binding/weak.h"
 #include "libpmpi/job/alone.h"
@@ -21,6 +22,7 @@ static void at_exit(int status, void *context)
 __attribute__((constructor)) static void on_load(void)
 {
     int saved_errno = errno;
+    placement_note_start();
     step_watch_forks();
     install_locate();
     kokkos_attach(install_library);

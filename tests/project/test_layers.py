@@ -20,7 +20,7 @@ MAY_USE = {
     "spool": {"core"},
     "io": {"core", "hdf5", "libdw", "c++", *PLUMBING},
     "libpmpi": {"core", "merge", "exchange", "spool", "mpi", "loaded"},
-    "tools": {"core", "merge", "spool", "io", *PLUMBING},
+    "tools": {"core", "merge", "spool", "io", "hwloc", *PLUMBING},
 }
 # The folders of a part, lowest first. Each may use only itself and those before it. A file that is
 # named here has a place apart from its folder's.
@@ -38,6 +38,7 @@ LIBRARIES = {
     "c++": (r"cxxabi\.h", r"__cxa_demangle"),
     "glib": (r"(glib|gio).*", r"g_.*|glib_.*"),
     "sqlite": (r"sqlite3\.h", r"sqlite3_.*"),
+    "hwloc": (r"hwloc\.h", r"hwloc_.*"),
     "loaded": (r"papi\.h|libunwind\.h", r""),
 }
 FROM_LINKER = r"_GLOBAL_OFFSET_TABLE_|__dso_handle|__ehdr_start|_DYNAMIC|__(start|stop)_\w+|_?etext"

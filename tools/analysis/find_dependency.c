@@ -166,5 +166,7 @@ static void find_dependency(struct inquiry *inquiry)
 const struct finding_kind dependency_kind = {.name = "dependency",
                                              .title = "Ranks work in turn",
                                              .find = find_dependency,
+                                             .sought = "ranks that work in turn",
+                                             .needs = NEED_PATH,
                                              .compares_ranks = true,
                                              .is_bound = true};

@@ -50,4 +50,5 @@ static void find_moving_imbalance(struct inquiry *inquiry)
 const struct finding_kind moving_imbalance_kind = {.name = "moving_imbalance",
                                                    .title = "Moving imbalance",
                                                    .find = find_moving_imbalance,
+                                                   .needs = NEED_PATH,
                                                    .compares_ranks = true};

@@ -108,5 +108,9 @@ static void find_slow_host(struct inquiry *inquiry)
             .evidence = g_strdup("ranks --hosts --sort useful_time")});
 }
 
-const struct finding_kind slow_host_kind = {
-    .name = "slow_host", .title = "Slow host", .find = find_slow_host, .compares_ranks = true};
+const struct finding_kind slow_host_kind = {.name = "slow_host",
+                                            .title = "Slow host",
+                                            .find = find_slow_host,
+                                            .sought = "a slow host",
+                                            .needs = NEED_HOSTS,
+                                            .compares_ranks = true};

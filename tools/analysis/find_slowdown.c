@@ -142,4 +142,4 @@ static void find_slowdown(struct inquiry *inquiry)
 }
 
 const struct finding_kind slowdown_kind = {
-    .name = "slowdown", .title = "Slowdown", .find = find_slowdown};
+    .name = "slowdown", .title = "Slowdown", .find = find_slowdown, .needs = NEED_HISTORY};

@@ -33,5 +33,7 @@ static void find_uneven_threads(struct inquiry *inquiry)
             .evidence = g_strdup("threads --sort imbalance")});
 }
 
-const struct finding_kind thread_imbalance_kind = {
-    .name = "thread_imbalance", .title = "Imbalance among threads", .find = find_uneven_threads};
+const struct finding_kind thread_imbalance_kind = {.name = "thread_imbalance",
+                                                   .title = "Imbalance among threads",
+                                                   .find = find_uneven_threads,
+                                                   .needs = NEED_OPENMP};

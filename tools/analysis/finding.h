@@ -5,15 +5,32 @@
 
 struct inquiry;
 
+/* What a profile must have to show a kind of finding. checks.c says what to do without it. */
+enum need {
+    NEED_LENGTH = 1 << 0, /* every kind has this */
+    NEED_RANKS = 1 << 1,  /* and one that compares ranks has these two */
+    NEED_EFFICIENCY = 1 << 2,
+    NEED_HOSTS = 1 << 3,
+    NEED_OPENMP = 1 << 4,
+    NEED_HISTORY = 1 << 5,
+    NEED_WAITS = 1 << 6,
+    NEED_PATH = 1 << 7,
+    NEED_CORE_WAIT = 1 << 8,
+    NEED_PLACEMENTS = 1 << 9,
+};
+
 /* Each is defined in a file find_*.c, and listed in findings.c. */
 struct finding_kind {
-    const char *name;  /* for programs, such as "small_messages" */
-    const char *title; /* for people, such as "Many small messages" */
+    const char *name;   /* for programs, such as "small_messages" */
+    const char *title;  /* for people, such as "Many small messages" */
+    const char *sought; /* what follows "Looked for", if the title does not fit there */
     void (*find)(struct inquiry *inquiry);
+    unsigned needs; /* of enum need. They only say what was looked for: `find` is called anyway. */
     bool compares_ranks; /* it is looked for only where the efficiencies are known */
     bool is_bound;       /* its gain is the most that a fix can give */
     bool is_of_transfer; /* its gain is MPI time that is not waiting */
     bool distorts;       /* it comes first, and makes the other findings unreliable */
+    bool has_no_gain;    /* it costs no time, and comes last */
 };
 
 /* Its text holds the user's bytes. */

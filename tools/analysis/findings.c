@@ -2,11 +2,14 @@
 
 #include "io/text/safe.h"
 #include "tools/analysis/casting.h"
+#include "tools/analysis/checks.h"
 #include "tools/analysis/pieces.h"
 
 /* In the order in which they are looked for: each leaves out what those before it explain. */
 #define FINDING_KINDS(KIND)     \
+    KIND(binding_kind)          \
     KIND(shared_cores_kind)     \
+    KIND(memory_growth_kind)    \
     KIND(slowdown_kind)         \
     KIND(slow_host_kind)        \
     KIND(dependency_kind)       \
@@ -85,12 +88,13 @@ static void apply_rules(struct inquiry *inquiry, bool ranks_compare)
     }
 }
 
+/* The sort is stable. */
 static int by_importance(const void *left, const void *right)
 {
     const struct finding *a = left, *b = right;
     if (a->kind->distorts != b->kind->distorts)
         return b->kind->distorts - a->kind->distorts;
-    return COMPARE(b->gain, a->gain);
+    return a->kind->distorts ? 0 : COMPARE(b->gain, a->gain);
 }
 
 /* Whether some rank has much more time between its polls than a like one. It may only sleep. */
@@ -135,7 +139,9 @@ static const char *explain_loss(const struct inquiry *inquiry)
 static void conclude(struct analysis *analysis, const struct inquiry *inquiry)
 {
     for (size_t i = 1; i < analysis->count; i++)
-        analysis->findings[i].unreliable = analysis->findings[0].kind->distorts;
+        analysis->findings[i].unreliable = analysis->findings[0].kind->distorts &&
+                                           !analysis->findings[i].kind->distorts &&
+                                           !analysis->findings[i].kind->has_no_gain;
     if (analysis->count)
         return;
     if (inquiry->run < shortest_run)
@@ -154,8 +160,33 @@ static void conclude(struct analysis *analysis, const struct inquiry *inquiry)
         analysis->verdict = explain_loss(inquiry);
     analysis->healthy = !analysis->verdict;
     if (analysis->healthy)
-        analysis->verdict = "This run looks healthy: no fix to its balance, communication or "
-                            "MPI file I/O stands out.";
+        analysis->verdict = "This run looks healthy: no fix stands out.";
+}
+
+static bool has_kind(const struct analysis *analysis, const struct finding_kind *kind)
+{
+    for (size_t i = 0; i < analysis->count; i++)
+        if (analysis->findings[i].kind == kind)
+            return true;
+    return false;
+}
+
+static enum status list_checks(struct analysis *analysis, const struct inquiry *inquiry)
+{
+    unsigned met = analysis->efficiency.absent ? 0 : NEED_EFFICIENCY;
+    enum status status = STATUS_OK;
+    if (inquiry->run >= shortest_run) {
+        met |= NEED_LENGTH;
+        status = checks_survey(inquiry, &met);
+    }
+    analysis->checks = g_new(struct check, COUNT_OF(kinds));
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        unsigned needs = kinds[i]->needs | NEED_LENGTH |
+                         (kinds[i]->compares_ranks ? NEED_RANKS | NEED_EFFICIENCY : 0);
+        analysis->checks[analysis->check_count++] =
+            (struct check){kinds[i], has_kind(analysis, kinds[i]) ? NULL : checks_lack(needs, met)};
+    }
+    return status;
 }
 
 enum status analysis_make(struct analysis *analysis, struct profile_file *file)
@@ -180,6 +211,8 @@ enum status analysis_make(struct analysis *analysis, struct profile_file *file)
     analysis->count = inquiry.findings->len;
     analysis->findings = (struct finding *)(void *)g_array_free(inquiry.findings, FALSE);
     conclude(analysis, &inquiry);
+    if (!inquiry.status)
+        inquiry.status = list_checks(analysis, &inquiry);
     analysis->roles = inquiry.roles;
     pieces_destroy(inquiry.pieces);
     panel_destroy(inquiry.panel);
@@ -193,6 +226,7 @@ void analysis_clear(struct analysis *analysis)
     for (size_t i = 0; i < analysis->count; i++)
         finding_clear(&analysis->findings[i]);
     g_free(analysis->findings);
+    g_free(analysis->checks);
     rank_roles_clear(&analysis->roles);
     *analysis = (struct analysis){0};
 }

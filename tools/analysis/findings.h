@@ -6,17 +6,27 @@
 #include "tools/analysis/rank_roles.h"
 #include "tools/analysis/thread_loads.h"
 
+/* A kind of finding, and why it could not be looked for; or null if it was. */
+struct check {
+    const struct finding_kind *kind;
+    const char *lack;
+};
+
 struct analysis {
     struct efficiency efficiency;
     struct thread_efficiency thread_efficiency;
     struct rank_roles roles;
-    struct finding *findings; /* shared cores first, then the largest gain first */
+    struct finding *findings; /* those that distort first, then the largest gain first */
     size_t count;
+    struct check *checks; /* one for each kind */
+    size_t check_count;
     bool healthy;
     const char *verdict; /* a sentence, if there is no finding; otherwise null */
 };
 
-/* Depends on the file alone. Reads a bounded number of ranks, so its time does not grow with them.
+extern const struct finding_kind memory_growth_kind;
+
+/* Depends on the file alone. Reads a bounded number of ranks, and at most the hosts' names of all.
  * `analysis` must be cleared, on failure too. */
 enum status analysis_make(struct analysis *analysis, struct profile_file *file);
 void analysis_clear(struct analysis *analysis);

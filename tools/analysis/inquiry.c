@@ -22,7 +22,7 @@ bool inquiry_add(struct inquiry *inquiry, struct finding finding)
 {
     if (!finding.kind)
         finding.kind = inquiry->kind;
-    if (finding.gain < inquiry->least_gain) {
+    if (finding.gain < inquiry->least_gain && !finding.kind->has_no_gain) {
         finding_clear(&finding);
         return false;
     }

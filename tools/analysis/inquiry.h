@@ -30,6 +30,7 @@ struct inquiry {
     bool knows_path;         /* well enough to go by it */
     double waiting;          /* per rank, in MPI, that slow ranks account for */
     double chain_gain;       /* of the finding that says to pass results on in smaller blocks */
+    double pinned_delay;     /* the part of the waits for a core that a binding accounts for */
     bool host_is_slow;       /* which explains the slow ranks, so that no code is to blame */
     bool receivers_are_late; /* which a finding says, so their extra work needs no other */
 };

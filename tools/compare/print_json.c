@@ -23,6 +23,8 @@ static void put_run(struct json_writer *json, const struct run *run)
     json_put_bool(json, "complete", profile_is_complete(run->profile));
     put_seconds(json, "seconds", run_time(run));
     json_put_bool(json, "shared_cores", run_shared_cores(run));
+    uint64_t peak = run->profile->totals[TOTAL_PEAK_RESIDENT].max;
+    put_optional(json, "peak_resident", peak > 0, (int64_t)peak);
 }
 
 /* Takes over `statements`. */

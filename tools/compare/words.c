@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define LEAST_MEMORY_CHANGE 0.05
+
 static void clear_statement(void *statement)
 {
     g_free(((struct statement *)statement)->text);
@@ -138,10 +140,28 @@ static void state_shared_cores(GArray *statements, const struct lineup *lineup)
         g_string_printf(
             text,
             "in %s, waiting for a core held up work for %s of the run, so its times are not "
-            "reliable. Give each rank a core of its own, and measure again.",
+            "reliable. Its summary says how to free the cores; then measure again.",
             run->name, units_percent(run->core_delay, run_time(run)).text);
         state(statements, "Shared cores", text);
     }
+}
+
+/* Memory never decides the verdict. */
+static void state_memory(GArray *statements, const struct run *runs)
+{
+    struct spread old = runs[OLD].profile->totals[TOTAL_PEAK_RESIDENT];
+    struct spread new = runs[NEW].profile->totals[TOTAL_PEAK_RESIDENT];
+    if (!old.max || !new.max)
+        return;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s on rank %d before, and %s on rank %d now",
+                    units_bytes((double)old.max).text, old.max_rank,
+                    units_bytes((double)new.max).text, new.max_rank);
+    double change = fabs((double)new.max - (double)old.max);
+    if (change >= LEAST_MEMORY_CHANGE * (double)old.max)
+        g_string_append_printf(text, ", %s %s", units_percent(change, (double)old.max).text,
+                               new.max > old.max ? "more" : "less");
+    state(statements, "Peak memory", text);
 }
 
 GArray *diff_statements(const struct diff *diff)
@@ -154,6 +174,7 @@ GArray *diff_statements(const struct diff *diff)
         state_inference(statements, &diff->lineup);
     }
     state_shared_cores(statements, &diff->lineup);
+    state_memory(statements, diff->lineup.runs);
     return statements;
 }
 

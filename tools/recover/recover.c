@@ -7,6 +7,7 @@
 #include "io/text/safe.h"
 #include "tools/recover/causes.h"
 #include "tools/recover/commands.h"
+#include "tools/recover/topology.h"
 #include "tools/recover/waiting.h"
 #include "tools/recover/whereabouts.h"
 #include "tools/viewer/command.h"
@@ -55,9 +56,9 @@ static enum status write_from_spool(const struct recovery *recovery, bool only_c
     struct causes *causes = causes_create(profile);
     if (wanted)
         status = command_resolve(profile);
+    struct topology_source ranks = {.ranks = causes_name(causes, spool_ranks(reader))};
     if (wanted && !status)
-        status = profile_file_write_last(recovery->output, profile,
-                                         causes_name(causes, spool_ranks(reader)));
+        status = profile_file_write_last(recovery->output, profile, topology_add(&ranks));
     causes_destroy(causes);
     spool_close(reader);
     profile_destroy(profile);

@@ -5,6 +5,7 @@
 #include "io/profile_file.h"
 #include "io/spool/folder.h"
 #include "reduce/row_choice.h"
+#include "tools/recover/topology.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -111,6 +112,7 @@ enum status shelf_write_profile(struct shelf *shelf, struct profile *profile, st
     g_array_sort(shelf->slots, compare_slots);
     shelf->profile = profile;
     shelf->next = 0;
-    return profile_file_write_last(path, profile,
-                                   causes_name(causes, (struct rank_source){next_rank, shelf}));
+    struct topology_source ranks = {
+        .ranks = causes_name(causes, (struct rank_source){next_rank, shelf})};
+    return profile_file_write_last(path, profile, topology_add(&ranks));
 }

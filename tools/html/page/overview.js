@@ -50,16 +50,25 @@ function findingEntry(run, finding, index) {
         : make("a", { href: nodeAddress(run, run.nodes[node], before ? "time_before" : "time") },
             "Show in the call tree");
     return make("article", { class: "finding" },
-        make("h3", {}, `${index + 1}. ${gain}`),
+        make("h3", {}, `${index + 1}. ${finding.has_gain ? gain : title}`),
         make("p", {}, finding.text),
         !finding.reliable && note("This gain is unreliable, since ranks shared cores."),
         controls(link, make("code", { class: "note" }, finding.evidence)));
+}
+
+function checks(run) {
+    const made = run.checks.filter(check => check.checked).map(check => check.what);
+    const others = run.checks.filter(check => !check.checked)
+        .map(check => `${check.what} (${check.reason})`);
+    return made.length > 0 && [note(`Looked for: ${made.join(", ")}.`),
+        others.length > 0 && note(`Not looked for: ${others.join("; ")}.`)];
 }
 
 function findings(run) {
     return card("What to fix",
         run.verdict && make("p", { class: run.healthy ? "good" : null }, run.verdict),
         run.findings.map((finding, index) => findingEntry(run, finding, index)),
+        checks(run),
         run.findings.length > 1 && note("Gains are estimates, and do not add up."));
 }
 

@@ -7,6 +7,7 @@ import { dataTable, numberColumn, textColumn } from "./table.js";
 
 const TOTAL_HEADINGS = {
     run_time: "Run", useful_time: "Useful", mpi_time: "In MPI", thread_mpi_time: "Threads in MPI",
+    peak_resident: "Peak memory",
     core_wait_time: "Core wait", mpi_calls: "MPI calls", bytes_sent: "Sent",
     bytes_received: "Received", threads: "Threads",
 };

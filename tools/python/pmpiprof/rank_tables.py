@@ -92,7 +92,8 @@ def ranks(file: Columns) -> pd.DataFrame:
     columns = {heading: _head_column(file, field) for heading, field in fields.items()}
     columns |= {name: file.numbers(f"ranks/total/{name}") for name in file.text("totals/name")}
     frame = pd.DataFrame(columns).set_index("rank")
-    return frame.replace({"core_wait_time": 0.0}, np.nan)  # the file's mark for no value
+    # Zero is the file's mark for no value.
+    return frame.replace({"core_wait_time": 0.0, "peak_resident": 0}, np.nan)
 
 
 def _values(rows: Entries, chosen: Array, metric: Metric) -> Array | pd.Series:

@@ -21,6 +21,8 @@ const struct gauge gauges[GAUGE_COUNT] = {
     [GAUGE_PROCESS_READ] = {"process_read", "Read by the process", "Read", UNIT_BYTES, .order = 4},
     [GAUGE_CORE_WAIT] = {"core_wait_time", "Time without a core", "Core wait", UNIT_NANOSECONDS,
                          .order = 3},
+    [GAUGE_ANONYMOUS] = {"anonymous", "Anonymous memory", "Anonymous", UNIT_BYTES, .order = 7,
+                         .is_level = true},
 };
 
 uint64_t gauge_amount(enum gauge_id gauge, const struct bin *bin)
@@ -32,6 +34,7 @@ uint64_t gauge_amount(enum gauge_id gauge, const struct bin *bin)
         [GAUGE_SENT] = bin->bytes_sent,
         [GAUGE_RECEIVED] = bin->bytes_received,
         [GAUGE_RESIDENT] = bin->resident,
+        [GAUGE_ANONYMOUS] = bin->anonymous,
         [GAUGE_WRITTEN] = bin->bytes_written,
         [GAUGE_READ] = bin->bytes_read,
         [GAUGE_PROCESS_WRITTEN] = bin->process_written,

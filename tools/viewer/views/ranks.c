@@ -58,6 +58,7 @@ static void list_quantities(struct overview *overview)
         [TOTAL_CORE_WAIT] = {"Core wait", 3},
         [TOTAL_EVENTS] = {"Events", 6},
         [TOTAL_PROFILER] = {"Profiler", 6},
+        [TOTAL_PEAK_RESIDENT] = {"Peak memory", 4},
     };
     for (enum total total = 0; total < TOTAL_COUNT; total++)
         overview->quantities[total] = (struct quantity){

@@ -67,11 +67,14 @@ static void print_roles(const struct rank_roles *roles, double run, const struct
 static void print_finding(const struct finding *finding, size_t number, double run,
                           const char *name, const struct page *page)
 {
-    page_styled(page, finding->kind->distorts ? STYLE_WARNING : STYLE_STRONG,
-                "%zu. %s: a fix gains %s %s (%s of the run)%s", number, finding->kind->title,
-                finding_gain_words(finding), units_time(finding->gain).text,
-                units_percent(finding->gain, run).text,
-                finding->unreliable ? "; unreliable, as cores were shared" : "");
+    if (finding->kind->has_no_gain)
+        page_styled(page, STYLE_STRONG, "%zu. %s", number, finding->kind->title);
+    else
+        page_styled(page, finding->kind->distorts ? STYLE_WARNING : STYLE_STRONG,
+                    "%zu. %s: a fix gains %s %s (%s of the run)%s", number, finding->kind->title,
+                    finding_gain_words(finding), units_time(finding->gain).text,
+                    units_percent(finding->gain, run).text,
+                    finding->unreliable ? "; unreliable, as cores were shared" : "");
     page_line(page, "   %s", finding->text);
     /* A command is never wrapped, so that it can be copied. */
     g_autofree char *command = finding_command(finding, name);
@@ -110,13 +113,35 @@ struct layout {
     const struct analysis *analysis;
     const char *name;
     size_t findings; /* how many are shown */
-    bool omits_places;
+    bool omits_places, is_full;
 };
 
 static struct page fitted(const struct page *page)
 {
     return (struct page){page->out, page->width ? MIN(page->width, LOG_WIDTH) : LOG_WIDTH,
                          page->colour};
+}
+
+/* A finding with no gain comes last, so the screen may have no room for it. */
+static void print_memory(const struct layout *layout, const struct page *page)
+{
+    const struct profile *profile = profile_file_profile(layout->file);
+    struct spread peak = profile->totals[TOTAL_PEAK_RESIDENT];
+    if (!peak.max)
+        return;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "Peak memory %s", units_bytes((double)peak.max).text);
+    if (profile->job_size > 1)
+        g_string_append_printf(text, " on rank %d", peak.max_rank);
+    if (profile->rank_count > 1 && peak.min)
+        g_string_append_printf(text, "; the mean is %s, and the least %s",
+                               units_bytes(spread_mean(peak, profile->rank_count)).text,
+                               units_bytes((double)peak.min).text);
+    for (size_t i = layout->findings; i < layout->analysis->count; i++)
+        if (layout->analysis->findings[i].kind == &memory_growth_kind)
+            g_string_append_printf(text, "; rank %d keeps growing",
+                                   layout->analysis->findings[i].rank);
+    page_line(page, "%s", text->str);
 }
 
 static enum status print_above_table(const struct layout *layout, const struct page *page)
@@ -128,6 +153,7 @@ static enum status print_above_table(const struct layout *layout, const struct p
     thread_figures_print(&analysis->thread_efficiency, &prose);
     double run = (double)profile_file_profile(layout->file)->totals[TOTAL_RUN].max;
     print_roles(&analysis->roles, run, &prose);
+    print_memory(layout, &prose);
     enum status status = STATUS_OK;
     if (layout->omits_places)
         caveats_print_incomplete(profile_file_profile(layout->file), page);
@@ -140,6 +166,8 @@ static enum status print_above_table(const struct layout *layout, const struct p
         print_finding(&analysis->findings[i], i + 1, run, layout->name, &prose);
     if (analysis->verdict)
         page_line(&prose, "%s", analysis->verdict);
+    if (analysis->verdict || layout->is_full)
+        summary_print_checks(analysis, &prose);
     page_blank(page);
     return STATUS_OK;
 }
@@ -191,7 +219,8 @@ static enum status print_analysis(struct profile_file *file, const struct analys
 {
     bool full = length == SUMMARY_FULL;
     const struct profile *profile = profile_file_profile(file);
-    struct layout layout = {file, analysis, name, analysis->count, length == SUMMARY_NO_PLACES};
+    struct layout layout = {file, analysis, name, analysis->count, length == SUMMARY_NO_PLACES,
+                            full};
     unsigned rows = full ? FULL_ROWS : fit_to_screen(&layout, page);
     struct wait_total job;
     enum status status = job_waits_read(file, &job);

@@ -29,6 +29,13 @@ static void put_efficiency(struct json_writer *json, const struct efficiency *ef
         json_put_real(json, "transfer_error", efficiency->transfer_error);
 }
 
+static void put_memory(struct json_writer *json, const struct profile *profile)
+{
+    struct spread peak = profile->totals[TOTAL_PEAK_RESIDENT];
+    json_put_cell(json, "peak_resident", peak.max ? cell_integer((int64_t)peak.max) : cell_null());
+    json_put_cell(json, "peak_resident_rank", peak.max ? cell_integer(peak.max_rank) : cell_null());
+}
+
 static void put_roles(struct json_writer *json, const struct rank_roles *roles)
 {
     json_open_line(json, "roles", '[');
@@ -56,6 +63,7 @@ static void put_finding(struct json_writer *json, const struct finding *finding,
     json_put_integer(json, "rank", finding->rank);
     json_put_text(json, "where", finding->where);
     json_put_real(json, "gain_seconds", finding->gain / 1e9);
+    json_put_bool(json, "has_gain", !finding->kind->has_no_gain);
     json_put_bool(json, "gain_is_bound", finding->kind->is_bound);
     json_put_bool(json, "certain", !finding->uncertain);
     if (finding->from > 0)
@@ -78,6 +86,7 @@ void summary_put_verdict(struct json_writer *json, struct profile_file *file,
     json_put_amount(json, "profiler_seconds", UNIT_NANOSECONDS,
                     profile->totals[TOTAL_PROFILER].sum);
     json_put_bool(json, "healthy", analysis->healthy);
+    put_memory(json, profile);
     put_efficiency(json, &analysis->efficiency);
     thread_figures_put(json, &analysis->thread_efficiency);
     put_roles(json, &analysis->roles);
@@ -85,6 +94,7 @@ void summary_put_verdict(struct json_writer *json, struct profile_file *file,
     for (size_t i = 0; i < analysis->count; i++)
         put_finding(json, &analysis->findings[i], name);
     json_close(json, ']');
+    summary_put_checks(json, analysis);
 }
 
 void summary_print_json(struct profile_file *file, const struct analysis *analysis,

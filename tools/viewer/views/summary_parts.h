@@ -21,5 +21,7 @@ enum status summary_print_rank(const struct rank_view *view, const char *name, b
 
 void summary_print_hot_spots(const struct profile *profile, unsigned rows, bool has_estimates,
                              const struct page *page);
+void summary_print_checks(const struct analysis *analysis, const struct page *page);
+void summary_put_checks(struct json_writer *json, const struct analysis *analysis);
 void summary_print_facts(const struct profile *profile, const struct page *page);
 char *summary_fact_text(const struct fact *fact); /* freed with g_free() */

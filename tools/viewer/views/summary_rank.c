@@ -1,6 +1,7 @@
 /* The report of one rank. */
 #include "io/text/safe.h"
 #include "io/text/units.h"
+#include "tools/analysis/hosts.h"
 #include "tools/viewer/views/caveats.h"
 #include "tools/viewer/views/listing.h"
 #include "tools/viewer/views/summary_parts.h"
@@ -9,6 +10,7 @@
 
 /* A job waits for its reports, and no one reads a longer one. */
 enum { MOST_UNFOLDED_ROWS = 2000 };
+enum { SHOWN_RANGES = 8 };
 
 static void print_positions(const struct rank_view *view, const struct page *page)
 {
@@ -34,6 +36,24 @@ static void print_waiting(const struct wait_total *total, const struct page *pag
                   units_time((double)total->critical).text);
 }
 
+static void print_resources(const struct rank *rank, const struct page *page)
+{
+    if (!rank->totals[TOTAL_PEAK_RESIDENT])
+        return;
+    struct cpu_mask cpus = {0};
+    for (uint32_t i = 0; i < rank->placement_count; i++) {
+        struct cpu_mask own = rank_cpus(rank, rank->placements[i].cpu_set);
+        cpu_mask_join(&cpus, &own);
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (cpu_mask_count(&cpus))
+        g_string_printf(text, ", and its threads could use CPU%s ",
+                        cpu_mask_count(&cpus) > 1 ? "s" : "");
+    label_cpus(text, &cpus, SHOWN_RANGES);
+    page_line(page, "Its peak memory was %s%s.",
+              units_bytes((double)rank->totals[TOTAL_PEAK_RESIDENT]).text, text->str);
+}
+
 enum status summary_print_rank(const struct rank_view *view, const char *name, bool all,
                                const struct page *page)
 {
@@ -50,6 +70,7 @@ enum status summary_print_rank(const struct rank_view *view, const char *name, b
               units_bytes((double)rank->totals[TOTAL_BYTES_RECEIVED]).text);
     if (rank->wait_total_count && view->profile.job_size > 1)
         print_waiting(rank->wait_total, page);
+    print_resources(rank, page);
     print_positions(view, page);
     page_blank(page);
     if (!rank->has_rows) {

@@ -9,6 +9,8 @@ int waits_main(int argc, char **argv);
 int critical_path_main(int argc, char **argv);
 int threads_main(int argc, char **argv);
 int history_main(int argc, char **argv);
+int binding_main(int argc, char **argv);
+int memory_main(int argc, char **argv);
 int matrix_main(int argc, char **argv);
 int sizes_main(int argc, char **argv);
 int export_main(int argc, char **argv);
