@@ -184,7 +184,7 @@ static void sudden_slowdown(int step)
     meet();
 }
 
-static void shared_cores(int step)
+static void binding(int step)
 {
     if (step == 0 && !fixed) {
         int core = sched_getcpu();
@@ -209,7 +209,7 @@ int main(int argc, char **argv)
     } cases[] = {CASE(imbalance),        CASE(serial),          CASE(moving_imbalance),
                  CASE(pipeline),         CASE(late_receiver),   CASE(small_messages),
                  CASE(polling),          CASE(file_io),         CASE(communication),
-                 CASE(thread_imbalance), CASE(shared_cores),    CASE(slowdown),
+                 CASE(thread_imbalance), CASE(binding),    CASE(slowdown),
                  CASE(sudden_slowdown),  CASE(lock_contention), CASE(idle_threads)};
     memset(outgoing, 1, sizeof outgoing);
     memset(incoming, 1, sizeof incoming);

@@ -51,7 +51,7 @@ CASES = {
         "lock_contention", "lock_contention", "Use a reduction, not a critical section", ranks=1
     ),
     "idle_threads": Case("idle_threads", "idle_threads", "Share the serial loop out", ranks=1),
-    "shared_cores": Case("shared_cores", "shared_cores", "Give each rank a core"),
+    "binding": Case("binding", "binding", "Stop pinning both ranks to one core"),
 }
 
 

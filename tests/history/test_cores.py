@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+ABOUT_CORES = {"binding", "shared_cores"}
+
 
 def findings(job, pattern, yields, *flags):
     program = job.build.compile("history/cores.c", "-D_GNU_SOURCE")
@@ -17,14 +19,14 @@ def findings(job, pattern, yields, *flags):
 @pytest.mark.parametrize("yields", [0, 1])
 @pytest.mark.parametrize("pattern", ["one_worker", "polling", "turns"])
 def test_ranks_that_only_wait_need_no_core(job, pattern, yields):
-    assert "shared_cores" not in findings(job, pattern, yields)
+    assert not ABOUT_CORES & set(findings(job, pattern, yields))
 
 
 def test_totals_alone_tell_that_the_one_worker_had_a_core(job):
-    assert "shared_cores" not in findings(job, "one_worker", 1, "--waits=off")
+    assert not ABOUT_CORES & set(findings(job, "one_worker", 1, "--waits=off"))
 
 
 @pytest.mark.parametrize("yields", [0, 1])
 @pytest.mark.parametrize("pattern", ["long_steps", "short_steps"])
 def test_ranks_that_compute_on_one_core_are_delayed(job, pattern, yields):
-    assert findings(job, pattern, yields)[0] == "shared_cores"
+    assert findings(job, pattern, yields)[0] == "binding"

@@ -63,15 +63,15 @@ def test_data_counts_in_the_bin_that_moved_it(job):
 
 def test_what_cannot_be_measured_is_null_for_every_reader(job):
     first = check_coverage(run(job, "no_descriptors", ranks=1), 0)[0]
-    unknown = ["resident", "process_read", "process_written", "core_wait_time"]
-    assert [first[key] for key in unknown] == [None] * 4
+    unknown = ["resident", "anonymous", "process_read", "process_written", "core_wait_time"]
+    assert [first[key] for key in unknown] == [None] * 5
     assert first["calls"] == 1
     query = "select count(*) as n from history where bin = 0 and resident is null"
     assert job.report("query", query, "out").stdout.split()[-1] == "1"
     code = "import pmpiprof; print(pmpiprof.read('out').history.resident.isna()[0])"
     python = job.run(sys.executable, "-c", code, PYTHONPATH=job.build.prefix / "lib/python")
     assert python.stdout == "True\n"
-    assert job.report("history", "--rank", 0, "out").stdout.splitlines()[2].count(" - ") == 1
+    assert job.report("history", "--rank", 0, "out").stdout.splitlines()[2].count(" - ") == 2
 
 
 def test_the_profilers_own_reading_is_not_the_programs(job):

@@ -92,7 +92,7 @@ static void do_nothing(int turn)
     (void)turn;
 }
 
-static void shared_cores(void)
+static void binding(void)
 {
     int core = sched_getcpu();
     MPI_Bcast(&core, 1, MPI_INT, 0, MPI_COMM_WORLD);
@@ -123,8 +123,8 @@ int main(int argc, char **argv)
         thread_imbalance();
     else if (strcmp(argv[1], "file_io") == 0)
         file_io();
-    else if (strcmp(argv[1], "shared_cores") == 0)
-        shared_cores();
+    else if (strcmp(argv[1], "binding") == 0)
+        binding();
     meet();
     return MPI_Finalize();
 }

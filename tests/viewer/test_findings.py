@@ -13,8 +13,9 @@ FAULTS = {
     "small_messages": (None, "MPI_Sendrecv at send_one faults.c:"),
     "polling": (None, "MPI_Iprobe at poll_once faults.c:"),
     "file_io": (None, "MPI_File_write_at at write_one faults.c:"),
-    "shared_cores": (None, ""),
+    "binding": (None, ""),
 }
+DISTORTING = {"binding", "shared_cores"}
 
 
 @pytest.mark.parametrize("kind", FAULTS)
@@ -30,7 +31,7 @@ def test_a_fault_is_found_and_its_evidence_runs(job, build, kind):
     assert found[kind]["where"].startswith(where)
     assert rank in (None, found[kind]["rank"])
     assert not summary["healthy"]
-    assert found[kind]["reliable"] == (kind == "shared_cores" or "shared_cores" not in found)
+    assert found[kind]["reliable"] == (kind in DISTORTING or not DISTORTING & set(found))
 
     evidence = job.report(*shlex.split(found[kind]["evidence"])[1:]).stdout
     assert where.split(" ")[0] in evidence

@@ -64,6 +64,10 @@ void write_python_schema(FILE *out)
     json_put_text(&json, "about", "Written by the build target update-docs");
     json_put_integer(&json, "path_depth", PATH_DEPTH);
     json_put_integer(&json, "size_classes", SIZE_CLASSES);
+    json_open(&json, "totals", '[');
+    for (enum total total = 0; total < TOTAL_COUNT; total++)
+        json_put_text(&json, NULL, total_name(total));
+    json_close(&json, ']');
     put_tables(&json);
     json_close(&json, '}');
     fputc('\n', out);

@@ -366,7 +366,7 @@ static void a_run_that_shared_cores_is_pointed_out(void **state)
         assert_says(
             "Shared cores",
             "in new, waiting for a core held up work for 40.0% of the run, so its times are not "
-            "reliable. Give each rank a core of its own, and measure again.");
+            "reliable. Its summary says how to free the cores; then measure again.");
         runs[NEW].core_delay = 0;
     }
 }

@@ -125,6 +125,11 @@ uint32_t scene_site_in(struct scene *scene, uint32_t parent, const char *name, c
                                          .name = name});
 }
 
+void scene_fact(struct scene *scene, const char *key, const char *text)
+{
+    profile_set_fact(scene->profile, &(struct fact){.scope = FACT_RUN, .key = key, .text = text});
+}
+
 struct rank *scene_rank(struct scene *scene, int rank)
 {
     return &scene->actors[rank].rank;
@@ -331,6 +336,8 @@ struct profile_file *scene_finish(struct scene *scene)
     struct profile *whole = create_profile(scene->count);
     for (int id = 0; id < scene->count; id++)
         merge_rank(whole, scene->profile, scene_rank(scene, id));
+    for (uint32_t i = 0; i < scene->profile->fact_count; i++)
+        profile_set_fact(whole, &scene->profile->facts[i]);
     close(g_file_open_tmp("scene-XXXXXX.h5", &scene->path, NULL));
     assert_int_equal(profile_file_write(scene->path, whole, (struct rank_source){next_rank, scene}),
                      STATUS_OK);

@@ -49,6 +49,8 @@ void scene_infer(struct scene *scene, int rank, uint32_t node, enum metric_role 
 /* Adds an entry to the rank's table of waits, and its time to `wait_time`. */
 void scene_wait(struct scene *scene, int rank, struct wait wait, double seconds);
 
+void scene_fact(struct scene *scene, const char *key, const char *text);
+
 /* For what the functions above cannot say. */
 struct rank *scene_rank(struct scene *scene, int rank);
 

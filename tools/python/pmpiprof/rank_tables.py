@@ -91,6 +91,7 @@ def ranks(file: Columns) -> pd.DataFrame:
     fields = TABLES["ranks"]["columns"]
     columns = {heading: _head_column(file, field) for heading, field in fields.items()}
     columns |= {name: file.numbers(f"ranks/total/{name}") for name in file.text("totals/name")}
+    columns |= {name: np.nan for name in SCHEMA["totals"] if name not in columns}
     frame = pd.DataFrame(columns).set_index("rank")
     # Zero is the file's mark for no value.
     return frame.replace({"core_wait_time": 0.0, "peak_resident": 0}, np.nan)
