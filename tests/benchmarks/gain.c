@@ -209,7 +209,7 @@ int main(int argc, char **argv)
     } cases[] = {CASE(imbalance),        CASE(serial),          CASE(moving_imbalance),
                  CASE(pipeline),         CASE(late_receiver),   CASE(small_messages),
                  CASE(polling),          CASE(file_io),         CASE(communication),
-                 CASE(thread_imbalance), CASE(binding),    CASE(slowdown),
+                 CASE(thread_imbalance), CASE(binding),         CASE(slowdown),
                  CASE(sudden_slowdown),  CASE(lock_contention), CASE(idle_threads)};
     memset(outgoing, 1, sizeof outgoing);
     memset(incoming, 1, sizeof incoming);

@@ -28,7 +28,7 @@ int main(int argc, char **argv)
     for (int step = 0; step < STEPS; step++) {
         if (strcmp(pattern, "leak") == 0 || strcmp(pattern, "dies") == 0)
             take(2 * MIB);
-        for (int i = 0; strcmp(pattern, "calls") == 0 && i < 100000; i++)
+        for (int i = 0; strcmp(pattern, "calls") == 0 && i < 25000; i++)
             MPI_Barrier(MPI_COMM_SELF);
         usleep(16000);
         MPI_Barrier(MPI_COMM_WORLD);

@@ -101,7 +101,10 @@ def test_the_launchers_flag_is_named_and_works(job, pattern):
     run(job, 1, ["--bind-to", "hwthread"], pattern)
     text = advice(job)
     assert "The 2 busy threads of rank 0 are pinned to CPU " in text
-    flags = {"openmpi": "mpirun --map-by slot:PE=2 --bind-to core", "mpich": "mpiexec -bind-to core:2"}
+    flags = {
+        "openmpi": "mpirun --map-by slot:PE=2 --bind-to core",
+        "mpich": "mpiexec -bind-to core:2",
+    }
     assert f"`{flags[job.build.mpi]}`" in text
     run(job, 1, flags[job.build.mpi].split()[1:], pattern)
     assert not has_binding(job)

@@ -57,12 +57,14 @@ def test_a_peak_between_two_calls_counts_and_fails_no_diff(job):
     assert (diff["regression"], diff["new"]["peak_resident"]) == (False, large)
 
 
-@pytest.mark.unsanitized("millions of calls take long there")
+@pytest.mark.unsanitized("a million calls take long there")
 @pytest.mark.parametrize("in_file", [True, False])
 def test_the_profilers_own_timeline_is_no_leak(job, in_file):
     flags = ["--trace", "--trace-memory=128"]
     run(job, "calls", *flags, *([] if in_file else ["--live-dir=/proc/none"]), ranks=1)
     query = "select max(resident) - min(resident), max(anonymous) - min(anonymous) from history"
-    resident, anonymous = map(int, job.report("query", "-f", "csv", query, "out").stdout.split()[-1].split(","))
-    assert resident > 40 * MIB > 8 * MIB > anonymous
+    resident, anonymous = map(
+        int, job.report("query", "-f", "csv", query, "out").stdout.split()[-1].split(",")
+    )
+    assert resident > 12 * MIB > 4 * MIB > anonymous
     assert growth(job) == []

@@ -181,7 +181,8 @@ static struct crowd find_worst(const struct job_host *host, const struct rank *t
         if (i && by_seats(first - 1, first) == 0)
             continue;
         struct crowd crowd = weigh(&seating, first);
-        if (crowd.gain > worst.gain) {
+        if (crowd.gain > worst.gain ||
+            (of_worst && crowd.gain == worst.gain && crowd.rank->id < worst.rank->id)) {
             worst = crowd;
             of_worst = first;
         }

@@ -9,10 +9,11 @@ enum { PARTS = 6 };
 static const double spans[] = {0.9, 0.75, 0.5, 0.33, 0.2}, shortest_if_finished = 0.5;
 
 static const double least_bytes = 32 << 20, least_share = 0.1;
-static const double least_rise = 0.15, least_last_rise = 0.4; /* of the mean rise */
+static const double least_rise = 0.15, least_last_rise = 0.6; /* of the mean rate */
 
 struct part {
     double level;   /* the median of its bins, which a passing peak does not move */
+    double time;    /* the mean of their ends */
     uint64_t paths; /* all ones if they are not known */
 };
 
@@ -35,10 +36,12 @@ static bool measure_part(const struct rank *rank, double from, double to, struct
         if (bin->anonymous == NOT_MEASURED || end_of(bin) <= from || end_of(bin) > to)
             continue;
         g_array_append_vals(levels, &(double){(double)bin->anonymous}, 1);
+        part->time += end_of(bin);
         part->paths |= bin->paths;
     }
     if (!levels->len)
         return false;
+    part->time /= levels->len;
     g_array_sort(levels, by_size);
     part->level = (g_array_index(levels, double, levels->len / 2) +
                    g_array_index(levels, double, (levels->len - 1) / 2)) /
@@ -47,16 +50,22 @@ static bool measure_part(const struct rank *rank, double from, double to, struct
     return true;
 }
 
+static double rate_between(const struct part *from, const struct part *to)
+{
+    return (to->level - from->level) / (to->time - from->time);
+}
+
 static bool keeps_rising(const struct part parts[PARTS])
 {
-    double rise = parts[PARTS - 1].level - parts[0].level, mean = rise / (PARTS - 1);
-    if (mean * PARTS < MAX(least_bytes, least_share * parts[0].level))
+    double rise = parts[PARTS - 1].level - parts[0].level;
+    if (rise * PARTS / (PARTS - 1) < MAX(least_bytes, least_share * parts[0].level))
         return false;
     uint64_t paths = parts[0].paths;
     for (int i = 1; i < PARTS; i++) {
         paths &= parts[i].paths;
-        if (parts[i].level - parts[i - 1].level <
-            (i == PARTS - 1 ? least_last_rise : least_rise) * mean)
+        if (rate_between(&parts[i - 1], &parts[i]) <
+            (i == PARTS - 1 ? least_last_rise : least_rise) *
+                rate_between(parts, &parts[PARTS - 1]))
             return false;
     }
     /* Phases with calls of their own may each need more. */

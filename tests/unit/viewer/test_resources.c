@@ -274,8 +274,9 @@ static void only_steady_growth_is_a_leak(void **state)
     (void)state;
     double (*const leaks[])(double) = {leak, late_leak, leak_that_is_freed, leak_with_buffers,
                                        doubling};
-    double (*const others[])(double) = {start_up, filling_cache, one_step,    three_steps,
-                                        sawtooth, trickle,       sudden_leak, small_beside_the_rest};
+    double (*const others[])(double) = {
+        start_up, filling_cache, one_step,    three_steps,
+        sawtooth, trickle,       sudden_leak, small_beside_the_rest};
     for (size_t i = 0; i < COUNT_OF(leaks); i++)
         if (!grows(leaks[i], 1, true))
             fail_msg("leak %zu is missed", i);
