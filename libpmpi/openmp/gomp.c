@@ -10,20 +10,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* All that a worker reads lies in the first cache line. */
 struct work {
-    void *reductions; /* GOMP_parallel_reductions reads the first word of its data */
+    _Alignas(LIVE_ALIGNMENT) void *reductions; /* GOMP_parallel_reductions reads this word */
     body_function body;
     void *data;
     struct heritage heritage;
     const void *giver;
-    struct ompt_notice notice;
     const struct gomp_calls *calls;
     struct team *team; /* null unless this file records the region */
-    bool has_begun;    /* team_end() is due */
+    struct ompt_notice notice;
 
+    bool has_begun; /* team_end() is due */
+    bool is_split;  /* the program calls GOMP_parallel_end, and the work is on the heap */
     struct work *outer;
     any_function *end; /* the runtime's GOMP_parallel_end */
-    bool is_split;     /* the program calls that, and the work is on the heap */
 };
 
 static THREAD_LOCAL struct work *innermost; /* of those that the thread started */
@@ -166,7 +167,7 @@ static struct work *begin_split(const struct gomp_runtime *runtime, body_functio
                                 unsigned threads)
 {
     int saved_errno = errno;
-    struct work *work = bare_regions ? NULL : malloc(sizeof *work);
+    struct work *work = bare_regions ? NULL : aligned_alloc(_Alignof(struct work), sizeof *work);
     errno = saved_errno;
     if (!work) {
         bare_regions++;

@@ -7,8 +7,8 @@
 #include <stdint.h>
 
 struct ompt_notice {
-    uintptr_t site; /* where the program starts the region; the runtime would name the wrapper */
     bool seen;      /* set, before any worker starts, if the runtime reports the region */
+    uintptr_t site; /* where the program starts the region; the runtime would name the wrapper */
 };
 
 /* Null unless the calling thread is starting a parallel region through one of the wrappers. */

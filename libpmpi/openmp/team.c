@@ -19,8 +19,7 @@ static const double shortest_phase = 100e3;
 
 /* What a member shows to the first. Times are in ticks. */
 struct seat {
-    _Alignas(CACHE_LINE) uint64_t team_began; /* another value is left from an earlier team */
-    uint64_t joined;
+    _Alignas(CACHE_LINE) uint64_t joined;
     struct effort efforts[2]; /* since then. Phases alternate, so the last one can be read. */
 };
 
@@ -35,14 +34,14 @@ struct member {
 };
 
 struct team {
-    /* Workers read these. */
-    uint64_t began;
-    struct heritage heritage;
+    /* Workers read these, which seldom change. */
     unsigned capacity;
     atomic_bool lost_task;
 
     _Alignas(CACHE_LINE) struct member first;
     struct member *outer;
+    uint64_t began;
+    struct heritage heritage;
     enum node_kind kind;
     visit_token token;
     uint64_t entered; /* on the thread's clock */
@@ -99,7 +98,7 @@ static visit_token open_node(uintptr_t site, enum node_kind kind)
 
 struct team *team_begin(uintptr_t site, unsigned size, enum node_kind kind)
 {
-    struct team *team = site && size <= MOST_THREADS ? take_team(size) : NULL;
+    struct team *team = site && size > 0 && size <= MOST_THREADS ? take_team(size) : NULL;
     visit_token token = team ? open_node(site, kind) : 0;
     if (!token) {
         if (team)
@@ -111,7 +110,8 @@ struct team *team_begin(uintptr_t site, unsigned size, enum node_kind kind)
     team->began = team->judged_at = clock_ticks();
     team->entered = on_own_clock(team->began);
     team->heritage = thread_heritage();
-    atomic_store_explicit(&team->lost_task, false, memory_order_relaxed);
+    if (team->lost_task)
+        team->lost_task = false;
     team->outer = this_member;
     team->kind = kind;
     team->token = token;
@@ -147,7 +147,8 @@ static void join_as_first(struct team *team, unsigned size)
 {
     team->size = size < team->capacity ? size : team->capacity;
     memset(team->judged, 0, team->size * sizeof *team->judged);
-    team->leads = size > 1 && !(team->outer && team->outer->has_company) && run_useful_ticks(team->entered);
+    team->leads =
+        size > 1 && !(team->outer && team->outer->has_company) && run_useful_ticks(team->entered);
     if (team->leads)
         record(team, ROLE_SERIAL_BEFORE, take_useful_ticks(team->entered));
 }
@@ -170,7 +171,7 @@ void team_join(struct team *team, unsigned index, unsigned size)
         return;
     member->busy_since = clock_ticks();
     member->seat = &team->seats[index];
-    *member->seat = (struct seat){.team_began = team->began, .joined = member->busy_since};
+    *member->seat = (struct seat){.joined = member->busy_since};
 }
 
 static void record_phase(const struct team *team, const struct efforts *phase)
@@ -196,13 +197,12 @@ static void judge_seat(struct team *team, unsigned index, struct effort effort,
         team->judged[index] = effort;
 }
 
-/* The first member has a seat, so neither this nor the next finds a team without threads. */
+/* By any barrier, all members have joined. */
 static void judge_phase(struct team *team, unsigned number)
 {
     struct efforts phase = {0};
     for (unsigned i = 0; i < team->size; i++)
-        if (team->seats[i].team_began == team->began)
-            judge_seat(team, i, team->seats[i].efforts[number % 2], &phase);
+        judge_seat(team, i, team->seats[i].efforts[number % 2], &phase);
     record_phase(team, &phase);
 }
 
@@ -213,8 +213,6 @@ static void judge_whole(struct team *team, uint64_t now)
     team->judged_at = now;
     for (unsigned i = 0; i < team->size; i++) {
         const struct seat *seat = &team->seats[i];
-        if (seat->team_began != team->began)
-            continue;
         struct effort last = seat->efforts[seat->efforts[1].busy > seat->efforts[0].busy];
         judge_seat(team, i, last, &phase);
         efforts_add(&whole, (struct effort){0}, last);

@@ -182,8 +182,8 @@ static void print_below_table(const struct layout *layout, const struct page *pa
     if (more)
         page_line(page, "%s: h5-report --all %s", units_counted(more, "smaller finding").text,
                   quoted);
-    page_line(page, "More: h5-report tree %s (or waits, critical-path, sites, ranks; --help)",
-              quoted);
+    page_line(page, "More: h5-report tree %s (or %swaits, critical-path, sites, ranks; --help)",
+              quoted, layout->analysis->thread_efficiency.is_known ? "threads, " : "");
 }
 
 /* How many rows of the table fit on the screen. A trial tells, since the text wraps. */
