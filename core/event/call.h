@@ -18,10 +18,12 @@ struct caller {
     uintptr_t frame; /* the caller's stack pointer */
 };
 
-/* The wrapper saves all of its caller's registers, so that a trail can have them as words. */
-#define THIS_CALLER           \
-    (__builtin_unwind_init(), \
-     (struct caller){(uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa()})
+#define THIS_CALLER \
+    ((struct caller){(uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa()})
+
+/* A trail can follow a caller's frame pointer only where the wrapper has saved it. The inlined
+ * wrappers need all registers anyway, and the others say this. */
+#define SAVE_CALLERS_REGISTERS() __builtin_unwind_init()
 
 struct call {
     struct thread *thread;

@@ -9,12 +9,15 @@
 #include <stdatomic.h>
 #include <sys/auxv.h>
 
-enum { MOST_OWN_FRAMES = 32 }; /* between here and the program */
+/* Between here and the wrapper; and what they may take of the program's stack. */
+enum { MOST_OWN_FRAMES = 32, MOST_OWN_BYTES = 4096 };
 
 struct climb {
     struct callers *callers;
     uintptr_t site, frame;
-    bool is_outside; /* it has come to the wrapper's caller */
+    uintptr_t wrapper_stack;
+    unsigned word_counts[MOST_PATH_FRAMES]; /* how many words lead to each frame */
+    bool is_outside;                        /* it has come to the wrapper's caller */
     unsigned steps;
     unsigned runtime_frames; /* how many of the latest frames are the C runtime's */
     uintptr_t code;          /* of the frame in hand */
@@ -51,6 +54,7 @@ static bool add_frame(struct climb *climb, uintptr_t address)
         callers->end = CALLERS_TOO_DEEP;
         return false;
     }
+    climb->word_counts[callers->frame_count] = callers->word_count;
     callers->frames[callers->frame_count++] = address;
     climb->runtime_frames = is_c_runtime(climb->module) ? climb->runtime_frames + 1 : 0;
     return true;
@@ -66,6 +70,7 @@ static const struct image *see_frame(void *context, uintptr_t address, uintptr_t
         goes_on = add_frame(climb, address) && ++climb->steps < MOST_PATH_WORDS;
     } else {
         climb->is_outside = address == climb->site && stack == climb->frame;
+        climb->wrapper_stack = climb->is_outside ? climb->wrapper_stack : stack;
         goes_on = ++climb->steps < MOST_OWN_FRAMES;
     }
     climb->callers->passes_plugins |= climb->is_outside && !permanent_contains(climb->code);
@@ -82,7 +87,9 @@ static void see_word(void *context, const uintptr_t *place)
     const ElfW(Phdr) *segment = loaded_segment_at(climb->module, (uintptr_t)place);
     if (segment && !(segment->p_flags & PF_W))
         return;
-    if (!place || callers->word_count == MOST_PATH_WORDS)
+    /* A register that the wrapper did not save is not there at the next call. */
+    bool lasts = place && climb->wrapper_stack - (uintptr_t)place - 1 >= MOST_OWN_BYTES;
+    if (!lasts || callers->word_count == MOST_PATH_WORDS)
         callers->has_trail = false;
     else
         callers->words[callers->word_count++] = (struct stack_word){place, *place};
@@ -132,6 +139,10 @@ void callers_unwind(struct callers *callers, uintptr_t site, uintptr_t frame)
     forget_rules_of_unloaded_code();
     if (unwind_own_stack(&(struct watcher){see_frame, see_word, &climb}) && climb.is_outside)
         callers->end = CALLERS_WHOLE;
+    unsigned count = callers->frame_count;
     if (callers->end != CALLERS_TOO_DEEP)
         drop_runtime_frames(&climb);
+    /* At one place on the stack, the runtime's innermost frame has no other callers. */
+    if (callers->frame_count < count)
+        callers->word_count = climb.word_counts[callers->frame_count];
 }

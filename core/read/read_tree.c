@@ -1,6 +1,7 @@
 /* Joins the threads' trees into the rank's one, and turns ticks into its rows. */
 #include "core/read/reading.h"
 
+#include "core/array.h"
 #include "core/clock.h"
 
 #include <stdlib.h>
@@ -178,23 +179,42 @@ static bool place_branch(struct reading *reading, struct branch *branch)
     return branch->node != NONE;
 }
 
-/* A node's own record has the calls that found no path. */
-static bool place_path(struct reading *reading, struct branch *branch)
+static bool place_path(struct reading *reading, struct branch *branch, const char *name,
+                       live_ref site)
 {
-    const struct live_node *node = node_of(branch);
-    struct node identity = {.kind = NODE_CALL_PATH, .parent = branch->node, .site = NONE};
-    if (!node || branch->node == NONE)
-        return true;
-    if (branch->whole != NONE) {
-        identity.name = reading->bytes + node->name;
-        identity.site = reading_index(reading, node->site, LIVE_SITE);
-    } else if (node->kind == NODE_MPI && branch->has_own_calls) {
-        identity.name = reading->paths_ran_out ? PATH_TOO_MANY : PATH_UNRECORDED;
-    } else {
-        return true;
-    }
-    branch->path = profile_add_node(reading->profile, &identity);
+    branch->path = profile_add_node(
+        reading->profile, &(struct node){.kind = NODE_CALL_PATH,
+                                         .name = name,
+                                         .parent = branch->node,
+                                         .site = reading_index(reading, site, LIVE_SITE)});
     return branch->path != NONE;
+}
+
+/* A node's own record has the calls that found no path. They become one, but not at each of the
+ * many nodes of a tree that has run away. */
+static bool place_paths(struct reading *reading)
+{
+    enum { MOST_WITHOUT_CALLERS = 4000 };
+    const char *cause = reading->paths_ran_out ? PATH_TOO_MANY : PATH_UNRECORDED;
+    bool *is_split = array_create(reading->profile->node_count, sizeof *is_split);
+    bool placed = is_split != NULL;
+    for (uint32_t i = 0; placed && i < reading->branch_count; i++) {
+        struct branch *branch = reading_branch(reading, i);
+        if (branch->whole == NONE || branch->node == NONE)
+            continue;
+        const struct live_node *path = node_of(branch);
+        placed = place_path(reading, branch, reading->bytes + path->name, path->site);
+        is_split[branch->node] = true;
+    }
+    for (uint32_t i = 0, bare = 0; placed && i < reading->branch_count; i++) {
+        struct branch *branch = reading_branch(reading, i);
+        if (!branch->has_own_calls || !node_of(branch) || node_of(branch)->kind != NODE_MPI)
+            continue;
+        is_split[branch->node] = is_split[branch->node] || bare++ < MOST_WITHOUT_CALLERS;
+        placed = !is_split[branch->node] || place_path(reading, branch, cause, 0);
+    }
+    free(is_split);
+    return placed;
 }
 
 static bool add_value(struct reading *reading, uint32_t metric, uint32_t row, uint64_t value)
@@ -260,8 +280,7 @@ enum status read_tree(struct reading *reading)
     for (uint32_t i = 0; i < reading->branch_count; i++)
         if (reading_branch(reading, i)->wanted && !place_branch(reading, &reading->branches[i]))
             return status_no_memory();
-    for (uint32_t i = 0; reading->has_paths && i < reading->branch_count; i++)
-        if (!place_path(reading, reading_branch(reading, i)))
-            return status_no_memory();
+    if (reading->has_paths && !place_paths(reading))
+        return status_no_memory();
     return fill_rows(reading) ? STATUS_OK : status_no_memory();
 }

@@ -49,13 +49,11 @@ bool trails_have_room(const struct trails *trails, unsigned count)
     return trails->used + count < MOST_WORDS && trails->starts.used < MOST_TRAILS;
 }
 
-/* An empty slot leads to the first word, which ends with 0. */
 void trails_forget(struct trails *trails)
 {
     memset(trails->starts.slots, 0, (trails->starts.mask + 1UL) * sizeof(struct slot));
     trails->starts.used = 0;
-    trails->words[0] = (struct stack_word){&trail_end, UINT64_C(1) << 32};
-    trails->used = 1;
+    trails->used = 1; /* no slot's value is 0 */
     trails->pass_plugins = false;
 }
 

@@ -49,8 +49,11 @@ static ALWAYS_INLINE live_ref trails_follow(const struct trails *trails, live_re
         const struct stack_word *word = &trails->words[slot->value];
         while (*word->place == word->value)
             word++;
-        if (LIKELY(word->place == &trail_end))
+        if (LIKELY(word->place == &trail_end)) {
+            if (!(live_ref)word->value)
+                __builtin_unreachable();
             return (live_ref)word->value;
+        }
         node = trails_fork_at(trails, word);
         key = ~*word->place;
     }

@@ -50,5 +50,7 @@ def c_wrapper(row_number: str, function: Function) -> str:
     )
     head = f"EXPORT {function.result} wrapper_of_{function.name}({', '.join(declared) or 'void'})"
     named = f'{head} __asm__("{function.name}");\n'
+    if row.is_node and not row.is_hot:
+        lines.insert(0, "SAVE_CALLERS_REGISTERS();")
     flatten = "__attribute__((flatten)) " if row.is_hot else ""
     return named + definition(flatten + head, lines + ["return result;"])

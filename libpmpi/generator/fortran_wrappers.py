@@ -55,6 +55,7 @@ def fortran_wrapper(row_number: str, function: Function, entry: Entry) -> str:
         # With mpi_f08 the program may leave the error code out.
         call = f"int own_error; if (!error) error = &own_error; {call} int result = *(int *)error;"
     lines = [f"typedef void signature({declared});"]
+    lines += ["SAVE_CALLERS_REGISTERS();"] * row.is_node
     lines += body(row_number, function, entry.form, row, leave, call)
     symbol, *aliases = entry.symbols
     return definition(f"EXPORT void {symbol}({declared})", lines) + "".join(

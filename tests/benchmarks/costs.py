@@ -152,6 +152,15 @@ def waits(bench, _):
         )
 
 
+def paths(bench, _):
+    table("Call paths", "Floor", "MPI call", "Under 64 more frames", "Per frame")
+    for settings in ("call_paths=off", ""):
+        tool = tools.pmpiprof(bench.build, settings)
+        figures = bench.quietest(12, tool, "frames.c")
+        calls = (over_floor(figures, key) for key in ("call", "deep"))
+        row(tool.name, f"{figures['floor']:.1f} ns", *calls, f"{figures['frame']:.2f} ns")
+
+
 def melt(bench, _):
     table("LAMMPS `melt`, two ranks", "Data per rank", "Instructions")
     memory, instructions = lammps.megabytes_added(bench), lammps.percent_instructions_added(bench)
@@ -160,7 +169,19 @@ def melt(bench, _):
 
 CASES = {
     case.__name__: case
-    for case in (events, options, kernels, openmp, sampling, messages, ends, wide, waits, melt)
+    for case in (
+        events,
+        options,
+        kernels,
+        openmp,
+        sampling,
+        messages,
+        ends,
+        wide,
+        waits,
+        paths,
+        melt,
+    )
 }
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -37,13 +38,14 @@ def query(job, sql):
 
 def check_sums(job):
     """On each rank, to the nanosecond. The rows also agree with the statistics."""
+    wholes, parts = [], []
     for column, unit, rule in query(job, "SELECT rank_column, unit, rule FROM metrics"):
-        value = f"round(v.{column} * {'1e9' if unit == 'seconds' else 1})"
-        rows = "rank_values v JOIN nodes n USING (node)"
-        total = "max" if rule == "peak" else "sum"
-        wholes = f"SELECT rank, node, {value} FROM {rows} WHERE kind = 'mpi' ORDER BY 1, 2"
-        parts = f"SELECT rank, part_of, {total}({value}) FROM {rows} WHERE kind = 'call_path'"
-        assert query(job, f"{parts} GROUP BY 1, 2 ORDER BY 1, 2") == query(job, wholes), column
+        wholes.append(f"round(v.{column} * {'1e9' if unit == 'seconds' else 1})")
+        parts.append(f"{'max' if rule == 'peak' else 'sum'}({wholes[-1]})")
+    rows = "FROM rank_values v JOIN nodes USING (node) WHERE kind ="
+    nodes = query(job, f"SELECT rank, node, {', '.join(wholes)} {rows} 'mpi' ORDER BY 1, 2")
+    sums = f"SELECT rank, part_of, {', '.join(parts)} {rows} 'call_path'"
+    assert nodes and query(job, f"{sums} GROUP BY 1, 2 ORDER BY 1, 2") == nodes
     stated = "SELECT node, calls, calls_max, ranks_present FROM nodes ORDER BY 1"
     found = "SELECT node, sum(calls), max(calls), count(*) FROM rank_values GROUP BY 1 ORDER BY 1"
     assert query(job, stated) == query(job, found)
@@ -71,12 +73,27 @@ def test_tables_list_the_callers_and_keep_paths_out_of_the_tree(job, routes):
     sql = "SELECT DISTINCT parent, in_tree, path FROM nodes WHERE part_of IS NOT NULL"
     assert query(job, sql) == [["", "0", ""]]
     assert query(job, "SELECT sum(calls) FROM nodes WHERE path LIKE '%Allreduce%'") == [["15"]]
+    script = """import pmpiprof
+run = pmpiprof.read("out")
+callers = run.callers.join(run.nodes[["calls", "part_of"]], on="node")
+print(callers.groupby(["level", "function"]).calls.sum().tolist(), callers.part_of.nunique())"""
+    run = job.run(sys.executable, "-c", script, PYTHONPATH=job.build.prefix / "lib/python")
+    assert run.stdout == "[5, 10, 15, 15] 1\n"
 
 
 def test_the_setting_turns_them_off(job, routes):
     job.mpirun(1, job.build.launcher, routes, "solve", 5, 0, PMPIPROF_CALL_PATHS="off")
     profile = job.profile()
     assert profile.per_rank("MPI_Allreduce") == [15] and not paths_of(profile, "MPI_Allreduce")
+
+
+def test_without_libunwind_there_are_sites_and_one_warning(job, routes):
+    hider = job.build.compile("sampling/no_libunwind.c", "-shared", "-fPIC")
+    job.mpirun(1, "env", f"LD_PRELOAD={hider}", job.build.launcher, routes, "solve", 5, 0)
+    profile = job.profile()
+    assert profile.per_rank("MPI_Allreduce") == [15] and not paths_of(profile, "MPI_Allreduce")
+    (warning,) = profile["warnings"]
+    assert "call paths need libunwind" in str(warning) and "/missing/" in str(warning)
 
 
 @pytest.mark.parametrize("flags", [[], ["--trace"]], ids=["excerpt", "timeline"])

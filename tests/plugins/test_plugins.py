@@ -104,7 +104,9 @@ def test_a_relative_path_outlasts_a_change_of_folder(job, flags):
 )
 def test_loading_again_takes_no_more_memory(job, flags):
     script = "open=./alpha.so call=1 marked=1 worker=1 close open=./omega.so call=1 close"
-    size = run(job, script + " repeat=999 size", *flags, PMPIPROF_MAX_NODES=40)[-1]
+    size = run(
+        job, script + " repeat=999 size", *flags, PMPIPROF_MAX_NODES=40, PMPIPROF_WAITS="off"
+    )[-1]
     assert calls(job) == {"alpha_bare": 2000, "alpha": 1000, "omega_bare": 1000}
     assert int(size) == 64 * 1024 and not warnings(job)
 

@@ -47,7 +47,7 @@ def rows(job, sql, *arguments):
             "SELECT min_bytes, max_bytes, count FROM message_sizes",
             [(0, 0, 1), (64, 127, 29), (2**34, None, 2)],
         ),
-        ("SELECT * FROM positions", [(1, 1, 2, 0, 1, 0, 7, 0.5)]),
+        ("SELECT * FROM positions", [(1, 1, 2, 0, 1, 0, 7, 0.5, None)]),
         (
             "SELECT value FROM metadata WHERE scope = 'program'",
             [(-5,), (str(2**64 - 1),), (0.25,)],

@@ -154,7 +154,15 @@ def test_a_program_that_handles_the_signal_gets_no_sample_and_is_sampled(build, 
 def test_a_missing_libunwind_gets_one_warning(build, job):
     hider = build.compile("sampling/no_libunwind.c", "-shared", "-fPIC")
     program = build.compile("sampling/short.c", *LEAN)
-    job.mpirun(1, "env", f"LD_PRELOAD={hider}", build.launcher, "--sample", program)
+    job.mpirun(
+        1,
+        "env",
+        f"LD_PRELOAD={hider}",
+        build.launcher,
+        "--sample",
+        program,
+        PMPIPROF_CALL_PATHS="off",
+    )
     profile = job.profile()
     (warning,) = profile["warnings"]
     assert "no samples: /missing/libunwind.so" in str(warning)
