@@ -51,12 +51,15 @@ def test_a_closed_pipe_does_not_kill_the_program(job):
     assert job.profile(kept)["complete"]
 
 
-def test_no_library_but_the_profiler_is_added(job):
+def test_no_library_but_the_profiler_and_its_unwinder_is_added(job):
     def libraries(*command):
         maps = job.mpirun(1, *command, *ORDINARY, "show-libraries").stdout
         return set(re.findall(r"/(lib[^/\s]*)\.so", maps))
 
-    assert libraries(*life(job)) - libraries(life(job)[1]) == {"libpmpiprof"}
+    bare = libraries(life(job)[1])
+    assert libraries("env", "PMPIPROF_CALL_PATHS=off", *life(job)) - bare == {"libpmpiprof"}
+    added = {name.split("-")[0] for name in libraries(*life(job)) - bare}
+    assert added - {"liblzma", "libz"} == {"libpmpiprof", "libunwind"}  # it may need those two
 
 
 def test_a_second_fork_keeps_the_memory_of_the_first_child(job):
