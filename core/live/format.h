@@ -305,6 +305,8 @@ struct live_site {
     live_ref module, caller;
     uint64_t offset;
     uint32_t in_plugin; /* for the writer alone */
+    uint32_t line;      /* these two are there only in a script */
+    char function[];
 };
 
 struct live_peer {

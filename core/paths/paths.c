@@ -4,10 +4,11 @@
 #include "core/live/store.h"
 #include "core/own_stack.h"
 #include "core/paths/callers.h"
+#include "core/python/sites.h"
 #include "core/record/nodes.h"
 #include "core/record/plugins.h"
 #include "core/record/recorder.h"
-#include "core/sample/unwind.h"
+#include "core/sample/script_frames.h"
 
 #include <inttypes.h>
 
@@ -53,31 +54,51 @@ struct search {
     live_ref node;
     uintptr_t site, frame;
     live_ref path;
+    bool is_scripted; /* the path has frames of Python's */
 };
 
+static live_ref script_site(struct mixed_stack *mixed, unsigned index, live_ref caller)
+{
+    if (!store_lock())
+        return 0;
+    live_ref site = python_line_site(&mixed->memory, mixed->scripts.frames[index], caller);
+    store_unlock();
+    return site;
+}
+
 /* The site of the innermost caller, which leads to the others. False if there is no room. */
-static bool make_sites(const struct callers *callers, live_ref *site)
+static bool make_sites(const struct callers *callers, struct mixed_stack *mixed, live_ref *site)
 {
     *site = 0;
-    for (unsigned i = callers->frame_count; i-- > 0;)
-        if (!(*site = modules_add_site(callers->frames[i], *site)))
+    for (unsigned i = mixed->count; i-- > 0;) {
+        struct mixed_frame frame = mixed->frames[i];
+        *site = frame.is_python ? script_site(mixed, frame.index, *site)
+                                : modules_add_site(callers->frames[frame.index], *site);
+        if (!*site)
             return false;
+    }
     return true;
 }
 
-static live_ref path_of(const struct search *search, const struct callers *callers)
+static live_ref path_of(struct search *search, const struct callers *callers)
 {
     static const char *const names[] = {[CALLERS_WHOLE] = "",
                                         [CALLERS_UNREADABLE] = PATH_UNREADABLE,
                                         [CALLERS_TOO_DEEP] = PATH_TOO_DEEP};
+    _Static_assert((int)MOST_PATH_FRAMES <= MOST_FRAMES, "they fit in a mixed stack");
+    struct pages pages = {0};
+    struct mixed_stack mixed;
+    script_frames_mix(&mixed, &pages, pthread_self(), callers->frames, callers->frame_count);
+    search->is_scripted = mixed.scripts.count > 0;
+    enum callers_end end =
+        search->is_scripted && mixed.scripts.is_cut ? CALLERS_TOO_DEEP : callers->end;
     live_ref site;
-    if (!make_sites(callers, &site))
+    if (!make_sites(callers, &mixed, &site))
         return 0;
     bool is_new = false;
-    live_ref path =
-        nodes_find_path(search->thread, search->node, names[callers->end], site, &is_new);
+    live_ref path = nodes_find_path(search->thread, search->node, names[end], site, &is_new);
     path_count += is_new;
-    if (is_new && callers->end == CALLERS_UNREADABLE)
+    if (is_new && end == CALLERS_UNREADABLE)
         recorder_warn("the stack of some MPI calls could not be read to its end, so their call "
                       "paths lack the outer callers. Code on that stack has no unwind tables");
     return path;
@@ -88,6 +109,31 @@ static bool watch_plugins(struct thread *thread)
     thread->trails.pass_plugins = thread_find(thread, UNDER_TRAILS, TRAILS_HOLD) ||
                                   plugins_remember(thread, UNDER_TRAILS, TRAILS_HOLD, 1);
     return thread->trails.pass_plugins;
+}
+
+/* A trail to a junction shows that Python's frames could be read, so this reads them unchecked. */
+static uint64_t script_hash(void)
+{
+    return python_stack_hash(&(struct python_memory){0}, python_this_thread());
+}
+
+static live_ref follow_script(const struct search *search)
+{
+    const struct trails *trails = &search->thread->trails;
+    live_ref junction = trails_follow(trails, search->node, trails_script_frame(search->frame));
+    return junction ? trails_follow_script(trails, junction, script_hash()) : 0;
+}
+
+static void add_trail(const struct search *search, const struct callers *callers)
+{
+    struct trails *trails = &search->thread->trails;
+    live_ref ending = search->path ? search->path : search->node;
+    uintptr_t frame = search->is_scripted ? trails_script_frame(search->frame) : search->frame;
+    trails_add(trails, search->node, frame, callers->words, callers->word_count,
+               search->is_scripted ? trails_new_junction(trails) : ending);
+    live_ref junction = search->is_scripted ? trails_follow(trails, search->node, frame) : 0;
+    if (junction)
+        trails_add_script(trails, junction, script_hash(), ending);
 }
 
 static void learn(void *context)
@@ -101,8 +147,7 @@ static void learn(void *context)
         trails_forget(trails);
     if (callers.has_trail && (search->path || !store_lock_would_fail()) &&
         (!callers.passes_plugins || watch_plugins(search->thread)))
-        trails_add(trails, search->node, search->frame, callers.words, callers.word_count,
-                   search->path ? search->path : search->node);
+        add_trail(search, &callers);
 }
 
 static void note_limit(void)
@@ -122,12 +167,14 @@ static void give_up(void *context)
     const struct search *search = context;
     if (!atomic_exchange(&is_noted, true))
         note_limit();
-    trails_add_dead_end(&search->thread->trails, search->node, search->frame, search->node);
+    /* The hot path would take a dead end before the trails of scripts are tried. */
+    if (!python)
+        trails_add_dead_end(&search->thread->trails, search->node, search->frame, search->node);
 }
 
 static void check(void *context)
 {
-    const struct search *search = context;
+    struct search *search = context;
     struct callers callers;
     callers_unwind(&callers, search->site, search->frame);
     if (path_of(search, &callers) != search->path)
@@ -155,8 +202,10 @@ struct live_call *paths_find(struct thread *thread, struct live_call *node, uint
 {
     if (!is_ready(thread) || node == thread->overflow)
         return node;
-    struct search search = {thread, thread_ref(thread, node), site, frame, 0};
+    struct search search = {thread, thread_ref(thread, node), site, frame, 0, false};
     search.path = trails_follow(&thread->trails, search.node, frame);
+    if (!search.path && python)
+        search.path = follow_script(&search);
     if (!search.path && path_count < recorder_settings()->max_paths)
         run_timed(learn, &search);
     else if (!search.path && trails_have_room(&thread->trails, 0))

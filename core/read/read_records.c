@@ -31,7 +31,12 @@ static uint32_t read_site(struct reading *reading, const struct live_site *site)
     struct site identity = {.module = reading_index(reading, site->module, LIVE_MODULE),
                             .caller = reading_index(reading, site->caller, LIVE_SITE),
                             .offset = site->offset};
-    return profile_add_site(reading->profile, &identity);
+    if (identity.module == NONE || reading->profile->modules[identity.module].kind != MODULE_SCRIPT)
+        return profile_add_site(reading->profile, &identity);
+    identity.function = record_text(&site->record, site->function);
+    identity.file = reading->profile->modules[identity.module].path;
+    identity.line = site->line;
+    return identity.function ? profile_add_resolved_site(reading->profile, &identity) : DAMAGED;
 }
 
 static uint32_t add_branch(struct reading *reading, const struct live_record *record,

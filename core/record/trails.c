@@ -96,3 +96,15 @@ void trails_add_dead_end(struct trails *trails, live_ref node, uintptr_t frame, 
 {
     add_at(trails, find_fork(trails, node, frame), NULL, 0, ending);
 }
+
+/* No slot of a trail has both an even parent and such a key. */
+live_ref trails_follow_script(const struct trails *trails, live_ref junction, uint64_t hash)
+{
+    return table_find(&trails->starts, junction + 1, hash | HASHED_KEY);
+}
+
+void trails_add_script(struct trails *trails, live_ref junction, uint64_t hash, live_ref ending)
+{
+    if (trails_have_room(trails, 0) && table_reserve(&trails->starts))
+        slot_table_add(&trails->starts, junction + 1, hash | HASHED_KEY, ending);
+}

@@ -70,5 +70,22 @@ void trails_forget(struct trails *trails);
 void trails_add(struct trails *trails, live_ref node, uintptr_t frame,
                 const struct stack_word *words, unsigned count, live_ref ending);
 
+/* One native stack of an interpreter stands for many of its scripts' stacks. Its trail starts from
+ * this in place of the stack pointer, so that the hot path never finds it. */
+static inline uintptr_t trails_script_frame(uintptr_t frame)
+{
+    return frame | 1;
+}
+
+/* An ending for such a trail, that no other has. It is odd, unlike a node. */
+static inline live_ref trails_new_junction(const struct trails *trails)
+{
+    return trails->used * 2 + 1;
+}
+
+/* The ending past a junction for a hash of the script's stack, or 0. */
+live_ref trails_follow_script(const struct trails *trails, live_ref junction, uint64_t hash);
+void trails_add_script(struct trails *trails, live_ref junction, uint64_t hash, live_ref ending);
+
 /* Gives the ending to all stacks that leave the known trails where the present one does. */
 void trails_add_dead_end(struct trails *trails, live_ref node, uintptr_t frame, live_ref ending);

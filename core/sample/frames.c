@@ -4,7 +4,9 @@
 #include "core/live/modules.h"
 #include "core/live/store.h"
 #include "core/live/table.h"
+#include "core/python/sites.h"
 #include "core/record/recorder.h"
+#include "core/sample/script_frames.h"
 
 #include <string.h>
 #include <sys/auxv.h>
@@ -20,6 +22,7 @@ enum { AT_ADDRESS, IN_FUNCTION };
 /* All of these are guarded by the store's lock. */
 static struct slot_table table;
 static struct file_names file_names;
+static struct mixed_stack mixed;
 static uint64_t frame_count;
 static bool ran_out;
 
@@ -116,12 +119,6 @@ static unsigned count_inside_startup(const struct walk *walk)
     return count;
 }
 
-static void count_line(struct frame frame, const struct sample *sample)
-{
-    struct live_frame model = {.site = site_at(frame.image, frame.address), .kind = NODE_LINE};
-    descend_to(&(live_ref){0}, &model, "", sample);
-}
-
 static bool serves_profiler(const struct image *image)
 {
     return image && (image->role == IMAGE_STARTUP || image->role == IMAGE_HELPER);
@@ -137,50 +134,106 @@ static unsigned count_inside_profiler(const struct walk *walk)
     return caller && caller->role == IMAGE_PROFILER ? count : 0;
 }
 
+/* A sample on its way down the tree of frames. */
+struct descent {
+    const struct sample *sample;
+    struct walk *walk;
+    const struct frame *natives; /* those in `mixed` */
+    live_ref at;
+    const char *leaf;                    /* stands for the latest frames, which have no site */
+    const struct mixed_frame *innermost; /* whose line counts */
+    bool in_mpi;
+};
+
+enum step { STEP_ON, STEP_LAST, STEP_NO_ROOM };
+
 /* The profiler's own frames are left out, and MPI's after the first. */
-static void add_stack(struct walk *walk, struct sample sample)
+static enum step pass_native(struct descent *descent, const struct mixed_frame *place)
 {
-    live_ref at = sample.region;
-    bool whole = is_whole(walk);
-    if (!whole && !descend(&at, 0, CUT_STACK, &sample))
-        return;
-    const char *leaf = NULL;
-    struct frame innermost = {0};
-    bool in_mpi = sample.call != NULL;
-    /* A thread that is blocked there is in a wrapper, such as that of sigwait(). */
-    unsigned hidden = sample.state & FRAME_BLOCKED ? 0 : count_inside_profiler(walk);
-    for (unsigned i = whole ? count_inside_startup(walk) : walk->count; i-- > hidden;) {
-        struct frame frame = walk->frames[i];
-        if (!frame.image || frame.image->role == IMAGE_PROFILER) {
-            leaf = frame.image ? OWN_CODE : UNKNOWN_CODE;
-            continue;
-        }
-        bool is_mpi = frame.image->role == IMAGE_MPI;
-        in_mpi |= is_mpi;
-        if (is_mpi && sample.call)
-            break;
-        if (!descend(&at, function_site(walk, frame), "", &sample))
-            return;
-        leaf = NULL;
-        if (is_mpi)
-            break;
-        /* The C library's line of a system call would tell nothing. */
-        if (!sample.system_call || !innermost.image || frame.image->role != IMAGE_STARTUP)
-            innermost = frame;
+    const struct sample *sample = descent->sample;
+    struct frame frame = descent->natives[place->index];
+    if (!frame.image || frame.image->role == IMAGE_PROFILER) {
+        descent->leaf = frame.image ? OWN_CODE : UNKNOWN_CODE;
+        return STEP_ON;
     }
-    if (sample.call || leaf)
-        descend(&at, 0, sample.call ? sample.call : leaf, &sample);
-    else if (sample.system_call && !in_mpi)
-        add_system_call(at, &sample);
-    if (innermost.image)
-        count_line(innermost, &sample);
+    bool is_mpi = frame.image->role == IMAGE_MPI;
+    descent->in_mpi |= is_mpi;
+    if (is_mpi && sample->call)
+        return STEP_LAST;
+    descent->leaf = NULL;
+    if (!descend(&descent->at, function_site(descent->walk, frame), "", sample))
+        return STEP_NO_ROOM;
+    if (is_mpi)
+        return STEP_LAST;
+    /* A line of the C library would tell nothing about a system call, or about a script. */
+    bool is_plumbing = descent->innermost && serves_profiler(frame.image) &&
+                       (descent->innermost->is_python ||
+                        (sample->system_call && frame.image->role == IMAGE_STARTUP));
+    if (!is_plumbing)
+        descent->innermost = place;
+    return STEP_ON;
+}
+
+static enum step pass_script(struct descent *descent, const struct mixed_frame *place)
+{
+    descent->leaf = NULL;
+    descent->innermost = place;
+    live_ref site = python_function_site(&mixed.memory, mixed.scripts.frames[place->index]);
+    return descend(&descent->at, site, "", descent->sample) ? STEP_ON : STEP_NO_ROOM;
+}
+
+static void count_line(const struct descent *descent)
+{
+    unsigned index = descent->innermost->index;
+    struct live_frame model = {.kind = NODE_LINE};
+    model.site = descent->innermost->is_python
+                     ? python_line_site(&mixed.memory, mixed.scripts.frames[index], 0)
+                     : site_at(descent->natives[index].image, descent->natives[index].address);
+    descend_to(&(live_ref){0}, &model, "", descent->sample);
+}
+
+/* Fills in `mixed`, and returns the innermost of its native frames. */
+static const struct frame *mix_stack(struct walk *walk, const struct sample *sample, bool is_whole)
+{
+    /* A thread that is blocked there is in a wrapper, such as that of sigwait(). */
+    unsigned hidden = sample->state & FRAME_BLOCKED ? 0 : count_inside_profiler(walk), count = 0;
+    uintptr_t addresses[MOST_FRAMES];
+    for (unsigned i = hidden, end = is_whole ? count_inside_startup(walk) : walk->count; i < end;
+         i++)
+        addresses[count++] = walk->frames[i].address;
+    script_frames_mix(&mixed, &walk->pages, sample->thread, addresses, count);
+    return walk->frames + hidden;
+}
+
+static void add_stack(struct walk *walk, const struct sample *sample)
+{
+    bool whole = is_whole(walk);
+    struct descent descent = {.sample = sample,
+                              .walk = walk,
+                              .natives = mix_stack(walk, sample, whole),
+                              .at = sample->region,
+                              .in_mpi = sample->call != NULL};
+    bool is_cut = mixed.scripts.count ? mixed.scripts.is_cut : !whole;
+    if (is_cut && !descend(&descent.at, 0, CUT_STACK, sample))
+        return;
+    enum step step = STEP_ON;
+    for (unsigned i = mixed.count; step == STEP_ON && i-- > 0;)
+        step = (mixed.frames[i].is_python ? pass_script : pass_native)(&descent, &mixed.frames[i]);
+    if (step == STEP_NO_ROOM)
+        return;
+    if (sample->call || descent.leaf)
+        descend(&descent.at, 0, sample->call ? sample->call : descent.leaf, sample);
+    else if (sample->system_call && !descent.in_mpi)
+        add_system_call(descent.at, sample);
+    if (descent.innermost)
+        count_line(&descent);
 }
 
 bool frames_add(struct walk *walk, struct sample sample)
 {
     if (!store_try_lock())
         return false;
-    add_stack(walk, sample);
+    add_stack(walk, &sample);
     store_unlock();
     return true;
 }

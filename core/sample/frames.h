@@ -5,10 +5,10 @@
 #include "core/sample/system_call.h"
 #include "core/sample/unwind.h"
 
-struct thread;
+#include <pthread.h>
 
 struct sample {
-    const struct thread *thread;     /* the record of the one that was sampled */
+    pthread_t thread;                /* the one that was sampled */
     live_ref region;                 /* the innermost open one, or 0 */
     const char *call;                /* the name of the MPI call in progress, or null */
     struct system_call *system_call; /* or null. The name of its file may be changed. */

@@ -7,7 +7,7 @@ static uint64_t first_moment;
 
 struct sampled_thread sampled_thread_self(void)
 {
-    return (struct sampled_thread){&this_thread, &thread_mutes, &thread_inherited};
+    return (struct sampled_thread){&this_thread, &thread_mutes, &thread_inherited, pthread_self()};
 }
 
 void sampled_threads_wait_until(uint64_t nanoseconds)
@@ -47,7 +47,7 @@ struct sample sampled_thread_walk(struct sampled_thread thread, struct walk *wal
     call = call ? store_at(call->whole) : NULL;
     walk->skip_below = call ? record->call_frame & ~(uintptr_t)1 : 0;
     unwind_stack(walk);
-    return (struct sample){.thread = record,
+    return (struct sample){.thread = thread.handle,
                            .region = place_of(thread).path,
                            .call = call && walk->skipped ? store_at(call->name) : NULL,
                            .state = sampled_thread_is_main(thread) ? FRAME_ON_MAIN_THREAD : 0};

@@ -9,6 +9,7 @@ struct sampled_thread {
     struct thread *const *record;
     const unsigned *mutes;
     const struct heritage *inherited;
+    pthread_t handle;
 };
 
 /* The calling thread. All of these are safe in a signal handler. */

@@ -4,17 +4,20 @@
 
 enum { MOST_NEEDED = 256, HIDDEN_VERSION = 0x8000, WORD_BITS = 8 * sizeof(ElfW(Addr)) };
 
-static void *address_if_named(struct loaded module, uint32_t index, const char *name)
+typedef ElfW(Sym) elf_symbol;
+
+static const elf_symbol *symbol_if_named(struct loaded module, uint32_t index, const char *name)
 {
-    const ElfW(Sym) *symbol = (const ElfW(Sym) *)loaded_table(module, DT_SYMTAB) + index;
+    const elf_symbol *symbol = (const elf_symbol *)loaded_table(module, DT_SYMTAB) + index;
     const char *names = loaded_table(module, DT_STRTAB);
     bool fits = symbol->st_shndx != SHN_UNDEF && strcmp(names + symbol->st_name, name) == 0;
     const ElfW(Versym) *versions = fits ? loaded_table(module, DT_VERSYM) : NULL;
     bool is_outdated = versions && versions[index] & HIDDEN_VERSION;
-    return fits && !is_outdated ? loaded_address(module, symbol->st_value) : NULL;
+    return fits && !is_outdated ? symbol : NULL;
 }
 
-static void *find_by_gnu_hash(struct loaded module, const uint32_t *table, const char *name)
+static const elf_symbol *find_by_gnu_hash(struct loaded module, const uint32_t *table,
+                                          const char *name)
 {
     uint32_t hash = 5381, bucket_count = table[0], first = table[1], filter_size = table[2];
     for (const unsigned char *at = (const unsigned char *)name; *at; at++)
@@ -24,14 +27,16 @@ static void *find_by_gnu_hash(struct loaded module, const uint32_t *table, const
         return NULL;
     const uint32_t *buckets = (const void *)(filter + filter_size), *chain = buckets + bucket_count;
     for (uint32_t i = buckets[hash % bucket_count]; i && i >= first; i++) {
-        void *address = (chain[i - first] ^ hash) < 2 ? address_if_named(module, i, name) : NULL;
-        if (address || chain[i - first] & 1)
-            return address;
+        const elf_symbol *symbol =
+            (chain[i - first] ^ hash) < 2 ? symbol_if_named(module, i, name) : NULL;
+        if (symbol || chain[i - first] & 1)
+            return symbol;
     }
     return NULL;
 }
 
-static void *find_by_elf_hash(struct loaded module, const uint32_t *table, const char *name)
+static const elf_symbol *find_by_elf_hash(struct loaded module, const uint32_t *table,
+                                          const char *name)
 {
     uint32_t hash = 0, bucket_count = table[0];
     for (const unsigned char *at = (const unsigned char *)name; *at; at++) {
@@ -39,19 +44,31 @@ static void *find_by_elf_hash(struct loaded module, const uint32_t *table, const
         hash = (hash ^ (hash >> 24 & 0xf0)) & 0x0fffffff;
     }
     const uint32_t *buckets = table + 2, *chain = buckets + bucket_count;
-    void *address = NULL;
-    for (uint32_t i = bucket_count ? buckets[hash % bucket_count] : 0; i && !address; i = chain[i])
-        address = address_if_named(module, i, name);
-    return address;
+    const elf_symbol *symbol = NULL;
+    for (uint32_t i = bucket_count ? buckets[hash % bucket_count] : 0; i && !symbol; i = chain[i])
+        symbol = symbol_if_named(module, i, name);
+    return symbol;
 }
 
-void *symbols_find(struct loaded module, const char *name)
+static const elf_symbol *find(struct loaded module, const char *name)
 {
     const uint32_t *table = loaded_table(module, DT_GNU_HASH);
     if (table)
         return find_by_gnu_hash(module, table, name);
     table = loaded_table(module, DT_HASH);
     return table ? find_by_elf_hash(module, table, name) : NULL;
+}
+
+void *symbols_find(struct loaded module, const char *name)
+{
+    const elf_symbol *symbol = find(module, name);
+    return symbol ? loaded_address(module, symbol->st_value) : NULL;
+}
+
+size_t symbols_size(struct loaded module, const char *name)
+{
+    const elf_symbol *symbol = find(module, name);
+    return symbol ? symbol->st_size : 0;
 }
 
 static bool answers_to(struct loaded module, void *name)

@@ -7,6 +7,9 @@
 /* The module's own definition, in its default version; or null. */
 void *symbols_find(struct loaded module, const char *name);
 
+/* Its size in bytes, or 0. */
+size_t symbols_size(struct loaded module, const char *name);
+
 /* The first definition in the module or in what it needs, in the dynamic linker's order, apart from
  * the profiler's. It takes 10 KiB of stack. */
 void *symbols_find_from(struct loaded module, const char *name);

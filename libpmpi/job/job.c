@@ -21,6 +21,7 @@
 #include "libpmpi/job/step.h"
 #include "libpmpi/job/together.h"
 #include "libpmpi/kokkos/attach.h"
+#include "libpmpi/python/attach.h"
 
 #include <errno.h>
 #include <string.h>
@@ -47,6 +48,8 @@ static void start_recording(bool run_starts_now)
     facts_record(job.output.id, job.rank, recorder_settings());
     pinning_record();
     kokkos_warn_if_displaced();
+    python_look_for();
+    python_warn_if_unknown();
     tools_warn_of_earlier();
     if (job.output.folder[0]) {
         rescue_arm(job.output.folder, job.output.id, job.rank);

@@ -9,6 +9,7 @@
 #include "libpmpi/job/plan.h"
 #include "libpmpi/job/step.h"
 #include "libpmpi/kokkos/attach.h"
+#include "libpmpi/python/attach.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -26,6 +27,7 @@ __attribute__((constructor)) static void on_load(void)
     step_watch_forks();
     install_locate();
     kokkos_attach(install_library);
+    python_look_for();
     tools_join_earlier();
     weak_references_clear();
     /* Another library's constructor may have started MPI, through the wrappers. */

@@ -25,7 +25,7 @@ MAY_USE = {
 # The folders of a part, lowest first. Each may use only itself and those before it. A file that is
 # named here has a place apart from its folder's.
 ORDER = {
-    "core": ". profile match waits live read record meter sample paths event marks run",
+    "core": ". profile match waits live python read record meter sample paths event marks run",
     "io": ". spool text hdf5 rank_view export",
     "tools": """launcher analysis viewer viewer/views viewer/reports recover compare query html
         viewer/views/export viewer/main manual""",
