@@ -25,6 +25,11 @@ void efforts_add(struct efforts *efforts, struct effort before, struct effort af
     load_add(&efforts->in_locks, in_locks);
 }
 
+uint64_t efforts_mean_work(const struct efforts *efforts)
+{
+    return efforts->work.sum / efforts->threads;
+}
+
 static uint64_t excess(const struct efforts *efforts, struct load load)
 {
     return load.most - load.sum / efforts->threads;
@@ -45,6 +50,6 @@ uint64_t efforts_imbalance(const struct efforts *efforts)
 
 uint64_t efforts_lock_delay(const struct efforts *efforts)
 {
-    uint64_t loss = efforts->outside_mpi.most - efforts->work.sum / efforts->threads;
+    uint64_t loss = efforts->outside_mpi.most - efforts_mean_work(efforts);
     return least(loss - imbalance_outside_mpi(efforts), efforts->in_locks.most);
 }

@@ -21,6 +21,9 @@ struct efforts {
 /* Adds what one thread did between two moments. */
 void efforts_add(struct efforts *efforts, struct effort before, struct effort after);
 
+/* These need at least one thread. */
+uint64_t efforts_mean_work(const struct efforts *efforts);
+
 /* What an even split of the work would save. */
 uint64_t efforts_imbalance(const struct efforts *efforts);
 

@@ -184,7 +184,7 @@ static void record_phase(const struct team *team, const struct efforts *phase)
     if (!team->leads)
         return;
     uint64_t time = take_useful_ticks(on_own_clock(team->judged_at));
-    uint64_t work = phase->work.sum / phase->threads;
+    uint64_t work = efforts_mean_work(phase);
     record(team, ROLE_PARALLEL_TIME, time);
     record(team, ROLE_PARALLEL_WORK, knows_work && work < time ? work : time);
 }

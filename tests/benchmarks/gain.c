@@ -149,11 +149,9 @@ static void lock_contention(int step)
     (void)step;
 #pragma omp parallel for num_threads(2)
     for (int i = 0; i < 120; i++) {
-        if (fixed)
-            work(1);
-        else
+        work(fixed);
 #pragma omp critical
-            work(1);
+        work(!fixed);
     }
     meet();
 }

@@ -48,7 +48,7 @@ CASES = {
         preload="libomp.so.5",
     ),
     "lock_contention": Case(
-        "lock_contention", "lock_contention", "Use a reduction, not a critical section", ranks=1
+        "lock_contention", "lock_contention", "Move the work out of the critical section", ranks=1
     ),
     "idle_threads": Case("idle_threads", "idle_threads", "Share the serial loop out", ranks=1),
     "binding": Case("binding", "binding", "Stop pinning both ranks to one core"),

@@ -87,7 +87,7 @@ static void data_of_tasks(void)
 #pragma omp single copyprivate(value)
         {
             value = 5;
-            omp_event_handle_t event;
+            omp_event_handle_t event = 0;
 #pragma omp task depend(out : order) detach(event) shared(order)
             {
                 order = 1;
@@ -154,17 +154,23 @@ static void killed(void)
 
 #define FOUR(code) code code code code
 
+static _Atomic int task_count;
+
+static void count_task(void)
+{
+    task_count++;
+}
+
 static void many_tasks(void)
 {
-    static _Atomic int count;
 #pragma omp parallel num_threads(2)
 #pragma omp single
     {
-        FOUR(FOUR(FOUR(FOUR(_Pragma("omp task") count++;))))
+        FOUR(FOUR(FOUR(FOUR(_Pragma("omp task") count_task();))))
 #pragma omp task
         sleep_ms(50);
     }
-    REQUIRE(count == 256);
+    REQUIRE(task_count == 256);
 }
 
 int main(int argc, char **argv)

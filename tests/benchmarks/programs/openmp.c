@@ -9,7 +9,8 @@ static volatile int sink;
 
 static void region(int threads)
 {
-#pragma omp parallel num_threads(threads)
+    omp_set_num_threads(threads);
+#pragma omp parallel
     if (omp_get_thread_num() == 0)
         sink = 1;
 }
