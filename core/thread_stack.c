@@ -65,6 +65,11 @@ bool thread_stack_has_room(void)
            !thread_stack_is_signal_stack();
 }
 
+bool thread_stack_spans(uintptr_t start, uintptr_t end)
+{
+    return start >= bounds.start && start < end && end <= bounds.end;
+}
+
 void thread_stack_note_coroutine(const void *start)
 {
     if ((uintptr_t)start > HERE && (uintptr_t)start < lowest_coroutine)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Whether the caller is on that stack, with room for any work of the profiler's. False in doubt. */
 bool thread_stack_has_room(void);
@@ -11,6 +12,9 @@ bool thread_stack_has_room(void);
  * the caller is in no handler. */
 void thread_stack_learn(void);
 bool thread_stack_may_learn(void);
+
+/* Whether all from `start` up to `end` lies on that stack. False in doubt. */
+bool thread_stack_spans(uintptr_t start, uintptr_t end);
 
 /* Says that a coroutine's stack starts at `start`. It may be a local array, inside the bounds. */
 void thread_stack_note_coroutine(const void *start);

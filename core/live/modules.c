@@ -9,7 +9,6 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -42,8 +41,9 @@ static void find_build_id_in(struct loaded module, const ElfW(Phdr) * notes, cha
         if (note->n_type != NT_GNU_BUILD_ID || note->n_namesz != sizeof "GNU" || at > end ||
             memcmp(note + 1, "GNU", sizeof "GNU") != 0 || 2 * (size_t)note->n_descsz >= size)
             continue;
-        for (size_t i = 0; i < note->n_descsz; i++)
-            snprintf(text + 2 * i, 3, "%02x", bytes_at(content)[i]);
+        for (size_t i = 0; i < 2 * (size_t)note->n_descsz; i++)
+            text[i] = "0123456789abcdef"[bytes_at(content)[i / 2] >> (i % 2 ? 0 : 4) & 15];
+        text[2 * (size_t)note->n_descsz] = 0;
     }
 }
 

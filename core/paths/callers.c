@@ -3,6 +3,7 @@
 #include "core/live/modules.h"
 #include "core/live/permanent.h"
 #include "core/sample/unwind.h"
+#include "core/thread_stack.h"
 
 #include <gnu/libc-version.h>
 #include <pthread.h>
@@ -95,22 +96,23 @@ static void see_word(void *context, const uintptr_t *place)
         callers->words[callers->word_count++] = (struct stack_word){place, *place};
 }
 
-/* The program's entry point is in the executable, but is the runtime's too. */
-static bool is_at_entry(const struct climb *climb)
+static bool vouches_for(void *context, uintptr_t address)
 {
-    struct walk walk;
-    walk.pages = (struct pages){0};
-    return unwind_function_start(&walk, (struct frame){climb->code, &climb->image}) ==
-           getauxval(AT_ENTRY);
+    const struct climb *climb = context;
+    const ElfW(Phdr) *segment = loaded_segment_at(climb->module, address + sizeof address - 1);
+    if (segment)
+        return segment->p_flags & PF_R && segment == loaded_segment_at(climb->module, address);
+    return !climb->is_outside || thread_stack_spans(climb->wrapper_stack, address + sizeof address);
 }
 
-static void drop_runtime_frames(const struct climb *climb)
+/* The program's entry point is in the executable, but is the runtime's too. */
+static void drop_runtime_frames(const struct climb *climb, uintptr_t outermost)
 {
     struct callers *callers = climb->callers;
     if (climb->runtime_frames) {
         callers->frame_count -= climb->runtime_frames;
         callers->end = CALLERS_WHOLE; /* not all of its first frames have unwind tables */
-    } else if (callers->end == CALLERS_WHOLE && callers->frame_count && is_at_entry(climb)) {
+    } else if (callers->frame_count && outermost == getauxval(AT_ENTRY)) {
         callers->frame_count--;
         while (callers->frame_count &&
                is_c_runtime(loaded_at(callers->frames[callers->frame_count - 1] - 1)))
@@ -137,11 +139,15 @@ void callers_unwind(struct callers *callers, uintptr_t site, uintptr_t frame)
     callers->has_trail = true;
     callers->passes_plugins = false;
     forget_rules_of_unloaded_code();
-    if (unwind_own_stack(&(struct watcher){see_frame, see_word, &climb}) && climb.is_outside)
+    if (thread_stack_may_learn())
+        thread_stack_learn();
+    uintptr_t outermost = 0;
+    if (unwind_own_stack(&(struct watcher){see_frame, see_word, vouches_for, &climb}, &outermost) &&
+        climb.is_outside)
         callers->end = CALLERS_WHOLE;
     unsigned count = callers->frame_count;
     if (callers->end != CALLERS_TOO_DEEP)
-        drop_runtime_frames(&climb);
+        drop_runtime_frames(&climb, outermost);
     /* At one place on the stack, the runtime's innermost frame has no other callers. */
     if (callers->frame_count < count)
         callers->word_count = climb.word_counts[callers->frame_count];

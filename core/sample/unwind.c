@@ -42,6 +42,7 @@ struct target {
     const struct image *image; /* of the frame in hand, like the next two */
     uintptr_t address, stack;
     const struct watcher *watcher;
+    bool steps;       /* what it reads now leads to the next frame */
     bool lacks_rules; /* for some frame */
 };
 
@@ -51,13 +52,21 @@ struct frame_header {
     uint32_t pointer, count;
 };
 
+static const void *bytes_at(const struct target *target, uintptr_t address, size_t size)
+{
+    const struct watcher *watcher = target->watcher;
+    if (watcher && watcher->vouches_for(watcher->context, address))
+        return (const void *)address; // NOLINT(performance-no-int-to-ptr)
+    return memory_at(&target->walk->pages, address, size);
+}
+
 static int search_tables(unw_word_t address, unw_proc_info_t *info, int with_rules, void *context)
 {
     enum { FOUR_BYTES = 0x03, SIGNED_FOUR = 0x0b, FROM_HEADER = 0x30, ENTRY_SIZE = 8 };
     const struct target *target = context;
     const struct image *image = target->image;
     const struct frame_header *header =
-        image ? memory_at(&target->walk->pages, image->frame_header, sizeof *header) : NULL;
+        image ? bytes_at(target, image->frame_header, sizeof *header) : NULL;
     if (!header || address < image->start || address >= image->end || header->version != 1 ||
         (header->pointer_encoding & 0x07) != FOUR_BYTES || header->count_encoding != FOUR_BYTES ||
         header->table_encoding != (FROM_HEADER | SIGNED_FOUR))
@@ -78,17 +87,16 @@ static int find_function(unw_addr_space_t unused, unw_word_t address, unw_proc_i
 {
     (void)unused;
     struct target *target = context;
-    const struct watcher *watcher = target->watcher;
-    target->watcher = NULL; /* the tables lead to pointers that have no part in unwinding */
+    target->steps = false; /* the tables lead to pointers that have no part in unwinding */
     int result = search_tables(address, info, with_rules, context);
-    target->watcher = watcher;
+    target->steps = true;
     target->lacks_rules |= result < 0;
     return result;
 }
 
 static void tell_of_word(const struct target *target, const uintptr_t *place)
 {
-    if (target->watcher && !target->lacks_rules)
+    if (target->watcher && target->steps && !target->lacks_rules)
         target->watcher->see_word(target->watcher->context, place);
 }
 
@@ -114,7 +122,7 @@ static int read_memory(unw_addr_space_t unused, unw_word_t address, unw_word_t *
     /* The tables of the frame's own module are read in place. */
     if (!target->image || address < target->image->start || address >= target->image->end)
         return !write && memory_copy(pages, address, value, sizeof *value) ? 0 : -UNW_EINVAL;
-    const void *bytes = write ? NULL : memory_at(pages, address, sizeof *value);
+    const void *bytes = write ? NULL : bytes_at(target, address, sizeof *value);
     if (!bytes)
         return -UNW_EINVAL;
     tell_of_word(target, bytes);
@@ -249,7 +257,7 @@ uintptr_t unwind_function_start(struct walk *walk, struct frame frame)
     return find_function(space, frame.address, &info, false, &target) == 0 ? info.start_ip : 0;
 }
 
-bool unwind_own_stack(const struct watcher *watcher)
+bool unwind_own_stack(const struct watcher *watcher, uintptr_t *outermost)
 {
     ucontext_t context;
     struct walk walk;
@@ -259,18 +267,23 @@ bool unwind_own_stack(const struct watcher *watcher)
     unw_cursor_t cursor;
     if (getcontext(&context) != 0 || unw.init_remote(&cursor, space, &target) != 0)
         return false;
+    unw_word_t address = 0, stack = 0;
     int more = 1;
     while (more > 0 && !target.lacks_rules) {
-        unw_word_t address = 0, stack = 0;
-        target.watcher = NULL;
+        target.steps = false;
         unw.get_reg(&cursor, UNW_REG_IP, &address);
         unw.get_reg(&cursor, UNW_REG_SP, &stack);
-        target.watcher = watcher;
+        target.steps = true;
         if (!(target.image = watcher->see_frame(watcher->context, address, stack)))
             return false;
         more = unw.step(&cursor);
     }
-    return more == 0 && !target.lacks_rules;
+    if (more != 0 || target.lacks_rules)
+        return false;
+    unw_proc_info_t info = {0};
+    target.steps = false;
+    *outermost = search_tables(address - 1, &info, false, &target) == 0 ? info.start_ip : 0;
+    return true;
 }
 
 void unwind_forget_rules(void)
@@ -298,9 +311,10 @@ uintptr_t unwind_function_start(struct walk *walk, struct frame frame)
     return 0;
 }
 
-bool unwind_own_stack(const struct watcher *watcher)
+bool unwind_own_stack(const struct watcher *watcher, uintptr_t *outermost)
 {
     (void)watcher;
+    *outermost = 0;
     return false;
 }
 

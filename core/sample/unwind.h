@@ -39,12 +39,14 @@ struct watcher {
     const struct image *(*see_frame)(void *context, uintptr_t address, uintptr_t stack);
     /* Before each word that is read to get from that frame to the next. Null for a register. */
     void (*see_word)(void *context, const uintptr_t *place);
+    /* Whether the word is known to be readable, which spares asking the kernel. */
+    bool (*vouches_for)(void *context, uintptr_t address);
     void *context;
 };
 
-/* True if it came to the outermost frame. It stops at a frame without unwind tables, where the
- * sampler's walk would guess. Signals must be blocked. */
-bool unwind_own_stack(const struct watcher *watcher);
+/* True if it came to the outermost frame, and then it gives where that function starts. It stops at
+ * a frame without unwind tables, where the sampler's walk would guess. Signals must be blocked. */
+bool unwind_own_stack(const struct watcher *watcher, uintptr_t *outermost);
 
 /* Call it when code may have been replaced by other code. */
 void unwind_forget_rules(void);
