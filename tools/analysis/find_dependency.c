@@ -1,6 +1,7 @@
 /* Ranks that work in turn: a pipeline, a sweep, or a send that blocks on a late receiver. */
 #include "io/text/units.h"
 #include "tools/analysis/pieces.h"
+#include "tools/analysis/transfer.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -15,6 +16,7 @@ struct turns {
     struct leader all, late_receivers;
     struct leader awaited; /* like `all`, but also with the roles whose work cannot be hidden */
     double uneven;         /* what the late receivers' extra work costs */
+    double transfer;       /* of the mean rank, in their messages */
     bool *is_part;         /* by piece */
 };
 
@@ -55,6 +57,15 @@ static struct leader awaited_roles(const struct inquiry *inquiry)
     return roles;
 }
 
+static double transfer_of_message(const struct inquiry *inquiry, const struct waiters *waiters)
+{
+    double time = transfer_at(inquiry, waiters->send_site).time;
+    uint32_t receive = waiters->receiver_site;
+    if (receive != inquiry_finalize(inquiry) && receive != waiters->send_site)
+        time += transfer_at(inquiry, receive).time;
+    return time;
+}
+
 static struct turns list_turns(const struct inquiry *inquiry)
 {
     const struct pieces *pieces = inquiry->pieces;
@@ -73,6 +84,7 @@ static struct turns list_turns(const struct inquiry *inquiry)
             waited = fmax(waited, piece->caused / ranks);
             leader_add(&turns.late_receivers, i, waited);
             turns.uneven += piece->uneven;
+            turns.transfer += transfer_of_message(inquiry, &piece->waiters) / ranks;
         }
         leader_add(&turns.all, i, waited);
         if (roles_take_turns)
@@ -114,7 +126,8 @@ static struct finding late_receiver(struct inquiry *inquiry, const struct turns 
     struct finding finding =
         piece_finding(inquiry, piece->waiters.receiver_site, piece->waiters.receiver);
     double overlap = least_idle(inquiry, true);
-    overlap = fmin(overlap, turns->all.sum + overlap - least_idle(inquiry, false));
+    double hidden = fmin(turns->transfer, overlap - least_idle(inquiry, false));
+    overlap = fmin(overlap, turns->all.sum + hidden);
     finding.gain = fmax(overlap, turns->uneven);
     char *send = inquiry_label(inquiry, inquiry_site(inquiry, piece->waiters.send_site));
     finding.text = g_strdup_printf(

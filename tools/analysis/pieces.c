@@ -133,6 +133,9 @@ static void add_waits(struct pieces *pieces, const struct inquiry *inquiry,
         if (inquiry->roles.roles[member->role].is_idle)
             continue;
         *(member->role == piece->role ? &waiters->alike : &waiters->other) += time;
+        const struct panelist *peer = panel_find(inquiry->panel, wait->peer);
+        if (member->role == piece->role && peer && peer->role != piece->role)
+            waiters->relayed += time;
         uint32_t site = wait->node == NONE ? NONE : inquiry->sites.group_of[wait->node];
         if (!wait->late_receiver || site == NONE)
             continue;
@@ -194,9 +197,12 @@ static void classify(struct piece *piece, const struct inquiry *inquiry,
     if (blocks_whoever_is_ahead(piece))
         return;
     double alike = caused_alike(piece);
-    /* Another role has no such work at any time, so its waiting tells nothing. */
-    piece->is_in_turn = piece->caused_in_turn - (piece->caused - alike) > turn_share * alike ||
-                        is_left_to_some(piece, inquiry, pieces) || is_run_alone(piece, inquiry);
+    /* Another role has no such work at any time, so its waiting tells nothing. Nor does the waiting
+     * that it passes on, as a manager does to its other workers. */
+    double relayed = piece->caused * piece->waiters.relayed / fmax(piece->waiters.all, 1);
+    double telling = fmin(piece->caused_in_turn, piece->caused) - (piece->caused - alike) - relayed;
+    piece->is_in_turn = telling > turn_share * alike || is_left_to_some(piece, inquiry, pieces) ||
+                        is_run_alone(piece, inquiry);
     piece->is_late_receiver = piece->caused_in_turn > turn_share * piece->caused &&
                               piece->waiters.late_receiver > turn_share * piece->waiters.all;
 }

@@ -19,6 +19,7 @@ struct piece {
     struct waiters {
         double all;           /* as far as the ranks list their waits */
         double alike;         /* of this role */
+        double relayed;       /* the part of that in which their partner had another role */
         double other;         /* of other roles, but not idle ones */
         double late_receiver; /* in sends, but not of an idle role */
         double longest_send;

@@ -209,6 +209,15 @@ static void a_late_receiver_is_told_to_post_earlier(void **state)
                   "shared out as well");
 }
 
+static void posting_earlier_hides_no_other_transfer(void **state)
+{
+    (void)state;
+    struct scene *scene = job_in_turn(5, 4, true);
+    scene_calls(scene, EACH_RANK, scene_site(scene, NONE, "MPI_Alltoall", 30), 8, 3, 1 << 20);
+    expect(scene,
+           (struct expected){"dependency", 0, "the code before MPI_Recv at step app.c:5", 4});
+}
+
 /* After even work, both ranks spend 4 s in these calls. Rank 0 is on the path. */
 static struct scene *job_with_calls(const char *name, uint64_t calls, uint64_t bytes, double wait,
                                     double error)
@@ -497,6 +506,7 @@ int main(void)
         cmocka_unit_test(idle_time_before_the_end_counts),
         cmocka_unit_test(a_pipeline_gains_what_overlapping_gives),
         cmocka_unit_test(a_late_receiver_is_told_to_post_earlier),
+        cmocka_unit_test(posting_earlier_hides_no_other_transfer),
         cmocka_unit_test(only_transfer_is_called_communication),
         cmocka_unit_test(only_transfer_counts_for_small_messages_polls_and_files),
         cmocka_unit_test(transfer_off_the_path_gains_nothing),

@@ -72,7 +72,8 @@ static void explain(const struct study *study, bool has_regions, const struct pa
               study->scope.one_rank
                   ? " In all: the rank's time there, on the path or off it."
                   : " Mean: the time there per rank, on the path or off it. Excess: On path less "
-                    "Mean, about what spreading or overlapping it could gain. Most on: the "
+                    "Mean, about what spreading or overlapping it could gain, unless other ranks "
+                    "run that code before another call. Most on: the "
                     "ranks with the most, of which the first has Max.",
               has_regions ? " A region counts without what is nested in it. Without --trace, its "
                             "time on the path is estimated from the MPI calls around it."
