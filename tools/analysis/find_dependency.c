@@ -125,9 +125,8 @@ static struct finding late_receiver(struct inquiry *inquiry, const struct turns 
     const struct piece *piece = &inquiry->pieces->all[turns->late_receivers.index];
     struct finding finding =
         piece_finding(inquiry, piece->waiters.receiver_site, piece->waiters.receiver);
-    double overlap = least_idle(inquiry, true);
-    double hidden = fmin(turns->transfer, overlap - least_idle(inquiry, false));
-    overlap = fmin(overlap, turns->all.sum + hidden);
+    double overlap = fmin(turns->all.sum, least_idle(inquiry, false)) + turns->transfer;
+    overlap = fmin(overlap, least_idle(inquiry, true));
     finding.gain = fmax(overlap, turns->uneven);
     char *send = inquiry_label(inquiry, inquiry_site(inquiry, piece->waiters.send_site));
     finding.text = g_strdup_printf(
