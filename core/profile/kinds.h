@@ -21,6 +21,7 @@ enum kind_trait {
     KIND_SOURCE = 1 << 13,   /* it is a piece of the program's own source */
     KIND_PARALLEL = 1 << 14, /* its work is spread over many threads */
     KIND_PART = 1 << 15,     /* it is a share of its parent's values, and is not in the tree */
+    KIND_DERIVED = 1 << 16,  /* no profile stores it: see io/tree/call_tree.h */
 
     KIND_VISITED = KIND_IN_TREE | KIND_TIMED | KIND_METERED, /* a thread enters and leaves it */
 };
@@ -69,7 +70,9 @@ enum kind_trait {
     KIND(NODE_SAMPLED_FILE, "sampled_file", KIND_IN_TREE | KIND_SAMPLED)                    \
     KIND(NODE_FILE, "file", KIND_TIMED | KIND_REPEATS)                                      \
     KIND(NODE_TEAM, "team", KIND_TIMED | KIND_UNASKED | KIND_PARALLEL)                      \
-    KIND(NODE_LOCK, "lock", KIND_TIMED | KIND_UNASKED)
+    KIND(NODE_LOCK, "lock", KIND_TIMED | KIND_UNASKED)                                      \
+    KIND(NODE_FRAME, "frame", KIND_IN_TREE | KIND_TIMED | KIND_UNTAGGED | KIND_DERIVED)     \
+    KIND(NODE_CODE_BEFORE, "code_before", KIND_IN_TREE | KIND_TIMED | KIND_UNTAGGED | KIND_DERIVED)
 
 /* The names of call paths that lack callers. */
 #define PATH_UNREADABLE "stack unreadable"

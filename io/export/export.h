@@ -16,5 +16,6 @@ struct export_request {
     uint64_t from, to;  /* the part of a timeline, in nanoseconds from its start */
     const char *metric; /* from --metric as typed, or null */
     bool force;         /* compare profiles that would be refused */
+    bool recorded;      /* give the nodes as they were recorded, not the call tree */
     FILE *out;          /* the caller checks it for write errors */
 };

@@ -3,19 +3,19 @@
 #include "core/spelling.h"
 #include "io/export/own_values.h"
 #include "io/export/source.h"
-#include "io/text/labels.h"
 #include "io/text/safe.h"
 #include "io/text/units.h"
+#include "io/tree/call_tree.h"
 
 #include <string.h>
 
 /* The format has no escapes. A semicolon would start a frame, and a number after a space would be
  * read as the first count of a differential graph. */
-static void append_frame(GString *text, const struct profile *profile, uint32_t node)
+static void append_frame(GString *text, const void *tree, uint32_t row)
 {
     size_t start = text->len;
     g_autoptr(GString) label = g_string_new(NULL);
-    label_node(label, profile, node);
+    call_tree_label(tree, row, label);
     text_append_safe(text, label->str);
     char *frame = g_strdelimit(text->str + start, ";", ',');
     char *space = strrchr(frame, ' ');
@@ -46,22 +46,43 @@ static enum status find_metric(const struct source *source, const char *word, ui
     return STATUS_OK;
 }
 
+static void put_rows(const struct call_tree *tree, uint32_t metric, FILE *out)
+{
+    const struct profile *rows = call_tree_rows(tree);
+    struct lineage lineage = lineage_of(rows);
+    g_autofree uint128 *values = own_values(rows, metric);
+    g_autoptr(GString) stack = g_string_new(NULL);
+    for (uint32_t row = 0; row < rows->node_count; row++) {
+        if (!values[row])
+            continue;
+        lineage_append(&lineage, g_string_truncate(stack, 0), row, ';', append_frame, tree);
+        fprintf(out, "%s %s\n", stack->str, units_fixed(values[row], 0).text);
+    }
+    lineage_clear(&lineage);
+}
+
+/* The stacks of samples are whole as they were recorded, with those inside MPI calls. */
+static bool is_of_samples(const struct profile *profile, uint32_t metric)
+{
+    for (uint32_t node = 0; node < profile->node_count; node++)
+        if (kind_is(profile->nodes[node].kind, KIND_SAMPLED) &&
+            profile_spread(profile, metric, node).max)
+            return true;
+    return false;
+}
+
 static enum status put_stacks(const struct source *source, const struct export_request *request)
 {
     uint32_t metric = METRIC_TIME;
+    struct call_tree tree = {.recorded = source->profile};
     enum status status =
         request->metric ? find_metric(source, request->metric, &metric) : STATUS_OK;
-    if (status)
-        return status;
-    g_autofree uint128 *values = own_values(source->profile, metric);
-    g_autoptr(GString) stack = g_string_new(NULL);
-    for (uint32_t node = 0; node < source->profile->node_count; node++) {
-        if (!values[node])
-            continue;
-        source_append_path(source, g_string_truncate(stack, 0), node, ';', append_frame);
-        fprintf(request->out, "%s %s\n", stack->str, units_fixed(values[node], 0).text);
-    }
-    return STATUS_OK;
+    if (!status && !request->recorded && !is_of_samples(source->profile, metric))
+        status = call_tree_make(&tree, source->profile);
+    if (!status)
+        put_rows(&tree, metric, request->out);
+    call_tree_clear(&tree);
+    return status;
 }
 
 enum status export_folded(const struct export_request *request)

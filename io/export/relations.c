@@ -47,8 +47,9 @@ static enum status end_row(struct relation_filling *row)
     return row->status;
 }
 
-static void append_name(GString *text, const struct profile *profile, uint32_t node)
+static void append_name(GString *text, const void *context, uint32_t node)
 {
+    const struct profile *profile = context;
     g_string_append(text, profile->nodes[node].name);
 }
 
@@ -115,10 +116,11 @@ static enum status fill_nodes(struct relation_filling *row)
             continue;
         progress_show("Reading nodes", i, row->profile->node_count);
         const struct node *node = &row->profile->nodes[i];
-        source_append_path(row->source, g_string_truncate(path, 0), i, '/', append_name);
+        lineage_append(&row->source->lineage, g_string_truncate(path, 0), i, '/', append_name,
+                       row->profile);
         put(row, cell_index(i));
         put(row, cell_index(node_as_row(node).parent));
-        put(row, cell_integer(row->source->depths[i]));
+        put(row, cell_integer(row->source->lineage.depths[i]));
         put(row, cell_text(node_kind_name(node->kind)));
         put(row, cell_integer(node_kind_in_tree(node->kind)));
         put(row, cell_text(node->name));

@@ -2,7 +2,6 @@
 
 #include "io/text/progress.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum status source_open(struct source *source, struct profile_file *file, const char *name,
@@ -14,14 +13,8 @@ enum status source_open(struct source *source, struct profile_file *file, const 
         .name = name,
         .profile = rank == ALL_RANKS ? profile : &source->view.profile,
         .present = g_new0(bool, profile->node_count),
-        .depths = g_new(uint32_t, profile->node_count),
-        .heads = g_new(uint32_t, profile->node_count),
+        .lineage = lineage_of(profile),
     };
-    for (uint32_t node = 0; node < profile->node_count; node++) {
-        uint32_t parent = node_as_row(&profile->nodes[node]).parent;
-        source->depths[node] = parent == NONE ? 0 : source->depths[parent] + 1;
-        source->heads[node] = source->depths[node] > PATH_DEPTH ? source->heads[parent] : parent;
-    }
     enum status status = STATUS_OK;
     if (rank != ALL_RANKS)
         status = profile_file_find_rank(file, rank, &source->first_index);
@@ -41,8 +34,7 @@ void source_close(struct source *source)
 {
     rank_view_clear(&source->view);
     g_free(source->present);
-    g_free(source->depths);
-    g_free(source->heads);
+    lineage_clear(&source->lineage);
 }
 
 enum status source_export(const struct export_request *request,
@@ -81,20 +73,4 @@ enum status source_each_rank(const struct source *source, unsigned parts,
     progress_end();
     rank_clear(&rank);
     return status;
-}
-
-void source_append_path(const struct source *source, GString *text, uint32_t node, char separator,
-                        void (*label)(GString *text, const struct profile *profile, uint32_t node))
-{
-    uint32_t ancestors[PATH_DEPTH], count = 0;
-    for (uint32_t at = source->heads[node]; at != NONE; at = source->heads[at])
-        ancestors[count++] = at;
-    while (count > 0) {
-        label(text, source->profile, ancestors[--count]);
-        g_string_append_c(text, separator);
-    }
-    if (source->depths[node] > PATH_DEPTH)
-        g_string_append_printf(text, "(%" PRIu32 " more)%c", source->depths[node] - PATH_DEPTH,
-                               separator);
-    label(text, source->profile, node);
 }

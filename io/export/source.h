@@ -3,6 +3,7 @@
 
 #include "io/export/cell.h"
 #include "io/export/export.h"
+#include "io/export/lineage.h"
 #include "io/rank_view.h"
 
 #include <glib.h>
@@ -14,9 +15,8 @@ struct source {
     const struct profile *profile; /* the file's, or the view's */
     uint32_t first_index;          /* in the file, of the profile's first rank */
     struct rank_view view;
-    bool *present;    /* by node: false where only other ranks came */
-    uint32_t *depths; /* by node; a root has 0 */
-    uint32_t *heads;  /* by node: the last of its ancestors that its path names */
+    bool *present; /* by node: false where only other ranks came */
+    struct lineage lineage;
 };
 
 /* `rank` may be ALL_RANKS. Close the source after a failure too. */
@@ -37,11 +37,3 @@ struct cell source_value(const struct source *source, const struct rank *rank, u
 enum status source_each_rank(const struct source *source, unsigned parts,
                              enum status (*visit)(const struct rank *rank, void *context),
                              void *context);
-
-/* The ancestors that a path names. The rest are a count, or the paths of a deep recursion would
- * take the square of its depth. */
-enum { PATH_DEPTH = 256 };
-
-/* Appends the `label` of each node from the root down to `node`, with `separator` between. */
-void source_append_path(const struct source *source, GString *text, uint32_t node, char separator,
-                        void (*label)(GString *text, const struct profile *profile, uint32_t node));

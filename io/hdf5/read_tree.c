@@ -60,7 +60,7 @@ static void read_sites(struct input *input, struct profile *profile)
 static enum node_kind kind_of(const struct node_record *record)
 {
     for (enum node_kind kind = 0; kind < NODE_KIND_COUNT; kind++)
-        if (node_kind_in_tree(kind) == record->in_tree &&
+        if (node_kind_in_tree(kind) == record->in_tree && !kind_is(kind, KIND_DERIVED) &&
             strcmp(node_kind_name(kind), record->kind) == 0)
             return kind;
     return record->in_tree ? NODE_OTHER : NODE_OTHER_FLAT;

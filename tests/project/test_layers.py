@@ -26,7 +26,7 @@ MAY_USE = {
 # named here has a place apart from its folder's.
 ORDER = {
     "core": ". profile match waits live python read record meter sample paths event marks run",
-    "io": ". spool text hdf5 rank_view export",
+    "io": ". spool text hdf5 rank_view tree export",
     "tools": """launcher analysis viewer viewer/views viewer/reports recover compare query html
         viewer/views/export viewer/main manual""",
 }

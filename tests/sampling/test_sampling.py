@@ -194,7 +194,7 @@ def test_top_down_starts_from_the_regions(profile, shared_job):
 
 
 def test_the_tree_names_a_frame_briefly_and_has_its_time_once(profile, shared_job):
-    heading, *rows = shared_job.report("tree", "out").stdout.splitlines()
+    heading, *rows = shared_job.report("tree", "--recorded", "out").stdout.splitlines()
     assert "samples" in heading.split() and "sample_time" not in heading.split()
     assert [row for row in rows if row.startswith("      half [sample]  ")]
 

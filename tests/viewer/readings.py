@@ -64,7 +64,8 @@ class Readings:
             self.metrics = [Metric(*row) for row in zip(*columns)]
             self.ranks = int(file.attrs["rank_count"])
         self.exports = {
-            form: self.report("export", "--format", form) for form in ("json", "hatchet", "html")
+            form: self.report("export", "--format", form, *options)
+            for form, *options in (["json"], ["hatchet"], ["html", "--recorded"])
         }
         self.csv_rows = list(csv.DictReader(self.report("export", "-f", "csv").splitlines()))
         self.sql_rows = json.loads(self.report("query", "--format", "json", "SELECT * FROM nodes"))
@@ -106,7 +107,7 @@ class Readings:
         return nodes
 
     def tree(self, metric):
-        return self.listing("tree", metric)
+        return self.listing("tree", metric, "--recorded")
 
     def over_ranks(self, metric, name):
         text = self.report("ranks", "--node", name, "--metric", metric.name)
@@ -183,6 +184,7 @@ class Readings:
         own = self.page_data["metrics"][self.metrics.index(metric)].get("own")
         return sum(value for _, value in (self.page(metric) if own is None else own))
 
-    def folded(self, metric):
-        lines = self.report("export", "--format", "folded", "--metric", metric.name).splitlines()
+    def folded(self, metric, more=("--recorded",)):
+        options = ["--format", "folded", "--metric", metric.name, *more]
+        lines = self.report("export", *options).splitlines()
         return sum(int(line.rpartition(" ")[2]) for line in lines)

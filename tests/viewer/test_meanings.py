@@ -67,7 +67,9 @@ def test_exports_know_that_a_counter_includes_the_children(job):
     + [("tree", "main [sample]")],
 )
 def test_what_is_never_measured_is_not_zero(job, view, name):
-    assert column(job, view, "cpu_use,cpu_time,peak_resident", "marks")[name] == ["-"] * 3
+    options = ["--all", "--columns", "cpu_use,cpu_time,peak_resident"]
+    listed = rows(job, view, *options, *["--recorded"] * (view == "tree"), "marks")
+    assert {label: rest for label, *rest in listed}[name] == ["-"] * 3
     assert ("CPU use" in job.report(view, "marks").stdout) == (view == "tree")
 
 

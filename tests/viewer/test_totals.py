@@ -188,6 +188,13 @@ def test_a_flame_graph_is_as_wide_as_all_threads(run, graph):
         assert getattr(readings, graph)(metric) == expected, metric
 
 
+def test_callers_change_no_total_but_that_of_time(run):
+    _, readings = run
+    for metric in adding_up(readings):
+        if metric.role not in ("time", "main_time", "self_time"):
+            assert readings.folded(metric, more=()) == readings.folded(metric), metric
+
+
 def test_counters_have_all_that_was_added(run):
     program, readings = run
     counters = [metric for metric in readings.metrics if metric.role == "counter"]

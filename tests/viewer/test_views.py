@@ -57,7 +57,7 @@ def on_terminal(job, columns, *arguments, **env):
 
 def test_tree_follows_paths(job):
     options = ["--filter", "isend", "--columns", "calls,bytes_sent", "--sort", "bytes_sent"]
-    assert table(job, "tree", *options, "out") == [
+    assert table(job, "tree", "--recorded", *options, "out") == [
         ["Path", "Calls", "Sent"],
         ["exchange", "3"],
         ["MPI_Isend at pass_on tour.c", "12", "24.0 KiB"],

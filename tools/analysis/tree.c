@@ -3,6 +3,7 @@
 #include "core/mpi_library.h"
 #include "io/text/labels.h"
 #include "io/text/safe.h"
+#include "io/tree/call_tree.h"
 
 #include <string.h>
 
@@ -37,7 +38,7 @@ bool node_is_mpi_frame(const struct profile *profile, const struct node *node)
         return false;
     /* A function of the program's has a site. The frame of a call has only the call's name. */
     if (node->site == NONE)
-        return g_str_has_prefix(node->name, "MPI");
+        return node_is_sampled_call(node);
     uint32_t module = profile->sites[node->site].module;
     return module != NONE && library_is_mpi(basename(profile->modules[module].path));
 }

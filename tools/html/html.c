@@ -67,8 +67,7 @@ static enum status put_page(const struct export_request *request,
     put_contents(&(struct json_writer){.out = out}, request, comparison);
     for (size_t i = 0; i < request->count; i++) {
         fprintf(out, "</script>\n<script type=\"application/json\" id=\"run-%zu\">", i);
-        enum status status = html_put_run(&(struct json_writer){.out = out}, request->files[i],
-                                          request->names[i], (uint32_t)request->count);
+        enum status status = html_put_run(&(struct json_writer){.out = out}, request, i);
         if (status)
             return status;
     }

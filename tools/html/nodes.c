@@ -13,13 +13,21 @@
 
 enum { MOST_NODES = 20000, MOST_SPREADS = 120000, MOST_SITES = 200, BRIEF_WIDTH = 60 };
 
-/* No node is lighter than one below it, so the heaviest nodes always form a tree. */
-static double *weigh_nodes(const struct profile *profile, const struct analysis *analysis)
+static uint32_t row_of(const struct sketch *sketch, uint32_t node)
 {
+    return sketch->tree.rows ? sketch->tree.row_of[node] : node;
+}
+
+/* No node is lighter than one below it, so the heaviest nodes always form a tree. */
+static double *weigh_nodes(const struct sketch *sketch, const struct analysis *analysis)
+{
+    const struct profile *profile = sketch->rows;
     double *weights = g_new0(double, profile->node_count);
     for (size_t i = 0; i < analysis->count; i++) {
-        if (analysis->findings[i].node)
-            weights[analysis->findings[i].node - profile->nodes] = INFINITY;
+        const struct node *node = analysis->findings[i].node;
+        uint32_t row = node ? row_of(sketch, (uint32_t)(node - sketch->profile->nodes)) : NONE;
+        if (row != NONE)
+            weights[row] = INFINITY;
     }
     for (uint32_t i = profile->node_count; i-- > 0;) {
         uint32_t metric = measure_shown(profile, METRIC_TIME, profile->nodes[i].kind);
@@ -50,8 +58,8 @@ static uint32_t *order_by_weight(double *weights, uint32_t count)
 
 void html_choose_nodes(struct sketch *sketch, const struct analysis *analysis)
 {
-    const struct profile *profile = sketch->profile;
-    g_autofree double *weights = weigh_nodes(profile, analysis);
+    const struct profile *profile = sketch->rows;
+    g_autofree double *weights = weigh_nodes(sketch, analysis);
     sketch->order = order_by_weight(weights, profile->node_count);
     sketch->ids = g_new(uint32_t, profile->node_count);
     uint32_t spreads = 0;
@@ -67,12 +75,15 @@ void html_choose_nodes(struct sketch *sketch, const struct analysis *analysis)
         sketch->ids[node] = sketch->id_count;
         sketch->order[sketch->id_count++] = node;
     }
+    sketch->node_ids = g_new(uint32_t, sketch->profile->node_count);
+    for (uint32_t node = 0; node < sketch->profile->node_count; node++) {
+        uint32_t row = row_of(sketch, node);
+        sketch->node_ids[node] = row == NONE ? NONE : sketch->ids[row];
+    }
 }
 
-static void put_label(const struct sketch *sketch, const struct node *node)
+static void put_label(const struct sketch *sketch, const GString *label)
 {
-    g_autoptr(GString) label = g_string_new(NULL);
-    label_group(label, sketch->profile, node);
     html_put_text(sketch->json, "label", label->str);
     g_autofree char *safe = text_safe(label->str), *brief = text_shorten(safe, BRIEF_WIDTH);
     if (strcmp(brief, safe) != 0)
@@ -91,9 +102,19 @@ static void put_classes(struct json_writer *json, const char *key, const uint64_
     json_close(json, ']');
 }
 
+static void put_range(struct json_writer *json, struct spread spread, uint32_t ranks)
+{
+    html_put_whole(json, NULL, spread.min);
+    html_put_whole(json, NULL, spread.max);
+    json_put_integer(json, NULL, spread.min_rank);
+    json_put_integer(json, NULL, spread.max_rank);
+    json_put_real(json, NULL, round(spread_deviation(spread, ranks) * 16) / 16); /* few digits */
+}
+
+/* A spread of which only the sum is known ends there. */
 static void put_spreads(const struct values *values, uint32_t id)
 {
-    const struct profile *profile = values->sketch->profile;
+    const struct profile *profile = values->sketch->rows;
     struct json_writer *json = values->sketch->json;
     json_open(json, "spreads", '[');
     for (uint32_t metric = 0; metric < profile->metric_count; metric++) {
@@ -103,12 +124,8 @@ static void put_spreads(const struct values *values, uint32_t id)
         json_open(json, NULL, '[');
         json_put_integer(json, NULL, metric);
         html_put_whole(json, NULL, spread.sum);
-        html_put_whole(json, NULL, spread.min);
-        html_put_whole(json, NULL, spread.max);
-        json_put_integer(json, NULL, spread.min_rank);
-        json_put_integer(json, NULL, spread.max_rank);
-        double deviation = spread_deviation(spread, profile->metrics[metric].ranks);
-        json_put_real(json, NULL, round(deviation * 16) / 16); /* which takes few digits */
+        if (call_tree_knows_spread(&values->sketch->tree, metric, values->sketch->order[id]))
+            put_range(json, spread, profile->metrics[metric].ranks);
         values_put(values, id, metric);
         json_close(json, ']');
     }
@@ -157,20 +174,23 @@ static void put_node(const struct values *values, uint32_t id, const double *in_
     const struct sketch *sketch = values->sketch;
     struct json_writer *json = sketch->json;
     uint32_t index = sketch->order[id];
-    const struct node *node = &sketch->profile->nodes[index];
+    const struct node *node = &sketch->rows->nodes[index];
     json_open_line(json, NULL, '{');
     json_put_cell(json, "parent",
                   cell_index(node->parent == NONE ? NONE : sketch->ids[node->parent]));
     json_put_integer(json, "kind", node->kind);
     if (!measure_has_time(node->kind))
-        json_put_cell(json, "stand_in", cell_index(stand_in(sketch->profile, index)));
+        json_put_cell(json, "stand_in", cell_index(stand_in(sketch->rows, index)));
     if (node_is_mpi_frame(sketch->profile, node))
         json_put_bool(json, "in_mpi", true);
-    put_label(sketch, node);
-    json_put_integer(json, "ranks", node->ranks_present);
+    g_autoptr(GString) label = g_string_new(NULL);
+    call_tree_label(&sketch->tree, index, label);
+    put_label(sketch, label);
+    if (call_tree_knows_spread(&sketch->tree, METRIC_TIME, index))
+        json_put_integer(json, "ranks", node->ranks_present);
     json_put_real(json, "in_run", in_run[index]);
     json_put_real(json, "own", (double)own[index]);
-    const struct visits visits = profile_visits(sketch->profile, index);
+    const struct visits visits = profile_visits(sketch->rows, index);
     if (visits.count && measure_has_time(node->kind)) {
         json_open(json, "visit", '[');
         html_put_whole(json, NULL, visits.min);
@@ -180,7 +200,7 @@ static void put_node(const struct values *values, uint32_t id, const double *in_
     }
     if (node->sizes)
         put_classes(json, "sizes", node->sizes);
-    put_ratios(json, sketch->profile, index);
+    put_ratios(json, sketch->rows, index);
     put_spreads(values, id);
     json_close(json, '}');
 }
@@ -188,7 +208,7 @@ static void put_node(const struct values *values, uint32_t id, const double *in_
 static void put_nodes(const struct values *values)
 {
     const struct sketch *sketch = values->sketch;
-    const struct profile *profile = sketch->profile;
+    const struct profile *profile = sketch->rows;
     struct json_writer *json = sketch->json;
     double outside;
     g_autofree double *in_run = measure_in_run(profile);
@@ -243,7 +263,9 @@ static void put_sites(const struct sketch *sketch, const struct profile *sites)
     json_open(json, "sites", '[');
     for (uint32_t i = 0; i < MIN(count, MOST_SITES); i++) {
         json_open_line(json, NULL, '{');
-        put_label(sketch, &sites->nodes[order[i]]);
+        g_autoptr(GString) label = g_string_new(NULL);
+        label_group(label, sketch->profile, &sites->nodes[order[i]]);
+        put_label(sketch, label);
         put_classes(json, "sizes", sites->nodes[order[i]].sizes);
         json_close(json, '}');
     }

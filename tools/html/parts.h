@@ -3,6 +3,7 @@
 #pragma once
 
 #include "io/export/source.h"
+#include "io/tree/call_tree.h"
 #include "tools/analysis/findings.h"
 #include "tools/html/scalars.h"
 
@@ -16,17 +17,22 @@ struct sketch {
     const struct profile *profile;
     uint32_t sharers; /* the profiles on the page, among which each limit is divided */
 
-    /* The nodes that are kept, heaviest first, which puts parents before their children. */
-    uint32_t *order; /* the node with each id */
-    uint32_t *ids;   /* the id of each node, or NONE */
+    struct call_tree tree;
+    const struct profile *rows; /* that tree's */
+
+    /* The rows that are kept, heaviest first, which puts parents before their children. */
+    uint32_t *order;    /* the row with each id */
+    uint32_t *ids;      /* the id of each row, or NONE */
+    uint32_t *node_ids; /* the same by recorded node */
     uint32_t id_count;
 };
 
 /* One object with all that the page knows of a profile. */
-enum status html_put_run(struct json_writer *json, struct profile_file *file, const char *name,
-                         uint32_t sharers);
+enum status html_put_run(struct json_writer *json, const struct export_request *request,
+                         size_t index);
 
-/* Fills in `order` and `ids`, which the caller frees. The findings' nodes come first. */
+/* Fills in `order`, `ids` and `node_ids`, which the caller frees. The findings' nodes come first.
+ */
 void html_choose_nodes(struct sketch *sketch, const struct analysis *analysis);
 
 /* These write members of the profile's object. */

@@ -15,7 +15,8 @@ static void put_links(const struct sketch *sketch, const struct analysis *analys
     json_open(json, "links", '[');
     for (size_t i = 0; i < analysis->count; i++) {
         const struct finding *finding = &analysis->findings[i];
-        uint32_t id = finding->node ? sketch->ids[finding->node - sketch->profile->nodes] : NONE;
+        uint32_t id =
+            finding->node ? sketch->node_ids[finding->node - sketch->profile->nodes] : NONE;
         json_open(json, NULL, '{');
         json_put_text(json, "title", finding->kind->title);
         json_put_text(json, "bound", finding_gain_words(finding));
@@ -64,7 +65,7 @@ static void put_facts(struct json_writer *json, const struct profile *profile)
 /* Pairs of a node's id and its value without its children. Zeros are left out. */
 static void put_own_values(const struct sketch *sketch, uint32_t metric)
 {
-    g_autofree uint128 *own = own_values(sketch->profile, metric);
+    g_autofree uint128 *own = own_values(sketch->rows, metric);
     json_open(sketch->json, "own", '[');
     for (uint32_t id = 0; id < sketch->id_count; id++) {
         if (!own[sketch->order[id]])
@@ -108,6 +109,7 @@ static void put_kinds(struct json_writer *json, const struct profile *profile)
         json_put_bool(json, "in_tree", kind_is(kind, KIND_IN_TREE));
         json_put_bool(json, "call", kind_is(kind, KIND_CALL));
         json_put_bool(json, "sampled", kind_is(kind, KIND_SAMPLED));
+        json_put_bool(json, "derived", kind_is(kind, KIND_DERIVED));
         json_put_bool(json, "own_clock", kind_is(kind, KIND_OWN_CLOCK));
         json_put_bool(json, "source", kind_is(kind, KIND_SOURCE));
         json_put_bool(json, "parallel", kind_is(kind, KIND_PARALLEL));
@@ -160,21 +162,31 @@ static enum status put_sketch(struct sketch *sketch, const struct analysis *anal
     return status;
 }
 
-enum status html_put_run(struct json_writer *json, struct profile_file *file, const char *name,
-                         uint32_t sharers)
+enum status html_put_run(struct json_writer *json, const struct export_request *request,
+                         size_t index)
 {
-    struct sketch sketch = {
-        .json = json, .profile = profile_file_profile(file), .sharers = sharers};
+    struct profile_file *file = request->files[index];
+    struct sketch sketch = {.json = json,
+                            .profile = profile_file_profile(file),
+                            .tree.recorded = profile_file_profile(file),
+                            .sharers = (uint32_t)request->count};
     struct analysis analysis;
     enum status status = analysis_make(&analysis, file);
     if (!status)
-        status = source_open(&sketch.source, file, name, ALL_RANKS);
+        status = source_open(&sketch.source, file, request->names[index], ALL_RANKS);
+    if (!status && !request->recorded)
+        status = call_tree_make(&sketch.tree, sketch.profile);
+    if (!status)
+        status = call_tree_measure_spreads(&sketch.tree, file);
+    sketch.rows = call_tree_rows(&sketch.tree);
     if (!status) {
         html_choose_nodes(&sketch, &analysis);
         status = put_sketch(&sketch, &analysis);
     }
     g_free(sketch.order);
     g_free(sketch.ids);
+    g_free(sketch.node_ids);
+    call_tree_clear(&sketch.tree);
     source_close(&sketch.source);
     analysis_clear(&analysis);
     return status;

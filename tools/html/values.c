@@ -30,11 +30,12 @@ static bool differs(const struct profile *profile, uint32_t metric, uint32_t nod
 static void list_curves(struct values *values)
 {
     const struct sketch *sketch = values->sketch;
-    uint32_t most_exact = MOST_EXACT_VALUES / sketch->sharers / MAX(sketch->profile->job_size, 1);
+    uint32_t most_exact = MOST_EXACT_VALUES / sketch->sharers / MAX(sketch->rows->job_size, 1);
     for (uint32_t id = 0; id < sketch->id_count; id++) {
         struct curve curve = {.node = sketch->order[id]};
-        for (; curve.metric < sketch->profile->metric_count; curve.metric++) {
-            if (differs(sketch->profile, curve.metric, curve.node))
+        for (; curve.metric < sketch->rows->metric_count; curve.metric++) {
+            if (differs(sketch->rows, curve.metric, curve.node) &&
+                call_tree_knows_spread(&sketch->tree, curve.metric, curve.node))
                 g_array_append_val(values->curves, curve);
         }
         values->first[id + 1] = values->curves->len;
@@ -47,7 +48,7 @@ static void list_curves(struct values *values)
 
 static void make_room(struct values *values)
 {
-    uint32_t ranks = MAX(values->sketch->profile->job_size, 1);
+    uint32_t ranks = MAX(values->sketch->rows->job_size, 1);
     uint32_t binned = values->curves->len - values->exact_curves;
     uint32_t bins = MOST_BINS_IN_ALL / values->sketch->sharers / MAX(binned, 1);
     /* Hosts and process grids tend to come in powers of two. */
@@ -71,7 +72,7 @@ static uint8_t *levels_of(const struct values *values, uint32_t curve)
 
 static uint64_t *exact_of(const struct values *values, uint32_t curve)
 {
-    return values->exact + (size_t)curve * values->sketch->profile->job_size;
+    return values->exact + (size_t)curve * values->sketch->rows->job_size;
 }
 
 static uint8_t level_of(struct spread spread, double value)
@@ -82,7 +83,7 @@ static uint8_t level_of(struct spread spread, double value)
 
 static void close_bin(struct values *values)
 {
-    const struct profile *profile = values->sketch->profile;
+    const struct profile *profile = values->sketch->rows;
     for (uint32_t i = values->exact_curves; i < values->curves->len; i++) {
         struct curve *curve = curve_at(values, i);
         uint32_t ranks = values->bin_counts[curve->metric];
@@ -109,7 +110,7 @@ static void take_row(struct values *values, const struct rank *rank, uint32_t ro
 {
     for (uint32_t i = values->first[id]; i < values->first[id + 1]; i++) {
         struct curve *curve = curve_at(values, i);
-        if (!has_values(values->sketch->profile, rank, curve->metric))
+        if (!has_values(values->sketch->rows, rank, curve->metric))
             continue;
         uint64_t value = rank_value(rank, curve->metric, row);
         if (i < values->exact_curves)
@@ -120,12 +121,9 @@ static void take_row(struct values *values, const struct rank *rank, uint32_t ro
     }
 }
 
-static enum status take_rank(const struct rank *rank, void *context)
+static void take_rows(struct values *values, const struct rank *rank)
 {
-    struct values *values = context;
-    const struct profile *profile = values->sketch->profile;
-    if (!rank->has_rows)
-        return STATUS_OK;
+    const struct profile *profile = values->sketch->rows;
     uint32_t bin = (uint32_t)rank->id / values->ranks_per_bin;
     if (bin != values->bin)
         close_bin(values);
@@ -141,6 +139,19 @@ static enum status take_rank(const struct rank *rank, void *context)
         if (id != NONE)
             take_row(values, rank, row, id);
     }
+}
+
+static enum status take_rank(const struct rank *rank, void *context)
+{
+    struct values *values = context;
+    const struct call_tree *tree = &values->sketch->tree;
+    if (!rank->has_rows)
+        return STATUS_OK;
+    struct rank converted = {0};
+    if (tree->rows)
+        call_tree_convert_rank(tree, rank, &converted);
+    take_rows(values, tree->rows ? &converted : rank);
+    rank_clear(&converted);
     return STATUS_OK;
 }
 
@@ -149,7 +160,7 @@ enum status values_read(struct values *values, const struct sketch *sketch)
     *values = (struct values){.sketch = sketch,
                               .curves = g_array_new(FALSE, FALSE, sizeof(struct curve)),
                               .first = g_new0(uint32_t, (size_t)sketch->id_count + 1),
-                              .bin_counts = g_new0(uint32_t, sketch->profile->metric_count)};
+                              .bin_counts = g_new0(uint32_t, sketch->rows->metric_count)};
     list_curves(values);
     make_room(values);
     if (!values->curves->len)
@@ -173,7 +184,7 @@ static void put_exact(const struct values *values, uint32_t curve)
     struct json_writer *json = values->sketch->json;
     const uint64_t *exact = exact_of(values, curve);
     json_open(json, NULL, '[');
-    for (uint32_t rank = 0; rank < values->sketch->profile->job_size; rank++) {
+    for (uint32_t rank = 0; rank < values->sketch->rows->job_size; rank++) {
         if (exact[rank] == NO_VALUE)
             json_put_null(json, NULL);
         else

@@ -83,7 +83,7 @@ void write_kinds(FILE *out)
 {
     fputs("| Kind | In the tree | Has meters |\n| --- | --- | --- |\n", out);
     for (enum node_kind kind = 0; kind < NODE_KIND_COUNT; kind++)
-        if (kind != NODE_OTHER && kind != NODE_OTHER_FLAT)
+        if (kind != NODE_OTHER && kind != NODE_OTHER_FLAT && !kind_is(kind, KIND_DERIVED))
             fprintf(out, "| `%s` | %s | %s |\n", node_kind_name(kind),
                     node_kind_in_tree(kind) ? "yes" : "no",
                     kind_is(kind, KIND_METERED) ? "yes" : "no");

@@ -28,6 +28,8 @@ function plotOverRanks(run, node, metric) {
     const spread = spreadOf(node, metric);
     if (!spread)
         return make("p", {}, `${metric.name} was not measured here.`);
+    if (spread.max === null)
+        return make("p", {}, "Only the sum is known here, since the job passed max_rows.");
     if (!spread.values) {
         const who = metric.ranks < run.job_size ? "every rank that measured it" : "every rank";
         return make("p", {}, `${metric.name} is ${asExact(metric.unit, spread.max)} on ${who}.`);
@@ -58,6 +60,7 @@ function metricsTable(run, node, setMetric) {
         heading,
         hint: row => asExact(row.metric.unit, row[part]),
         show: row => [asUnit(row.metric.unit, row[part]), Boolean(rank) && run.ranks > 1 &&
+            row[rank] !== null &&
             make("span", { class: "note" }, ` (${row[rank]})`)],
     });
     return rows.length > 0 && dataTable([
@@ -75,7 +78,7 @@ function nodeFacts(run, node) {
         : node.kind.sampled ? "sampled function" : node.kind.name;
     const [shortest, usual, longest] = (node.visit || []).map(asTime);
     return note(capitalized(kind.replace("_", " ")), node.parent && ` in ${pathAbove(node)}`,
-        `, on ${asCount(node.ranks)} of ${counted(run.ranks, "rank")}. `,
+        "ranks" in node ? `, on ${asCount(node.ranks)} of ${counted(run.ranks, "rank")}. ` : ". ",
         Boolean(usual) && `One visit takes ${usual} on average, from ${shortest} to ${longest}. `,
         run.ratios.map((ratio, index) => node.ratios[index] !== null &&
             `${ratio.heading} (${ratio.meaning}): ${asRatio(ratio, node.ratios[index])}. `));

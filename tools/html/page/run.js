@@ -41,13 +41,13 @@ export function metricFor(run, node, metric) {
     return run.metrics[standsIn ? node.stand_in : node.kind.shown[metric.number]] || metric;
 }
 
-// Null where no rank measured the metric.
+// Null where no rank measured the metric. Where only the sum is known, `max` and its like are null.
 export function spreadOf(node, metric) {
     const found = node.spreads.find(spread => spread[0] === metric.number);
     if (!metric.ranks || node.kind.shown[metric.number] === null || (!found && node.kind.sampled))
         return null;
-    const [, sum, min, max, minRank, maxRank, deviation, values] =
-        found || [0, 0, 0, 0, null, null, 0];
+    const [, sum, min = null, max = null, minRank = null, maxRank = null, deviation = null,
+        values] = found || [0, 0, 0, 0, null, null, 0];
     return { sum, min, max, minRank, maxRank, deviation, values, mean: sum / metric.ranks };
 }
 
@@ -81,15 +81,15 @@ export function pathAbove(node) {
 }
 
 export function colourOf({ kind = {}, in_mpi: inMpi }) {
-    const traits = { mpi: kind.mpi || inMpi, sample: kind.sampled, device: kind.own_clock,
-        region: kind.source, kernel: kind.parallel };
+    const traits = { mpi: kind.mpi || inMpi, sample: kind.sampled || kind.derived,
+        device: kind.own_clock, region: kind.source, kernel: kind.parallel };
     return Object.keys(traits).find(colour => traits[colour]) || "other";
 }
 
 export function kindsLegend(nodes) {
     const used = new Set(nodes.map(colourOf));
     return [["region", "Region"], ["mpi", "MPI call"], ["kernel", "Kernel or parallel region"],
-        ["sample", "Sampled function"], ["device", "On a device"], ["other", "Other"]]
+        ["sample", "Function"], ["device", "On a device"], ["other", "Other"]]
         .filter(([colour]) => used.has(colour));
 }
 

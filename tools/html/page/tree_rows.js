@@ -50,7 +50,7 @@ export function treeColumns(run, metric, nodes) {
         statistic("Max", spread => spread.max),
         numberColumn("Max rank", node => spreadAt(node) && spreadAt(node).maxRank,
             rank => (rank === null ? "-" : rank)),
-        statistic("Max-mean", spread => Math.max(spread.max - spread.mean, 0)),
+        statistic("Max-mean", spread => spread.max && Math.max(spread.max - spread.mean, 0)),
         { heading: "Spread", show: node => rangeBar(spreadAt(node)), width: 90 },
     ];
     const share = node => (node.in_run === null || !run.whole ? null : node.in_run / run.whole);

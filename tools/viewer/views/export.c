@@ -10,7 +10,7 @@
 #include "tools/viewer/views/views.h"
 
 /* What a format takes besides one profile. */
-enum { TAKES_RANK = 1, TAKES_METRIC = 2, TAKES_SEVERAL = 4, TAKES_PART = 8 };
+enum { TAKES_RANK = 1, TAKES_METRIC = 2, TAKES_SEVERAL = 4, TAKES_PART = 8, TAKES_RECORDED = 16 };
 
 static const struct format {
     const char *name;
@@ -19,10 +19,10 @@ static const struct format {
     const char *help;
 } formats[] = {
     {"json", export_json, TAKES_RANK, "Everything in the profile, at full precision"},
-    {"html", export_html, TAKES_SEVERAL,
+    {"html", export_html, TAKES_SEVERAL | TAKES_RECORDED,
      "One page for a browser; of several profiles, their diff or scaling"},
     {"csv", export_csv, TAKES_RANK, "One line for each node, for a spreadsheet"},
-    {"folded", export_folded, TAKES_RANK | TAKES_METRIC,
+    {"folded", export_folded, TAKES_RANK | TAKES_METRIC | TAKES_RECORDED,
      "Stacks for flame graph tools and speedscope"},
     {"hatchet", export_hatchet, TAKES_RANK, "For from_caliper() of Hatchet and Thicket"},
     {"perfetto", export_perfetto, TAKES_RANK | TAKES_PART,
@@ -61,6 +61,8 @@ static enum status check_request(const struct job *job)
         refused = "--rank";
     if (job->request.metric && !(job->format->takes & TAKES_METRIC))
         refused = "--metric";
+    if (job->request.recorded && !(job->format->takes & TAKES_RECORDED))
+        refused = "--recorded, since it has the nodes as recorded anyway";
     if (job->request.force && !(job->format->takes & TAKES_SEVERAL))
         refused = "--force";
     if ((job->ranks || job->from || job->to) && !(job->format->takes & TAKES_PART))
@@ -133,7 +135,7 @@ int export_main(int argc, char **argv)
     g_autofree char *format = NULL, *output = NULL, *rank = NULL, *metric = NULL;
     g_autofree char *ranks = NULL, *from = NULL, *to = NULL;
     g_autofree char *description = describe();
-    gboolean force = FALSE;
+    gboolean force = FALSE, recorded = FALSE;
     const GOptionEntry options[] = {
         {"format", 'f', 0, G_OPTION_ARG_FILENAME, &format,
          "The format; by default the ending of FILE, or json", "FORMAT"},
@@ -143,6 +145,8 @@ int export_main(int argc, char **argv)
         {"metric", 'm', 0, G_OPTION_ARG_FILENAME, &metric,
          "The metric, for a format that holds only one", "METRIC"},
         {"force", 0, 0, G_OPTION_ARG_NONE, &force, "Compare profiles that would be refused", NULL},
+        {"recorded", 0, 0, G_OPTION_ARG_NONE, &recorded,
+         "In folded and html, the nodes as recorded, not the call tree", NULL},
         {"ranks", 0, 0, G_OPTION_ARG_FILENAME, &ranks,
          "Of a timeline, only these ranks, such as 0-3,17", "RANKS"},
         {"from", 0, 0, G_OPTION_ARG_FILENAME, &from, "Of a timeline, only what follows this time",
@@ -160,7 +164,8 @@ int export_main(int argc, char **argv)
                                   .count = (size_t)argc - 1,
                                   .rank = ALL_RANKS,
                                   .metric = metric,
-                                  .force = force}};
+                                  .force = force,
+                                  .recorded = recorded}};
     if (!status)
         status = choose_format(format, output, &job.format);
     if (!status)

@@ -111,6 +111,38 @@ static char *first_heading(const struct listing *listing)
     return g_strdelimit(heading, "_", ' ');
 }
 
+/* A row for a part of the run that no node covers. */
+static void add_remainder(struct table *table, const struct sheet *sheet, const GArray *columns,
+                          const char *words, double time)
+{
+    double whole = measure_whole_run(sheet->rows);
+    if (time <= SMALLEST_SHARE * whole)
+        return;
+    table_add_format(table, "(%s)", words);
+    for (unsigned i = 0; i < columns->len; i++) {
+        const struct field *field = &g_array_index(columns, struct field, i);
+        if (field->part == PART_SHARE)
+            table_add(table, units_percent(time, whole).text);
+        else if (field->part == PART_USUAL && field->metric == METRIC_TIME)
+            table_add(table, units_time(time / sheet->rows->rank_count).text);
+        else
+            table_add(table, "");
+    }
+}
+
+/* With these, the top level adds up to the run. */
+static void add_remainders(struct table *table, const struct sheet *sheet, const GArray *columns)
+{
+    const struct listing_options *options = sheet->options;
+    if (!sheet->tree.rows || options->filters || options->top || sheet->metric != METRIC_TIME)
+        return;
+    double rest;
+    g_free(measure_own_in_run(sheet->rows, sheet->times_in_run, &rest));
+    add_remainder(table, sheet, columns, measure_rest_label(&sheet->tree), rest);
+    add_remainder(table, sheet, columns, measure_idle_label(sheet->rows),
+                  measure_idle(sheet->rows));
+}
+
 /* Leaves in `columns` those that had room. */
 static void print_table(const struct sheet *sheet, GArray *columns, const struct page *page)
 {
@@ -123,11 +155,12 @@ static void print_table(const struct sheet *sheet, GArray *columns, const struct
         table_add_optional_column(table, fields[i].heading, TABLE_NUMBER, fields[i].order);
     for (unsigned row = 0; row < sheet->lines->len; row++) {
         struct line line = g_array_index(sheet->lines, struct line, row);
-        sheet_label(sheet, line.node, g_string_truncate(label, 0));
+        sheet_label_line(sheet, line, g_string_truncate(label, 0));
         table_add_nested(table, line.depth, label->str);
         for (unsigned i = 0; i < columns->len; i++)
             table_add(table, cell_of(sheet, &fields[i], line.node).text);
     }
+    add_remainders(table, sheet, columns);
     table_print(table, page);
     for (unsigned i = columns->len; i-- > 0;) {
         if (!table_shows_column(table, i + 1))
@@ -197,7 +230,14 @@ static void explain(const struct sheet *sheet, const GArray *columns, const stru
     for (uint32_t i = 0; i < ratio_count; i++)
         if (has_column(columns, PART_RATIO, i))
             g_string_append_printf(text, "%s: %s. ", ratios[i].heading, ratios[i].meaning);
-    if (sheet->sample_time != NONE && has_column(columns, PART_USUAL, sheet->sample_time))
+    if (sheet->tree.rows)
+        g_string_append(text, sheet->tree.has_samples
+                                  ? "Functions have the exact time of their MPI calls and regions, "
+                                    "and an estimate of the rest, from samples. "
+                                  : "Functions are not timed, and have the time of the rows below "
+                                    "them. The code before a call may lie outside them; pmpiprof "
+                                    "--sample shows where. ");
+    else if (sheet->sample_time != NONE && has_column(columns, PART_USUAL, sheet->sample_time))
         g_string_append(text, "The time of a sampled function is an estimate, from all threads. ");
     if (sheet->has_devices)
         g_string_append(text, "Time on a device is no part of any thread's. ");

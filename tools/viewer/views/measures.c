@@ -10,6 +10,8 @@ uint32_t measure_shown(const struct profile *profile, uint32_t metric, enum node
     /* A sampled frame has no other time, and takes its place among the rest by this one. */
     if (kind_is(kind, KIND_SAMPLED) && metric < BUILT_IN_METRICS)
         return metric == METRIC_TIME ? profile_frame_time(profile) : NONE;
+    if (kind_is(kind, KIND_DERIVED) && metric == METRIC_CALLS)
+        return NONE;
     if (profile->metrics[metric].unit == UNIT_NANOSECONDS && !measure_has_time(kind))
         return NONE;
     return metric_applies(&profile->metrics[metric], kind) ? metric : NONE;
@@ -61,7 +63,7 @@ static double room_in_run(const struct profile *profile, const double *times, ui
     double room = (double)profile->totals[TOTAL_RUN].sum;
     for (uint32_t i = start; i < profile->node_count; i++) {
         const struct node *node = &profile->nodes[i];
-        if (kind_is(node->kind, KIND_METERED) && node_kind_in_tree(node->kind) &&
+        if (kind_is(node->kind, KIND_METERED | KIND_DERIVED) && node_kind_in_tree(node->kind) &&
             (node->parent == NONE || node->parent < start))
             room -= times[i];
     }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "io/text/units.h"
+#include "io/tree/call_tree.h"
 
 static inline bool measure_has_time(enum node_kind kind)
 {
@@ -34,6 +35,12 @@ static inline double measure_whole_run(const struct profile *profile)
 /* The part of that by which ranks' own runs are shorter, and what to call it. */
 double measure_idle(const struct profile *profile);
 const char *measure_idle_label(const struct profile *profile);
+
+/* What to call the part of the run that no row of the tree covers. */
+static inline const char *measure_rest_label(const struct call_tree *tree)
+{
+    return tree->has_samples ? "not sampled, as while waiting for a core" : "other code";
+}
 
 /* The time that "% run" shows. NaN for a node that is no part of the main thread's run. */
 double *measure_in_run(const struct profile *profile);

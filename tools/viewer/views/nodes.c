@@ -89,8 +89,8 @@ static const struct view {
     const char *description;
 } views[] = {
     {"tree", SHAPE_TREE, 0, listing_print, NULL,
-     "Shows every path of regions and kernels, with MPI calls as its leaves, and the\n"
-     "spread of each over the ranks."},
+     "Shows regions, functions and MPI calls in one tree, with the spread of each over\n"
+     "the ranks. A chain of functions that does not branch is one row."},
     {"flat", SHAPE_NAMES, 0, print_flat, NULL,
      "Shows totals by name over all paths, the largest self time first. Under\n"
      "recursion, time counts the outermost visit."},
@@ -169,6 +169,8 @@ int nodes_main(int argc, char **argv)
         /* No name ends the list. */
         {nests ? "depth" : NULL, 'd', 0, G_OPTION_ARG_FILENAME, &options->depth,
          "Show at most N levels", "N"},
+        {request.view == views ? "recorded" : NULL, 0, 0, G_OPTION_ARG_NONE, &options->recorded,
+         "Show the nodes as recorded: no callers, and samples apart", NULL},
         {0},
     };
     return command_show(request.view->description, entries, argc, argv, show, &request);

@@ -168,9 +168,11 @@ static enum status choose_sort(struct sheet *sheet)
     return status;
 }
 
-static double *times_in_run(const struct listing *listing, const struct groups *groups)
+static double *times_in_run(const struct sheet *sheet)
 {
-    g_autofree double *by_node = measure_in_run(listing->profile);
+    const struct listing *listing = &sheet->listing;
+    const struct groups *groups = &sheet->groups;
+    g_autofree double *by_node = measure_in_run(groups->profile ? listing->profile : sheet->rows);
     if (!groups->profile)
         return g_steal_pointer(&by_node);
     double *by_group = g_new(double, groups->profile->node_count);
@@ -184,9 +186,20 @@ static double *times_in_run(const struct listing *listing, const struct groups *
     return by_group;
 }
 
-static enum status group_rows(struct sheet *sheet)
+static enum status make_tree(struct sheet *sheet)
 {
     const struct listing *listing = &sheet->listing;
+    enum status status = call_tree_make(&sheet->tree, listing->profile);
+    sheet->rows = call_tree_rows(&sheet->tree);
+    return status || !listing->file ? status
+                                    : call_tree_measure_spreads(&sheet->tree, listing->file);
+}
+
+static enum status make_rows(struct sheet *sheet)
+{
+    const struct listing *listing = &sheet->listing;
+    if (listing->shape == SHAPE_TREE && !listing->counter && !sheet->options->recorded)
+        return make_tree(sheet);
     if (listing->shape == SHAPE_TREE || listing->shape == SHAPE_OUTSIDE_TREE)
         return STATUS_OK;
     enum group_key key = listing->shape == SHAPE_NAMES ? GROUP_BY_NAME : GROUP_BY_SITE;
@@ -208,7 +221,7 @@ enum status sheet_open(struct sheet *sheet, const struct listing *listing,
                             .depth = INT32_MAX,
                             .options = options,
                             .lines = g_array_new(FALSE, FALSE, sizeof(struct line))};
-    enum status status = group_rows(sheet);
+    enum status status = make_rows(sheet);
     if (!status)
         status = command_number("--top", options->top, 1, &sheet->top);
     if (!status)
@@ -217,7 +230,7 @@ enum status sheet_open(struct sheet *sheet, const struct listing *listing,
         status = command_metric(sheet->rows, options->metric, &sheet->metric);
     if (status)
         return status;
-    sheet->times_in_run = times_in_run(listing, &sheet->groups);
+    sheet->times_in_run = times_in_run(sheet);
     list_fields(sheet);
     return choose_sort(sheet);
 }
@@ -225,14 +238,16 @@ enum status sheet_open(struct sheet *sheet, const struct listing *listing,
 void sheet_clear(struct sheet *sheet)
 {
     groups_clear(&sheet->groups);
+    call_tree_clear(&sheet->tree);
     g_free(sheet->times_in_run);
     g_array_unref(sheet->fields);
     g_array_unref(sheet->lines);
 }
 
-static bool has_only_sums(const struct sheet *sheet, uint32_t node)
+static bool has_only_sums(const struct sheet *sheet, uint32_t metric, uint32_t node)
 {
-    return sheet->groups.profile && sheet->groups.only_sums[node];
+    return sheet->groups.profile ? sheet->groups.only_sums[node]
+                                 : !call_tree_knows_spread(&sheet->tree, metric, node);
 }
 
 static long double spread_value(const struct sheet *sheet, const struct field *field, uint32_t node)
@@ -243,13 +258,13 @@ static long double spread_value(const struct sheet *sheet, const struct field *f
                    isnan(measure_waiting(sheet->rows, node))))
         return NAN;
     struct spread spread = profile_spread(sheet->rows, metric, node);
-    if (field->part == PART_PEAK)
+    if (field->part == PART_PEAK && call_tree_knows_spread(&sheet->tree, metric, node))
         return spread.max;
     if (field->part == PART_USUAL && field->unit != UNIT_NANOSECONDS)
         return (long double)spread.sum;
     if (field->part == PART_USUAL || field->part == PART_MEAN)
         return spread_mean(spread, ranks);
-    if (has_only_sums(sheet, node) || spread.max == 0)
+    if (has_only_sums(sheet, metric, node) || spread.max == 0)
         return NAN;
     switch (field->part) {
     case PART_MIN:
@@ -278,7 +293,9 @@ static long double per_second(const struct sheet *sheet, uint32_t metric, uint32
 {
     uint128 count = profile_spread(sheet->rows, metric, node).sum;
     uint64_t time = profile_spread(sheet->rows, METRIC_TIME, node).max;
-    return count && time && !has_only_sums(sheet, node) ? (double)count * 1e9 / (double)time : NAN;
+    return count && time && !has_only_sums(sheet, METRIC_TIME, node)
+               ? (double)count * 1e9 / (double)time
+               : NAN;
 }
 
 long double sheet_value(const struct sheet *sheet, const struct field *field, uint32_t node)
@@ -291,7 +308,7 @@ long double sheet_value(const struct sheet *sheet, const struct field *field, ui
     case PART_SHARE:
         return run > 0 ? sheet->times_in_run[node] / run : NAN;
     case PART_RANKS:
-        return has_only_sums(sheet, node) ? NAN : (double)row->ranks_present;
+        return has_only_sums(sheet, METRIC_TIME, node) ? NAN : (double)row->ranks_present;
     case PART_VISIT_MEAN:
         return timed ? visits_mean(visits) : NAN;
     case PART_VISIT_MIN:
@@ -315,5 +332,44 @@ long double sheet_value(const struct sheet *sheet, const struct field *field, ui
 
 void sheet_label(const struct sheet *sheet, uint32_t node, GString *label)
 {
-    label_row(label, sheet->listing.profile, &sheet->rows->nodes[node]);
+    const struct node *row = &sheet->rows->nodes[node];
+    if (sheet->tree.rows && (kind_is(row->kind, KIND_DERIVED) || row->kind == NODE_MPI))
+        call_tree_label(&sheet->tree, node, label);
+    else
+        label_row(label, sheet->listing.profile, row);
+}
+
+/* Parameters would take the room of the names that say something. */
+static void label_function(const struct sheet *sheet, const struct node *frame, GString *label)
+{
+    const struct tree_function *function = call_tree_function(&sheet->tree, frame);
+    g_string_append_len(label, function->name, (gssize)function->name_length);
+    if (frame->site != NONE)
+        label_place(g_string_append(label, " at "), sheet->listing.profile, frame->site);
+}
+
+/* So would offsets, inside a chain. */
+static void label_link(const struct sheet *sheet, const struct node *frame, GString *label)
+{
+    if (call_tree_function(&sheet->tree, frame)->has_symbol || frame->site != NONE)
+        label_function(sheet, frame, label);
+    else if (!g_str_has_suffix(label->str, "... > "))
+        g_string_append(label, "...");
+    else
+        return;
+    g_string_append(label, " > ");
+}
+
+void sheet_label_line(const struct sheet *sheet, struct line line, GString *label)
+{
+    const struct node *nodes = sheet->rows->nodes;
+    g_autoptr(GPtrArray) links = g_ptr_array_new();
+    for (uint32_t node = line.node; node != line.first; node = nodes[node].parent)
+        g_ptr_array_add(links, (void *)&nodes[nodes[node].parent]);
+    for (unsigned i = links->len; i-- > 0;)
+        label_link(sheet, links->pdata[i], label);
+    if (nodes[line.node].kind == NODE_FRAME)
+        label_function(sheet, &nodes[line.node], label);
+    else
+        sheet_label(sheet, line.node, label);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/text/page.h"
+#include "io/tree/call_tree.h"
 #include "tools/analysis/groups.h"
 
 #include <glib.h>
@@ -10,8 +11,11 @@
 struct listing_options {
     char *sort, *metric, *columns, *top, *depth;
     char **filters;
-    gboolean all;
+    gboolean all, recorded;
 };
+
+/* Of the run. Smaller rows are folded. */
+#define SMALLEST_SHARE 0.001
 
 enum listing_shape { SHAPE_TREE, SHAPE_NAMES, SHAPE_SITES, SHAPE_FILES, SHAPE_OUTSIDE_TREE };
 
@@ -67,6 +71,7 @@ struct field {
 struct sheet {
     struct listing listing;
     struct groups groups;       /* zeroed, unless the shape's rows are groups */
+    struct call_tree tree;      /* it has no rows, unless they are the sheet's */
     const struct profile *rows; /* the profile whose nodes are the rows */
     double *times_in_run;       /* by row: see measure_in_run() */
     uint32_t sample_time;       /* that metric, or NONE */
@@ -85,6 +90,7 @@ struct sheet {
 
 struct line {
     uint32_t node, depth;
+    uint32_t first; /* the row that starts a chain down to `node`; or `node` itself */
 };
 
 /* `sheet` must be cleared, on failure too. */
@@ -97,3 +103,6 @@ long double sheet_value(const struct sheet *sheet, const struct field *field, ui
 
 /* Appends what the row is called. */
 void sheet_label(const struct sheet *sheet, uint32_t node, GString *label);
+
+/* The same for a line: "solve > KSPSolve > ... > MPI_Allreduce". */
+void sheet_label_line(const struct sheet *sheet, struct line line, GString *label);

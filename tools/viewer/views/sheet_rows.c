@@ -10,13 +10,12 @@
 
 /* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
 
-static const double fold_share = 0.001;
-
 struct choice {
     struct sheet *sheet;
     bool *wanted; /* by node: it passes the filters and the depth */
     bool *shown;
     double *weights; /* by node: what it is sorted by */
+    bool *joined;    /* by node: it shares the line of its only shown child */
 };
 
 static char *as_compared(const char *bytes)
@@ -77,10 +76,18 @@ static void mark_wanted(struct choice *choice)
             ((parent != NONE && choice->wanted[parent]) || passes_filters(sheet, i));
     }
     mark_ancestors(rows, choice->wanted);
+}
+
+/* A chain is one level. */
+static void limit_depth(struct choice *choice)
+{
+    const struct profile *rows = choice->sheet->rows;
     g_autofree uint32_t *depths = g_new(uint32_t, rows->node_count);
     for (uint32_t i = 0; i < rows->node_count; i++) {
-        depths[i] = rows->nodes[i].parent == NONE ? 0 : depths[rows->nodes[i].parent] + 1;
-        choice->wanted[i] &= depths[i] < (uint32_t)sheet->depth;
+        uint32_t parent = rows->nodes[i].parent;
+        depths[i] = parent == NONE ? 0 : depths[parent] + !choice->joined[parent];
+        choice->wanted[i] &= depths[i] < (uint32_t)choice->sheet->depth;
+        choice->shown[i] &= choice->wanted[i];
     }
 }
 
@@ -99,10 +106,11 @@ static double largest_value(const struct sheet *sheet, uint32_t metric, uint32_t
 }
 
 /* The views files and loops show their smallest rows too. */
-static bool may_fold(const struct listing *listing)
+static bool folds_small_rows(const struct sheet *sheet)
 {
-    return listing_has_time(listing) && listing->shape != SHAPE_FILES &&
-           (listing->kind != NODE_LOOP || listing->follows);
+    const struct listing *listing = &sheet->listing;
+    return !sheet->options->all && !sheet->options->filters && listing_has_time(listing) &&
+           listing->shape != SHAPE_FILES && (listing->kind != NODE_LOOP || listing->follows);
 }
 
 /* Goes by the rank with the most, so that what is large on one rank of thousands stays. */
@@ -117,18 +125,37 @@ static void mark_shown(struct choice *choice)
         for (uint32_t i = 0; i < rows->node_count; i++)
             whole = MAX(whole, choice->wanted[i] ? largest_value(sheet, metric, i) : 0);
     }
-    bool folds = !sheet->options->all && !sheet->options->filters && may_fold(&sheet->listing);
+    bool folds = folds_small_rows(sheet);
     for (uint32_t i = 0; i < rows->node_count; i++)
         choice->shown[i] =
             choice->wanted[i] && (!folds || rows->nodes[i].kind == NODE_OVERFLOW ||
-                                  largest_value(sheet, metric, i) >= fold_share * whole);
+                                  largest_value(sheet, metric, i) >= SMALLEST_SHARE * whole);
     mark_ancestors(rows, choice->shown);
+}
+
+/* A frame shares the line of its only child, if that has all of its time but what is folded. */
+static void join_chains(struct choice *choice)
+{
+    const struct profile *rows = choice->sheet->rows;
+    double slack = folds_small_rows(choice->sheet) ? SMALLEST_SHARE * measure_whole_run(rows) : 0;
+    g_autofree uint32_t *children = g_new0(uint32_t, rows->node_count);
+    for (uint32_t i = 0; i < rows->node_count; i++) {
+        const struct node *node = &rows->nodes[i];
+        if (!choice->shown[i] || node->parent == NONE ||
+            rows->nodes[node->parent].kind != NODE_FRAME)
+            continue;
+        double rest = (double)profile_spread(rows, METRIC_TIME, node->parent).sum -
+                      (double)profile_spread(rows, METRIC_TIME, i).sum;
+        choice->joined[node->parent] = children[node->parent]++ == 0 && rest <= slack &&
+                                       kind_is(node->kind, KIND_DERIVED | KIND_CALL);
+    }
 }
 
 /* A parent sorts at least as high as its children, which matters where only leaves have a value. */
 static void weigh(struct choice *choice)
 {
     const struct sheet *sheet = choice->sheet;
+    g_autofree bool *starts = g_new0(bool, sheet->rows->node_count); /* below the node */
     for (uint32_t i = sheet->rows->node_count; sheet->sort && i-- > 0;) {
         if (!choice->shown[i])
             continue;
@@ -137,6 +164,10 @@ static void weigh(struct choice *choice)
         /* Starting MPI is no part of the run, and would head many a short one. */
         if (node_starts_mpi(node) && sheet->sort->unit == UNIT_NANOSECONDS)
             value = 0;
+        if (node->kind == NODE_FRAME && sheet->sort->unit == UNIT_NANOSECONDS && starts[i])
+            value = fmin(value, sheet->times_in_run[i] / sheet->rows->rank_count);
+        if (node->parent != NONE)
+            starts[node->parent] |= starts[i] || node_starts_mpi(node);
         choice->weights[i] = fmax(choice->weights[i], value);
         if (node->parent != NONE)
             choice->weights[node->parent] = fmax(choice->weights[node->parent], choice->weights[i]);
@@ -152,9 +183,21 @@ static int compare_nodes(const void *left, const void *right, void *context)
     return COMPARE(choice->weights[b], choice->weights[a]);
 }
 
-/* Lists the sorted nodes parents first, with at most `top` children of each. */
-static void lay_out(struct sheet *sheet, const GArray *sorted)
+static void add_line(const struct choice *choice, uint32_t node, uint32_t depth)
 {
+    struct sheet *sheet = choice->sheet;
+    const struct node *nodes = sheet->rows->nodes;
+    struct line line = {node, depth, node};
+    while (nodes[line.first].parent != NONE && choice->joined[nodes[line.first].parent])
+        line.first = nodes[line.first].parent;
+    g_array_append_val(sheet->lines, line);
+    sheet->has_devices |= kind_is(nodes[node].kind, KIND_OWN_CLOCK);
+}
+
+/* Lists the sorted nodes parents first, with at most `top` children of each. */
+static void lay_out(const struct choice *choice, const GArray *sorted)
+{
+    struct sheet *sheet = choice->sheet;
     const struct profile *rows = sheet->rows;
     uint32_t root = rows->node_count;
     g_autofree uint32_t *first = g_new(uint32_t, root + 1UL), *next = g_new(uint32_t, root + 1UL);
@@ -169,15 +212,15 @@ static void lay_out(struct sheet *sheet, const GArray *sorted)
     for (uint32_t parent = root, depth = 0;;) {
         uint32_t node = first[parent];
         if (node != NONE && listed[parent]++ < (uint32_t)sheet->top) {
-            g_array_append_vals(sheet->lines, &(struct line){node, depth++}, 1);
-            sheet->has_devices |= kind_is(rows->nodes[node].kind, KIND_OWN_CLOCK);
+            if (!choice->joined[node])
+                add_line(choice, node, depth++);
             first[parent] = next[node];
             parent = node;
         } else if (parent == root) {
             return;
         } else {
+            depth -= !choice->joined[parent];
             parent = MIN(rows->nodes[parent].parent, root);
-            depth--;
         }
     }
 }
@@ -187,19 +230,28 @@ void sheet_choose_rows(struct sheet *sheet)
     uint32_t count = sheet->rows->node_count;
     g_autofree bool *wanted = g_new0(bool, count), *shown = g_new0(bool, count);
     g_autofree double *weights = g_new0(double, count);
-    struct choice choice = {sheet, wanted, shown, weights};
+    g_autofree bool *joined = g_new0(bool, count);
+    struct choice choice = {sheet, wanted, shown, weights, joined};
     mark_wanted(&choice);
-    mark_shown(&choice);
+    if (sheet->tree.rows) {
+        mark_shown(&choice);
+        join_chains(&choice);
+        limit_depth(&choice);
+    } else {
+        limit_depth(&choice);
+        mark_shown(&choice);
+    }
     weigh(&choice);
     g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t i = 0; i < count; i++) {
         if (shown[i])
             g_array_append_val(sorted, i);
         sheet->folded += wanted[i] && !shown[i];
+        sheet->cut += shown[i] && !joined[i];
     }
     g_array_sort_with_data(sorted, compare_nodes, &choice);
-    lay_out(sheet, sorted);
-    sheet->cut = sorted->len - sheet->lines->len;
+    lay_out(&choice, sorted);
+    sheet->cut -= sheet->lines->len;
 }
 
 void sheet_print_left_out(const struct sheet *sheet, const struct page *page)

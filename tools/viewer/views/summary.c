@@ -229,7 +229,9 @@ static enum status print_analysis(struct profile_file *file, const struct analys
     if (status)
         return status;
     const struct page prose = fitted(page);
-    summary_print_hot_spots(profile, rows, !job.measured, page->width ? page : &prose);
+    status = summary_print_hot_spots(profile, rows, !job.measured, page->width ? page : &prose);
+    if (status)
+        return status;
     print_below_table(&layout, page);
     if (full)
         summary_print_facts(profile, page);

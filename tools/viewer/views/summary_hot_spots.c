@@ -1,5 +1,5 @@
-/* The summary's table: the code and the calls that take the most time. It makes no groups, which
- * for a million names would take as much memory as the profile. */
+/* The summary's table: the code and the calls that take the most time. Its rows add up to the run.
+ * It makes no groups, which for a million names would take as much memory as the profile. */
 #include "io/text/labels.h"
 #include "io/text/table.h"
 #include "io/text/units.h"
@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-static const double least_share = 0.001, least_idle_share = 0.01;
+static const double least_share = 0.001, least_idle_share = 0.01, least_rest_share = 0.005;
 
 /* A narrower page has room for the waiting or the bytes, but not for both. */
 enum { WIDTH_FOR_ALL = 96 };
@@ -18,13 +18,29 @@ struct columns {
     bool waiting, estimated, bytes;
 };
 
-/* The code of one name, or the calls of one function at one site. Values are sums over ranks. */
+/* The code of one name, or the calls that have one label. Values are sums over ranks. */
 struct spot {
-    struct node identity;    /* with no name for the time that no node covers */
-    const char *words;       /* for that time */
+    const char *label;
+    bool is_mpi, is_nesting; /* the latter: other rows may lie inside it */
     double time;             /* of the main thread, less what is nested, so that the rows add up */
     double waiting, unknown; /* and the time of calls whose waiting is not known */
     uint128 calls, bytes[METRIC_BYTES_READ - METRIC_BYTES_SENT + 1];
+};
+
+struct survey {
+    const struct call_tree *tree;
+    const struct profile *rows;
+    uint128 *own;    /* by row: see measure_own_in_run() */
+    uint32_t *calls; /* by row of the tree's own: the recorded call or path that names it */
+    GArray *spots;   /* of struct spot, the longest first */
+    double unlisted; /* the time of code that is too short for a spot */
+    GStringChunk *labels;
+};
+
+/* A row, and the label of its spot if that is not just its name and site. */
+struct member {
+    const struct node *node;
+    const char *label;
 };
 
 static int longest_first(const void *left, const void *right)
@@ -40,76 +56,180 @@ static uint32_t site_of(const struct node *node)
 
 static int by_spot(const void *left, const void *right)
 {
-    const struct node *a = *(struct node *const *)left, *b = *(struct node *const *)right;
-    if (a->kind != b->kind)
-        return (int)a->kind - (int)b->kind;
-    if (site_of(a) != site_of(b))
-        return COMPARE(site_of(a), site_of(b));
-    return strcmp(a->name, b->name);
+    const struct member *a = left, *b = right;
+    if (a->node->kind != b->node->kind)
+        return (int)a->node->kind - (int)b->node->kind;
+    if (a->label || b->label)
+        return g_strcmp0(a->label, b->label);
+    if (site_of(a->node) != site_of(b->node))
+        return COMPARE(site_of(a->node), site_of(b->node));
+    return strcmp(a->node->name, b->node->name);
 }
 
 /* A sampled frame of MPI's would repeat the row of its call. */
-static bool is_listed(const struct profile *profile, const struct node *node)
+static bool is_listed(const struct survey *survey, const struct node *node)
 {
+    if (kind_is(node->kind, KIND_DERIVED))
+        return survey->own[node - survey->rows->nodes] > 0;
     return node->ranks_present && node_is_on_host(node) && !node_starts_mpi(node) &&
-           !node_is_mpi_frame(profile, node);
+           !node_is_mpi_frame(survey->tree->recorded, node);
 }
 
-static void add_node(struct spot *spot, const struct profile *profile, const uint128 *own,
-                     const struct node *node)
+static uint32_t *find_calls(const struct call_tree *tree)
 {
-    uint32_t index = (uint32_t)(node - profile->nodes);
-    spot->identity = *node;
-    spot->identity.site = site_of(node);
-    spot->time += (double)own[index];
-    double waiting = node->kind == NODE_MPI ? measure_waiting(profile, index) : 0;
+    uint32_t *calls = g_new(uint32_t, tree->rows->node_count);
+    for (uint32_t i = 0; i < tree->recorded->node_count; i++) {
+        if (tree->row_of[i] != NONE)
+            calls[tree->row_of[i]] = i;
+        if (tree->before_of[i] != NONE)
+            calls[tree->before_of[i]] = i;
+    }
+    return calls;
+}
+
+/* The innermost function that has a name, and the innermost of the user's own. */
+static void label_samples(GString *label, const struct call_tree *tree, const struct node *frame)
+{
+    const struct tree_function *leaf = call_tree_function(tree, frame), *named = NULL;
+    const char *own = NULL;
+    for (const struct node *node = frame; node && !own;
+         node = node->parent == NONE ? NULL : &tree->rows->nodes[node->parent]) {
+        const struct tree_function *function =
+            node->kind == NODE_FRAME ? call_tree_function(tree, node) : NULL;
+        if (function ? function->is_own && function->has_symbol : kind_is(node->kind, KIND_SOURCE))
+            own = node->name;
+        else if (function && function->has_symbol && !named)
+            named = function;
+    }
+    if (leaf->has_symbol || leaf->is_own || leaf->module == NONE)
+        g_string_append(label, leaf->name);
+    else if (named && named->module == leaf->module)
+        g_string_append_printf(label, "inside %s", named->name);
+    else
+        g_string_append_printf(label, "inside %s",
+                               basename(tree->recorded->modules[leaf->module].path));
+    if (own && !leaf->is_own)
+        g_string_append_printf(label, ", from %s", own);
+    g_string_append(label, " [sample]");
+}
+
+static struct member member_of(const struct survey *survey, const struct node *node, GString *label)
+{
+    const struct call_tree *tree = survey->tree;
+    if (!tree->rows || !(kind_is(node->kind, KIND_DERIVED) || node->kind == NODE_MPI))
+        return (struct member){node, NULL};
+    g_string_assign(label, node->kind == NODE_CODE_BEFORE ? "code before " : "");
+    if (node->kind == NODE_FRAME)
+        label_samples(label, tree, node);
+    else
+        label_node(label, tree->recorded, survey->calls[node - survey->rows->nodes]);
+    return (struct member){node, g_string_chunk_insert_const(survey->labels, label->str)};
+}
+
+static void add_node(struct spot *spot, const struct survey *survey, const struct node *node)
+{
+    const struct profile *rows = survey->rows;
+    uint32_t index = (uint32_t)(node - rows->nodes);
+    spot->time += (double)survey->own[index];
+    double waiting = node->kind == NODE_MPI ? measure_waiting(rows, index) : 0;
     if (isnan(waiting))
-        spot->unknown += (double)own[index];
+        spot->unknown += (double)survey->own[index];
     else
         spot->waiting += waiting;
-    spot->calls += profile_spread(profile, METRIC_CALLS, index).sum;
+    spot->calls += profile_spread(rows, METRIC_CALLS, index).sum;
     for (uint32_t i = 0; i < COUNT_OF(spot->bytes); i++)
-        spot->bytes[i] += profile_spread(profile, METRIC_BYTES_SENT + i, index).sum;
+        spot->bytes[i] += profile_spread(rows, METRIC_BYTES_SENT + i, index).sum;
 }
 
-static GArray *list_spots(const struct profile *profile)
+static void add_spot(struct survey *survey, struct spot spot, struct member member)
 {
-    double rest, least = least_share * measure_whole_run(profile);
-    double *in_run = measure_in_run(profile);
-    uint128 *own = measure_own_in_run(profile, in_run, &rest);
-    g_free(in_run);
-    g_autoptr(GPtrArray) nodes = g_ptr_array_new();
-    for (struct node *node = profile->nodes; node < profile->nodes + profile->node_count; node++) {
-        if (kind_is(node->kind, KIND_SAMPLED))
-            rest = 0; /* samples say where it went */
-        if (is_listed(profile, node))
-            g_ptr_array_add(nodes, node);
+    struct node identity = *member.node;
+    if (spot.time < least_share * measure_whole_run(survey->rows) &&
+        !kind_is(identity.kind, KIND_CALL)) {
+        survey->unlisted += spot.time;
+        return;
     }
-    g_ptr_array_sort(nodes, by_spot);
-    GArray *spots = g_array_new(FALSE, FALSE, sizeof(struct spot));
-    for (unsigned first = 0, end = 0; first < nodes->len; first = end) {
+    identity.site = site_of(&identity);
+    g_autoptr(GString) label = g_string_new(member.label);
+    if (!member.label)
+        label_row(label, survey->tree->recorded, &identity);
+    spot.label = g_string_chunk_insert_const(survey->labels, label->str);
+    spot.is_mpi = identity.kind == NODE_MPI;
+    spot.is_nesting = !kind_is(identity.kind, KIND_CALL) && identity.kind != NODE_CODE_BEFORE;
+    g_array_append_val(survey->spots, spot);
+}
+
+static void add_nodes(struct survey *survey)
+{
+    const struct profile *rows = survey->rows;
+    g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(struct member));
+    g_autoptr(GString) label = g_string_new(NULL);
+    for (const struct node *node = rows->nodes; node < rows->nodes + rows->node_count; node++)
+        if (is_listed(survey, node))
+            g_array_append_vals(list, (struct member[]){member_of(survey, node, label)}, 1);
+    g_array_sort(list, by_spot);
+    const struct member *members = (const void *)list->data;
+    for (unsigned first = 0, end = 0; first < list->len; first = end) {
         struct spot spot = {0};
-        while (end < nodes->len && by_spot(&nodes->pdata[first], &nodes->pdata[end]) == 0)
-            add_node(&spot, profile, own, nodes->pdata[end++]);
-        if (spot.time >= least || kind_is(spot.identity.kind, KIND_CALL))
-            g_array_append_val(spots, spot);
+        while (end < list->len && by_spot(&members[first], &members[end]) == 0)
+            add_node(&spot, survey, members[end++].node);
+        add_spot(survey, spot, members[first]);
     }
-    g_free(own);
-    if (rest > least)
-        g_array_append_vals(
-            spots,
-            &(struct spot){.words = "other code: pmpiprof --sample shows which", .time = rest}, 1);
-    const struct spot idle = {.words = measure_idle_label(profile), .time = measure_idle(profile)};
-    if (idle.time > least_idle_share * measure_whole_run(profile))
-        g_array_append_val(spots, idle);
-    g_array_sort(spots, longest_first);
-    return spots;
+}
+
+static void add_remainder(struct survey *survey, const char *words, double time, double least)
+{
+    g_autofree char *label = g_strdup_printf("(%s)", words);
+    struct spot spot = {.label = g_string_chunk_insert(survey->labels, label), .time = time};
+    if (time > least * measure_whole_run(survey->rows))
+        g_array_append_val(survey->spots, spot);
+    else
+        survey->unlisted += time;
+}
+
+static void list_spots(struct survey *survey)
+{
+    const struct profile *rows = survey->rows;
+    double rest, *in_run = measure_in_run(rows);
+    survey->own = measure_own_in_run(rows, in_run, &rest);
+    g_free(in_run);
+    survey->calls = survey->tree->rows ? find_calls(survey->tree) : NULL;
+    add_nodes(survey);
+    g_free(survey->own);
+    g_free(survey->calls);
+    for (uint32_t i = 0; i < rows->node_count; i++)
+        if (kind_is(rows->nodes[i].kind, KIND_SAMPLED))
+            rest = 0; /* samples say where it went */
+    add_remainder(survey,
+                  survey->tree->has_samples ? measure_rest_label(survey->tree)
+                                            : "other code: pmpiprof --sample shows which",
+                  rest, least_share);
+    add_remainder(survey, measure_idle_label(rows), measure_idle(rows), least_idle_share);
+    g_array_sort(survey->spots, longest_first);
+}
+
+/* Leaves at most `rows` spots, of which the last stands for all that are left out. */
+static void cut_spots(struct survey *survey, unsigned rows)
+{
+    GArray *spots = survey->spots;
+    double rest = survey->unlisted;
+    for (unsigned i = rows; i < spots->len; i++)
+        rest += g_array_index(spots, struct spot, i).time;
+    g_array_set_size(spots, MIN(spots->len, rows));
+    if (rest < least_rest_share * measure_whole_run(survey->rows) || rows < 2)
+        return;
+    if (spots->len == rows) {
+        rest += g_array_index(spots, struct spot, rows - 1).time;
+        g_array_set_size(spots, rows - 1);
+    }
+    g_array_append_vals(spots,
+                        &(struct spot){.label = "(the rest, in smaller pieces)", .time = rest}, 1);
 }
 
 static struct figure waiting_of(const struct profile *profile, const struct spot *spot,
                                 bool estimated)
 {
-    if (!spot->identity.name || spot->identity.kind != NODE_MPI)
+    if (!spot->is_mpi)
         return (struct figure){""};
     uint32_t ranks = profile->metrics[profile_find_role(profile, ROLE_WAIT_TIME)].ranks;
     double waiting = spot->unknown > spot->time / 2 ? NAN : spot->waiting / ranks;
@@ -128,11 +248,6 @@ static struct columns choose_columns(const struct profile *profile, bool has_est
 static void add_row(struct table *table, const struct profile *profile, const struct spot *spot,
                     struct columns columns)
 {
-    g_autoptr(GString) label = g_string_new(NULL);
-    if (spot->identity.name)
-        label_row(label, profile, &spot->identity);
-    else
-        g_string_printf(label, "(%s)", spot->words);
     uint128 bytes = 0;
     for (size_t i = 0; i < COUNT_OF(spot->bytes); i++)
         bytes = MAX(bytes, spot->bytes[i]);
@@ -143,17 +258,12 @@ static void add_row(struct table *table, const struct profile *profile, const st
     table_add(table, spot->calls ? units_count(spot->calls).text : "");
     if (columns.bytes)
         table_add(table, bytes ? units_bytes((double)bytes).text : "");
-    table_add(table, label->str);
+    table_add(table, spot->label);
 }
 
-void summary_print_hot_spots(const struct profile *profile, unsigned rows, bool has_estimates,
-                             const struct page *page)
+static void print_spots(const struct profile *profile, const GArray *spots, bool has_estimates,
+                        const struct page *page)
 {
-    g_autoptr(GArray) spots = list_spots(profile);
-    if (!spots->len) {
-        page_line(page, "Nothing was recorded between MPI_Init and MPI_Finalize.");
-        return;
-    }
     bool any_code = false;
     const struct columns columns = choose_columns(profile, has_estimates, page);
     struct table *table = table_create();
@@ -167,13 +277,33 @@ void summary_print_hot_spots(const struct profile *profile, unsigned rows, bool 
     table_add_column(table, "Where", TABLE_TEXT);
     for (unsigned i = 0; i < spots->len; i++) {
         const struct spot *spot = &g_array_index(spots, struct spot, i);
-        any_code |= spot->identity.name && !kind_is(spot->identity.kind, KIND_CALL);
-        if (i < rows)
-            add_row(table, profile, spot, columns);
+        any_code |= spot->is_nesting;
+        add_row(table, profile, spot, columns);
     }
     table_print(table, page);
     table_destroy(table);
     page_note(page, "Time is the mean per rank%s. Calls %sare totals.%s",
               any_code ? ", less what is nested" : "", columns.bytes ? "and bytes " : "",
               columns.waiting && columns.estimated ? " ~: estimate." : "");
+}
+
+enum status summary_print_hot_spots(const struct profile *profile, unsigned rows,
+                                    bool has_estimates, const struct page *page)
+{
+    struct call_tree tree;
+    g_autoptr(GArray) spots = g_array_new(FALSE, FALSE, sizeof(struct spot));
+    g_autoptr(GStringChunk) labels = g_string_chunk_new(4096);
+    enum status status = call_tree_make(&tree, profile);
+    struct survey survey = {
+        .tree = &tree, .rows = call_tree_rows(&tree), .spots = spots, .labels = labels};
+    if (!status) {
+        list_spots(&survey);
+        cut_spots(&survey, rows);
+    }
+    if (!status && spots->len)
+        print_spots(profile, spots, has_estimates, page);
+    else if (!status)
+        page_line(page, "Nothing was recorded between MPI_Init and MPI_Finalize.");
+    call_tree_clear(&tree);
+    return status;
 }

@@ -19,8 +19,8 @@ void summary_put_verdict(struct json_writer *json, struct profile_file *file,
 enum status summary_print_rank(const struct rank_view *view, const char *name, bool all,
                                const struct page *page);
 
-void summary_print_hot_spots(const struct profile *profile, unsigned rows, bool has_estimates,
-                             const struct page *page);
+enum status summary_print_hot_spots(const struct profile *profile, unsigned rows,
+                                    bool has_estimates, const struct page *page);
 void summary_print_checks(const struct analysis *analysis, const struct page *page);
 void summary_put_checks(struct json_writer *json, const struct analysis *analysis);
 void summary_print_facts(const struct profile *profile, const struct page *page);
