@@ -118,6 +118,8 @@ static void find_binding(struct inquiry *inquiry)
     struct search search = {.inquiry = inquiry, .cpus_per_core = 1};
     uint32_t count = inquiry->profile->rank_count;
     inquiry->status = core_delay(inquiry->file, &search.main_delay);
+    if (search.main_delay < LEAST_CORE_DELAY * inquiry->run)
+        search.main_delay = 0;
     search_ranks(&search, 0, count > MOST_RANKS ? WINDOW : count);
     if (count > MOST_RANKS) {
         search_around(&search, TOTAL_CORE_WAIT);

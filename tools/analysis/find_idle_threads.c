@@ -50,5 +50,6 @@ static void find_idle_threads(struct inquiry *inquiry)
 const struct finding_kind idle_threads_kind = {.name = "idle_threads",
                                                .title = "Idle threads",
                                                .find = find_idle_threads,
+                                               .needs = NEED_OPENMP,
                                                .compares_ranks = true,
                                                .is_bound = true};

@@ -32,4 +32,6 @@ static void find_contention(struct inquiry *inquiry)
 const struct finding_kind lock_contention_kind = {.name = "lock_contention",
                                                   .title = "Threads wait for a lock",
                                                   .find = find_contention,
+                                                  .sought = "contention for locks",
+                                                  .needs = NEED_OPENMP,
                                                   .is_bound = true};

@@ -8,7 +8,7 @@ struct inquiry;
 /* What a profile must have to show a kind of finding. checks.c says what to do without it. */
 enum need {
     NEED_LENGTH = 1 << 0, /* every kind has this */
-    NEED_RANKS = 1 << 1,  /* and one that compares ranks has these two */
+    NEED_RANKS = 1 << 1,  /* one that compares ranks has these two, but a team is enough */
     NEED_EFFICIENCY = 1 << 2,
     NEED_HOSTS = 1 << 3,
     NEED_OPENMP = 1 << 4,

@@ -181,8 +181,9 @@ static enum status list_checks(struct analysis *analysis, const struct inquiry *
     }
     analysis->checks = g_new(struct check, COUNT_OF(kinds));
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        unsigned needs = kinds[i]->needs | NEED_LENGTH |
-                         (kinds[i]->compares_ranks ? NEED_RANKS | NEED_EFFICIENCY : 0);
+        unsigned needs = kinds[i]->needs | NEED_LENGTH;
+        if (kinds[i]->compares_ranks)
+            needs |= NEED_EFFICIENCY | (needs & NEED_OPENMP ? 0 : NEED_RANKS);
         analysis->checks[analysis->check_count++] =
             (struct check){kinds[i], has_kind(analysis, kinds[i]) ? NULL : checks_lack(needs, met)};
     }

@@ -334,6 +334,7 @@ static void a_healthy_run_says_what_was_looked_for(void **state)
     assert_string_equal(lack_of(&analysis, "slow_host"), "one host");
     assert_string_equal(lack_of(&analysis, "memory_growth"), "no history; run with --waits=on");
     assert_string_equal(lack_of(&analysis, "dependency"), "no wait times; run with --waits=on");
+    assert_string_equal(lack_of(&analysis, "idle_threads"), "no OpenMP region was seen");
     assert_string_equal(lack_of(&analysis, "thread_imbalance"), "no OpenMP region was seen");
     analysis_clear(&analysis);
 }
