@@ -10,6 +10,7 @@ enum { MASK_SIZE = 4096 / 8, ARGUMENTS = 6 };
 
 static long (*next)(long, ...);
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved
 long syscall(long number, ...)
 {
     va_list list;

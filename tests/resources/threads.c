@@ -38,7 +38,7 @@ static void pin(int cpu)
 static void *rest_on(void *cpu)
 {
     if (cpu) {
-        pin(atoi(cpu));
+        pin((int)strtol(cpu, NULL, 10));
         printf("%d %s\n", gettid(), (char *)cpu);
     }
     pthread_barrier_wait(&ready);
@@ -48,7 +48,7 @@ static void *rest_on(void *cpu)
 
 static void *work_on(void *cpu)
 {
-    pin(atoi(cpu));
+    pin((int)strtol(cpu, NULL, 10));
     return work(NULL);
 }
 
@@ -85,10 +85,8 @@ static void step(const char *pattern)
 {
     if (strcmp(pattern, "joins") == 0) {
         fork_and_join(work, NULL);
-    } else if (strcmp(pattern, "alone") == 0 || strcmp(pattern, "ticks") == 0) {
-        work(NULL);
     } else {
-#pragma omp parallel num_threads(2)
+#pragma omp parallel num_threads(2) if (strcmp(pattern, "alone") && strcmp(pattern, "ticks"))
         work(NULL);
     }
     MPI_Barrier(MPI_COMM_WORLD);
