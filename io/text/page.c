@@ -38,6 +38,10 @@ void page_style(const struct page *page, enum style style)
 
 void page_put(const struct page *page, enum style style, const char *safe)
 {
+    if (page->reader) {
+        page->reader->take_line(page->reader->context, style, safe);
+        return;
+    }
     if (style != STYLE_PLAIN)
         page_style(page, style);
     fputs(safe, page->out);
@@ -84,11 +88,12 @@ void page_note(const struct page *page, const char *format, ...)
     int width = page->width ? MIN(page->width, WIDEST_PROSE) : WIDEST_PROSE;
     va_list arguments;
     va_start(arguments, format);
-    put_wrapped(page, STYLE_FAINT, width, format, arguments);
+    put_wrapped(page, STYLE_FAINT, page->reader ? 0 : width, format, arguments);
     va_end(arguments);
 }
 
 void page_blank(const struct page *page)
 {
-    fputc('\n', page->out);
+    if (!page->reader)
+        fputc('\n', page->out);
 }

@@ -8,10 +8,20 @@
 
 enum style { STYLE_PLAIN, STYLE_STRONG, STYLE_FAINT, STYLE_WARNING };
 
+/* Takes a page's lines and tables whole, for a layout of its own. All text is safe. */
+struct page_reader {
+    void (*take_line)(void *context, enum style style, const char *text);
+    void (*start_table)(void *context, const char *const *headings, const bool *are_text,
+                        unsigned count);
+    void (*take_row)(void *context, enum style style, const char *const *cells, unsigned count);
+    void *context;
+};
+
 struct page {
     FILE *out;
     int width; /* in cells; 0 if lines may have any length */
     bool colour;
+    const struct page_reader *reader; /* in place of all the above; or null */
 };
 
 /* A terminal has its width, and colour unless NO_COLOR is set or TERM is dumb. */

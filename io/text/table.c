@@ -205,8 +205,34 @@ bool table_shows_column(const struct table *table, unsigned index)
     return !column_at(table, index)->hidden;
 }
 
+static void hand_over(const struct table *table, const struct page_reader *reader)
+{
+    unsigned columns = table->columns->len;
+    g_autofree const char **cells = g_new(const char *, columns);
+    g_autofree bool *are_text = g_new(bool, columns);
+    for (unsigned i = 0; i < columns; i++) {
+        cells[i] = column_at(table, i)->heading;
+        are_text[i] = column_at(table, i)->align == TABLE_TEXT;
+    }
+    reader->start_table(reader->context, cells, are_text, columns);
+    const char *cell = table->cells->str, *end = cell + table->cells->len;
+    for (unsigned row = 0; row < table->styles->len; row++) {
+        bool is_caption = table->styles->data[row] == CAPTION;
+        unsigned count = 0;
+        for (; count < (is_caption ? 1 : columns) && cell < end; cell += strlen(cell) + 1)
+            cells[count++] = cell;
+        reader->take_row(reader->context,
+                         is_caption ? STYLE_PLAIN : (enum style)table->styles->data[row], cells,
+                         count);
+    }
+}
+
 void table_print(struct table *table, const struct page *page)
 {
+    if (page->reader) {
+        hand_over(table, page->reader);
+        return;
+    }
     fit(table, page->width);
     g_autoptr(GString) line = g_string_new(NULL);
     for (unsigned i = 0; i < table->columns->len; i++)

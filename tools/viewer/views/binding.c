@@ -4,6 +4,7 @@
 #include "tools/analysis/binding_advice.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/caveats.h"
+#include "tools/viewer/views/resources.h"
 #include "tools/viewer/views/views.h"
 
 #include <math.h>
@@ -205,10 +206,9 @@ static enum status find_host_of(struct profile_file *file, int32_t id, const cha
     return status;
 }
 
-static enum status show(struct profile_file *file, const char *name, void *context)
+static enum status print_request(struct profile_file *file, const struct request *request,
+                                 const struct page *page)
 {
-    const struct request *request = context;
-    const struct page page = page_of(stdout);
     uint32_t count = profile_file_profile(file)->rank_count;
     const char *only = request->host ? g_strstrip(request->host) : NULL;
     int32_t rank = -1;
@@ -227,12 +227,24 @@ static enum status show(struct profile_file *file, const char *name, void *conte
         return status_fail(STATUS_BAD_INPUT,
                            "no rank ran on '%.72s'. h5-report ranks --hosts lists the hosts", only);
     if (has_placements(hosts))
-        status = print_hosts(file, hosts, rank, request, &page);
+        status = print_hosts(file, hosts, rank, request, page);
     else
-        page_line(&page,
-                  "This profile has no CPUs of threads: it is from an earlier release, or no "
-                  "rank got past MPI_Init.");
-    caveats_print(profile_file_profile(file), name, &page);
+        page_line(page, "This profile has no CPUs of threads: it is from an earlier release, or no "
+                        "rank got past MPI_Init.");
+    return status;
+}
+
+enum status binding_print(struct profile_file *file, const struct page *page)
+{
+    return print_request(file, &(struct request){0}, page);
+}
+
+static enum status show(struct profile_file *file, const char *name, void *request)
+{
+    const struct page page = page_of(stdout);
+    enum status status = print_request(file, request, &page);
+    if (!status)
+        caveats_print(profile_file_profile(file), name, &page);
     return status;
 }
 

@@ -4,6 +4,7 @@
 #include "io/text/units.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/caveats.h"
+#include "tools/viewer/views/pairs.h"
 #include "tools/viewer/views/shades.h"
 #include "tools/viewer/views/views.h"
 
@@ -17,55 +18,29 @@ struct request {
     gboolean all;
 };
 
-struct pair {
-    int32_t from;
-    struct message sent;
-};
-
 struct matrix {
-    bool by_count;
     int32_t rank; /* the one whose pairs are wanted, or -1 */
-    int32_t top;
     uint32_t cells, ranks_per_cell;
     double heat[MOST_CELLS][MOST_CELLS];
-    GArray *pairs; /* the heaviest so far, and some that came since the last sort */
+    struct heaviest_pairs pairs;
     uint64_t pair_count;
     uint128 messages, bytes;
 };
 
-static uint64_t weight_of(const struct matrix *matrix, const struct message *message)
-{
-    return matrix->by_count ? message->count : message->bytes;
-}
-
-static int heaviest_first(const void *left, const void *right, void *matrix)
-{
-    const struct pair *a = left, *b = right;
-    return COMPARE(weight_of(matrix, &b->sent), weight_of(matrix, &a->sent));
-}
-
-static void keep_heaviest(struct matrix *matrix)
-{
-    g_array_sort_with_data(matrix->pairs, heaviest_first, matrix);
-    g_array_set_size(matrix->pairs, MIN(matrix->pairs->len, (unsigned)matrix->top));
-}
-
 static void add_rank(struct matrix *matrix, const struct rank *rank)
 {
     for (uint32_t i = 0; i < rank->message_count; i++) {
-        struct pair pair = {rank->id, rank->messages[i]};
+        struct rank_pair pair = {rank->id, rank->messages[i]};
         if (matrix->rank >= 0 && pair.from != matrix->rank && pair.sent.to != matrix->rank)
             continue;
         if (pair.sent.to >= 0)
             matrix->heat[(uint32_t)pair.from / matrix->ranks_per_cell]
                         [(uint32_t)pair.sent.to / matrix->ranks_per_cell] +=
-                (double)weight_of(matrix, &pair.sent);
+                (double)heaviest_pairs_weight(&matrix->pairs, &pair.sent);
         matrix->pair_count++;
         matrix->messages += pair.sent.count;
         matrix->bytes += pair.sent.bytes;
-        g_array_append_val(matrix->pairs, pair);
-        if (matrix->pairs->len / 2 > (unsigned)matrix->top)
-            keep_heaviest(matrix);
+        heaviest_pairs_add(&matrix->pairs, pair);
     }
 }
 
@@ -81,7 +56,7 @@ static enum status read_matrix(struct matrix *matrix, struct profile_file *file)
     }
     progress_end();
     rank_clear(&rank);
-    keep_heaviest(matrix);
+    heaviest_pairs_sort(&matrix->pairs);
     return status;
 }
 
@@ -109,7 +84,7 @@ static void print_legend(const struct matrix *matrix, double most, const struct 
 {
     struct figure limits[SHADE_COUNT];
     for (size_t shade = 0; shade < SHADE_COUNT; shade++)
-        limits[shade] = units_value(matrix->by_count ? UNIT_COUNT : UNIT_BYTES,
+        limits[shade] = units_value(matrix->pairs.by_count ? UNIT_COUNT : UNIT_BYTES,
                                     floor(shade_limit(shade, most)));
     shades_print_legend(limits, page);
 }
@@ -139,9 +114,9 @@ static void print_pairs(const struct matrix *matrix, const struct page *page)
     struct table *table = table_create();
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         table_add_column(table, headings[i], TABLE_NUMBER);
-    table_add_column(table, matrix->by_count ? "% messages" : "% bytes", TABLE_NUMBER);
-    for (unsigned i = 0; i < matrix->pairs->len; i++) {
-        const struct pair *pair = &g_array_index(matrix->pairs, struct pair, i);
+    table_add_column(table, matrix->pairs.by_count ? "% messages" : "% bytes", TABLE_NUMBER);
+    for (unsigned i = 0; i < matrix->pairs.list->len; i++) {
+        const struct rank_pair *pair = &g_array_index(matrix->pairs.list, struct rank_pair, i);
         table_add_format(table, "%d", pair->from);
         table_add(table,
                   pair->sent.to < 0 ? "other job" : units_fixed((uint32_t)pair->sent.to, 0).text);
@@ -149,8 +124,8 @@ static void print_pairs(const struct matrix *matrix, const struct page *page)
         table_add(table, units_bytes((double)pair->sent.bytes).text);
         table_add(table, units_bytes((double)pair->sent.bytes / (double)pair->sent.count).text);
         table_add(table,
-                  units_percent((double)weight_of(matrix, &pair->sent),
-                                (double)(matrix->by_count ? matrix->messages : matrix->bytes))
+                  units_percent((double)heaviest_pairs_weight(&matrix->pairs, &pair->sent),
+                                (double)(matrix->pairs.by_count ? matrix->messages : matrix->bytes))
                       .text);
     }
     table_print(table, page);
@@ -166,7 +141,7 @@ static void print_matrix(const struct matrix *matrix, int margin, const struct p
     }
     if (matrix->rank < 0) {
         page_styled(page, STYLE_STRONG, "%s from each rank (down) to each rank (across)",
-                    matrix->by_count ? "Messages" : "Bytes");
+                    matrix->pairs.by_count ? "Messages" : "Bytes");
         if (matrix->ranks_per_cell > 1)
             page_note(page, "A cell adds up %u by %u ranks.", matrix->ranks_per_cell,
                       matrix->ranks_per_cell);
@@ -177,9 +152,9 @@ static void print_matrix(const struct matrix *matrix, int margin, const struct p
     page_note(page, "In all: %s point-to-point messages with %s, between %s of world ranks.",
               units_count(matrix->messages).text, units_bytes((double)matrix->bytes).text,
               units_counted(matrix->pair_count, "pair").text);
-    if (matrix->pair_count > matrix->pairs->len)
+    if (matrix->pair_count > matrix->pairs.list->len)
         page_note(page, "Folded: %s. To unfold: --all",
-                  units_counted(matrix->pair_count - matrix->pairs->len, "lighter pair").text);
+                  units_counted(matrix->pair_count - matrix->pairs.list->len, "lighter pair").text);
 }
 
 static enum status understand(struct matrix *matrix, const struct request *request,
@@ -187,14 +162,14 @@ static enum status understand(struct matrix *matrix, const struct request *reque
 {
     static const char *const metrics[] = {"bytes", "messages"};
     size_t metric = 0;
-    enum status status = command_number("--top", request->top, 1, &matrix->top);
+    enum status status = command_number("--top", request->top, 1, &matrix->pairs.top);
     if (!status && request->metric)
         status = command_choose("metric", request->metric, metrics, COUNT_OF(metrics), &metric);
     if (!status)
         status = command_number("--rank", request->rank, 0, &matrix->rank);
     if (!status && request->rank)
         status = profile_file_find_rank(file, matrix->rank, &(uint32_t){0});
-    matrix->by_count = metric == 1;
+    matrix->pairs.by_count = metric == 1;
     return status;
 }
 
@@ -207,10 +182,10 @@ static enum status show(struct profile_file *file, const char *name, void *conte
     int room = page.width ? (page.width - margin - 3) / CELL_WIDTH : MOST_CELLS;
     uint32_t ranks_per_cell = (ranks - 1) / (uint32_t)CLAMP(room, 1, MOST_CELLS) + 1;
     struct matrix matrix = {.rank = -1,
-                            .top = request->all ? INT32_MAX : USUAL_PAIRS,
+                            .pairs.top = request->all ? INT32_MAX : USUAL_PAIRS,
                             .cells = (ranks - 1) / ranks_per_cell + 1,
                             .ranks_per_cell = ranks_per_cell,
-                            .pairs = g_array_new(FALSE, FALSE, sizeof(struct pair))};
+                            .pairs.list = g_array_new(FALSE, FALSE, sizeof(struct rank_pair))};
     enum status status = understand(&matrix, request, file);
     if (!status)
         status = read_matrix(&matrix, file);
@@ -218,7 +193,7 @@ static enum status show(struct profile_file *file, const char *name, void *conte
         print_matrix(&matrix, margin, &page);
         caveats_print(profile_file_profile(file), name, &page);
     }
-    g_array_unref(matrix.pairs);
+    g_array_unref(matrix.pairs.list);
     return status;
 }
 

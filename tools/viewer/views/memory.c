@@ -5,6 +5,7 @@
 #include "tools/analysis/growth.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/caveats.h"
+#include "tools/viewer/views/resources.h"
 #include "tools/viewer/views/views.h"
 
 #include <math.h>
@@ -75,13 +76,12 @@ static void print_table(const GArray *footprints, bool all, const struct page *p
                   units_counted(footprints->len - shown, "rank").text);
 }
 
-static enum status show(struct profile_file *file, const char *name, void *all)
+static enum status print_ranks(struct profile_file *file, bool all, const struct page *page)
 {
-    const struct page page = page_of(stdout);
     const struct profile *profile = profile_file_profile(file);
     if (!profile->totals[TOTAL_PEAK_RESIDENT].max) {
-        page_line(&page, "This profile has no figures of memory: it is from an earlier release, or "
-                         "/proc could not be read.");
+        page_line(page, "This profile has no figures of memory: it is from an earlier release, or "
+                        "/proc could not be read.");
         return STATUS_OK;
     }
     g_autoptr(GArray) footprints = g_array_new(FALSE, FALSE, sizeof(struct footprint));
@@ -98,9 +98,22 @@ static enum status show(struct profile_file *file, const char *name, void *all)
     if (status)
         return status;
     g_array_sort(footprints, by_weight);
-    print_table(footprints, *(gboolean *)all, &page);
-    caveats_print(profile, name, &page);
+    print_table(footprints, all, page);
     return STATUS_OK;
+}
+
+enum status memory_print(struct profile_file *file, const struct page *page)
+{
+    return print_ranks(file, false, page);
+}
+
+static enum status show(struct profile_file *file, const char *name, void *all)
+{
+    const struct page page = page_of(stdout);
+    enum status status = print_ranks(file, *(gboolean *)all, &page);
+    if (!status)
+        caveats_print(profile_file_profile(file), name, &page);
+    return status;
 }
 
 int memory_main(int argc, char **argv)

@@ -78,7 +78,8 @@ static void print_finding(const struct finding *finding, size_t number, double r
     page_line(page, "   %s", finding->text);
     /* A command is never wrapped, so that it can be copied. */
     g_autofree char *command = finding_command(finding, name);
-    page_styled(&(struct page){page->out, 0, page->colour}, STYLE_FAINT, "   See: %s", command);
+    page_styled(&(struct page){.out = page->out, .colour = page->colour}, STYLE_FAINT, "   See: %s",
+                command);
 }
 
 /* Names the views that only an annotated program has anything for. */
@@ -118,8 +119,9 @@ struct layout {
 
 static struct page fitted(const struct page *page)
 {
-    return (struct page){page->out, page->width ? MIN(page->width, LOG_WIDTH) : LOG_WIDTH,
-                         page->colour};
+    return (struct page){.out = page->out,
+                         .width = page->width ? MIN(page->width, LOG_WIDTH) : LOG_WIDTH,
+                         .colour = page->colour};
 }
 
 /* A finding with no gain comes last, so the screen may have no room for it. */
@@ -191,7 +193,7 @@ static int room_for_rows(const struct layout *layout, const struct page *page)
 {
     g_autofree char *text = NULL;
     size_t size = 0;
-    const struct page trial = {open_memstream(&text, &size), page->width, false};
+    const struct page trial = {.out = open_memstream(&text, &size), .width = page->width};
     if (!trial.out)
         return LEAST_ROWS;
     if (print_above_table(layout, &trial) == STATUS_OK)

@@ -6,6 +6,7 @@
 #include "tools/analysis/teams.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/caveats.h"
+#include "tools/viewer/views/resources.h"
 #include "tools/viewer/views/thread_figures.h"
 #include "tools/viewer/views/views.h"
 
@@ -96,19 +97,28 @@ static void print_locks(const struct profile *profile, unsigned most, const stru
     page_note(page, "Waiting is the sum over a rank's threads.");
 }
 
-static enum status print_efficiency(struct profile_file *file, const struct page *page)
+static void print_all(const struct profile *profile, const struct thread_efficiency *job,
+                      size_t order, unsigned most, const struct page *page)
 {
-    struct analysis analysis;
-    enum status status = analysis_make(&analysis, file);
-    const struct thread_efficiency *job = &analysis.thread_efficiency;
-    if (!status && job->is_known) {
+    if (job->is_known) {
         thread_figures_print(job, page);
         page_line(page, "Outside MPI, the mean rank spends %s on %.3g threads and %s on one.",
                   units_time(job->parallel).text, job->threads, units_time(job->serial).text);
         page_blank(page);
     }
-    analysis_clear(&analysis);
-    return status;
+    g_autoptr(GArray) sites = teams_list(profile);
+    g_array_sort_with_data(sites, largest_first, &order);
+    if (sites->len)
+        print_regions(profile, sites, most, page);
+    else
+        page_line(page, "No OpenMP parallel region was recorded.");
+    print_locks(profile, most, page);
+}
+
+void threads_print(const struct profile *profile, const struct analysis *analysis, unsigned rows,
+                   const struct page *page)
+{
+    print_all(profile, &analysis->thread_efficiency, BY_TIME, rows, page);
 }
 
 static enum status show(struct profile_file *file, const char *name, void *context)
@@ -121,18 +131,14 @@ static enum status show(struct profile_file *file, const char *name, void *conte
     if (command_number("--top", request->top, 1, &most) ||
         (request->sort && command_choose("key", request->sort, orders, COUNT_OF(orders), &order)))
         return STATUS_BAD_INPUT;
-    enum status status = print_efficiency(file, &page);
-    if (status)
-        return status;
-    g_autoptr(GArray) sites = teams_list(profile);
-    g_array_sort_with_data(sites, largest_first, &order);
-    if (sites->len)
-        print_regions(profile, sites, (unsigned)most, &page);
-    else
-        page_line(&page, "No OpenMP parallel region was recorded.");
-    print_locks(profile, (unsigned)most, &page);
-    caveats_print(profile, name, &page);
-    return STATUS_OK;
+    struct analysis analysis;
+    enum status status = analysis_make(&analysis, file);
+    if (!status) {
+        print_all(profile, &analysis.thread_efficiency, order, (unsigned)most, &page);
+        caveats_print(profile, name, &page);
+    }
+    analysis_clear(&analysis);
+    return status;
 }
 
 int threads_main(int argc, char **argv)
