@@ -11,6 +11,7 @@
 enum { TEXT_SIZE = 192 };
 
 static _Atomic uint64_t own_bytes_read;
+static _Atomic pid_t own_thread;
 
 /* Gives the start of a file as a string, and its length. Plain system calls are no points of
  * cancellation, and other tools do not take them for the program's. */
@@ -86,8 +87,9 @@ bool kernel_each_thread(void (*visit)(pid_t thread, void *context), void *contex
     while (folder >= 0 && (length = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0) {
         for (long at = 0; at < length;) {
             const struct dirent64 *entry = (const void *)((const char *)entries + at);
-            if (entry->d_name[0] != '.')
-                visit((pid_t)strtol(entry->d_name, NULL, 10), context);
+            pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
+            if (thread && thread != own_thread)
+                visit(thread, context);
             at += entry->d_reclen;
         }
     }
@@ -135,13 +137,19 @@ uint64_t kernel_peak_resident(void)
 }
 
 /* Every process has read something to start, so a zero means that nothing is counted. */
-void kernel_io(uint64_t *read, uint64_t *written)
+struct kernel_io kernel_io(void)
 {
-    enum { READ, WRITTEN, COUNT };
+    enum { READ, WRITTEN, READS, WRITES, FROM_STORAGE, TO_STORAGE, COUNT };
     uint64_t bytes[COUNT], own = own_bytes_read;
-    bool counted = read_numbers("/proc/self/io", bytes, COUNT) && bytes[READ] > own;
-    *read = counted ? bytes[READ] - own : NO_COUNT;
-    *written = counted ? bytes[WRITTEN] : NO_COUNT;
+    if (!read_numbers("/proc/self/io", bytes, COUNT) || bytes[READ] <= own)
+        return (struct kernel_io){NO_COUNT, NO_COUNT, NO_COUNT};
+    return (struct kernel_io){bytes[READ] - own, bytes[WRITTEN],
+                              bytes[FROM_STORAGE] + bytes[TO_STORAGE]};
+}
+
+void kernel_note_own_thread(pid_t thread)
+{
+    own_thread = thread;
 }
 
 void kernel_note_own_read(uint64_t bytes)

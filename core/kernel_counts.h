@@ -28,8 +28,16 @@ void kernel_memory(uint64_t *resident, uint64_t *anonymous);
  * held before, as a copy of its launcher. */
 uint64_t kernel_peak_resident(void);
 
-/* Bytes through read(), write() and their kin, on all threads, less what these functions read. */
-void kernel_io(uint64_t *read, uint64_t *written);
+/* In bytes, on all threads. */
+struct kernel_io {
+    uint64_t read, written; /* through read(), write() and their kin, less what the profiler read */
+    uint64_t storage;       /* fetched from a disk or a file server, or bound for one */
+};
+
+struct kernel_io kernel_io(void);
+
+/* The profiler's thread, or 0, which kernel_each_thread() then leaves out. */
+void kernel_note_own_thread(pid_t thread);
 
 /* For what the profiler reads in other ways, which kernel_io() then leaves out. */
 void kernel_note_own_read(uint64_t bytes);

@@ -42,7 +42,8 @@ const struct setting settings_table[] = {
     {FIELD(sample), .deadline = UNTIL_THE_END, .kind = SETTING_SWITCH, .fallback = "off",
      .help = "Sample the call stack of every thread, to see inside code that has no regions."},
     {FIELD(sample_rate), .kind = SETTING_COUNT, .fallback = "100", .least = 1, .most = 100000,
-     .help = "Samples per second of a thread's CPU time. The kernel's tick rate is a ceiling."},
+     .help = "Samples per second that a thread runs or is blocked. The kernel's tick rate is a "
+             "ceiling."},
     {FIELD(sample_delay), .kind = SETTING_COUNT, .fallback = "0", .least = 0, .most = 31536000,
      .help = "Seconds from the start of the recording to the first sample."},
     {FIELD(call_paths), .kind = SETTING_SWITCH, .fallback = "on",

@@ -24,7 +24,7 @@ struct live_history {
     struct live_bin bins[LIVE_BINS];
 };
 
-_Static_assert(sizeof(struct bin) == 19 * sizeof(uint64_t), "live files hold a bin as it is");
+_Static_assert(sizeof(struct bin) == 23 * sizeof(uint64_t), "live files hold a bin as it is");
 _Static_assert(sizeof(struct live_history) <= LIVE_HISTORY_LIMIT, "a history is bounded");
 
 static inline uint64_t *bin_bytes(struct bin *bin, enum live_bytes kind)

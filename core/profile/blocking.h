@@ -1,4 +1,5 @@
-/* What a system call waits for. It is the `number` of a node of kind NODE_SYSTEM_CALL. */
+/* What a system call waits for. It is the `number` of a node of kind NODE_SYSTEM_CALL, and of
+ * the line that made it. */
 #pragma once
 
 #include <stdint.h>

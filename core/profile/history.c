@@ -51,8 +51,42 @@ void bin_extend(struct bin *bin, const struct bin *next)
     bin->process_written = sum_if_measured(bin->process_written, next->process_written);
     bin->process_read = sum_if_measured(bin->process_read, next->process_read);
     bin->core_wait = sum_if_measured(bin->core_wait, next->core_wait);
+    bin->work_cpu_time = sum_if_measured(bin->work_cpu_time, next->work_cpu_time);
+    bin->blocked_time = sum_if_measured(bin->blocked_time, next->blocked_time);
+    bin->thread_cpu_time = sum_if_measured(bin->thread_cpu_time, next->thread_cpu_time);
+    bin->storage_bytes = sum_if_measured(bin->storage_bytes, next->storage_bytes);
     bin->watched_work += next->watched_work;
     bin->work_core_wait += next->work_core_wait;
     bin->resident = larger_measured(bin->resident, next->resident);
     bin->anonymous = larger_measured(bin->anonymous, next->anonymous);
+}
+
+/* Storage also counts mapped files, the profiler's among them, and MPI-IO. Less than a byte a
+ * microsecond may be a log beside a sleep. */
+static bool uses_files(const struct bin *bin)
+{
+    if (bin->storage_bytes == NOT_MEASURED)
+        return false;
+    uint64_t least = bin->blocked_time / 1000, in_mpi = bin->bytes_read + bin->bytes_written;
+    return bin->storage_bytes > least + in_mpi &&
+           bin->process_read + bin->process_written > least + in_mpi;
+}
+
+bool bins_sum_outside_mpi(const struct bin *bins, uint32_t count, struct outside_mpi *sum)
+{
+    bool any = false;
+    *sum = (struct outside_mpi){0};
+    for (const struct bin *bin = bins; bin < bins + count; bin++) {
+        if (bin->blocked_time == NOT_MEASURED)
+            continue;
+        any = true;
+        sum->time += bin_work(bin);
+        sum->cpu_time += bin->work_cpu_time;
+        sum->blocked_time += bin->blocked_time;
+        sum->file_blocked_time += uses_files(bin) ? bin->blocked_time : 0;
+        sum->thread_cpu_time += bin->thread_cpu_time;
+        sum->process_read = sum_if_measured(sum->process_read, bin->process_read);
+        sum->process_written = sum_if_measured(sum->process_written, bin->process_written);
+    }
+    return any;
 }

@@ -22,6 +22,10 @@ struct bin {
     /* The time outside MPI for which the wait for a core could be told, and that wait. */
     uint64_t watched_work, work_core_wait;
 
+    /* The main thread outside MPI, the other threads, and what went to or came from storage. These
+     * may be NOT_MEASURED too. */
+    uint64_t work_cpu_time, blocked_time, thread_cpu_time, storage_bytes;
+
     /* What the other calls than polls were; both 0 if unknown. Each path has a number on its rank.
      * `paths` has a bit for that number, modulo PATH_BITS. Each part of `mix` is the mean, over the
      * calls, of that part of the number's hash: so equal shares of calls give equal parts. */
@@ -34,6 +38,15 @@ struct bin_code {
     uint64_t calls, time_before;
     uint32_t path; /* the call path of `node`, or NONE. A bin may have several of one node. */
 };
+
+/* The sums of those bins of a rank that have the kernel's counts. */
+struct outside_mpi {
+    uint64_t time, cpu_time, blocked_time, file_blocked_time, thread_cpu_time;
+    uint64_t process_read, process_written; /* these two may be NOT_MEASURED */
+};
+
+/* False if no bin has them. */
+bool bins_sum_outside_mpi(const struct bin *bins, uint32_t count, struct outside_mpi *sum);
 
 /* Makes `bin` cover the next one too. Works in any unit of time. */
 void bin_extend(struct bin *bin, const struct bin *next);

@@ -68,7 +68,7 @@ enum kind_trait {
          KIND_PART | KIND_TIMED | KIND_METERED | KIND_REPEATS | KIND_DETAIL | KIND_UNASKED) \
     KIND(NODE_SYSTEM_CALL, "system_call", KIND_IN_TREE | KIND_SAMPLED)                      \
     KIND(NODE_SAMPLED_FILE, "sampled_file", KIND_IN_TREE | KIND_SAMPLED)                    \
-    KIND(NODE_FILE, "file", KIND_TIMED | KIND_REPEATS)                                      \
+    KIND(NODE_FILE, "file", KIND_TIMED | KIND_REPEATS | KIND_UNASKED)                       \
     KIND(NODE_TEAM, "team", KIND_TIMED | KIND_UNASKED | KIND_PARALLEL)                      \
     KIND(NODE_LOCK, "lock", KIND_TIMED | KIND_UNASKED)                                      \
     KIND(NODE_FRAME, "frame", KIND_IN_TREE | KIND_TIMED | KIND_UNTAGGED | KIND_DERIVED)     \

@@ -203,6 +203,32 @@ static const struct table_field bin_fields[] = {
     {"mix", MEMBER(bin, mix),
      "Nine numbers of seven bits, which are alike where those paths have like shares",
      .coding = CODE_CHANGE},
+    {"work_cpu_time", MEMBER(bin, work_cpu_time), "The main thread's CPU time outside MPI",
+     IN(NANOSECONDS), .is_optional = true},
+    {"blocked_time", MEMBER(bin, blocked_time),
+     "Its time outside MPI neither on a core nor waiting for one", IN(NANOSECONDS),
+     .is_optional = true},
+    {"thread_cpu_time", MEMBER(bin, thread_cpu_time), "The CPU time of all other threads",
+     IN(NANOSECONDS), .is_optional = true},
+    {"storage_bytes", MEMBER(bin, storage_bytes),
+     "Fetched from a disk or a file server, or bound for one", IN(BYTES), .is_optional = true},
+    {0},
+};
+
+static const struct table_field outside_fields[] = {
+    {"time", MEMBER(outside_mpi, time), "The main thread's time outside MPI that these cover",
+     IN(NANOSECONDS)},
+    {"cpu_time", MEMBER(outside_mpi, cpu_time), "The part on a core", IN(NANOSECONDS)},
+    {"blocked_time", MEMBER(outside_mpi, blocked_time),
+     "The part neither on a core nor waiting for one", IN(NANOSECONDS)},
+    {"file_blocked_time", MEMBER(outside_mpi, file_blocked_time),
+     "The part of that in bins in which it read or wrote storage", IN(NANOSECONDS)},
+    {"thread_cpu_time", MEMBER(outside_mpi, thread_cpu_time), "The CPU time of all other threads",
+     IN(NANOSECONDS)},
+    {"process_read", MEMBER(outside_mpi, process_read),
+     "By all of the process's system calls, those inside MPI too", IN(BYTES), .is_optional = true},
+    {"process_written", MEMBER(outside_mpi, process_written), "Likewise", IN(BYTES),
+     .is_optional = true},
     {0},
 };
 
@@ -335,4 +361,10 @@ const struct rank_table rank_tables[TABLE_COUNT] = {
                         .entry = "host_cpu",
                         .in_json = true,
                         .since = 2},
+    [TABLE_OUTSIDE_MPI] = {{"outside_mpi", sizeof(struct outside_mpi), outside_fields,
+                            "a rank whose time outside MPI the kernel counted"},
+                           KEPT_IN(outside_mpi, outside_mpi_count),
+                           .entry = "outside",
+                           .in_json = true,
+                           .since = 2},
 };

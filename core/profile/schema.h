@@ -75,6 +75,8 @@ struct rank {
     struct cpu_range *cpu_ranges;
     struct host_cpu *host_cpus; /* only one rank of a host has them, if any does */
     uint32_t placement_count, cpu_range_count, host_cpu_count;
+    struct outside_mpi *outside_mpi;
+    uint32_t outside_mpi_count;
     struct timeline timeline;
 };
 
@@ -94,6 +96,7 @@ enum table_id {
     TABLE_PLACEMENTS,
     TABLE_CPU_SETS,
     TABLE_TOPOLOGY,
+    TABLE_OUTSIDE_MPI,
     TABLE_COUNT
 };
 

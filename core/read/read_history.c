@@ -37,8 +37,11 @@ static void add_bin(struct series *series, const struct bin *live)
     bin->before_polls = reading_nanoseconds(reading, live->before_polls);
     bin->watched_work = reading_nanoseconds(reading, live->watched_work);
     bin->work_core_wait = reading_nanoseconds(reading, live->work_core_wait);
-    if (live->core_wait != NOT_MEASURED)
-        bin->core_wait = reading_nanoseconds(reading, live->core_wait);
+    uint64_t *const optional[] = {&bin->core_wait, &bin->work_cpu_time, &bin->blocked_time,
+                                  &bin->thread_cpu_time};
+    for (size_t i = 0; i < COUNT_OF(optional); i++)
+        if (*optional[i] != NOT_MEASURED)
+            *optional[i] = reading_nanoseconds(reading, *optional[i]);
     bin_extend(&series->sum, live);
 }
 
@@ -74,6 +77,10 @@ static struct bin unmeasured_bin(uint64_t duration, uint64_t mpi_time)
                         .mpi_time = smaller(mpi_time, duration),
                         .process_written = NOT_MEASURED,
                         .process_read = NOT_MEASURED,
+                        .work_cpu_time = NOT_MEASURED,
+                        .blocked_time = NOT_MEASURED,
+                        .thread_cpu_time = NOT_MEASURED,
+                        .storage_bytes = NOT_MEASURED,
                         .resident = NOT_MEASURED,
                         .anonymous = NOT_MEASURED,
                         .core_wait = NOT_MEASURED};
@@ -131,6 +138,17 @@ static const struct live_history *find_history(const struct reading *reading)
     return NULL;
 }
 
+static enum status add_outside_mpi(struct rank *rank)
+{
+    struct outside_mpi sum;
+    if (!bins_sum_outside_mpi(rank->bins, rank->bin_count, &sum))
+        return STATUS_OK;
+    if (!rank_open_entries(rank, &rank_tables[TABLE_OUTSIDE_MPI], 1).first)
+        return status_no_memory();
+    *rank->outside_mpi = sum;
+    return STATUS_OK;
+}
+
 enum status read_history(struct reading *reading)
 {
     const struct live_header *header = &reading->header;
@@ -157,5 +175,5 @@ enum status read_history(struct reading *reading)
     }
     if (series.sum.duration < run)
         add_last_bins(&series, history, thread, run);
-    return STATUS_OK;
+    return add_outside_mpi(rank);
 }

@@ -76,12 +76,14 @@ bool census_take_calls(struct call_census *census, struct live_bin *bin)
     if (!find_new_nodes(census))
         return false;
     struct mixture mixture = {0};
+    census->file_ticks = 0;
     for (size_t i = 0; i < census->count; i++) {
         struct census_entry *entry = &census->entries[i];
         const struct live_call *call = entry->call;
         struct live_code code = {live_call_count(call) - entry->calls,
                                  call->ticks_before - entry->ticks_before,
                                  (live_ref)((const char *)call - (const char *)store_header)};
+        census->file_ticks += call->node.classes & CALL_FILE ? call->node.ticks : 0;
         if (!code.calls)
             continue;
         *entry = (struct census_entry){call, live_call_count(call), call->ticks_before};

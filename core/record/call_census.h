@@ -11,6 +11,7 @@ struct call_census {
     struct census_entry *entries;
     size_t count, capacity;
     uint64_t bytes[BYTES_KINDS];
+    uint64_t file_ticks; /* in MPI-IO so far, as of census_take_calls() */
 };
 
 /* Starts again at the thread's first call. `census` is zeroed, or was used before. */

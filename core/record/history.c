@@ -4,6 +4,7 @@
 
 #include "core/kernel_counts.h"
 #include "core/live/store.h"
+#include "core/record/block_watch.h"
 #include "core/record/call_census.h"
 #include "core/record/core_watch.h"
 #include "core/record/placement.h"
@@ -17,12 +18,13 @@ static struct {
     struct live_history *live;
     const struct thread *thread; /* null while no history is being made */
     uint64_t run_start, width, bin_start, bin_due, mpi_ticks;
-    uint64_t process_read, process_written;
+    struct kernel_io io;
     bool bytes_due;           /* a wrapper adds its bytes only after its call has ended */
     uint8_t order[LIVE_BINS]; /* the places of the bins, by time */
     unsigned count;
     struct call_census census;
     struct core_watch cores;
+    struct block_watch blocks;
 } history;
 
 static uint64_t ticks_of(double nanoseconds)
@@ -86,10 +88,10 @@ static uint64_t growth(uint64_t *before, uint64_t now)
 
 static void take_process_counts(struct bin *bin)
 {
-    uint64_t read, written;
-    kernel_io(&read, &written);
-    bin->process_read = growth(&history.process_read, read);
-    bin->process_written = growth(&history.process_written, written);
+    struct kernel_io io = kernel_io();
+    bin->process_read = growth(&history.io.read, io.read);
+    bin->process_written = growth(&history.io.written, io.written);
+    bin->storage_bytes = growth(&history.io.storage, io.storage);
     kernel_memory(&bin->resident, &bin->anonymous);
     if (bin->anonymous != NO_COUNT)
         bin->anonymous =
@@ -119,6 +121,7 @@ static void end_bin(const struct thread *thread, uint64_t now)
         history.thread = NULL;
         return;
     }
+    block_watch_end_bin(&history.blocks, thread, history.census.file_ticks, &bin->bin);
     publish(bin, history.count++, 0);
     history.bytes_due = true;
     while (history.count == LIVE_BINS - 1)
@@ -165,7 +168,8 @@ static void start(const struct thread *thread, uint64_t now)
     history.count = 0;
     history.bytes_due = false;
     history.width = ticks_of(first_width) + 1;
-    kernel_io(&history.process_read, &history.process_written);
+    history.io = kernel_io();
+    block_watch_start(&history.blocks, thread);
     core_watch_start(&history.cores, thread, now);
     begin_bin(thread, now);
 }
@@ -173,6 +177,7 @@ static void start(const struct thread *thread, uint64_t now)
 static void follow_call(const struct thread *thread, uint64_t now)
 {
     settle_bytes();
+    block_watch_call(&history.blocks, thread);
     if (now >= history.bin_due)
         end_bin(thread, now);
     else if (history.cores.calls_wanted)
@@ -189,7 +194,21 @@ uint64_t history_note(struct thread *thread, uint64_t now)
     thread->live.extra_ticks += ticks_between(began, clock_ticks());
     if (!history.thread)
         return UINT64_MAX;
-    return history.bytes_due || history.cores.calls_wanted ? now : history.bin_due;
+    if (history.blocks.readings_left)
+        thread_alert();
+    bool follows = history.bytes_due || history.cores.calls_wanted || history.blocks.readings_left;
+    return follows ? now : history.bin_due;
+}
+
+void history_take_news(struct thread *thread)
+{
+    if (history.thread != thread || !history.blocks.readings_left)
+        return;
+    uint64_t began = clock_ticks();
+    block_watch_event(&history.blocks, thread);
+    if (history.blocks.readings_left)
+        thread->gate |= GATE_NEWS;
+    thread->live.extra_ticks += ticks_between(began, clock_ticks());
 }
 
 void history_end(struct thread *thread, uint64_t now)

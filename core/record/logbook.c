@@ -171,6 +171,8 @@ void logbook_close(struct thread *thread)
 void logbook_take_news(struct thread *thread)
 {
     counting_take_news(thread);
+    if (thread == keeper)
+        history_take_news(thread);
     if (thread->paused && record)
         __atomic_store_n(&record->paused, true, __ATOMIC_RELAXED);
     if (thread != keeper || (!thread->paused && thread->live.lost_ticks == spin_lost))

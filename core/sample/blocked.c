@@ -6,8 +6,8 @@
 
 #include <unistd.h>
 
-/* Blocked time that no look saw goes to the next sample, up to this many periods. */
-enum { CARRIED_PERIODS = 4 };
+/* Blocked time that no look saw goes to the next sample, up to this many gaps between looks. */
+enum { CARRIED_GAPS = 4 };
 
 /* Any other thread than the main one is passed over if it ran for all but this part of the time. */
 enum { NEGLIGIBLE_PART = 50 };
@@ -71,7 +71,13 @@ static bool take_sample(struct watched *watched, const struct kernel_call *made,
     return timers_time_of(watched->id) == watched->cpu_time && frames_add(&walk, sample);
 }
 
-void blocked_look(struct watched *watched, uint64_t period)
+static void settle(struct watched *watched, uint64_t clock)
+{
+    watched->charged = clock;
+    watched->longest_gap = 0;
+}
+
+void blocked_look(struct watched *watched)
 {
     uint64_t now = clock_nanoseconds(CLOCK_MONOTONIC), cpu_time = timers_time_of(watched->id);
     uint64_t elapsed = now - watched->looked_at, ran = cpu_time - watched->cpu_time;
@@ -79,9 +85,11 @@ void blocked_look(struct watched *watched, uint64_t period)
     watched->looked_at = now;
     watched->cpu_time = cpu_time;
     if (is_first || !sampled_thread_is_due(watched->thread)) {
-        watched->charged = blocked_clock(watched);
+        settle(watched, blocked_clock(watched));
         return;
     }
+    if (elapsed > watched->longest_gap)
+        watched->longest_gap = elapsed;
     if (!is_main && (ran ? ran > elapsed - elapsed / NEGLIGIBLE_PART : watched->is_idle))
         return;
     watched->is_idle = false;
@@ -91,9 +99,9 @@ void blocked_look(struct watched *watched, uint64_t period)
     if (state != THREAD_BLOCKED)
         return;
     uint64_t clock = blocked_clock(watched), owed = ticks_between(watched->charged, clock);
-    uint64_t most = elapsed + (is_main ? CARRIED_PERIODS * period : 0);
+    uint64_t most = elapsed + (is_main ? CARRIED_GAPS * watched->longest_gap : 0);
     if (!owed || take_sample(watched, &made, owed < most ? owed : most))
-        watched->charged = clock;
+        settle(watched, clock);
 }
 
 bool blocked_was_refused(void)

@@ -165,10 +165,10 @@ static enum step pass_native(struct descent *descent, const struct mixed_frame *
         return STEP_NO_ROOM;
     if (is_mpi)
         return STEP_LAST;
-    /* A line of the C library would tell nothing about a system call, or about a script. */
-    bool is_plumbing = descent->innermost && serves_profiler(frame.image) &&
-                       (descent->innermost->is_python ||
-                        (sample->system_call && frame.image->role == IMAGE_STARTUP));
+    /* A line of a language's library would tell nothing about a system call, or about a script. */
+    bool is_plumbing =
+        descent->innermost && ((descent->innermost->is_python && serves_profiler(frame.image)) ||
+                               (sample->system_call && frame.image->is_runtime));
     if (!is_plumbing)
         descent->innermost = place;
     return STEP_ON;
@@ -189,6 +189,8 @@ static void count_line(const struct descent *descent)
     model.site = descent->innermost->is_python
                      ? python_line_site(&mixed.memory, mixed.scripts.frames[index], 0)
                      : site_at(descent->natives[index].image, descent->natives[index].address);
+    if (descent->sample->system_call && !descent->in_mpi)
+        model.cause = (uint8_t)descent->sample->system_call->cause;
     descend_to(&(live_ref){0}, &model, "", descent->sample);
 }
 

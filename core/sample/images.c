@@ -5,6 +5,7 @@
 #include "core/live/store.h"
 #include "core/mappings.h"
 #include "core/mpi_library.h"
+#include "core/runtime_library.h"
 
 #include <string.h>
 
@@ -81,7 +82,8 @@ static const struct image *add_image(struct pages *pages, const struct mapping *
                             .bias = headers.base,
                             .fingerprint = fingerprint_at(pages, mapping->file_start),
                             .module = modules_record(mapping->path, headers),
-                            .role = role_of(mapping->path)};
+                            .role = role_of(mapping->path),
+                            .is_runtime = library_is_runtime(basename(mapping->path))};
     for (unsigned i = 0; i < headers.segment_count; i++) {
         const ElfW(Phdr) *segment = &headers.segments[i];
         if (segment->p_type == PT_LOAD)

@@ -15,6 +15,7 @@ struct image {
     uint64_t fingerprint;
     live_ref module;
     enum image_role role;
+    bool is_runtime; /* see library_is_runtime() */
     _Atomic bool unloaded;
 };
 

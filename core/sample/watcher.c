@@ -18,7 +18,7 @@
 /* glibc's own two. Without the second, setuid() would wait for this thread for ever. */
 #define LIBC_SIGNALS (SIGNAL_BIT(32) | SIGNAL_BIT(33))
 
-enum { SECOND = 1000000000 };
+enum { SECOND = 1000000000, SHORTEST_PERIOD = SECOND / 1000 };
 
 /* The watcher holds it during a look, in which it waits for nothing that the program holds. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -80,7 +80,7 @@ static void look_at_all(void *unused)
     (void)unused;
     pthread_mutex_lock(&lock);
     for (struct watched *thread = threads; thread && should_run && !holds; thread = thread->next)
-        blocked_look(thread, mean_period);
+        blocked_look(thread);
     if (recorder_state != RECORDER_ON)
         should_run = false;
     pthread_mutex_unlock(&lock);
@@ -94,6 +94,7 @@ static void *watch(void *unused)
         problem = "the system allows neither close_range nor unshare";
         return unused;
     }
+    kernel_note_own_thread(gettid());
     for (uint64_t charged = 0; should_run;) {
         own_stack_try(look_at_all, NULL);
         uint64_t cost = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
@@ -103,6 +104,7 @@ static void *watch(void *unused)
         syscall(SYS_futex, &should_run, FUTEX_WAIT_PRIVATE, true,
                 &(struct timespec){(time_t)(nap / SECOND), (long)(nap % SECOND)});
     }
+    kernel_note_own_thread(0);
     return unused;
 }
 
@@ -124,7 +126,7 @@ static void stop(void)
 
 void watcher_start(uint64_t period)
 {
-    mean_period = period;
+    mean_period = period > SHORTEST_PERIOD ? period : SHORTEST_PERIOD;
     lock_for_program();
     if (!should_run)
         stop();

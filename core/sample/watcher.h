@@ -11,8 +11,8 @@
 void watcher_add_this_thread(void);
 void watcher_remove_this_thread(void);
 
-/* Starts it unless it runs. It looks every `period` nanoseconds on average, and ends with the
- * recording. */
+/* Starts it unless it runs. It looks every `period` nanoseconds on average, but at most 1,000
+ * times a second, and ends with the recording. */
 void watcher_start(uint64_t period);
 
 /* Whether the thread that the caller is creating is the watcher. */

@@ -81,7 +81,9 @@ void label_row(GString *label, const struct profile *profile, const struct node 
 {
     /* Sampled frames lie deep and have long names, so they need all the room. */
     if (kind_is(node->kind, KIND_SAMPLED))
-        g_string_append(label, node->name);
+        g_string_append(label, node->kind == NODE_SAMPLED_FILE
+                                   ? label_file_name(profile, node->name)
+                                   : node->name);
     else
         label_group(label, profile, node);
     if (node->kind == NODE_SYSTEM_CALL)
@@ -110,6 +112,15 @@ void label_path(GString *label, const struct profile *profile, uint32_t node)
         if (left > 1)
             g_string_append_c(label, '/');
     }
+}
+
+const char *label_file_name(const struct profile *profile, const char *name)
+{
+    const struct fact *folder = profile_find_fact(profile, FACT_RUN, "directory");
+    size_t length = folder && folder->type == FACT_TEXT ? strlen(folder->text) : 0;
+    if (length && strncmp(name, folder->text, length) == 0 && name[length] == '/')
+        return name + length + 1;
+    return g_str_has_prefix(name, "./") ? name + 2 : name;
 }
 
 bool label_rank_list(GString *label, const int32_t *ranks, size_t count)

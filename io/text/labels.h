@@ -35,6 +35,9 @@ void label_place(GString *label, const struct profile *profile, uint32_t site);
  * is given as a count. Appends nothing for NONE. */
 void label_path(GString *label, const struct profile *profile, uint32_t node);
 
+/* The part of a file's name that follows the job's working folder; or else all of it. */
+const char *label_file_name(const struct profile *profile, const char *name);
+
 /* Ascending ranks as "0-3,17", cut short with ",..." after a few ranges. Returns whether the
  * list is whole. */
 bool label_rank_list(GString *label, const int32_t *ranks, size_t count);

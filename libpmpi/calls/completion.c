@@ -53,11 +53,14 @@ void completion_waits_for_several(struct call call, const struct request *taken,
 }
 
 void completion_count_rare(struct call call, const struct request *request,
-                           const loose_status *status)
+                           const loose_status *status, uint64_t ticks)
 {
     struct envelope envelope = request->envelope;
     if (request->entry.flags & REQUEST_READS) {
-        file_read_count(call, status, request->bytes);
+        uint64_t bytes = file_read_count(call, status, request->bytes);
+        file_count_completion(call.thread, envelope.number, ticks, bytes);
+    } else if (request->entry.flags & REQUEST_WRITES) {
+        file_count_completion(call.thread, envelope.number, ticks, 0);
     } else if (request->entry.flags & REQUEST_DELIVERS) {
         message_received(call, MESSAGE_RECEIVED, envelope, request->bytes, request->posted);
     } else if (!completion_has_message(request, status)) {

@@ -35,7 +35,7 @@ void completion_give_back(struct thread *thread, struct request *room, size_t si
 void completion_put_back(struct request_handles handles, const struct request *taken, int count);
 void completion_waits_for_several(struct call call, const struct request *taken, int count);
 void completion_count_rare(struct call call, const struct request *request,
-                           const loose_status *status);
+                           const loose_status *status, uint64_t ticks);
 void completion_link(struct call call, const struct request *request);
 loose_status *completion_count_beforehand(struct call call, struct request *taken, int count,
                                           const MPI_Request *handles, loose_status *statuses,
@@ -147,9 +147,10 @@ static ALWAYS_INLINE void completion_count(struct scope *scope, const struct com
         if (LIKELY(completion_has_message(request, status)))
             message_received(scope->call, MESSAGE_RECEIVED, *envelope, status_bytes(status),
                              request->posted);
-    } else if (UNLIKELY(flags &
-                        (REQUEST_RECEIVES | REQUEST_DELIVERS | REQUEST_READS | REQUEST_MATCHED))) {
-        completion_count_rare(scope->call, request, status);
+    } else if (UNLIKELY(flags & (REQUEST_RECEIVES | REQUEST_DELIVERS | REQUEST_READS |
+                                 REQUEST_WRITES | REQUEST_MATCHED))) {
+        completion_count_rare(scope->call, request, status, scope->ticks);
+        scope->ticks = 0;
     } else if (links_are_wanted(scope->call.thread)) {
         completion_link(scope->call, request);
     }

@@ -22,6 +22,7 @@ enum request_flag {
     REQUEST_MATCHED = 1 << 7,  /* receives what the status says, which a probe has numbered */
     REQUEST_SENT = 1 << 8,     /* ends the send that has its `number` */
     REQUEST_MEETS = 1 << 9,    /* ends the collective that has its `number` */
+    REQUEST_WRITES = 1 << 10,  /* ends a write. Like a read, it has its file's name as `number`. */
 };
 
 /* A collective's flags have its enum link_kind from this bit on. */

@@ -24,10 +24,12 @@ void count_write(const struct scope *scope, MPI_Count count, MPI_Datatype type)
         count_file(scope->call, BYTES_WRITTEN, scope_bytes(scope, count, type));
 }
 
-void file_read_count(struct call call, const loose_status *status, uint64_t most)
+uint64_t file_read_count(struct call call, const loose_status *status, uint64_t most)
 {
     uint64_t bytes = status_bytes(status);
-    count_file(call, BYTES_READ, bytes < most ? bytes : most);
+    bytes = bytes < most ? bytes : most;
+    count_file(call, BYTES_READ, bytes);
+    return bytes;
 }
 
 void count_read(const struct scope *scope, const loose_status *status, uint64_t most)
@@ -36,8 +38,20 @@ void count_read(const struct scope *scope, const loose_status *status, uint64_t 
         file_read_count(scope->call, status, most);
 }
 
-void follow_read(const struct scope *scope, MPI_Request request, MPI_Count count, MPI_Datatype type)
+static void follow_file(MPI_Request request, enum request_flag flag, uint32_t name, uint64_t bytes)
 {
-    request_put(HANDLE_KEY(request), REQUEST_ACTIVE | REQUEST_READS, NO_ENVELOPE, 0,
-                scope_bytes(scope, count, type));
+    struct envelope envelope = NO_ENVELOPE;
+    envelope.number = name;
+    request_put(HANDLE_KEY(request), REQUEST_ACTIVE | flag, envelope, 0, bytes);
+}
+
+void follow_read(const struct scope *scope, MPI_Request request, uint32_t name, MPI_Count count,
+                 MPI_Datatype type)
+{
+    follow_file(request, REQUEST_READS, name, scope_bytes(scope, count, type));
+}
+
+void follow_write(MPI_Request request, uint32_t name)
+{
+    follow_file(request, REQUEST_WRITES, name, 0);
 }

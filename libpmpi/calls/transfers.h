@@ -1,7 +1,7 @@
 /* Counts one-sided operations and MPI-IO, after their calls have succeeded. */
 #pragma once
 
-#include "libpmpi/calls/scope.h"
+#include "libpmpi/calls/files.h"
 #include "libpmpi/calls/status.h"
 
 /* A put, a get or both, on the rank `target` of a window. A side with no items has no type. */
@@ -13,6 +13,9 @@ void count_write(const struct scope *scope, MPI_Count count, MPI_Datatype type);
 
 /* Like a receive, a read counts as it ends: what the status says, up to `most` bytes. */
 void count_read(const struct scope *scope, const loose_status *status, uint64_t most);
-void file_read_count(struct call call, const loose_status *status, uint64_t most);
-void follow_read(const struct scope *scope, MPI_Request request, MPI_Count count,
+uint64_t file_read_count(struct call call, const loose_status *status, uint64_t most);
+
+/* `name` is the number in a struct file_use. */
+void follow_read(const struct scope *scope, MPI_Request request, uint32_t name, MPI_Count count,
                  MPI_Datatype type);
+void follow_write(MPI_Request request, uint32_t name);

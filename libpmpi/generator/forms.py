@@ -89,6 +89,8 @@ def values(form: Form, function: Function, row: Row) -> dict[str, str]:
         found[name] = form.value(parameter)
         if name == "in_place":
             found[name] = form.is_in_place(parameter.name)
+        elif parameter.base == "char":
+            found[f"{name}_length"] = f"{parameter.name}_length" if form.is_fortran else "C_STRING"
         elif name == "requests":
             found[name] = f"(struct request_handles){{{parameter.name}, {int(form.is_fortran)}}}"
         elif parameter.base == "MPI_Status":

@@ -1,5 +1,6 @@
 """The table of payloads, and of the other calls that need more than timing."""
 
+from .files import with_file
 from .header import Function
 from .meetings import making_communicator, position_of, with_meeting
 from .row import Row, When
@@ -268,11 +269,12 @@ def file_access(plain: str, split: str, nonblocking: str, start: str) -> list[Ro
     write = "count_write(&scope, {count}, {type});"
     read = "count_read(&scope, {status}, " + BYTES + ");"
     read_end = "count_read(&scope, {status}, UINT64_MAX);"
-    follow = "follow_read(&scope, {request}, {count}, {type});"
+    follow = "follow_read(&scope, {request}, use.name, {count}, {type});"
+    write_later = write + "follow_write({request}, use.name);"
     request = f"{data} request"
     return [
         Row(f"{names('write', plain)} {names('write', split, '_begin')}", data, success=write),
-        Row(names("iwrite", nonblocking), request, success=write + FOLLOW_OTHER, when=FOLLOWED),
+        Row(names("iwrite", nonblocking), request, success=write_later, when=FOLLOWED),
         Row(names("read", plain), f"{data} status", success=read),
         Row(names("read", split, "_end"), "_ _ status", success=read_end),
         Row(names("iread", nonblocking), request, success=follow, when=FOLLOWED),
@@ -352,7 +354,7 @@ NEW_HANDLES = {
 
 def row_for(function: Function) -> Row:
     if function.stem in ROWS:
-        return with_meeting(ROWS[function.stem], function)
+        return with_file(with_meeting(ROWS[function.stem], function), function)
     names, success = ["_"] * len(function.parameters), ""
     for position, parameter in enumerate(function.parameters):
         if parameter.base in NEW_HANDLES and parameter.is_output:
@@ -363,4 +365,6 @@ def row_for(function: Function) -> Row:
     when = ALWAYS if success else When.RECORDED
     row = Row(function.stem, " ".join(names), success=success, when=when)
     made = position_of(function, {"MPI_Comm"}, True)
-    return making_communicator(row, function, made) if made >= 0 else with_meeting(row, function)
+    if made >= 0:
+        return making_communicator(row, function, made)
+    return with_file(with_meeting(row, function), function)

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { STEPS = 50, TERMS = 20000 /* about 0.1 ms */, LARGE = 1 << 16, HUGE = 8 << 20 };
 
@@ -182,6 +183,28 @@ static void sudden_slowdown(int step)
     meet();
 }
 
+static void small_writes(int step)
+{
+    static FILE *file;
+    if (step == 0) {
+        file = fopen(rank ? "second" : "first", "w");
+        setvbuf(file, NULL, fixed ? _IOFBF : _IONBF, LARGE);
+    }
+    work(30);
+    for (int i = 0; i < 10000; i++)
+        fwrite(outgoing, 8, 1, file);
+    meet();
+}
+
+static void sleeps(int step)
+{
+    (void)step;
+    work(30);
+    if (!fixed && rank == 0)
+        usleep(10000);
+    meet();
+}
+
 static void binding(int step)
 {
     if (step == 0 && !fixed) {
@@ -208,7 +231,8 @@ int main(int argc, char **argv)
                  CASE(pipeline),         CASE(late_receiver),   CASE(small_messages),
                  CASE(polling),          CASE(file_io),         CASE(communication),
                  CASE(thread_imbalance), CASE(binding),         CASE(slowdown),
-                 CASE(sudden_slowdown),  CASE(lock_contention), CASE(idle_threads)};
+                 CASE(sudden_slowdown),  CASE(lock_contention), CASE(idle_threads),
+                 CASE(small_writes),     CASE(sleeps)};
     memset(outgoing, 1, sizeof outgoing);
     memset(incoming, 1, sizeof incoming);
     MPI_Init(&argc, &argv);

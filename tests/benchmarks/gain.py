@@ -34,6 +34,10 @@ CASES = {
     "small_messages": Case("small_messages", "small_messages", "Pack ten messages into one"),
     "polling": Case("polling", "polling", "Poll a hundredth as often"),
     "file_io": Case("file_io", "file_io", "Write one block a step"),
+    "small_writes": Case(
+        "small_writes", "file_io", "Buffer small writes, with `--sample`", ("--sample",)
+    ),
+    "sleeps": Case("sleeps", "blocked", "Remove one rank's sleep, with `--sample`", ("--sample",)),
     "communication": Case("communication", "communication", "Send a tenth as much"),
     "slowdown": Case("slowdown", "slowdown", "Stop one rank's work from growing"),
     "sudden_slowdown": Case("sudden_slowdown", "slowdown", "Keep all ranks at the first pace"),

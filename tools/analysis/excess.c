@@ -56,12 +56,14 @@ static struct share stretch_of(const struct inquiry *inquiry, const struct rank 
 static struct share *sampled_shares(struct inquiry *inquiry, const struct panelist *member)
 {
     const struct profile *profile = inquiry->profile;
-    uint32_t metric = profile_frame_time(profile);
+    uint32_t metric = profile_find_role(profile, ROLE_SAMPLE_TIME);
     struct share *shares = shares_of(inquiry, member, metric);
+    g_autofree struct share *blocked =
+        shares_of(inquiry, member, profile_find_role(profile, ROLE_BLOCKED_TIME));
     struct share stretch = stretch_of(inquiry, &member->rank);
     for (uint32_t node = 0; metric != NONE && node < profile->node_count; node++)
-        shares[node] =
-            (struct share){shares[node].own * stretch.own, shares[node].mean * stretch.mean};
+        shares[node] = (struct share){shares[node].own * stretch.own + blocked[node].own,
+                                      shares[node].mean * stretch.mean + blocked[node].mean};
     return shares;
 }
 

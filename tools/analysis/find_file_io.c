@@ -1,4 +1,5 @@
-/* MPI-IO that takes much longer than its bytes should. */
+/* MPI-IO that takes much longer than its bytes should, and signs of slow I/O outside MPI. What
+ * samples show of that is in find_blocked.c. */
 #include "io/text/units.h"
 #include "tools/analysis/transfer.h"
 #include "tools/analysis/tree.h"
@@ -79,5 +80,32 @@ static void find_slow_files(struct inquiry *inquiry)
     inquiry_add(inquiry, finding);
 }
 
+/* Without samples, only the coincidence of blocking and bytes tells. What some ranks have more of
+ * than others is an imbalance. */
+static void find_blocking_with_bytes(struct inquiry *inquiry)
+{
+    const struct outside *outside = &inquiry->outside;
+    if (profile_frame_time(inquiry->profile) != NONE || !outside_idle(outside) ||
+        !(outside->least_file_blocked >= least_file_share * inquiry->run))
+        return;
+    inquiry_add(inquiry,
+                (struct finding){.rank = outside->most_blocked_rank,
+                                 .gain = outside->least_file_blocked,
+                                 .uncertain = true,
+                                 .where = g_strdup("the code between MPI calls"),
+                                 .text = g_strdup_printf(
+                                     "The mean rank is blocked outside MPI for %s, and reads or "
+                                     "writes files meanwhile. It may be waiting for them: pmpiprof "
+                                     "--sample shows in which function, and for which file.",
+                                     units_time(outside->blocked).text),
+                                 .evidence = g_strdup("files")});
+}
+
+static void find_file_io(struct inquiry *inquiry)
+{
+    find_slow_files(inquiry);
+    find_blocking_with_bytes(inquiry);
+}
+
 const struct finding_kind file_io_kind = {
-    .name = "file_io", .title = "Slow file I/O", .find = find_slow_files};
+    .name = "file_io", .title = "Slow file I/O", .find = find_file_io};

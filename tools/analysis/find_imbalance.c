@@ -160,7 +160,7 @@ static uint32_t narrow_down(const struct inquiry *inquiry, const struct excess *
         struct leader best = {0};
         for (uint32_t child = children->first[node]; child != NONE; child = children->next[child])
             leader_add(&best, child, excess_of_code(excess, inquiry, child));
-        if (best.largest < least)
+        if (best.largest < least || inquiry->profile->nodes[best.index].kind == NODE_SYSTEM_CALL)
             return node;
         node = best.index;
     }
@@ -261,7 +261,20 @@ static void take_out(struct excess *excess, const struct profile *profile, uint3
     }
 }
 
-/* These return the sum of their gains. */
+/* These return the sum of their gains. The first is what earlier findings have. */
+static double leave_out_stalls(const struct inquiry *inquiry, struct excess *excess)
+{
+    double gains = 0;
+    for (unsigned i = 0; i < inquiry->stalled_calls->len; i++) {
+        uint32_t node = g_array_index(inquiry->stalled_calls, uint32_t, i);
+        gains += share_excess(excess->code[node]);
+        take_out(excess, inquiry->profile, node);
+    }
+    gains = gains >= sample_slack * excess->limit ? fmax(gains, excess->limit) : gains;
+    excess->limit -= fmax(gains, 0);
+    return gains >= inquiry->least_gain && inquiry->stalled_calls->len ? gains : 0;
+}
+
 static double blame_nodes(struct inquiry *inquiry, struct excess *excess,
                           const struct children *children)
 {
@@ -299,9 +312,9 @@ static double blame_rank(struct inquiry *inquiry, struct excess *excess,
                          const struct children *children)
 {
     double whole = inquiry->knows_path ? excess->limit : share_excess(excess->useful);
+    double gains = leave_out_stalls(inquiry, excess);
     /* The history tells before which site a rank slowed down, but not in which node. */
-    double gains =
-        excess->growth < inquiry->least_gain ? blame_nodes(inquiry, excess, children) : 0;
+    gains += excess->growth < inquiry->least_gain ? blame_nodes(inquiry, excess, children) : 0;
     /* Sites cover the same time as regions and samples do, so they add only what those miss. */
     if (gains == 0 || gains < whole / 2)
         gains += blame_sites(inquiry, excess);

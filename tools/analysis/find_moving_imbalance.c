@@ -19,6 +19,9 @@ static bool blame(struct inquiry *inquiry, const struct piece *piece, double gai
     double error = (double)inquiry->job.path_error;
     if (gain < least_share * inquiry->run || gain <= error)
         return false;
+    /* System calls take uneven times, and have a finding of their own. */
+    if (inquiry->stalled >= MAX(gain, piece->mean / 2))
+        return false;
     struct finding finding = piece_finding(inquiry, piece->site, piece->culprit->rank.id);
     finding.gain = gain;
     finding.uncertain = inquiry_doubts(gain, error);

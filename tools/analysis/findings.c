@@ -10,6 +10,7 @@
     KIND(binding_kind)          \
     KIND(shared_cores_kind)     \
     KIND(memory_growth_kind)    \
+    KIND(blocked_kind)          \
     KIND(slowdown_kind)         \
     KIND(slow_host_kind)        \
     KIND(dependency_kind)       \
@@ -30,7 +31,7 @@ FINDING_KINDS(DECLARE)
 static const struct finding_kind *const kinds[] = {FINDING_KINDS(ADDRESS)};
 
 /* Below these, a gain is within the noise between two runs. */
-static const double least_share = 0.03, least_gain = 20e6, shortest_run = 100e6;
+static const double least_share = 0.03, least_gain = 20e6;
 
 static const double most_path_error = 0.25; /* of the run; past it, totals are the better guide */
 static const double least_healthy = 0.8;    /* of the run, that the mean rank works */
@@ -144,7 +145,7 @@ static void conclude(struct analysis *analysis, const struct inquiry *inquiry)
                                            !analysis->findings[i].kind->has_no_gain;
     if (analysis->count)
         return;
-    if (inquiry->run < shortest_run)
+    if (inquiry->run < SHORTEST_RUN)
         analysis->verdict = "No findings: a run of under 0.1 s is too short to judge.";
     else if (analysis->efficiency.absent)
         analysis->verdict = "No findings, but the balance between ranks could not be judged.";
@@ -156,6 +157,9 @@ static void conclude(struct analysis *analysis, const struct inquiry *inquiry)
              analysis->thread_efficiency.whole < least_healthy)
         analysis->verdict = "No findings, but the OpenMP threads lose much of the run, and no "
                             "single cause is large enough to name. The view threads has the parts.";
+    else if (outside_idle(&inquiry->outside) > (1 - least_healthy) * inquiry->run)
+        analysis->verdict = "No findings, but the ranks were blocked for much of the run, which "
+                            "the efficiencies count as work.";
     else
         analysis->verdict = explain_loss(inquiry);
     analysis->healthy = !analysis->verdict;
@@ -175,7 +179,7 @@ static enum status list_checks(struct analysis *analysis, const struct inquiry *
 {
     unsigned met = analysis->efficiency.absent ? 0 : NEED_EFFICIENCY;
     enum status status = STATUS_OK;
-    if (inquiry->run >= shortest_run) {
+    if (inquiry->run >= SHORTEST_RUN) {
         met |= NEED_LENGTH;
         status = checks_survey(inquiry, &met);
     }
@@ -198,11 +202,15 @@ enum status analysis_make(struct analysis *analysis, struct profile_file *file)
                               .profile = profile,
                               .ranks = g_array_new(FALSE, TRUE, sizeof(struct rank)),
                               .findings = g_array_new(FALSE, FALSE, sizeof(struct finding)),
+                              .stalled_calls = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
                               .run = run,
                               .least_gain = MAX(least_share * run, least_gain)};
     inquiry.status = job_waits_read(file, &inquiry.job);
-    *analysis = (struct analysis){.efficiency = efficiency_of(profile, &inquiry.job)};
-    if (!inquiry.status && run >= shortest_run)
+    if (!inquiry.status)
+        inquiry.status = outside_read(file, &inquiry.outside);
+    *analysis = (struct analysis){.efficiency = efficiency_of(profile, &inquiry.job),
+                                  .outside = inquiry.outside};
+    if (!inquiry.status && run >= SHORTEST_RUN)
         apply_rules(&inquiry, !analysis->efficiency.absent);
     else
         inquiry.thread_loads = thread_loads_read(&inquiry);
@@ -218,6 +226,7 @@ enum status analysis_make(struct analysis *analysis, struct profile_file *file)
     pieces_destroy(inquiry.pieces);
     panel_destroy(inquiry.panel);
     g_array_unref(inquiry.ranks);
+    g_array_unref(inquiry.stalled_calls);
     groups_clear(&inquiry.sites);
     return inquiry.status;
 }

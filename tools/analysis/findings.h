@@ -3,8 +3,11 @@
 
 #include "tools/analysis/efficiency.h"
 #include "tools/analysis/finding.h"
+#include "tools/analysis/outside.h"
 #include "tools/analysis/rank_roles.h"
 #include "tools/analysis/thread_loads.h"
+
+#define SHORTEST_RUN 100e6 /* in nanoseconds, that is judged */
 
 /* A kind of finding, and why it could not be looked for; or null if it was. */
 struct check {
@@ -16,6 +19,7 @@ struct analysis {
     struct efficiency efficiency;
     struct thread_efficiency thread_efficiency;
     struct rank_roles roles;
+    struct outside outside;
     struct finding *findings; /* those that distort first, then the largest gain first */
     size_t count;
     struct check *checks; /* one for each kind */

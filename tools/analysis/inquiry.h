@@ -3,6 +3,7 @@
 
 #include "tools/analysis/finding.h"
 #include "tools/analysis/groups.h"
+#include "tools/analysis/outside.h"
 #include "tools/analysis/rank_roles.h"
 
 #include <glib.h>
@@ -11,6 +12,7 @@ struct inquiry {
     struct profile_file *file;
     const struct profile *profile;
     struct wait_total job; /* see job_waits_read() */
+    struct outside outside;
     struct groups sites;
     GArray *ranks; /* of struct rank, without parts: all, or those around the busiest */
     const struct rank *busiest; /* one of those */
@@ -31,6 +33,8 @@ struct inquiry {
     double waiting;          /* per rank, in MPI, that slow ranks account for */
     double chain_gain;       /* of the finding that says to pass results on in smaller blocks */
     double pinned_delay;     /* the part of the waits for a core that a binding accounts for */
+    GArray *stalled_calls;   /* the nodes of the system calls that findings name, as uint32_t */
+    double stalled;          /* the mean rank's time in those */
     bool host_is_slow;       /* which explains the slow ranks, so that no code is to blame */
     bool receivers_are_late; /* which a finding says, so their extra work needs no other */
 };

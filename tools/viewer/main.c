@@ -34,7 +34,7 @@ static const struct view {
     {"matrix", matrix_main, "Who sends to whom: a heat map, and the heaviest pairs"},
     {"sizes", sizes_main, "Histograms of message sizes, by call site"},
     {"communicators", nodes_main, "Time and bytes by communicator"},
-    {"files", nodes_main, "MPI file I/O by call site, with its rate"},
+    {"files", nodes_main, "File I/O by call site and by file name"},
     {"loops", nodes_main, "Time per iteration, and how it changes over the run"},
     {"intervals", nodes_main, "Tasks and other intervals that need not nest"},
     {"counters", nodes_main, "The program's own counters, with their rates"},

@@ -5,6 +5,7 @@
 #include "tools/analysis/tree.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/caveats.h"
+#include "tools/viewer/views/files.h"
 #include "tools/viewer/views/listing.h"
 #include "tools/viewer/views/marks.h"
 #include "tools/viewer/views/views.h"
@@ -55,8 +56,6 @@ static void print_file_totals(const struct sheet *sheet, const struct page *page
         page_line(page, "In all: %s written and %s read in about %s of MPI_File calls, or %s.",
                   units_bytes(written).text, units_bytes(read).text, units_time(time).text,
                   units_rate(written + read, time).text);
-    else
-        page_note(page, "Only MPI_File calls are seen, not read(), write() or stdio.");
 }
 
 /* Says what time is on none of them, so that a job that polls does not seem to spend little. */
@@ -99,8 +98,9 @@ static const struct view {
     {"communicators", SHAPE_OUTSIDE_TREE, NODE_COMMUNICATOR, listing_print, print_unlisted_time,
      "Shows MPI calls by the name and size of their communicator. One without\n"
      "MPI_Comm_set_name goes by the call that made it."},
-    {"files", SHAPE_FILES, 0, listing_print, print_file_totals,
-     "Shows MPI file I/O by call site, with its bytes and its rate."},
+    {"files", SHAPE_FILES, 0, files_print, print_file_totals,
+     "Shows MPI file I/O by call site, with its bytes and its rate. Then shows files by\n"
+     "name: those of MPI-IO, and those that pmpiprof --sample saw."},
     {"loops", SHAPE_OUTSIDE_TREE, NODE_LOOP, listing_print, loops_print_series,
      "Shows the time per iteration of each marked loop, and how it changes over the\n"
      "run. Iterations are numbered from 1 as they end, over all visits to the loop."},

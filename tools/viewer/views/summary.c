@@ -156,6 +156,7 @@ static enum status print_above_table(const struct layout *layout, const struct p
     double run = (double)profile_file_profile(layout->file)->totals[TOTAL_RUN].max;
     print_roles(&analysis->roles, run, &prose);
     print_memory(layout, &prose);
+    summary_print_outside(profile_file_profile(layout->file), &analysis->outside, &prose);
     enum status status = STATUS_OK;
     if (layout->omits_places)
         caveats_print_incomplete(profile_file_profile(layout->file), page);

@@ -90,6 +90,7 @@ void summary_put_verdict(struct json_writer *json, struct profile_file *file,
     put_efficiency(json, &analysis->efficiency);
     thread_figures_put(json, &analysis->thread_efficiency);
     put_roles(json, &analysis->roles);
+    summary_put_outside(json, &analysis->outside);
     json_open_line(json, "findings", '[');
     for (size_t i = 0; i < analysis->count; i++)
         put_finding(json, &analysis->findings[i], name);

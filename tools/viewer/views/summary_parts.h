@@ -23,5 +23,11 @@ enum status summary_print_hot_spots(const struct profile *profile, unsigned rows
                                     bool has_estimates, const struct page *page);
 void summary_print_checks(const struct analysis *analysis, const struct page *page);
 void summary_put_checks(struct json_writer *json, const struct analysis *analysis);
+
+/* The first prints nothing unless a rank was blocked for much of the run. */
+void summary_print_outside(const struct profile *profile, const struct outside *outside,
+                           const struct page *page);
+void summary_put_outside(struct json_writer *json, const struct outside *outside);
+
 void summary_print_facts(const struct profile *profile, const struct page *page);
 char *summary_fact_text(const struct fact *fact); /* freed with g_free() */
