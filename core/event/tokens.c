@@ -108,9 +108,11 @@ void token_end_row(visit_token row, uint64_t entered, uint64_t began)
     uint64_t now = thread ? thread_time(thread) : 0;
     if (!thread || (thread->paused && now == entered))
         return;
-    node_count_visit(thread_at(thread, (live_ref)row), ticks_between(entered, now));
+    struct live_node *node = thread_at(thread, (live_ref)row);
+    node->entered = now; /* shows how long a rank that dies had run */
+    node_count_visit(node, ticks_between(entered, now));
     if (trace_is_on(thread))
-        trace_visit(thread, thread_at(thread, (live_ref)row), began, now);
+        trace_visit(thread, node, began, now);
 }
 
 void token_add(visit_token token, enum metric_role role, uint64_t amount)

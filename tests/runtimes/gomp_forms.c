@@ -143,6 +143,8 @@ static void all(void)
 
 static void killed(void)
 {
+#pragma omp parallel num_threads(2)
+    sleep_ms(200);
 #pragma omp parallel num_threads(2) /* killed */
     {
         sleep_ms(omp_get_thread_num() == 1 ? 200 : 0);

@@ -172,6 +172,7 @@ def test_the_phases_of_an_open_region_survive_a_kill(build, job):
     job.report("recover", "out")
     region = values_at(job.profile()["teams"], "killed", "gomp_forms.c")
     assert region["imbalance_delay"] == approx(0.1, abs=0.05)
+    assert json.loads(job.report("summary", "--format", "json", "out").stdout)["run_seconds"] >= 0.2
 
 
 def test_past_the_limit_on_tasks_no_waiting_is_claimed(build, job):
