@@ -150,7 +150,7 @@ static void place_calls(struct analyst *analyst, const struct profile *profile,
         tally_nodes(analyst, profile, rank, places);
     if (keys && places && analyst->tallies)
         list_ways(analyst, profile, rank, keys, places);
-    for (uint32_t i = 0; analyst->ways && i < analyst->log.call_count; i++)
+    for (uint32_t i = 0; places && analyst->ways && i < analyst->log.call_count; i++)
         analyst->log.calls[i].node = way_of(analyst, profile, places, analyst->log.calls[i].node);
     free(keys);
     free(places);

@@ -32,9 +32,9 @@ FRAME static void velocity(void)
     after = 2;
 }
 
-FRAME static void solve(int steps, long late)
+FRAME static void solve(long steps, long late)
 {
-    for (int step = 0; step < steps; step++) {
+    for (long step = 0; step < steps; step++) {
         pressure(late);
         velocity();
         velocity();
@@ -108,7 +108,7 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     const char *scenario = argv[1];
     if (strcmp(scenario, "solve") == 0)
-        solve(atoi(argv[2]), atol(argv[3]));
+        solve(strtol(argv[2], NULL, 10), strtol(argv[3], NULL, 10));
     if (strcmp(scenario, "own") == 0)
         own_routes();
     if (strcmp(scenario, "odd") == 0) {

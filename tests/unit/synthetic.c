@@ -125,8 +125,11 @@ static bool make_rank(struct making *making, int32_t id)
         if (model_reaches(job, id, path) && !add_path(making, path))
             return false;
     }
-    rank->positions[0] = (struct position){
-        .node = making->nodes[MODEL_OPEN_PATH] - 1, .peer = PEER_ANY, .tag = id, .nanoseconds = 9};
+    rank->positions[0] = (struct position){.node = making->nodes[MODEL_OPEN_PATH] - 1,
+                                           .peer = PEER_ANY,
+                                           .tag = id,
+                                           .nanoseconds = 9,
+                                           .path = NONE};
     rank->position_count = !rank->finished;
     making->profile->job_size = job->job_size;
     return !rank_summarize(rank, making->profile);

@@ -73,7 +73,8 @@ static void make_rank(const struct profile *profile, uint32_t index, struct rank
                                            .in_call = true,
                                            .peer = PEER_ANY,
                                            .tag = TAG_UNKNOWN,
-                                           .nanoseconds = 99};
+                                           .nanoseconds = 99,
+                                           .path = NONE};
 }
 
 static enum status next_rank(void *context, struct rank *rank, bool *done)
@@ -202,7 +203,7 @@ static void assert_same_rank(struct profile_file *file, uint32_t index)
     for (uint32_t i = 0; i < read.position_count; i++) {
         struct position at = read.positions[i];
         assert_true(at.thread == 7 && at.node == NONE && at.in_call && at.peer == PEER_ANY);
-        assert_true(at.tag == TAG_UNKNOWN && at.nanoseconds == 99);
+        assert_true(at.tag == TAG_UNKNOWN && at.nanoseconds == 99 && at.path == NONE);
     }
     rank_clear(&read);
     rank_clear(&written);
