@@ -9,7 +9,7 @@
 /* Blocked time that no look saw goes to the next sample, up to this many gaps between looks. */
 enum { CARRIED_GAPS = 4 };
 
-/* Any other thread than the main one is passed over if it ran for all but this part of the time. */
+/* A thread is passed over if it ran for all but this part of the time. */
 enum { NEGLIGIBLE_PART = 50 };
 
 static bool was_refused;
@@ -90,7 +90,7 @@ void blocked_look(struct watched *watched)
     }
     if (elapsed > watched->longest_gap)
         watched->longest_gap = elapsed;
-    if (!is_main && (ran ? ran > elapsed - elapsed / NEGLIGIBLE_PART : watched->is_idle))
+    if (ran ? ran > elapsed - elapsed / NEGLIGIBLE_PART : watched->is_idle && !is_main)
         return;
     watched->is_idle = false;
     struct kernel_call made;
