@@ -3,6 +3,8 @@
 #include "tools/analysis/inquiry.h"
 #include "tools/analysis/thread_loads.h"
 
+#include <math.h>
+
 /* What a rank does alone beyond this one's is the ranks' imbalance, and has its own finding. */
 static const struct thread_load *least_idle(const GArray *loads)
 {
@@ -32,9 +34,12 @@ static void find_idle_threads(struct inquiry *inquiry)
     const struct thread_load *load = least_idle(inquiry->thread_loads);
     if (!job.is_known || !load)
         return;
+    /* More threads do not shorten a wait for a file, or one that another finding names. */
+    double stalled = fmax(inquiry->stalled, inquiry->outside.least_file_blocked);
+    double shareable = load->losses[LOSS_IDLE] - stalled * (1 - 1 / load->threads);
     struct finding finding = {
         .rank = load->rank,
-        .gain = MIN(thread_loads_gain(inquiry->thread_loads, LOSS_IDLE), load->losses[LOSS_IDLE])};
+        .gain = MIN(thread_loads_gain(inquiry->thread_loads, LOSS_IDLE), shareable)};
     if (finding.gain < least_thread_loss * inquiry->run)
         return;
     name_place(&finding, inquiry, load->after_most_serial);
