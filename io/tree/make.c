@@ -4,6 +4,8 @@
 #include "io/tree/shape.h"
 #include "io/tree/values.h"
 
+/* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
+
 /* In place of the only node that leads to a row. */
 #define SEVERAL (NONE - 1)
 
@@ -267,7 +269,9 @@ enum status call_tree_measure_spreads(struct call_tree *tree, struct profile_fil
     g_autofree uint32_t *targets = nones(count);
     g_autofree bool *outermost = memset(g_new(bool, count + 1UL), true, count);
     struct profile *tally = profile_create();
-    enum status status = tally ? start_tally(tally, targets, tree) : status_no_memory();
+    if (!tally)
+        return status_no_memory();
+    enum status status = start_tally(tally, targets, tree);
     if (!status && tally->node_count)
         status = tally_ranks(tally, &(struct folding){targets, outermost}, tree, file);
     if (!status && tally->rank_count == tree->rows->rank_count)
@@ -275,3 +279,5 @@ enum status call_tree_measure_spreads(struct call_tree *tree, struct profile_fil
     profile_destroy(tally);
     return status;
 }
+
+/* NOLINTEND(clang-analyzer-unix.Malloc) */

@@ -2,6 +2,8 @@
 
 #include "io/tree/stacks.h"
 
+/* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
+
 /* Of the run. Where other regions hold more than this, the code before a call may lie in them. */
 static const double most_time_elsewhere = 0.005;
 
@@ -281,3 +283,5 @@ enum status shape_make(struct call_tree *tree)
     stacks_close(&shaping.stacks);
     return shaping.failed ? status_no_memory() : STATUS_OK;
 }
+
+/* NOLINTEND(clang-analyzer-unix.Malloc) */

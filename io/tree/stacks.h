@@ -23,10 +23,10 @@ void stacks_open(struct stacks *stacks, struct call_tree *tree);
 void stacks_close(struct stacks *stacks);
 
 /* That of a call path, or the one frame of an MPI node. */
-void stacks_read_call(struct stacks *stacks, uint32_t node);
+void stacks_read_call(struct stacks *stacks, uint32_t index);
 
 /* Down to a sampled frame. Returns the node that it hangs below, or NONE. */
-uint32_t stacks_read_sample(struct stacks *stacks, uint32_t node);
+uint32_t stacks_read_sample(struct stacks *stacks, uint32_t index);
 
 static inline struct step stacks_step(const struct stacks *stacks, unsigned index)
 {

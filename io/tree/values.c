@@ -1,5 +1,7 @@
 #include "io/tree/values.h"
 
+/* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
+
 void conversion_open(struct conversion *conversion, const struct call_tree *tree,
                      const struct rank *rank)
 {
@@ -143,3 +145,5 @@ const uint128 *conversion_run(const struct conversion *conversion, uint32_t inde
         add_children(conversion, metric->rule, is_sampled);
     return conversion->by_row;
 }
+
+/* NOLINTEND(clang-analyzer-unix.Malloc) */

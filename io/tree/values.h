@@ -13,5 +13,5 @@ void conversion_open(struct conversion *conversion, const struct call_tree *tree
                      const struct rank *rank);
 void conversion_close(struct conversion *conversion);
 
-/* By row, until the next call. Null if all are zero. */
-const uint128 *conversion_run(const struct conversion *conversion, uint32_t metric);
+/* The values of one metric by row, until the next call. Null if all are zero. */
+const uint128 *conversion_run(const struct conversion *conversion, uint32_t index);

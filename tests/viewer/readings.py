@@ -10,6 +10,7 @@ from typing import NamedTuple
 import h5py
 
 FACTORS = {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9, "B": 1, "KiB": 2**10, "MiB": 2**20}
+SAMPLED_TAG = r"\[(sample|system call: .*|sampled_file)\]$"
 
 
 class Metric(NamedTuple):
@@ -18,6 +19,9 @@ class Metric(NamedTuple):
     unit: str
     rule: str
     role: str
+
+    def is_sampled(self):
+        return bool(re.match("sample|blocked_|(main_)?frame_time", self.role))
 
     def from_seconds(self, value):
         return (value or 0) * (1e9 if self.unit == "nanoseconds" else 1)
@@ -38,7 +42,7 @@ def with_paths(rows):
 
 def bare(label):
     """The name, without a site or kind."""
-    return re.sub(r" at .*| \[\w+\]$", "", label)
+    return re.sub(r" at .*| \[[\w :]+\]$", "", label)
 
 
 def figure(text):
@@ -101,8 +105,8 @@ class Readings:
         nodes, path = [], ()
         for depth, cells in table(text.partition("\n")[2] if view == "counters" else text):
             path = (*path[:depth], bare(cells[0]))
-            # Under Time, a sampled frame shows its sample_time.
-            stands_in = metric.role == "time" and cells[0].endswith("[sample]")
+            # Under Time, a sampled frame shows the time of its samples.
+            stands_in = metric.role == "time" and re.search(SAMPLED_TAG, cells[0])
             nodes.append(Node(path, 0 if stands_in else self.from_text(metric, cells)))
         return nodes
 
@@ -116,7 +120,9 @@ class Readings:
     def samples(self, *options):
         """The counts in the rows at the top level."""
         lines = self.report("samples", "--all", "--depth", 1, *options).split("\n\n")[0]
-        return sum(figure(cells[2]) for _, cells in table(lines))
+        heading, *rows = lines.splitlines()
+        end = heading.index("Samples") + len("Samples")
+        return sum(figure(row[:end].split()[-1]) for row in rows if row[end + 2] != " ")
 
     def json(self, metric):
         def value(node):

@@ -112,7 +112,7 @@ def total(metric, nodes, name=None):
     if metric.rule == "own":
         return sum(value for _, value in nodes)
     # Samples are not in the regions above them, which therefore hide none.
-    outer = {path for path, value in nodes if value or not metric.role.startswith("sample")}
+    outer = {path for path, value in nodes if value or not metric.is_sampled()}
     return sum(
         value
         for path, value in nodes
@@ -160,7 +160,7 @@ def test_the_tree_has_every_value(run):
 def test_a_flat_view_has_each_name_once(run, view, names):
     _, readings = run
     for metric in adding_up(readings):
-        if view == "sites" and metric.role in ("samples", "sample_time"):
+        if view == "sites" and metric.is_sampled():
             continue  # a sampled frame may have a call's name, but is no call
         stored = readings.stored(metric)
         found = {path[-1] for path in by_path(stored) if re.match(names, path[-1])}
@@ -209,10 +209,10 @@ def test_counters_have_all_that_was_added(run):
 
 def test_samples_add_up_from_either_end(run):
     program, readings = run
-    counts = [metric for metric in readings.metrics if metric.role == "samples"]
-    assert len(counts) == program.options.count("--sample")
-    for metric in counts:
-        expected = total(metric, readings.stored(metric))
+    counts = [metric for metric in readings.metrics if metric.role.endswith("samples")]
+    assert bool(counts) == ("--sample" in program.options)
+    if counts:
+        expected = sum(total(metric, readings.stored(metric)) for metric in counts)
         assert expected > 0
         for options in [], ["--bottom-up"], ["--lines"]:
             assert readings.samples(*options) == expected, options

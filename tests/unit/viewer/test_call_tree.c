@@ -13,6 +13,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
+
 enum { RANKS = 2, MOST_NODES = 4096, SECOND = 1000000000 };
 enum { FRAME_TIME = BUILT_IN_METRICS, MAIN_FRAME_TIME, METRIC_COUNT };
 
@@ -450,3 +452,5 @@ int main(void)
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
+
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
