@@ -91,10 +91,10 @@ uintptr_t frame_pointer_find(struct pages *pages, uintptr_t function, uintptr_t 
     for (uintptr_t at = first; at < first + FARTHEST && memory_copy(pages, at, saved, sizeof saved);
          at += ALIGNMENT) {
         enum caller caller = caller_at(pages, saved[1], function);
-        /* Where it is expected, the call may be to a function that jumped to this one. */
-        if (caller == CALLS_IT || (caller != NO_CALL && at == first))
+        if (caller == CALLS_IT)
             return at;
-        if (caller == CALLS_INDIRECTLY && !guess)
+        /* Where it is expected, the call may be to a function that jumped to this one. */
+        if (!guess && (caller == CALLS_INDIRECTLY || (caller == CALLS_ANOTHER && at == first)))
             guess = at;
     }
     return guess;
