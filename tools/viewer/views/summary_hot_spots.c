@@ -290,10 +290,11 @@ static void print_spots(const struct profile *profile, const GArray *spots, bool
 enum status summary_print_hot_spots(const struct profile *profile, unsigned rows,
                                     bool has_estimates, const struct page *page)
 {
-    struct call_tree tree;
+    struct call_tree tree = {.recorded = profile};
     g_autoptr(GArray) spots = g_array_new(FALSE, FALSE, sizeof(struct spot));
     g_autoptr(GStringChunk) labels = g_string_chunk_new(4096);
-    enum status status = call_tree_make(&tree, profile);
+    enum status status =
+        summary_has_call_tree(profile) ? call_tree_make(&tree, profile) : STATUS_OK;
     struct survey survey = {
         .tree = &tree, .rows = call_tree_rows(&tree), .spots = spots, .labels = labels};
     if (!status) {

@@ -8,6 +8,13 @@
 
 #include <glib.h>
 
+/* A job waits for its summaries, and the call tree takes about as much memory as its profile. */
+static inline bool summary_has_call_tree(const struct profile *profile)
+{
+    enum { MOST_NODES = 200000 };
+    return profile->node_count <= MOST_NODES;
+}
+
 void summary_print_json(struct profile_file *file, const struct analysis *analysis,
                         const char *name, FILE *out);
 

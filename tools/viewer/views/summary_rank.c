@@ -82,5 +82,7 @@ enum status summary_print_rank(const struct rank_view *view, const char *name, b
         g_strdup_printf("h5-report tree --all --rank %" PRId32 " %s", rank->id, quoted);
     return listing_print(
         &(struct listing){.shape = SHAPE_TREE, .profile = &view->profile, .unfold = unfold},
-        &(struct listing_options){.all = all || view->row_count <= MOST_UNFOLDED_ROWS}, page);
+        &(struct listing_options){.all = all || view->row_count <= MOST_UNFOLDED_ROWS,
+                                  .recorded = !summary_has_call_tree(&view->profile)},
+        page);
 }
