@@ -54,6 +54,12 @@ static bool is_chosen(const struct choice *choice, const struct module *module)
            matches_any((const char *const *)choice->patterns->pdata, module->path);
 }
 
+static bool is_own(const struct choice *choice, bool in_chosen_module, const char *source)
+{
+    return (in_chosen_module && !matches_any(system_sources, source)) ||
+           matches_any((const char *const *)choice->patterns->pdata, source);
+}
+
 void own_code_mark(struct profile *profile, const char *text)
 {
     const struct fact *setting = profile_find_fact(profile, FACT_SETTING, "own_code");
@@ -63,9 +69,12 @@ void own_code_mark(struct profile *profile, const char *text)
         chosen[i] = is_chosen(&choice, &profile->modules[i]);
     for (uint32_t i = 0; i < profile->site_count; i++) {
         struct site *site = &profile->sites[i];
-        site->is_own = (site->module != NONE && chosen[site->module] &&
-                        !matches_any(system_sources, site->file)) ||
-                       matches_any((const char *const *)choice.patterns->pdata, site->file);
+        bool in_chosen = site->module != NONE && chosen[site->module];
+        site->is_own = is_own(&choice, in_chosen, site->file);
+        for (uint32_t k = 0; k < site->inlined_count; k++) {
+            struct inlined *inlined = &profile->inlined[site->first_inlined + k];
+            inlined->call_is_own = is_own(&choice, in_chosen, inlined->call_file);
+        }
     }
     g_ptr_array_unref(choice.patterns);
 }

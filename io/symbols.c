@@ -283,7 +283,7 @@ static bool store_call(struct profile *profile, const struct call *call)
     for (const struct copy *copy = call->copy; copy; copy = copy->outer, site->inlined_count++) {
         g_autofree char *inner = function_name(copy->symbol ? copy->symbol : "");
         struct inlined inlined = {inner, copy->call_file ? copy->call_file : "",
-                                  copy->call_file ? (uint32_t)copy->call_line : 0};
+                                  copy->call_file ? (uint32_t)copy->call_line : 0, false};
         if (!profile_add_inlined(profile, inlined))
             return false;
     }

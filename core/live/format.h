@@ -115,6 +115,7 @@ struct live_thread {
     uint64_t dropped_events;        /* visits that found no room in the timeline */
     uint32_t awaited_count;         /* while `peer` is PEER_SEVERAL; it may pass the limit */
     int32_t awaited[AWAITED_LIMIT]; /* the peers of the call's active requests */
+    live_ref last_call;             /* what `call` was last. Version 1 has other data here. */
 };
 
 enum { PEER_SEVERAL = -4 };
@@ -185,6 +186,8 @@ struct live_frame {
     char name[];
 };
 
+enum { LIVE_PREDECESSORS = 4, VOTE_BITS = 14 }; /* a vote stands for 2^VOTE_BITS ticks */
+
 enum live_bytes { BYTES_SENT, BYTES_RECEIVED, BYTES_WRITTEN, BYTES_READ, BYTES_KINDS };
 
 /* A node of kind NODE_MPI, NODE_CALL_PATH, NODE_OVERFLOW or NODE_FILE. A call counts at its path
@@ -195,6 +198,10 @@ struct live_call {
     uint64_t ticks_before;
     uint64_t bytes[BYTES_KINDS];
     uint64_t sizes[SIZE_CLASSES];
+
+    /* See core/record/predecessors.h. Version 1 ends before these. */
+    live_ref predecessors[LIVE_PREDECESSORS];
+    uint64_t votes[LIVE_PREDECESSORS];
 };
 
 static inline size_t live_node_size(enum node_kind kind)
@@ -202,6 +209,13 @@ static inline size_t live_node_size(enum node_kind kind)
     bool is_call =
         kind == NODE_MPI || kind == NODE_CALL_PATH || kind == NODE_OVERFLOW || kind == NODE_FILE;
     return is_call ? sizeof(struct live_call) : sizeof(struct live_node);
+}
+
+/* What a reader can count on, in a file of any version. */
+static inline size_t live_node_least_size(enum node_kind kind)
+{
+    size_t size = live_node_size(kind);
+    return size == sizeof(struct live_call) ? offsetof(struct live_call, predecessors) : size;
 }
 
 /* A metric beyond the built-in ones. */

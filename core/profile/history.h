@@ -48,6 +48,12 @@ struct outside_mpi {
 /* False if no bin has them. */
 bool bins_sum_outside_mpi(const struct bin *bins, uint32_t count, struct outside_mpi *sum);
 
+/* Its call path, or else its node. */
+static inline uint32_t bin_code_call(const struct bin_code *code)
+{
+    return code->path == UINT32_MAX ? code->node : code->path;
+}
+
 /* Makes `bin` cover the next one too. Works in any unit of time. */
 void bin_extend(struct bin *bin, const struct bin *next);
 

@@ -95,12 +95,14 @@ struct site {
 struct inlined {
     const char *function, *call_file;
     uint32_t call_line;
+    bool call_is_own;
 };
 
 /* A function of the source, and the place in it that leads to a site. Empty or 0 if unknown. */
 struct source_frame {
     const char *function, *file;
     uint32_t line;
+    bool is_own;
 };
 
 struct metric {

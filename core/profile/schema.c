@@ -280,6 +280,19 @@ static const struct table_field host_cpu_fields[] = {
     {0},
 };
 
+static const struct table_field predecessor_fields[] = {
+    {"node", INDEX(predecessor, node),
+     "The later call; none for `MPI_Finalize`, or for where the main thread's data ends",
+     .target = TO_NODE_OR_NONE},
+    {"call_path", INDEX(predecessor, path), "Its call path", .target = TO_NODE_OR_NONE},
+    {"previous_node", INDEX(predecessor, previous), "The earlier call", .target = TO_NODE},
+    {"previous_call_path", INDEX(predecessor, previous_path), "Its call path",
+     .target = TO_NODE_OR_NONE},
+    {"time", MEMBER(predecessor, time),
+     "The part of the later call's `time_before` that followed it; an estimate", IN(NANOSECONDS)},
+    {0},
+};
+
 /* Where a rank keeps a table. */
 #define KEPT_IN(entries, count) offsetof(struct rank, entries), offsetof(struct rank, count)
 
@@ -367,4 +380,11 @@ const struct rank_table rank_tables[TABLE_COUNT] = {
                            .entry = "outside",
                            .in_json = true,
                            .since = 2},
+    [TABLE_PREDECESSORS] = {{"predecessors", sizeof(struct predecessor), predecessor_fields,
+                             "one of a rank's 64 pairs of successive calls with the most time "
+                             "between them"},
+                            KEPT_IN(predecessors, predecessor_count),
+                            .entry = "predecessor",
+                            .in_json = true,
+                            .since = 2},
 };

@@ -52,6 +52,27 @@ struct position {
     uint32_t path;        /* the call path of the call, or NONE */
 };
 
+/* Its call path, or else its node. */
+static inline uint32_t position_call(const struct position *position)
+{
+    return position->in_call && position->path != NONE ? position->path : position->node;
+}
+
+enum { PREDECESSORS_KEPT = 64 };
+
+/* Two MPI calls that followed each other on a thread. Each has its call path, or NONE. */
+struct predecessor {
+    uint32_t node, path; /* NONE for MPI_Finalize, or for where the main thread's data ends */
+    uint32_t previous, previous_path;
+    uint64_t time; /* between them, in nanoseconds */
+};
+
+/* The earlier call's path, or else its node. */
+static inline uint32_t predecessor_call(const struct predecessor *pair)
+{
+    return pair->previous_path == NONE ? pair->previous : pair->previous_path;
+}
+
 struct rank {
     int32_t id;
     int32_t pid;
@@ -77,6 +98,8 @@ struct rank {
     uint32_t placement_count, cpu_range_count, host_cpu_count;
     struct outside_mpi *outside_mpi;
     uint32_t outside_mpi_count;
+    struct predecessor *predecessors; /* the longest first */
+    uint32_t predecessor_count;
     struct timeline timeline;
 };
 
@@ -97,6 +120,7 @@ enum table_id {
     TABLE_CPU_SETS,
     TABLE_TOPOLOGY,
     TABLE_OUTSIDE_MPI,
+    TABLE_PREDECESSORS,
     TABLE_COUNT
 };
 

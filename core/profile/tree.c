@@ -163,13 +163,14 @@ bool profile_add_inlined(struct profile *profile, struct inlined inlined)
 struct source_frame profile_source_frame(const struct profile *profile, const struct site *site,
                                          uint32_t level)
 {
-    struct source_frame frame = {site->function, site->file, site->line};
+    struct source_frame frame = {site->function, site->file, site->line, site->is_own};
     if (level < site->inlined_count)
         frame.function = profile->inlined[site->first_inlined + level].function;
     if (level > 0) {
         const struct inlined *callee = &profile->inlined[site->first_inlined + level - 1];
         frame.file = callee->call_file;
         frame.line = callee->call_line;
+        frame.is_own = callee->call_is_own;
     }
     return frame;
 }

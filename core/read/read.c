@@ -110,6 +110,8 @@ static enum status read_all(struct reading *reading)
     if (status == STATUS_OK)
         status = read_threads(reading);
     if (status == STATUS_OK)
+        status = read_predecessors(reading);
+    if (status == STATUS_OK)
         status = read_history(reading);
     if (status == STATUS_OK)
         status = read_resources(reading);

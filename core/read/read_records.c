@@ -55,7 +55,7 @@ static uint32_t read_node(struct reading *reading, const struct live_node *node)
         node->kind >= NODE_KIND_COUNT ||
         !(parent ? kind_may_hang_from(node->kind, parent->kind)
                  : !kind_is(node->kind, KIND_PART)) ||
-        node->record.size < live_node_size(node->kind) || node->name >= reading->size ||
+        node->record.size < live_node_least_size(node->kind) || node->name >= reading->size ||
         !record_text(&node->record, reading->bytes + node->name))
         return DAMAGED;
     uint32_t above = reading_index(reading, node->parent, LIVE_NODE);

@@ -100,6 +100,7 @@ enum status read_records(struct reading *reading);
 enum status read_tree(struct reading *reading);
 enum status read_values(struct reading *reading);
 enum status read_threads(struct reading *reading);
+enum status read_predecessors(struct reading *reading);
 enum status read_history(struct reading *reading);
 enum status read_resources(struct reading *reading);
 enum status read_timeline(struct reading *reading);

@@ -6,6 +6,7 @@
 
 #include "core/clock.h"
 #include "core/live/table.h"
+#include "core/record/predecessors.h"
 #include "core/record/trails.h"
 
 #include <stdatomic.h>
@@ -172,9 +173,11 @@ static ALWAYS_INLINE uint64_t thread_leave_call(struct thread *thread, struct li
     live->call = 0;
     uint64_t start = live->call_start, ticks = ticks_between(start, now);
     node_count_visit(&node->node, ticks);
-    node->ticks_before += ticks_between(live->last_call_end, start);
+    uint64_t before = ticks_between(live->last_call_end, start);
     live->mpi_ticks += ticks;
     live->last_call_end = now;
+    predecessors_add(node, live->last_call, before);
+    live->last_call = thread_ref(thread, node);
     return ticks;
 }
 

@@ -92,6 +92,7 @@ static const struct table_field inlined_fields[] = {
     {"function", MEMBER(inlined, function), .help = "Empty if unknown"},
     {"call_file", MEMBER(inlined, call_file), .help = "Where the next function out calls it"},
     {"call_line", MEMBER(inlined, call_line), .help = "0 if unknown"},
+    {"call_is_own", MEMBER(inlined, call_is_own), .help = "That call is in the user's own code."},
     {0},
 };
 const struct table_schema inlined_table = {"inlined", sizeof(struct inlined), inlined_fields,

@@ -1,7 +1,6 @@
 #include "io/text/labels.h"
 
 #include "core/profile/blocking.h"
-#include "io/landmarks.h"
 #include "io/text/units.h"
 
 #include <inttypes.h>
@@ -9,18 +8,25 @@
 
 enum { MOST_RANGES = 8, PATH_HEAD = 4, PATH_TAIL = 12 };
 
+void label_frame_place(GString *label, const struct profile *profile, struct frame frame)
+{
+    const struct site *site = frame.site;
+    if (*frame.source.file && frame.source.line)
+        g_string_append_printf(label, "%s:%" PRIu32, basename(frame.source.file),
+                               frame.source.line);
+    else if (site->module != NONE)
+        g_string_append_printf(label, "%s+0x%" PRIx64,
+                               basename(profile->modules[site->module].path), site->offset);
+    else
+        g_string_append_printf(label, "0x%" PRIx64, site->offset);
+}
+
 void label_place(GString *label, const struct profile *profile, uint32_t site)
 {
     if (site == NONE)
         return;
-    const struct site *frame = &profile->sites[site];
-    if (*frame->file && frame->line)
-        g_string_append_printf(label, "%s:%" PRIu32, basename(frame->file), frame->line);
-    else if (frame->module != NONE)
-        g_string_append_printf(label, "%s+0x%" PRIx64,
-                               basename(profile->modules[frame->module].path), frame->offset);
-    else
-        g_string_append_printf(label, "0x%" PRIx64, frame->offset);
+    const struct site *at = &profile->sites[site];
+    label_frame_place(label, profile, (struct frame){at, profile_source_frame(profile, at, 0)});
 }
 
 void label_frame(GString *label, const struct profile *profile, uint32_t site)
@@ -39,23 +45,54 @@ void label_site(GString *label, const struct profile *profile, uint32_t site)
     }
 }
 
-void label_call(GString *label, const struct profile *profile, const struct node *call)
+static void append_frame(GString *label, const char *before, const struct profile *profile,
+                         struct frame frame)
+{
+    g_string_append(label, before);
+    if (frame_is_named(frame))
+        g_string_append_printf(label, "%s ", frame.source.function);
+    label_frame_place(label, profile, frame);
+}
+
+static bool is_in_script(const struct profile *profile, struct frame frame)
+{
+    return frame.site && frame.site->module != NONE &&
+           profile->modules[frame.site->module].kind == MODULE_SCRIPT;
+}
+
+void label_call_via(GString *label, const struct profile *profile, const struct node *call,
+                    struct frame via)
 {
     g_string_append(label, call_of(profile, call)->name);
-    struct landmarks marks = landmarks_of(profile, call);
-    if (marks.first == NONE)
+    g_autoptr(GArray) frames = frames_of(profile, call);
+    if (!frames->len)
         return;
-    uint32_t from = marks.own != NONE ? marks.own : marks.named;
-    if (marks.own == NONE || marks.own == marks.first) {
-        label_frame(g_string_append(label, " at "), profile, marks.first);
-    } else if (marks.named != NONE) {
-        g_string_append_printf(label, " in %s", profile->sites[marks.named].function);
-    } else if (profile->sites[marks.first].module != NONE) {
-        const struct module *module = &profile->modules[profile->sites[marks.first].module];
-        g_string_append_printf(label, " in %s", basename(module->path));
+    unsigned own = frames_find_own(frames, 0), named = 0;
+    while (named < own && !frame_is_named(frame_at(frames, named)))
+        named++;
+    struct frame first = frame_at(frames, 0);
+    unsigned from = own < frames->len ? own : named < frames->len ? named : 0;
+    /* To its author, a script makes its calls itself. */
+    if (named == own && is_in_script(profile, frame_at(frames, own))) {
+        first = frame_at(frames, own);
+        own = from = 0;
     }
-    if (from != NONE && from != marks.first)
-        label_frame(g_string_append(label, ", from "), profile, from);
+    if (own == 0 || own == frames->len)
+        append_frame(label, " at ", profile, first);
+    else if (named < own)
+        g_string_append_printf(label, " in %s", frame_at(frames, named).source.function);
+    else if (first.site->module != NONE)
+        g_string_append_printf(label, " in %s",
+                               basename(profile->modules[first.site->module].path));
+    if (from > 0)
+        append_frame(label, ", from ", profile, frame_at(frames, from));
+    if (via.site && frames_compare(via, from > 0 ? frame_at(frames, from) : first) != 0)
+        append_frame(label, from > 0 ? ", via " : ", from ", profile, via);
+}
+
+void label_call(GString *label, const struct profile *profile, const struct node *call)
+{
+    label_call_via(label, profile, call, (struct frame){0});
 }
 
 void label_group(GString *label, const struct profile *profile, const struct node *group)
@@ -95,6 +132,18 @@ void label_row(GString *label, const struct profile *profile, const struct node 
 void label_node(GString *label, const struct profile *profile, uint32_t node)
 {
     label_group(label, profile, &profile->nodes[node]);
+}
+
+void label_apart(GString *label, const struct profile *profile, uint32_t node)
+{
+    const struct node *path = &profile->nodes[node];
+    uint32_t call = node_part_of(path), paths = 0;
+    for (uint32_t i = 0; call != NONE && i < profile->node_count; i++)
+        paths += node_part_of(&profile->nodes[i]) == call;
+    if (paths > 1)
+        label_call_via(label, profile, path, caller_of(profile, path));
+    else
+        label_node(label, profile, node);
 }
 
 void label_path(GString *label, const struct profile *profile, uint32_t node)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/profile/rank.h"
+#include "io/landmarks.h"
 
 #include <glib.h>
 
@@ -22,6 +23,14 @@ void label_node(GString *label, const struct profile *profile, uint32_t node);
  * The other labels of nodes give this for a call path. */
 void label_call(GString *label, const struct profile *profile, const struct node *call);
 
+/* The same, with one more of its frames, if `via` is one and is not named anyway. */
+void label_call_via(GString *label, const struct profile *profile, const struct node *call,
+                    struct frame via);
+
+/* As label_node(), but a call path whose call has others names its caller too. Takes time in
+ * proportion to the nodes. */
+void label_apart(GString *label, const struct profile *profile, uint32_t node);
+
 /* As label_node(), for a node that stands for several of the profile's, and is not one of them. */
 void label_group(GString *label, const struct profile *profile, const struct node *group);
 
@@ -30,6 +39,7 @@ void label_row(GString *label, const struct profile *profile, const struct node 
 
 /* The shortest part of a site's label that tells it apart: "heat.c:42" or "heat+0x1a2b". */
 void label_place(GString *label, const struct profile *profile, uint32_t site);
+void label_frame_place(GString *label, const struct profile *profile, struct frame frame);
 
 /* The names from the root down to `node`: "main/solve/MPI_Send". The middle of a very deep path
  * is given as a count. Appends nothing for NONE. */

@@ -121,6 +121,15 @@ static void abbreviate(char *text, size_t step)
         memcpy(text, shorter, strlen(shorter) + 1);
 }
 
+char *text_function_name(const char *safe)
+{
+    enum { STEPS_TO_NAME = 4 };
+    char *text = g_strdup(safe);
+    for (size_t step = 0; step < STEPS_TO_NAME; step++)
+        abbreviate(text, step);
+    return text;
+}
+
 char *text_shorten(const char *safe, int width)
 {
     g_autofree char *text = g_strdup(safe);

@@ -22,5 +22,8 @@ size_t text_prefix(const char *safe, int width);
  * before an offset, then the middle. */
 char *text_shorten(const char *safe, int width);
 
+/* A C++ function without its parameters, its template arguments, and all scopes but the last. */
+char *text_function_name(const char *safe);
+
 /* Whether a character acts on a terminal, or reorders the text around it, instead of showing. */
 bool text_is_control(gunichar character);

@@ -128,7 +128,7 @@ static struct finding late_receiver(struct inquiry *inquiry, const struct turns 
     double overlap = fmin(turns->all.sum, least_idle(inquiry, false)) + turns->transfer;
     overlap = fmin(overlap, least_idle(inquiry, true));
     finding.gain = fmax(overlap, turns->uneven);
-    char *send = inquiry_label(inquiry, inquiry_site(inquiry, piece->waiters.send_site));
+    char *send = inquiry_site_label(inquiry, piece->waiters.send_site, METRIC_TIME);
     finding.text = g_strdup_printf(
         "%s blocks until its receiver is ready, and rank %" PRId32 " is late because of %s. Post "
         "the receive before that code, with MPI_Irecv, or send without blocking.%s",

@@ -3,6 +3,7 @@
 #include "io/text/safe.h"
 #include "io/text/units.h"
 #include "tools/analysis/excess.h"
+#include "tools/analysis/picking.h"
 #include "tools/analysis/quote.h"
 #include "tools/analysis/tree.h"
 
@@ -177,7 +178,7 @@ static uint32_t site_within(const struct inquiry *inquiry, const struct excess *
                             const struct children *children, uint32_t node)
 {
     for (uint32_t child = children->first[node]; child != NONE; child = children->next[child]) {
-        uint32_t site = inquiry->sites.group_of[child];
+        uint32_t site = inquiry->callers.set_of[child];
         uint32_t column = site == NONE ? NONE : inquiry->panel->column_of[site];
         if (column != NONE && excess->gains[column] > share_excess(excess->code[node]) / 2)
             return site;
@@ -210,7 +211,7 @@ static struct culprit culprit_node(const struct inquiry *inquiry, const struct e
     }
     uint32_t site = site_within(inquiry, excess, children, index);
     if (site != NONE) {
-        g_autofree char *label = inquiry_label(inquiry, inquiry_site(inquiry, site));
+        g_autofree char *label = inquiry_site_label(inquiry, site, METRIC_TIME_BEFORE);
         g_string_append_printf(phrase, ", mostly before %s", label);
     }
     double gain = excess_of_code(excess, inquiry, index);
@@ -237,12 +238,8 @@ static struct culprit culprit_site(const struct inquiry *inquiry, const struct e
                               .metrics = {METRIC_TIME_BEFORE, NONE}};
     culprit.finding.gain = excess->gains[column];
     culprit.phrase = g_strdup(culprit.finding.where);
-    if (site == inquiry_finalize(inquiry))
-        return culprit;
-    const struct node *node = inquiry_site(inquiry, site);
-    GString *word = g_string_new(node->site == NONE ? node->name : NULL);
-    label_place(word, inquiry->profile, node->site);
-    culprit.word = g_string_free(word, FALSE);
+    if (site != inquiry_finalize(inquiry))
+        culprit.word = word_for_set(&inquiry->callers, site);
     return culprit;
 }
 

@@ -1,7 +1,7 @@
 /* One thing to fix in a job. */
 #pragma once
 
-#include "core/profile/profile.h"
+#include "tools/analysis/places.h"
 
 struct inquiry;
 
@@ -46,7 +46,8 @@ struct finding {
     char *evidence;  /* a view of h5-report with its options, quoted for a shell */
 
     const struct node *node; /* the profile's path that shows it best; null if it is about none */
-    bool before;             /* it is about the code before that node */
+    bool before;             /* it is about the code before that node, or before MPI_Finalize */
+    struct place place;      /* of that code */
 };
 
 /* The words before its gain. */

@@ -3,6 +3,7 @@
 #include "io/text/safe.h"
 #include "tools/analysis/casting.h"
 #include "tools/analysis/checks.h"
+#include "tools/analysis/locating.h"
 #include "tools/analysis/pieces.h"
 
 /* In the order in which they are looked for: each leaves out what those before it explain. */
@@ -72,7 +73,12 @@ static void compare_ranks(struct inquiry *inquiry)
 
 static void apply_rules(struct inquiry *inquiry, bool ranks_compare)
 {
-    inquiry->status = groups_make(&inquiry->sites, inquiry->profile, GROUP_BY_SITE);
+    struct groups by_site = {0}, by_caller = {0};
+    inquiry->callers = callers_sort(inquiry->profile);
+    inquiry->status = groups_make(&by_site, inquiry->profile, GROUP_BY_SITE);
+    if (!inquiry->status)
+        inquiry->status = groups_of_callers(&by_caller, &inquiry->callers);
+    inquiry->sites = by_caller;
     if (!inquiry->status)
         inquiry->status = read_ranks(inquiry);
     uint32_t waits = profile_find_role(inquiry->profile, ROLE_WAIT_TIME);
@@ -84,9 +90,14 @@ static void apply_rules(struct inquiry *inquiry, bool ranks_compare)
     inquiry->thread_loads = thread_loads_read(inquiry);
     for (size_t i = 0; !inquiry->status && i < COUNT_OF(kinds); i++) {
         inquiry->kind = kinds[i];
+        inquiry->sites = kinds[i]->compares_ranks ? by_caller : by_site;
         if (ranks_compare || !kinds[i]->compares_ranks)
             kinds[i]->find(inquiry);
     }
+    findings_locate(inquiry);
+    groups_clear(&by_site);
+    groups_clear(&by_caller);
+    callers_clear(&inquiry->callers);
 }
 
 /* The sort is stable. */
@@ -227,7 +238,6 @@ enum status analysis_make(struct analysis *analysis, struct profile_file *file)
     panel_destroy(inquiry.panel);
     g_array_unref(inquiry.ranks);
     g_array_unref(inquiry.stalled_calls);
-    groups_clear(&inquiry.sites);
     return inquiry.status;
 }
 

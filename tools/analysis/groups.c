@@ -30,6 +30,30 @@ static enum status assign_nodes(struct groups *groups, const struct profile *pro
     return STATUS_OK;
 }
 
+static enum status assign_sets(struct groups *groups, const struct callers *callers)
+{
+    const struct profile *profile = callers->profile;
+    profile_borrow_text(groups->profile);
+    for (uint32_t i = 0; i < callers->sets->len; i++) {
+        const struct call_set *set = callers_set(callers, i);
+        const struct node *call = call_of(profile, &profile->nodes[set->node]);
+        const struct site *site = set->mark.site ? set->mark.site : set->own.site;
+        struct node group = {.parent = NONE,
+                             .site = site ? (uint32_t)(site - profile->sites) : call->site,
+                             .kind = call->kind,
+                             .classes = call->classes,
+                             .name = call->name,
+                             .number = i};
+        if (profile_add_node(groups->profile, &group) == NONE)
+            return status_no_memory();
+    }
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        groups->group_of[i] = callers_count(callers, i) ? callers->set_of[i] : NONE;
+        groups->outermost[i] = true;
+    }
+    return STATUS_OK;
+}
+
 /* Walks the tree, counting how many nodes of each group are on the current path. */
 static void mark_outermost(struct groups *groups, const struct profile *profile)
 {
@@ -81,17 +105,17 @@ static enum status add_node(struct groups *groups, const struct profile *profile
     return profile_add_sizes(groups->profile, group, node->sizes) ? STATUS_OK : status_no_memory();
 }
 
-enum status groups_make(struct groups *groups, const struct profile *profile, enum group_key key)
+static enum status start_groups(struct groups *groups, const struct profile *profile)
 {
     *groups = (struct groups){.profile = profile_create(),
                               .group_of = g_new(uint32_t, profile->node_count),
                               .outermost = g_new0(bool, profile->node_count)};
-    enum status status = groups->profile ? assign_nodes(groups, profile, key) : status_no_memory();
-    if (!status)
-        status = profile_copy_metrics(groups->profile, profile);
-    if (status)
-        return status;
-    mark_outermost(groups, profile);
+    return groups->profile ? STATUS_OK : status_no_memory();
+}
+
+static enum status add_nodes(struct groups *groups, const struct profile *profile)
+{
+    enum status status = profile_copy_metrics(groups->profile, profile);
     groups->only_sums = g_new0(bool, groups->profile->node_count);
     groups->times_in_run = g_new0(double, groups->profile->node_count);
     g_autofree double *times = tree_times_in_run(profile);
@@ -103,6 +127,25 @@ enum status groups_make(struct groups *groups, const struct profile *profile, en
             groups->times_in_run[groups->group_of[node]] += times[node];
     }
     return status;
+}
+
+enum status groups_make(struct groups *groups, const struct profile *profile, enum group_key key)
+{
+    enum status status = start_groups(groups, profile);
+    if (!status)
+        status = assign_nodes(groups, profile, key);
+    if (status)
+        return status;
+    mark_outermost(groups, profile);
+    return add_nodes(groups, profile);
+}
+
+enum status groups_of_callers(struct groups *groups, const struct callers *callers)
+{
+    enum status status = start_groups(groups, callers->profile);
+    if (!status)
+        status = assign_sets(groups, callers);
+    return status ? status : add_nodes(groups, callers->profile);
 }
 
 /* Gives `tally` a node for each group that has only sums, and leads that group's nodes to it. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/profile_file.h"
+#include "tools/analysis/callers.h"
 
 enum group_key {
     GROUP_BY_NAME, /* every node of the tree, by kind and name */
@@ -25,6 +26,10 @@ struct groups {
 
 /* Reads no rank. `groups` must be cleared, on failure too. */
 enum status groups_make(struct groups *groups, const struct profile *profile, enum group_key key);
+
+/* The same with a group for each set, of that set's number. Its site is that of the frame which
+ * tells it apart. It lacks the sizes of messages where it has only some of a call's paths. */
+enum status groups_of_callers(struct groups *groups, const struct callers *callers);
 
 /* Completes the spreads from every rank's rows, if the file has them all. */
 enum status groups_measure_spreads(struct groups *groups, struct profile_file *file);

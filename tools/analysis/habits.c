@@ -9,7 +9,7 @@ enum { NEAR_BYTES = 1024 }; /* without symbols, sites this close are taken for o
 /* Of the run. Where a rank that hardly works does so says nothing about it. */
 static const double least_work = 0.2;
 
-static bool frames_share_function(const struct site *a, const struct site *b)
+static bool lie_in_one_function(const struct site *a, const struct site *b)
 {
     if (a->module != b->module || strcmp(a->function, b->function) != 0)
         return false;
@@ -24,7 +24,7 @@ bool sites_share_function(const struct inquiry *inquiry, uint32_t a, uint32_t b)
     a = inquiry_site(inquiry, a)->site;
     b = inquiry_site(inquiry, b)->site;
     for (; a != NONE && b != NONE; a = frames[a].caller, b = frames[b].caller)
-        if (!frames_share_function(&frames[a], &frames[b]))
+        if (!lie_in_one_function(&frames[a], &frames[b]))
             return false;
     return a == b;
 }

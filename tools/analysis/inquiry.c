@@ -10,12 +10,14 @@ enum { WIDEST_LABEL = 90 };
 enum { LEAST_POLLS = 10000, POLLS_PER_MESSAGE = 10 }; /* at one site, per rank */
 
 static const double longest_spin_gap = 2e3; /* between two polls */
+static const double nearly_all = 0.95;
 
 void finding_clear(struct finding *finding)
 {
     g_free(finding->where);
     g_free(finding->text);
     g_free(finding->evidence);
+    g_free(finding->place.passage.text);
 }
 
 bool inquiry_add(struct inquiry *inquiry, struct finding finding)
@@ -83,9 +85,32 @@ double count_messages(const struct node *node, int classes)
 char *inquiry_label(const struct inquiry *inquiry, const struct node *node)
 {
     g_autoptr(GString) label = g_string_new(NULL);
-    label_group(label, inquiry->profile, node);
+    uint32_t set = inquiry->callers.set_of[node - inquiry->profile->nodes];
+    if (set == NONE)
+        label_group(label, inquiry->profile, node);
+    else
+        callers_label(label, &inquiry->callers, set);
     g_autofree char *safe = text_safe(label->str);
     return text_shorten(safe, WIDEST_LABEL);
+}
+
+char *inquiry_site_label(const struct inquiry *inquiry, uint32_t site, uint32_t metric)
+{
+    const struct profile *profile = inquiry->profile;
+    const struct callers *callers = &inquiry->callers;
+    g_autofree double *sums = g_new0(double, callers->sets->len);
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        size_t call = (size_t)(call_of(profile, &profile->nodes[i]) - profile->nodes);
+        if (callers_count(callers, i) &&
+            (inquiry->sites.group_of[i] == site || inquiry->sites.group_of[call] == site))
+            sums[callers->set_of[i]] += 1 + (double)profile_spread(profile, metric, i).sum;
+    }
+    struct leader sets = {0};
+    for (uint32_t set = 0; set < callers->sets->len; set++)
+        leader_add(&sets, set, sums[set]);
+    g_autofree char *label =
+        inquiry_label(inquiry, &profile->nodes[callers_set(callers, sets.index)->node]);
+    return g_strconcat(label, sets.largest < nearly_all * sets.sum ? " and elsewhere" : "", NULL);
 }
 
 const struct node *inquiry_site_node(const struct inquiry *inquiry, uint32_t site, uint32_t metric)
@@ -115,7 +140,7 @@ struct finding inquiry_site_finding(const struct inquiry *inquiry, uint32_t site
 {
     return (struct finding){.rank =
                                 profile_spread(inquiry->sites.profile, METRIC_TIME, site).max_rank,
-                            .where = inquiry_label(inquiry, inquiry_site(inquiry, site)),
+                            .where = inquiry_site_label(inquiry, site, metric),
                             .node = inquiry_site_node(inquiry, site, metric)};
 }
 

@@ -13,8 +13,9 @@ struct inquiry {
     const struct profile *profile;
     struct wait_total job; /* see job_waits_read() */
     struct outside outside;
-    struct groups sites;
-    GArray *ranks; /* of struct rank, without parts: all, or those around the busiest */
+    struct callers callers;
+    struct groups sites; /* for the kinds that compare ranks, those are the callers' sets */
+    GArray *ranks;       /* of struct rank, without parts: all, or those around the busiest */
     const struct rank *busiest; /* one of those */
 
     /* These three are there only where ranks can be compared. */
@@ -48,7 +49,7 @@ bool inquiry_add(struct inquiry *inquiry, struct finding finding);
 
 double inquiry_mean_total(const struct inquiry *inquiry, enum total total);
 
-/* A site is a group of `sites`: one MPI function at one place. */
+/* A site is a group of `sites`: one MPI function at one place, or a set of its callers. */
 static inline const struct node *inquiry_site(const struct inquiry *inquiry, uint32_t site)
 {
     return &inquiry->sites.profile->nodes[site];
@@ -77,8 +78,13 @@ static inline bool inquiry_doubts(double estimate, double error)
 /* Of a node's messages, those in the lowest `classes` size classes. */
 double count_messages(const struct node *node, int classes);
 
-/* Of a site or node: "MPI_Send at solve heat.c:42", shortened if long. Freed with g_free(). */
+/* Of a node or a call path: "MPI_Send at solve heat.c:42", shortened if long. Freed with g_free().
+ */
 char *inquiry_label(const struct inquiry *inquiry, const struct node *node);
+
+/* The same of a site. It names the caller with the most of a metric, and says if there are others.
+ */
+char *inquiry_site_label(const struct inquiry *inquiry, uint32_t site, uint32_t metric);
 
 /* The site's path with the most of a metric. */
 const struct node *inquiry_site_node(const struct inquiry *inquiry, uint32_t site, uint32_t metric);

@@ -259,7 +259,7 @@ static double onset(const struct trial *trial, const struct slowdown *slowdown)
     return (double)window->bin.start + fmin(time, duration(&window->bin));
 }
 
-/* What the listed code before one node adds up to. */
+/* What the listed code before one call path, or call, adds up to. */
 static struct bin_code code_in(const struct trial *trial, struct part part, const struct rank *rank,
                                uint32_t node)
 {
@@ -270,7 +270,7 @@ static struct bin_code code_in(const struct trial *trial, struct part part, cons
         while (index < part.end && trial->phase->windows[index]->end <= code->bin)
             index++;
         if (index < part.end && trial->phase->windows[index]->first <= code->bin &&
-            code->node == node) {
+            bin_code_call(code) == node) {
             sum.calls += code->calls;
             sum.time_before += code->time_before;
         }
@@ -289,13 +289,13 @@ static uint32_t grown_code(const struct trial *trial, const struct rank *rank, d
         if (code->bin < window->first || code->bin >= window->end)
             continue;
         tried++;
-        struct bin_code base = code_in(trial, trial->base, rank, code->node);
-        struct bin_code slow = code_in(trial, trial->slow, rank, code->node);
+        struct bin_code base = code_in(trial, trial->base, rank, bin_code_call(code));
+        struct bin_code slow = code_in(trial, trial->slow, rank, bin_code_call(code));
         double grown = (double)slow.time_before -
                        (double)slow.calls * (double)base.time_before / fmax((double)base.calls, 1);
         if (grown > most) {
             most = grown;
-            node = code->node;
+            node = bin_code_call(code);
         }
     }
     return node;

@@ -95,8 +95,9 @@ static void find_culprit(struct piece *piece, const struct inquiry *inquiry,
 
 static uint32_t cause_site(const struct inquiry *inquiry, const struct wait *wait)
 {
-    return wait->cause_node == NONE ? inquiry_finalize(inquiry)
-                                    : inquiry->sites.group_of[wait->cause_node];
+    return wait->cause_node == NONE
+               ? inquiry_finalize(inquiry)
+               : callers_set_of(&inquiry->callers, wait->cause_node, wait->cause_path);
 }
 
 /* The piece that caused a wait; or null. */
@@ -136,7 +137,8 @@ static void add_waits(struct pieces *pieces, const struct inquiry *inquiry,
         const struct panelist *peer = panel_find(inquiry->panel, wait->peer);
         if (member->role == piece->role && peer && peer->role != piece->role)
             waiters->relayed += time;
-        uint32_t site = wait->node == NONE ? NONE : inquiry->sites.group_of[wait->node];
+        uint32_t site =
+            wait->node == NONE ? NONE : callers_set_of(&inquiry->callers, wait->node, wait->path);
         if (!wait->late_receiver || site == NONE)
             continue;
         waiters->late_receiver += time;
@@ -346,8 +348,9 @@ void pieces_destroy(struct pieces *pieces)
 struct finding piece_finding(const struct inquiry *inquiry, uint32_t site, int32_t rank)
 {
     if (site == inquiry_finalize(inquiry))
-        return (struct finding){.rank = rank, .where = g_strdup("the code before MPI_Finalize")};
-    char *label = inquiry_label(inquiry, inquiry_site(inquiry, site));
+        return (struct finding){
+            .rank = rank, .where = g_strdup("the code before MPI_Finalize"), .before = true};
+    char *label = inquiry_site_label(inquiry, site, METRIC_TIME_BEFORE);
     struct finding finding = {.rank = rank,
                               .where = g_strdup_printf("the code before %s", label),
                               .node = inquiry_site_node(inquiry, site, METRIC_TIME_BEFORE),

@@ -1,6 +1,6 @@
 #include "tools/analysis/quote.h"
 
-#include "tools/analysis/tree.h"
+#include "tools/analysis/picking.h"
 
 #include <math.h>
 
@@ -11,14 +11,14 @@ static GArray *pick_nodes(const struct profile *profile, const char *text, uint3
 {
     GArray *nodes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autofree bool *covered = g_new0(bool, profile->node_count);
-    g_autoptr(GString) scratch = g_string_new(NULL);
-    for (uint32_t i = 0; text && i < profile->node_count; i++) {
+    g_autofree bool *picked = g_new0(bool, profile->node_count);
+    if (text)
+        pick_exactly(profile, text, picked);
+    for (uint32_t i = 0; i < profile->node_count; i++) {
         uint32_t parent = profile_enclosing(profile, i);
         bool is_inside = parent != NONE && covered[parent];
-        bool is_picked = node_is_on_host(&profile->nodes[i]) &&
-                         node_answers_to(profile, &profile->nodes[i], text, scratch);
-        covered[i] = is_inside || is_picked;
-        if (is_picked && !(is_inside && metric_includes_children(&profile->metrics[metric])))
+        covered[i] = is_inside || picked[i];
+        if (picked[i] && !(is_inside && metric_includes_children(&profile->metrics[metric])))
             g_array_append_val(nodes, i);
     }
     return nodes;

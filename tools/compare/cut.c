@@ -1,8 +1,10 @@
 #include "tools/compare/cut.h"
 
 #include "io/export/own_values.h"
+#include "io/landmarks.h"
 #include "tools/analysis/tree.h"
 #include "tools/compare/match.h"
+#include "tools/compare/splitting.h"
 
 #include <math.h>
 
@@ -19,7 +21,9 @@ static const double nearly_all = 0.9;
 
 struct builder {
     struct lineup *lineup;
-    uint32_t **places;            /* by run and node */
+    uint32_t **places; /* by run and node */
+    uint32_t place_count;
+    bool *splits;                 /* by place: its callers have terms of their own */
     bool has_before;              /* some term is the code before a call */
     struct call_waiting *waiting; /* by node of the run that is being added */
 };
@@ -63,7 +67,7 @@ static void add_time(struct share *share, uint128 sum, struct spread spread, uin
 static void add_presence(struct share *share, const struct profile *profile, uint32_t node)
 {
     double presence = (double)profile->nodes[node].ranks_present / MAX(profile->rank_count, 1);
-    share->node = node;
+    share->node = MIN(node_part_of(&profile->nodes[node]), node);
     share->presence = fmin(share->presence + presence, 1);
 }
 
@@ -136,7 +140,7 @@ static void add_before(const struct builder *builder, size_t run, uint32_t node)
         share->suspected += spread_mean(caused, profile->rank_count);
         if (main_share_of(profile, node) > nearly_all)
             add_critical(share, spread_of_role(profile, ROLE_CRITICAL_BEFORE, node));
-    } else if (profile->nodes[node].classes & CALL_COLLECTIVE) {
+    } else if (profile->nodes[share->node].classes & CALL_COLLECTIVE) {
         share->suspected = fmin(share->suspected + builder->waiting[node].main,
                                 fmin(profile->rank_count - 1.0, most_swing) * share->time);
     }
@@ -157,7 +161,7 @@ static void add_call(const struct builder *builder, size_t run, uint32_t node)
     struct share *share = share_at(builder, run, node, false);
     const struct call_waiting *waiting = &builder->waiting[node];
     share->waiting += waiting->main + waiting->others;
-    share_around(builder, run, node)->waiting += waiting->spin;
+    share_around(builder, run, share->node)->waiting += waiting->spin;
     if (!builder->lineup->sampled)
         add_before(builder, run, node);
 }
@@ -181,7 +185,7 @@ static void add_timed(const struct builder *builder, size_t run, uint32_t node)
     add_node(share, profile, node, METRIC_SELF_TIME);
     for (uint32_t metric = METRIC_BYTES_SENT; metric <= METRIC_BYTES_READ; metric++)
         share->bytes += profile_spread(profile, metric, node).sum;
-    enum node_kind kind = profile->nodes[node].kind;
+    enum node_kind kind = profile->nodes[share->node].kind;
     if (kind == NODE_MPI)
         add_call(builder, run, node);
     else
@@ -233,7 +237,7 @@ static int32_t most_awaited_rank(const struct profile *profile)
     struct spread most = {0};
     for (uint32_t i = 0; i < profile->node_count; i++) {
         struct spread caused = spread_of_role(profile, ROLE_CAUSED_WAIT, i);
-        if (caused.sum > most.sum)
+        if (caused.sum > most.sum && profile->nodes[i].kind == NODE_MPI)
             most = caused;
     }
     return leading_rank(most);
@@ -245,6 +249,8 @@ static double rest_of_path(const struct run *run, bool with_regions)
     const struct profile *profile = run->profile;
     double rest = run_time(run);
     for (uint32_t i = 0; i < profile->node_count; i++) {
+        if (kind_is(profile->nodes[i].kind, KIND_PART))
+            continue;
         if (with_regions || profile->nodes[i].kind == NODE_MPI)
             rest -= (double)spread_of_role(profile, ROLE_CRITICAL_TIME, i).sum;
         if (!with_regions)
@@ -276,6 +282,8 @@ static void add_final(const struct lineup *lineup, size_t run)
     const struct profile *profile = lineup->runs[run].profile;
     uint128 rest = profile->totals[TOTAL_USEFUL].sum;
     for (uint32_t i = 0; i < profile->node_count; i++) {
+        if (kind_is(profile->nodes[i].kind, KIND_PART))
+            continue;
         double before = (double)profile_spread(profile, METRIC_TIME_BEFORE, i).sum;
         before = fmin(before * main_share_of(profile, i), 0x1p127);
         rest -= node_starts_mpi(&profile->nodes[i]) ? 0 : MIN((uint128)before, rest);
@@ -289,6 +297,45 @@ static void add_final(const struct lineup *lineup, size_t run)
         final->critical = rest_of_path(&lineup->runs[run], false);
 }
 
+static bool is_split(const struct builder *builder, size_t run, uint32_t node)
+{
+    return builder->splits[builder->places[run][node]];
+}
+
+static bool has_terms(const struct builder *builder, size_t run, uint32_t index)
+{
+    const struct node *nodes = builder->lineup->runs[run].profile->nodes, *node = &nodes[index];
+    if (kind_is(node->kind, KIND_PART))
+        return is_split(builder, run, node->parent) && !node_starts_mpi(&nodes[node->parent]);
+    return node_is_on_host(node) && part_of(node) != PART_SAMPLED && !node_starts_mpi(node) &&
+           !is_split(builder, run, index);
+}
+
+/* Gives the terms of calls, or those of the code before them, their heaviest callers. */
+static void add_callers(const struct builder *builder, size_t run, bool before)
+{
+    const struct profile *profile = builder->lineup->runs[run].profile;
+    const uint32_t *places = builder->places[run];
+    uint32_t metric = before ? METRIC_TIME_BEFORE : METRIC_SELF_TIME;
+    g_autofree double *times = g_new0(double, builder->place_count);
+    for (uint32_t i = 0; i < profile->node_count; i++)
+        if (profile->nodes[i].kind == NODE_CALL_PATH)
+            times[places[i]] +=
+                spread_mean(profile_spread(profile, metric, i), profile->rank_count);
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        uint32_t call = node_part_of(&profile->nodes[i]);
+        if (call == NONE)
+            continue;
+        bool is_apart = is_split(builder, run, call);
+        struct share *share = share_at(builder, run, is_apart ? i : call, before);
+        if (share->path != NONE && times[places[i]] <= times[places[share->path]])
+            continue;
+        share->path = i;
+        share->is_one_caller = is_apart;
+        share->has_other_callers = times[places[i]] < nearly_all * share->time;
+    }
+}
+
 /* Returns how long the mean rank's main thread waits. */
 static double add_run(struct builder builder, size_t run)
 {
@@ -296,11 +343,13 @@ static double add_run(struct builder builder, size_t run)
     builder.waiting = waiting_by_node(profile, builder.lineup->evidence);
     double waiting = final_waiting_of(profile);
     for (uint32_t i = 0; i < profile->node_count; i++) {
-        const struct node *node = &profile->nodes[i];
-        if (node_is_on_host(node) && part_of(node) != PART_SAMPLED && !node_starts_mpi(node))
+        if (has_terms(&builder, run, i))
             add_timed(&builder, run, i);
-        waiting += builder.waiting[i].main + builder.waiting[i].spin;
+        if (profile->nodes[i].kind == NODE_MPI)
+            waiting += builder.waiting[i].main + builder.waiting[i].spin;
     }
+    for (int before = 0; before < TERMS_PER_PLACE && lineup_has_paths(builder.lineup); before++)
+        add_callers(&builder, run, before);
     g_free(builder.waiting);
     add_outside(builder.lineup, run);
     if (builder.lineup->sampled)
@@ -323,7 +372,8 @@ static void add_term(const struct builder *builder, size_t slot)
     struct term term = {.part = slot == SLOT_FINAL ? PART_BEFORE : PART_OUTSIDE,
                         .region = NONE,
                         .shares = shares,
-                        .node = node};
+                        .node = node,
+                        .last = &shares[run]};
     if (node != NONE) {
         term.profile = lineup->runs[run].profile;
         const struct node *nodes = term.profile->nodes;
@@ -354,6 +404,8 @@ static void add_awaited(const struct lineup *lineup, size_t run)
     g_autoptr(GHashTable) by_rank = g_hash_table_new_full(g_int_hash, g_int_equal, g_free, g_free);
     double final = final_waiting_of(profile), others = 0;
     for (uint32_t i = 0; i < profile->node_count; i++) {
+        if (kind_is(profile->nodes[i].kind, KIND_PART))
+            continue;
         struct spread caused = spread_of_role(profile, ROLE_CAUSED_WAIT, i);
         double most = (double)caused.max / profile->rank_count;
         double next = fmin(most, spread_mean(caused, profile->rank_count) - most);
@@ -383,12 +435,16 @@ void cut_into_terms(struct lineup *lineup)
     for (size_t run = 0; run < count && !lineup->sampled; run++)
         builder.has_before |=
             packed_has_values(&profiles[run]->metrics[METRIC_TIME_BEFORE].spreads);
-    size_t slots =
-        FIRST_PLACE_SLOT + (size_t)match_places(profiles, count, places) * TERMS_PER_PLACE;
+    builder.place_count = match_places(profiles, count, places);
+    builder.splits = choose_splits(lineup, places, builder.place_count);
+    size_t slots = FIRST_PLACE_SLOT + (size_t)builder.place_count * TERMS_PER_PLACE;
     lineup->storage = g_new(struct share, slots * count);
     for (size_t i = 0; i < slots * count; i++)
-        lineup->storage[i] = (struct share){
-            .node = NONE, .critical = INFINITY, .awaited = INFINITY, .causing_rank = -1};
+        lineup->storage[i] = (struct share){.node = NONE,
+                                            .path = NONE,
+                                            .critical = INFINITY,
+                                            .awaited = INFINITY,
+                                            .causing_rank = -1};
     for (size_t run = 0; run < count; run++)
         lineup->waiting[run] = add_run(builder, run);
     for (size_t slot = 0; slot < slots; slot++)
@@ -398,4 +454,5 @@ void cut_into_terms(struct lineup *lineup)
             add_awaited(lineup, run);
         g_free(places[run]);
     }
+    g_free(builder.splits);
 }

@@ -1,6 +1,7 @@
 #include "tools/compare/match.h"
 
-#include <glib.h>
+#include "io/landmarks.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -40,36 +41,50 @@ static const char *module_name(const struct profile *profile, uint32_t module)
     return program && program->type == FACT_TEXT && strcmp(program->text, name) == 0 ? "/" : name;
 }
 
-static void append_trait(GString *text, const struct profile *profile, const struct site *site,
+static void append_trait(GString *text, const struct profile *profile, struct frame frame,
                          enum trait trait)
 {
+    const struct site *site = frame.site;
+    uint32_t line = frame.source.line;
     if (trait == TRAIT_FUNCTION)
-        g_string_append(text, site->function);
-    else if (trait == TRAIT_FILE && site->line)
-        g_string_append(text, basename(site->file));
+        g_string_append(text, frame.source.function);
+    else if (trait == TRAIT_FILE && line)
+        g_string_append(text, basename(frame.source.file));
     else if (trait == TRAIT_FILE)
         g_string_append(text, module_name(profile, site->module));
     else if (trait == TRAIT_POSITION)
-        g_string_append_printf(text, "%016" PRIx64, site->line ? site->line : site->offset);
+        g_string_append_printf(text, "%016" PRIx64, line ? line : site->offset);
     else if (site->module != NONE)
         g_string_append(text, profile->modules[site->module].build_id);
 }
 
-static struct spot spot_of(struct matching *matching, const struct profile *profile, uint32_t node)
+static void append_sites(GString *text, const struct profile *profile, uint32_t index,
+                         enum trait trait)
 {
     enum { MOST_FRAMES = 16 };
+    for (int frame = 0; index != NONE && frame < MOST_FRAMES; frame++) {
+        const struct site *site = &profile->sites[index];
+        struct source_frame source = {site->function, site->file, site->line, site->is_own};
+        append_trait(text, profile, (struct frame){site, source}, trait);
+        index = site->caller;
+    }
+}
+
+static struct spot spot_of(struct matching *matching, const struct profile *profile, uint32_t node)
+{
     struct spot spot = {.node = &profile->nodes[node], .place = NONE};
     spot.calls = profile_spread(profile, METRIC_CALLS, node).sum;
     spot.bytes = profile_spread(profile, METRIC_BYTES_SENT, node).sum +
                  profile_spread(profile, METRIC_BYTES_RECEIVED, node).sum;
     g_autoptr(GString) text = g_string_new(NULL);
+    bool is_path = spot.node->kind == NODE_CALL_PATH;
+    struct frame caller = is_path ? caller_of(profile, spot.node) : (struct frame){0};
     for (enum trait trait = 0; trait < TRAITS; trait++) {
-        uint32_t site = spot.node->site;
         g_string_truncate(text, 0);
-        for (int frame = 0; site != NONE && frame < MOST_FRAMES; frame++) {
-            append_trait(text, profile, &profile->sites[site], trait);
-            site = profile->sites[site].caller;
-        }
+        if (caller.site)
+            append_trait(text, profile, caller, trait);
+        else if (!is_path)
+            append_sites(text, profile, spot.node->site, trait);
         spot.traits[trait] = g_string_chunk_insert_const(matching->text, text->str);
     }
     return spot;
@@ -254,7 +269,7 @@ static uint32_t *match_profile(struct matching *matching, const struct profile *
     for (uint32_t node = 0; node < profile->node_count; node++) {
         uint32_t parent = profile->nodes[node].parent;
         places[node] = NONE;
-        if (!node_kind_in_tree(profile->nodes[node].kind))
+        if (!kind_is(profile->nodes[node].kind, KIND_IN_TREE | KIND_PART))
             continue;
         depths[node] = parent == NONE ? 0 : MIN(depths[parent] + 1, levels->len);
         g_array_append_val(level_at(levels, depths[node], sizeof node), node);

@@ -65,6 +65,22 @@ int32_t share_rank_at_fault(const struct share *slower, const struct share *fast
     return slower->excess - faster->excess > size / 2 ? slower->slowest_rank : -1;
 }
 
+/* A call in the user's own code needs no caller, unless it is only some of the calls there. */
+static void label_share(GString *label, const struct profile *profile, const struct share *share)
+{
+    const struct node *call = &profile->nodes[share->node];
+    if (share->is_one_caller) {
+        const struct node *path = &profile->nodes[share->path];
+        label_call_via(label, profile, path, caller_of(profile, path));
+    } else if (share->path == NONE || call->site == NONE || profile->sites[call->site].is_own ||
+               profile->sites[call->site].caller != NONE) {
+        label_node(label, profile, share->node);
+    } else {
+        label_call(label, profile, &profile->nodes[share->path]);
+        g_string_append(label, share->has_other_callers ? " and elsewhere" : "");
+    }
+}
+
 char *term_label(const struct term *term)
 {
     const struct profile *profile = term->profile;
@@ -78,7 +94,7 @@ char *term_label(const struct term *term)
     } else {
         label_path(label, profile, profile->nodes[node].parent);
         g_string_append(label, profile->nodes[node].parent == NONE ? "" : "/");
-        label_node(label, profile, node);
+        label_share(label, profile, term->last);
     }
     return g_string_free(label, FALSE);
 }

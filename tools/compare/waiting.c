@@ -162,6 +162,28 @@ static void use_measures(const struct profile *profile, struct call_waiting *wai
     }
 }
 
+static double part_of_call(const struct profile *profile, uint32_t metric, uint32_t path)
+{
+    double whole = mean_of(profile, metric, profile->nodes[path].parent);
+    return whole > 0 ? mean_of(profile, metric, path) / whole : 0;
+}
+
+static void share_among_paths(const struct profile *profile, struct call_waiting *waiting,
+                              enum evidence evidence)
+{
+    uint32_t wait = evidence >= EVIDENCE_WAITS ? profile_find_role(profile, ROLE_WAIT_TIME) : NONE;
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        uint32_t call = node_part_of(&profile->nodes[i]);
+        if (call == NONE)
+            continue;
+        uint32_t guide = mean_of(profile, wait, call) > 0 ? wait : METRIC_MAIN_TIME;
+        waiting[i] = (struct call_waiting){
+            waiting[call].main * part_of_call(profile, guide, i),
+            waiting[call].others * part_of_call(profile, METRIC_TIME, i),
+            waiting[call].spin * part_of_call(profile, METRIC_TIME_BEFORE, i)};
+    }
+}
+
 struct call_waiting *waiting_by_node(const struct profile *profile, enum evidence evidence)
 {
     struct call_waiting *waiting = g_new0(struct call_waiting, profile->node_count);
@@ -177,5 +199,6 @@ struct call_waiting *waiting_by_node(const struct profile *profile, enum evidenc
     add_imbalance(profile, waiting);
     if (evidence >= EVIDENCE_WAITS)
         use_measures(profile, waiting);
+    share_among_paths(profile, waiting, evidence);
     return waiting;
 }

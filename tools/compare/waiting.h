@@ -22,7 +22,8 @@ struct call_waiting {
     double spin;   /* between the polls of a loop that does nothing else: part of `time_before` */
 };
 
-/* By node, freed with g_free(). Uses no more than `evidence`, which the profile must have. */
+/* By node, with call paths too; freed with g_free(). Uses no more than `evidence`, which the
+ * profile must have. */
 struct call_waiting *waiting_by_node(const struct profile *profile, enum evidence evidence);
 
 /* How much more the busiest rank works than the mean one, which must wait for that long. */

@@ -15,18 +15,20 @@ struct group {
 };
 
 /* How many of the keys must be equal. */
-enum likeness { SAME_PLACE = 4, SAME_ENVELOPE = 7, SAME_THREAD = 8 };
+enum likeness { SAME_PLACE = 5, SAME_ENVELOPE = 8, SAME_THREAD = 9 };
 
 static int compare(const struct sighting *a, const struct sighting *b, enum likeness likeness)
 {
-    const int orders[SAME_THREAD] = {COMPARE(a->position.thread != 0, b->position.thread != 0),
-                                     COMPARE(a->life, b->life),
-                                     COMPARE(a->activity, b->activity),
-                                     COMPARE(a->position.node, b->position.node),
-                                     COMPARE(a->position.peer, b->position.peer),
-                                     peers_compare(&a->position.peers, &b->position.peers),
-                                     COMPARE(a->position.tag, b->position.tag),
-                                     COMPARE(a->rank, b->rank)};
+    const int orders[SAME_THREAD] = {
+        COMPARE(a->position.thread != 0, b->position.thread != 0),
+        COMPARE(a->life, b->life),
+        COMPARE(a->activity, b->activity),
+        COMPARE(position_call(&a->position), position_call(&b->position)),
+        COMPARE(a->previous, b->previous),
+        COMPARE(a->position.peer, b->position.peer),
+        peers_compare(&a->position.peers, &b->position.peers),
+        COMPARE(a->position.tag, b->position.tag),
+        COMPARE(a->rank, b->rank)};
     for (unsigned key = 0; key < likeness; key++)
         if (orders[key])
             return orders[key];
@@ -137,11 +139,13 @@ static void add_row(struct table *table, struct group group, const struct profil
     g_autoptr(GString) call = g_string_new(NULL);
     g_autoptr(GString) path = g_string_new(NULL);
     if (first->activity == ACTIVITY_CALL) {
-        label_node(call, profile, node);
+        label_apart(call, profile, position_call(&first->position));
         node = profile->nodes[node].parent;
     } else {
         g_string_append(call,
                         first->activity == ACTIVITY_FINALIZE ? "MPI_Finalize" : "outside MPI");
+        if (first->previous != NONE)
+            label_apart(g_string_append(call, ", after "), profile, first->previous);
     }
     label_path(path, profile, node);
     add_ranks(table, group);

@@ -25,6 +25,14 @@ static bool is_in_mpi(const struct survey *survey, const struct position *positi
 }
 
 /* `seen` is the main thread's sighting, should the rank have no position for it. */
+static uint32_t last_call_of(const struct rank *rank)
+{
+    for (uint32_t i = 0; i < rank->predecessor_count; i++)
+        if (rank->predecessors[i].node == NONE)
+            return predecessor_call(&rank->predecessors[i]);
+    return NONE;
+}
+
 static enum status add_rank(struct survey *survey, const struct rank *rank, struct sighting seen)
 {
     seen.rank = rank->id;
@@ -32,7 +40,7 @@ static enum status add_rank(struct survey *survey, const struct rank *rank, stru
     seen.threaded = rank->totals[TOTAL_THREAD_MPI] > 0;
     for (uint32_t i = 0; i < rank->position_count; i++)
         seen.threaded |= rank->positions[i].thread != 0 && is_in_mpi(survey, &rank->positions[i]);
-    seen.position.node = NONE;
+    seen.previous = seen.position.node = seen.position.path = NONE;
     seen.position.peer = PEER_UNKNOWN;
     seen.position.tag = TAG_UNKNOWN;
     unsigned main_thread = survey->sightings->len;
@@ -42,6 +50,8 @@ static enum status add_rank(struct survey *survey, const struct rank *rank, stru
         struct sighting thread = seen;
         thread.position = rank->positions[i];
         thread.activity = is_in_mpi(survey, &thread.position) ? ACTIVITY_CALL : ACTIVITY_OUTSIDE;
+        if (thread.position.thread == 0 && thread.activity == ACTIVITY_OUTSIDE)
+            thread.previous = last_call_of(rank);
         if (thread.position.thread != 0)
             g_array_append_val(survey->sightings, thread);
         else if (thread.activity == ACTIVITY_CALL || seen.activity != ACTIVITY_FINALIZE)

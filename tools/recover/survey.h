@@ -31,6 +31,7 @@ struct sighting {
     enum life life;
     enum activity activity;
     struct position position; /* its node is one of the survey's profile */
+    uint32_t previous;        /* the call path or call that a main thread outside MPI left last */
     uint64_t date;            /* of the sighting, in nanoseconds since 1970 */
     uint64_t assumed;         /* the last nanoseconds of that, in which it may have been dead */
     bool finished;            /* it made all of its MPI calls */

@@ -21,9 +21,11 @@ static void print_link(const struct survey *survey, const struct sighting *link,
                                units_time((double)at->nanoseconds).text,
                                at->node == NONE ? "" : ", in ");
         label_path(text, survey->profile, at->node);
+        if (link->previous != NONE)
+            label_apart(g_string_append(text, ", since "), survey->profile, link->previous);
     } else {
         g_string_append(text, "waits in ");
-        label_node(text, survey->profile, at->node);
+        label_apart(text, survey->profile, position_call(at));
         if (next)
             g_string_append_printf(text, " for rank %d", next->rank);
         if (at->tag >= 0)

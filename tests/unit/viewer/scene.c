@@ -270,6 +270,7 @@ void scene_wait(struct scene *scene, int rank, struct wait wait, double seconds)
     struct rank *own = scene_rank(scene, rank);
     assert_in_range(own->wait_count, 0, WAITS_KEPT - 1);
     wait.time = (uint64_t)llround(seconds * 1e9);
+    wait.path = wait.cause_path = NONE;
     own->waits[own->wait_count++] = wait;
     scene_infer(scene, rank, wait.node, ROLE_WAIT_TIME, seconds);
     if (wait.late_receiver)

@@ -32,7 +32,7 @@ struct story {
     bool has_path;   /* the profile has the code before each call, and its part of the path */
 };
 
-static struct call call_of(const struct story *story, int index, int rank)
+static struct call story_call(const struct story *story, int index, int rank)
 {
     struct call call = story->call(index, rank);
     uint64_t hash = hash_add(hash_add(hash_add(1, story->seed), (uint64_t)index), (uint64_t)rank);
@@ -76,7 +76,7 @@ static void play_rank(const struct story *story, const double *lengths, uint64_t
     struct mixture mixture = {0};
     rank->totals[TOTAL_RUN] = rank->totals[TOTAL_MPI] = rank->totals[TOTAL_USEFUL] = 0;
     for (int index = 0; index < story->calls; index++) {
-        struct call call = call_of(story, index, rank->id);
+        struct call call = story_call(story, index, rank->id);
         struct bin next = bin_of(story, call, lengths[index]);
         next.start = rank->totals[TOTAL_RUN];
         if (index && rank->bins[rank->bin_count - 1].start / width == next.start / width) {
@@ -101,19 +101,19 @@ static void play_calls(const struct story *story, struct scene *scene)
         int last = 0;
         double sum = 0;
         for (int rank = 0; rank < story->ranks; rank++) {
-            double work = call_of(story, index, rank).work;
+            double work = story_call(story, index, rank).work;
             scene_work(scene, rank, NONE, work / 1e9);
-            last = work > call_of(story, index, last).work ? rank : last;
+            last = work > story_call(story, index, last).work ? rank : last;
             sum += work;
         }
-        struct call call = call_of(story, index, last);
+        struct call call = story_call(story, index, last);
         scene_meet(scene, call.path, NONE);
         scene_infer(scene, last, call.path, ROLE_CRITICAL_BEFORE, call.work / 1e9);
         scene_infer(scene, last, call.path, ROLE_CAUSED_WAIT,
                     (story->ranks * call.work - sum) / 1e9);
         for (int rank = 0; rank < story->ranks; rank++)
             scene_infer(scene, rank, call.path, ROLE_WAIT_TIME,
-                        (call.work - call_of(story, index, rank).work) / 1e9);
+                        (call.work - story_call(story, index, rank).work) / 1e9);
     }
 }
 
@@ -126,7 +126,7 @@ static struct scene *play(struct story story)
     double run = 0;
     for (int index = 0; index < story.calls; index++) {
         for (int rank = 0; rank < story.ranks; rank++)
-            lengths[index] = MAX(lengths[index], call_of(&story, index, rank).work);
+            lengths[index] = MAX(lengths[index], story_call(&story, index, rank).work);
         run += lengths[index];
     }
     if (story.has_path)

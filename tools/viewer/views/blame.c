@@ -10,7 +10,7 @@ struct entry {
 static uint32_t cause_row(const struct blame_list *list, const struct wait *wait)
 {
     if (wait->cause_node != NONE)
-        return list->row_of[wait->cause_node];
+        return list->row_of[wait->cause_path == NONE ? wait->cause_node : wait->cause_path];
     return wait->cause_key ? NONE : FINALIZE_ROW;
 }
 
@@ -19,13 +19,14 @@ void blame_list_add(struct blame_list *list, const struct rank *rank)
     if (!list->entries)
         list->entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
     for (const struct wait *wait = rank->waits; wait < rank->waits + rank->wait_count; wait++) {
-        struct entry entry = {.row = wait->node == NONE ? FINALIZE_ROW : list->row_of[wait->node],
+        uint32_t call = wait->path == NONE ? wait->node : wait->path;
+        struct entry entry = {.row = call == NONE ? FINALIZE_ROW : list->row_of[call],
                               .cause_row = cause_row(list, wait),
                               .peer = wait->peer,
                               .cause_rank = wait->cause_rank,
                               .cause_is_transfer = wait->cause_is_transfer,
                               .time = (double)wait->time};
-        if (entry.row != NONE && wait->time && list->picked[MIN(wait->node, list->node_count)])
+        if (entry.row != NONE && wait->time && list->picked[MIN(call, list->node_count)])
             g_array_append_val(list->entries, entry);
     }
 }

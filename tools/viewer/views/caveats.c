@@ -34,7 +34,7 @@ void caveats_label_position(GString *label, const struct profile *profile,
     if (position->node == NONE) {
         g_string_append(label, position->in_call ? "an MPI call" : "");
     } else if (position->in_call) {
-        label_node(label, profile, position->node);
+        label_apart(label, profile, position_call(position));
     } else {
         g_string_append(label, ", in ");
         label_path(label, profile, position->node);
@@ -50,7 +50,7 @@ struct place {
 /* Returns whether there was room for the place. */
 static bool note_place(struct place places[MOST_PLACES], const struct rank *rank)
 {
-    struct position position = {.node = NONE};
+    struct position position = {.node = NONE, .path = NONE};
     for (uint32_t i = 0; i < rank->position_count; i++) {
         if (rank->positions[i].thread == 0)
             position = rank->positions[i];
@@ -58,7 +58,8 @@ static bool note_place(struct place places[MOST_PLACES], const struct rank *rank
     for (struct place *place = places; place < places + MOST_PLACES; place++) {
         if (!place->ranks)
             *place = (struct place){position, g_array_new(FALSE, FALSE, sizeof(int32_t))};
-        if (place->position.node == position.node && place->position.in_call == position.in_call) {
+        if (position_call(&place->position) == position_call(&position) &&
+            place->position.in_call == position.in_call) {
             g_array_append_val(place->ranks, rank->id);
             return true;
         }

@@ -36,7 +36,7 @@ static void add_code(struct table *table, const struct rank *rank, const struct 
     while (*next < rank->bin_code_count && rank->bin_code[*next].bin < bin)
         ++*next;
     if (*next < rank->bin_code_count && rank->bin_code[*next].bin == bin)
-        label_node(label, profile, rank->bin_code[*next].node);
+        label_apart(label, profile, bin_code_call(&rank->bin_code[*next]));
     table_add(table, label->str);
 }
 
@@ -78,7 +78,7 @@ static void print_slowdown(const struct rank *rank, const struct profile *profil
         return;
     g_autoptr(GString) code = g_string_new(NULL);
     if (slowdown.node != NONE)
-        label_node(code, profile, slowdown.node);
+        label_apart(code, profile, slowdown.node);
     g_autofree char *text = slowdown_text(&slowdown, rank->id, code->str);
     page_note(page, "%s Against the earlier pace, it works %s longer, and takes %s longer.", text,
               units_time(slowdown.extra_work).text, units_time(slowdown.extra_time).text);

@@ -2,6 +2,7 @@
 
 #include "io/text/labels.h"
 #include "io/text/progress.h"
+#include "tools/analysis/picking.h"
 #include "tools/analysis/tree.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/sheet_rows.h"
@@ -34,7 +35,7 @@ static void choose_metrics(struct pick *pick, const struct profile *profile)
     uint32_t sample_time = profile_frame_time(profile);
     bool any_call = false, any_visited = sample_time == NONE || !kind_is(pick->kind, KIND_SAMPLED);
     for (uint32_t i = 0; i < profile->node_count; i++)
-        any_call |= pick->nodes[i] && profile->nodes[i].kind == NODE_MPI;
+        any_call |= pick->nodes[i] && call_of(profile, &profile->nodes[i])->kind == NODE_MPI;
     if (any_call)
         pick->metrics[pick->metric_count++] = METRIC_TIME_BEFORE;
     pick->metrics[pick->metric_count++] = any_visited ? METRIC_TIME : sample_time;
@@ -52,9 +53,14 @@ enum status pick_nodes(struct pick *pick, const struct profile *profile, const c
     /* A name may itself end in spaces. */
     g_autofree char *bare = g_strstrip(g_strdup(text));
     enum { AS_TYPED, BARE, PART };
-    for (int way = AS_TYPED; way <= PART; way++)
+    for (int way = AS_TYPED; way <= PART; way++) {
         for (int on_device = 0; on_device <= 1 && !pick->node_count; on_device++)
             mark_nodes(pick, profile, way == AS_TYPED ? text : bare, way != PART, on_device);
+        if (!pick->node_count && way != AS_TYPED) {
+            pick->node_count = pick_paths(profile, bare, way == PART, pick->nodes);
+            pick->kind = NODE_MPI;
+        }
+    }
     if (!pick->node_count)
         return status_fail(STATUS_BAD_INPUT,
                            "no name or call site holds '%.64s'. The view tree lists them", text);

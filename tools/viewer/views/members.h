@@ -18,9 +18,10 @@ struct pick {
     uint32_t metrics[MOST_NODE_METRICS], metric_count;
 };
 
-/* Picks by whole name or call site if any node has it, and otherwise by part of one. `metric` is as
- * typed, or null for the ones that suit the nodes. Times of different clocks cannot be added, so a
- * device's nodes are picked only if no others match. */
+/* Picks by whole name or call site if any node has it, and otherwise by part of one. Call paths
+ * are tried after each, as pick_paths() takes them. `metric` is as typed, or null for the ones that
+ * suit the nodes. Times of different clocks cannot be added, so a device's nodes are picked only if
+ * no others match. */
 enum status pick_nodes(struct pick *pick, const struct profile *profile, const char *text,
                        const char *metric);
 

@@ -294,7 +294,7 @@ int ranks_main(int argc, char **argv)
     struct request request = {0};
     const GOptionEntry entries[] = {
         {"node", 0, 0, G_OPTION_ARG_FILENAME, &request.node,
-         "Add each rank's values for a name, or for a site such as heat.c:42", "TEXT"},
+         "Add each rank's values for a name, or for the calls at or under heat.c:42", "TEXT"},
         {"metric", 'm', 0, G_OPTION_ARG_FILENAME, &request.metric, "The metric to show of --node",
          "METRIC"},
         {"hosts", 0, 0, G_OPTION_ARG_NONE, &request.hosts, "Show one row for each host", NULL},

@@ -10,6 +10,8 @@
 
 #define FINALIZE "MPI_Finalize"
 
+enum { FIRST_SET_ROW = FINALIZE_ROW + 1 };
+
 static const enum metric_role roles[TALLY_COUNT] = {
     [TALLY_TIME] = ROLE_MAIN_TIME,
     [TALLY_BEFORE] = ROLE_TIME_BEFORE,
@@ -35,21 +37,15 @@ static uint32_t metric_at(const struct reading *reading, uint32_t row, enum tall
     return is_own ? METRIC_SELF_TIME : reading->metrics[tally];
 }
 
-static uint32_t site_of(const struct node *node)
-{
-    return node->kind == NODE_MPI ? node->site : NONE;
-}
-
 static unsigned hash_node(const void *key)
 {
-    const struct node *node = key;
-    return g_str_hash(node->name) + 31 * site_of(node);
+    return g_str_hash(((const struct node *)key)->name);
 }
 
 static gboolean share_a_row(const void *left, const void *right)
 {
     const struct node *a = left, *b = right;
-    return a->kind == b->kind && site_of(a) == site_of(b) && strcmp(a->name, b->name) == 0;
+    return a->kind == b->kind && strcmp(a->name, b->name) == 0;
 }
 
 static uint128 time_of(const struct profile *profile, uint32_t node)
@@ -63,10 +59,18 @@ static bool needs_row(const struct reading *reading, uint32_t index)
     const struct profile *profile = reading->study->profile;
     const struct node *node = &profile->nodes[index];
     uint32_t critical = reading->metrics[TALLY_CRITICAL];
-    if (node->kind == NODE_MPI)
-        return !node_starts_mpi(node);
-    return node_is_on_host(node) && critical != NONE &&
+    return node->kind != NODE_MPI && node_is_on_host(node) && critical != NONE &&
            profile_spread(profile, critical, index).max;
+}
+
+static uint32_t row_of_node(const struct study *study, GHashTable *rows, uint32_t node)
+{
+    const struct node *call = call_of(study->profile, &study->profile->nodes[node]);
+    uint32_t set = study->callers.set_of[node];
+    if (set != NONE)
+        return node_starts_mpi(call) ? NONE : FIRST_SET_ROW + set;
+    uint32_t row = GPOINTER_TO_UINT(g_hash_table_lookup(rows, call));
+    return row ? row : NONE;
 }
 
 static void list_rows(struct reading *reading)
@@ -74,22 +78,22 @@ static void list_rows(struct reading *reading)
     struct study *study = reading->study;
     const struct profile *profile = study->profile;
     g_autoptr(GHashTable) rows = g_hash_table_new(hash_node, share_a_row);
-    study->row_count = FINALIZE_ROW + 1;
+    uint32_t call_rows = study->row_count = FIRST_SET_ROW + study->callers.sets->len;
     for (uint32_t i = 0; i < profile->node_count; i++)
         if (needs_row(reading, i) && !g_hash_table_contains(rows, &profile->nodes[i]))
             g_hash_table_insert(rows, &profile->nodes[i], GUINT_TO_POINTER(study->row_count++));
     study->rows = g_new0(struct study_row, study->row_count);
     for (uint32_t i = 0; i < study->row_count; i++)
-        study->rows[i] = (struct study_row){.node = NONE, .is_call = true};
+        study->rows[i] = (struct study_row){.node = NONE, .is_call = i < call_rows};
     study->row_of = g_new(uint32_t, profile->node_count);
     for (uint32_t i = 0; i < profile->node_count; i++) {
-        uint32_t index = GPOINTER_TO_UINT(g_hash_table_lookup(rows, &profile->nodes[i]));
-        study->row_of[i] = index ? index : NONE;
+        uint32_t index = study->row_of[i] = row_of_node(study, rows, i);
+        if (index == NONE)
+            continue;
         struct study_row *row = &study->rows[index];
-        if (index && (row->node == NONE || time_of(profile, i) > time_of(profile, row->node))) {
-            row->node = i;
-            row->is_call = profile->nodes[i].kind == NODE_MPI;
-        }
+        uint32_t node = MIN(node_part_of(&profile->nodes[i]), i);
+        if (row->node == NONE || time_of(profile, node) > time_of(profile, row->node))
+            row->node = node;
     }
 }
 
@@ -115,9 +119,18 @@ static enum status pick_scope(struct study *study)
     return status;
 }
 
+static bool counts_whole(const struct study *study, uint32_t node)
+{
+    return study->picked[node] && !study->callers.is_split[node];
+}
+
+/* A call's values count either as they are, or as those of its paths. */
 static uint32_t picked_row(const struct study *study, uint32_t node)
 {
-    return study->picked[node] ? study->row_of[node] : NONE;
+    uint32_t call = node_part_of(&study->profile->nodes[node]);
+    return counts_whole(study, node) && (call == NONE || !counts_whole(study, call))
+               ? study->row_of[node]
+               : NONE;
 }
 
 static void add_rows(struct reading *reading, const struct rank *rank)
@@ -185,13 +198,15 @@ static enum status read_ranks(struct reading *reading, struct profile_file *file
     struct rank rank = {0};
     for (uint32_t i = 0; !status && i < count; i++) {
         progress_show("Reading ranks", i, count);
-        unsigned parts = RANK_WAIT_TOTAL | RANK_WAITS | (study->has_rows ? RANK_ROWS : 0);
+        unsigned parts =
+            RANK_WAIT_TOTAL | RANK_WAITS | RANK_PREDECESSORS | (study->has_rows ? RANK_ROWS : 0);
         status = profile_file_read_rank(file, first + i, parts, &rank);
         if (status || !rank.wait_total_count)
             continue;
         add_total(study, &rank);
         add_rows(reading, &rank);
         blame_list_add(&reading->blame, &rank);
+        pairs_add(study->pairs, &rank, 1);
     }
     progress_end();
     rank_clear(&rank);
@@ -260,6 +275,8 @@ static enum status read_study(struct study *study, struct profile_file *file)
     struct reading reading = {.study = study};
     for (enum tally tally = 0; tally < TALLY_COUNT; tally++)
         reading.metrics[tally] = profile_find_role(study->profile, roles[tally]);
+    study->callers = callers_sort(study->profile);
+    study->pairs = pairs_create();
     list_rows(&reading);
     reading.of_rank = g_malloc0_n(study->row_count, sizeof *reading.of_rank);
     reading.blame =
@@ -315,6 +332,8 @@ void study_clear(struct study *study)
     g_free(study->rows);
     g_free(study->row_of);
     g_free(study->picked);
+    callers_clear(&study->callers);
+    g_clear_pointer(&study->pairs, g_hash_table_unref);
     g_clear_pointer(&study->path_ranks, g_array_unref);
 }
 
@@ -332,7 +351,18 @@ void study_label(const struct study *study, uint32_t row, GString *label)
         g_string_append(label, row == NONE ? "an unknown call" : FINALIZE);
         return;
     }
+    if (study->rows[row].is_call) {
+        callers_label(label, &study->callers, row - FIRST_SET_ROW);
+        return;
+    }
     struct node node = study->profile->nodes[study->rows[row].node];
-    node.site = site_of(&node);
+    node.site = NONE;
     label_row(label, study->profile, &node);
+}
+
+struct place study_place(const struct study *study, uint32_t row)
+{
+    return place_before(study->pairs, &study->callers,
+                        row == FINALIZE_ROW ? NONE : row - FIRST_SET_ROW,
+                        fmax(study_sum(study, row, TALLY_BEFORE), 0));
 }

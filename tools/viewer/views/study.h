@@ -3,6 +3,7 @@
 #pragma once
 
 #include "io/profile_file.h"
+#include "tools/analysis/places.h"
 #include "tools/viewer/views/blame.h"
 
 enum tally {
@@ -18,7 +19,7 @@ enum tally {
     TALLY_COUNT,
 };
 
-/* The MPI calls of one function at one site, or the other code of one name. */
+/* A set of MPI calls, as callers.h has them, or the other code of one name. */
 struct study_row {
     uint32_t node; /* the one of them with the most time; NONE for MPI_Finalize */
     bool is_call;
@@ -46,7 +47,10 @@ struct study {
     struct leaders wait, final_wait, caused, critical; /* in all code, whatever the scope's node */
     GArray *path_ranks;                                /* of struct path_rank, the largest first */
 
-    struct study_row *rows;
+    struct callers callers;
+    GHashTable *pairs; /* see places.h */
+
+    struct study_row *rows; /* MPI_Finalize, then the sets in their order, then the rest */
     uint32_t row_count;
     uint32_t *row_of; /* by node; or NONE */
     bool *picked;     /* by node, and one more for MPI_Finalize: it is in the scope */
@@ -78,3 +82,6 @@ double study_calls_sum(const struct study *study, enum tally tally);
 
 /* Appends "MPI_Send at solve heat.c:42", or "axpy [kernel]". `row` may be NONE. */
 void study_label(const struct study *study, uint32_t row, GString *label);
+
+/* Where the code before a row's calls lies. The caller frees its text. */
+struct place study_place(const struct study *study, uint32_t row);

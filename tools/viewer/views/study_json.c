@@ -51,6 +51,11 @@ static void put_row(const struct study_output *output, const struct list *list, 
     struct json_writer *json = output->json;
     json_open_line(json, NULL, '{');
     put_place(output, row);
+    if (list_is_of_code(list)) {
+        struct place place = study_place(output->study, row);
+        place_put(json, &place);
+        g_free(place.passage.text);
+    }
     for (const struct list_column *column = list->kind->columns; column->key; column++)
         json_put_real(json, column->key,
                       list_value(list, column, row) / (column_is_share(column) ? 1 : 1e9));

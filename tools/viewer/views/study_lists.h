@@ -70,6 +70,12 @@ static inline const struct leaders *list_leaders(const struct list *list, uint32
     return &list->study->rows[row].tallies[list->kind->tally];
 }
 
+/* Whether its rows stand for the code before their calls. */
+static inline bool list_is_of_code(const struct list *list)
+{
+    return list->kind->tally == TALLY_CAUSED || list->kind->tally == TALLY_CRITICAL_BEFORE;
+}
+
 static inline bool column_is_share(const struct list_column *column)
 {
     return column->show == SHOW_SHARE || column->show == SHOW_SHARE_PER_RANK;

@@ -150,6 +150,25 @@ static void print_left_out(const struct list *list, const struct page *page)
                   units_time(list->left_out_sum / (per_rank ? list->study->ranks : 1)).text);
 }
 
+static void print_places(const struct list *list, const struct page *page)
+{
+    enum { MOST_PLACES = 3 };
+    static const double least_part = 0.1; /* of the first row */
+    static const char *const ordinals[MOST_PLACES] = {"first", "second", "third"};
+    for (unsigned i = 0; i < MIN(list->rows->len, MOST_PLACES); i++) {
+        uint32_t row = list_row(list, i);
+        if (list_leaders(list, row)->sum < least_part * list_leaders(list, list_row(list, 0))->sum)
+            return;
+        struct place place = study_place(list->study, row);
+        if (place_is_main(&place))
+            page_line(page, "The %s is %s.", ordinals[i], place.passage.text);
+        else if (place.passage.text)
+            page_line(page, "About %.0f%% of the %s is %s.", 100 * place.share, ordinals[i],
+                      place.passage.text);
+        g_free(place.passage.text);
+    }
+}
+
 void study_print_list(const struct list *list, const char *title, const struct page *page)
 {
     if (!list->rows->len)
@@ -158,6 +177,8 @@ void study_print_list(const struct list *list, const char *title, const struct p
     page_styled(page, STYLE_STRONG, "%s", title);
     print_table(list, page);
     print_left_out(list, page);
+    if (list_is_of_code(list))
+        print_places(list, page);
 }
 
 void study_print_certainty(const struct study *study, const struct page *page)

@@ -62,6 +62,7 @@ static void put_finding(struct json_writer *json, const struct finding *finding,
     json_put_text(json, "kind", finding->kind->name);
     json_put_integer(json, "rank", finding->rank);
     json_put_text(json, "where", finding->where);
+    place_put(json, &finding->place);
     json_put_real(json, "gain_seconds", finding->gain / 1e9);
     json_put_bool(json, "has_gain", !finding->kind->has_no_gain);
     json_put_bool(json, "gain_is_bound", finding->kind->is_bound);
