@@ -5,9 +5,19 @@
 
 #include <stdlib.h>
 
+struct finder {
+    const struct reading *reading;
+    uint32_t *count;
+};
+
+/* In a large tree the calls lie far apart, and each brings back the pages around it. */
 static uint32_t find_call(const void *context, uint32_t ref)
 {
-    const struct reading *reading = context;
+    enum { LARGE_TREE = 8192, CALLS_PER_SHEDDING = 64 };
+    const struct finder *finder = context;
+    const struct reading *reading = finder->reading;
+    if (reading->branch_count > LARGE_TREE && ++*finder->count % CALLS_PER_SHEDDING == 0)
+        reading_shed_pages(reading);
     uint32_t node = reading_node(reading, ref);
     enum node_kind kind = node == NONE ? NODE_OTHER : reading->profile->nodes[node].kind;
     if (reading_path(reading, ref) != NONE)
@@ -50,7 +60,6 @@ static struct excerpt_source describe(const struct reading *reading,
         .job_size = job_size,
         .counts = has_counts ? excerpt->counts : NULL,
         .find_node = find_call,
-        .context = reading,
     };
     /* Of a damaged file, the last calls may be missing. */
     if (!reading->header.run_end || reading->damaged)
@@ -105,6 +114,7 @@ enum status read_logs(struct reading *reading, struct rank_logs *logs)
     if (!excerpt || !excerpt->head.run_start || !thread)
         return STATUS_OK;
     struct excerpt_source source = describe(reading, excerpt, thread);
+    source.context = &(struct finder){reading, &(uint32_t){0}};
     bool has_room = read_excerpt(reading, &source, block_count, &logs->excerpt) == STATUS_OK &&
                     read_whole(reading, &source, &logs->timeline) == STATUS_OK;
     logs->excerpt.has_own_clock = logs->timeline.has_own_clock = !reading->header.fixes[0].date;

@@ -58,6 +58,11 @@ struct analyst *analyst_create(int32_t id, int32_t job_size, struct call_log *lo
         return NULL;
     }
     progress->analyst = (struct analyst){.id = id, .job_size = job_size};
+    if (profile && !wait_results_fit(profile)) {
+        log_clear(log);
+        profile = NULL;
+        rank = NULL;
+    }
     progress->name_is_taken = profile && wait_results_obstacle(profile);
     if (analyst_open(&progress->analyst, log, profile, rank))
         return &progress->analyst;

@@ -5,6 +5,9 @@
 
 #include <stdlib.h>
 
+/* Each takes about 500 bytes, which would nearly double the memory of a rank with far more. */
+enum { MOST_CALL_NODES = 50000 };
+
 static const struct source {
     enum metric_role role;
     bool needs_path;
@@ -25,6 +28,14 @@ const char *wait_results_obstacle(const struct profile *profile)
         if (profile_find_metric(profile, metric_roles[sources[i].role].name) != NONE)
             return metric_roles[sources[i].role].name;
     return NULL;
+}
+
+bool wait_results_fit(const struct profile *profile)
+{
+    uint32_t count = 0;
+    for (uint32_t node = 0; node < profile->node_count; node++)
+        count += profile->nodes[node].kind == NODE_MPI;
+    return count <= MOST_CALL_NODES;
 }
 
 static struct column *add_column(struct profile *profile, struct rank *rank, enum metric_role role)
@@ -124,6 +135,11 @@ enum status wait_results_apply(const struct wait_results *results, struct profil
                             "the program has a counter named %s, so the waiting was not analysed. "
                             "Rename the counter, or set waits=off",
                             taken);
+    if (!wait_results_fit(profile))
+        return profile_warn(profile,
+                            "the tree has over %d nodes of MPI calls, so the waiting was not "
+                            "analysed. Look for a region whose name changes in each step",
+                            MOST_CALL_NODES);
     if (!results->known)
         return STATUS_OK;
     for (size_t i = 0; i < COUNT_OF(sources); i++)

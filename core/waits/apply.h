@@ -10,3 +10,6 @@ const char *wait_results_obstacle(const struct profile *profile);
 /* Adds the metrics and tables to the profile of this one rank, from which the results were made. */
 enum status wait_results_apply(const struct wait_results *results, struct profile *profile,
                                struct rank *rank);
+
+/* Whether a rank's tree is small enough to be analysed. */
+bool wait_results_fit(const struct profile *profile);

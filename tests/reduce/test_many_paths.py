@@ -51,6 +51,14 @@ def test_different_names_are_kept_as_far_as_memory_allows(program, job, words, m
     assert 99_990 < regions < 100_000 if folds else regions == 120_000
 
 
+@pytest.mark.parametrize("steps, analysed", [(49_990, True), (50_001, False)])
+def test_waiting_is_analysed_up_to_a_limit_on_nodes(program, job, steps, analysed):
+    run = job.mpirun(1, program, steps, "calls")
+    assert ("over 50000 nodes of MPI calls" in run.stderr) != analysed
+    sql = "SELECT count(*) FROM wait_totals"
+    assert job.report("query", "--format", "csv", sql, "out").stdout.split()[-1] == str(+analysed)
+
+
 def test_large_trees_that_hardly_differ_are_kept_whole(program, job):
     assert "overflow" not in job.mpirun(3, program, STEPS, "last").stderr
     sql = "SELECT ranks_present, count(*) FROM nodes WHERE kind = 'region' GROUP BY 1 ORDER BY 1"
