@@ -6,6 +6,8 @@
 #include <fnmatch.h>
 #include <glib.h>
 
+/* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
+
 /* Code that came with a compiler, a library or Python, though it lies in the executable or is a
  * script. Python calls its built-in modules "<frozen os>" and the like. */
 static const char *const system_sources[] = {"/usr/include/*", "*/include/c++/*", "*/lib/gcc/*",
@@ -78,3 +80,5 @@ void own_code_mark(struct profile *profile, const char *text)
     }
     g_ptr_array_unref(choice.patterns);
 }
+
+/* NOLINTEND(clang-analyzer-unix.Malloc) */

@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+/* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
+
 /* Of the run, for the mean rank: the waiting for which a part is set apart, if the other parts have
  * this much code before them. */
 static const double least_harm = 0.03, least_rest = 0.01;
@@ -224,3 +226,5 @@ void callers_label(GString *label, const struct callers *callers, uint32_t set)
     }
     label_call_via(label, profile, node, calls->mark);
 }
+
+/* NOLINTEND(clang-analyzer-unix.Malloc) */

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+/* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
+
 enum { WIDEST_LABEL = 90 };
 enum { LEAST_POLLS = 10000, POLLS_PER_MESSAGE = 10 }; /* at one site, per rank */
 
@@ -152,3 +154,5 @@ void leader_add(struct leader *leader, uint32_t index, double part)
         leader->index = index;
     }
 }
+
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
