@@ -19,6 +19,13 @@ def mpi_libraries(path):
     return {Path(found).resolve() for found in re.findall(r"=> (\S*/libmpi\S*)", listing)}
 
 
+def without_repeats(pairs):
+    """A JSON object. Of two members with one key, a reader would silently lose the first."""
+    members = dict(pairs)
+    assert len(members) == len(pairs), [key for key, _ in pairs]
+    return members
+
+
 class Build:
     """A build tree of pmpiprof, and the MPI that it was built for."""
 
@@ -144,7 +151,8 @@ class Job:
         return self.run(self.build.viewer, *arguments, **options)
 
     def profile(self, output="out"):
-        return Profile(json.loads(self.report("export", "--format", "json", output).stdout))
+        text = self.report("export", "--format", "json", output).stdout
+        return Profile(json.loads(text, object_pairs_hook=without_repeats))
 
     def live_files(self):
         return sorted(self.tmp.rglob("*.live"))

@@ -374,7 +374,7 @@ const struct rank_table rank_tables[TABLE_COUNT] = {
                         .entry = "host_cpu",
                         .in_json = true,
                         .since = 2},
-    [TABLE_OUTSIDE_MPI] = {{"outside_mpi", sizeof(struct outside_mpi), outside_fields,
+    [TABLE_OUTSIDE_MPI] = {{"outside_totals", sizeof(struct outside_mpi), outside_fields,
                             "a rank whose time outside MPI the kernel counted"},
                            KEPT_IN(outside_mpi, outside_mpi_count),
                            .entry = "outside",

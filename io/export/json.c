@@ -145,6 +145,7 @@ static void put_positions(struct json_export *export, const struct rank *rank, b
         json_put_node_id(export, "node", position->node);
         json_put_amount(json, "seconds", UNIT_NANOSECONDS, position->nanoseconds);
         if (in_call) {
+            json_put_node_id(export, "call_path", position->path);
             put_address(json, "peer", position->peer, PEER_ANY, PEER_UNKNOWN);
             put_address(json, "tag", position->tag, TAG_ANY, TAG_UNKNOWN);
         }

@@ -76,12 +76,12 @@ def test_time_that_is_blocked_inside_mpi_stays_with_its_call(job, build):
     (frame,) = profile.nodes("main/blocks_in_mpi/MPI_Reduce_local")
     assert frame["metrics"]["blocked_time"]["sum"] > BLOCKED / 2
     assert not [node for node in profile["nodes"] if node["parent"] == frame["id"]]
-    assert profile["outside_mpi"][0]["blocked_time"] < BLOCKED / 10
+    assert profile["outside_totals"][0]["blocked_time"] < BLOCKED / 10
 
 
 def test_by_default_the_summary_says_that_it_was_blocked(job, build):
     run(job, build, 1, "reads", "all")
-    (counts,) = job.profile()["outside_mpi"]
+    (counts,) = job.profile()["outside_totals"]
     assert BLOCKED * 0.7 < counts["blocked_time"] <= counts["time"] - counts["cpu_time"] + 1e-6
     assert counts["file_blocked_time"] == 0
     assert (counts["process_read"], counts["process_written"]) == (10000, 10000)
@@ -92,7 +92,7 @@ def test_by_default_the_summary_says_that_it_was_blocked(job, build):
 
 def test_sleep_is_told_from_polling_in_mpi(job, build):
     run(job, build, 1, "sleeps_then_polls", "all")
-    (counts,) = job.profile()["outside_mpi"]
+    (counts,) = job.profile()["outside_totals"]
     assert counts["blocked_time"] > BLOCKED / 2
 
 
