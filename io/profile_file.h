@@ -30,7 +30,7 @@ void profile_file_close(struct profile_file *file);
 const struct profile *profile_file_profile(const struct profile_file *file);
 
 /* Overrides which code is the user's own, as own_code_mark() does. */
-void profile_file_choose_own_code(struct profile_file *file, const char *choice);
+char *profile_file_choose_own_code(struct profile_file *file, const char *choice);
 
 /* These save memory as profile_drop_node_index() and profile_drop_node_values() do. Ranks can still
  * be read. */

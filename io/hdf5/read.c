@@ -123,9 +123,9 @@ const struct profile *profile_file_profile(const struct profile_file *file)
     return file->profile;
 }
 
-void profile_file_choose_own_code(struct profile_file *file, const char *choice)
+char *profile_file_choose_own_code(struct profile_file *file, const char *choice)
 {
-    own_code_mark(file->profile, choice);
+    return own_code_mark(file->profile, choice);
 }
 
 void profile_file_drop_node_index(struct profile_file *file)

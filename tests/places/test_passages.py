@@ -4,7 +4,7 @@ import csv
 import io
 
 import pytest
-
+from harness import TESTS
 from places.programs import build_with_solver, line_of, view
 
 
@@ -113,6 +113,18 @@ def test_the_option_chooses_the_users_own_code(run):
     assert allreduce(" Executable ,\n") == allreduce("*/places/SHAPES.*") == by_default
     assert allreduce("executable,solv*").startswith("MPI_Allreduce at solver+0x")
     assert "shapes" not in allreduce("none")
+    folder = TESTS / "places"
+    for choice in (folder, f"{folder}/", "places/", "./places/shapes.c", "tests/places/*", " "):
+        assert allreduce(choice) == by_default, choice
+
+
+def test_a_pattern_that_matches_nothing_gets_a_warning(run, build):
+    assert run.report("tree", "--own-code", "None, solver,,shapes.c", "out").stderr == ""
+    assert "'laces/'" in run.report("tree", "--own-code", "solver,laces/", "out").stderr
+    command = [build.launcher, "--own-code", "executable,sovler", "--output", "typo"]
+    run.mpirun(1, *command, build_with_solver(build, "shapes"))
+    (warning,) = run.profile("typo")["warnings"]
+    assert "'sovler', which matches no library" in warning
 
 
 def test_the_setting_is_stored_with_the_profile(job, build):

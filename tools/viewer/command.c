@@ -5,6 +5,7 @@
 #include "io/own_code.h"
 #include "io/spool/folder.h"
 #include "io/symbols.h"
+#include "io/text/page.h"
 #include "io/text/progress.h"
 #include "io/text/safe.h"
 
@@ -140,16 +141,20 @@ enum status command_open(const char *name, struct profile_file **file)
         !folder_has(folder, FOLDER_PROFILE))
         return explain_missing_profile(folder);
     enum status status = profile_file_open(path, file);
-    if (!status && own_code)
-        profile_file_choose_own_code(*file, own_code);
+    g_autofree char *warning =
+        status || !own_code ? NULL : profile_file_choose_own_code(*file, own_code);
+    if (warning) {
+        const struct page page = page_of(stderr);
+        page_line(&page, "h5-report: warning: %s: %s", name, warning);
+    }
     return status;
 }
 
 enum status command_resolve(struct profile *profile)
 {
     enum status status = symbols_resolve(profile);
-    own_code_mark(profile, own_code);
-    return status;
+    g_autofree char *warning = own_code_mark(profile, own_code);
+    return status || !warning ? status : profile_warn(profile, "%s", warning);
 }
 
 enum status command_spare_input(const char *name, const char *output)
