@@ -19,3 +19,12 @@ void call_tree_label(const struct call_tree *tree, uint32_t row, GString *label)
     if (is_before)
         g_string_append_c(label, ')');
 }
+
+void call_tree_label_function(const struct call_tree *tree, const struct node *frame,
+                              GString *label)
+{
+    const struct tree_function *function = call_tree_function(tree, frame);
+    g_string_append_len(label, function->name, (gssize)function->name_length);
+    if (frame->site != NONE)
+        label_place(g_string_append(label, " at "), tree->recorded, frame->site);
+}

@@ -70,6 +70,10 @@ void call_tree_convert_rank(const struct call_tree *tree, const struct rank *ran
  * its place: "MPI_Send at heat.c:42". */
 void call_tree_label(const struct call_tree *tree, uint32_t row, GString *label);
 
+/* The same for a frame, without its parameters, which would take the room of other names. */
+void call_tree_label_function(const struct call_tree *tree, const struct node *frame,
+                              GString *label);
+
 static inline const struct tree_function *call_tree_function(const struct call_tree *tree,
                                                              const struct node *frame)
 {

@@ -13,6 +13,9 @@ VIEWS = [
     "Ranks",
     "History",
     "Messages",
+    "Threads and CPUs",
+    "Files",
+    "Memory",
     "Run and warnings",
 ]
 SETTLE = "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))"
@@ -29,8 +32,8 @@ class Reader:
     def __init__(self, driver, job):
         self.driver, self.job = driver, job
 
-    def set_screen(self, width=1300, scheme="light"):
-        size = {"width": width, "height": 1200, "deviceScaleFactor": 1, "mobile": False}
+    def set_screen(self, width=1300, scheme="light", height=1200):
+        size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
         features = [{"name": "prefers-color-scheme", "value": scheme}]
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
@@ -47,6 +50,14 @@ class Reader:
     def settle(self):
         self.driver.execute_async_script(SETTLE)
 
+    def reload(self):
+        self.driver.refresh()
+        self.settle()
+
+    def back(self):
+        self.driver.back()
+        self.settle()
+
     def script(self, code, *arguments):
         return self.driver.execute_script(code, *arguments)
 
@@ -61,7 +72,7 @@ class Reader:
 
     def click(self, text):
         """Clicks the first link, button or row of the tree with this text."""
-        path = f"//*[self::a or self::button or @class='label'][.='{text}']"
+        path = f"//*[self::a or self::button or contains(@class, 'label')][.='{text}']"
         self.driver.find_element(By.XPATH, path).click()
         self.settle()
 
@@ -69,19 +80,33 @@ class Reader:
         Select(self.find(f"select[aria-label='{label}']")).select_by_visible_text(choice)
         self.settle()
 
+    def chosen(self, label):
+        return Select(self.find(f"select[aria-label='{label}']")).first_selected_option.text
+
+    def box(self, selector):
+        """Where it is in the window."""
+        return self.script("return arguments[0].getBoundingClientRect()", self.find(selector))
+
     def press(self, selector, *keys):
         self.find(selector).send_keys(*keys)
         self.settle()
 
-    def drag(self, *points):
-        """Over the canvas, in pixels from its top left corner. One point is a click."""
-        canvas, mouse = self.find("canvas"), ActionChains(self.driver, duration=0)
+    def move(self, mouse, x, y):
+        """Over the canvas, in pixels from its top left corner."""
+        canvas = self.find("canvas")
         self.script("arguments[0].scrollIntoView({block: 'center'})", canvas)
         width, height = canvas.size["width"], canvas.size["height"]
-        for index, (x, y) in enumerate(points):
-            mouse.move_to_element_with_offset(canvas, x - width // 2, y - height // 2)
-            if index == 0:
-                mouse.click_and_hold()
+        return mouse.move_to_element_with_offset(canvas, x - width // 2, y - height // 2)
+
+    def hover(self, x, y):
+        self.move(ActionChains(self.driver, duration=0), x, y).perform()
+        self.settle()
+
+    def drag(self, first, *points):
+        """One point is a click."""
+        mouse = self.move(ActionChains(self.driver, duration=0), *first).click_and_hold()
+        for point in points:
+            self.move(mouse, *point)
         mouse.release().perform()
         self.settle()
 

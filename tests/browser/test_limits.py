@@ -75,6 +75,9 @@ def test_the_other_nodes_are_binned(reader, wide):
     assert "the sum over 16 senders and 16 receivers" in reader.text(".notice")
     with h5py.File(wide) as file:
         sent = {key: file["messages"][key][:] for key in ("from", "to", "count")}
+    reader.choose("Colour by", "messages")
+    heaviest = [f"{count:,}" for count in sorted(sent["count"], reverse=True)[:10]]
+    assert [count for count, in reader.columns("Who sends to whom", "Messages")] == heaviest
     counts = np.zeros((256, 256), np.uint64)
     inside = sent["to"] >= 0
     np.add.at(counts, (sent["from"][inside] // 16, sent["to"][inside] // 16), sent["count"][inside])

@@ -2,21 +2,11 @@
 
 import h5py
 import pytest
+from browser.profiles import SEND, uneven
 from browser.reader import VIEWS
-from reading.by_layout import (
-    SECOND,
-    SOLVER,
-    SPREAD,
-    change,
-    damage_rows,
-    node,
-    spread,
-    times,
-    write,
-)
+from reading.by_layout import SECOND, SOLVER, change, damage_rows, node, times, write
 from selenium.webdriver import Keys
 
-SEND = "MPI_Send at send a.c:19 <- app+0x10"
 CODE, REGION, MPI = [59, 125, 221, 255], [121, 168, 236, 255], [240, 160, 75, 255]
 AWKWARD = {
     "</script><script>document.title = 'x'</script>": None,
@@ -35,18 +25,6 @@ AWKWARD = {
 @pytest.fixture
 def solver(reader):
     return reader.open(write(reader.job.folder / "solver.h5"))
-
-
-def uneven(path, nodes):
-    """Rank 0 waits for 3 s, and rank 1 for 0.5 s."""
-    totals = {"useful_time": [5 * SECOND, 19 * SECOND // 2], "mpi_time": [3 * SECOND, SECOND // 2]}
-    with h5py.File(write(path, nodes), "r+") as file:
-        for name, values in totals.items():
-            file["ranks/total"][name][:] = values
-            row = list(file["totals/name"]).index(name.encode())
-            for column, value in zip(SPREAD.split(), spread(values)):
-                file["totals"][column.split(":")[0]][row] = value
-    return path
 
 
 def test_a_finding_links_to_its_region(reader):
@@ -272,7 +250,10 @@ def test_a_narrow_dark_window(reader):
     assert reader.script(colour) == "rgb(244, 246, 249)"
 
 
-@pytest.mark.parametrize("address", ["view=x&run=7", "view=tree&node=99", "view=tree&node=length"])
+@pytest.mark.parametrize(
+    "address",
+    ["view=x&run=7", "view=tree&node=0.99", "view=tree&node=7.length&tree.ranks=9-x&sort=-&show=x"],
+)
 def test_a_wrong_address_still_shows_the_report(reader, solver, address):
     reader.driver.get(f"{solver.as_uri()}#{address}")
     reader.settle()

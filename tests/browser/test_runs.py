@@ -89,6 +89,15 @@ def test_runs_of_several_sizes_get_their_scaling(reader, runs):
         assert reader.texts("circle")[2:] == ["1 rank: 100.0%", f"2 ranks: {efficiency}"]
 
 
+def test_a_row_of_scaling_links_to_its_node(reader, runs):
+    reader.open("one", "new")
+    reader.choose("Scaling", "weak")
+    reader.click('all "of" it\\x1b[31m/solve')
+    assert reader.texts("h2") == ["solve"] and reader.chosen("Profile") == "new"
+    reader.back()
+    assert reader.chosen("Scaling") == "weak"
+
+
 def test_the_page_explains_waiting_as_the_text_does(reader, runs):
     one, even, uneven = (TESTS / f"compare/lammps/{name}.h5" for name in ("one", "even", "uneven"))
     lines = runs.report("diff", even, uneven, status=1).stdout.splitlines()

@@ -37,10 +37,55 @@ static enum status compare(struct comparison *comparison, const struct run *runs
     return status ? status : scaling_make(&comparison->weak, runs, count, options);
 }
 
+/* The profile, id and metric that show a term; or null. */
+static void put_link(struct json_writer *json, const struct export_request *request,
+                     const struct targets *targets, const struct term *term)
+{
+    size_t run = 0;
+    while (run < request->count && profile_file_profile(request->files[run]) != term->profile)
+        run++;
+    uint32_t id = term->profile ? targets[run].nodes[term->node] : NONE;
+    const char *metric = term->part == PART_CALL ? "time" : "self_time";
+    if (term->profile && term->part == PART_BEFORE) {
+        uint32_t before = targets[run].befores[term->node];
+        metric = before == NONE ? "time_before" : "time";
+        id = before == NONE ? id : before;
+    }
+    if (id == NONE) {
+        json_put_null(json, NULL);
+        return;
+    }
+    json_open(json, NULL, '[');
+    json_put_integer(json, NULL, (int64_t)run);
+    json_put_integer(json, NULL, id);
+    json_put_text(json, NULL, metric);
+    json_close(json, ']');
+}
+
+static void put_links(struct json_writer *json, const struct export_request *request,
+                      const struct targets *targets, const struct comparison *comparison)
+{
+    const GArray *changes = comparison->diff.changes;
+    json_open(json, "links", '{');
+    json_open(json, "diff", '[');
+    for (unsigned i = 0; changes && i < MIN(changes->len, MOST_TERMS); i++)
+        put_link(json, request, targets, g_array_index(changes, struct change, i).term);
+    json_close(json, ']');
+    for (int weak = 0; weak <= 1; weak++) {
+        const GArray *losses = weak ? comparison->weak.losses : comparison->strong.losses;
+        json_open(json, weak ? "weak" : "strong", '[');
+        for (unsigned i = 0; losses && i < MIN(losses->len, MOST_TERMS); i++)
+            put_link(json, request, targets, g_array_index(losses, struct loss, i).term);
+        json_close(json, ']');
+    }
+    json_close(json, '}');
+}
+
 static void put_contents(struct json_writer *json, const struct export_request *request,
-                         const struct comparison *comparison)
+                         const struct targets *targets, const struct comparison *comparison)
 {
     json_open(json, NULL, '{');
+    put_links(json, request, targets, comparison);
     json_open(json, "names", '[');
     for (size_t i = 0; i < request->count; i++)
         html_put_text(json, NULL, request->names[i]);
@@ -63,17 +108,24 @@ static enum status put_page(const struct export_request *request,
 {
     FILE *out = request->out;
     fputs((const char *)html_head, out);
-    fputs("<script type=\"application/json\" id=\"contents\">", out);
-    put_contents(&(struct json_writer){.out = out}, request, comparison);
-    for (size_t i = 0; i < request->count; i++) {
-        fprintf(out, "</script>\n<script type=\"application/json\" id=\"run-%zu\">", i);
-        enum status status = html_put_run(&(struct json_writer){.out = out}, request, i);
-        if (status)
-            return status;
+    struct targets targets[MOST_PROFILES] = {0};
+    enum status status = STATUS_OK;
+    for (size_t i = 0; !status && i < request->count; i++) {
+        fprintf(out, "<script type=\"application/json\" id=\"run-%zu\">", i);
+        status = html_put_run(&(struct json_writer){.out = out}, request, i, &targets[i]);
+        fputs("</script>\n", out);
     }
-    fputs("</script>", out);
-    fputs((const char *)html_tail, out);
-    return STATUS_OK;
+    if (!status) {
+        fputs("<script type=\"application/json\" id=\"contents\">", out);
+        put_contents(&(struct json_writer){.out = out}, request, targets, comparison);
+        fputs("</script>", out);
+        fputs((const char *)html_tail, out);
+    }
+    for (size_t i = 0; i < request->count; i++) {
+        g_free(targets[i].nodes);
+        g_free(targets[i].befores);
+    }
+    return status;
 }
 
 enum status export_html(const struct export_request *request)

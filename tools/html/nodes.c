@@ -18,16 +18,22 @@ static uint32_t row_of(const struct sketch *sketch, uint32_t node)
     return sketch->tree.rows ? sketch->tree.row_of[node] : node;
 }
 
+static uint32_t before_of(const struct sketch *sketch, uint32_t node)
+{
+    return sketch->tree.rows ? sketch->tree.before_of[node] : NONE;
+}
+
 /* No node is lighter than one below it, so the heaviest nodes always form a tree. */
 static double *weigh_nodes(const struct sketch *sketch, const struct analysis *analysis)
 {
     const struct profile *profile = sketch->rows;
     double *weights = g_new0(double, profile->node_count);
     for (size_t i = 0; i < analysis->count; i++) {
-        const struct node *node = analysis->findings[i].node;
-        uint32_t row = node ? row_of(sketch, (uint32_t)(node - sketch->profile->nodes)) : NONE;
-        if (row != NONE)
-            weights[row] = INFINITY;
+        uint32_t node = html_node_of(sketch, &analysis->findings[i]);
+        if (node != NONE && row_of(sketch, node) != NONE)
+            weights[row_of(sketch, node)] = INFINITY;
+        if (node != NONE && before_of(sketch, node) != NONE)
+            weights[before_of(sketch, node)] = INFINITY;
     }
     for (uint32_t i = profile->node_count; i-- > 0;) {
         uint32_t metric = measure_shown(profile, METRIC_TIME, profile->nodes[i].kind);
@@ -56,6 +62,27 @@ static uint32_t *order_by_weight(double *weights, uint32_t count)
     return (uint32_t *)(void *)g_array_free(order, FALSE);
 }
 
+static uint32_t id_of(const struct sketch *sketch, uint32_t row)
+{
+    return row == NONE ? NONE : sketch->ids[row];
+}
+
+/* The code before a call that is split is that before its path with the most. */
+static void find_targets(const struct sketch *sketch)
+{
+    const struct profile *profile = sketch->profile;
+    uint32_t *nodes = sketch->targets->nodes = g_new(uint32_t, profile->node_count);
+    uint32_t *befores = sketch->targets->befores = g_new(uint32_t, profile->node_count);
+    for (uint32_t node = 0; node < profile->node_count; node++) {
+        nodes[node] = id_of(sketch, row_of(sketch, node));
+        befores[node] = id_of(sketch, before_of(sketch, node));
+        /* Heavier rows have lower ids, and a path comes after its call. */
+        uint32_t call = node_part_of(&profile->nodes[node]);
+        if (call != NONE)
+            befores[call] = MIN(befores[call], befores[node]);
+    }
+}
+
 void html_choose_nodes(struct sketch *sketch, const struct analysis *analysis)
 {
     const struct profile *profile = sketch->rows;
@@ -75,11 +102,7 @@ void html_choose_nodes(struct sketch *sketch, const struct analysis *analysis)
         sketch->ids[node] = sketch->id_count;
         sketch->order[sketch->id_count++] = node;
     }
-    sketch->node_ids = g_new(uint32_t, sketch->profile->node_count);
-    for (uint32_t node = 0; node < sketch->profile->node_count; node++) {
-        uint32_t row = row_of(sketch, node);
-        sketch->node_ids[node] = row == NONE ? NONE : sketch->ids[row];
-    }
+    find_targets(sketch);
 }
 
 static void put_label(const struct sketch *sketch, const GString *label)
@@ -168,6 +191,17 @@ static uint32_t stand_in(const struct profile *profile, uint32_t node)
     return NONE;
 }
 
+/* `link` is what stands for it in a chain. */
+static void put_function(const struct sketch *sketch, const struct node *frame)
+{
+    const struct tree_function *function = call_tree_function(&sketch->tree, frame);
+    g_autoptr(GString) link = g_string_new(NULL);
+    call_tree_label_function(&sketch->tree, frame, link);
+    html_put_text(sketch->json, "link",
+                  function->has_symbol || frame->site != NONE ? link->str : "...");
+    json_put_bool(sketch->json, "own_code", function->is_own);
+}
+
 static void put_node(const struct values *values, uint32_t id, const double *in_run,
                      const uint128 *own)
 {
@@ -186,6 +220,10 @@ static void put_node(const struct values *values, uint32_t id, const double *in_
     g_autoptr(GString) label = g_string_new(NULL);
     call_tree_label(&sketch->tree, index, label);
     put_label(sketch, label);
+    if (sketch->sharers > 1 && strcmp(label->str, node->name) != 0)
+        html_put_text(json, "name", node->name); /* to find it in the other profiles */
+    if (node->kind == NODE_FRAME)
+        put_function(sketch, node);
     if (call_tree_knows_spread(&sketch->tree, METRIC_TIME, index))
         json_put_integer(json, "ranks", node->ranks_present);
     json_put_real(json, "in_run", in_run[index]);
@@ -220,6 +258,7 @@ static void put_nodes(const struct values *values)
     json_put_integer(json, "exact_nodes", values->exact_ids);
     json_put_integer(json, "ranks_per_bin", values->ranks_per_bin);
     json_put_real(json, "outside", outside);
+    json_put_text(json, "outside_label", measure_rest_label(&sketch->tree));
     json_put_real(json, "whole", measure_whole_run(profile));
     json_put_real(json, "idle", measure_idle(profile));
     json_put_text(json, "idle_label", measure_idle_label(profile));

@@ -1,7 +1,9 @@
 /* Each rank's totals, and who sends to whom. */
 #include "tools/html/parts.h"
+#include "tools/viewer/views/pairs.h"
 
 enum { MOST_RANKS = 8192, LEAST_RANKS = 1024, MOST_CELLS = 256, LEAST_CELLS = 64 };
+enum { MOST_PAIRS = 40 };
 
 struct traffic {
     uint128 count, bytes;
@@ -16,6 +18,7 @@ struct census {
     uint32_t cells, ranks_per_cell;
     struct traffic *matrix; /* by sender's cell, then receiver's */
     struct traffic outside; /* to processes of other jobs */
+    struct heaviest_pairs by_bytes, by_count;
 };
 
 static enum status take_rank(const struct rank *rank, void *context)
@@ -36,6 +39,8 @@ static enum status take_rank(const struct rank *rank, void *context)
                             : &census->matrix[row + (uint32_t)message->to / census->ranks_per_cell];
         cell->count += message->count;
         cell->bytes += message->bytes;
+        heaviest_pairs_add(&census->by_bytes, (struct rank_pair){rank->id, *message});
+        heaviest_pairs_add(&census->by_count, (struct rank_pair){rank->id, *message});
     }
     return STATUS_OK;
 }
@@ -98,10 +103,29 @@ static void put_matrix(struct json_writer *json, const struct census *census)
     json_close(json, ']');
 }
 
+static void put_pairs(struct json_writer *json, const char *key, struct heaviest_pairs *pairs)
+{
+    heaviest_pairs_sort(pairs);
+    json_open_line(json, key, '[');
+    for (unsigned i = 0; i < pairs->list->len; i++) {
+        const struct rank_pair *pair = &g_array_index(pairs->list, struct rank_pair, i);
+        json_open(json, NULL, '[');
+        json_put_integer(json, NULL, pair->from);
+        json_put_cell(json, NULL, pair->sent.to < 0 ? cell_null() : cell_integer(pair->sent.to));
+        put_traffic(json, (struct traffic){pair->sent.count, pair->sent.bytes});
+        json_close(json, ']');
+    }
+    json_close(json, ']');
+}
+
 enum status html_put_ranks(struct sketch *sketch)
 {
     uint32_t ranks = MAX(sketch->profile->job_size, 1);
+    g_autoptr(GArray) by_bytes = g_array_new(FALSE, FALSE, sizeof(struct rank_pair));
+    g_autoptr(GArray) by_count = g_array_new(FALSE, FALSE, sizeof(struct rank_pair));
     struct census census = {
+        .by_bytes = {.top = MOST_PAIRS, .list = by_bytes},
+        .by_count = {.by_count = true, .top = MOST_PAIRS, .list = by_count},
         .ranks_per_group = divide_up(ranks, MAX(MOST_RANKS / sketch->sharers, LEAST_RANKS)),
         .ranks_per_cell = divide_up(ranks, MAX(MOST_CELLS / sketch->sharers, LEAST_CELLS))};
     census.groups = divide_up(ranks, census.ranks_per_group);
@@ -113,6 +137,10 @@ enum status html_put_ranks(struct sketch *sketch)
     if (!status) {
         put_groups(sketch->json, &census);
         put_matrix(sketch->json, &census);
+        json_open(sketch->json, "heaviest_pairs", '{');
+        put_pairs(sketch->json, "bytes", &census.by_bytes);
+        put_pairs(sketch->json, "messages", &census.by_count);
+        json_close(sketch->json, '}');
     }
     g_free(census.busiest);
     g_free(census.seen);

@@ -15,13 +15,14 @@ static void put_links(const struct sketch *sketch, const struct analysis *analys
     json_open(json, "links", '[');
     for (size_t i = 0; i < analysis->count; i++) {
         const struct finding *finding = &analysis->findings[i];
-        uint32_t id =
-            finding->node ? sketch->node_ids[finding->node - sketch->profile->nodes] : NONE;
+        uint32_t node = html_node_of(sketch, finding);
+        uint32_t id = node == NONE ? NONE : sketch->targets->nodes[node];
+        uint32_t before = node == NONE || !finding->before ? NONE : sketch->targets->befores[node];
         json_open(json, NULL, '{');
         json_put_text(json, "title", finding->kind->title);
         json_put_text(json, "bound", finding_gain_words(finding));
-        json_put_cell(json, "node", cell_index(id));
-        json_put_bool(json, "before", finding->before);
+        json_put_cell(json, "node", cell_index(before == NONE ? id : before));
+        json_put_bool(json, "before", finding->before && before == NONE);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -139,6 +140,7 @@ static enum status put_sketch(struct sketch *sketch, const struct analysis *anal
 {
     struct json_writer *json = sketch->json;
     json_open(json, NULL, '{');
+    html_put_text(json, "name", sketch->source.name);
     json_put_integer(json, "job_size", sketch->profile->job_size);
     summary_put_verdict(json, sketch->source.file, analysis, sketch->source.name);
     put_links(sketch, analysis);
@@ -157,19 +159,22 @@ static enum status put_sketch(struct sketch *sketch, const struct analysis *anal
     if (!status)
         status = html_put_waiting(sketch);
     if (!status)
+        status = html_put_printed(sketch, analysis);
+    if (!status)
         status = html_put_nodes(sketch);
     json_close(json, '}');
     return status;
 }
 
 enum status html_put_run(struct json_writer *json, const struct export_request *request,
-                         size_t index)
+                         size_t index, struct targets *targets)
 {
     struct profile_file *file = request->files[index];
     struct sketch sketch = {.json = json,
                             .profile = profile_file_profile(file),
                             .tree.recorded = profile_file_profile(file),
-                            .sharers = (uint32_t)request->count};
+                            .sharers = (uint32_t)request->count,
+                            .targets = targets};
     struct analysis analysis;
     enum status status = analysis_make(&analysis, file);
     if (!status)
@@ -185,7 +190,6 @@ enum status html_put_run(struct json_writer *json, const struct export_request *
     }
     g_free(sketch.order);
     g_free(sketch.ids);
-    g_free(sketch.node_ids);
     call_tree_clear(&sketch.tree);
     source_close(&sketch.source);
     analysis_clear(&analysis);

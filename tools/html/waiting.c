@@ -11,7 +11,7 @@ enum status html_put_waiting(struct sketch *sketch)
     const struct study_output output = {.json = sketch->json,
                                         .study = &study,
                                         .limits = {.least_share = 0.001, .top = MOST_ROWS},
-                                        .ids = sketch->node_ids,
+                                        .ids = sketch->targets->nodes,
                                         .put_text = html_put_text};
     if (!status) {
         json_open_line(sketch->json, "waiting", '{');

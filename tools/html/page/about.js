@@ -8,7 +8,7 @@ function factsCard(run, scope, heading) {
         fact.scope === scope && (fact.text || scope === "program"));
     return facts.length > 0 && card(heading, dataTable([
         textColumn("Name", fact => fact.key, "text"), textColumn("Value", fact => fact.text),
-    ], facts, 50));
+    ], facts, { name: scope, page: 50 }));
 }
 
 export function aboutView(run) {

@@ -1,7 +1,9 @@
 // What changed between two runs. docs/compare.md has the data.
-import { card, controls, fill, make, note, notice, searchBox, track } from "./dom.js";
+import { searchBox } from "./choices.js";
+import { card, controls, fill, make, note, notice, track } from "./dom.js";
 import { asBytes, asCount, asPercent, asSeconds } from "./format.js";
 import { figure } from "./overview.js";
+import { treeAddress } from "./route.js";
 import { dataTable, numberColumn, textColumn } from "./table.js";
 
 const FEW_TERMS = 12;
@@ -9,22 +11,32 @@ const FEW_TERMS = 12;
 export const TERM_MEANING =
     "Times are means over ranks, and a region's is its own, without its children.";
 
+// `links` has an entry for each term: its profile, node and metric, or null.
+export function linkTerms(terms, links) {
+    return terms.map((term, index) => ({ ...term, link: links[index] }));
+}
+
+export function whereColumn() {
+    return { ...textColumn("Where", term => term.where), show: ({ where, link }) =>
+        (link ? make("a", { href: treeAddress(...link) }, where) : where) };
+}
+
 // Terms that cover the same time again, more finely, go in a table of their own.
 export function termCards(terms, allTerms, heading, meaning, columns) {
     const isDetail = term => term.part === "sampled" || term.part === "before";
-    const termCard = (title, text, rows) => {
+    const termCard = (name, title, text, rows) => {
         const table = make("div");
-        const list = matches => fill(table,
-            dataTable(columns, rows.filter(row => !matches || matches(row.where)), FEW_TERMS));
+        const list = matches => fill(table, dataTable(columns,
+            rows.filter(row => !matches || matches(row.where)), { name, page: FEW_TERMS }));
         return rows.length > 0 && card(title, note(text),
-            rows.length > FEW_TERMS && controls(searchBox("Filter by name", list)), list(null));
+            controls(searchBox(`${name}.filter`, "Filter by name", list)), table);
     };
     return [
         terms.length < allTerms && notice(`The page has the first ${asCount(terms.length)} of ` +
             `${asCount(allTerms)} rows, largest first. h5-report diff and scaling take --all.`),
-        termCard(heading, meaning, terms.filter(term => !isDetail(term))),
-        termCard("Within the code", "The time outside MPI once more: by sampled function, or by " +
-            "the MPI call that follows.", terms.filter(isDetail)),
+        termCard("terms", heading, meaning, terms.filter(term => !isDetail(term))),
+        termCard("details", "Within the code", "The time outside MPI once more: by sampled " +
+            "function, or by the MPI call that follows.", terms.filter(isDetail)),
     ];
 }
 
@@ -52,7 +64,7 @@ function changeColumns(changes) {
             change => (change.old ? change.old.seconds : change.moved_seconds || null), asSeconds),
         sideColumn("New", "new", "seconds", asSeconds),
         textColumn("Verdict", change => change.verdict, "text"),
-        textColumn("Where", change => change.where),
+        whereColumn(),
     ];
 }
 
@@ -62,8 +74,8 @@ function countsCard(changes) {
         sideColumn("New calls", "new", "calls", asCount),
         sideColumn("Old bytes", "old", "bytes", asBytes),
         sideColumn("New bytes", "new", "bytes", asBytes),
-        textColumn("Where", change => change.where),
-    ], changes, FEW_TERMS));
+        whereColumn(),
+    ], changes, { name: "counts", page: FEW_TERMS }));
 }
 
 function metadataCard(facts) {
@@ -71,7 +83,7 @@ function metadataCard(facts) {
     return facts.length > 0 && card("Changes in metadata", dataTable([
         textColumn("Name", fact => (fact.scope === "setting" ? "setting " : "") + fact.key, "text"),
         textColumn("Old", text("old")), textColumn("New", text("new")),
-    ], facts));
+    ], facts, { name: "metadata" }));
 }
 
 // The sentences that the text view starts with.
@@ -80,7 +92,8 @@ export function whyCard(statements) {
         make("p", {}, make("strong", {}, `${heading}: `), text)));
 }
 
-export function diffView({ diff, terms }) {
+export function diffView({ diff, terms, links }) {
+    const changes = linkTerms(diff.changes, links.diff);
     const growth = diff.new.seconds / diff.old.seconds - 1, faster = diff.trend === "faster";
     const verdict = diff.regression ? "Regression" : faster ? "Improvement" : "No regression";
     const side = (heading, run) => figure(heading, asSeconds(run.seconds), null,
@@ -92,8 +105,7 @@ export function diffView({ diff, terms }) {
                 note(diff.trend === "noise" ? "The whole run is within the thresholds."
                     : `The whole run is ${diff.trend}.`))),
         whyCard(diff.statements),
-        termCards(diff.changes, terms, "Changes in time", TERM_MEANING,
-            changeColumns(diff.changes)),
-        countsCard(diff.changes.filter(change => change.counts_changed)),
+        termCards(changes, terms, "Changes in time", TERM_MEANING, changeColumns(changes)),
+        countsCard(changes.filter(change => change.counts_changed)),
         metadataCard(diff.metadata));
 }

@@ -69,16 +69,6 @@ export function chooser(label, choices, chosen, choose) {
     return make("label", {}, `${label} `, select);
 }
 
-// Calls `search` with a test for text, or with null when the box is empty.
-export function searchBox(label, search) {
-    const input = ({ target }) => {
-        const words = target.value.toLowerCase().split(/\s+/).filter(Boolean);
-        const matches = text => words.every(word => text.toLowerCase().includes(word));
-        search(words.length ? matches : null);
-    };
-    return make("input", { type: "search", placeholder: label, "aria-label": label, input });
-}
-
 export function swatch(colour) {
     return make("span", { class: "swatch", style: { background: `var(--${colour})` } });
 }

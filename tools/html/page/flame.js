@@ -1,14 +1,16 @@
 // The flame graph, drawn downwards: each box lies under its caller.
 import { drawFrame, surface, themeColour } from "./canvas.js";
-import { button, card, chooser, controls, fill, legend, make, note, onKeys, searchBox }
-    from "./dom.js";
-import { asPercent, asUnit } from "./format.js";
-import { nodeAddress } from "./route.js";
+import { keptChooser, searchBox } from "./choices.js";
+import { keptNode } from "./counterparts.js";
+import { button, card, controls, fill, legend, make, note, onKeys } from "./dom.js";
+import { asPercent, asUnit, clamp } from "./format.js";
+import { keep, nodeAddress, nodeName } from "./route.js";
 import { colourOf, kindsLegend, metricWithRole, metricsInUse, spreadOf } from "./run.js";
 import { sortBy } from "./table.js";
-import { leftOutNotice } from "./tree.js";
+import { codeBeforeNote, leftOutNotice } from "./tree.js";
 
 const BOX_HEIGHT = 24, MOST_LEVELS = 60, LEVELS_ABOVE = 3, THINNEST_BOX = 0.5, BOX_TEXT = "#10151d";
+const DIMMED_OPACITY = 0.2, CALLER_OPACITY = 0.35;
 
 // What a box's width can stand for: `of` a node as the call tree has it, and its `own` part of
 // that. Samples and devices cover the same time as the threads do, so each has a graph of its own.
@@ -29,7 +31,7 @@ function measuresOf(run) {
     return [clock, ...others, ...(run.tree.some(onDevice) ? [devices] : [])];
 }
 
-// The root of a tree of frames. A frame covers all below it, whether its node's value does or not.
+// By node, with null for the root. A frame covers all below it, even if its node's value does not.
 function framesOf(run, measure) {
     const root = { label: measure.root, value: measure.whole, own: 0, below: 0, children: [] };
     const frames = new Map([[null, root]]);
@@ -46,7 +48,7 @@ function framesOf(run, measure) {
             parent.children.push(frame);
         }
     }
-    return root;
+    return frames;
 }
 
 // The boxes that are wide enough to see, with `top` at full width under a few of its callers.
@@ -69,17 +71,17 @@ function layOut(top, width) {
     return boxes;
 }
 
-function labelFor(context, { node, label }, width) {
-    return node && context.measureText(label).width > width - 10 ? node.brief : label;
-}
-
-function drawLabel(context, text, x, y, width) {
+// A faint box shows the page through it, so its text has the page's colour.
+function drawLabel(context, { frame: { node, label }, x, level, width }, colour) {
     context.save();
     context.beginPath();
-    context.rect(x, y, width - 5, BOX_HEIGHT);
+    context.rect(x, level * BOX_HEIGHT, width - 5, BOX_HEIGHT);
     context.clip();
-    context.fillStyle = BOX_TEXT;
-    context.fillText(text, x + 5, y + BOX_HEIGHT / 2);
+    context.fillStyle = colour;
+    if (node && node.own_code)
+        context.font = `bold ${context.font}`;
+    context.fillText(node && context.measureText(label).width > width - 10 ? node.brief : label,
+        x + 5, (level + 0.5) * BOX_HEIGHT);
     context.restore();
 }
 
@@ -92,26 +94,28 @@ class FlameView {
         };
         Object.assign(this, surface("Flame graph", heightAt, context => this.draw(context)));
         this.readout = make("p", { class: "readout", "aria-live": "polite" });
+        this.tip = make("div", { class: "tip", role: "tooltip", hidden: "" });
         this.zoomed = note();
         this.reset = button("Zoom out", () => this.zoom(this.root));
         // Without regions or kernels, samples say more than MPI calls do.
         const bare = run.tree.every(node => node.kind.call || node.kind.sampled);
-        const sampled = this.measures.findIndex(measure => measure.role === "sample_time");
-        const first = bare && sampled > 0 ? sampled : 0;
-        const search = searchBox("Highlight by name", matches => {
+        const sampled = run.tree.some(node => node.kind.sampled)
+            ? this.measures.findIndex(measure => measure.role === "sample_time") : -1;
+        const width = keptChooser("width", "Width", this.measures.map(measure => measure.name),
+            index => this.setMeasure(this.measures[index]), bare && sampled > 0 ? sampled : 0);
+        const search = searchBox("highlight", "Highlight by name", matches => {
             this.matches = matches;
             this.redraw();
         });
         this.element = make("div", {}, leftOutNotice(run), card("Flame graph",
             note("Each box lies under its caller, and is as wide as its sum over ranks, with all ",
-                "below it. Click one to zoom in. Keys: arrows, Enter and Esc. ",
+                "below it. Click one to choose it and zoom in. Keys: arrows, Enter and Esc. ",
                 sampled > 0 && "Sampled functions show under sample_time."),
-            controls(search, chooser("Width", this.measures.map(measure => measure.name), first,
-                index => this.setMeasure(this.measures[index])), this.reset, this.zoomed),
-            this.canvas, this.readout, legend(kindsLegend(run.tree)),
+            controls(search, width, this.reset, this.zoomed),
+            make("div", { class: "tipped" }, this.canvas, this.tip),
+            this.readout, legend(kindsLegend(run.tree)), codeBeforeNote(run),
             note(`Zoom in to see boxes under half a pixel wide or ${MOST_LEVELS} levels down.`)));
         this.listen();
-        this.setMeasure(this.measures[first]);
     }
 
     frameAt({ offsetX, offsetY }) {
@@ -125,7 +129,8 @@ class FlameView {
             const siblings = this.cursor.parent ? this.cursor.parent.children : [];
             this.walk(siblings[siblings.indexOf(this.cursor) + by]);
         };
-        this.canvas.addEventListener("pointermove", event => this.point(this.frameAt(event)));
+        this.canvas.addEventListener("pointermove", event => this.hover(event));
+        this.canvas.addEventListener("pointerleave", () => { this.tip.hidden = true; });
         this.canvas.addEventListener("click", event => this.zoom(this.frameAt(event)));
         onKeys(this.canvas, {
             ArrowUp: () => this.walk(this.cursor.parent),
@@ -139,8 +144,9 @@ class FlameView {
 
     setMeasure(measure) {
         this.measure = measure;
-        this.root = framesOf(this.run, measure);
-        this.zoom(this.root);
+        const frames = framesOf(this.run, measure), top = frames.get(keptNode("zoom", this.run));
+        this.root = frames.get(null);
+        this.show(top && top.value > 0 ? top : this.root);
     }
 
     // The keys reach frames that have no box, by zooming to them.
@@ -154,11 +160,37 @@ class FlameView {
     zoom(frame) {
         if (!frame)
             return;
+        keep("zoom", frame.node ? nodeName(this.run.index, frame.node.id) : "");
+        this.show(frame);
+    }
+
+    show(frame) {
         this.top = frame;
+        this.tip.hidden = true;
         this.cursor = null;
         this.reset.disabled = frame === this.root;
         fill(this.zoomed, frame !== this.root && `Zoomed to ${frame.label}`);
         this.point(frame);
+    }
+
+    perRank(sum) {
+        return asUnit(this.measure.unit, sum / this.measure.ranks);
+    }
+
+    describe({ label, value }) {
+        return [make("strong", {}, label), `: ${this.perRank(value)} per rank, `,
+            `${asPercent(value / this.root.value)} of the whole. `];
+    }
+
+    // The choice stays, since the way to its link may lead over other boxes.
+    hover(event) {
+        const frame = this.frameAt(event), { tip } = this;
+        tip.hidden = !frame;
+        if (!frame)
+            return;
+        fill(tip, this.describe(frame));
+        const left = clamp(event.offsetX + 12, 0, this.canvas.clientWidth - tip.offsetWidth);
+        Object.assign(tip.style, { left: `${left}px`, top: `${event.offsetY + 18}px` });
     }
 
     point(frame) {
@@ -166,27 +198,26 @@ class FlameView {
             return;
         const { run, measure } = this, { node, value } = frame;
         this.cursor = frame;
-        const perRank = sum => asUnit(measure.unit, sum / measure.ranks);
-        fill(this.readout, make("strong", {}, frame.label),
-            `: ${perRank(value)} per rank, ${asPercent(value / this.root.value)} of the whole. `,
+        fill(this.readout, this.describe(frame),
             Boolean(node) && value > measure.of(node) &&
-            `That adds up the boxes below it: the node itself has ${perRank(measure.of(node))}. `,
+            "That adds up the boxes below it: the node itself has " +
+            `${this.perRank(measure.of(node))}. `,
             Boolean(node) &&
             make("a", { href: nodeAddress(run, node, measure.metric) }, "Show in the call tree"));
         this.redraw();
     }
 
     draw(context) {
-        const colours = {};
-        for (const { frame, x, level, width, above } of this.boxes) {
-            const name = colourOf(frame.node || {});
+        const colours = {}, pageText = themeColour("text");
+        for (const box of this.boxes) {
+            const { frame, x, level, width, above } = box, name = colourOf(frame.node || {});
             const y = level * BOX_HEIGHT, dimmed = this.matches && !this.matches(frame.label);
-            context.globalAlpha = dimmed ? 0.3 : above ? 0.65 : 1;
+            context.globalAlpha = dimmed ? DIMMED_OPACITY : above ? CALLER_OPACITY : 1;
             context.fillStyle = colours[name] = colours[name] || themeColour(name);
             context.fillRect(x, y, width > 2 ? width - 1 : width, BOX_HEIGHT - 1);
             context.globalAlpha = 1;
             if (width > 24)
-                drawLabel(context, labelFor(context, frame, width), x, y, width);
+                drawLabel(context, box, dimmed || above ? pageText : BOX_TEXT);
             if (frame === this.cursor)
                 drawFrame(context, x + 0.75, y + 0.75, Math.max(width - 2.5, 0), BOX_HEIGHT - 2.5);
         }

@@ -1,6 +1,7 @@
 // The ranks over the run, as a heat map.
 import { drawFrame, drawText, heatColour, heatRamp, surface, themeColour } from "./canvas.js";
-import { card, chooser, controls, fill, make, note, notice, onKeys } from "./dom.js";
+import { keptChooser } from "./choices.js";
+import { card, controls, fill, make, note, notice, onKeys } from "./dom.js";
 import { asBytes, asCount, asPercent, asTime, binName, capitalized, clamp, roundStep }
     from "./format.js";
 
@@ -14,11 +15,17 @@ function asGauge(gauge, value) {
     return gauge.is_level ? amount : `${amount}/s`;
 }
 
+// Of the cell with this index, by row and then column. Null where there is none.
+export function gaugeValue({ levels, step, most }, index) {
+    const level = levels.length ? levels[index] : most;
+    return level === null ? null : level * step;
+}
+
 class TimeMap {
     constructor(run) {
         Object.assign(this, run.history, { run, row: 0, column: 0 });
         this.rowHeight = Math.min(Math.floor(TIME_MAP.height / this.rows), TIME_MAP.tallestRow);
-        this.slowdown = run.findings.find(finding => "from_seconds" in finding);
+        this.slowdown = run.findings.find(found => found.kind === "slowdown" && found.from_seconds);
         Object.assign(this, surface("Each rank over the run",
             () => TIME_MAP.top + this.rows * this.rowHeight + TIME_MAP.bottom,
             context => this.draw(context)));
@@ -31,18 +38,14 @@ class TimeMap {
         const move = (down, right) => () => this.point(this.row + down, this.column + right);
         onKeys(this.canvas, { ArrowUp: move(-1, 0), ArrowDown: move(1, 0), ArrowLeft: move(0, -1),
             ArrowRight: move(0, 1) });
-        this.setGauge(this.gauges[0]);
     }
 
     get width() {
         return this.canvas.clientWidth - TIME_MAP.left - TIME_MAP.right;
     }
 
-    // Null where there is none.
     valueAt(row, column) {
-        const { levels, step, most } = this.gauge;
-        const level = levels.length ? levels[row * this.columns + column] : most;
-        return level === null ? null : level * step;
+        return gaugeValue(this.gauge, row * this.columns + column);
     }
 
     setGauge(gauge) {
@@ -115,7 +118,7 @@ export function historyView(run) {
             "What a process reads and writes includes pipes and sockets."),
         ranks > 1 && notice(`Each row has the largest value of ${asCount(ranks)} ranks. ` +
             "h5-report history --rank N shows a single one."),
-        controls(chooser("Colour by", gauges.map(gauge => gauge.title), 0,
+        controls(keptChooser("gauge", "Colour by", gauges.map(gauge => gauge.title),
             index => map.setGauge(gauges[index]))),
         map.canvas, map.readout, map.scale);
 }

@@ -1,17 +1,20 @@
-// The frame of the page: its heading, its tabs and its theme. A view is made when first shown, and
-// then keeps its state. It gets the event "route" whenever the address leads to it.
+// The frame of the page: its heading, its tabs and its theme. A view is made anew from the address
+// whenever that leads to it. Once it is in the document it gets the event "shown", with the link.
 import { aboutView } from "./about.js";
 import { redrawAll, themeIsDark } from "./canvas.js";
 import { diffView } from "./diff.js";
 import { button, chooser, fill, make, note, notice } from "./dom.js";
+import { filesView } from "./files.js";
 import { flameView } from "./flame.js";
 import { asPercent, asSeconds, counted } from "./format.js";
 import { historyView } from "./history.js";
+import { memoryView } from "./memory.js";
 import { messagesView } from "./messages.js";
 import { overviewView } from "./overview.js";
+import { threadsView } from "./printed.js";
 import { ranksView } from "./ranks.js";
-import { addressOf, currentRoute } from "./route.js";
-import { readJson, readRun, totalNumber } from "./run.js";
+import { addressOf, followAddress, keep, kept } from "./route.js";
+import { readJson, runAt, totalNumber } from "./run.js";
 import { scalingView } from "./scaling.js";
 import { treeView } from "./tree.js";
 import { criticalPathView, waitingView } from "./waiting.js";
@@ -28,31 +31,32 @@ const VIEWS = [
     { name: "ranks", title: "Ranks", make: ranksView },
     { name: "history", title: "History", make: historyView },
     { name: "messages", title: "Messages", make: messagesView },
+    { name: "threads", title: "Threads and CPUs", make: threadsView },
+    { name: "files", title: "Files", make: filesView },
+    { name: "memory", title: "Memory", make: memoryView },
     { name: "about", title: "Run and warnings", make: aboutView },
 ].filter(Boolean);
 
-const madeSoFar = new Map();
-
-function once(key, create) {
-    if (!madeSoFar.has(key))
-        madeSoFar.set(key, create());
-    return madeSoFar.get(key);
-}
-
-function setTheme(dark) {
+function showTheme() {
+    const dark = kept("theme") ? kept("theme") === "dark" : darkSystem.matches;
     document.documentElement.dataset.theme = dark ? "dark" : "light";
     fill(frameParts.theme, dark ? "Light theme" : "Dark theme");
     redrawAll();
 }
 
+function chooseTheme(theme) {
+    keep("theme", theme);
+    showTheme();
+}
+
 function makeFrame() {
     const { names } = pageContents;
-    const chooseRun = run => { location.hash = addressOf({ run, view: currentRoute().view }); };
+    const chooseRun = run => { location.hash = addressOf({ run }); };
     const parts = {
         heading: make("h1"),
         summary: note(),
         runs: chooser("Profile", names, 0, chooseRun),
-        theme: button("", () => setTheme(!themeIsDark())),
+        theme: button("", () => chooseTheme(themeIsDark() ? "light" : "dark")),
         tabs: VIEWS.map(view => make("a", {}, view.title)),
     };
     fill(document.querySelector("header"),
@@ -83,23 +87,21 @@ function showFrame(view, index, run) {
     });
 }
 
-function showRoute() {
-    const route = currentRoute(), { names } = pageContents;
-    const view = VIEWS.find(({ name }) => name === route.view) || VIEWS[0];
-    const index = names[Number(route.run)] === undefined ? names.length - 1 : Number(route.run);
-    const run = view.compares ? null : once(index, () => readRun(index, names[index]));
-    const element = once(`${view.name} ${run && index}`, () => view.make(run || pageContents));
+function showRoute(link) {
+    const view = VIEWS.find(({ name }) => name === kept("view")) || VIEWS[0];
+    const asked = /^\d+$/.test(kept("run")) ? Number(kept("run")) : Infinity;
+    const index = Math.min(asked, pageContents.names.length - 1);
+    const run = view.compares ? null : runAt(index), element = view.make(run || pageContents);
     const lines = run ? run.unfinished.split("\n").filter(Boolean) : [];
     showFrame(view, index, run);
     fill(document.querySelector("main"),
         lines.length > 0 && notice(lines.map(line => [line, make("br")])), element);
-    scrollTo(0, 0);
-    element.dispatchEvent(new CustomEvent("route", { detail: route }));
-    redrawAll();
+    showTheme();
+    if (link.view)
+        scrollTo(0, 0);
+    element.dispatchEvent(new CustomEvent("shown", { detail: link }));
 }
 
 const frameParts = makeFrame(), darkSystem = matchMedia("(prefers-color-scheme: dark)");
-darkSystem.addEventListener("change", () => setTheme(darkSystem.matches));
-addEventListener("hashchange", showRoute);
-setTheme(darkSystem.matches);
-showRoute();
+darkSystem.addEventListener("change", showTheme);
+followAddress(showRoute);

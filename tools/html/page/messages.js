@@ -1,8 +1,9 @@
 // Who sends to whom, and how large the messages are.
 import { drawFrame, drawText, heatColour, heatRamp, surface, themeColour } from "./canvas.js";
-import { card, chooser, controls, fill, make, note, notice, onKeys, track } from "./dom.js";
-import { asCount, asExact, asPercent, asUnit, binName, capitalized, clamp, counted, roundStep }
-    from "./format.js";
+import { keptChooser } from "./choices.js";
+import { button, card, controls, fill, make, note, notice, onKeys, track } from "./dom.js";
+import { asBytes, asCount, asExact, asPercent, asUnit, binName, capitalized, clamp, counted,
+    roundStep } from "./format.js";
 import { dataTable } from "./table.js";
 
 const MAP = { left: 62, top: 40, right: 12, widestCell: 110 };
@@ -27,7 +28,6 @@ class HeatMap {
         const move = (down, right) => () => this.point(this.from + down, this.to + right);
         onKeys(this.canvas, { ArrowUp: move(-1, 0), ArrowDown: move(1, 0), ArrowLeft: move(0, -1),
             ArrowRight: move(0, 1) });
-        this.setTraffic(TRAFFIC[0]);
     }
 
     get pitch() {
@@ -90,19 +90,38 @@ class HeatMap {
     }
 }
 
+// Single pairs, also where a cell of the map has many. A pair is laid out as a cell is.
+function pairsTable(run, map, { name, place }) {
+    const total = run.matrix.reduce((sum, cell) => sum + Number(cell[place]),
+        Number(run.sent_outside[place - 2]));
+    const cellOf = rank => Math.floor(rank / run.ranks_per_cell);
+    const pair = ([from, to]) => (to === null ? `${from} to another job`
+        : button(`${from} to ${to}`, () => map.point(cellOf(from), cellOf(to))));
+    return dataTable([
+        { heading: "Ranks", look: "text", show: pair },
+        { heading: "Messages", show: row => asCount(row[2]) },
+        { heading: "Bytes", show: row => asBytes(row[3]), hint: row => asExact("bytes", row[3]) },
+        { heading: `% ${name}`, show: row => asPercent(row[place] / total) },
+    ], run.heaviest_pairs[name], { page: 10 });
+}
+
 function matrixCard(run) {
     const [count, bytes] = run.sent_outside, width = asCount(run.ranks_per_cell);
     const outside = Boolean(count) && note(`Not shown: ${counted(count, "message")} with ` +
         `${asExact("bytes", bytes)} to processes outside this job.`);
     if (!run.matrix.length)
         return card("Who sends to whom", make("p", {}, "No point-to-point sends."), outside);
-    const map = new HeatMap(run);
+    const map = new HeatMap(run), pairs = make("div");
+    const show = traffic => {
+        map.setTraffic(traffic);
+        fill(pairs, make("h3", {}, "The heaviest pairs"), pairsTable(run, map, traffic));
+    };
     return card("Who sends to whom", note("Point-to-point sends. Collectives are not in it."),
         run.ranks_per_cell > 1 && notice(`Each cell is the sum over ${width} senders and ` +
-            `${width} receivers. h5-report matrix lists single pairs.`),
-        controls(chooser("Colour by", TRAFFIC.map(traffic => traffic.name), 0,
-            index => map.setTraffic(TRAFFIC[index]))),
-        map.canvas, map.readout, map.scale, outside);
+            `${width} receivers.`),
+        controls(keptChooser("traffic", "Colour by", TRAFFIC.map(traffic => traffic.name),
+            index => show(TRAFFIC[index]))),
+        map.canvas, map.readout, map.scale, pairs, outside);
 }
 
 export function sizesTable(run, sizes) {
@@ -112,20 +131,20 @@ export function sizesTable(run, sizes) {
         { heading: "Messages", show: size => asCount(sizes[size]) },
         { heading: "Share", show: size => asPercent(sizes[size] / total) },
         { heading: "", look: "wide", show: size => track(["mpi", 0, sizes[size] / most]) },
-    ], [...sizes.keys()].filter(size => sizes[size]), sizes.length);
+    ], [...sizes.keys()].filter(size => sizes[size]), { page: sizes.length });
 }
 
 function sizesCard(run) {
     if (!run.sites.length)
         return card("Message sizes", make("p", {}, "No MPI call moved a message."));
     const choices = [{ label: "all call sites", sizes: run.sizes }, ...run.sites];
-    const table = make("div", {}, sizesTable(run, run.sizes));
+    const table = make("div");
     return card("Message sizes",
         note("Over all ranks, with collectives. A message counts at each call that moves it: ",
             "once where it is sent, and once where it arrives."),
         run.sites_left_out > 0 && notice(`The list has the ${run.sites.length} busiest sites. ` +
             `The other ${asCount(run.sites_left_out)} count under all call sites.`),
-        controls(chooser("Call site", choices.map(choice => choice.brief || choice.label), 0,
+        controls(keptChooser("site", "Call site", choices.map(site => site.brief || site.label),
             index => fill(table, sizesTable(run, choices[index].sizes)))),
         table);
 }

@@ -4,7 +4,7 @@ import { asCount, asExact, asRatio, asTime, asUnit, binName, capitalized, counte
     from "./format.js";
 import { sizesTable } from "./messages.js";
 import { rankPlot } from "./rank_plot.js";
-import { meaningOf, metricFor, pathAbove, spreadOf, valuesOverRanks } from "./run.js";
+import { colourOf, meaningOf, metricFor, pathAbove, spreadOf, valuesOverRanks } from "./run.js";
 import { dataTable } from "./table.js";
 
 function describeBin(run, unit, { width, exact, least, mean, most }, index) {
@@ -37,6 +37,7 @@ function plotOverRanks(run, node, metric) {
     const values = valuesOverRanks(run, spread);
     const plot = rankPlot({
         label: `${metric.name} over ranks`,
+        key: "tree.ranks",
         unit: metric.unit,
         width: values.width,
         leading: values.most,
@@ -74,8 +75,9 @@ function metricsTable(run, node, setMetric) {
 }
 
 function nodeFacts(run, node) {
-    const kind = node.kind.mpi ? "MPI call"
-        : node.kind.sampled ? "sampled function" : node.kind.name;
+    const kind = { mpi: node.kind.mpi && "MPI call", own: "your function",
+        library: "a library's function", before: "the code before a call",
+        sample: "sampled function" }[colourOf(node)] || node.kind.name;
     const [shortest, usual, longest] = (node.visit || []).map(asTime);
     return note(capitalized(kind.replace("_", " ")), node.parent && ` in ${pathAbove(node)}`,
         "ranks" in node ? `, on ${asCount(node.ranks)} of ${counted(run.ranks, "rank")}. ` : ". ",
@@ -88,7 +90,7 @@ export function nodeCard(run, node, chosen, setMetric) {
     const metric = metricFor(run, node, chosen);
     return card(node.label, nodeFacts(run, node),
         make("div", { class: "columns" },
-            make("div", {}, make("h3", {}, `${metric.name} over ranks`),
+            make("div", { class: "plot" }, make("h3", {}, `${metric.name} over ranks`),
                 plotOverRanks(run, node, metric)),
             make("div", {}, metricsTable(run, node, setMetric),
                 Boolean(node.sizes) && sizesTable(run, node.sizes))));

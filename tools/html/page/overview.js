@@ -1,9 +1,28 @@
 // The first screen: how efficient the run was, and what to fix.
 import { card, controls, make, note, notice, swatch, track } from "./dom.js";
-import { asPercent, asSeconds, asTime, capitalized, counted } from "./format.js";
+import { asBytes, asPercent, asSeconds, asTime, capitalized, counted } from "./format.js";
+import { printedBlocks } from "./printed.js";
 import { addressOf, nodeAddress } from "./route.js";
-import { colourOf, pathAbove } from "./run.js";
+import { colourOf, metricWithRole, pathAbove, spreadOf } from "./run.js";
 import { dataTable, sortBy } from "./table.js";
+
+const OF_THREADS = { words: "Show the threads", view: "threads" };
+
+// By kind of finding: the view with its evidence, and the role of the metric to plot at its node.
+const EVIDENCE = {
+    shared_cores: { words: "Show the waits for a core", view: "ranks", plot: "core_wait_time" },
+    binding: { words: "Show the binding", view: "threads" },
+    memory_growth: { words: "Show the memory over time", view: "memory" },
+    file_io: { words: "Show the files", view: "files" },
+    slowdown: { words: "Show the history", view: "history" },
+    dependency: { words: "Show who waits", view: "waiting" },
+    moving_imbalance: { words: "Show the critical path", view: "path" },
+    small_messages: { words: "Show the messages", view: "messages", role: "calls" },
+    polling: { role: "calls" },
+    thread_imbalance: { ...OF_THREADS, role: "imbalance_delay" },
+    lock_contention: { ...OF_THREADS, role: "lock_delay" },
+    idle_threads: { ...OF_THREADS, role: "serial_before" },
+};
 
 export function figure(heading, text, grade, ...children) {
     return make("section", { class: "card figure" }, make("h3", {}, heading),
@@ -15,14 +34,17 @@ function efficiencyFigure(heading, value, meaning) {
     return figure(heading, asPercent(value), grade, track([grade, 0, value]), note(meaning));
 }
 
+function viewLink(run, view, text, choices) {
+    return make("a", { href: addressOf({ run: run.index, view, ...choices }) }, text);
+}
+
 function communicationFactors(run) {
     const { serialization, transfer } = run.efficiency;
     const doubt = "transfer_error" in run ? ` Estimated, ±${asPercent(run.transfer_error)}.` : "";
-    const link = (view, text) => make("a", { href: addressOf({ run: run.index, view }) }, text);
     return transfer !== null && [
         efficiencyFigure("Serialization", serialization,
             ["One factor of communication. It is low when ranks wait in turn. ",
-                link("waiting", "See who waits")]),
+                viewLink(run, "waiting", "See who waits")]),
         efficiencyFigure("Transfer", transfer,
             `The other factor. It is low when moving the data takes long.${doubt}`)];
 }
@@ -41,35 +63,55 @@ function efficiencies(run) {
         communicationFactors(run));
 }
 
+function threadEfficiencies({ openmp_efficiency: team }) {
+    return team && make("div", { class: "columns figures" },
+        efficiencyFigure("OpenMP efficiency", team.parallel,
+            "The share of the threads' time outside MPI in which they work: the product of these."),
+        efficiencyFigure("Serial code", team.serial_code,
+            "It is low when threads idle outside parallel regions."),
+        efficiencyFigure("Barriers", team.barriers, "It is low when threads wait for one another."),
+        efficiencyFigure("Locks", team.locks,
+            "It is low when threads wait for locks and critical sections."));
+}
+
+function resources(run) {
+    const { peak_resident: peak, outside_mpi: outside } = run;
+    return controls(
+        peak !== null && viewLink(run, "memory", `Peak memory ${asBytes(peak)}` +
+            (run.job_size > 1 ? ` on rank ${run.peak_resident_rank}` : "")),
+        Boolean(outside) && viewLink(run, "files", "Blocked outside MPI for " +
+            `${asPercent(outside.blocked_seconds / run.run_seconds)} of the run`));
+}
+
+function findingLinks(run, finding, { node: id, before }) {
+    const { words, view, plot = "", role } = EVIDENCE[finding.kind] || {}, node = run.nodes[id];
+    const choices = view === "ranks" ? { plot, ranks: "" } : {};
+    if (!node && !view)
+        return viewLink(run, "ranks", "Show the ranks", { plot, ranks: "" });
+    const metric = node && metricWithRole(run, before ? "time_before" : role);
+    const has = metric && (spreadOf(node, metric) || {}).sum;
+    return [Boolean(node) && make("a", { href: nodeAddress(run, node, has ? metric.name : "time") },
+        "Show in the call tree"), Boolean(view) && viewLink(run, view, words, choices)];
+}
+
 function findingEntry(run, finding, index) {
-    const { title, bound, node, before } = run.links[index];
+    const { title, bound } = run.links[index];
     const gain = `${title}: a fix gains ${bound} ${asSeconds(finding.gain_seconds)} ` +
         `(${asPercent(finding.gain_seconds / run.run_seconds)} of the run)`;
-    const link = node === null
-        ? make("a", { href: addressOf({ run: run.index, view: "ranks" }) }, "Show the ranks")
-        : make("a", { href: nodeAddress(run, run.nodes[node], before ? "time_before" : "time") },
-            "Show in the call tree");
     return make("article", { class: "finding" },
         make("h3", {}, `${index + 1}. ${finding.has_gain ? gain : title}`),
         make("p", {}, finding.text),
         !finding.reliable && note("This gain is unreliable, since ranks shared cores."),
-        controls(link, make("code", { class: "note" }, finding.evidence)));
-}
-
-function checks(run) {
-    const made = run.checks.filter(check => check.checked).map(check => check.what);
-    const others = run.checks.filter(check => !check.checked)
-        .map(check => `${check.what} (${check.reason})`);
-    return made.length > 0 && [note(`Looked for: ${made.join(", ")}.`),
-        others.length > 0 && note(`Not looked for: ${others.join("; ")}.`)];
+        controls(findingLinks(run, finding, run.links[index]),
+            make("code", { class: "note" }, finding.evidence)));
 }
 
 function findings(run) {
     return card("What to fix",
         run.verdict && make("p", { class: run.healthy ? "good" : null }, run.verdict),
         run.findings.map((finding, index) => findingEntry(run, finding, index)),
-        checks(run),
-        run.findings.length > 1 && note("Gains are estimates, and do not add up."));
+        run.findings.length > 1 && note("Gains are estimates, and do not add up."),
+        printedBlocks(run, "checks"));
 }
 
 function ownTimes(run, heading, meaning, nodes) {
@@ -88,14 +130,14 @@ function ownTimes(run, heading, meaning, nodes) {
 }
 
 export function overviewView(run) {
-    const about = make("a", { href: addressOf({ run: run.index, view: "about" }) }, "Read them");
-    const uncovered = [{ own: run.outside, label: "Outside every region and MPI call" },
+    const about = viewLink(run, "about", "Read them");
+    const uncovered = [{ own: run.outside, label: capitalized(run.outside_label) },
         { own: run.idle > 0.01 * run.whole ? run.idle : 0, label: capitalized(run.idle_label) }];
     const sampled = node => node.kind.sampled;
     return make("div", {},
         run.warnings.length > 0 &&
             notice(`The profile has ${counted(run.warnings.length, "warning")}. `, about),
-        efficiencies(run), findings(run),
+        efficiencies(run), threadEfficiencies(run), findings(run), resources(run),
         ownTimes(run, "Where the time goes",
             "Each path's time on the main thread without its children, as the mean over ranks.",
             [...run.tree.filter(node => !sampled(node)), ...uncovered]),

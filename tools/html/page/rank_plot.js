@@ -2,6 +2,7 @@
 import { drawFrame, drawText, surface, themeColour } from "./canvas.js";
 import { button, controls, fill, make, note, onKeys } from "./dom.js";
 import { asUnit, clamp, roundStep } from "./format.js";
+import { keep, kept } from "./route.js";
 
 const PLOT = { left: 76, right: 14, top: 10, bottom: 170, height: 196, widestBar: 160 };
 
@@ -17,19 +18,24 @@ function foldValues(values, start, end, fold) {
 class RankPlot {
     // `layers` are drawn in order, from zero: { values, colour, fold: "max", "mean" or "min" }.
     // A value covers `width` ranks. `describe` gives the text for an index of the values, and the
-    // cursor starts at the greatest of `leading`.
+    // cursor starts at the greatest of `leading`. The address keeps the zoom under `key`.
     constructor(options) {
         Object.assign(this, options);
         this.count = this.leading.length;
-        this.start = 0;
-        this.end = this.count;
-        this.cursor = this.greatestIn(0, this.count);
+        [this.start, this.end] = this.keptZoom();
+        this.cursor = this.greatestIn(this.start, this.end);
         this.dragged = null;
         this.readout = make("p", { class: "readout", "aria-live": "polite" });
         this.reset = button("Show all ranks", () => this.zoom(0, this.count));
         Object.assign(this, surface(this.label, () => PLOT.height, (...to) => this.draw(...to)));
         this.listen();
         this.update();
+    }
+
+    keptZoom() {
+        const [first, last] = kept(this.key).split("-").map(rank => Math.floor(rank / this.width));
+        const fits = first >= 0 && first <= last && last < this.count;
+        return fits ? [first, last + 1] : [0, this.count];
     }
 
     greatestIn(start, end) {
@@ -99,6 +105,8 @@ class RankPlot {
 
     zoom(start, end) {
         Object.assign(this, { start, end, cursor: clamp(this.cursor, start, end - 1) });
+        keep(this.key,
+            end - start < this.count ? `${start * this.width}-${end * this.width - 1}` : "");
         this.update();
     }
 
@@ -153,6 +161,7 @@ class RankPlot {
 
 export function rankPlot(options) {
     const plot = new RankPlot(options);
-    return make("div", {}, plot.canvas, plot.readout, plot.count > 32 && controls(plot.reset,
-        note("Drag across ranks to zoom. Keys: arrows, +, - and Esc.")));
+    return make("div", {}, plot.canvas, plot.readout,
+        (plot.count > 32 || !plot.reset.disabled) &&
+        controls(plot.reset, note("Drag across ranks to zoom. Keys: arrows, +, - and Esc.")));
 }

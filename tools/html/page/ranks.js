@@ -1,5 +1,6 @@
 // Time per rank, and the other totals.
-import { card, chooser, controls, fill, legend, make, note, notice } from "./dom.js";
+import { keptChooser } from "./choices.js";
+import { card, controls, fill, legend, make, note, notice } from "./dom.js";
 import { asCount, asExact, asPercent, asTime, asUnit, binName, capitalized } from "./format.js";
 import { rankPlot } from "./rank_plot.js";
 import { totalNumber } from "./run.js";
@@ -18,7 +19,7 @@ function totalByRank(run, name) {
 }
 
 function totalsPlot(run, options, describe) {
-    return rankPlot({ ...options, width: run.ranks_per_group, describe: index => {
+    return rankPlot({ ...options, key: "ranks", width: run.ranks_per_group, describe: index => {
         const rank = run.groups[index];
         if (!rank)
             return `${capitalized(binName(index, run.ranks_per_group, run.job_size))}: no data`;
@@ -37,12 +38,13 @@ function timePlot(run) {
     if (run.groups.length > 256)
         colours.push(["code-pale", "Useful on some of the ranks in a bar"]);
     const options = { label: "Time per rank", unit: "nanoseconds", leading: useful, layers };
-    return [legend(colours), totalsPlot(run, options, index =>
+    const meaning = "The rank with the most useful time sets the pace, and the others wait in MPI.";
+    return [note(meaning), legend(colours), totalsPlot(run, options, index =>
         `${asTime(useful[index])} useful and ${asTime(mpi[index])} in MPI, which is ` +
         `${asPercent(mpi[index] / whole[index])} of its run of ${asTime(whole[index])}`)];
 }
 
-function totalPlot(run, { name, unit }) {
+export function totalPlot(run, { name, unit }) {
     const values = totalByRank(run, name);
     const layers = [{ values, colour: "code-pale", fold: "max" },
         { values, colour: "code", fold: "min" }];
@@ -65,19 +67,16 @@ function ranksTable(run) {
             textColumn("Executable", rank => rank.executable, "text"),
         !run.complete && textColumn("Finished", rank => (rank.finished ? "yes" : "no"), "text"),
         ...totals,
-    ].filter(Boolean), ranks);
+    ].filter(Boolean), ranks, { name: "totals" });
 }
 
 export function ranksView(run) {
-    const plot = make("div", {}, timePlot(run)), totals = run.totals.filter(total => total.sum);
+    const plot = make("div"), totals = run.totals.filter(total => total.sum);
     const choices = ["useful and MPI time", ...totals.map(total => total.name)];
     return make("div", {},
         run.ranks_per_group > 1 && notice("To keep the page small, the busiest of every " +
             `${asCount(run.ranks_per_group)} ranks stands for them. h5-report ranks shows all.`),
-        card("Time per rank",
-            note("The rank with the most useful time sets the pace, and the others wait in MPI."),
-            controls(chooser("Plot", choices, 0,
-                index => fill(plot, index ? totalPlot(run, totals[index - 1]) : timePlot(run)))),
-            plot),
+        card("Over ranks", controls(keptChooser("plot", "Plot", choices,
+            index => fill(plot, index ? totalPlot(run, totals[index - 1]) : timePlot(run)))), plot),
         card("Totals", ranksTable(run)));
 }

@@ -1,23 +1,65 @@
 // One profile, as the C files beside this folder write it, and what is worked out of it.
 
+const CHAIN_SLACK = 0.001, runsRead = new Map();
+
 export function readJson(id) {
     return JSON.parse(document.getElementById(id).textContent);
 }
 
-export function readRun(index, name) {
-    const run = Object.assign(readJson(`run-${index}`), { index, name });
+// A function shares the row of its only child, if that has about all of its time. Rows nest by `up`
+// and `down`, as nodes do by `parent` and `children`.
+function joinChains(run) {
+    const time = metricWithRole(run, "time");
+    const timeOf = node => Number((spreadOf(node, time) || { sum: 0 }).sum);
+    for (const node of run.nodes) {
+        const { parent, children: [child, second] } = node;
+        node.joins = Boolean(node.link && child && !second) &&
+            (child.kind.derived || child.kind.call) &&
+            timeOf(node) - timeOf(child) <= CHAIN_SLACK * run.whole;
+        node.up = parent && parent.joins ? parent.up : parent;
+        Object.assign(node, { down: [], depth: node.up ? node.up.depth + 1 : 0 });
+        if (node.up && !node.joins)
+            node.up.down.push(node);
+    }
+}
+
+function readRun(index) {
+    const run = Object.assign(readJson(`run-${index}`), { index });
     run.metrics.forEach((metric, number) => Object.assign(metric,
         { number, is_estimate: metric.is_inferred && run.waiting.measured === false }));
     run.nodes.forEach((node, id) => {
         const parent = node.parent === null ? null : run.nodes[node.parent];
-        Object.assign(node, { id, parent, children: [], depth: parent ? parent.depth + 1 : 0 });
+        Object.assign(node, { id, parent, children: [] });
         node.kind = run.kinds[node.kind];
         node.brief = node.brief || node.label;
         if (parent)
             parent.children.push(node);
     });
     run.tree = run.nodes.filter(node => node.kind.in_tree);
+    joinChains(run);
     return run;
+}
+
+// Undefined if the page has no such profile.
+export function runAt(index) {
+    if (!runsRead.has(index) && document.getElementById(`run-${index}`))
+        runsRead.set(index, readRun(index));
+    return runsRead.get(index);
+}
+
+// The node whose row shows this one.
+export function rowOf(node) {
+    while (node && node.joins)
+        [node] = node.children;
+    return node;
+}
+
+// The functions that share the node's row, outermost first.
+export function chainOf(node) {
+    const chain = [];
+    for (let up = node.parent; up && up.joins; up = up.parent)
+        chain.push(up);
+    return chain.reverse();
 }
 
 export function totalNumber(run, name) {
@@ -80,16 +122,19 @@ export function pathAbove(node) {
     return labels.join(" / ");
 }
 
-export function colourOf({ kind = {}, in_mpi: inMpi }) {
-    const traits = { mpi: kind.mpi || inMpi, sample: kind.sampled || kind.derived,
-        device: kind.own_clock, region: kind.source, kernel: kind.parallel };
+export function colourOf({ kind = {}, in_mpi: inMpi, own_code: isOwn }) {
+    const traits = { mpi: kind.mpi || inMpi, own: isOwn, library: isOwn === false,
+        before: kind.derived, sample: kind.sampled, device: kind.own_clock, region: kind.source,
+        kernel: kind.parallel };
     return Object.keys(traits).find(colour => traits[colour]) || "other";
 }
 
 export function kindsLegend(nodes) {
     const used = new Set(nodes.map(colourOf));
     return [["region", "Region"], ["mpi", "MPI call"], ["kernel", "Kernel or parallel region"],
-        ["sample", "Function"], ["device", "On a device"], ["other", "Other"]]
+        ["own", "Your function"], ["library", "A library's function"],
+        ["before", "The code before a call"], ["sample", "Sampled function"],
+        ["device", "On a device"], ["other", "Other"]]
         .filter(([colour]) => used.has(colour));
 }
 

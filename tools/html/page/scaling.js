@@ -1,6 +1,7 @@
 // Speed-up and efficiency over numbers of ranks. docs/compare.md has the data.
-import { TERM_MEANING, termCards, whyCard } from "./diff.js";
-import { card, chooser, controls, fill, legend, make, makeSvg, note } from "./dom.js";
+import { keptChooser } from "./choices.js";
+import { TERM_MEANING, linkTerms, termCards, whereColumn, whyCard } from "./diff.js";
+import { card, controls, fill, legend, make, makeSvg, note } from "./dom.js";
 import { asCount, asPercent, asSeconds, counted } from "./format.js";
 import { dataTable, numberColumn, textColumn } from "./table.js";
 
@@ -66,7 +67,7 @@ function lossColumns(runs, waits) {
         numberColumn("Stops at", loss => loss.stops_at, asCount),
         ...runs.map((run, index) =>
             numberColumn(counted(run.ranks, "rank"), loss => loss.seconds[index], asSeconds)),
-        textColumn("Where", loss => loss.where),
+        whereColumn(),
     ].filter(Boolean);
 }
 
@@ -78,10 +79,10 @@ function runsTable(runs) {
         numberColumn("Efficiency", run => run.efficiency, asPercent),
         textColumn("Profile", run => run.profile + (run.complete ? "" : " (incomplete)") +
             (run.repeats > 1 ? ` (the fastest of ${run.repeats})` : "")),
-    ], runs);
+    ], runs, { name: "runs" });
 }
 
-function scalingCards(contents, { runs, nodes, statements, stops_at: stopsAt }) {
+function scalingCards(contents, { scaling, runs, nodes, statements, stops_at: stopsAt }) {
     const waits = statements.some(statement => statement.heading === "Effect");
     const last = runs[runs.length - 1], limit = asPercent(contents.least_efficiency);
     const verdict = `From ${asCount(runs[0].ranks)} to ${counted(last.ranks, "rank")}: ` +
@@ -96,7 +97,7 @@ function scalingCards(contents, { runs, nodes, statements, stops_at: stopsAt }) 
                 make("div", {}, make("h3", {}, "Efficiency"), efficiencyChart(runs), key())),
             runsTable(runs)),
         whyCard(statements),
-        termCards(nodes, contents.terms, "What stops scaling",
+        termCards(linkTerms(nodes, contents.links[scaling]), contents.terms, "What stops scaling",
             "Lost is the time beyond perfect scaling in the largest run. Waiting counts for the " +
             "code that causes it, and not for the call that waits. A node stops at the " +
             `ranks from which its efficiency stays below ${limit}. ${TERM_MEANING}`,
@@ -105,11 +106,10 @@ function scalingCards(contents, { runs, nodes, statements, stops_at: stopsAt }) 
 }
 
 export function scalingView(contents) {
-    const kinds = [contents.strong, contents.weak];
-    const cards = make("div", {}, scalingCards(contents, contents.strong));
+    const kinds = ["strong", "weak"], cards = make("div");
     return make("div", {},
-        controls(chooser("Scaling", ["strong", "weak"], 0,
-            index => fill(cards, scalingCards(contents, kinds[index]))),
+        controls(keptChooser("scaling", "Scaling", kinds,
+            index => fill(cards, scalingCards(contents, contents[kinds[index]]))),
         note("Strong: every run solves the same problem. Weak: the problem grows with the ranks.")),
         cards);
 }

@@ -1,14 +1,14 @@
 // Which rows the tree lists, and what their columns hold.
 import { track } from "./dom.js";
 import { asExact, asPercent, asRatio, asUnit } from "./format.js";
-import { metricFor, metricWithRole, spreadOf } from "./run.js";
+import { chainOf, metricFor, metricWithRole, spreadOf } from "./run.js";
 import { numberColumn, sortBy } from "./table.js";
 
 // What can be listed: the tree, its paths side by side, and each kind of row outside it.
 export function listingsOf(run) {
     const kinds = new Set(run.nodes.map(node => node.kind).filter(kind => !kind.in_tree));
     return [
-        { name: "call tree", nests: true, nodes: run.tree },
+        { name: "call tree", nests: true, nodes: run.tree.filter(node => !node.joins) },
         { name: "all paths, flat", nodes: run.tree },
         ...[...kinds].map(kind => ({
             name: `${kind.name.replace("_", " ")}s`,
@@ -35,7 +35,11 @@ export function showsAmounts(metric, nodes) {
     return metric.role === "time" && nodes.some(node => "stand_in" in node);
 }
 
-export function treeColumns(run, metric, nodes) {
+export function rowText(node, nests) {
+    return [...(nests ? chainOf(node) : []), node].map(({ label }) => label).join(" > ");
+}
+
+export function treeColumns(run, metric, { nodes, nests }) {
     const spreadAt = (node, of = metric) => spreadOf(node, metricFor(run, node, of));
     const statistic = (heading, part, of = metric) => {
         const value = node => spreadAt(node, of) && part(spreadAt(node, of));
@@ -56,7 +60,7 @@ export function treeColumns(run, metric, nodes) {
     const share = node => (node.in_run === null || !run.whole ? null : node.in_run / run.whole);
     const isTime = metric.role === "time" && !showsAmounts(metric, nodes);
     return [
-        { heading: "Name", key: node => node.label.toLowerCase(), ascends: true },
+        { heading: "Name", key: node => rowText(node, nests).toLowerCase(), ascends: true },
         !showsAmounts(metric, nodes) &&
             { ...numberColumn("% run", share, asPercent), leads: isTime, width: 66 },
         statistic("Calls", spread => spread.sum, metricWithRole(run, "calls")),
@@ -72,29 +76,29 @@ export function treeColumns(run, metric, nodes) {
 }
 
 // With a filter, the tree keeps what matches, the way down to it, and all below it.
-function passing(listing, matches) {
-    const hits = new Set(listing.nodes.filter(node => !matches || matches(node.label)));
-    const kept = new Set(hits);
-    if (listing.nests && matches) {
-        listing.nodes.forEach(node => kept.has(node.parent) && kept.add(node));
-        [...listing.nodes].reverse().forEach(node => kept.has(node) && kept.add(node.parent));
+function passing({ nodes, nests }, matches) {
+    const hits = new Set(nodes.filter(node => !matches || matches(rowText(node, nests))));
+    const listed = new Set(hits);
+    if (nests && matches) {
+        nodes.forEach(node => listed.has(node.up) && listed.add(node));
+        [...nodes].reverse().forEach(node => listed.has(node) && listed.add(node.up));
     }
-    return { hits, kept };
+    return { hits, listed };
 }
 
 // The rows from top to bottom. The tree may be too deep for recursion.
 export function listRows(listing, matches, order, folded) {
-    const { hits, kept } = passing(listing, matches);
+    const { hits, listed } = passing(listing, matches);
     const sorted = nodes =>
-        sortBy(nodes.filter(node => kept.has(node)), order.column.key, order.descending);
+        sortBy(nodes.filter(node => listed.has(node)), order.column.key, order.descending);
     if (!listing.nests)
         return { hits, rows: sorted(listing.nodes) };
-    const rows = [], waiting = sorted(listing.nodes.filter(node => !node.parent)).reverse();
+    const rows = [], waiting = sorted(listing.nodes.filter(node => !node.up)).reverse();
     while (waiting.length) {
         const node = waiting.pop();
         rows.push(node);
         if (!folded.has(node))
-            waiting.push(...sorted(node.children).reverse());
+            waiting.push(...sorted(node.down).reverse());
     }
     return { hits, rows };
 }

@@ -70,7 +70,7 @@ function placeColumn(run, heading, metric) {
 function listCard(run, key, heading, meaning, columns, ...more) {
     const rows = run.waiting[key], leftOut = run.waiting[`${key}_left_out`];
     return rows.length > 0 && card(heading, note(meaning),
-        dataTable(columns.filter(Boolean), rows, WAITING_PAGE), more,
+        dataTable(columns.filter(Boolean), rows, { name: key, page: WAITING_PAGE }), more,
         leftOut > 0 && note(`${counted(leftOut, "smaller row")} left out.`));
 }
 

@@ -339,20 +339,11 @@ void sheet_label(const struct sheet *sheet, uint32_t node, GString *label)
         label_row(label, sheet->listing.profile, row);
 }
 
-/* Parameters would take the room of the names that say something. */
-static void label_function(const struct sheet *sheet, const struct node *frame, GString *label)
-{
-    const struct tree_function *function = call_tree_function(&sheet->tree, frame);
-    g_string_append_len(label, function->name, (gssize)function->name_length);
-    if (frame->site != NONE)
-        label_place(g_string_append(label, " at "), sheet->listing.profile, frame->site);
-}
-
-/* So would offsets, inside a chain. */
+/* Inside a chain, offsets would take the room of the names that say something. */
 static void label_link(const struct sheet *sheet, const struct node *frame, GString *label)
 {
     if (call_tree_function(&sheet->tree, frame)->has_symbol || frame->site != NONE)
-        label_function(sheet, frame, label);
+        call_tree_label_function(&sheet->tree, frame, label);
     else if (!g_str_has_suffix(label->str, "... > "))
         g_string_append(label, "...");
     else
@@ -369,7 +360,7 @@ void sheet_label_line(const struct sheet *sheet, struct line line, GString *labe
     for (unsigned i = links->len; i-- > 0;)
         label_link(sheet, links->pdata[i], label);
     if (nodes[line.node].kind == NODE_FRAME)
-        label_function(sheet, &nodes[line.node], label);
+        call_tree_label_function(&sheet->tree, &nodes[line.node], label);
     else
         sheet_label(sheet, line.node, label);
 }
