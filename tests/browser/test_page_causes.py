@@ -10,13 +10,6 @@ def summary_of(job):
     return json.loads(job.report("summary", "--format", "json", "out").stdout)
 
 
-def follow(reader, title, link):
-    reader.driver.find_element(
-        "xpath", f"//article[contains(h3, '{title}')]//a[.='{link}']"
-    ).click()
-    reader.settle()
-
-
 def assert_says_the_same(reader, view, heading):
     """Each row of the card's first table is a line of the text view."""
     lines = [line.split() for line in reader.job.report(view, "out").stdout.splitlines()]
@@ -27,7 +20,7 @@ def assert_says_the_same(reader, view, heading):
 def test_chains_share_a_row_and_a_finding_leads_to_its_path(reader, build):
     reader.job.mpirun(2, build.launcher, build.compile("viewer/layers.c"))
     reader.open("out")
-    follow(reader, "Load imbalance", "Show in the call tree")
+    reader.click("Show in the call tree")
     assert re.fullmatch(r"\(code before MPI_Barrier at layers.c:\d+\)", reader.text("h2"))
     assert "in main / velocity / descend / meet," in reader.text()
     assert reader.readout().startswith("Rank 1: ")
@@ -44,6 +37,13 @@ def test_chains_share_a_row_and_a_finding_leads_to_its_path(reader, build):
     reader.click("Show in the call tree")
     assert reader.texts("h2") == ["velocity"]
     assert reader.texts("[aria-selected=true] .name") == ["velocity > descend > meet"]
+
+
+def test_a_finding_leads_to_the_path_at_fault_and_not_the_heaviest(reader, build):
+    reader.job.mpirun(2, build.launcher, build.compile("browser/two_callers.c"))
+    reader.open("out")
+    reader.click("Show in the call tree")
+    assert "in main / uneven / meet," in reader.text() and reader.readout().startswith("Rank 1: ")
 
 
 def test_openmp_and_binding(reader, build):
@@ -74,7 +74,7 @@ def test_a_leak_leads_to_its_plot(reader, build):
     reader.open("out")
     assert reader.texts(".finding h3")[-1].endswith(". Memory keeps growing")
     assert re.search(r"Peak memory \S+ MiB on rank 1", reader.text())
-    follow(reader, "Memory keeps growing", "Show the memory over time")
+    reader.click("Show the memory over time")
 
     def mebibytes(rank):
         return float(re.fullmatch(rf"Rank {rank} at .*: (\S+) MiB", reader.texts(".readout")[0])[1])

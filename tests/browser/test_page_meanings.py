@@ -45,8 +45,8 @@ def test_what_is_never_measured_has_no_value(reader):
     reader.tour()
     reader.click("Call tree")
     reader.choose("Metric", "cpu_time")
-    rows = {name.split()[0]: rest for name, *rest in reader.columns(None, "Name", "Calls", "Mean")}
-    assert rows["main"] == ["-", "-"] and rows["solve"][0] == "1" and rows["solve"][1] != "-"
+    rows = {name: rest for name, *rest in reader.columns(None, "Name", "Calls", "Mean")}
+    assert rows["run"] == ["-", "-"] and rows["solve"][0] == "1" and rows["solve"][1] != "-"
     for listing in "loops", "intervals", "communicators":
         reader.choose("Show", listing)
         assert reader.columns(None, "Calls", "Mean", "CPU use") == [("1", "-", "-")]

@@ -29,6 +29,8 @@ def test_waiting_is_the_view_waits(reader, relay):
         row = first_row(relay, "waits", title)
         assert reader.columns(title, *columns)[0] == tuple(row[name] for name in columns)
     text = relay.report("waits", "relay").stdout
+    [(passage,), *_] = reader.columns("The code that makes them wait", "Where that is")
+    assert passage.startswith("in main, relay.c:") and passage in text
     assert reader.texts(".blame h3")[0].startswith("MPI_Recv at main relay.c")
     assert reader.texts(".blame p")[0].split(" on ")[0] in text
 

@@ -46,8 +46,9 @@ struct finding {
     char *evidence;  /* a view of h5-report with its options, quoted for a shell */
 
     const struct node *node; /* the profile's path that shows it best; null if it is about none */
-    bool before;             /* it is about the code before that node, or before MPI_Finalize */
-    struct place place;      /* of that code */
+    const struct node *call_path; /* the part of that node which it is about; or the node itself */
+    bool before;        /* it is about the code before that node, or before MPI_Finalize */
+    struct place place; /* of that code */
 };
 
 /* The words before its gain. */

@@ -65,6 +65,7 @@ void findings_locate(struct inquiry *inquiry)
         struct finding *finding = &g_array_index(inquiry->findings, struct finding, i);
         if (finding->before)
             locate(inquiry, finding);
+        finding->call_path = finding->node;
         if (finding->node)
             finding->node = call_of(inquiry->profile, finding->node);
     }

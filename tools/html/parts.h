@@ -52,7 +52,7 @@ enum status html_put_printed(struct sketch *sketch, const struct analysis *analy
 /* The recorded node that shows a finding best; or NONE. */
 static inline uint32_t html_node_of(const struct sketch *sketch, const struct finding *finding)
 {
-    return finding->node ? (uint32_t)(finding->node - sketch->profile->nodes) : NONE;
+    return finding->call_path ? (uint32_t)(finding->call_path - sketch->profile->nodes) : NONE;
 }
 
 static inline uint32_t divide_up(uint32_t dividend, uint32_t divisor)

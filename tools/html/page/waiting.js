@@ -66,11 +66,19 @@ function placeColumn(run, heading, metric) {
     return { heading, look: "wide", show: row => placeLink(run, row, metric) };
 }
 
+function passageColumn(rows) {
+    const words = ({ text, share }) =>
+        (share < NEARLY_ALL ? `${asPercent(share)} is ${text}` : text);
+    return rows.some(row => row.place) &&
+        { heading: "Where that is", look: "wide", show: ({ place }) => place && words(place) };
+}
+
 // The list `key` of the run's waiting. Nothing, if it has no rows.
 function listCard(run, key, heading, meaning, columns, ...more) {
     const rows = run.waiting[key], leftOut = run.waiting[`${key}_left_out`];
     return rows.length > 0 && card(heading, note(meaning),
-        dataTable(columns.filter(Boolean), rows, { name: key, page: WAITING_PAGE }), more,
+        dataTable([...columns, passageColumn(rows)].filter(Boolean), rows,
+            { name: key, page: WAITING_PAGE }), more,
         leftOut > 0 && note(`${counted(leftOut, "smaller row")} left out.`));
 }
 
