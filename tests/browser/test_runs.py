@@ -21,7 +21,7 @@ def runs(shared_job):
 
 def test_the_overview_is_the_summary(reader, runs):
     summary = json.loads(runs.report("summary", "--format", "json", "tour").stdout)
-    text = " ".join(runs.report("tour").stdout.split())
+    text = " ".join(runs.report("summary", "--all", "tour").stdout.split())
     reader.open("tour")
     assert reader.text("header .note") in text
     figures = "Parallel efficiency {} = load balance {} x communication {}"
