@@ -70,6 +70,19 @@ bool thread_stack_spans(uintptr_t start, uintptr_t end)
     return start >= bounds.start && start < end && end <= bounds.end;
 }
 
+/* The first stack may grow beyond its bounds. Without a limit, Linux maps all else far below. */
+bool thread_stack_excludes(uintptr_t address)
+{
+    if (bounds.start == bounds.end || thread_stack_spans(address, address + 1))
+        return false;
+    if (address >= bounds.end || !is_first_thread())
+        return true;
+    const uint64_t most = UINT64_C(1) << 36;
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_STACK, &limit);
+    return bounds.end - address > (limit.rlim_cur < most ? limit.rlim_cur : most);
+}
+
 void thread_stack_note_coroutine(const void *start)
 {
     if ((uintptr_t)start > HERE && (uintptr_t)start < lowest_coroutine)

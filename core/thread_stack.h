@@ -16,6 +16,9 @@ bool thread_stack_may_learn(void);
 /* Whether all from `start` up to `end` lies on that stack. False in doubt. */
 bool thread_stack_spans(uintptr_t start, uintptr_t end);
 
+/* Whether that stack can never reach `address`. False in doubt. */
+bool thread_stack_excludes(uintptr_t address);
+
 /* Says that a coroutine's stack starts at `start`. It may be a local array, inside the bounds. */
 void thread_stack_note_coroutine(const void *start);
 

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 struct start {
@@ -17,10 +18,33 @@ struct start {
     bool sampled, placed;
 };
 
+/* These are used again and never freed. A new thread that called free() would get an arena of
+ * glibc's, which takes 64 MiB of the program's addresses. */
+static struct parcel {
+    struct parcel *next;
+    atomic_bool is_taken;
+    struct start start;
+} * _Atomic parcels;
+
+static struct parcel *take_parcel(void)
+{
+    for (struct parcel *parcel = parcels; parcel; parcel = parcel->next)
+        if (!parcel->is_taken && !atomic_exchange(&parcel->is_taken, true))
+            return parcel;
+    struct parcel *parcel = malloc(sizeof *parcel);
+    if (!parcel)
+        return NULL;
+    *parcel = (struct parcel){.is_taken = true};
+    while (!atomic_compare_exchange_weak(&parcels, &parcel->next, parcel))
+        continue;
+    return parcel;
+}
+
 static void *start_thread(void *context)
 {
-    struct start start = *(struct start *)context;
-    free(context);
+    struct parcel *parcel = context;
+    struct start start = parcel->start;
+    parcel->is_taken = false;
     thread_inherit(start.heritage);
     if (start.sampled)
         sampler_watch_this_thread();
@@ -39,15 +63,15 @@ EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
         return create(thread, attributes, function, argument);
     struct heritage heritage = thread_heritage();
     bool sampled = sampler_before_new_thread(), placed = placement_watches_new_threads();
-    struct start *start =
-        heritage.path || heritage.paused || sampled || placed ? malloc(sizeof *start) : NULL;
+    struct parcel *parcel =
+        heritage.path || heritage.paused || sampled || placed ? take_parcel() : NULL;
     errno = saved_errno;
-    if (start)
-        *start = (struct start){function, argument, heritage, sampled, placed};
-    int error = start ? create(thread, attributes, start_thread, start)
-                      : create(thread, attributes, function, argument);
+    if (parcel)
+        parcel->start = (struct start){function, argument, heritage, sampled, placed};
+    int error = parcel ? create(thread, attributes, start_thread, parcel)
+                       : create(thread, attributes, function, argument);
     sampler_after_new_thread();
-    if (error)
-        free(start);
+    if (error && parcel)
+        parcel->is_taken = false;
     return error;
 }

@@ -10,7 +10,7 @@ static struct slot *probe(const struct slot_table *table, live_ref parent, uint6
 {
     struct slot *slot = table_slot(table, parent, key);
     while (slot->key && (slot->key != key || slot->parent != parent))
-        slot = &table->slots[(uint32_t)(slot - table->slots + 1) & table->mask];
+        slot = table_next_slot(table, slot);
     return slot;
 }
 
@@ -30,7 +30,8 @@ static bool has_room(const struct slot_table *table)
     return table->used < count / (count < SPARSE_SLOTS ? 8 : 2);
 }
 
-/* An MPI may have hooked mmap and munmap, which makes them deep. */
+/* An MPI may have hooked mmap and madvise, which makes them deep. The old slots stay mapped, since
+ * this may be a signal's handler that has interrupted a search of them. */
 static void grow(void *context)
 {
     struct slot_table *table = context;
@@ -46,8 +47,8 @@ static void grow(void *context)
     for (size_t i = 0; i < old_count; i++)
         if (old[i].key)
             *probe(table, old[i].parent, old[i].key) = old[i];
-    if (old)
-        munmap(old, old_count * sizeof *old);
+    if (old_count >= SPARSE_SLOTS)
+        madvise(old, old_count * sizeof *old, MADV_DONTNEED);
 }
 
 bool table_reserve(struct slot_table *table)

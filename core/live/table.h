@@ -19,11 +19,25 @@ struct slot_table {
 /* Set in a key that is a hash, and in none that is an address. */
 #define HASHED_KEY (UINT64_C(1) << 63)
 
+/* Wraps around. A signal's handler may grow the table at any point, so the mask is read first. */
+static ALWAYS_INLINE struct slot *table_slot_at(const struct slot_table *table, uint64_t index)
+{
+    index &= table->mask;
+    __asm__("" : "+m"(((struct slot_table *)table)->slots) : "r"(index));
+    return &table->slots[index];
+}
+
 /* The first slot in which to look. The table must have slots. */
 static ALWAYS_INLINE struct slot *table_slot(const struct slot_table *table, live_ref parent,
                                              uint64_t key)
 {
-    return &table->slots[((key + ((uint64_t)parent << 16)) * HASH_MULTIPLIER >> 40) & table->mask];
+    return table_slot_at(table, (key + ((uint64_t)parent << 16)) * HASH_MULTIPLIER >> 40);
+}
+
+static ALWAYS_INLINE struct slot *table_next_slot(const struct slot_table *table,
+                                                  const struct slot *slot)
+{
+    return table_slot_at(table, ((uintptr_t)slot - (uintptr_t)table->slots) / sizeof *slot + 1);
 }
 
 /* The value under this parent and key, which is not 0; or 0. */

@@ -13,6 +13,8 @@
 /* Between here and the wrapper; and what they may take of the program's stack. */
 enum { MOST_OWN_FRAMES = 32, MOST_OWN_BYTES = 4096 };
 
+enum { LARGEST_SURE_FRAME = 8192 }; /* no stack on which MPI can run is smaller */
+
 struct climb {
     struct callers *callers;
     uintptr_t site, frame;
@@ -120,6 +122,34 @@ static void drop_runtime_frames(const struct climb *climb, uintptr_t outermost)
     }
 }
 
+static uintptr_t distance(uintptr_t a, uintptr_t b)
+{
+    return a > b ? a - b : b - a;
+}
+
+/* Code that switches stacks may have unwind tables that do not say so. They lead past the top of a
+ * coroutine's stack, to a word that is no return address; or by a frame pointer to the stack that
+ * started it. Such memory may be gone at the next call. */
+static bool may_stray(struct stack_word previous, struct stack_word word, bool is_last)
+{
+    uintptr_t from = (uintptr_t)previous.place, to = (uintptr_t)word.place;
+    if (from / MEMORY_PAGE == to / MEMORY_PAGE || !thread_stack_excludes(to))
+        return false;
+    return (distance(from, to) > LARGEST_SURE_FRAME &&
+            distance(previous.value, to) < MEMORY_PAGE) ||
+           (is_last && !loaded_at(word.value).path);
+}
+
+static bool stays_on_stack(const struct callers *callers, uintptr_t frame)
+{
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    struct stack_word previous = {(const uintptr_t *)frame - 1, 0};
+    for (unsigned i = 0; i < callers->word_count; previous = callers->words[i++])
+        if (may_stray(previous, callers->words[i], i + 1 == callers->word_count))
+            return false;
+    return true;
+}
+
 /* libunwind keeps the rules for each address, and other code may have come to lie there. */
 static void forget_rules_of_unloaded_code(void)
 {
@@ -139,8 +169,6 @@ void callers_unwind(struct callers *callers, uintptr_t site, uintptr_t frame)
     callers->has_trail = true;
     callers->passes_plugins = false;
     forget_rules_of_unloaded_code();
-    if (thread_stack_may_learn())
-        thread_stack_learn();
     uintptr_t outermost = 0;
     if (unwind_own_stack(&(struct watcher){see_frame, see_word, vouches_for, &climb}, &outermost) &&
         climb.is_outside)
@@ -151,4 +179,5 @@ void callers_unwind(struct callers *callers, uintptr_t site, uintptr_t frame)
     /* At one place on the stack, the runtime's innermost frame has no other callers. */
     if (callers->frame_count < count)
         callers->word_count = climb.word_counts[callers->frame_count];
+    callers->has_trail = callers->has_trail && stays_on_stack(callers, frame);
 }

@@ -9,6 +9,7 @@
 #include "core/record/plugins.h"
 #include "core/record/recorder.h"
 #include "core/sample/script_frames.h"
+#include "core/thread_stack.h"
 
 #include <inttypes.h>
 
@@ -186,6 +187,8 @@ static void check(void *context)
 static void run_timed(own_stack_work *work, struct search *search)
 {
     uint64_t start = clock_ticks();
+    if (thread_stack_may_learn()) /* which cannot be told once signals wait */
+        own_stack_learn_thread();
     own_stack_try(work, search);
     search->thread->live.extra_ticks += ticks_between(start, clock_ticks());
 }

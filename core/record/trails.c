@@ -19,6 +19,9 @@ static void map_words(void *context)
         return;
     madvise(words, MOST_WORDS * sizeof *trails->words, MADV_NOHUGEPAGE);
     trails->words = words;
+    /* A search comes here if a signal's handler has wiped its slot, and then finds nothing. */
+    static const uintptr_t unmatched = 1;
+    trails->words[0].place = &unmatched;
     trails_forget(trails);
 }
 

@@ -44,7 +44,7 @@ static ALWAYS_INLINE live_ref trails_follow(const struct trails *trails, live_re
         while (UNLIKELY(slot->key != key || slot->parent != node)) {
             if (!slot->key)
                 return 0;
-            slot = &trails->starts.slots[(slot - trails->starts.slots + 1) & trails->starts.mask];
+            slot = table_next_slot(&trails->starts, slot);
         }
         const struct stack_word *word = &trails->words[slot->value];
         while (*word->place == word->value)

@@ -4,9 +4,10 @@
 #include <mpi.h>
 #include <signal.h>
 #include <stdio.h>
-#include <ucontext.h>
 
-enum { TRAP_FLAG = 0x100, BLOCK_ENTRIES = 30, ENTRIES_OF_BARRIER = 2, STRIDE = 5 };
+#include "trap_flag.h"
+
+enum { BLOCK_ENTRIES = 30, ENTRIES_OF_BARRIER = 2, STRIDE = 5 };
 
 static volatile int steps_left;
 
@@ -22,24 +23,16 @@ static void on_step(int number, siginfo_t *info, void *context)
     if (--steps_left)
         return;
     call_mpi(BLOCK_ENTRIES);
-    ((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL] &= ~TRAP_FLAG;
-}
-
-static void set_flags(long kept, long added)
-{
-    __asm__ volatile("sub $128, %%rsp; pushfq; andq %0, (%%rsp); orq %1, (%%rsp); popfq;"
-                     "add $128, %%rsp" ::"r"(kept),
-                     "r"(added)
-                     : "memory", "cc");
+    stop_stepping(context);
 }
 
 /* Returns whether the barrier took at least `steps`. */
 static __attribute__((noinline)) int meet(int steps)
 {
     steps_left = steps;
-    set_flags(~0L, steps ? TRAP_FLAG : 0);
+    set_stepping(steps);
     MPI_Barrier(MPI_COMM_WORLD);
-    set_flags(~TRAP_FLAG, 0);
+    set_stepping(0);
     call_mpi(BLOCK_ENTRIES - ENTRIES_OF_BARRIER);
     return steps_left == 0;
 }

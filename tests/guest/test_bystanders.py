@@ -135,3 +135,9 @@ def test_a_function_that_no_library_has_is_named_when_it_is_called(job):
     caller = compiled(job, "opens.c", "-Wl,--no-as-needed", stand_ins(job, "-DOTHER_ABI"))
     result = job.run(job.build.launcher, caller, job.build.library, "MPI_Put", status=127)
     assert ["calls MPI_Put, which none of its" in text for text in messages(result)] == [True]
+
+
+@pytest.mark.unsanitized("the sanitizers have allocators of their own")
+def test_threads_that_never_allocate_get_no_arenas(job):
+    program = job.build.compile("guest/arenas.c", "-fopenmp")
+    assert job.mpirun(1, job.build.launcher, program).stdout == "0\n"

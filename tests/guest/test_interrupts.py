@@ -30,3 +30,9 @@ def test_a_handler_calls_mpi_while_a_call_is_being_added_to_the_excerpt(job):
     profile = job.profile()
     assert barriers > 20 and profile.per_rank("MPI_Barrier") == [barriers]
     assert "critical_before" in profile.nodes("MPI_Barrier")[0]["metrics"]
+
+
+def test_a_handler_makes_the_tables_grow_while_they_are_being_searched(job):
+    program = job.build.compile("guest/interrupted_search.c", "-D_GNU_SOURCE", "-pthread")
+    job.mpirun(1, job.build.launcher, program, seconds=60)
+    assert job.profile().per_rank("MPI_Comm_compare") == [300]

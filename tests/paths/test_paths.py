@@ -2,6 +2,7 @@
 
 import csv
 import io
+import platform
 import sys
 from collections import Counter
 from pathlib import Path
@@ -204,3 +205,11 @@ def test_seeded_routes_are_counted_exactly(job, seed, flags, checks):
         assert path["missing"] is None
     assert len(truth) > 300 and found == truth
     assert not [text for text in profile["warnings"] if "path" in str(text)]
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="switches stacks in assembly")
+@pytest.mark.unsanitized("the sanitizers must be told of a switch of stacks")
+@pytest.mark.parametrize("frames", ["-fomit-frame-pointer", "-fno-omit-frame-pointer"])
+def test_memory_beyond_a_coroutines_stack_may_go(job, frames):
+    job.mpirun(1, job.build.launcher, job.build.compile("paths/strays.c", "-O2", frames))
+    assert job.profile().per_rank("MPI_Comm_compare") == [2]
