@@ -14,7 +14,7 @@ report_part(PMPIPROF_MPI MPI "${found}" "the library and the launcher; h5-report
 
 if(MPI_C_FOUND)
   find_loaded_library(PMPIPROF_PAPI PAPI papi.h papi "hardware counters")
-  find_loaded_library(PMPIPROF_LIBUNWIND libunwind libunwind.h unwind "call stacks")
+  find_loaded_library(PMPIPROF_LIBUNWIND libunwind libunwind.h unwind "call paths and samples")
   include(ChooseFortran)
 endif()
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)

@@ -54,6 +54,7 @@ function(find_loaded_library variable name header library purpose)
     target_compile_definitions(loaded_libraries INTERFACE ${variable}_FILE="${file}")
   endif()
   report_part(${variable} ${name} "${file}" "${purpose}")
+  set(${variable}_FILE "${file}" PARENT_SCOPE)
 endfunction()
 
 function(print_parts)

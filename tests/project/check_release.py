@@ -113,6 +113,7 @@ def test_a_package_runs_the_main_job_beside_the_other(build, releases, debian_ro
     assert follow(debian_root, f"usr/lib/libpmpiprof.so.0-{mpi}").startswith(prefix)
     depends = job.run("dpkg-deb", "--field", releases[mpi].package, "Depends").stdout
     assert f"lib{mpi}" in depends and "libhdf5" in depends
+    assert ("libunwind" in depends) == (mpi == "openmpi")  # the other is built without it
     job.run("apt-get", "install", "--simulate", "--no-install-recommends", releases[mpi].package)
 
 
