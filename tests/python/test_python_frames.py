@@ -128,3 +128,16 @@ def test_an_unknown_python_gets_native_frames_and_one_warning(job, version, mark
     (warning,) = profile["warnings"]
     assert named in warning
     assert profile.per_rank("MPI_Barrier") == [1, 1]
+
+
+def test_a_script_with_an_odd_name_can_be_picked_and_stays_text(job, build):
+    if not build.suits_mpi4py():
+        pytest.skip("mpi4py is missing, or is for another MPI")
+    script = job.folder / "=notes from \x1b[31m'me'.py"
+    script.write_text("from mpi4py import MPI\n" + "MPI.COMM_WORLD.Barrier()\n" * 2)
+    job.mpirun(1, build.launcher, sys.executable, script)
+    shown = r"=notes from \x1b[31m'me'.py"
+    for text in (f"{shown}:2", f"MPI_Barrier from {script.name}:3"):
+        table = job.report("ranks", "--node", text, "--metric", "calls", "out").stdout
+        assert table.splitlines()[1].split()[-1] == "1"
+    assert f"{shown}:3" in job.report("tree", "--all", "out").stdout

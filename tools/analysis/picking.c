@@ -6,42 +6,64 @@
 
 /* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
 
-static bool reads_as(const char *bytes, const char *term)
+/* What follows the word "from" at the start of `text`, between spaces; or null. */
+static const char *after_from(const char *text)
 {
-    g_autofree char *safe = text_safe(bytes);
-    return *bytes && (g_ascii_strcasecmp(bytes, term) == 0 || g_ascii_strcasecmp(safe, term) == 0);
+    static const char spaces[] = " \t\r\n";
+    const char *word = text + strspn(text, spaces);
+    if (word == text || g_ascii_strncasecmp(word, "from", strlen("from")) != 0)
+        return NULL;
+    const char *end = word + strlen("from"), *next = end + strspn(end, spaces);
+    return next == end ? NULL : next;
 }
 
-static bool passes_through(const struct profile *profile, const struct node *path, char **terms,
-                           bool by_function)
+/* The terms are not split beforehand, since a file's name may have that word too. */
+static bool take_as_is(const char **terms, const char *name)
+{
+    size_t length = strlen(name);
+    if (!length || g_ascii_strncasecmp(*terms, name, length) != 0)
+        return false;
+    const char *end = *terms + length, *next = *end ? after_from(end) : end;
+    *terms = next ? next : *terms;
+    return next != NULL;
+}
+
+/* Moves past the first of the terms, if that is this name, as it is or as reports show it. */
+static bool take(const char **terms, const char *bytes)
+{
+    g_autofree char *safe = text_safe(bytes);
+    return take_as_is(terms, bytes) || take_as_is(terms, safe);
+}
+
+static bool passes_through(const struct profile *profile, const struct node *path,
+                           const char *terms, bool by_function)
 {
     g_autoptr(GArray) frames = frames_of(profile, path);
     g_autoptr(GString) place = g_string_new(NULL);
-    if (by_function && reads_as(call_of(profile, path)->name, *terms))
-        terms++;
+    if (by_function)
+        take(&terms, call_of(profile, path)->name);
     for (unsigned i = 0; *terms && i < frames->len; i++) {
         struct frame frame = frame_at(frames, i);
         label_frame_place(g_string_truncate(place, 0), profile, frame);
-        if (reads_as(place->str, *terms) ||
-            (by_function && reads_as(frame.source.function, *terms)))
-            terms++;
+        if (!take(&terms, place->str) && by_function)
+            take(&terms, frame.source.function);
     }
     return !*terms;
 }
 
 uint32_t pick_paths(const struct profile *profile, const char *text, bool by_function, bool *picked)
 {
-    g_autofree char *bare = g_strstrip(g_strdup(text));
-    g_auto(GStrv) terms =
-        g_regex_split_simple("\\s+from\\s+", bare, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    g_autofree char *terms = g_strstrip(g_strdup(text));
     if (!*terms)
         return 0;
+    for (const char *at = terms; *at; at++)
+        by_function |= after_from(at) != NULL;
     g_autofree bool *has_others = g_new0(bool, profile->node_count);
     for (uint32_t i = 0; i < profile->node_count; i++) {
         const struct node *node = &profile->nodes[i];
         if (node->kind != NODE_CALL_PATH)
             continue;
-        picked[i] = passes_through(profile, node, terms, by_function || terms[1]);
+        picked[i] = passes_through(profile, node, terms, by_function);
         has_others[node->parent] |= !picked[i];
     }
     uint32_t count = 0;
