@@ -99,16 +99,16 @@ static void report(const struct search *search, const struct crowd *crowd)
     struct inquiry *inquiry = search->inquiry;
     const struct profile *profile = inquiry->profile;
     g_autofree char *quoted = text_quote(crowd->host->name);
-    struct finding finding = {
-        .rank = crowd->rank->id,
-        .gain = MIN(crowd->gain, inquiry->run - longest_undisturbed(crowd)),
-        .uncertain =
-            crowd->of_cores ||
-                    profile->rank_count<profile->job_size, .where = g_strdup(crowd->host->name),
-                                        .text = describe(search, crowd),
-                                        .evidence = profile_file_host_count(inquiry->file)> 1
-                ? g_strconcat("binding --host=", quoted, NULL)
-                : g_strdup("binding")};
+    bool lacks_ranks = profile->rank_count < profile->job_size;
+    bool has_other_hosts = profile_file_host_count(inquiry->file) > 1;
+    struct finding finding = {.rank = crowd->rank->id,
+                              .gain = MIN(crowd->gain, inquiry->run - longest_undisturbed(crowd)),
+                              .uncertain = crowd->of_cores || lacks_ranks,
+                              .where = g_strdup(crowd->host->name),
+                              .text = describe(search, crowd),
+                              .evidence = has_other_hosts
+                                              ? g_strconcat("binding --host=", quoted, NULL)
+                                              : g_strdup("binding")};
     if (inquiry_add(inquiry, finding) && !crowd->of_cores)
         inquiry->pinned_delay = crowd->delay;
 }

@@ -18,18 +18,10 @@ struct amounts {
     bool is_uneven, has_loner[ENDS]; /* of a call: a large caller that only this run has */
 };
 
-static bool has_paths(const struct profile *profile)
-{
-    for (uint32_t i = 0; i < profile->node_count; i++)
-        if (profile->nodes[i].kind == NODE_CALL_PATH)
-            return true;
-    return false;
-}
-
 bool lineup_has_paths(const struct lineup *lineup)
 {
     for (size_t run = 0; run < lineup->run_count; run++)
-        if (!has_paths(lineup->runs[run].profile))
+        if (!lineup->runs[run].profile->part_count)
             return false;
     return true;
 }

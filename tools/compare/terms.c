@@ -5,8 +5,7 @@
 
 #include <math.h>
 
-/* The settings do not tell: a timeline may be full, or too long to analyse, or on only some ranks.
- */
+/* The settings do not tell: a timeline may be full, too long to analyse, or on only some ranks. */
 static enum status read_tracing(struct run *run, struct profile_file *file)
 {
     struct rank rank = {0};

@@ -24,7 +24,6 @@ static bool is_in_mpi(const struct survey *survey, const struct position *positi
     return kind == NODE_MPI || !kind_is(kind, KIND_CALL);
 }
 
-/* `seen` is the main thread's sighting, should the rank have no position for it. */
 static uint32_t last_call_of(const struct rank *rank)
 {
     for (uint32_t i = 0; i < rank->predecessor_count; i++)
@@ -33,6 +32,7 @@ static uint32_t last_call_of(const struct rank *rank)
     return NONE;
 }
 
+/* `seen` is the main thread's sighting, should the rank have no position for it. */
 static enum status add_rank(struct survey *survey, const struct rank *rank, struct sighting seen)
 {
     seen.rank = rank->id;
