@@ -1,5 +1,13 @@
 #include "io/landmarks.h"
 
+bool module_is_glue(const struct profile *profile, uint32_t module)
+{
+    if (module == NONE || profile->modules[module].kind != MODULE_LIBRARY)
+        return false;
+    const char *path = profile->modules[module].path;
+    return strstr(path, "/mpi4py/MPI.") || strstr(path, "/_ctypes.") || strstr(path, "/libffi.");
+}
+
 static void append_site(GArray *frames, const struct profile *profile, const struct site *site)
 {
     for (uint32_t level = 0; level <= site->inlined_count; level++) {

@@ -18,6 +18,14 @@ struct frame {
     struct source_frame source;
 };
 
+static inline bool site_is_in_script(const struct profile *profile, const struct site *site)
+{
+    return site && site->module != NONE && profile->modules[site->module].kind == MODULE_SCRIPT;
+}
+
+/* Whether a module only passes a script's calls on, as those of mpi4py and ctypes do. */
+bool module_is_glue(const struct profile *profile, uint32_t module);
+
 /* The frames of a call or of a call path, innermost first. */
 GArray *frames_of(const struct profile *profile, const struct node *node);
 

@@ -54,10 +54,9 @@ static void append_frame(GString *label, const char *before, const struct profil
     label_frame_place(label, profile, frame);
 }
 
-static bool is_in_script(const struct profile *profile, struct frame frame)
+static bool is_telling(const struct profile *profile, struct frame frame)
 {
-    return frame.site && frame.site->module != NONE &&
-           profile->modules[frame.site->module].kind == MODULE_SCRIPT;
+    return frame_is_named(frame) && !module_is_glue(profile, frame.site->module);
 }
 
 void label_call_via(GString *label, const struct profile *profile, const struct node *call,
@@ -68,12 +67,12 @@ void label_call_via(GString *label, const struct profile *profile, const struct 
     if (!frames->len)
         return;
     unsigned own = frames_find_own(frames, 0), named = 0;
-    while (named < own && !frame_is_named(frame_at(frames, named)))
+    while (named < own && !is_telling(profile, frame_at(frames, named)))
         named++;
     struct frame first = frame_at(frames, 0);
     unsigned from = own < frames->len ? own : named < frames->len ? named : 0;
     /* To its author, a script makes its calls itself. */
-    if (named == own && is_in_script(profile, frame_at(frames, own))) {
+    if (named == own && site_is_in_script(profile, frame_at(frames, own).site)) {
         first = frame_at(frames, own);
         own = from = 0;
     }
@@ -88,6 +87,19 @@ void label_call_via(GString *label, const struct profile *profile, const struct 
         append_frame(label, ", from ", profile, frame_at(frames, from));
     if (via.site && frames_compare(via, from > 0 ? frame_at(frames, from) : first) != 0)
         append_frame(label, from > 0 ? ", via " : ", from ", profile, via);
+}
+
+void label_call_briefly(GString *label, const struct profile *profile, const struct node *call)
+{
+    g_autoptr(GArray) frames = frames_of(profile, call);
+    unsigned own = frames_find_own(frames, 0);
+    /* A line in main says less than the library's function. */
+    if (own == 0 || own + 1 >= frames->len || !frame_at(frames, own).source.line) {
+        label_group(label, profile, call);
+        return;
+    }
+    g_string_append(label, call_of(profile, call)->name);
+    append_frame(label, " from ", profile, frame_at(frames, own));
 }
 
 void label_call(GString *label, const struct profile *profile, const struct node *call)

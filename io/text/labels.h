@@ -23,7 +23,10 @@ void label_node(GString *label, const struct profile *profile, uint32_t node);
  * The other labels of nodes give this for a call path. */
 void label_call(GString *label, const struct profile *profile, const struct node *call);
 
-/* The same, with one more of its frames, if `via` is one and is not named anyway. */
+/* Where that is too long: "MPI_Allreduce from pressure flow.c:18". */
+void label_call_briefly(GString *label, const struct profile *profile, const struct node *call);
+
+/* As label_call(), with one more of its frames, if `via` is one and is not named anyway. */
 void label_call_via(GString *label, const struct profile *profile, const struct node *call,
                     struct frame via);
 

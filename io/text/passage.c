@@ -78,9 +78,12 @@ static unsigned find_landmark(const GArray *frames, unsigned first)
 static void append_outer_loop(const struct writer *writer, const char *before, unsigned inner)
 {
     const GArray *frames = writer->to.frames;
-    struct frame caller = frame_at(frames, find_landmark(frames, inner + 1));
-    if (caller.site)
-        append_frame(writer, before, caller);
+    unsigned caller = find_landmark(frames, inner + 1);
+    if (caller >= frames->len)
+        return;
+    append_frame(writer, before, frame_at(frames, caller));
+    if (frame_at(frames, frames_find_own(frames, caller + 1)).source.line)
+        g_string_append(writer->text, " or further out");
 }
 
 static void describe_loop(const struct writer *writer)

@@ -17,7 +17,7 @@
 struct tree_function {
     const char *name;
     uint32_t module;
-    bool has_symbol; /* or else its name is a module and an offset */
+    bool has_symbol; /* or else its name is a module, mostly with an offset */
     bool is_own;
     size_t name_length;    /* without its parameters */
     const char *bare_name; /* without its scope too */

@@ -187,7 +187,7 @@ static uint32_t add_call(struct shaping *shaping, struct node call, uint32_t ind
 {
     bool has_before = shaping->shows_before && call.parent == shaping->stage &&
                       !(call.classes & CALL_STARTS) && sum_of(shaping, METRIC_TIME_BEFORE, index);
-    stacks_read_call(&shaping->stacks, index);
+    call.site = stacks_read_call(&shaping->stacks, index);
     call.parent = add_stack(shaping, call.parent);
     if (has_before)
         shaping->tree->before_of[index] = add_row(shaping, (struct node){.kind = NODE_CODE_BEFORE,

@@ -100,6 +100,13 @@ static uint32_t function_at(struct stacks *stacks, const struct site *site, uint
     return function_for(stacks, (struct tree_function){name, site->module, .is_own = site->is_own});
 }
 
+static uint32_t first_on_line(struct stacks *stacks, uint32_t index)
+{
+    const struct site *site = &stacks->tree->recorded->sites[index];
+    return number_for(stacks->lines, g_strdup_printf("%" PRIu32 " %s", site->line, site->file),
+                      index);
+}
+
 /* Samples know only functions as compiled, and no line of their callers. So where there are any,
  * the paths must go by the same. */
 static const struct known_site *meet_site(struct stacks *stacks, uint32_t index)
@@ -115,8 +122,7 @@ static const struct known_site *meet_site(struct stacks *stacks, uint32_t index)
         g_array_append_vals(stacks->levels, &(uint32_t){function_at(stacks, site, level)}, 1);
     known->line = NONE;
     if (is_detailed && site->is_own && site->line)
-        known->line = number_for(stacks->lines,
-                                 g_strdup_printf("%" PRIu32 " %s", site->line, site->file), index);
+        known->line = first_on_line(stacks, index);
     return known;
 }
 
@@ -145,17 +151,31 @@ static void turn_around(GArray *steps)
     }
 }
 
-void stacks_read_call(struct stacks *stacks, uint32_t index)
+/* The script's site that a path reaches through nothing but glue; or NONE. */
+static uint32_t script_behind_glue(const struct profile *profile, const struct node *path)
+{
+    uint32_t first = profile->nodes[path->parent].site, site = path->site;
+    if (first == NONE || !module_is_glue(profile, profile->sites[first].module))
+        return NONE;
+    while (site != NONE && module_is_glue(profile, profile->sites[site].module))
+        site = profile->sites[site].caller;
+    return site != NONE && site_is_in_script(profile, &profile->sites[site]) ? site : NONE;
+}
+
+uint32_t stacks_read_call(struct stacks *stacks, uint32_t index)
 {
     const struct profile *profile = stacks->tree->recorded;
     const struct node *node = &profile->nodes[index];
     bool is_path = kind_is(node->kind, KIND_PART);
     uint32_t callee = is_path ? profile->nodes[node->parent].site : node->site;
+    uint32_t script = is_path ? script_behind_glue(profile, node) : NONE;
+    uint32_t shown = script == NONE ? callee : first_on_line(stacks, script);
+    uint32_t site = script != NONE ? profile->sites[script].caller : is_path ? node->site : NONE;
+    callee = script == NONE ? callee : script;
     g_array_set_size(stacks->steps, 0);
     if (callee != NONE)
         add_site(stacks, callee, NONE);
-    for (uint32_t site = is_path ? node->site : NONE;
-         site != NONE && stacks->steps->len < MOST_STEPS; site = profile->sites[site].caller) {
+    for (; site != NONE && stacks->steps->len < MOST_STEPS; site = profile->sites[site].caller) {
         add_site(stacks, site, callee);
         callee = site;
     }
@@ -166,11 +186,31 @@ void stacks_read_call(struct stacks *stacks, uint32_t index)
                  NONE);
     }
     turn_around(stacks->steps);
+    return shown;
+}
+
+/* A script's author has no use for the offsets in an extension, so those count as one function. */
+static bool is_nameless_below_script(const struct profile *profile, const struct node *node)
+{
+    const struct site *site = &profile->sites[node->site];
+    if (*site->function || site->module == NONE)
+        return false;
+    for (unsigned i = 0; i < MOST_STEPS && node->parent != NONE; i++) {
+        node = &profile->nodes[node->parent];
+        if (node->site != NONE && site_is_in_script(profile, &profile->sites[node->site]))
+            return true;
+    }
+    return false;
 }
 
 static uint32_t sampled_function(struct stacks *stacks, const struct node *node)
 {
     const struct profile *profile = stacks->tree->recorded;
+    if (node->site != NONE && is_nameless_below_script(profile, node)) {
+        uint32_t module = profile->sites[node->site].module;
+        const char *name = basename(profile->modules[module].path);
+        return function_for(stacks, (struct tree_function){.name = name, .module = module});
+    }
     if (node->site != NONE) {
         uint32_t level = meet_site(stacks, node->site)->first;
         return g_array_index(stacks->levels, uint32_t, level);
@@ -179,6 +219,17 @@ static uint32_t sampled_function(struct stacks *stacks, const struct node *node)
     if (node->kind != NODE_SAMPLE)
         label_row(label, profile, node);
     return function_for(stacks, (struct tree_function){label->str, NONE, .has_symbol = true});
+}
+
+/* Its samples go to the script's function, below which the calls stand. */
+static bool is_glue_below_script(const struct profile *profile, const struct node *node)
+{
+    const struct node *first = node;
+    while (node->site != NONE && node->parent != NONE &&
+           module_is_glue(profile, profile->sites[node->site].module))
+        node = &profile->nodes[node->parent];
+    return node != first && node->site != NONE &&
+           site_is_in_script(profile, &profile->sites[node->site]);
 }
 
 uint32_t stacks_read_sample(struct stacks *stacks, uint32_t index)
@@ -190,7 +241,8 @@ uint32_t stacks_read_sample(struct stacks *stacks, uint32_t index)
             index = NONE;
             break;
         }
-        if (node_is_sampled_call(&nodes[index]))
+        if (node_is_sampled_call(&nodes[index]) ||
+            is_glue_below_script(stacks->tree->recorded, &nodes[index]))
             continue;
         if (stacks->function_of[index] == NONE)
             stacks->function_of[index] = sampled_function(stacks, &nodes[index]);

@@ -1,6 +1,7 @@
 """Scripts' own frames in call paths and samples, on this Python and on each in build/pythons."""
 
 import json
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -108,7 +109,32 @@ def test_two_lines_that_reach_one_function_of_mpi4py_stay_apart(job):
         if site["file"].endswith("two.py")
     }
     assert found == {3: 12, 4: 6}
-    assert "two.py:3" in job.report("tree", "--all", "out").stdout
+    tree = job.report("tree", "--all", "--columns", "calls", "out").stdout
+    rows = dict(re.findall(r"(?m)^ +MPI_Barrier at (\S+) +(\d+)$", tree))
+    assert rows == {"two.py:3": "12", "two.py:4": "6"}
+    assert "MPI_Barrier at <module> two.py:3" in job.report("--all", "out").stdout
+
+
+def test_the_function_of_the_script_is_blamed_and_not_its_extension(job):
+    if not job.build.suits_mpi4py():
+        pytest.skip("mpi4py is missing, or is for another MPI")
+    (job.folder / "pack.py").write_text(
+        "import time, zlib\n"
+        "from mpi4py import MPI\n"
+        "def pack():\n"
+        "    end = time.thread_time() + 0.05\n"
+        "    while time.thread_time() < end: zlib.compress(b'text' * 100000)\n"
+        "for step in range(8):\n"
+        "    if MPI.COMM_WORLD.rank: pack()\n"
+        "    MPI.COMM_WORLD.Barrier()\n"
+    )
+    job.mpirun(2, job.build.launcher, "--sample", sys.executable, "pack.py")
+    findings = json.loads(job.report("summary", "--format", "json", "out").stdout)["findings"]
+    finding = next(each for each in findings if each["kind"] != "shared_cores")
+    assert "the function pack pack.py:3 (in <module>)" in finding["text"]
+    stacks = job.report("export", "--format", "folded", "out").stdout.splitlines()
+    inside = [stack for stack in stacks if stack.startswith("<module>;pack;")]
+    assert inside and not [stack for stack in inside if "+0x" in stack]
 
 
 @pytest.mark.parametrize(

@@ -134,6 +134,23 @@ def test_a_fault_has_its_finding_and_its_factor(job, from_gcc, scenario, kind, m
     assert "OpenMP efficiency" in job.report("out").stdout
 
 
+def test_the_summarys_table_has_the_regions_of_libgomp(job, from_gcc):
+    job.mpirun(1, *PASSIVE, from_gcc, "idle")
+    profile = job.profile()
+    region = values_at(profile["teams"], "after serial code")
+    share = 100 * region["parallel_time"] / profile["rank_totals"]["run_time"]["sum"]
+    table = job.report("--all", "out").stdout.split("% run")[1].split("\nTime is")[0]
+    rows = {
+        row.split("  ")[-1]: float(row.split("%")[0].strip(" <")) for row in table.split("\n")[1:]
+    }
+    (label,) = [
+        label for label in rows if label.endswith(f"teams.c:{line_of('after serial code')}")
+    ]
+    assert rows[label] == approx(share, abs=0.1)
+    assert rows["(serial code: pmpiprof --sample shows which)"] > 20
+    assert sum(rows.values()) == approx(100, abs=1)
+
+
 def test_waiting_for_a_thread_in_mpi_is_no_fault_of_the_threads(job, from_gcc):
     summary = summary_of(job, 2, from_gcc, "late_partner")
     kinds = {finding["kind"] for finding in summary["findings"]}

@@ -44,13 +44,22 @@ static void share_add(struct share *sum, struct share part, double sign)
     sum->mean += sign * part.mean;
 }
 
-/* Samples count time on a core. This stretches them over the time that a rank waited for one. */
-static struct share stretch_of(const struct inquiry *inquiry, const struct rank *rank)
+/* Samples count time on a core. This stretches them over the time that ranks waited for one. */
+static double stretch_of(double run, double core_wait)
 {
-    const struct spread *totals = inquiry->profile->totals;
-    double own = (double)rank->totals[TOTAL_RUN], all = (double)totals[TOTAL_RUN].sum;
-    return (struct share){own / MAX(own - (double)rank->totals[TOTAL_CORE_WAIT], own / 100 + 1),
-                          all / MAX(all - (double)totals[TOTAL_CORE_WAIT].sum, all / 100 + 1)};
+    return run / MAX(run - core_wait, run / 100 + 1);
+}
+
+static double own_stretch(const struct rank *rank)
+{
+    return stretch_of((double)rank->totals[TOTAL_RUN], (double)rank->totals[TOTAL_CORE_WAIT]);
+}
+
+static double others_stretch(const struct profile *profile, const struct rank *rank)
+{
+    const struct spread *all = profile->totals;
+    return stretch_of((double)all[TOTAL_RUN].sum - (double)rank->totals[TOTAL_RUN],
+                      (double)all[TOTAL_CORE_WAIT].sum - (double)rank->totals[TOTAL_CORE_WAIT]);
 }
 
 static struct share *sampled_shares(struct inquiry *inquiry, const struct panelist *member)
@@ -60,10 +69,13 @@ static struct share *sampled_shares(struct inquiry *inquiry, const struct paneli
     struct share *shares = shares_of(inquiry, member, metric);
     g_autofree struct share *blocked =
         shares_of(inquiry, member, profile_find_role(profile, ROLE_BLOCKED_TIME));
-    struct share stretch = stretch_of(inquiry, &member->rank);
-    for (uint32_t node = 0; metric != NONE && node < profile->node_count; node++)
-        shares[node] = (struct share){shares[node].own * stretch.own + blocked[node].own,
-                                      shares[node].mean * stretch.mean + blocked[node].mean};
+    double own = own_stretch(&member->rank), others = others_stretch(profile, &member->rank);
+    for (uint32_t node = 0; metric != NONE && node < profile->node_count; node++) {
+        double own_part = shares[node].own / inquiry->roles.roles[member->role].size;
+        shares[node] = (struct share){shares[node].own * own + blocked[node].own,
+                                      own_part * own + (shares[node].mean - own_part) * others +
+                                          blocked[node].mean};
+    }
     return shares;
 }
 
@@ -241,7 +253,7 @@ static bool has_enough_samples(const struct excess *excess, const struct inquiry
     uint128 count = profile_spread(profile, counts, node).sum +
                     (blocked == NONE ? 0 : profile_spread(profile, blocked, node).sum);
     double rate = (double)count / fmax((double)profile_spread(profile, times, node).sum, 1) /
-                  stretch_of(inquiry, &excess->member->rank).own;
+                  own_stretch(&excess->member->rank);
     double own = excess->code[node].own * rate, even = fmax(excess->code[node].mean * rate, 1e-9);
     double rest = even * excess->role_size - own, even_rest = even * (excess->role_size - 1);
     double surprise = own * log(own / even) + (rest > 0 ? rest * log(rest / even_rest) : 0);

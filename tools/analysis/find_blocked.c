@@ -120,8 +120,11 @@ static void append_function(GString *text, const struct profile *profile, const 
     bool is_in_library = named > stall->function;
     if (is_in_library)
         append_name(text, " in ", profile->nodes[named].name);
-    append_name(text, is_in_library ? ", from " : " in ", profile->nodes[stall->function].name);
     uint32_t site = line_in(profile, stall, stall->function);
+    const char *function = profile->nodes[stall->function].name;
+    if (site != NONE && profile->sites[site].inlined_count && profile->sites[site].is_own)
+        function = profile_source_frame(profile, &profile->sites[site], 0).function;
+    append_name(text, is_in_library ? ", from " : " in ", function);
     if (site != NONE && profile->sites[site].line)
         label_place(g_string_append_c(text, ' '), profile, site);
 }

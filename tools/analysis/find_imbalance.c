@@ -5,6 +5,7 @@
 #include "tools/analysis/excess.h"
 #include "tools/analysis/picking.h"
 #include "tools/analysis/quote.h"
+#include "tools/analysis/stalls.h"
 #include "tools/analysis/tree.h"
 
 #include <inttypes.h>
@@ -107,6 +108,16 @@ static void append_others(GString *text, const struct quote *quote, const struct
     g_string_append(text, is_one ? ", then waits." : ", then wait.");
 }
 
+/* Without samples, a wait for input looks like work. */
+static bool may_be_blocked(const struct inquiry *inquiry, const struct finding *finding)
+{
+    const struct outside *outside = &inquiry->outside;
+    return profile_frame_time(inquiry->profile) == NONE &&
+           outside->most_blocked_rank == finding->rank &&
+           outside->most_blocked - outside->blocked > finding->gain / 2 &&
+           !threads_worked_meanwhile(outside->most_blocked, outside->thread_cpu_time);
+}
+
 static char *describe(struct inquiry *inquiry, const struct excess *excess,
                       const struct culprit *culprit)
 {
@@ -126,8 +137,12 @@ static char *describe(struct inquiry *inquiry, const struct excess *excess,
         append_others(text, &quote, inquiry, is_one);
     if (!is_serial)
         append_company(text, inquiry, excess, culprit->column);
-    g_string_append(text, is_serial ? " Share that work out, or overlap it."
-                                    : " Spread that work more evenly.");
+    if (may_be_blocked(inquiry, &culprit->finding))
+        g_string_append(text, " The late rank is often blocked, so this may be no work to share: "
+                              "pmpiprof --sample shows what it waits for.");
+    else
+        g_string_append(text, is_serial ? " Share that work out, or overlap it."
+                                        : " Spread that work more evenly.");
     return g_string_free(text, FALSE);
 }
 
@@ -173,6 +188,41 @@ static char *short_name(const struct node *node)
     return text_shorten(safe, WIDEST_NAME);
 }
 
+/* The innermost sampled function of the user's own, from `node` outwards; or NONE. */
+static uint32_t own_function(const struct profile *profile, uint32_t node)
+{
+    for (; node != NONE && kind_is(profile->nodes[node].kind, KIND_SAMPLED);
+         node = profile->nodes[node].parent) {
+        uint32_t site = profile->nodes[node].site;
+        if (site != NONE && profile->sites[site].is_own && *profile->sites[site].function)
+            return node;
+    }
+    return NONE;
+}
+
+/* Nobody can balance sin(), an offset in a library, or the insides of NumPy. */
+static uint32_t back_out(const struct profile *profile, uint32_t node)
+{
+    uint32_t own = own_function(profile, node);
+    if (own == NONE)
+        return node;
+    if (site_is_in_script(profile, &profile->sites[profile->nodes[own].site]))
+        return own;
+    return MAX(stall_named_frame(profile, node), own);
+}
+
+static void append_node(GString *phrase, const struct profile *profile, uint32_t index)
+{
+    const struct node *node = &profile->nodes[index];
+    g_autofree char *name = short_name(node);
+    g_string_append(phrase, name);
+    if (own_function(profile, index) != index || !profile->sites[node->site].line)
+        return;
+    g_autoptr(GString) place = g_string_new(" ");
+    label_place(place, profile, node->site);
+    text_append_safe(phrase, place->str);
+}
+
 /* The call in a region before which the rank spends most of that region's excess; or NONE. */
 static uint32_t site_within(const struct inquiry *inquiry, const struct excess *excess,
                             const struct children *children, uint32_t node)
@@ -202,12 +252,17 @@ static struct culprit culprit_node(const struct inquiry *inquiry, const struct e
     const struct profile *profile = inquiry->profile;
     const struct node *node = &profile->nodes[index];
     bool sampled = kind_is(node->kind, KIND_SAMPLED);
-    g_autofree char *name = short_name(node);
     GString *phrase = g_string_new(NULL);
-    g_string_printf(phrase, "the %s %s", sampled ? "function" : node_kind_name(node->kind), name);
+    g_string_printf(phrase, "the %s ", sampled ? "function" : node_kind_name(node->kind));
+    append_node(phrase, profile, index);
     if (node->parent != NONE) {
+        uint32_t own = own_function(profile, index);
         g_autofree char *parent = short_name(&profile->nodes[node->parent]);
-        g_string_append_printf(phrase, " (in %s)", parent);
+        if (own == NONE || own == index)
+            g_string_append_printf(phrase, " (in %s", parent);
+        else
+            append_node(g_string_append(phrase, " (under "), profile, own);
+        g_string_append_c(phrase, ')');
     }
     uint32_t site = site_within(inquiry, excess, children, index);
     if (site != NONE) {
@@ -282,7 +337,11 @@ static double blame_nodes(struct inquiry *inquiry, struct excess *excess,
             leader_add(&code, node, excess_of_code(excess, inquiry, node));
         if (code.largest < inquiry->least_gain)
             break;
-        uint32_t node = narrow_down(inquiry, excess, children, code.index);
+        uint32_t inner = narrow_down(inquiry, excess, children, code.index);
+        uint32_t node = back_out(inquiry->profile, inner);
+        /* The lines between two calls say more than "main" does. */
+        if (node != inner && inquiry->profile->nodes[node].parent == NONE)
+            break;
         double gain = blame(inquiry, excess, culprit_node(inquiry, excess, children, node));
         take_out(excess, inquiry->profile, node);
         excess->limit -= gain;

@@ -221,7 +221,8 @@ static void expect_tree(struct listing_options options, const char *expected)
 static void expect_summary(unsigned rows, const char *expected)
 {
     FILE *out = open_output();
-    assert_int_equal(summary_print_hot_spots(profile_file_profile(job.file), rows, false,
+    assert_int_equal(summary_print_hot_spots(profile_file_profile(job.file),
+                                             &(struct open_calls){0}, rows, false,
                                              &(struct page){.out = out}),
                      STATUS_OK);
     expect_output(out, "\nTime is", expected);

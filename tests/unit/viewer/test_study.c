@@ -230,7 +230,7 @@ static void other_tables_mark_estimates_and_what_is_unknown(void **state)
     assert_int_equal(
         listing_print(&(struct listing){.profile = profile}, &(struct listing_options){0}, &page),
         STATUS_OK);
-    summary_print_hot_spots(profile, 2, true, &page);
+    summary_print_hot_spots(profile, &(struct open_calls){0}, 2, true, &page);
     fclose(page.out);
     expect_part(text, "Call site                 Waiting  caused_wait  wait_error\n"
                       "MPI_Recv at step app.c:9  ~3.00 s                   200 ms\n"

@@ -67,6 +67,33 @@ static bool note_place(struct place places[MOST_PLACES], const struct rank *rank
     return false;
 }
 
+enum status caveats_read_open_calls(struct profile_file *file, struct open_calls *calls)
+{
+    const struct profile *profile = profile_file_profile(file);
+    *calls = (struct open_calls){0};
+    if (profile->finished_count == profile->rank_count)
+        return STATUS_OK;
+    calls->by_node = g_new0(double, profile->node_count);
+    uint32_t count = MIN(profile->rank_count, MOST_RANKS_READ);
+    struct rank rank = {0};
+    enum status status = STATUS_OK;
+    for (uint64_t i = 0; !status && i < count; i++) {
+        status = profile_file_read_rank(file, (uint32_t)(i * profile->rank_count / count),
+                                        RANK_POSITIONS, &rank);
+        for (uint32_t k = 0; !status && !rank.finished && k < rank.position_count; k++) {
+            const struct position *at = &rank.positions[k];
+            if (at->thread || !at->in_call || at->node == NONE)
+                continue;
+            double time = (double)MIN(at->nanoseconds, rank.totals[TOTAL_USEFUL]) *
+                          profile->rank_count / count;
+            calls->by_node[at->node] += time;
+            calls->time += time;
+        }
+    }
+    rank_clear(&rank);
+    return status;
+}
+
 void caveats_print_incomplete(const struct profile *profile, const struct page *page)
 {
     page_styled(page, STYLE_WARNING,

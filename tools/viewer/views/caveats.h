@@ -14,3 +14,12 @@ void caveats_print_incomplete(const struct profile *profile, const struct page *
 enum status caveats_print_unfinished(struct profile_file *file, const struct page *page);
 void caveats_label_position(GString *label, const struct profile *profile,
                             const struct position *position);
+
+/* The main threads' time in calls that had not returned, which no node and no total has. It is a
+ * sum over ranks, and in a large job an estimate from some of them. */
+struct open_calls {
+    double time;
+    double *by_node; /* null if all ranks finished; freed with g_free(), on failure too */
+};
+
+enum status caveats_read_open_calls(struct profile_file *file, struct open_calls *calls);

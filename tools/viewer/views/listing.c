@@ -138,7 +138,9 @@ static void add_remainders(struct table *table, const struct sheet *sheet, const
         return;
     double rest;
     g_free(measure_own_in_run(sheet->rows, sheet->times_in_run, &rest));
-    add_remainder(table, sheet, columns, measure_rest_label(&sheet->tree), rest);
+    add_remainder(table, sheet, columns, OPEN_CALLS_LABEL, MIN(sheet->in_open_calls, rest));
+    add_remainder(table, sheet, columns, measure_rest_label(&sheet->tree),
+                  rest - sheet->in_open_calls);
     add_remainder(table, sheet, columns, measure_idle_label(sheet->rows),
                   measure_idle(sheet->rows));
 }

@@ -42,6 +42,8 @@ static inline const char *measure_rest_label(const struct call_tree *tree)
     return tree->has_samples ? "not sampled, as while waiting for a core" : "other code";
 }
 
+#define OPEN_CALLS_LABEL "in MPI calls that had not returned"
+
 /* The time that "% run" shows. NaN for a node that is no part of the main thread's run. */
 double *measure_in_run(const struct profile *profile);
 

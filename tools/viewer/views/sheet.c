@@ -3,7 +3,9 @@
 #include "io/text/labels.h"
 #include "tools/analysis/ratios.h"
 #include "tools/viewer/command.h"
+#include "tools/viewer/views/caveats.h"
 #include "tools/viewer/views/measures.h"
+#include "tools/viewer/views/site_origins.h"
 
 #include <math.h>
 
@@ -195,6 +197,17 @@ static enum status make_tree(struct sheet *sheet)
                                     : call_tree_measure_spreads(&sheet->tree, listing->file);
 }
 
+static enum status add_open_calls(struct sheet *sheet)
+{
+    const struct profile *profile = sheet->listing.profile;
+    struct open_calls open;
+    enum status status = caveats_read_open_calls(sheet->listing.file, &open);
+    for (uint32_t i = 0; open.by_node && i < profile->node_count; i++)
+        sheet->in_open_calls += profile->nodes[i].parent == NONE ? open.by_node[i] : 0;
+    g_free(open.by_node);
+    return status;
+}
+
 static enum status make_rows(struct sheet *sheet)
 {
     const struct listing *listing = &sheet->listing;
@@ -205,6 +218,8 @@ static enum status make_rows(struct sheet *sheet)
     enum group_key key = listing->shape == SHAPE_NAMES ? GROUP_BY_NAME : GROUP_BY_SITE;
     enum status status = groups_make(&sheet->groups, listing->profile, key);
     sheet->rows = sheet->groups.profile;
+    if (!status && key == GROUP_BY_SITE)
+        sheet->origins = site_origins(&sheet->groups, listing->profile);
     return status || !listing->file ? status
                                     : groups_measure_spreads(&sheet->groups, listing->file);
 }
@@ -222,6 +237,8 @@ enum status sheet_open(struct sheet *sheet, const struct listing *listing,
                             .options = options,
                             .lines = g_array_new(FALSE, FALSE, sizeof(struct line))};
     enum status status = make_rows(sheet);
+    if (!status && sheet->tree.rows && listing->file)
+        status = add_open_calls(sheet);
     if (!status)
         status = command_number("--top", options->top, 1, &sheet->top);
     if (!status)
@@ -240,6 +257,7 @@ void sheet_clear(struct sheet *sheet)
     groups_clear(&sheet->groups);
     call_tree_clear(&sheet->tree);
     g_free(sheet->times_in_run);
+    g_clear_pointer(&sheet->origins, g_ptr_array_unref);
     g_array_unref(sheet->fields);
     g_array_unref(sheet->lines);
 }
@@ -337,6 +355,8 @@ void sheet_label(const struct sheet *sheet, uint32_t node, GString *label)
         call_tree_label(&sheet->tree, node, label);
     else
         label_row(label, sheet->listing.profile, row);
+    if (sheet->origins && sheet->origins->pdata[node])
+        g_string_append(label, sheet->origins->pdata[node]);
 }
 
 /* Inside a chain, offsets would take the room of the names that say something. */

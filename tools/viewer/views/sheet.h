@@ -73,6 +73,8 @@ struct sheet {
     struct groups groups;       /* zeroed, unless the shape's rows are groups */
     struct call_tree tree;      /* it has no rows, unless they are the sheet's */
     const struct profile *rows; /* the profile whose nodes are the rows */
+    GPtrArray *origins;         /* by row, for call sites: see site_origins(); or null */
+    double in_open_calls;       /* of the tree's top level: see struct open_calls */
     double *times_in_run;       /* by row: see measure_in_run() */
     uint32_t sample_time;       /* that metric, or NONE */
     uint32_t metric;            /* whose spread over ranks is shown */

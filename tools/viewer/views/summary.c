@@ -15,7 +15,7 @@ enum { LOG_WIDTH = 100 };
 enum { SCREEN_FINDINGS = 3, SCREEN_LINES = 24, SHOWN_ROLES = 4 };
 enum { LEAST_ROWS = 3, MOST_ROWS = 10, FULL_ROWS = 40, LINES_AROUND_ROWS = 2 };
 
-static void print_heading(struct profile_file *file, const struct page *page)
+static void print_heading(struct profile_file *file, double in_open_calls, const struct page *page)
 {
     const struct profile *profile = profile_file_profile(file);
     const struct spread *totals = profile->totals;
@@ -23,11 +23,13 @@ static void print_heading(struct profile_file *file, const struct page *page)
     g_autofree char *safe = text_safe(command ? command->text : "");
     g_autofree char *shortened = text_shorten(safe, page->width - (int)sizeof "pmpiprof:");
     page_styled(page, STYLE_STRONG, "pmpiprof: %s", shortened);
-    page_line(page, "%s on %s ran for %s, and spent %s of it in MPI.",
-              units_counted(profile->rank_count, "rank").text,
-              units_counted(profile_file_host_count(file), "host").text,
-              units_time((double)totals[TOTAL_RUN].max).text,
-              units_percent((double)totals[TOTAL_MPI].sum, measure_whole_run(profile)).text);
+    page_line(
+        page, "%s on %s ran for %s, and spent %s of it in MPI.",
+        units_counted(profile->rank_count, "rank").text,
+        units_counted(profile_file_host_count(file), "host").text,
+        units_time((double)totals[TOTAL_RUN].max).text,
+        units_percent((double)totals[TOTAL_MPI].sum + in_open_calls, measure_whole_run(profile))
+            .text);
 }
 
 static void print_efficiency(const struct efficiency *efficiency, const struct page *page)
@@ -115,6 +117,7 @@ struct layout {
     const char *name;
     size_t findings; /* how many are shown */
     bool omits_places, is_full;
+    const struct open_calls *open;
 };
 
 static struct page fitted(const struct page *page)
@@ -150,7 +153,7 @@ static enum status print_above_table(const struct layout *layout, const struct p
 {
     const struct analysis *analysis = layout->analysis;
     const struct page prose = fitted(page);
-    print_heading(layout->file, &prose);
+    print_heading(layout->file, layout->open->time, &prose);
     print_efficiency(&analysis->efficiency, &prose);
     thread_figures_print(&analysis->thread_efficiency, &prose);
     double run = (double)profile_file_profile(layout->file)->totals[TOTAL_RUN].max;
@@ -217,13 +220,13 @@ static unsigned fit_to_screen(struct layout *layout, const struct page *page)
 }
 
 static enum status print_analysis(struct profile_file *file, const struct analysis *analysis,
-                                  const char *name, enum summary_length length,
-                                  const struct page *page)
+                                  const struct open_calls *open, const char *name,
+                                  enum summary_length length, const struct page *page)
 {
     bool full = length == SUMMARY_FULL;
     const struct profile *profile = profile_file_profile(file);
     struct layout layout = {file, analysis, name, analysis->count, length == SUMMARY_NO_PLACES,
-                            full};
+                            full, open};
     unsigned rows = full ? FULL_ROWS : fit_to_screen(&layout, page);
     struct wait_total job;
     enum status status = job_waits_read(file, &job);
@@ -232,7 +235,8 @@ static enum status print_analysis(struct profile_file *file, const struct analys
     if (status)
         return status;
     const struct page prose = fitted(page);
-    status = summary_print_hot_spots(profile, rows, !job.measured, page->width ? page : &prose);
+    status =
+        summary_print_hot_spots(profile, open, rows, !job.measured, page->width ? page : &prose);
     if (status)
         return status;
     print_below_table(&layout, page);
@@ -247,10 +251,14 @@ enum status summary_print(struct profile_file *file, const char *name, enum summ
 {
     struct analysis analysis;
     enum status status = analysis_make(&analysis, file);
+    struct open_calls open = {0};
+    if (!status && length != SUMMARY_JSON)
+        status = caveats_read_open_calls(file, &open);
     if (!status && length == SUMMARY_JSON)
         summary_print_json(file, &analysis, name, page->out);
     else if (!status)
-        status = print_analysis(file, &analysis, name, length, page);
+        status = print_analysis(file, &analysis, &open, name, length, page);
+    g_free(open.by_node);
     analysis_clear(&analysis);
     return status;
 }

@@ -10,9 +10,10 @@
 #include <math.h>
 
 static const double least_share = 0.001, least_idle_share = 0.01, least_rest_share = 0.005;
+static const double least_team_share = 0.1;
 
 /* A narrower page has room for the waiting or the bytes, but not for both. */
-enum { WIDTH_FOR_ALL = 96 };
+enum { WIDTH_FOR_ALL = 96, WIDTH_OF_FIGURES = 42 };
 
 struct columns {
     bool waiting, estimated, bytes;
@@ -35,6 +36,8 @@ struct survey {
     GArray *spots;   /* of struct spot, the longest first */
     double unlisted; /* the time of code that is too short for a spot */
     GStringChunk *labels;
+    const struct open_calls *open;
+    int label_width; /* about what the table will leave */
 };
 
 /* A row, and the label of its spot if that is not just its name and site. */
@@ -113,6 +116,15 @@ static void label_samples(GString *label, const struct call_tree *tree, const st
     g_string_append(label, " [sample]");
 }
 
+static void label_to_fit(GString *label, const struct survey *survey, uint32_t call)
+{
+    const struct profile *profile = survey->tree->recorded;
+    size_t start = label->len;
+    label_node(label, profile, call);
+    if (label->len > (size_t)survey->label_width)
+        label_call_briefly(g_string_truncate(label, start), profile, &profile->nodes[call]);
+}
+
 static struct member member_of(const struct survey *survey, const struct node *node, GString *label)
 {
     const struct call_tree *tree = survey->tree;
@@ -122,7 +134,7 @@ static struct member member_of(const struct survey *survey, const struct node *n
     if (node->kind == NODE_FRAME)
         label_samples(label, tree, node);
     else
-        label_node(label, tree->recorded, survey->calls[node - survey->rows->nodes]);
+        label_to_fit(label, survey, survey->calls[node - survey->rows->nodes]);
     return (struct member){node, g_string_chunk_insert_const(survey->labels, label->str)};
 }
 
@@ -187,6 +199,73 @@ static void add_remainder(struct survey *survey, const char *words, double time,
         survey->unlisted += time;
 }
 
+/* Takes that time from the regions around those calls, or else from `rest`. */
+static void add_open_calls(struct survey *survey, double *rest)
+{
+    const struct call_tree *tree = survey->tree;
+    double sum = 0;
+    for (uint32_t i = 0; survey->open->by_node && i < tree->recorded->node_count; i++) {
+        uint32_t row = tree->recorded->nodes[i].parent;
+        row = row != NONE && tree->rows ? tree->row_of[row] : row;
+        double time =
+            fmin(survey->open->by_node[i], row == NONE ? *rest : (double)survey->own[row]);
+        if (row == NONE)
+            *rest -= time;
+        else
+            survey->own[row] -= MIN((uint128)time, survey->own[row]);
+        sum += time;
+    }
+    add_remainder(survey, OPEN_CALLS_LABEL, sum, least_share);
+}
+
+static bool has_only_calls(const struct survey *survey)
+{
+    for (uint32_t i = 0; i < survey->rows->node_count; i++) {
+        const struct node *node = &survey->rows->nodes[i];
+        if (survey->own[i] && node_is_on_host(node) && node->kind != NODE_MPI &&
+            node->kind != NODE_CODE_BEFORE)
+            return false;
+    }
+    return true;
+}
+
+static double team_time(const struct profile *profile, uint32_t node)
+{
+    uint32_t metric = profile_find_role(profile, ROLE_PARALLEL_TIME);
+    bool is_team = metric != NONE && profile->nodes[node].kind == NODE_TEAM;
+    return is_team ? (double)profile_spread(profile, metric, node).sum : 0;
+}
+
+/* libgomp's parallel regions lie beside the tree. Where nothing else divides the time outside MPI,
+ * they do, in the place of the code before each call. Returns whether they did. */
+static bool add_teams(struct survey *survey, double *rest)
+{
+    const struct profile *profile = survey->tree->recorded;
+    double sum = 0;
+    for (uint32_t i = 0; i < profile->node_count; i++)
+        sum += team_time(profile, i);
+    if (sum <= least_team_share * measure_whole_run(profile) || !has_only_calls(survey))
+        return false;
+    for (uint32_t i = 0; i < survey->rows->node_count; i++) {
+        if (survey->rows->nodes[i].kind == NODE_CODE_BEFORE) {
+            *rest += (double)survey->own[i];
+            survey->own[i] = 0;
+        }
+    }
+    *rest = fmax(*rest - sum, 0);
+    g_autoptr(GString) label = g_string_new(NULL);
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        if (team_time(profile, i) == 0)
+            continue;
+        label_node(g_string_truncate(label, 0), profile, i);
+        add_spot(survey,
+                 (struct spot){.time = team_time(profile, i),
+                               .calls = profile_spread(profile, METRIC_CALLS, i).sum},
+                 (struct member){&profile->nodes[i], label->str});
+    }
+    return true;
+}
+
 static void list_spots(struct survey *survey)
 {
     const struct profile *rows = survey->rows;
@@ -194,6 +273,8 @@ static void list_spots(struct survey *survey)
     survey->own = measure_own_in_run(rows, in_run, &rest);
     g_free(in_run);
     survey->calls = survey->tree->rows ? find_calls(survey->tree) : NULL;
+    add_open_calls(survey, &rest);
+    bool has_teams = add_teams(survey, &rest);
     add_nodes(survey);
     g_free(survey->own);
     g_free(survey->calls);
@@ -202,6 +283,7 @@ static void list_spots(struct survey *survey)
             rest = 0; /* samples say where it went */
     add_remainder(survey,
                   survey->tree->has_samples ? measure_rest_label(survey->tree)
+                  : has_teams               ? "serial code: pmpiprof --sample shows which"
                                             : "other code: pmpiprof --sample shows which",
                   rest, least_share);
     add_remainder(survey, measure_idle_label(rows), measure_idle(rows), least_idle_share);
@@ -287,16 +369,21 @@ static void print_spots(const struct profile *profile, const GArray *spots, bool
               columns.waiting && columns.estimated ? " ~: estimate." : "");
 }
 
-enum status summary_print_hot_spots(const struct profile *profile, unsigned rows,
-                                    bool has_estimates, const struct page *page)
+enum status summary_print_hot_spots(const struct profile *profile, const struct open_calls *open,
+                                    unsigned rows, bool has_estimates, const struct page *page)
 {
     struct call_tree tree = {.recorded = profile};
     g_autoptr(GArray) spots = g_array_new(FALSE, FALSE, sizeof(struct spot));
     g_autoptr(GStringChunk) labels = g_string_chunk_new(4096);
     enum status status =
         summary_has_call_tree(profile) ? call_tree_make(&tree, profile) : STATUS_OK;
-    struct survey survey = {
-        .tree = &tree, .rows = call_tree_rows(&tree), .spots = spots, .labels = labels};
+    struct survey survey = {.tree = &tree,
+                            .rows = call_tree_rows(&tree),
+                            .spots = spots,
+                            .labels = labels,
+                            .open = open,
+                            .label_width =
+                                page->width ? MAX(page->width - WIDTH_OF_FIGURES, 0) : INT_MAX};
     if (!status) {
         list_spots(&survey);
         cut_spots(&survey, rows);

@@ -5,6 +5,7 @@
 #include "io/rank_view.h"
 #include "io/text/page.h"
 #include "tools/analysis/findings.h"
+#include "tools/viewer/views/caveats.h"
 
 #include <glib.h>
 
@@ -26,8 +27,8 @@ void summary_put_verdict(struct json_writer *json, struct profile_file *file,
 enum status summary_print_rank(const struct rank_view *view, const char *name, bool all,
                                const struct page *page);
 
-enum status summary_print_hot_spots(const struct profile *profile, unsigned rows,
-                                    bool has_estimates, const struct page *page);
+enum status summary_print_hot_spots(const struct profile *profile, const struct open_calls *open,
+                                    unsigned rows, bool has_estimates, const struct page *page);
 void summary_print_checks(const struct analysis *analysis, const struct page *page);
 void summary_put_checks(struct json_writer *json, const struct analysis *analysis);
 
