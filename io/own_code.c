@@ -44,7 +44,7 @@ static char *whole_pattern(const char *typed)
     while (g_str_has_prefix(typed, "./") || g_str_has_prefix(typed, "../"))
         typed = strchr(typed, '/') + 1;
     int length = (int)strlen(typed) - g_str_has_suffix(typed, "/");
-    return g_strdup_printf("%s%.*s", *typed == '/' ? "" : "*/", length, typed);
+    return g_strdup_printf("%s%.*s", *typed == '/' || *typed == '*' ? "" : "*/", length, typed);
 }
 
 static bool matches(const struct pattern *pattern, const char *path)

@@ -29,19 +29,14 @@ void label_place(GString *label, const struct profile *profile, uint32_t site)
     label_frame_place(label, profile, (struct frame){at, profile_source_frame(profile, at, 0)});
 }
 
-void label_frame(GString *label, const struct profile *profile, uint32_t site)
-{
-    if (*profile->sites[site].function)
-        g_string_append_printf(label, "%s ", profile->sites[site].function);
-    label_place(label, profile, site);
-}
-
 void label_site(GString *label, const struct profile *profile, uint32_t site)
 {
     for (uint32_t frame = site; frame != NONE; frame = profile->sites[frame].caller) {
         if (frame != site)
             g_string_append(label, " <- ");
-        label_frame(label, profile, frame);
+        if (*profile->sites[frame].function)
+            g_string_append_printf(label, "%s ", profile->sites[frame].function);
+        label_place(label, profile, frame);
     }
 }
 

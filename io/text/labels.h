@@ -11,9 +11,6 @@
  * follow, each after " <- ". Appends nothing for NONE. */
 void label_site(GString *label, const struct profile *profile, uint32_t site);
 
-/* The same without callers. */
-void label_frame(GString *label, const struct profile *profile, uint32_t site);
-
 /* The name; for a node with a site, "MPI_Send at solve heat.c:42". */
 void label_node(GString *label, const struct profile *profile, uint32_t node);
 

@@ -64,12 +64,3 @@ GArray *teams_list_locks(const struct profile *profile)
 {
     return list_sites(profile, true);
 }
-
-const struct team_site *teams_find(const GArray *sites, const struct profile *profile,
-                                   uint32_t node)
-{
-    const struct team_site *site = (const void *)sites->data, *last = site + sites->len - 1;
-    while (site < last && profile->nodes[site->node].site != profile->nodes[node].site)
-        site++;
-    return site;
-}

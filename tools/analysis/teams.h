@@ -25,7 +25,3 @@ struct team_site {
 /* Both give struct team_site, the longest time first. A lock's time is the waiting for it. */
 GArray *teams_list(const struct profile *profile);
 GArray *teams_list_locks(const struct profile *profile);
-
-/* The entry that has this node. */
-const struct team_site *teams_find(const GArray *sites, const struct profile *profile,
-                                   uint32_t node);
