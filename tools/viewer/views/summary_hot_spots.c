@@ -80,7 +80,7 @@ static bool is_listed(const struct survey *survey, const struct node *node)
 
 static uint32_t *find_calls(const struct call_tree *tree)
 {
-    uint32_t *calls = g_new(uint32_t, tree->rows->node_count);
+    uint32_t *calls = g_new0(uint32_t, tree->rows->node_count);
     for (uint32_t i = 0; i < tree->recorded->node_count; i++) {
         if (tree->row_of[i] != NONE)
             calls[tree->row_of[i]] = i;
@@ -97,11 +97,14 @@ static void label_samples(GString *label, const struct call_tree *tree, const st
     const char *own = NULL;
     for (const struct node *node = frame; node && !own;
          node = node->parent == NONE ? NULL : &tree->rows->nodes[node->parent]) {
-        const struct tree_function *function =
-            node->kind == NODE_FRAME ? call_tree_function(tree, node) : NULL;
-        if (function ? function->is_own && function->has_symbol : kind_is(node->kind, KIND_SOURCE))
+        if (node->kind != NODE_FRAME) {
+            own = kind_is(node->kind, KIND_SOURCE) ? node->name : NULL;
+            continue;
+        }
+        const struct tree_function *function = call_tree_function(tree, node);
+        if (function->is_own && function->has_symbol)
             own = node->name;
-        else if (function && function->has_symbol && !named)
+        else if (function->has_symbol && !named)
             named = function;
     }
     if (leaf->has_symbol || leaf->is_own || leaf->module == NONE)
