@@ -65,8 +65,9 @@ static void step(void)
 {
     int out[3] = {0}, in[3];
     pmpiprof_region_begin("step");
-    MPI_Sendrecv(out, 3, MPI_INT, (rank + 1) % size, 0, in, 3, MPI_INT, (rank + size - 1) % size, 0,
-                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    int next = (rank + 1) % size, previous = (rank + size - 1) % size;
+    MPI_Sendrecv(out, 3, MPI_INT, next, 0, /* exchanges */
+                 in, 3, MPI_INT, previous, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     pmpiprof_region_end("step");
 }
 

@@ -38,7 +38,8 @@ def test_a_dead_job_has_exact_counts_and_says_where_it_was(job, how):
     assert said.count("last seen") == said.count("profile is incomplete:") == 1
     waiter, last = sorted(rows(said[said.index("last seen here") :]))
     assert waiter[:2] == ["0", "ended"] and waiter[3].endswith(line_of("receives"))
-    assert last[3].endswith(line_of("aborts") if how == "abort" else "outside MPI")
+    outside = f"outside MPI, after MPI_Sendrecv at step {line_of('exchanges')}"
+    assert last[3].endswith(line_of("aborts") if how == "abort" else outside)
     assert last[-1] == "ending"
     assert job.live_files() == []
 
