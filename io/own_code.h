@@ -3,7 +3,7 @@
 
 #include "core/profile/profile.h"
 
-/* Sets `is_own` in the profile's sites, whose symbols are resolved. `choice` is as the setting
+/* Sets `is_own` in the profile's sites, whose symbols are resolved. `text` is as the setting
  * own_code takes it; if it is null or blank, the job's setting stands. Returns a warning about the
  * first pattern that matched nothing, which the caller frees; or null. */
-char *own_code_mark(struct profile *profile, const char *choice);
+char *own_code_mark(struct profile *profile, const char *text);

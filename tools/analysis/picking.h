@@ -14,4 +14,4 @@ uint32_t pick_paths(const struct profile *profile, const char *text, bool by_fun
 void pick_exactly(const struct profile *profile, const char *text, bool *picked);
 
 /* A short text that picks just this set, as far as any does. Freed with g_free(). */
-char *word_for_set(const struct callers *callers, uint32_t set);
+char *word_for_set(const struct callers *callers, uint32_t index);

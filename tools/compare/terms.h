@@ -44,13 +44,12 @@ static inline bool part_is_detail(enum part part)
 /* One term in one run. Times are nanoseconds, and all but `critical` are means over ranks. */
 struct share {
     uint32_t node; /* NONE if the run does not have it, and for a term with no profile */
-    uint32_t
-        path; /* the call path of `node` with most of `time`; NONE unless all runs have paths */
+    uint32_t path; /* that of `node` with most of `time`; NONE unless all runs have call paths */
     bool is_one_caller;     /* it is only those calls of `node` that have that path's caller */
     bool has_other_callers; /* much of its time is not that of the path's caller */
+    int32_t slowest_rank;   /* of use only if there is an excess */
     double time;
     double excess;        /* what the slowest rank has beyond the mean */
-    int32_t slowest_rank; /* of use only if there is an excess */
     uint128 calls, bytes; /* over all ranks; of a sampled function, `calls` is its samples */
     double presence;      /* the share of the ranks that reached it */
 
