@@ -5,9 +5,8 @@ import signal
 import time
 
 import pytest
-from viewer.figures import assert_figures_are_quoted
-
 from places.programs import build_with_solver, flow, line_of, run_flow, view
+from viewer.figures import assert_figures_are_quoted
 
 CALLS = {
     "library": "MPI_Allreduce in solver_norm",

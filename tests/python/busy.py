@@ -1,4 +1,4 @@
-"""Spends known shares of its time in Python, in an extension and asleep, beside restless threads."""
+"""Spends known times in Python, in an extension and asleep, and then runs restless threads."""
 
 import ctypes
 import gc
