@@ -24,6 +24,13 @@ static struct known_module {
 static size_t module_count;
 static struct slot_table sites;
 
+static _Atomic bool runs_scripts;
+
+void modules_note_interpreter(void)
+{
+    runs_scripts = true;
+}
+
 static const unsigned char *bytes_at(uintptr_t address)
 {
     return (const unsigned char *)address; // NOLINT(performance-no-int-to-ptr)
@@ -49,7 +56,7 @@ static void find_build_id_in(struct loaded module, const ElfW(Phdr) * notes, cha
 
 static struct live_module model_of(struct loaded module)
 {
-    bool is_executable = (uintptr_t)module.segments == getauxval(AT_PHDR);
+    bool is_executable = !runs_scripts && (uintptr_t)module.segments == getauxval(AT_PHDR);
     struct live_module model = {.kind = is_executable ? MODULE_EXECUTABLE : MODULE_LIBRARY};
     for (unsigned i = 0; i < module.segment_count; i++)
         if (module.segments[i].p_type == PT_NOTE)

@@ -11,6 +11,10 @@ live_ref modules_add_site(uintptr_t address, live_ref caller);
 /* Whether such a site, or one of its callers, is in code that may be unloaded. */
 bool modules_site_is_in_plugin(live_ref site);
 
+/* The executable is an interpreter. It is recorded as a library, since its scripts are the program.
+ */
+void modules_note_interpreter(void);
+
 /* Marks the modules without a build ID whose files have been replaced: see MODULE_GONE. */
 void modules_check_files(void);
 

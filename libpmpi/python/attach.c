@@ -1,5 +1,6 @@
 #include "libpmpi/python/attach.h"
 
+#include "core/live/modules.h"
 #include "core/python/interpreter.h"
 #include "core/record/recorder.h"
 #include "libpmpi/interpose/lookup.h"
@@ -79,6 +80,8 @@ static void attach(struct loaded module)
     }
     if (!loaded_at_start(module))
         lookup_open(module); /* and never close it, so that it stays */
+    if (!*module.path)
+        modules_note_interpreter();
     python_attach(&found);
 }
 

@@ -7,6 +7,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import h5py
 import pytest
 from harness import ROOT
 
@@ -71,6 +72,9 @@ def test_samples_name_functions_and_lines(job, python):
     def seconds(path, metric="sample_time"):
         return profile.per_rank(path, metric)[0]
 
+    with h5py.File(job.folder / "out/profile.h5", locking=False) as file:
+        own = {name.decode() for name in file["sites/file"][:][file["sites/is_own"][:]]}
+    assert own - {"<string>"} == {str(HERE / "busy.py")}
     assert seconds("<module>/refine") > 0.25
     assert seconds("<module>/rest", "blocked_time") > 0.2
     (grind,) = (

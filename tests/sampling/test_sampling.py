@@ -205,14 +205,18 @@ def test_bottom_up_starts_from_where_the_time_is(profile, shared_job):
     own = profile.per_rank(path, "samples")[1]
     own -= sum(node["metrics"]["samples"]["per_rank"][1] for node in below)
     rows = rows_of(shared_job, "--bottom-up", "--depth", 3, "--rank", 1)
-    assert rows[:3] == [("half", own), ("  solve", own), ("    main", own)]
+    # How long the main thread waits for its worker, and so that row's place, depends on the load.
+    first = next(i for i, (name, _) in enumerate(rows) if name[0] != " " and "[system" not in name)
+    assert rows[first : first + 3] == [("half", own), ("  solve", own), ("    main", own)]
 
 
 def test_lines_name_the_hot_loop_and_lose_no_sample(profile, shared_job):
     source = (Path(__file__).parent / "spin.h").read_text().splitlines()
     line = next(number for number, text in enumerate(source, 1) if "the hot line" in text)
     rows = rows_of(shared_job, "--lines")
-    assert rows[0][0] == f"half spin.h:{line}"
+    # The main thread is blocked there while its worker runs, for as long as the load decides.
+    running = [name for name, _ in rows if not name.startswith("run_with_signals_blocked ")]
+    assert running[0] == f"half spin.h:{line}"
     lines = profile["lines"]
     counts = [n["metrics"].get(name) for n in lines for name in ("samples", "blocked_samples")]
     assert sum(count for _, count in rows) == sum(count["sum"] for count in counts if count)

@@ -62,15 +62,18 @@ static double others_stretch(const struct profile *profile, const struct rank *r
                       (double)all[TOTAL_CORE_WAIT].sum - (double)rank->totals[TOTAL_CORE_WAIT]);
 }
 
+/* Null without samples. */
 static struct share *sampled_shares(struct inquiry *inquiry, const struct panelist *member)
 {
     const struct profile *profile = inquiry->profile;
     uint32_t metric = profile_find_role(profile, ROLE_SAMPLE_TIME);
+    if (metric == NONE)
+        return NULL;
     struct share *shares = shares_of(inquiry, member, metric);
     g_autofree struct share *blocked =
         shares_of(inquiry, member, profile_find_role(profile, ROLE_BLOCKED_TIME));
     double own = own_stretch(&member->rank), others = others_stretch(profile, &member->rank);
-    for (uint32_t node = 0; metric != NONE && node < profile->node_count; node++) {
+    for (uint32_t node = 0; node < profile->node_count; node++) {
         double own_part = shares[node].own / inquiry->roles.roles[member->role].size;
         shares[node] = (struct share){shares[node].own * own + blocked[node].own,
                                       own_part * own + (shares[node].mean - own_part) * others +
@@ -95,7 +98,7 @@ static void measure_code(struct excess *excess, struct inquiry *inquiry, const s
         const struct node *node = &profile->nodes[i];
         if (!node_is_on_host(node))
             continue;
-        excess->code[i] = kind_is(node->kind, KIND_SAMPLED) ? samples[i] : times[i];
+        excess->code[i] = samples && kind_is(node->kind, KIND_SAMPLED) ? samples[i] : times[i];
         if (is_mpi[i])
             in_mpi[i] = excess->code[i];
         share_add(&excess->code[i], in_mpi[i], -1);

@@ -12,7 +12,7 @@
 /* A job waits for its summaries, and the call tree takes about as much memory as its profile. */
 static inline bool summary_has_call_tree(const struct profile *profile)
 {
-    enum { MOST_NODES = 200000 };
+    enum { MOST_NODES = 100000 };
     return profile->node_count <= MOST_NODES;
 }
 
