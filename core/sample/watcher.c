@@ -114,7 +114,8 @@ static void stop(void)
     if (!needs_joining)
         return;
     pthread_t ending = watcher;
-    needs_joining = should_run = false;
+    should_run = false;
+    needs_joining = false;
     syscall(SYS_futex, &should_run, FUTEX_WAKE_PRIVATE, 1);
     unlock_for_program();
     int cancel_state;
@@ -201,7 +202,8 @@ void watcher_forget(void)
     threads = NULL;
     own.id = 0;
     holds = own_holds;
-    needs_joining = should_run = false;
+    should_run = false;
+    needs_joining = false;
 }
 
 const char *watcher_problem(void)
