@@ -71,44 +71,6 @@ static void compare_ranks(struct inquiry *inquiry)
         inquiry->pieces = pieces_make(inquiry);
 }
 
-static void apply_rules(struct inquiry *inquiry, bool ranks_compare)
-{
-    struct groups by_site = {0}, by_caller = {0};
-    inquiry->callers = callers_sort(inquiry->profile);
-    inquiry->status = groups_make(&by_site, inquiry->profile, GROUP_BY_SITE);
-    if (!inquiry->status)
-        inquiry->status = groups_of_callers(&by_caller, &inquiry->callers);
-    inquiry->sites = by_caller;
-    if (!inquiry->status)
-        inquiry->status = read_ranks(inquiry);
-    uint32_t waits = profile_find_role(inquiry->profile, ROLE_WAIT_TIME);
-    inquiry->knows_waits = waits != NONE && inquiry->profile->metrics[waits].ranks > 0;
-    inquiry->knows_path = inquiry->knows_waits && inquiry->job.has_path &&
-                          (double)inquiry->job.path_error <= most_path_error * inquiry->run;
-    if (!inquiry->status && ranks_compare)
-        compare_ranks(inquiry);
-    inquiry->thread_loads = thread_loads_read(inquiry);
-    for (size_t i = 0; !inquiry->status && i < COUNT_OF(kinds); i++) {
-        inquiry->kind = kinds[i];
-        inquiry->sites = kinds[i]->compares_ranks ? by_caller : by_site;
-        if (ranks_compare || !kinds[i]->compares_ranks)
-            kinds[i]->find(inquiry);
-    }
-    findings_locate(inquiry);
-    groups_clear(&by_site);
-    groups_clear(&by_caller);
-    callers_clear(&inquiry->callers);
-}
-
-/* The sort is stable. */
-static int by_importance(const void *left, const void *right)
-{
-    const struct finding *a = left, *b = right;
-    if (a->kind->distorts != b->kind->distorts)
-        return b->kind->distorts - a->kind->distorts;
-    return a->kind->distorts ? 0 : COMPARE(b->gain, a->gain);
-}
-
 /* Whether some rank has much more time between its polls than a like one. It may only sleep. */
 static bool polls_may_hide_waiting(const struct inquiry *inquiry)
 {
@@ -127,6 +89,46 @@ static bool polls_may_hide_waiting(const struct inquiry *inquiry)
             return true;
     }
     return false;
+}
+
+static void apply_rules(struct inquiry *inquiry, bool ranks_compare)
+{
+    struct groups by_site = {0}, by_caller = {0};
+    inquiry->callers = callers_sort(inquiry->profile);
+    inquiry->status = groups_make(&by_site, inquiry->profile, GROUP_BY_SITE);
+    if (!inquiry->status)
+        inquiry->status = groups_of_callers(&by_caller, &inquiry->callers);
+    inquiry->sites = by_caller;
+    if (!inquiry->status)
+        inquiry->status = read_ranks(inquiry);
+    uint32_t waits = profile_find_role(inquiry->profile, ROLE_WAIT_TIME);
+    inquiry->knows_waits = waits != NONE && inquiry->profile->metrics[waits].ranks > 0;
+    inquiry->knows_path = inquiry->knows_waits && inquiry->job.has_path &&
+                          (double)inquiry->job.path_error <= most_path_error * inquiry->run;
+    if (!inquiry->status && ranks_compare)
+        compare_ranks(inquiry);
+    inquiry->polls_may_wait = !inquiry->status && ranks_compare && polls_may_hide_waiting(inquiry);
+    inquiry->thread_loads = thread_loads_read(inquiry);
+    for (size_t i = 0; !inquiry->status && i < COUNT_OF(kinds); i++) {
+        inquiry->kind = kinds[i];
+        inquiry->sites = kinds[i]->compares_ranks ? by_caller : by_site;
+        if (ranks_compare || !kinds[i]->compares_ranks)
+            kinds[i]->find(inquiry);
+    }
+    findings_locate(inquiry);
+    inquiry->sites = (struct groups){0};
+    groups_clear(&by_site);
+    groups_clear(&by_caller);
+    callers_clear(&inquiry->callers);
+}
+
+/* The sort is stable. */
+static int by_importance(const void *left, const void *right)
+{
+    const struct finding *a = left, *b = right;
+    if (a->kind->distorts != b->kind->distorts)
+        return b->kind->distorts - a->kind->distorts;
+    return a->kind->distorts ? 0 : COMPARE(b->gain, a->gain);
 }
 
 /* Why a run that loses much has no finding; or null if it does not lose much. */
@@ -160,7 +162,7 @@ static void conclude(struct analysis *analysis, const struct inquiry *inquiry)
         analysis->verdict = "No findings: a run of under 0.1 s is too short to judge.";
     else if (analysis->efficiency.absent)
         analysis->verdict = "No findings, but the balance between ranks could not be judged.";
-    else if (polls_may_hide_waiting(inquiry))
+    else if (inquiry->polls_may_wait)
         analysis->verdict = "No findings, but some ranks spend much more time between polls than "
                             "others. That counts as work. If they only sleep there, they wait for "
                             "the ranks that poll least.";

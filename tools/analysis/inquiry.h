@@ -36,6 +36,7 @@ struct inquiry {
     double pinned_delay;     /* the part of the waits for a core that a binding accounts for */
     GArray *stalled_calls;   /* the nodes of the system calls that findings name, as uint32_t */
     double stalled;          /* the mean rank's time in those */
+    bool polls_may_wait;     /* some ranks may only sleep between their polls */
     bool host_is_slow;       /* which explains the slow ranks, so that no code is to blame */
     bool receivers_are_late; /* which a finding says, so their extra work needs no other */
 };
