@@ -158,10 +158,13 @@ static ALWAYS_INLINE void node_count_visit(struct live_node *node, uint64_t tick
 
 static ALWAYS_INLINE void thread_enter_call(struct thread *thread, live_ref node, uintptr_t frame)
 {
-    thread->call_frame = frame;
     thread->live.peer = PEER_UNKNOWN;
     thread->live.tag = TAG_UNKNOWN;
     thread->live.call = node;
+    /* Until that store, a call from a signal's handler is outermost, and sets a frame of its own.
+     */
+    atomic_signal_fence(memory_order_seq_cst);
+    thread->call_frame = frame;
     thread->live.call_start = thread_now(thread);
 }
 

@@ -27,7 +27,7 @@ static void write_sites(struct output *output, const struct profile *profile)
     struct output_table *sites = open_table(output, &site_table);
     g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
     /* The labels of all frames of a call path would take the square of its depth. */
-    g_autofree bool *has_node = g_new0(bool, profile->site_count);
+    bool *has_node = g_new0(bool, profile->site_count);
     for (uint32_t i = 0; i < profile->node_count; i++)
         if (profile->nodes[i].site != NONE)
             has_node[profile->nodes[i].site] = true;
@@ -37,6 +37,7 @@ static void write_sites(struct output *output, const struct profile *profile)
         g_ptr_array_add(labels, g_string_free(label, FALSE));
         output_table_append(sites, &(struct site_record){profile->sites[i], labels->pdata[i]}, 1);
     }
+    g_free(has_node);
     output_close_columns(output);
 }
 
