@@ -1,5 +1,9 @@
 """The heat map of ranks over time."""
 
+import json
+from math import ceil
+
+import pytest
 from reading.by_layout import write
 from selenium.webdriver import Keys
 
@@ -10,8 +14,15 @@ def test_the_map_shows_who_works_and_when(reader, build):
     assert "Finished or paused, while other ranks still run" in reader.text()
     reader.click("History")
     reader.press("canvas", Keys.RIGHT * 60)
-    assert reader.readout().startswith("Rank 0 from ") and reader.readout().endswith(": 100.0%")
-    assert reader.pixel(1000, 40) == [112, 31, 110, 255]
+    # The last bin may have the rank's one call too, whose length is chance.
+    last = json.loads(reader.job.report("history", "--rank", 0, "--format", "json", "out").stdout)[
+        -1
+    ]
+    in_mpi = last["mpi_time"] / last["duration"]
+    where, _, shown = reader.readout().rpartition(": ")
+    assert where.startswith("Rank 0 from ")
+    assert float(shown.strip(">%")) == pytest.approx(100 - 100 * in_mpi, abs=0.11)
+    assert reader.pixel(1000, 40) == pytest.approx([112, 31, 110, 255], abs=ceil(500 * in_mpi))
     reader.choose("Colour by", "Resident memory")
     assert reader.readout().endswith(" MiB")
     reader.choose("Colour by", "Read through MPI-IO")

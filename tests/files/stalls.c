@@ -1,5 +1,5 @@
 /* Usage: stalls CASE WHO. Each step blocks as CASE says, on rank WHO or on "all". */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <fcntl.h>
 #include <mpi.h>
 #include <pthread.h>
@@ -113,7 +113,7 @@ int main(int argc, char **argv)
     while (strcmp(cases[chosen].name, argv[1]) != 0)
         chosen++;
     for (int step = 0; step < STEPS; step++) {
-        if (strcmp(argv[2], "all") == 0 || atoi(argv[2]) == rank)
+        if (strcmp(argv[2], "all") == 0 || strtol(argv[2], NULL, 10) == rank)
             cases[chosen].step();
         MPI_Barrier(MPI_COMM_WORLD);
     }

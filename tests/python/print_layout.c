@@ -1,4 +1,7 @@
 /* Prints the row of core/python/layouts.c for the Python whose headers it is compiled with. */
+#include "core/python/layouts.h"
+
+/* The linter is not told where a Python's headers are. */
 #if __has_include(<Python.h>)
 #define Py_BUILD_CORE
 #include <Python.h>
@@ -10,8 +13,6 @@
 #elif PY_MINOR_VERSION >= 11
 #include <internal/pycore_frame.h>
 #endif
-
-#include "core/python/layouts.h"
 
 _Static_assert(offsetof(PyObject, ob_type) == PYTHON_TYPE, "type");
 _Static_assert(offsetof(PyVarObject, ob_size) == PYTHON_LENGTH, "size");

@@ -1,5 +1,5 @@
 /* Blocks in every way that has a cause of its own, each in a region and a function of that name. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <alloca.h>
 #include <fcntl.h>
 #include <mpi.h>

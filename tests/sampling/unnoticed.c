@@ -1,5 +1,5 @@
 /* Does what a thread of the profiler's could disturb, or be disturbed by. It needs no MPI. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -104,7 +104,8 @@ static void *outlives_main(void *first)
 int main(void)
 {
     void (*const trials[])(void) = {descriptors, signals, threads, forks, stacks, plugins};
-    int rounds = getenv("ROUNDS") ? atoi(getenv("ROUNDS")) : 300;
+    const char *given = getenv("ROUNDS");
+    long rounds = given ? strtol(given, NULL, 10) : 300;
     for (size_t trial = 0; trial < sizeof trials / sizeof *trials; trial++)
         for (int round = 0; round < rounds; round++)
             trials[trial]();
