@@ -1,5 +1,6 @@
 /* What the scripts load through ctypes, so that they need no mpi4py for each Python and MPI. */
 #include <mpi.h>
+#include <stddef.h>
 
 void start(void)
 {
