@@ -135,7 +135,7 @@ struct stalls stalls_find(struct inquiry *inquiry)
     struct stalls stalls = {0};
     if (metric == NONE || profile_frame_time(profile) == NONE)
         return stalls;
-    stalls.of_node = g_new(uint32_t, profile->node_count);
+    stalls.of_node = g_new0(uint32_t, profile->node_count);
     g_autoptr(GArray) groups = group_calls(profile, stalls.of_node);
     double thread_time = time_of_other_threads(profile);
     struct shortlist heaviest = {.most = MOST_STALLS};

@@ -45,9 +45,9 @@ static void put_link(struct json_writer *json, const struct export_request *requ
     while (run < request->count && profile_file_profile(request->files[run]) != term->profile)
         run++;
     uint32_t node = term->last->path == NONE ? term->node : term->last->path;
-    uint32_t id = term->profile ? targets[run].nodes[node] : NONE;
+    uint32_t id = run < request->count ? targets[run].nodes[node] : NONE;
     const char *metric = term->part == PART_CALL ? "time" : "self_time";
-    if (term->profile && term->part == PART_BEFORE) {
+    if (run < request->count && term->part == PART_BEFORE) {
         uint32_t before = targets[run].befores[node];
         metric = before == NONE ? "time_before" : "time";
         id = before == NONE ? id : before;

@@ -88,7 +88,7 @@ void html_choose_nodes(struct sketch *sketch, const struct analysis *analysis)
     const struct profile *profile = sketch->rows;
     g_autofree double *weights = weigh_nodes(sketch, analysis);
     sketch->order = order_by_weight(weights, profile->node_count);
-    sketch->ids = g_new(uint32_t, profile->node_count);
+    sketch->ids = g_new0(uint32_t, profile->node_count);
     uint32_t spreads = 0;
     for (uint32_t i = 0; i < profile->node_count; i++) {
         uint32_t node = sketch->order[i];
