@@ -115,6 +115,8 @@ void profile_file_close(struct profile_file *file)
     g_ptr_array_unref(file->metric_keys);
     g_free(file->values);
     g_free(file->measured);
+    if (file->row_nodes)
+        g_array_unref(file->row_nodes);
     g_free(file);
 }
 

@@ -168,20 +168,40 @@ enum status profile_file_read_rank(struct profile_file *file, uint32_t index, un
     return input_take_status(file->input);
 }
 
-static void scatter_values(struct profile_file *file, struct span span, uint32_t metric,
-                           uint64_t *by_node)
+enum { BATCH = 256 };
+
+/* A rank is often asked for several metrics, and going back would inflate its rows again. */
+static const uint32_t *read_row_nodes(struct profile_file *file, struct span span)
 {
-    enum { BATCH = 256 };
+    if (file->row_nodes && file->first_row == span.first && file->row_nodes->len == span.count)
+        return (const uint32_t *)(void *)file->row_nodes->data;
+    if (file->row_nodes)
+        g_array_unref(file->row_nodes);
+    GArray *nodes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     struct row rows[BATCH];
-    uint64_t values[BATCH];
     for (uint64_t done = 0; done < span.count && input_ok(file->input); done += BATCH) {
         uint64_t first = span.first + done, count = MIN(BATCH, span.count - done);
         input_table_read(file->tables[TABLE_ROWS].entries, first, count, rows);
-        input_column_read(file->values[metric], first, count, values, sizeof *values);
         for (uint64_t i = 0; i < count; i++)
             if (input_require(file->input, rows[i].node < file->profile->node_count,
                               rank_tables[TABLE_ROWS].table.name, first + i))
-                by_node[rows[i].node] = values[i];
+                g_array_append_val(nodes, rows[i].node);
+    }
+    file->row_nodes = nodes;
+    file->first_row = span.first;
+    return (const uint32_t *)(void *)nodes->data;
+}
+
+static void scatter_values(struct profile_file *file, struct span span, uint32_t metric,
+                           uint64_t *by_node)
+{
+    const uint32_t *nodes = read_row_nodes(file, span);
+    uint64_t values[BATCH];
+    for (uint64_t done = 0; done < span.count && input_ok(file->input); done += BATCH) {
+        uint64_t count = MIN(BATCH, span.count - done);
+        input_column_read(file->values[metric], span.first + done, count, values, sizeof *values);
+        for (uint64_t i = 0; i < count; i++)
+            by_node[nodes[done + i]] = values[i];
     }
 }
 

@@ -24,6 +24,8 @@ struct profile_file {
     struct table_reader tables[TABLE_COUNT];
     struct input_column *ids, *totals[TOTAL_COUNT];
     struct input_column **values, **measured; /* by metric */
+    GArray *row_nodes; /* of the rank whose values were read last, whose rows start there: */
+    uint64_t first_row;
 };
 
 static inline bool is_rank_of(const struct profile *profile, int32_t rank)

@@ -54,6 +54,15 @@ static void print_resources(const struct rank *rank, const struct page *page)
               units_bytes((double)rank->totals[TOTAL_PEAK_RESIDENT]).text, text->str);
 }
 
+/* The tree is made again for each rank. Among thousands of regions, a few paths add little. */
+static bool is_worth_unfolding(const struct profile *profile)
+{
+    enum { NODES_PER_PATH = 20 };
+    return summary_has_call_tree(profile) &&
+           profile->node_count <=
+               MOST_UNFOLDED_ROWS + (uint64_t)NODES_PER_PATH * profile->part_count;
+}
+
 enum status summary_print_rank(const struct rank_view *view, const char *name, bool all,
                                const struct page *page)
 {
@@ -83,6 +92,6 @@ enum status summary_print_rank(const struct rank_view *view, const char *name, b
     return listing_print(
         &(struct listing){.shape = SHAPE_TREE, .profile = &view->profile, .unfold = unfold},
         &(struct listing_options){.all = all || view->row_count <= MOST_UNFOLDED_ROWS,
-                                  .recorded = !summary_has_call_tree(&view->profile)},
+                                  .recorded = !is_worth_unfolding(&view->profile)},
         page);
 }
