@@ -30,10 +30,16 @@ static void step(double milliseconds)
     MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD); /* the step */
 }
 
+/* Were it inlined, the compiler would make a call for each pace, and so two call paths. */
+static __attribute__((noinline)) double pace_at(int index)
+{
+    return index < STEPS * 2 / 3 ? 8 : 40;
+}
+
 static void slows(void)
 {
     for (int i = 0; i < STEPS; i++)
-        step(i < STEPS * 2 / 3 ? 8 : 40);
+        step(pace_at(i));
 }
 
 static void new_phase(void)
