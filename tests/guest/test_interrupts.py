@@ -24,6 +24,9 @@ def test_a_handler_aborts_while_the_lock_is_being_taken(job, program):
     assert job.profile().per_rank("outer") == [1]
 
 
+@pytest.mark.unsanitized(
+    "instrumented code takes so many steps that the calls overfill the excerpt"
+)
 def test_a_handler_calls_mpi_while_a_call_is_being_added_to_the_excerpt(job):
     program = job.build.compile("guest/interrupted_calls.c", "-D_GNU_SOURCE")
     barriers = int(job.mpirun(1, job.build.launcher, program, seconds=60).stdout)
