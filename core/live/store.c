@@ -27,7 +27,8 @@
 struct live_header *store_header;
 
 static char *start;
-static size_t reserved, mapped, in_file;
+static size_t reserved, mapped;
+static _Atomic size_t in_file; /* read without the lock */
 static char path[PATH_MAX];
 static _Atomic bool has_file; /* cleared without the lock, by a process that is ending */
 static char full_place[256];

@@ -93,9 +93,9 @@ static void take_process_counts(struct bin *bin)
     bin->process_written = growth(&history.io.written, io.written);
     bin->storage_bytes = growth(&history.io.storage, io.storage);
     kernel_memory(&bin->resident, &bin->anonymous);
+    uint32_t used = __atomic_load_n(&store_header->used, __ATOMIC_RELAXED);
     if (bin->anonymous != NO_COUNT)
-        bin->anonymous =
-            ticks_between(ticks_between(store_bytes_in_file(), store_header->used), bin->anonymous);
+        bin->anonymous = ticks_between(ticks_between(store_bytes_in_file(), used), bin->anonymous);
     placement_glance();
 }
 
