@@ -5,10 +5,12 @@
 #include <glib.h>
 #include <inttypes.h>
 
-static void borrow(struct profile *profile, const struct profile *whole)
+static void borrow(struct rank_view *view, const struct profile *whole)
 {
+    struct profile *profile = &view->profile;
     *profile = *whole;
-    profile->nodes = g_memdup2(whole->nodes, whole->node_count * sizeof *whole->nodes);
+    if (!view->spoils_nodes)
+        profile->nodes = g_memdup2(whole->nodes, whole->node_count * sizeof *whole->nodes);
     profile->metrics = g_memdup2(whole->metrics, whole->metric_count * sizeof *whole->metrics);
     profile->visits = (struct packed){0};
     for (uint32_t node = 0; node < profile->node_count; node++)
@@ -21,7 +23,7 @@ enum status rank_view_load(struct rank_view *view, struct profile_file *file, ui
 {
     struct rank *rank = &view->rank;
     if (!view->profile.metrics)
-        borrow(&view->profile, profile_file_profile(file));
+        borrow(view, profile_file_profile(file));
     enum status status = profile_file_read_rank(file, index, RANK_ALL, rank);
     profile_forget_ranks(&view->profile);
     if (!status)
@@ -51,7 +53,8 @@ void rank_view_clear(struct rank_view *view)
 {
     profile_drop_node_values(&view->profile);
     g_free(view->profile.metrics);
-    g_free(view->profile.nodes);
+    if (!view->spoils_nodes)
+        g_free(view->profile.nodes);
     rank_clear(&view->rank);
     *view = (struct rank_view){0};
 }

@@ -10,6 +10,10 @@ struct rank_view {
     struct profile profile;
     struct rank rank; /* its rows and columns are in the profile instead */
     uint32_t row_count;
+
+    /* May be set at first, to save a copy, once the file's values of nodes have been dropped. Their
+     * `ranks_present` is then lost too. */
+    bool spoils_nodes;
 };
 
 /* Loads the `index`th rank with all its parts. `view` starts zeroed. Another rank of the same file

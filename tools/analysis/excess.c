@@ -83,9 +83,10 @@ static struct share *sampled_shares(struct inquiry *inquiry, const struct paneli
 }
 
 /* Takes MPI out of each node's time: calls out of regions, and MPI's frames out of sampled ones. */
-static void measure_code(struct excess *excess, struct inquiry *inquiry, const struct share *times)
+static void measure_code(struct excess *excess, struct inquiry *inquiry)
 {
     const struct profile *profile = inquiry->profile;
+    excess->code = shares_of(inquiry, excess->member, METRIC_MAIN_TIME);
     g_autofree struct share *samples = sampled_shares(inquiry, excess->member);
     g_autofree struct share *in_mpi = g_new0(struct share, profile->node_count);
     g_autofree bool *is_mpi = g_new0(bool, profile->node_count);
@@ -96,9 +97,12 @@ static void measure_code(struct excess *excess, struct inquiry *inquiry, const s
     }
     for (uint32_t i = profile->node_count; i-- > 0;) {
         const struct node *node = &profile->nodes[i];
-        if (!node_is_on_host(node))
+        if (!node_is_on_host(node)) {
+            excess->code[i] = (struct share){0};
             continue;
-        excess->code[i] = samples && kind_is(node->kind, KIND_SAMPLED) ? samples[i] : times[i];
+        }
+        if (samples && kind_is(node->kind, KIND_SAMPLED))
+            excess->code[i] = samples[i];
         if (is_mpi[i])
             in_mpi[i] = excess->code[i];
         share_add(&excess->code[i], in_mpi[i], -1);
@@ -222,14 +226,14 @@ struct excess excess_measure(struct inquiry *inquiry, const struct panelist *mem
 {
     struct excess excess = {.member = member,
                             .role_size = inquiry->roles.roles[member->role].size,
-                            .code = g_new0(struct share, inquiry->profile->node_count),
                             .critical =
                                 inquiry->knows_path ? tree_critical_code(inquiry->profile) : NULL,
                             .growth = extra_growth(inquiry, member),
                             .useful = {member->work, mean_work(inquiry, member->role)}};
-    g_autofree struct share *times = shares_of(inquiry, member, METRIC_MAIN_TIME);
     measure_pieces(&excess, inquiry);
-    measure_code(&excess, inquiry, times);
+    measure_code(&excess, inquiry);
+    g_autofree struct share *times =
+        inquiry->knows_path ? NULL : shares_of(inquiry, member, METRIC_MAIN_TIME);
     excess.limit = inquiry->knows_path ? limit_by_path(&excess, inquiry)
                                        : limit_by_totals(&excess, inquiry, times);
     return excess;

@@ -82,7 +82,7 @@ static enum status report_ranks(struct reports *reports)
 
 enum status reports_write(const char *folder)
 {
-    struct reports reports = {.folder = folder};
+    struct reports reports = {.folder = folder, .view.spoils_nodes = true};
     enum status status = command_open(folder, &reports.file);
     if (status)
         return status;
