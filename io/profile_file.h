@@ -75,3 +75,7 @@ enum status profile_file_read_values(struct profile_file *file, uint32_t index, 
 
 /* Finds the index of a rank, or fails with a message that says which ranks there are. */
 enum status profile_file_find_rank(struct profile_file *file, int32_t id, uint32_t *index);
+
+/* Finds a rank in that way, and reads it as profile_file_read_rank() does. */
+enum status profile_file_read_rank_by_id(struct profile_file *file, int32_t id, unsigned parts,
+                                         struct rank *rank);

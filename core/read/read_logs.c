@@ -18,10 +18,11 @@ static uint32_t find_call(const void *context, uint32_t ref)
     const struct reading *reading = finder->reading;
     if (reading->branch_count > LARGE_TREE && ++*finder->count % CALLS_PER_SHEDDING == 0)
         reading_shed_pages(reading);
+    uint32_t path = reading_path(reading, ref);
+    if (path != NONE)
+        return path;
     uint32_t node = reading_node(reading, ref);
     enum node_kind kind = node == NONE ? NODE_OTHER : reading->profile->nodes[node].kind;
-    if (reading_path(reading, ref) != NONE)
-        return reading_path(reading, ref);
     return kind == NODE_MPI || kind == NODE_OVERFLOW ? node : NONE;
 }
 

@@ -237,3 +237,11 @@ enum status profile_file_find_rank(struct profile_file *file, int32_t id, uint32
     return status_fail(STATUS_BAD_INPUT, "%s has no rank %d: it has %s", file->input->path, id,
                        present->str);
 }
+
+enum status profile_file_read_rank_by_id(struct profile_file *file, int32_t id, unsigned parts,
+                                         struct rank *rank)
+{
+    uint32_t index = 0;
+    enum status status = profile_file_find_rank(file, id, &index);
+    return status ? status : profile_file_read_rank(file, index, parts, rank);
+}

@@ -65,10 +65,7 @@ static struct needs needs_of(const struct job_host *host, uint32_t cpus_per_core
     struct needs needs = {host->ranks->len, host_busy_threads(host), 1,
                           MAX(cpu_mask_count(&cpus) / cpus_per_core, 1)};
     for (unsigned i = 0; i < needs.ranks; i++) {
-        const struct rank *rank = host_rank(host, i);
-        uint32_t threads = 0;
-        for (uint32_t k = 0; k < rank->placement_count; k++)
-            threads += placement_busy_threads(rank, &rank->placements[k]);
+        uint32_t threads = rank_busy_threads(host_rank(host, i));
         needs.most_of_a_rank = MAX(needs.most_of_a_rank, threads);
     }
     return needs;
@@ -96,12 +93,6 @@ static void advise_fewer(GString *text, struct needs needs)
     else if (needs.threads > needs.cores)
         g_string_append_printf(text, " The host has cores for only %s per rank.",
                                units_counted(needs.cores / needs.ranks, "thread").text);
-}
-
-static void say_cpus(GString *text, const struct cpu_mask *cpus)
-{
-    g_string_append(text, cpu_mask_count(cpus) == 1 ? "CPU " : "CPUs ");
-    label_cpus(text, cpus, 4);
 }
 
 static void advise_on_launcher(GString *text, const struct crowd *crowd, struct needs needs)

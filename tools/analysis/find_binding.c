@@ -61,10 +61,8 @@ static double longest_undisturbed(const struct crowd *crowd)
     double longest = 0;
     for (unsigned i = 0; !crowd->of_cores && i < crowd->host->ranks->len; i++) {
         const struct rank *rank = host_rank(crowd->host, i);
-        uint32_t threads = 0;
-        for (uint32_t k = 0; k < rank->placement_count; k++)
-            threads += placement_busy_threads(rank, &rank->placements[k]);
-        if (threads == 1 && rank->placements->is_main && rank->placements->cpu_time != NOT_MEASURED)
+        if (rank_busy_threads(rank) == 1 && rank->placements->is_main &&
+            rank->placements->cpu_time != NOT_MEASURED)
             longest = MAX(
                 longest, MIN((double)rank->totals[TOTAL_USEFUL],
                              (double)rank->placements->cpu_time - (double)rank->totals[TOTAL_MPI]));
@@ -79,9 +77,7 @@ static char *describe(const struct search *search, const struct crowd *crowd)
         g_string_printf(text, "The %u busy threads of ", crowd->threads);
     label_ranks(text, &g_array_index(crowd->ranks, int32_t, 0), crowd->ranks->len);
     text->str[0] = g_ascii_toupper(text->str[0]);
-    g_string_append_printf(text, " are pinned to CPU%s ",
-                           cpu_mask_count(&crowd->cpus) > 1 ? "s" : "");
-    label_cpus(text, &crowd->cpus, 4);
+    say_cpus(g_string_append(text, " are pinned to "), &crowd->cpus);
     if (crowd->of_cores)
         g_string_append_printf(text, ", which are hardware threads of only %s,",
                                units_counted(crowd->room, "core").text);

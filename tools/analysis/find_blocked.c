@@ -46,16 +46,6 @@ struct cost {
     double in_heaviest; /* that rank's time in the heaviest call */
 };
 
-/* A rank that sleeps between polls waits for others. */
-static double time_between_polls(const struct inquiry *inquiry, const struct panelist *member)
-{
-    double time = 0;
-    for (uint32_t column = 0; column < inquiry->panel->column_count - 1; column++)
-        if (inquiry_site(inquiry, inquiry->panel->sites[column])->classes & CALL_POLL)
-            time += member->values[column][SITE_BEFORE];
-    return time;
-}
-
 /* Without the stall, the run is as long as the most work that is left. */
 static struct cost cost_by_rank(const struct inquiry *inquiry, const struct stall *stall)
 {
@@ -69,8 +59,9 @@ static struct cost cost_by_rank(const struct inquiry *inquiry, const struct stal
             cost.rank = member->rank.id;
             cost.in_heaviest = stall->by_member[i].in_heaviest;
         }
+        /* A rank that sleeps between polls waits for others. */
         if (stall->cause == BLOCK_SLEEP)
-            time = fmax(time - time_between_polls(inquiry, member), 0);
+            time = fmax(time - panel_time_between_polls(inquiry, member), 0);
         work = fmax(work, member->work);
         work_left = fmax(work_left, member->work - time);
         if (inquiry->knows_path && member->rank.wait_total_count)

@@ -30,12 +30,9 @@ static void take_rank(const struct rank *rank, void *context)
 /* In a large job it may be far from the ranks whose histories are read. */
 static enum status take_largest(struct inquiry *inquiry, struct growers *growers)
 {
-    uint32_t index;
     struct rank rank = {0};
-    enum status status = profile_file_find_rank(
-        inquiry->file, inquiry->profile->totals[TOTAL_PEAK_RESIDENT].max_rank, &index);
-    if (!status)
-        status = profile_file_read_rank(inquiry->file, index, RANK_BINS, &rank);
+    enum status status = profile_file_read_rank_by_id(
+        inquiry->file, inquiry->profile->totals[TOTAL_PEAK_RESIDENT].max_rank, RANK_BINS, &rank);
     if (!status && !(growers->ranks->len && rank.id == growers->rank))
         take_rank(&rank, growers);
     rank_clear(&rank);

@@ -10,12 +10,9 @@
 /* Freed with g_free(). */
 static char *advise(struct inquiry *inquiry, int32_t rank)
 {
-    uint32_t index;
     struct rank head = {0};
     g_autoptr(GPtrArray) hosts = NULL;
-    inquiry->status = profile_file_find_rank(inquiry->file, rank, &index);
-    if (!inquiry->status)
-        inquiry->status = profile_file_read_rank(inquiry->file, index, 0, &head);
+    inquiry->status = profile_file_read_rank_by_id(inquiry->file, rank, 0, &head);
     if (!inquiry->status)
         inquiry->status =
             hosts_read(&hosts, inquiry->file, 0, inquiry->profile->rank_count, head.host);

@@ -78,10 +78,7 @@ static bool polls_may_hide_waiting(const struct inquiry *inquiry)
     for (uint32_t role = 0; role < inquiry->roles.count; role++) {
         double least = inquiry->run, most = 0;
         for (const struct panelist *m = panel->members; m < panel->members + panel->count; m++) {
-            double gaps = 0;
-            for (uint32_t column = 0; column < panel->column_count - 1; column++)
-                if (inquiry_site(inquiry, panel->sites[column])->classes & CALL_POLL)
-                    gaps += m->values[column][SITE_BEFORE];
+            double gaps = panel_time_between_polls(inquiry, m);
             least = m->role == role ? MIN(least, gaps) : least;
             most = m->role == role ? MAX(most, gaps) : most;
         }

@@ -73,14 +73,19 @@ struct cpu_mask host_cpus(const struct job_host *host)
     return mask;
 }
 
+uint32_t rank_busy_threads(const struct rank *rank)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < rank->placement_count; i++)
+        count += placement_busy_threads(rank, &rank->placements[i]);
+    return count;
+}
+
 uint32_t host_busy_threads(const struct job_host *host)
 {
     uint32_t count = 0;
-    for (unsigned i = 0; i < host->ranks->len; i++) {
-        const struct rank *rank = host_rank(host, i);
-        for (uint32_t k = 0; k < rank->placement_count; k++)
-            count += placement_busy_threads(rank, &rank->placements[k]);
-    }
+    for (unsigned i = 0; i < host->ranks->len; i++)
+        count += rank_busy_threads(host_rank(host, i));
     return count;
 }
 
@@ -137,4 +142,10 @@ void label_cpus(GString *label, const struct cpu_mask *cpus, unsigned most)
         if (cpu - 1 > first)
             g_string_append_printf(label, "-%u", cpu - 1);
     }
+}
+
+void say_cpus(GString *text, const struct cpu_mask *cpus)
+{
+    g_string_append(text, cpu_mask_count(cpus) == 1 ? "CPU " : "CPUs ");
+    label_cpus(text, cpus, 4);
 }

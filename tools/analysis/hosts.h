@@ -28,6 +28,7 @@ struct cpu_mask host_cpus(const struct job_host *host);
 
 /* How many of the job's threads are busy there. */
 uint32_t host_busy_threads(const struct job_host *host);
+uint32_t rank_busy_threads(const struct rank *rank);
 
 struct cpu_mask rank_cpus(const struct rank *rank, uint32_t cpu_set);
 
@@ -40,3 +41,6 @@ struct cpu_mask cores_of(const struct cpu_mask *cpus, const struct rank *topolog
 
 /* Appends "0-3,8" as taskset takes it, but cut short with ",..." after `most` ranges. */
 void label_cpus(GString *label, const struct cpu_mask *cpus, unsigned most);
+
+/* Appends "CPU 3" or "CPUs 0-3,8", short enough for a sentence. */
+void say_cpus(GString *text, const struct cpu_mask *cpus);

@@ -33,7 +33,7 @@ static void add_rank(struct outside *outside, const struct rank *rank, bool is_t
 enum status outside_read(struct profile_file *file, struct outside *outside)
 {
     const struct profile *profile = profile_file_profile(file);
-    uint32_t all = profile->rank_count, count = MIN(all, BLOCKS * BLOCK_SIZE), busiest;
+    uint32_t all = profile->rank_count, count = MIN(all, BLOCKS * BLOCK_SIZE);
     *outside = (struct outside){.least_file_blocked = NAN};
     struct rank rank = {0};
     enum status status = STATUS_OK;
@@ -42,10 +42,9 @@ enum status outside_read(struct profile_file *file, struct outside *outside)
         if (!(status = profile_file_read_rank(file, index, RANK_OUTSIDE_MPI, &rank)))
             add_rank(outside, &rank, true);
     }
+    int32_t busiest = profile->totals[TOTAL_USEFUL].max_rank;
     if (!status && count < all &&
-        !(status =
-              profile_file_find_rank(file, profile->totals[TOTAL_USEFUL].max_rank, &busiest)) &&
-        !(status = profile_file_read_rank(file, busiest, RANK_OUTSIDE_MPI, &rank)))
+        !(status = profile_file_read_rank_by_id(file, busiest, RANK_OUTSIDE_MPI, &rank)))
         add_rank(outside, &rank, false);
     rank_clear(&rank);
     double *means[] = {&outside->cpu_time, &outside->blocked, &outside->thread_cpu_time,

@@ -242,4 +242,13 @@ const struct panelist *panel_find(const struct panel *panel, int32_t rank)
     return bsearch(&rank, panel->members, panel->count, sizeof *panel->members, compare_id);
 }
 
+double panel_time_between_polls(const struct inquiry *inquiry, const struct panelist *member)
+{
+    double time = 0;
+    for (uint32_t column = 0; column < inquiry->panel->column_count - 1; column++)
+        if (inquiry_site(inquiry, inquiry->panel->sites[column])->classes & CALL_POLL)
+            time += member->values[column][SITE_BEFORE];
+    return time;
+}
+
 /* NOLINTEND(clang-analyzer-unix.Malloc) */

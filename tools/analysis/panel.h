@@ -44,6 +44,9 @@ void panel_destroy(struct panel *panel);
 /* Null if the rank is not a member. */
 const struct panelist *panel_find(const struct panel *panel, int32_t rank);
 
+/* The sum of a member's SITE_BEFORE over the columns that are polls. */
+double panel_time_between_polls(const struct inquiry *inquiry, const struct panelist *member);
+
 /* Replaces `by_node` with one rank's values. Without rows, a rank is known only where it is the
  * maximum, and has the others' mean elsewhere. Gives zeros for NONE, and after a failure. */
 void panel_read_values(struct inquiry *inquiry, const struct rank *rank, uint32_t metric,

@@ -197,11 +197,8 @@ static enum status print_hosts(struct profile_file *file, const GPtrArray *hosts
 
 static enum status find_host_of(struct profile_file *file, int32_t id, const char **host)
 {
-    uint32_t index;
     struct rank rank = {0};
-    enum status status = profile_file_find_rank(file, id, &index);
-    if (!status)
-        status = profile_file_read_rank(file, index, 0, &rank);
+    enum status status = profile_file_read_rank_by_id(file, id, 0, &rank);
     *host = g_intern_string(rank.host);
     return status;
 }

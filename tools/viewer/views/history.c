@@ -25,12 +25,9 @@ static enum status show_rank(struct profile_file *file, const char *number, size
 {
     struct rank rank = {0};
     int32_t id = 0;
-    uint32_t index = 0;
     enum status status = command_number("--rank", number, 0, &id);
     if (!status)
-        status = profile_file_find_rank(file, id, &index);
-    if (!status)
-        status = profile_file_read_rank(file, index, RANK_HISTORY, &rank);
+        status = profile_file_read_rank_by_id(file, id, RANK_HISTORY, &rank);
     if (!status && format != FORMAT_TEXT)
         history_export_rank(&rank, format == FORMAT_JSON, page->out);
     else if (!status && rank.bin_count)
