@@ -68,6 +68,12 @@ const struct setting settings_table[] = {
              "launch. Kernels then no longer overlap."},
     {FIELD(openmp), .kind = SETTING_SWITCH, .fallback = "on",
      .help = "Record OpenMP parallel regions, with their waits at barriers and for locks."},
+    {FIELD(cuda), .kind = SETTING_SWITCH, .fallback = "on",
+     .help =
+         "Record CUDA's calls, and the kernels, copies and fills on NVIDIA's GPUs. Needs CUPTI."},
+    {FIELD(cupti_library), .kind = SETTING_PATH, .fallback = "",
+     .unset = "the one that fits the program and the driver",
+     .help = "The CUPTI to record them with, unless the program has loaded one."},
     {FIELD(cpu), .deadline = UNTIL_THE_END, .kind = SETTING_SWITCH, .fallback = "off",
      .help = "Measure each path's CPU time: in all, in the program and in the kernel."},
     {FIELD(memory), .deadline = UNTIL_THE_END, .kind = SETTING_SWITCH, .fallback = "off",

@@ -32,6 +32,8 @@ struct settings { // NOLINT(clang-analyzer-optin.performance.Padding): there are
     uint64_t throttle;     /* calls of a tiny function after which it is no longer timed */
     bool kokkos_fence, openmp;
     bool call_paths, check_paths;
+    bool cuda;
+    char cupti_library[PATH_MAX]; /* empty: the one that fits */
     bool waits, trace;
     uint64_t trace_memory;               /* in MiB, per process */
     char trace_ranks[SETTING_TEXT_SIZE]; /* as `report_ranks` */
