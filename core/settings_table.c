@@ -20,7 +20,8 @@ static const char *view_name(size_t index)
 
 static const char *tool_name(size_t index)
 {
-    return index == 0 ? "caliper" : NULL;
+    static const char *const names[] = {"caliper", "nvtx", "roctx", "itt"};
+    return index < COUNT_OF(names) ? names[index] : NULL;
 }
 
 const struct setting settings_table[] = {
@@ -88,8 +89,12 @@ const struct setting settings_table[] = {
      .fallback = DEFAULT_OWN_CODE,
      .help = "The code that reports treat as yours: the words executable and scripts, and shell "
              "patterns for libraries or source files, such as libflow*."},
+    {FIELD(ranges), .kind = SETTING_SWITCH, .fallback = "on",
+     .help = "Record the program's NVTX and ROCTX ranges as regions and intervals."},
+    {FIELD(skip_domains), .kind = SETTING_NAMES, .fallback = "", .unset = "none",
+     .help = "NVTX domains whose ranges are left out: names or shell patterns, such as NCCL,cu*."},
     {FIELD(forward), .deadline = UNTIL_THE_END, .kind = SETTING_NAMES, .keyword = tool_name,
-     .fallback = "", .unset = "none", .help = "Another profiler that gets the regions too."},
+     .fallback = "", .unset = "none", .help = "Other profilers that get the regions too."},
     {FIELD(caliper_library), .kind = SETTING_PATH, .fallback = "",
      .unset = "libcaliper.so.2, wherever the dynamic linker finds it",
      .help = "The Caliper to forward to, unless the program has loaded one."},

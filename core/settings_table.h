@@ -44,8 +44,10 @@ struct settings { // NOLINT(clang-analyzer-optin.performance.Padding): there are
     char recipe[SETTING_TEXT_SIZE];       /* those that were applied */
     char report[SETTING_TEXT_SIZE];  /* views of h5-report; empty: the summary's first screen */
     char report_to[PATH_MAX];        /* stderr, stdout or a file */
-    char forward[SETTING_TEXT_SIZE]; /* "caliper", or empty */
+    char forward[SETTING_TEXT_SIZE]; /* such as "caliper,itt" */
     char caliper_library[PATH_MAX];
+    bool ranges;
+    char skip_domains[SETTING_TEXT_SIZE];
     char own_code[SETTING_TEXT_SIZE]; /* see io/own_code.h */
 };
 

@@ -158,7 +158,10 @@ struct live_node {
         live_ref successor; /* for the writer alone: see guess.h */
         live_ref whole;     /* likewise, in a live_call: the node of a path, or else itself */
     };
-    uint32_t classes;       /* of a call: see enum call_class */
+    union {
+        uint32_t classes; /* of a call: see enum call_class */
+        uint32_t source;  /* of a region, for the writer alone: see enum range_source */
+    };
     uint64_t untimed_calls; /* of a throttled function; not among `calls` */
     uint64_t began;         /* of the open visit, on the process's clock, if the thread is traced */
 };
