@@ -53,6 +53,7 @@ enum {
     RANK_PLACEMENT = 1 << TABLE_PLACEMENTS | 1 << TABLE_CPU_SETS | 1 << TABLE_TOPOLOGY,
     RANK_OUTSIDE_MPI = 1 << TABLE_OUTSIDE_MPI,
     RANK_PREDECESSORS = 1 << TABLE_PREDECESSORS,
+    RANK_DEVICES = 1 << TABLE_DEVICES | 1 << TABLE_STREAMS | 1 << TABLE_DEVICE_LOSSES,
     RANK_TRACING = 1 << TABLE_COUNT, /* the timeline's own fields, without its tables */
     RANK_TIMELINE = RANK_TRACING << 1,
     RANK_ALL = RANK_TRACING - 1, /* the timeline is too large to be among them */

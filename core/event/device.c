@@ -16,13 +16,13 @@ visit_token device_record(const struct device_visit *visit)
     struct thread *thread = visit->launch.paused ? NULL : thread_get_recording();
     if (!thread)
         return 0;
-    struct live_node *node = nodes_find_under(thread, visit->launch.path, NODE_DEVICE, visit->name);
+    struct live_node *node = nodes_find_under(thread, visit->launch.path, visit->kind, visit->name);
     if (!node) {
         node_count_visit(&thread->overflow->node, 0);
         return 0;
     }
     node_count_visit(node, visit->length);
     if (trace_is_on(thread))
-        trace_device_visit(thread, node, visit->track, visit->start, visit->length);
+        trace_device_visit(thread, node, (uint16_t)visit->stream, visit->start, visit->length);
     return thread_ref(thread, node);
 }

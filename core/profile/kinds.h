@@ -24,6 +24,7 @@ enum kind_trait {
     KIND_DERIVED = 1 << 16,  /* no profile stores it: see io/tree/call_tree.h */
 
     KIND_VISITED = KIND_IN_TREE | KIND_TIMED | KIND_METERED, /* a thread enters and leaves it */
+    KIND_DEVICE_WORK = KIND_IN_TREE | KIND_TIMED | KIND_OWN_CLOCK, /* test KIND_OWN_CLOCK */
 };
 
 /* Spools and live files store the numbers: add at the end. A communicator's `number` is its size,
@@ -38,6 +39,9 @@ enum kind_trait {
  * the function that made the call, or NONE, and that site's `caller` leads further out. Its name is
  * empty, or says why the outer callers are missing. An MPI node's paths, if it has any, add up to
  * it.
+ *
+ * A "device" is a kernel that ran on one. A device's copy has its direction as its `number`, and a
+ * graph is kernels and copies that were timed as one (devices.h).
  *
  * A system call hangs below the sampled frame that made it, and has its cause as its `number`
  * (blocking.h). A sampled file hangs below that. A file is a row of the MPI-IO on one name.
@@ -63,7 +67,7 @@ enum kind_trait {
     KIND(NODE_MEMORY_SPACE, "memory_space", KIND_UNASKED)                                   \
     KIND(NODE_PARALLEL, "parallel", KIND_VISITED | KIND_UNASKED | KIND_PARALLEL)            \
     KIND(NODE_CALL, "call", KIND_VISITED | KIND_CALL | KIND_UNTAGGED | KIND_UNASKED)        \
-    KIND(NODE_DEVICE, "device", KIND_IN_TREE | KIND_TIMED | KIND_OWN_CLOCK | KIND_MANGLED)  \
+    KIND(NODE_DEVICE, "device", KIND_DEVICE_WORK | KIND_MANGLED)                            \
     KIND(NODE_CALL_PATH, "call_path",                                                       \
          KIND_PART | KIND_TIMED | KIND_METERED | KIND_REPEATS | KIND_DETAIL | KIND_UNASKED) \
     KIND(NODE_SYSTEM_CALL, "system_call", KIND_IN_TREE | KIND_SAMPLED)                      \
@@ -72,7 +76,11 @@ enum kind_trait {
     KIND(NODE_TEAM, "team", KIND_TIMED | KIND_UNASKED | KIND_PARALLEL)                      \
     KIND(NODE_LOCK, "lock", KIND_TIMED | KIND_UNASKED)                                      \
     KIND(NODE_FRAME, "frame", KIND_IN_TREE | KIND_TIMED | KIND_UNTAGGED | KIND_DERIVED)     \
-    KIND(NODE_CODE_BEFORE, "code_before", KIND_IN_TREE | KIND_TIMED | KIND_UNTAGGED | KIND_DERIVED)
+    KIND(NODE_CODE_BEFORE, "code_before",                                                   \
+         KIND_IN_TREE | KIND_TIMED | KIND_UNTAGGED | KIND_DERIVED)                          \
+    KIND(NODE_DEVICE_COPY, "device_copy", KIND_DEVICE_WORK)                                 \
+    KIND(NODE_DEVICE_FILL, "device_fill", KIND_DEVICE_WORK)                                 \
+    KIND(NODE_DEVICE_GRAPH, "device_graph", KIND_DEVICE_WORK)
 
 /* The names of call paths that lack callers. */
 #define PATH_UNREADABLE "stack unreadable"
@@ -125,10 +133,16 @@ enum call_class {
     CALL_ONE_SIDED = 1 << 8,   /* it moves data through a window */
     CALL_LOCAL = 1 << 9,    /* a blocking send or receive that needs no further call by its peer */
     CALL_PARTIAL = 1 << 10, /* it completes as many requests as happen to be done */
+
+    /* Of a device's runtime. One that synchronizes is a CALL_WAIT, and one that only asks a
+     * CALL_POLL. A launch or copy returns when its work is done, unless it is CALL_NONBLOCKING. */
+    CALL_LAUNCH = 1 << 11,   /* it starts a kernel or graph */
+    CALL_COPY = 1 << 12,     /* it copies or fills memory */
+    CALL_ALLOCATE = 1 << 13, /* it allocates, frees or pins memory */
 };
 
 /* By bit. */
 static const char *const call_class_words[] = {
-    "starts",  "collective",  "wait",      "poll",  "file",    "send",
-    "receive", "nonblocking", "one_sided", "local", "partial", 0,
+    "starts",    "collective", "wait",    "poll",   "file", "send",     "receive", "nonblocking",
+    "one_sided", "local",      "partial", "launch", "copy", "allocate", 0,
 };

@@ -64,6 +64,7 @@ static struct bounds bounds_of(const struct table_field *field, const struct ran
         [TO_RANK] = {PEER_OUTSIDE, profile->job_size},
         [TO_PEER] = {PEER_UNKNOWN, INT64_MAX},
         [TO_EVENT] = {0, rank->timeline.event_count},
+        [TO_DEVICE] = {0, rank->device_count},
     };
     return by_target[field->target];
 }

@@ -69,6 +69,10 @@ static void put_fields(struct bytes *bytes, const struct table_field *field, con
                        const void *before)
 {
     for (; field->name; field++) {
+        if (field->room) {
+            put_name(bytes, field_text(field, entry), field->room);
+            continue;
+        }
         uint64_t value = field_get(field, entry), base = base_of(field, entry, before);
         if (field->coding == CODE_WITH_FLAG)
             put_number(bytes, value << 1 | field_get(++field, entry));
@@ -83,6 +87,10 @@ static void take_fields(struct cursor *cursor, const struct table_field *field, 
                         void *entry, const void *before)
 {
     for (; field->name && field->since <= edition; field++) {
+        if (field->room) {
+            take_name(cursor, (char *)entry + field->offset, field->room);
+            continue;
+        }
         uint64_t base = base_of(field, entry, before);
         uint64_t number =
             is_coded_signed(field) ? (uint64_t)take_signed(cursor) : take_number(cursor);

@@ -69,7 +69,7 @@ enum role_trait {
          ROLE_IS_OPTIONAL, "The CPU time that those samples stand for")                            \
     ROLE(ROLE_UNTIMED_CALLS, "untimed_calls", UNIT_COUNT, RULE_OWN, 0,                             \
          "Calls of a function after it was throttled")                                             \
-    ROLE(ROLE_BYTES_COPIED, "bytes_copied", UNIT_BYTES, RULE_OWN, 0, "Moved by deep copies")       \
+    ROLE(ROLE_BYTES_COPIED, "bytes_copied", UNIT_BYTES, RULE_OWN, 0, "Moved by copies")            \
     ROLE(ROLE_BYTES_ALLOCATED, "bytes_allocated", UNIT_BYTES, RULE_OWN, 0,                         \
          "All allocations in a memory space")                                                      \
     ROLE(ROLE_PEAK_ALLOCATED, "peak_allocated", UNIT_BYTES, RULE_PEAK, 0,                          \
@@ -114,7 +114,12 @@ enum role_trait {
     ROLE(ROLE_PARALLEL_TIME, "parallel_time", UNIT_NANOSECONDS, RULE_OWN, 0,                       \
          "Useful time in a parallel region of several threads")                                    \
     ROLE(ROLE_PARALLEL_WORK, "parallel_work", UNIT_NANOSECONDS, RULE_OWN, 0,                       \
-         "The part of that in which the mean thread worked")
+         "The part of that in which the mean thread worked")                                       \
+    ROLE(ROLE_DEVICE_WAIT, "device_wait", UNIT_NANOSECONDS, RULE_OWN, 0,                           \
+         "Time in a runtime's call while a device worked for the rank")                            \
+    ROLE(ROLE_KERNEL_WAIT, "kernel_wait", UNIT_NANOSECONDS, RULE_OWN, 0,                           \
+         "The part of that in which a kernel ran")                                                 \
+    ROLE(ROLE_BYTES_FILLED, "bytes_filled", UNIT_BYTES, RULE_OWN, 0, "Set by a device's fills")
 
 #define ROLE_CONSTANT(constant, ...) constant,
 enum metric_role { METRIC_ROLES(ROLE_CONSTANT) ROLE_COUNT };

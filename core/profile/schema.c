@@ -66,7 +66,7 @@ static const struct table_field event_fields[] = {
     {"duration", MEMBER(event, duration), "With any pause inside it", IN(NANOSECONDS)},
     {"node", INDEX(event, node), "In `nodes`", .target = TO_NODE},
     {"thread", MEMBER(event, thread),
-     "Its visits are in the order in which they ended. Tracks of devices start at 1,000,000.",
+     "Its visits are in the order in which they ended. A rank's `streams` count from 1,000,000.",
      .coding = CODE_WITH_FLAG},
     {"open", MEMBER(event, open), .help = "It was still in progress where the data ends."},
     {"wait", MEMBER(event, wait), "How much of an MPI call passed before its partner was ready",
@@ -293,6 +293,52 @@ static const struct table_field predecessor_fields[] = {
     {0},
 };
 
+static const struct table_field device_fields[] = {
+    {"runtime", TEXT(device, runtime), .help = "`CUDA` or `OpenMP`"},
+    {"ordinal", MEMBER(device, index), .help = "The runtime's number for it in this process"},
+    {"name", TEXT(device, name), .help = "Its model"},
+    {"identity", TEXT(device, identity),
+     .help = "The same for the ranks of a host that share it, such as its UUID; empty if unknown"},
+    {"busy_time", MEMBER(device, busy_time),
+     "The part of the run in which it worked for this rank. What overlaps counts once.",
+     IN(NANOSECONDS)},
+    {"kernel_time", MEMBER(device, kernel_time), "Likewise, for kernels and graphs",
+     IN(NANOSECONDS)},
+    {"copy_time", MEMBER(device, copy_time), "Likewise, for copies and fills", IN(NANOSECONDS)},
+    {"span", MEMBER(device, span), "From its first work in the run to the end of its last",
+     IN(NANOSECONDS)},
+    {"busy_error", MEMBER(device, busy_error),
+     "The most by which those three times are off, if work was reported very late",
+     IN(NANOSECONDS)},
+    {0},
+};
+
+static const struct table_field stream_fields[] = {
+    {"device", MEMBER(stream, device), "Counted from the rank's first device", .target = TO_DEVICE},
+    {"id", MEMBER(stream, id), "The runtime's number for it; none for all past the first 1,024",
+     .is_optional = true},
+    {"kernels", MEMBER(stream, kernels), "Those that ran, before the run too", IN(COUNT)},
+    {"kernel_time", MEMBER(stream, kernel_time), "The sum of their times", IN(NANOSECONDS)},
+    {"copies", MEMBER(stream, copies), "Likewise", IN(COUNT)},
+    {"copy_time", MEMBER(stream, copy_time), "The sum of their times", IN(NANOSECONDS)},
+    {"bytes_copied", MEMBER(stream, bytes_copied), "What they moved", IN(BYTES)},
+    {"fills", MEMBER(stream, fills), "Likewise", IN(COUNT)},
+    {"fill_time", MEMBER(stream, fill_time), "The sum of their times", IN(NANOSECONDS)},
+    {"bytes_filled", MEMBER(stream, bytes_filled), "What they set", IN(BYTES)},
+    {"graphs", MEMBER(stream, graphs), "Those that were timed as a whole", IN(COUNT)},
+    {"graph_time", MEMBER(stream, graph_time), "The sum of their times", IN(NANOSECONDS)},
+    {0},
+};
+
+static const struct table_field device_loss_fields[] = {
+    {"dropped_records", MEMBER(device_loss, dropped), "Work that the runtime could not report",
+     IN(COUNT)},
+    {"unmatched_time", MEMBER(device_loss, unmatched_time),
+     "The most by which `device_wait` or `kernel_wait` is off, if work was reported very late",
+     IN(NANOSECONDS)},
+    {0},
+};
+
 /* Where a rank keeps a table. */
 #define KEPT_IN(entries, count) offsetof(struct rank, entries), offsetof(struct rank, count)
 
@@ -387,4 +433,24 @@ const struct rank_table rank_tables[TABLE_COUNT] = {
                             .entry = "predecessor",
                             .in_json = true,
                             .since = 2},
+    [TABLE_DEVICES] = {{"devices", sizeof(struct device), device_fields,
+                        "a GPU or other device that a rank could see"},
+                       KEPT_IN(devices, device_count),
+                       .entry = "device",
+                       .is_numbered = true,
+                       .in_json = true,
+                       .since = 3},
+    [TABLE_STREAMS] = {{"streams", sizeof(struct stream), stream_fields,
+                        "a stream of a device, with the rank's work on it"},
+                       KEPT_IN(streams, stream_count),
+                       .entry = "stream",
+                       .is_numbered = true,
+                       .in_json = true,
+                       .since = 3},
+    [TABLE_DEVICE_LOSSES] = {{"device_losses", sizeof(struct device_loss), device_loss_fields,
+                              "a rank that has devices, with what is missing about them"},
+                             KEPT_IN(device_loss, device_loss_count),
+                             .entry = "device_loss",
+                             .in_json = true,
+                             .since = 3},
 };

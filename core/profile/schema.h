@@ -2,6 +2,7 @@
  * reduction, profile.h5, the exports, SQL, the Python package and the manual all go by that. */
 #pragma once
 
+#include "core/profile/devices.h"
 #include "core/profile/history.h"
 #include "core/profile/placement.h"
 #include "core/profile/profile.h"
@@ -9,7 +10,7 @@
 #include "core/profile/timeline.h"
 
 /* The newest `since` of any field or table. The first release wrote edition 0. */
-enum { SCHEMA_EDITION = 2 };
+enum { SCHEMA_EDITION = 3 };
 
 enum { HOST_SIZE = 72, PEER_OUTSIDE = -1, PEER_ANY = -2, PEER_UNKNOWN = -3 };
 enum { EXECUTABLE_SIZE = 96 };
@@ -100,6 +101,10 @@ struct rank {
     uint32_t outside_mpi_count;
     struct predecessor *predecessors; /* the longest first */
     uint32_t predecessor_count;
+    struct device *devices;
+    struct stream *streams;
+    struct device_loss *device_loss;
+    uint32_t device_count, stream_count, device_loss_count;
     struct timeline timeline;
 };
 
@@ -121,6 +126,9 @@ enum table_id {
     TABLE_TOPOLOGY,
     TABLE_OUTSIDE_MPI,
     TABLE_PREDECESSORS,
+    TABLE_DEVICES,
+    TABLE_STREAMS,
+    TABLE_DEVICE_LOSSES,
     TABLE_COUNT
 };
 

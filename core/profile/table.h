@@ -16,9 +16,9 @@ enum field_type {
     FIELD_UINT32,
     FIELD_INT64,
     FIELD_UINT64,
-    FIELD_REAL, /* not in a rank's tables, nor is text */
+    FIELD_REAL, /* not in a rank's tables */
     FIELD_FLAG,
-    FIELD_TEXT, /* a const char * */
+    FIELD_TEXT, /* a const char *; or in a rank's tables an array, which has `room` */
 };
 
 /* What a field of a rank's table refers to. Readers check it, and the reduction renumbers it. */
@@ -26,9 +26,10 @@ enum field_target {
     TO_NOTHING,
     TO_NODE,
     TO_NODE_OR_NONE,
-    TO_RANK,  /* a world rank, or PEER_OUTSIDE */
-    TO_PEER,  /* one of PEER_*, or a rank as the program named it, which need not exist */
-    TO_EVENT, /* one of the rank's own */
+    TO_RANK,   /* a world rank, or PEER_OUTSIDE */
+    TO_PEER,   /* one of PEER_*, or a rank as the program named it, which need not exist */
+    TO_EVENT,  /* one of the rank's own */
+    TO_DEVICE, /* likewise */
 };
 
 /* How a field compares with that of the rank's earlier entries. Only TO_NODE can be distinct,
@@ -62,6 +63,7 @@ struct table_field {
     enum field_target target;
     enum field_order order;
     enum field_coding coding;
+    size_t room;    /* of text that lies in the record, with its end */
     unsigned since; /* the edition that added it. See field_absent(). */
 };
 
@@ -72,6 +74,8 @@ struct table_field {
                  int64_t: FIELD_INT64, uint64_t: FIELD_UINT64, double: FIELD_REAL,                 \
                  bool: FIELD_FLAG, const char *: FIELD_TEXT)
 #define INDEX(record, member) offsetof(struct record, member), FIELD_INDEX
+#define TEXT(record, member) \
+    offsetof(struct record, member), FIELD_TEXT, .room = sizeof((struct record *)0)->member
 #define KNOWN_IF(record, member)                    \
     .known_if = &(const struct table_field)         \
     {                                               \
@@ -111,6 +115,12 @@ static inline bool field_is_node(const struct table_field *field)
 static inline uint64_t field_absent(enum field_type type)
 {
     return type == FIELD_INDEX ? UINT64_MAX : 0;
+}
+
+static inline const char *field_text(const struct table_field *field, const void *record)
+{
+    const char *member = (const char *)record + field->offset;
+    return field->room ? member : *(const char *const *)member;
 }
 
 /* An integer or a flag, as 64 bits. NONE, like any -1, is all ones. */

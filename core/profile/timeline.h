@@ -3,7 +3,7 @@
 
 #include "core/profile/waiting.h"
 
-/* A device's track 0, as the number of a thread. */
+/* The track of a rank's first stream, as the number of a thread. See devices.h. */
 enum { FIRST_TRACK = 1000000 };
 
 struct event {

@@ -66,8 +66,8 @@ static inline struct cell cell_of_field(const struct table_field *field, const v
     if (!field_is_known(field, record))
         return cell_null();
     if (field->type == FIELD_TEXT) {
-        const char *text = *(const char *const *)((const char *)record + field->offset);
-        return field->since ? cell_known_text(text) : cell_text(text);
+        const char *text = field_text(field, record);
+        return field->since || field->room ? cell_known_text(text) : cell_text(text);
     }
     uint64_t value = field_get(field, record);
     if (field->type == FIELD_INDEX)

@@ -234,12 +234,27 @@ uint64_t input_table_length(const struct input_table *table)
     return table->columns[0]->length;
 }
 
+/* Text that is too long for its room is cut. */
+static void read_text_into(struct input_column *column, uint64_t first, size_t count, char *to,
+                           size_t step, size_t room)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *text = "";
+        if (column)
+            input_column_read(column, first + i, 1, &text, 0);
+        g_strlcpy(to + i * step, text, room);
+    }
+}
+
 bool input_table_read(struct input_table *table, uint64_t first, size_t count, void *records)
 {
     const struct table_schema *layout = table->table;
     for (size_t i = 0; count > 0 && i < table->column_count; i++) {
         char *to = (char *)records + layout->fields[i].offset;
-        if (table->columns[i])
+        if (layout->fields[i].room)
+            read_text_into(table->columns[i], first, count, to, layout->record_size,
+                           layout->fields[i].room);
+        else if (table->columns[i])
             input_column_read(table->columns[i], first, count, to, layout->record_size);
         else
             fill_with_nothing(layout->fields[i].type, count, to, layout->record_size);

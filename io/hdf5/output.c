@@ -16,6 +16,7 @@ struct output {
     hid_t file;
     enum status status;
     GPtrArray *columns, *tables; /* the open ones; each frees its entries */
+    GStringChunk *texts;
 };
 
 struct output_column {
@@ -222,12 +223,26 @@ struct output_table *output_table_open(struct output *output, const struct table
     return open;
 }
 
+/* The records do not last until the column is closed. */
+static void append_copies(struct output_column *column, const char *first, size_t step,
+                          size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *copy = g_string_chunk_insert_const(column->output->texts, first + i * step);
+        output_column_append(column, &copy, 0, 1);
+    }
+}
+
 void output_table_append(struct output_table *table, const void *records, size_t count)
 {
     const struct table_schema *layout = table->table;
-    for (size_t i = 0; count > 0 && i < table->column_count; i++)
-        output_column_append(table->columns[i], (const char *)records + layout->fields[i].offset,
-                             layout->record_size, count);
+    for (size_t i = 0; count > 0 && i < table->column_count; i++) {
+        const char *first = (const char *)records + layout->fields[i].offset;
+        if (layout->fields[i].room)
+            append_copies(table->columns[i], first, layout->record_size, count);
+        else
+            output_column_append(table->columns[i], first, layout->record_size, count);
+    }
 }
 
 static void close_column(void *data)
@@ -254,6 +269,7 @@ struct output *output_create(const char *path)
     output->path = path;
     output->columns = g_ptr_array_new_with_free_func(close_column);
     output->tables = g_ptr_array_new_with_free_func(g_free);
+    output->texts = g_string_chunk_new(1024);
     output->descriptor = draft_create(path, &output->temporary);
     if (output->descriptor < 0) {
         fail(output, strerror(errno));
@@ -272,6 +288,7 @@ enum status output_commit(struct output *output)
 {
     g_ptr_array_unref(output->tables);
     g_ptr_array_unref(output->columns);
+    g_string_chunk_free(output->texts);
     if (output->file > 0)
         check(output, H5Fclose(output->file));
     if (output_ok(output) && (fsync(output->descriptor) || rename(output->temporary, output->path)))

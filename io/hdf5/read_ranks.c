@@ -156,6 +156,8 @@ enum status profile_file_read_rank(struct profile_file *file, uint32_t index, un
 {
     rank_clear(rank);
     read_head(file, index, rank);
+    if (parts & rank_part(TABLE_STREAMS))
+        parts |= rank_part(TABLE_DEVICES); /* which they refer to */
     if (parts & (RANK_TRACING | RANK_TIMELINE))
         read_tracing(file, index, &rank->timeline);
     for (enum table_id id = 0; id < TABLE_COUNT && input_ok(file->input); id++)

@@ -24,8 +24,12 @@ EXPORT void pretend_launch(struct pretend_work *work)
 
 EXPORT void pretend_report(const struct pretend_work *work)
 {
-    struct device_visit visit = {
-        {work->path, work->paused}, work->name, work->stream, work->start, work->length};
+    struct device_visit visit = {.launch = {work->path, work->paused},
+                                 .kind = NODE_DEVICE,
+                                 .name = work->name,
+                                 .stream = work->stream,
+                                 .start = work->start,
+                                 .length = work->length};
     visit_token token = device_record(&visit);
     if (work->bytes)
         token_add(token, ROLE_BYTES_COPIED, work->bytes);

@@ -45,11 +45,16 @@ class Entries:
 
     def column(self, heading: str) -> Array | pd.Series:
         field = self.layout["columns"][heading]
+        if field["type"] == "text":
+            texts = self.raw(field["name"]) if self.exists else []
+            return pd.Series(
+                [text.decode(errors="replace") or None for text in texts], dtype=object
+            )
         stored = self.stored(heading)
         if "is_optional" in field:
             missing = stored == np.iinfo(np.uint64).max
             stored[missing] = 0
-            return with_gaps(in_unit(stored, field["unit"]), missing)
+            return with_gaps(in_unit(stored, field.get("unit", "")), missing)
         values = in_unit(stored, field.get("unit", ""))
         if "known_if" in field:
             return with_gaps(values, self.stored(field["known_if"]) == 0)
