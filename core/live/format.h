@@ -255,6 +255,8 @@ enum live_entry_kind {
     ENTRY_DEVICE_VISIT,
     ENTRY_LINK,
     ENTRY_PAUSE,
+    ENTRY_PAYLOAD,
+    ENTRY_MEMBERSHIP,
     ENTRY_KINDS = LIVE_ALIGNMENT,
 };
 
@@ -278,7 +280,11 @@ struct live_entry {
  *
  * A link of the visit before it is like a message. It has its kind and then its side above the
  * entry's kind, and its members above its number in `amount`. A pause of the main thread lasted
- * `amount`, between the call before and the one that began at `time`. */
+ * `amount`, between the call before and the one that began at `time`.
+ *
+ * A payload of the visit before it has the bytes sent as `time`, and those received as `amount`. A
+ * membership has its side above the entry's kind, its numbers for messages and for collectives as
+ * `number` and `time`, its members as `amount`, and its place as `peer`. */
 struct live_long_entry {
     struct live_entry head;
     uint64_t amount;

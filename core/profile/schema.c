@@ -87,6 +87,8 @@ static const struct table_field transfer_fields[] = {
     {"peer", MEMBER(transfer, peer), .help = "As in `positions`"},
     {"tag", MEMBER(transfer, tag), .help = "As in `positions`"},
     {"is_receive", MEMBER(transfer, is_receive), .help = "False for a send"},
+    {"lead", MEMBER(transfer, lead), "How long before its call's start a receive was posted",
+     IN(NANOSECONDS), .since = 3},
     {0},
 };
 
@@ -106,6 +108,25 @@ static const struct table_field link_fields[] = {
     {"tag", MEMBER(link, tag),
      .help = "As in `positions`; in a collective, this rank's place in its group"},
     {"side", MEMBER(link, side), .help = "1 or 2 for the groups of an intercommunicator"},
+    {0},
+};
+
+static const struct table_field payload_fields[] = {
+    {"event", INDEX(payload, event), "The call that started it; ascending", .target = TO_EVENT,
+     .order = ORDER_NEVER_FALLS, .coding = CODE_RISE},
+    {"bytes_sent", MEMBER(payload, sent), "What this rank contributed", IN(BYTES)},
+    {"bytes_received", MEMBER(payload, received), "What was delivered to it", IN(BYTES)},
+    {0},
+};
+
+static const struct table_field membership_fields[] = {
+    {"of_messages", MEMBER(membership, of_messages),
+     .help = "Its `communicator` in `transfers`, which the parts of a split share"},
+    {"of_collectives", MEMBER(membership, of_collectives),
+     .help = "Its `communicator` in the `links` of collectives"},
+    {"members", MEMBER(membership, members), .help = "Its ranks, on both sides"},
+    {"side", MEMBER(membership, side), .help = "As in `links`"},
+    {"place", MEMBER(membership, place), .help = "This rank's number in its group"},
     {0},
 };
 
@@ -453,4 +474,16 @@ const struct rank_table rank_tables[TABLE_COUNT] = {
                              .entry = "device_loss",
                              .in_json = true,
                              .since = 3},
+    [TABLE_PAYLOADS] = {{"payloads", sizeof(struct payload), payload_fields,
+                         "a collective or a one-sided operation that moved data"},
+                        KEPT_IN(timeline.payloads, timeline.payload_count),
+                        .entry = "payload",
+                        .in_timeline = true,
+                        .since = 3},
+    [TABLE_MEMBERSHIPS] = {{"memberships", sizeof(struct membership), membership_fields,
+                            "a communicator that a traced rank made or used"},
+                           KEPT_IN(timeline.memberships, timeline.membership_count),
+                           .entry = "membership",
+                           .in_timeline = true,
+                           .since = 3},
 };

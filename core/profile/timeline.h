@@ -16,10 +16,15 @@ struct event {
     bool open;         /* it was still in progress where the data ends */
 };
 
+/* The `communicator` of transfers in MPI_COMM_WORLD and in MPI_COMM_SELF. */
+#define SERIAL_OF_WORLD (UINT32_C(1) << 31)
+#define SERIAL_OF_SELF (SERIAL_OF_WORLD + 1)
+
 /* A send that started, or a receive that completed. */
 struct transfer {
     uint64_t posted; /* orders the rank's sends, and its receives, as MPI matches them */
     uint64_t bytes;
+    uint64_t lead;         /* nanoseconds from a receive's posting to the start of its call */
     uint32_t event;        /* the call; never below that of the transfer before */
     uint32_t communicator; /* the same on all of its ranks; 0 if unknown */
     int32_t peer, tag;     /* a world rank and a tag; or one of PEER_* and TAG_* */
@@ -60,6 +65,20 @@ struct link {
     uint32_t side; /* 0, or for the groups of an intercommunicator, 1 and 2 */
 };
 
+/* The payload of a collective or of a one-sided operation, with the call that started it. */
+struct payload {
+    uint64_t sent, received;
+    uint32_t event;
+};
+
+/* The rank's place in a communicator. */
+struct membership {
+    uint32_t of_messages,
+        of_collectives;     /* the `communicator` of its transfers, and of its links */
+    uint32_t members, side; /* as in a link */
+    int32_t place;
+};
+
 struct timeline {
     bool traced;          /* false: the rank has no timeline, and all else is zero */
     bool aligned;         /* its clock was compared with rank 0's at both ends of the run */
@@ -70,4 +89,7 @@ struct timeline {
     struct link *links;
     struct stretch *path; /* in order of time */
     uint32_t event_count, transfer_count, link_count, stretch_count;
+    struct payload *payloads;
+    struct membership *memberships;
+    uint32_t payload_count, membership_count;
 };

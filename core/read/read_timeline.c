@@ -92,6 +92,9 @@ static void add_transfer(struct tracing *tracing, const struct live_thread *thre
         transfer.peer = whole->peer;
         transfer.tag = whole->tag;
     }
+    if (transfer.is_receive)
+        transfer.lead =
+            ticks_between(date_of(tracing, transfer.posted), date_of(tracing, latest.began));
     tracing->timeline->transfers[tracing->timeline->transfer_count++] = transfer;
 }
 
@@ -112,6 +115,26 @@ static void add_link(struct tracing *tracing, const struct live_thread *thread,
         tracing->reading->damaged = true;
     else if (latest.is_kept)
         tracing->timeline->links[tracing->timeline->link_count++] = link;
+}
+
+static void add_payload(struct tracing *tracing, const struct live_thread *thread,
+                        const struct live_long_entry *entry)
+{
+    struct latest latest = tracing->latest[thread->number];
+    if (latest.is_kept)
+        tracing->timeline->payloads[tracing->timeline->payload_count++] =
+            (struct payload){entry->head.time, entry->amount, latest.event};
+}
+
+static void add_membership(struct tracing *tracing, const struct live_long_entry *entry,
+                           uint32_t side)
+{
+    tracing->timeline->memberships[tracing->timeline->membership_count++] =
+        (struct membership){.of_messages = entry->head.number,
+                            .of_collectives = (uint32_t)entry->head.time,
+                            .members = (uint32_t)entry->amount,
+                            .side = side,
+                            .place = entry->peer};
 }
 
 static void add_pause(struct tracing *tracing, const struct live_long_entry *entry)
@@ -152,6 +175,10 @@ static void add_chunk(struct tracing *tracing, const struct live_chunk *chunk)
             add_device_event(tracing, (const void *)entry);
         else if (kind == ENTRY_LINK)
             add_link(tracing, thread, (const void *)entry, what / ENTRY_KINDS);
+        else if (kind == ENTRY_PAYLOAD)
+            add_payload(tracing, thread, (const void *)entry);
+        else if (kind == ENTRY_MEMBERSHIP)
+            add_membership(tracing, (const void *)entry, what / ENTRY_KINDS);
         else if (kind == ENTRY_PAUSE)
             add_pause(tracing, (const void *)entry);
         else
@@ -198,9 +225,12 @@ static bool make_room(struct tracing *tracing)
     timeline->events = array_create(tracing->most_events, sizeof *timeline->events);
     timeline->transfers = array_create(entries, sizeof *timeline->transfers);
     timeline->links = array_create(entries / LONG_ENTRY, sizeof *timeline->links);
+    timeline->payloads = array_create(entries / LONG_ENTRY, sizeof *timeline->payloads);
+    timeline->memberships = array_create(entries / LONG_ENTRY, sizeof *timeline->memberships);
     if (reading->has_paths)
         reading->event_paths = array_create(tracing->most_events, sizeof *reading->event_paths);
     return tracing->latest && timeline->events && timeline->transfers && timeline->links &&
+           timeline->payloads && timeline->memberships &&
            (reading->event_paths || !reading->has_paths);
 }
 
@@ -216,6 +246,11 @@ static int compare_links(const void *left, const void *right)
     if (a->event != b->event)
         return COMPARE(a->event, b->event);
     return a->posted != b->posted ? COMPARE(a->posted, b->posted) : COMPARE(a->kind, b->kind);
+}
+
+static int compare_payloads(const void *left, const void *right)
+{
+    return COMPARE(((const struct payload *)left)->event, ((const struct payload *)right)->event);
 }
 
 static void add_all(struct tracing *tracing)
@@ -241,6 +276,8 @@ static void add_all(struct tracing *tracing)
         qsort(timeline->transfers, timeline->transfer_count, sizeof *timeline->transfers,
               compare_events);
         qsort(timeline->links, timeline->link_count, sizeof *timeline->links, compare_links);
+        qsort(timeline->payloads, timeline->payload_count, sizeof *timeline->payloads,
+              compare_payloads);
     }
 }
 

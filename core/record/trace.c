@@ -163,6 +163,29 @@ void trace_link(struct thread *thread, const struct logged_link *link)
     trace_publish(&entry->head, form * ENTRY_KINDS + ENTRY_LINK);
 }
 
+void trace_payload(struct thread *thread, uint64_t sent, uint64_t received)
+{
+    struct live_long_entry *entry = take_room(thread, trace_time(thread, thread->live.call_start));
+    if (!entry)
+        return;
+    entry->head.time = sent;
+    entry->amount = received;
+    trace_publish(&entry->head, ENTRY_PAYLOAD);
+}
+
+bool trace_membership(struct thread *thread, const struct membership *membership)
+{
+    struct live_long_entry *entry = take_room(thread, clock_ticks());
+    if (!entry)
+        return false;
+    entry->head.number = membership->of_messages;
+    entry->head.time = membership->of_collectives;
+    entry->amount = membership->members;
+    entry->peer = membership->place;
+    trace_publish(&entry->head, membership->side * ENTRY_KINDS + ENTRY_MEMBERSHIP);
+    return true;
+}
+
 void trace_pause(struct thread *thread, uint64_t began, uint64_t ticks)
 {
     struct live_long_entry *entry = take_room(thread, began);

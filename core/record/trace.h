@@ -62,5 +62,11 @@ void trace_message(struct thread *thread, const struct traced_message *message);
 /* Likewise a link, whose `posted` is in ticks. */
 void trace_link(struct thread *thread, const struct logged_link *link);
 
+/* Likewise the bytes of a collective or of a one-sided operation. */
+void trace_payload(struct thread *thread, uint64_t sent, uint64_t received);
+
+/* It belongs to no call, so it is kept in a pause too. False if there was no room. */
+bool trace_membership(struct thread *thread, const struct membership *membership);
+
 /* The main thread was paused for `ticks` since its last call, before the one that `began`. */
 void trace_pause(struct thread *thread, uint64_t began, uint64_t ticks);

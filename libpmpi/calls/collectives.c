@@ -151,6 +151,8 @@ void volume_count(struct call call, struct live_communicator *tally, struct volu
     call_add_bytes(call, BYTES_RECEIVED, volume.received);
     if (volume.sent || volume.received)
         call_add_size(call, volume.sent ? volume.sent : volume.received);
+    if (trace_is_on(call.thread) && (volume.sent || volume.received))
+        trace_payload(call.thread, volume.sent, volume.received);
     if (tally) {
         tally->bytes_sent += volume.sent;
         tally->bytes_received += volume.received;

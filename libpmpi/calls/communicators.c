@@ -2,6 +2,7 @@
 
 #include "core/event/call.h"
 #include "core/record/recorder.h"
+#include "core/record/trace.h"
 #include "libpmpi/calls/membership.h"
 
 #include <errno.h>
@@ -100,8 +101,8 @@ void communicator_made_at(MPI_Comm comm, live_ref site)
 static uint32_t shared_serial(const struct known *known)
 {
     if (known->entry.key == HANDLE_KEY(MPI_COMM_WORLD))
-        return SERIAL_SHARED;
-    return known->entry.key == HANDLE_KEY(MPI_COMM_SELF) ? SERIAL_SHARED + 1 : known->shared_serial;
+        return SERIAL_OF_WORLD;
+    return known->entry.key == HANDLE_KEY(MPI_COMM_SELF) ? SERIAL_OF_SELF : known->shared_serial;
 }
 
 void communicator_before_free(MPI_Comm comm)
@@ -236,6 +237,23 @@ static struct live_communicator *find_tally(struct thread *thread,
                    : call_find_unnamed_communicator(thread, communicator->origin, (uint32_t)size);
 }
 
+static void trace_once(struct thread *thread, struct communicator *communicator)
+{
+    if (!communicator || communicator->is_in_timeline)
+        return;
+    struct circle circle = communicator_circle(communicator);
+    const struct membership membership = {communicator->serial, circle.identity, circle.members,
+                                          circle.side, circle.place};
+    if (circle.identity && trace_membership(thread, &membership))
+        communicator->is_in_timeline = true;
+}
+
+void communicator_trace(struct thread *thread, MPI_Comm comm)
+{
+    if (thread && trace_is_on(thread))
+        trace_once(thread, communicator_find(comm));
+}
+
 struct channel channel_find_slowly(struct thread *thread, MPI_Comm comm, bool accepted)
 {
     /* MPICH 5 returns success for it, if the program's error handler returns. */
@@ -245,6 +263,8 @@ struct channel channel_find_slowly(struct thread *thread, MPI_Comm comm, bool ac
     struct channel channel = {find_communicator(comm, accepted), NULL};
     if (channel.communicator)
         channel.tally = find_tally(thread, channel.communicator);
+    if (trace_is_on(thread))
+        trace_once(thread, channel.communicator);
     struct cache *cache = cache_of(thread);
     if (channel.communicator && cache) {
         struct cached_channel *cached = &cache->channels[cache_place(HANDLE_KEY(comm))];

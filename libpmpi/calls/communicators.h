@@ -18,6 +18,7 @@ struct communicator {
     int rank, size;
     int peers; /* the size of the remote group of an intercommunicator; otherwise `size` */
     bool is_inter, has_outsiders;
+    _Atomic bool is_in_timeline;
     uint32_t collectives, children; /* how many calls so far were, or made communicators of it */
     _Atomic uint64_t circle;        /* filled on first use: see communicator_circle() */
     live_ref origin;                /* the site that made it, or 0 */
@@ -56,6 +57,10 @@ struct circle {
 };
 
 struct circle communicator_circle(struct communicator *communicator);
+
+/* Tells the timeline this rank's place in a communicator that is ready for use. Its first use does
+ * so too, but a member may never use it. */
+void communicator_trace(struct thread *thread, MPI_Comm comm);
 
 /* Never 0. */
 static inline uint32_t circle_identity(uint64_t origin)

@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-struct membership {
+struct namesakes {
     struct handle_entry entry;
     uint64_t count;
 };
@@ -43,9 +43,9 @@ uint64_t membership_number(MPI_Comm comm, MPI_Group world, bool *has_outsiders)
         members += hash_members(group, world, has_outsiders);
 
     pthread_mutex_lock(&lock);
-    struct membership *known = handle_find(&table, sizeof *known, members | 1);
+    struct namesakes *known = handle_find(&table, sizeof *known, members | 1);
     if (!known && (known = handle_add(&table, sizeof *known, members | 1)))
-        *known = (struct membership){.entry = {members | 1, 1}};
+        *known = (struct namesakes){.entry = {members | 1, 1}};
     uint64_t number = known ? hash_add(members, ++known->count) : 0;
     pthread_mutex_unlock(&lock);
     return number;

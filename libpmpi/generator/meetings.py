@@ -43,12 +43,15 @@ def extended(row: Row, function: Function, named: dict[int, str], before: str, l
 
 def making_communicator(row: Row, function: Function, position: int) -> Row:
     new = f"{{{row.parameters.split()[position]}}}"
+    trace = f"communicator_trace(scope.call.thread, {new});"
     if position_of(function, {"MPI_Comm"}, False) != 0 or function.stem in PARENTLESS:
         link = f"if (!scope_is_internal(&scope)) communicator_arises({new});"
+        link += f"if (!scope_is_internal(&scope)) {trace}"
         return extended(row, function, {}, "", link)
     link = f"communicator_descends({new}, making.parent, making.child);"
     if position_of(function, {"MPI_Request"}, True) < 0:
         link += "link_making(&scope, &making);"
+        link += f"if (!scope_is_internal(&scope)) {trace}"
     return extended(row, function, {0: "old"}, "struct making making = making_begin({old});", link)
 
 

@@ -19,6 +19,7 @@ def assert_same_as_query(job, profile, **old_spellings):
     names = "callers inlined messages message_sizes positions timelines events transfers".split()
     names += "links critical_path wait_totals waits placements cpu_sets topology".split()
     names += "outside_totals predecessors devices streams device_losses".split()
+    names += "payloads memberships".split()
     tables = {name: getattr(profile, name) for name in names}
     tables |= {name: getattr(profile, name).reset_index() for name in ("nodes", "ranks")}
     tables["rank_values"] = profile.rank_values().reset_index()
