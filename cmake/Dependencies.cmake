@@ -17,6 +17,7 @@ if(MPI_C_FOUND)
   find_loaded_library(PMPIPROF_LIBUNWIND libunwind libunwind.h unwind "call paths and samples")
   include(ChooseFortran)
 endif()
+include(ChooseZydis)
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
 # For h5-report alone: none of these is loaded into the user's program.

@@ -60,9 +60,14 @@ const struct setting settings_table[] = {
      .help = "MiB for each rank's timeline. Later events are dropped, and counted."},
     {FIELD(trace_ranks), .kind = SETTING_RANKS, .fallback = "", .unset = "the first 1024",
      .help = "The ranks that record a timeline: all, none, or a list such as 0-3,17,64-4095:64."},
+    {FIELD(instrument), .kind = SETTING_PATTERNS, .fallback = "", .unset = "none",
+     .help = "Count and time the functions that match these shell patterns, with no rebuild. For "
+             "example: 'Fluid::*,solve@libflow,!*::size'. Needs x86-64."},
+    {FIELD(instrument_file), .kind = SETTING_PATH, .fallback = "", .unset = "none",
+     .help = "A file with more such patterns, one on each line."},
     {FIELD(throttle), .deadline = UNTIL_THE_END, .kind = SETTING_COUNT, .fallback = "100000",
      .least = 0, .most = 1000000000000,
-     .help = "With -finstrument-functions, calls after which a function of under a microsecond is "
+     .help = "Calls after which an instrumented function of under a microsecond is "
              "counted but not timed; 0 times all."},
     {FIELD(kokkos_fence), .kind = SETTING_SWITCH, .fallback = "off",
      .help = "Make Kokkos wait for each kernel, so that a device kernel's time is more than its "
@@ -172,11 +177,9 @@ const char *setting_flag(const struct setting *setting, char text[SETTING_NAME_S
 
 const char *setting_usage(const struct setting *setting, char text[SETTING_USAGE_SIZE])
 {
-    static const char *const values[] = {[SETTING_SWITCH] = "",
-                                         [SETTING_COUNT] = " N",
-                                         [SETTING_PATH] = " PATH",
-                                         [SETTING_RANKS] = " RANKS",
-                                         [SETTING_NAMES] = " NAMES"};
+    static const char *const values[] = {
+        [SETTING_SWITCH] = "",      [SETTING_COUNT] = " N",     [SETTING_PATH] = " PATH",
+        [SETTING_RANKS] = " RANKS", [SETTING_NAMES] = " NAMES", [SETTING_PATTERNS] = " PATTERNS"};
     char flag[SETTING_NAME_SIZE];
     snprintf(text, SETTING_USAGE_SIZE, "--%s%s%s", setting->kind == SETTING_SWITCH ? "[no-]" : "",
              setting_flag(setting, flag), values[setting->kind]);

@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { SETTING_TEXT_SIZE = 1024 };
+enum { SETTING_TEXT_SIZE = 1024, SETTING_PATTERNS_SIZE = 4096 };
 
 #define DEFAULT_MAX_NODES 2000000
 #define DEFAULT_OWN_CODE "executable,scripts"
@@ -30,6 +30,8 @@ struct settings { // NOLINT(clang-analyzer-optin.performance.Padding): there are
     uint64_t sample_rate;  /* per second of CPU time */
     uint64_t sample_delay; /* in seconds */
     uint64_t throttle;     /* calls of a tiny function after which it is no longer timed */
+    char instrument[SETTING_PATTERNS_SIZE];
+    char instrument_file[PATH_MAX];
     bool kokkos_fence, openmp;
     bool call_paths, check_paths;
     bool cuda;
@@ -52,11 +54,12 @@ struct settings { // NOLINT(clang-analyzer-optin.performance.Padding): there are
 };
 
 enum setting_kind {
-    SETTING_SWITCH, /* bool */
-    SETTING_COUNT,  /* uint64_t, from `least` to `most` */
-    SETTING_PATH,   /* char[PATH_MAX]; see settings_path.h */
-    SETTING_RANKS,  /* char[SETTING_TEXT_SIZE] */
-    SETTING_NAMES,  /* char[SETTING_TEXT_SIZE]; with `keyword`, in its order and spelling */
+    SETTING_SWITCH,   /* bool */
+    SETTING_COUNT,    /* uint64_t, from `least` to `most` */
+    SETTING_PATH,     /* char[PATH_MAX]; see settings_path.h */
+    SETTING_RANKS,    /* char[SETTING_TEXT_SIZE] */
+    SETTING_NAMES,    /* char[SETTING_TEXT_SIZE]; with `keyword`, in its order and spelling */
+    SETTING_PATTERNS, /* char[SETTING_PATTERNS_SIZE]; see pattern_list.h */
 };
 
 /* Until when a program may change a setting. */

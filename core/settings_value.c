@@ -1,5 +1,6 @@
 #include "core/settings_value.h"
 
+#include "core/pattern_list.h"
 #include "core/settings_path.h"
 #include "core/spelling.h"
 
@@ -156,6 +157,23 @@ static enum status parse_keywords(const struct setting *setting, struct phrase l
     return STATUS_OK;
 }
 
+static enum status parse_patterns(struct phrase value, char *field)
+{
+    if (value.length >= SETTING_PATTERNS_SIZE)
+        return status_fail(STATUS_BAD_INPUT,
+                           "takes at most %d bytes, not %zu. Put more patterns in a file, and name "
+                           "that with --instrument-file",
+                           SETTING_PATTERNS_SIZE - 1, value.length);
+    char shown[PHRASE_SHOWN_SIZE];
+    for (struct phrase list = value, pattern; pattern_list_next(&list, &pattern);)
+        if (pattern_problem(pattern))
+            return status_fail(STATUS_BAD_INPUT, "does not take '%s', which %s",
+                               phrase_show(pattern, shown), pattern_problem(pattern));
+    if (spelling_matches(value.start, value.length, "none"))
+        value.length = 0;
+    return store_text(value, field, SETTING_PATTERNS_SIZE);
+}
+
 enum status setting_parse(const struct setting *setting, struct phrase value,
                           struct settings *settings)
 {
@@ -171,6 +189,8 @@ enum status setting_parse(const struct setting *setting, struct phrase value,
         if (setting->keyword)
             return parse_keywords(setting, value, field);
         return store_text(phrase_trim(value), field, SETTING_TEXT_SIZE);
+    case SETTING_PATTERNS:
+        return parse_patterns(phrase_trim(value), field);
     case SETTING_PATH:
         break;
     }
@@ -190,6 +210,7 @@ const char *setting_format(const struct setting *setting, const struct settings 
     case SETTING_PATH:
     case SETTING_RANKS:
     case SETTING_NAMES:
+    case SETTING_PATTERNS:
         break;
     }
     return field;

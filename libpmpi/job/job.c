@@ -7,6 +7,7 @@
 #include "libpmpi/binding/tools.h"
 #include "libpmpi/binding/unseen.h"
 #include "libpmpi/calls/requests.h"
+#include "libpmpi/instrument/attach.h"
 #include "libpmpi/job/alone.h"
 #include "libpmpi/job/facts.h"
 #include "libpmpi/job/guest.h"
@@ -51,6 +52,7 @@ static void start_recording(bool run_starts_now)
     python_look_for();
     python_warn_if_unknown();
     tools_warn_of_earlier();
+    instrument_at_start();
     if (job.output.folder[0]) {
         rescue_arm(job.output.folder, job.output.id, job.rank);
         late_notice_arm(job.output.folder);
@@ -70,6 +72,7 @@ static void stop_recording(bool finished)
     requests_warn_of_unseen(open_sessions == 0);
     unseen_calls_warn();
     run_end();
+    instrument_at_stop();
     run_stop_recording(finished);
 }
 

@@ -2,6 +2,7 @@
 #include "core/record/placement.h"
 #include "libpmpi/binding/tools.h"
 #include "libpmpi/binding/weak.h"
+#include "libpmpi/instrument/attach.h"
 #include "libpmpi/job/alone.h"
 #include "libpmpi/job/install.h"
 #include "libpmpi/job/job.h"
@@ -35,6 +36,7 @@ __attribute__((constructor)) static void on_load(void)
         loading_check_order();
     plan_arrange();
     alone_start_sampling();
+    instrument_at_load();
     /* Unlike atexit, this runs after the destructors of all libraries, which may still call MPI. */
     on_exit(at_exit, NULL);
     errno = saved_errno;

@@ -12,7 +12,7 @@ import pytest
 from harness import ROOT
 from project.installs import assert_runs_main_job, job_with_install
 
-OPTIONAL = ["PAPI", "LIBUNWIND", "FORTRAN", "HWLOC"]
+OPTIONAL = ["PAPI", "LIBUNWIND", "FORTRAN", "HWLOC", "ZYDIS"]
 
 
 class Release:

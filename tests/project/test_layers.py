@@ -19,6 +19,7 @@ MAY_USE = {
     "exchange": {"core", "merge", "mpi"},
     "spool": {"core"},
     "io": {"core", "hdf5", "libdw", "c++", *PLUMBING},
+    "instrument": {"core", "zydis", "c++"},
     "libpmpi": {"core", "merge", "exchange", "spool", "mpi", "loaded"},
     "tools": {"core", "merge", "spool", "io", "hwloc", *PLUMBING},
 }
@@ -38,6 +39,7 @@ LIBRARIES = {
     "c++": (r"cxxabi\.h", r"__cxa_demangle"),
     "glib": (r"(glib|gio).*", r"g_.*|glib_.*"),
     "sqlite": (r"sqlite3\.h", r"sqlite3_.*"),
+    "zydis": (r"Zydis/.*", r"Zydis.*"),
     "hwloc": (r"hwloc\.h", r"hwloc_.*"),
     "loaded": (r"papi\.h|libunwind\.h", r""),
 }
@@ -233,4 +235,6 @@ def test_the_top_level_has_only_its_folders():
         pytest.skip("only git knows which folders are the project's")
     files = output("git", "-c", f"safe.directory={ROOT}", "-C", ROOT, "ls-files").splitlines()
     folders = {file.split("/")[0] for file in files if "/" in file}
-    assert folders == set(".ci cmake core docs examples io libpmpi reduce tests tools".split())
+    assert folders == set(
+        ".ci cmake core docs examples instrument io libpmpi reduce tests tools".split()
+    )

@@ -54,6 +54,8 @@ void help_print(void)
     print_flag("--clean-live [JOB]...", "Remove the live files of dead jobs from this host. What "
                                         "was not recovered or collected is lost.");
     print_flag("--list", "Print the settings, and the metrics and PAPI events that work here.");
+    print_flag("--list-functions PROGRAM [PLUGIN]...",
+               "Run nothing, but list what --instrument would patch, and why not the rest.");
     print_flag("-h, --help", "Print this help.");
     print_flag("--version", "Print the version, and the MPI that this build is for.");
     puts("\n"

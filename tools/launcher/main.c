@@ -1,6 +1,7 @@
 /* pmpiprof: becomes the user's program, with the profiler preloaded. */
 #include "tools/launcher/collect.h"
 #include "tools/launcher/environment.h"
+#include "tools/launcher/functions.h"
 #include "tools/launcher/help.h"
 #include "tools/launcher/options.h"
 #include "tools/launcher/program.h"
@@ -90,9 +91,16 @@ int main(int argc, char **argv)
     if (options_parse(argv, &options) || environment_pass_flags(&options))
         return refuse();
     enum status status = STATUS_OK;
+    bool all_found = true;
     switch (options.action) {
     case ACTION_RUN:
+        if ((options_value(&options, "instrument") || options_value(&options, "instrument_file")) &&
+            functions_check())
+            return refuse();
         return run(options.command);
+    case ACTION_FUNCTIONS:
+        status = functions_list(options.command, &all_found);
+        break;
     case ACTION_COLLECT:
         status = collect_job(options.command);
         break;
@@ -115,7 +123,7 @@ int main(int argc, char **argv)
     if (status)
         return refuse();
     if (fflush(stdout) == 0)
-        return EXIT_SUCCESS;
+        return all_found ? EXIT_SUCCESS : EXIT_FAILURE;
     status_fail(STATUS_SYSTEM, "cannot write to standard output: %s", strerror(errno));
     return refuse();
 }

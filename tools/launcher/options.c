@@ -3,13 +3,15 @@
 #include "core/settings_value.h"
 #include "core/spelling.h"
 
+#include <stdio.h>
 #include <string.h>
 
 /* By action. That of a run only changes how the program is run. */
 static const char *const own_flags[] = {
-    [ACTION_RUN] = "alone",       [ACTION_HELP] = "help",      [ACTION_VERSION] = "version",
-    [ACTION_COLLECT] = "collect", [ACTION_LIST] = "list-live", [ACTION_CLEAN] = "clean-live",
-    [ACTION_SURVEY] = "list"};
+    [ACTION_RUN] = "alone",       [ACTION_HELP] = "help",
+    [ACTION_VERSION] = "version", [ACTION_COLLECT] = "collect",
+    [ACTION_LIST] = "list-live",  [ACTION_CLEAN] = "clean-live",
+    [ACTION_SURVEY] = "list",     [ACTION_FUNCTIONS] = "list-functions"};
 
 enum { OWN_FLAGS = COUNT_OF(own_flags) };
 
@@ -85,6 +87,17 @@ static enum status check_value(const struct setting *setting, const char *value)
     return setting_parse(setting, phrase_of(value), &scratch);
 }
 
+/* Patterns add up. A line end parts them even after a comment. */
+static const char *join_patterns(const char *earlier, const char *more)
+{
+    static char joined[2 * SETTING_PATTERNS_SIZE];
+    size_t length = strnlen(earlier, SETTING_PATTERNS_SIZE);
+    memmove(joined, earlier, length);
+    snprintf(joined + length, sizeof joined - length, "%c%s",
+             memchr(joined, '#', length) ? '\n' : ',', more);
+    return joined;
+}
+
 static enum status take_setting(struct flag *flag, const struct setting *setting,
                                 struct options *options)
 {
@@ -97,6 +110,9 @@ static enum status take_setting(struct flag *flag, const struct setting *setting
     }
     if (need_value(flag, name))
         return STATUS_BAD_INPUT;
+    const char *earlier = options->values[setting - settings_table];
+    if (setting->kind == SETTING_PATTERNS && earlier)
+        flag->value = join_patterns(earlier, flag->value);
     if (check_value(setting, flag->value))
         return status_fail(STATUS_BAD_INPUT, "--%s %s", name, status_message());
     options->values[setting - settings_table] = flag->value;
@@ -143,6 +159,11 @@ static enum status take_flag(struct flag *flag, struct options *options)
     if (is_negated(flag->name))
         setting = setting_find(flag->name.start + 3, flag->name.length - 3);
     return setting ? take_negation(flag, setting, options) : refuse_unknown(flag);
+}
+
+const char *options_value(const struct options *options, const char *name)
+{
+    return options->values[setting_find(name, strlen(name)) - settings_table];
 }
 
 enum status options_parse(char **argv, struct options *options)

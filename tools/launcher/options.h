@@ -10,15 +10,19 @@ enum action {
     ACTION_COLLECT,
     ACTION_LIST,
     ACTION_CLEAN,
-    ACTION_SURVEY
+    ACTION_SURVEY,
+    ACTION_FUNCTIONS
 };
 
-/* The strings are those of argv, or constants. */
+/* The strings last as long as the process. */
 struct options {
     enum action action;
     bool alone;
     char **command;                    /* what follows the flags: a program and its arguments */
     const char *values[SETTINGS_MOST]; /* by row of the settings table: valid, or null */
 };
+
+/* The value that a flag gave the setting of this name, or null. */
+const char *options_value(const struct options *options, const char *name);
 
 enum status options_parse(char **argv, struct options *options);

@@ -44,7 +44,7 @@ static bool resolve_program(const char *path, char resolved[PATH_MAX])
            realpath(path, resolved);
 }
 
-static bool find_program(const char *name, char resolved[PATH_MAX])
+bool program_find(const char *name, char resolved[PATH_MAX])
 {
     if (strchr(name, '/'))
         return resolve_program(name, resolved);
@@ -76,8 +76,20 @@ static bool start_listing(char *interpreter, char *path, int output, pid_t *chil
     return started;
 }
 
+/* A line is `NAME => PATH (ADDRESS)`, `PATH (ADDRESS)` or `NAME => not found`. */
+static const char *library_of(char *line)
+{
+    char *address = strrchr(line, '('), *arrow = strstr(line, " => ");
+    char *end = address && address > line ? address - 1 : arrow;
+    if (!end)
+        return NULL;
+    *end = '\0';
+    return arrow && arrow < end ? arrow + strlen(" => ") : line + strspn(line, "\t");
+}
+
 /* Only the dynamic linker knows which files its search rules lead to, so ask it. */
-static void note_indirect_libraries(char *interpreter, char *path, struct program *program)
+void program_each_library(char *interpreter, char *path,
+                          void (*visit)(const char *library, void *context), void *context)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC))
@@ -86,9 +98,11 @@ static void note_indirect_libraries(char *interpreter, char *path, struct progra
     bool started = start_listing(interpreter, path, ends[1], &child);
     close(ends[1]);
     FILE *listing = fdopen(ends[0], "r");
-    char library[256];
-    while (listing && fscanf(listing, "%255s%*[^\n]", library) == 1)
-        note_library(library, program);
+    for (char line[2 * PATH_MAX]; listing && fgets(line, sizeof line, listing);) {
+        const char *library = library_of(line);
+        if (library)
+            visit(library, context);
+    }
     if (listing)
         fclose(listing);
     else
@@ -102,11 +116,11 @@ struct program program_examine(const char *name)
     struct program program = {0};
     struct elf_links links;
     char path[PATH_MAX];
-    if (!find_program(name, path) || !elf_read_links(path, &links, note_library, &program))
+    if (!program_find(name, path) || !elf_read_links(path, &links, note_library, &program))
         return (struct program){0};
     if (!links.interpreter[0])
         program.is_static = !links.has_soname;
     else if (!program.mpi) /* Most name it themselves, which spares a shared file system this. */
-        note_indirect_libraries(links.interpreter, path, &program);
+        program_each_library(links.interpreter, path, note_library, &program);
     return program;
 }

@@ -1,6 +1,7 @@
 /* What a program's file tells before it starts. */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 
 struct program {
@@ -13,3 +14,11 @@ struct program {
 /* Examines the file that execvp would run for `name`, and the libraries that it needs, directly or
  * not. A script, or a file that is missing or damaged, tells nothing. */
 struct program program_examine(const char *name);
+
+/* The real path of the file that execvp would run. False if there is none. */
+bool program_find(const char *name, char resolved[PATH_MAX]);
+
+/* Calls `visit` with the path of each library that the dynamic linker `interpreter` would load for
+ * a file, or with the name of one that it cannot find. */
+void program_each_library(char *interpreter, char *path,
+                          void (*visit)(const char *library, void *context), void *context);

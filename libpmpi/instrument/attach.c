@@ -1,0 +1,113 @@
+#include "libpmpi/instrument/attach.h"
+
+#include "core/event/call.h"
+#include "core/event/patched.h"
+#include "core/instrumenter.h"
+#include "core/own_stack.h"
+#include "core/record/recorder.h"
+#include "libpmpi/interpose/symbols.h"
+#include "libpmpi/job/guest.h"
+#include "libpmpi/job/install.h"
+#include "libpmpi/job/step.h"
+
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+
+static bool has_tried;
+static const struct instrumenter *module; /* null unless it has started */
+static char failure[1024];                /* kept until the recording starts */
+
+static void add_library(void *address)
+{
+    struct guest guest;
+    guest_enter(&guest);
+    call_mute();
+    module->add_library(*(uintptr_t *)address);
+    call_unmute();
+    guest_leave(&guest);
+}
+
+/* It is no step: a step may wait for the dynamic linker's lock, which this thread holds. */
+static void library_starts(uintptr_t address)
+{
+    own_stack_run_open(add_library, &address);
+}
+
+static void warn(const char *text)
+{
+    recorder_warn("%s", text);
+}
+
+static void note(const char *key, const char *text)
+{
+    recorder_set_fact(&(struct fact){.scope = FACT_RUN, .key = key, .text = text});
+}
+
+static bool is_wanted(void)
+{
+    const struct settings *settings = recorder_settings();
+    return !has_tried && settings->enable && instrumenter_is_wanted(settings);
+}
+
+static void start(bool before_main)
+{
+    static const struct instrumenter_host host = {&patched_host, library_starts, warn, note};
+    const struct settings *settings = recorder_settings();
+    const struct instrumenter *opened;
+    char library[PATH_MAX];
+    has_tried = true;
+    snprintf(library, sizeof library, "%s", install_library());
+    const char *problem =
+        instrumenter_open(dirname(library), true, &opened)
+            ? status_message()
+            : opened->read_patterns(settings->instrument, settings->instrument_file);
+    if (problem) {
+        snprintf(failure, sizeof failure, "%s", problem);
+        return;
+    }
+    module = opened;
+    module->start(&host, before_main);
+}
+
+static bool needs_profiler(struct loaded other, void *unused)
+{
+    (void)unused;
+    const char *names = loaded_table(other, DT_STRTAB);
+    for (const ElfW(Dyn) *entry = loaded_dynamic(other); entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED && strstr(names + entry->d_un.d_val, "libpmpiprof"))
+            return true;
+    return false;
+}
+
+static void start_at_load(void)
+{
+    start(loaded_at_start(loaded_profiler()));
+}
+
+void instrument_at_load(void)
+{
+    bool very_process;
+    if (!is_wanted())
+        return;
+    settings_alone(&very_process);
+    if (very_process || symbols_first_definer("PMPI_Init").path ||
+        loaded_find(needs_profiler, NULL).path)
+        step_take(start_at_load);
+}
+
+void instrument_at_start(void)
+{
+    if (is_wanted())
+        start(false);
+    if (module)
+        module->report(false);
+    else if (*failure)
+        recorder_warn("no function is instrumented: %s", failure);
+}
+
+void instrument_at_stop(void)
+{
+    if (module)
+        module->report(true);
+}
