@@ -4,6 +4,8 @@
  * for inlined functions. */
 #include "io/symbols.h"
 
+#include "io/runtime_frames.h"
+
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <errno.h>
@@ -382,6 +384,11 @@ static enum status name_node(struct profile *profile, struct node *node)
 /* Kokkos names a kernel that has no label after its type, and after any tag: "N3app4StepE/3Tag". */
 static enum status demangle_kernel(struct profile *profile, struct node *node)
 {
+    if (g_str_has_prefix(node->name, "_Z")) { /* one on a device has the name of its symbol */
+        g_autofree char *function = function_name(node->name);
+        node->name = profile_keep_text(profile, function);
+        return node->name ? STATUS_OK : status_no_memory();
+    }
     g_auto(GStrv) types = g_strsplit(node->name, "/", -1);
     for (char **type = types; *type; type++) {
         bool is_mangled = strchr("NZ123456789", **type) && strpbrk(*type, "123456789");
@@ -421,5 +428,7 @@ enum status symbols_resolve(struct profile *profile)
             status = name_node(profile, &profile->nodes[i]);
         else if (kind_is(profile->nodes[i].kind, KIND_MANGLED))
             status = demangle_kernel(profile, &profile->nodes[i]);
+    if (!status)
+        runtime_frames_drop(profile);
     return status;
 }

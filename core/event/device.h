@@ -78,7 +78,7 @@ struct device_visit {
      * for a copy's direction. */
     const char *name;
 
-    device_id device; /* with 0, the work is in the tree alone */
+    device_id device; /* with 0, the work is in the tree alone, and has no track */
     uint64_t stream;  /* the runtime's number for it, on that device */
     uint64_t start;   /* nanoseconds since 1970, by this host's CLOCK_REALTIME */
     uint64_t length;  /* nanoseconds */

@@ -86,6 +86,9 @@ enum live_type {
     LIVE_RESOURCES,     /* see resources.h, for the next two as well */
     LIVE_CPU_SET,
     LIVE_PLACEMENT,
+    LIVE_DEVICE, /* see devices.h, for the next two as well */
+    LIVE_STREAM,
+    LIVE_DEVICE_LOSS,
 };
 
 _Static_assert(sizeof(struct live_header) <= 320, "the first record lies where it always has");

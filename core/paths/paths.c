@@ -14,7 +14,7 @@
 #include <inttypes.h>
 
 static _Atomic enum { UNTRIED, LOADING, LOADED, MISSING } unwinder;
-static _Atomic uint64_t path_count;
+static _Atomic uint64_t path_count, call_count; /* of MPI, and of other runtimes */
 
 static void load(void *unused)
 {
@@ -54,6 +54,7 @@ struct search {
     struct thread *thread;
     live_ref node;
     uintptr_t site, frame;
+    const char *const *libraries; /* null for MPI */
     live_ref path;
     bool is_scripted; /* the path has frames of Python's */
 };
@@ -68,17 +69,36 @@ static live_ref script_site(struct mixed_stack *mixed, unsigned index, live_ref 
 }
 
 /* The site of the innermost caller, which leads to the others. False if there is no room. */
-static bool make_sites(const struct callers *callers, struct mixed_stack *mixed, live_ref *site)
+static bool make_sites(const uintptr_t *frames, struct mixed_stack *mixed, live_ref *site)
 {
     *site = 0;
     for (unsigned i = mixed->count; i-- > 0;) {
         struct mixed_frame frame = mixed->frames[i];
         *site = frame.is_python ? script_site(mixed, frame.index, *site)
-                                : modules_add_site(callers->frames[frame.index], *site);
+                                : modules_add_site(frames[frame.index], *site);
         if (!*site)
             return false;
     }
     return true;
+}
+
+static bool is_in_one_of(const char *const *libraries, uintptr_t address)
+{
+    const char *path = libraries ? loaded_at(address - 1).path : NULL;
+    for (; path && *libraries; libraries++)
+        if (strncmp(basename(path), *libraries, strlen(*libraries)) == 0)
+            return true;
+    return false;
+}
+
+static live_ref call_at(const struct search *search, live_ref site)
+{
+    bool is_new = false;
+    struct thread *thread = search->thread;
+    const struct live_node *call =
+        site ? nodes_find_like(thread, thread_at(thread, search->node), site, &is_new) : NULL;
+    call_count += is_new;
+    return call ? thread_ref(thread, call) : 0;
 }
 
 static live_ref path_of(struct search *search, const struct callers *callers)
@@ -89,13 +109,19 @@ static live_ref path_of(struct search *search, const struct callers *callers)
     _Static_assert((int)MOST_PATH_FRAMES <= MOST_FRAMES, "they fit in a mixed stack");
     struct pages pages = {0};
     struct mixed_stack mixed;
-    script_frames_mix(&mixed, &pages, pthread_self(), callers->frames, callers->frame_count);
+    const uintptr_t *frames = callers->frames;
+    unsigned count = callers->frame_count;
+    for (; count && is_in_one_of(search->libraries, *frames); count--)
+        frames++;
+    script_frames_mix(&mixed, &pages, pthread_self(), frames, count);
     search->is_scripted = mixed.scripts.count > 0;
     enum callers_end end =
         search->is_scripted && mixed.scripts.is_cut ? CALLERS_TOO_DEEP : callers->end;
     live_ref site;
-    if (!make_sites(callers, &mixed, &site))
+    if (!make_sites(frames, &mixed, &site))
         return 0;
+    if (search->libraries)
+        return call_at(search, site);
     bool is_new = false;
     live_ref path = nodes_find_path(search->thread, search->node, names[end], site, &is_new);
     path_count += is_new;
@@ -162,11 +188,29 @@ static void note_limit(void)
                   recorder_settings()->max_paths);
 }
 
+/* These paths are nodes of the tree, and recursion must leave room for the others. */
+static uint64_t most_calls(void)
+{
+    const struct settings *settings = recorder_settings();
+    uint64_t share = settings->max_nodes / 4;
+    return share < settings->max_paths ? share : settings->max_paths;
+}
+
+static bool may_add_path(const struct search *search)
+{
+    return search->libraries ? call_count < most_calls()
+                             : path_count < recorder_settings()->max_paths;
+}
+
 static void give_up(void *context)
 {
     static atomic_bool is_noted;
     const struct search *search = context;
-    if (!atomic_exchange(&is_noted, true))
+    if (search->libraries)
+        recorder_warn("a device's runtime was called by more than %" PRIu64 " call paths; further "
+                      "ones have no callers. Look for recursion, or raise max_nodes and max_paths",
+                      most_calls());
+    else if (!atomic_exchange(&is_noted, true))
         note_limit();
     /* The hot path would take a dead end before the trails of scripts are tried. */
     if (!python)
@@ -200,20 +244,36 @@ static bool is_ready(struct thread *thread)
     return thread->trails.words && unwinder == LOADED;
 }
 
-struct live_call *paths_find(struct thread *thread, struct live_call *node, uintptr_t site,
-                             uintptr_t frame)
+static ALWAYS_INLINE void *find(struct search search)
 {
-    if (!is_ready(thread) || node == thread->overflow)
-        return node;
-    struct search search = {thread, thread_ref(thread, node), site, frame, 0, false};
-    search.path = trails_follow(&thread->trails, search.node, frame);
+    struct thread *thread = search.thread;
+    search.path = trails_follow(&thread->trails, search.node, search.frame);
     if (!search.path && python)
         search.path = follow_script(&search);
-    if (!search.path && path_count < recorder_settings()->max_paths)
+    if (!search.path && may_add_path(&search))
         run_timed(learn, &search);
     else if (!search.path && trails_have_room(&thread->trails, 0))
         run_timed(give_up, &search);
     else if (search.path && search.path != search.node && recorder_settings()->check_paths)
         run_timed(check, &search);
-    return search.path ? thread_at(thread, search.path) : node;
+    return thread_at(thread, search.path ? search.path : search.node);
+}
+
+struct live_call *paths_find(struct thread *thread, struct live_call *node, uintptr_t site,
+                             uintptr_t frame)
+{
+    if (!is_ready(thread) || node == thread->overflow)
+        return node;
+    return find((struct search){thread, thread_ref(thread, node), site, frame, .libraries = NULL});
+}
+
+struct live_node *paths_find_call(struct thread *thread, struct live_node *node,
+                                  const char *const *libraries, uintptr_t site, uintptr_t frame)
+{
+    static const char *const none[] = {NULL};
+    paths_prepare();
+    if (!is_ready(thread))
+        return node;
+    return find((struct search){thread, thread_ref(thread, node), site, frame,
+                                .libraries = libraries ? libraries : none});
 }

@@ -15,3 +15,9 @@ void paths_take_news(struct thread *thread);
  * there is none. The wrapper was called from `site`, with the stack pointer `frame`. */
 struct live_call *paths_find(struct thread *thread, struct live_call *node, uintptr_t site,
                              uintptr_t frame);
+
+/* The same for a call to another runtime, whose paths are siblings of `node` with a site for each
+ * frame. The innermost frames are left out while the name of their file starts as one of
+ * `libraries` does, which end with null. */
+struct live_node *paths_find_call(struct thread *thread, struct live_node *node,
+                                  const char *const *libraries, uintptr_t site, uintptr_t frame);

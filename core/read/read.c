@@ -116,6 +116,8 @@ static enum status read_all(struct reading *reading)
     if (status == STATUS_OK)
         status = read_resources(reading);
     if (status == STATUS_OK)
+        status = read_devices(reading);
+    if (status == STATUS_OK)
         status = read_timeline(reading);
     if (status == STATUS_OK && reading->damaged)
         status = reading_warn(reading, "live data is cut or damaged, so counts may be too low");

@@ -166,6 +166,15 @@ static uint32_t read_record(struct reading *reading, const void *record)
     case LIVE_PATH_LIMIT:
         reading->paths_ran_out = true;
         return 0;
+    case LIVE_DEVICE:
+        reading->device_count++;
+        return 0;
+    case LIVE_STREAM:
+        reading->stream_count++;
+        return 0;
+    case LIVE_DEVICE_LOSS:
+        reading->device_loss = record;
+        return 0;
     case LIVE_CHUNK:
     case LIVE_EXCERPT:
     case LIVE_EXCERPT_BLOCK:

@@ -158,7 +158,8 @@ static bool place_branch(struct reading *reading, struct branch *branch)
         identity.name = reading->bytes + node->name;
         identity.site = reading_index(reading, node->site, LIVE_SITE);
         identity.classes = kind_is(node->kind, KIND_CALL) ? node->classes : 0;
-        identity.number = node_kind_in_tree(node->kind) ? 0 : node->number;
+        bool has_number = !node_kind_in_tree(node->kind) || kind_is(node->kind, KIND_OWN_CLOCK);
+        identity.number = has_number ? node->number : 0;
     } else if (branch->record->type == LIVE_FRAME) {
         const struct live_frame *frame = (const void *)branch->record;
         identity.kind = frame->kind;

@@ -35,7 +35,8 @@ static bool read_metric(struct reading *reading, uint32_t *next, uint64_t *by_br
     const struct live_metric *metric = reading_record(reading, ref, LIVE_METRIC);
     memset(by_branch, 0, reading->branch_count * sizeof *by_branch);
     for (; *next < reading->value_count && reading->values[*next].metric == ref; ++*next)
-        by_branch[reading->values[*next].branch] = reading->values[*next].value;
+        live_combine(&by_branch[reading->values[*next].branch], reading->values[*next].value,
+                     metric->rule);
     uint64_t *by_node = reading_column(reading, reading_index(reading, ref, LIVE_METRIC));
     if (by_node)
         fill_column(reading, metric->rule, by_branch, by_node);

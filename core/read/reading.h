@@ -41,6 +41,8 @@ struct reading {
     struct branch_value *values;
     uint32_t value_count;
     uint32_t thread_count;
+    uint32_t device_count, stream_count;
+    const struct live_device_loss *device_loss; /* null if there is nothing about devices */
     bool has_paths, paths_ran_out;
     struct timeline_pause *pauses;
     uint32_t pause_count;
@@ -103,5 +105,6 @@ enum status read_threads(struct reading *reading);
 enum status read_predecessors(struct reading *reading);
 enum status read_history(struct reading *reading);
 enum status read_resources(struct reading *reading);
+enum status read_devices(struct reading *reading);
 enum status read_timeline(struct reading *reading);
 enum status read_logs(struct reading *reading, struct rank_logs *logs);

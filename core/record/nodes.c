@@ -206,7 +206,7 @@ bool node_has_name(const struct live_node *node, const char *name, enum node_kin
     return node->kind == kind && strncmp(store_at(node->name), name, NAME_LIMIT) == 0;
 }
 
-/* For a node that is not found from the current one. It has a parent or a number, or neither. */
+/* For a node that is not found from the current one. */
 static ALWAYS_INLINE struct live_node *find_apart(struct thread *thread, live_ref parent,
                                                   enum node_kind kind, const char *name,
                                                   uint64_t number)
@@ -260,9 +260,28 @@ struct live_node *nodes_find_row_at(struct thread *thread, uintptr_t site, enum 
 }
 
 struct live_node *nodes_find_under(struct thread *thread, live_ref path, enum node_kind kind,
-                                   const char *name)
+                                   const char *name, uint64_t number)
 {
-    return find_apart(thread, path, kind, name, 0);
+    return find_apart(thread, path, kind, name, number);
+}
+
+struct live_node *nodes_find_like(struct thread *thread, const struct live_node *model,
+                                  live_ref site, bool *is_new)
+{
+    const char *name = thread_at(thread, model->name);
+    uint64_t key = hash_add(hash_add(nodes_name_key(name, model->kind), site), 1) | HASHED_KEY;
+    for (live_ref ref; (ref = thread_find(thread, thread->live.current, key));
+         key = (key + 1) | HASHED_KEY) {
+        struct live_node *node = thread_at(thread, ref);
+        if (node->site == site && node_has_name(node, name, model->kind))
+            return node;
+    }
+    struct live_node *node =
+        has_room_for_child(thread) ? add_child(thread, key, model->kind, name, site) : NULL;
+    if (node)
+        node->classes = model->classes;
+    *is_new = node != NULL;
+    return node;
 }
 
 live_ref nodes_find_path(struct thread *thread, live_ref node, const char *name, live_ref site,

@@ -45,7 +45,12 @@ struct live_node *nodes_find_row_at(struct thread *thread, uintptr_t site, enum 
 
 /* The same for this thread's node under `path`, which is a node of any thread, or 0. */
 struct live_node *nodes_find_under(struct thread *thread, live_ref path, enum node_kind kind,
-                                   const char *name);
+                                   const char *name, uint64_t number);
+
+/* The child of the current node that is like `model`, but for its site. Sets `*is_new` if it was
+ * added. Null past a limit. */
+struct live_node *nodes_find_like(struct thread *thread, const struct live_node *model,
+                                  live_ref site, bool *is_new);
 
 /* The call path of the thread's MPI node with this name and site, found or added; or 0 if there is
  * no room. It does not count towards the limit on nodes. Sets `*is_new` if it was added. */

@@ -14,8 +14,9 @@ live_ref values_declare_named(enum metric_role role, const char *name);
 /* Gives the rank no value for the metric, rather than one that is too low. */
 void values_fail(live_ref metric);
 
-/* Where the thread keeps the metric's value at one of its own nodes, which starts at zero and never
- * moves. Never null: if there is no room, the metric fails, and no one reads this value. */
+/* Where the thread keeps the metric's value at a node, which starts at zero and never moves.
+ * The reader joins those of several threads. Never null: if there is no room, the metric fails, and
+ * no one reads this value. */
 uint64_t *values_find(struct thread *thread, live_ref node, live_ref metric);
 
 /* Adds to that value, or raises it if it is a peak. Does nothing if `metric` is 0. */

@@ -1,11 +1,13 @@
 #include "core/run/run.h"
 
+#include "core/event/device.h"
 #include "core/event/extras.h"
 #include "core/event/threads.h"
 #include "core/live/modules.h"
 #include "core/live/store.h"
 #include "core/marks/marks.h"
 #include "core/read/read.h"
+#include "core/record/devices.h"
 #include "core/record/logbook.h"
 #include "core/record/nodes.h"
 #include "core/record/placement.h"
@@ -71,6 +73,7 @@ void run_start(const char *job, int rank, int job_size)
     core_wait_start();
     sampler_start_run();
     store_header->run_start = main_thread_time();
+    devices_start_run(clock_nanoseconds(CLOCK_REALTIME));
     /* The profiler's own start is not time that the program spent before its next call. */
     if (thread->live.last_call_end != NO_CALL_YET)
         thread->live.last_call_end = store_header->run_start;
@@ -94,6 +97,7 @@ void run_end(void)
         return;
     thread->live.call = 0; /* one that an error handler jumped out of */
     store_header->mpi_by_run_end = main_thread()->mpi_ticks;
+    devices_end_run(clock_nanoseconds(CLOCK_REALTIME));
     uint64_t end = main_thread_time();
     placement_look();
     store_header->run_end = end;
@@ -116,6 +120,7 @@ void run_stop_recording(bool finished)
     if (recorder_state != RECORDER_ON)
         return;
     catch_up();
+    device_flush_all(true);
     intervals_end_all();
     sampler_report();
     modules_check_files();
@@ -133,6 +138,7 @@ void run_resume_recording(void)
     store_header->finished = false;
     store_header->stopped_at = 0;
     store_header->run_end = 0;
+    devices_end_run(UINT64_MAX);
     recorder_state = RECORDER_ON;
     threads_alert();
 }

@@ -108,19 +108,32 @@ static void name_track(struct trace *trace, const char *what, const char *name, 
     close_with_arguments(trace);
 }
 
+static char *track_name(const struct rank *rank, uint32_t thread)
+{
+    if (thread < FIRST_TRACK)
+        return thread ? g_strdup_printf("Thread %" PRIu32, thread) : g_strdup("Main thread");
+    if (thread - FIRST_TRACK >= rank->stream_count)
+        return g_strdup_printf("Device track %" PRIu32, thread - FIRST_TRACK);
+    const struct stream *stream = &rank->streams[thread - FIRST_TRACK];
+    const struct device *device = &rank->devices[stream->device];
+    g_autofree char *which = stream->id == OTHER_STREAMS
+                                 ? g_strdup("other streams")
+                                 : g_strdup_printf("stream %" PRIu64, stream->id);
+    return g_strdup_printf("%s device %" PRId32 ", %s", device->runtime, device->index, which);
+}
+
 /* Viewers take these for the system's ids: no two are alike, a main thread has its process's, and 0
  * is special. `tids` has those of the rank's threads so far. */
-static void choose_track(struct trace *trace, GHashTable *tids, uint32_t thread)
+static void choose_track(struct trace *trace, GHashTable *tids, const struct rank *rank,
+                         uint32_t thread)
 {
     trace->tid = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(tids, GUINT_TO_POINTER(thread)));
     if (trace->tid)
         return;
     trace->tid = thread ? trace->next_tid++ : trace->pid;
     g_hash_table_insert(tids, GUINT_TO_POINTER(thread), GSIZE_TO_POINTER(trace->tid));
-    g_autofree char *name = thread < FIRST_TRACK
-                                ? g_strdup_printf("Thread %" PRIu32, thread)
-                                : g_strdup_printf("Device track %" PRIu32, thread - FIRST_TRACK);
-    name_track(trace, "thread", thread ? name : "Main thread", thread);
+    g_autofree char *name = track_name(rank, thread);
+    name_track(trace, "thread", name, thread);
 }
 
 static const char *site_of(struct trace *trace, uint32_t node)
@@ -280,7 +293,7 @@ static void put_rank(struct trace *trace, size_t lane, const struct rank *rank)
         uint64_t start = arrows_correct(&trace->arrows, lane, event->start);
         uint64_t end = arrows_correct(&trace->arrows, lane, event->start + event->duration);
         if (is_shown(trace, start, end)) {
-            choose_track(trace, tids, event->thread);
+            choose_track(trace, tids, rank, event->thread);
             put_event(trace, event, next_collective(timeline, i, &next_link), start, end);
             if (event->wait && event->thread == 0)
                 put_waiting(trace, lane, timeline, event);
@@ -299,7 +312,7 @@ static enum status put_ranks(struct trace *trace)
         progress_show("Writing the timeline", i, trace->lanes->len);
         status = profile_file_read_rank(trace->request->files[0],
                                         g_array_index(trace->lanes, struct lane_of_rank, i).index,
-                                        RANK_TIMELINE, &rank);
+                                        RANK_TIMELINE | RANK_DEVICES, &rank);
         if (!status)
             put_rank(trace, i, &rank);
     }

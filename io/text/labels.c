@@ -104,7 +104,7 @@ void label_call(GString *label, const struct profile *profile, const struct node
 
 void label_group(GString *label, const struct profile *profile, const struct node *group)
 {
-    if (group->kind == NODE_CALL_PATH) {
+    if (group->kind == NODE_CALL_PATH || group->kind == NODE_CALL) {
         label_call(label, profile, group);
         return;
     }

@@ -9,7 +9,7 @@ void call_tree_label(const struct call_tree *tree, uint32_t row, GString *label)
     bool in_frame = node->parent != NONE && nodes[node->parent].kind == NODE_FRAME;
     if (is_before)
         g_string_append(label, "(code before ");
-    if (node->kind == NODE_FRAME || (in_frame && (is_before || node->kind == NODE_MPI))) {
+    if (node->kind == NODE_FRAME || (in_frame && (is_before || kind_is(node->kind, KIND_CALL)))) {
         g_string_append(label, node->name);
         if (node->site != NONE)
             label_place(g_string_append(label, " at "), tree->recorded, node->site);

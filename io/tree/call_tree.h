@@ -1,4 +1,4 @@
-/* The one tree of a profile's regions, functions and MPI calls, made of its call paths and samples.
+/* The one tree of a profile's regions, functions and calls, made of its call paths and samples.
  *
  * Regions and the like keep their nesting and their values. The stack of a call or a sample hangs
  * below the region that it lay in, less the frames that the rows above stand for already. Frames
@@ -78,6 +78,13 @@ static inline const struct tree_function *call_tree_function(const struct call_t
                                                              const struct node *frame)
 {
     return &g_array_index(tree->functions, struct tree_function, frame->number);
+}
+
+/* Whether it is a call to another runtime than MPI that is known by its whole path. */
+static inline bool node_has_callers(const struct profile *profile, const struct node *node)
+{
+    return node->kind == NODE_CALL && node->site != NONE &&
+           profile->sites[node->site].caller != NONE;
 }
 
 /* Whether a node is the sampled frame that stands for an MPI call, and has only the call's name. */

@@ -33,7 +33,7 @@ static void note_source(const struct call_tree *tree, uint32_t *sources, uint32_
                     (kind_is(nodes[node].kind, KIND_PART) && sources[row] == nodes[node].parent);
     if (is_first)
         sources[row] = node;
-    else if (kind_is(tree->rows->nodes[row].kind, KIND_DERIVED | KIND_CALL))
+    else if (kind_is(tree->rows->nodes[row].kind, KIND_DERIVED | KIND_CALL | KIND_OWN_CLOCK))
         sources[row] = SEVERAL;
     struct node *target = &tree->rows->nodes[row];
     target->ranks_present = is_first ? nodes[node].ranks_present
@@ -127,10 +127,18 @@ static bool add_spreads(struct call_tree *tree)
     return added;
 }
 
+static bool has_call_paths(const struct profile *profile)
+{
+    for (uint32_t i = 0; i < profile->node_count; i++)
+        if (node_has_callers(profile, &profile->nodes[i]) && profile->nodes[i].ranks_present)
+            return true;
+    return has_any(profile, KIND_PART);
+}
+
 enum status call_tree_make(struct call_tree *tree, const struct profile *recorded)
 {
     *tree = (struct call_tree){.recorded = recorded};
-    if (!has_any(recorded, KIND_PART))
+    if (!has_call_paths(recorded))
         return STATUS_OK;
     tree->rows = profile_create();
     if (!tree->rows)

@@ -55,10 +55,12 @@ static void mark_own_samples(struct shaping *shaping)
 }
 
 /* An inlined static function of C++ has no parameters in its name. */
-static bool is_namesake(const struct shaping *shaping, const struct node *node, uint32_t number)
+static bool is_namesake(struct shaping *shaping, const struct node *node, uint32_t number)
 {
     const struct tree_function *function =
         &g_array_index(shaping->tree->functions, struct tree_function, number);
+    if (node->kind == NODE_CALL && node->site != NONE)
+        return stacks_function_at(&shaping->stacks, node->site) == number;
     if (!kind_is(node->kind, KIND_SOURCE))
         return false;
     if (!kind_is(node->kind, KIND_FUNCTION) && strcmp(node->name, function->bare_name) == 0)
@@ -95,7 +97,7 @@ static bool has_regions(const struct shaping *shaping)
 {
     for (uint32_t i = 0; i < shaping->profile->node_count; i++) {
         const struct node *node = &shaping->profile->nodes[i];
-        if (is_visited_on_host(node) && node->kind != NODE_MPI &&
+        if (is_visited_on_host(node) && !kind_is(node->kind, KIND_CALL) &&
             sum_of(shaping, METRIC_MAIN_TIME, i))
             return true;
     }
@@ -147,8 +149,9 @@ static uint32_t add_frame(struct shaping *shaping, uint32_t parent, struct step 
 }
 
 /* How many of the stack's outer frames the rows down to `scope` stand for. An instrumented function
- * is the innermost visit to it, and a region is taken for the outermost. */
-static unsigned count_known_frames(const struct shaping *shaping, uint32_t scope)
+ * is the innermost visit to it, as is the one that made a runtime's call, and a region is taken for
+ * the outermost. */
+static unsigned count_known_frames(struct shaping *shaping, uint32_t scope)
 {
     const struct stacks *stacks = &shaping->stacks;
     unsigned count = stacks->steps->len;
@@ -158,7 +161,7 @@ static unsigned count_known_frames(const struct shaping *shaping, uint32_t scope
     for (int tries = 0; scope != NONE && tries < MOST_NAMESAKES; tries++) {
         const struct node *node = &shaping->profile->nodes[scope];
         for (unsigned i = 0; i < count; i++) {
-            unsigned at = kind_is(node->kind, KIND_FUNCTION) ? count - 1 - i : i;
+            unsigned at = kind_is(node->kind, KIND_FUNCTION | KIND_CALL) ? count - 1 - i : i;
             if (is_namesake(shaping, node, stacks_step(stacks, at).function))
                 return at + 1;
         }
@@ -242,7 +245,7 @@ static void add_nodes(struct shaping *shaping)
         enum node_kind kind = shaping->profile->nodes[i].kind;
         if (!needed[i] || kind_is(kind, KIND_DETAIL))
             continue;
-        if (kind == NODE_MPI)
+        if (kind_is(kind, KIND_CALL))
             add_calls(shaping, i);
         else if (!kind_is(kind, KIND_SAMPLED))
             add_as_recorded(shaping, i);

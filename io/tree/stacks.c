@@ -162,6 +162,20 @@ static uint32_t script_behind_glue(const struct profile *profile, const struct n
     return site != NONE && site_is_in_script(profile, &profile->sites[site]) ? site : NONE;
 }
 
+uint32_t stacks_function_at(struct stacks *stacks, uint32_t site)
+{
+    uint32_t level = meet_site(stacks, site)->first;
+    return g_array_index(stacks->levels, uint32_t, level);
+}
+
+/* Paths that end at one place have a site each. This gives them the same. */
+static uint32_t first_at_address(struct stacks *stacks, uint32_t index)
+{
+    const struct site *site = &stacks->tree->recorded->sites[index];
+    char *key = g_strdup_printf("at %" PRIu32 " %" PRIx64, site->module, site->offset);
+    return number_for(stacks->lines, key, index);
+}
+
 uint32_t stacks_read_call(struct stacks *stacks, uint32_t index)
 {
     const struct profile *profile = stacks->tree->recorded;
@@ -171,6 +185,10 @@ uint32_t stacks_read_call(struct stacks *stacks, uint32_t index)
     uint32_t script = is_path ? script_behind_glue(profile, node) : NONE;
     uint32_t shown = script == NONE ? callee : first_on_line(stacks, script);
     uint32_t site = script != NONE ? profile->sites[script].caller : is_path ? node->site : NONE;
+    if (node->kind == NODE_CALL && callee != NONE) {
+        shown = first_at_address(stacks, callee);
+        site = profile->sites[callee].caller;
+    }
     callee = script == NONE ? callee : script;
     g_array_set_size(stacks->steps, 0);
     if (callee != NONE)
@@ -211,10 +229,8 @@ static uint32_t sampled_function(struct stacks *stacks, const struct node *node)
         const char *name = basename(profile->modules[module].path);
         return function_for(stacks, (struct tree_function){.name = name, .module = module});
     }
-    if (node->site != NONE) {
-        uint32_t level = meet_site(stacks, node->site)->first;
-        return g_array_index(stacks->levels, uint32_t, level);
-    }
+    if (node->site != NONE)
+        return stacks_function_at(stacks, node->site);
     g_autoptr(GString) label = g_string_new(node->kind == NODE_SAMPLE ? node->name : NULL);
     if (node->kind != NODE_SAMPLE)
         label_row(label, profile, node);

@@ -22,8 +22,12 @@ struct stacks {
 void stacks_open(struct stacks *stacks, struct call_tree *tree);
 void stacks_close(struct stacks *stacks);
 
-/* That of a call path, or the one frame of an MPI node. Returns the site at which to show the call:
- * the line of a script that makes it through mpi4py or ctypes, whose frames are left out. */
+/* The innermost function that a site's step stands for. */
+uint32_t stacks_function_at(struct stacks *stacks, uint32_t site);
+
+/* That of a call path or of a runtime's call, or the one frame of an MPI node. Returns the site at
+ * which to show the call: the line of a script that makes it through mpi4py or ctypes, whose frames
+ * are left out. */
 uint32_t stacks_read_call(struct stacks *stacks, uint32_t index);
 
 /* Down to a sampled frame. Returns the node that it hangs below, or NONE. */

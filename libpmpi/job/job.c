@@ -1,6 +1,7 @@
 /* The phases of a process in a job, and what moves it from one to the next. */
 #include "libpmpi/job/job.h"
 
+#include "core/event/device.h"
 #include "core/live/store.h"
 #include "core/record/forks.h"
 #include "core/run/run.h"
@@ -284,6 +285,7 @@ static void flush(void)
 enum status job_flush(void)
 {
     flush_status = STATUS_OK;
+    device_flush_all(false);
     step_take(flush);
     return flush_status;
 }

@@ -52,6 +52,27 @@ static void record_links(void)
                    true);
 }
 
+/* A call during which work of each kind ran. */
+static void record_devices(void)
+{
+    static const struct device_runtime runtime = {.name = "CUDA"};
+    static const enum node_kind kinds[] = {NODE_DEVICE, NODE_DEVICE_COPY, NODE_DEVICE_FILL,
+                                           NODE_DEVICE_GRAPH};
+    struct device_visit visit = {.device = device_declare(&runtime, 0, "model", "GPU-1"),
+                                 .direction = COPY_TO_HOST,
+                                 .length = 500,
+                                 .bytes = 8};
+    struct device_call call = device_call_begin(&runtime, "launch", CALL_LAUNCH, 0);
+    visit.launch = device_launch();
+    visit.start = call.start;
+    device_call_end(call);
+    for (; visit.stream < COUNT_OF(kinds); visit.stream++) {
+        visit.kind = kinds[visit.stream];
+        device_record(&visit);
+    }
+    device_note_dropped(1);
+}
+
 /* Leaves one record of every type, with a region and a call still open. */
 static bool write_live_seeds(void)
 {
@@ -60,6 +81,7 @@ static bool write_live_seeds(void)
     recorder_change_settings(&settings);
     run_start("seed", 1, 4);
     record_links();
+    record_devices();
     recorder_warn("a warning");
     recorder_set_fact(&(struct fact){.scope = FACT_PROGRAM, .key = "key", .text = "text"});
     region_begin_slowly("outer");
@@ -78,7 +100,6 @@ static bool write_live_seeds(void)
     call_find_communicator(call.thread, "world", 4)->calls++;
     live_ref metric = values_declare_named(ROLE_HARDWARE, "cycles");
     *values_find(call.thread, call.thread->live.call, metric) = 7;
-    device_record(&(struct device_visit){device_launch(), "kernel", 1, 1000, 500});
     bool saved = save_live("first.live");
 
     call_end(call, THIS_CALLER);
