@@ -3,6 +3,11 @@ set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
 include(generator/Generate.cmake)
 
 folder_sources(sources . *)
+if(NOT has_ranges)
+  list(FILTER sources EXCLUDE REGEX "/ranges/(nvtx|roctx)\\.c$")
+endif()
+set_source_files_properties(ranges/attach.c PROPERTIES COMPILE_DEFINITIONS HAS_RANGES=${has_ranges})
+set_source_files_properties(forward/itt.c PROPERTIES COMPILE_DEFINITIONS HAS_ITT=${has_itt})
 add_library(pmpiprof SHARED ${sources} ${generated_sources})
 target_include_directories(pmpiprof PRIVATE "${PROJECT_BINARY_DIR}"
                                     PUBLIC "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>")
@@ -20,6 +25,17 @@ target_link_options(pmpiprof PRIVATE "LINKER:--version-script=${exports}" "LINKE
 # Binding a name on its first use takes 3 KiB or more of the caller's stack.
 target_link_options(pmpiprof PRIVATE "LINKER:-z,now")
 set_target_properties(pmpiprof PROPERTIES LINK_DEPENDS "${exports}")
+
+# ITT's library is static, and would add its many relocations to the start of every job.
+if(has_itt)
+  add_library(pmpiprof-itt MODULE forward/itt/module.c)
+  target_include_directories(pmpiprof-itt SYSTEM PRIVATE "${PMPIPROF_ITT_INCLUDE_DIR}")
+  target_link_libraries(pmpiprof-itt PRIVATE "${PMPIPROF_ITT_LIBRARY}" Threads::Threads
+                                             ${CMAKE_DL_LIBS})
+  target_link_options(pmpiprof-itt PRIVATE "LINKER:--exclude-libs,ALL" "LINKER:--no-as-needed")
+  add_dependencies(pmpiprof pmpiprof-itt)
+  install(TARGETS pmpiprof-itt LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+endif()
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" include/*)
 foreach(header IN LISTS headers)

@@ -4,6 +4,7 @@
 #include "core/record/iterations.h"
 #include "core/record/nodes.h"
 #include "core/record/process_regions.h"
+#include "core/record/state.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -39,7 +40,18 @@ bool visits_follow_listeners(struct thread *thread)
 static void tell(const struct thread *thread, const struct live_node *node, bool begins)
 {
     if (UNLIKELY(thread->has_listener) && !kind_is(node->kind, KIND_FUNCTION | KIND_CALL))
-        listener->hear(thread_at(thread, node->name), begins);
+        listener->hear(thread_at(thread, node->name), visit_source(node), begins);
+}
+
+void *visits_tell_start(const struct thread *thread, const char *name, enum range_source source)
+{
+    return thread->has_listener ? listener->start_interval(name, source) : NULL;
+}
+
+void visits_tell_stop(void *started)
+{
+    if (started)
+        listener->stop_interval(started);
 }
 
 static struct hidden_region *hidden_region(const struct thread *thread, uint32_t index)
@@ -119,6 +131,8 @@ static struct live_node *leave_innermost(struct thread *thread)
     if (thread->process_regions)
         process_regions_leave(thread, node);
     tell(thread, node, false);
+    if (visit_source(node))
+        node->source = NOT_A_RANGE;
     return node;
 }
 
@@ -132,9 +146,15 @@ static void end_innermost(struct thread *thread, uint64_t now)
     extras_leave(thread, node, now);
 }
 
+struct moved_visit {
+    live_ref node;
+    uint32_t classes; /* or the source, which its node forgets */
+};
+
 /* Begins, under the current node, a visit like one that was open elsewhere. */
-static void begin_again(struct thread *thread, struct live_node *old)
+static void begin_again(struct thread *thread, struct moved_visit moved)
 {
+    struct live_node *old = thread_at(thread, moved.node);
     if (old->entered == UNTIMED && !thread->paused && old->untimed_calls)
         old->untimed_calls--;
     const char *name = thread_at(thread, old->name);
@@ -144,25 +164,29 @@ static void begin_again(struct thread *thread, struct live_node *old)
         node = old->site ? nodes_find_by_address(thread, key, old->kind, name, old->site)
                          : nodes_find_named(thread, name, old->kind);
     if (node)
-        node->classes = old->classes;
+        node->classes = moved.classes;
     visits_begin(thread, node, key);
 }
 
 const struct live_node *visits_end(struct thread *thread, const struct live_node *node)
 {
-    struct live_node *moved[MOST_MOVED];
+    struct moved_visit moved[MOST_MOVED];
     size_t count = 0;
     const struct live_node *other = NULL;
     end_hidden(thread, 0);
     uint64_t now = thread_time(thread);
     for (struct live_node *inner; (inner = thread_at(thread, thread->live.current)) != node;) {
-        if (kind_is(inner->kind, KIND_FUNCTION) != kind_is(node->kind, KIND_FUNCTION) &&
-            count < MOST_MOVED) {
-            moved[count++] = leave_innermost(thread);
-        } else {
-            other = other ? other : inner;
+        bool moves = kind_is(inner->kind, KIND_FUNCTION) != kind_is(node->kind, KIND_FUNCTION);
+        bool splits = (visit_source(inner) || visit_source(node)) && recorder_state == RECORDER_ON;
+        bool goes_on = (moves || splits) && count < MOST_MOVED;
+        if (goes_on)
+            moved[count++] = (struct moved_visit){thread->live.current, inner->classes};
+        else if (!other)
+            other = inner;
+        if (goes_on && moves)
+            leave_innermost(thread);
+        else
             end_innermost(thread, now);
-        }
     }
     end_innermost(thread, now);
     while (count > 0)

@@ -18,6 +18,8 @@ struct interval {
     uint64_t start;
     live_ref name;
     uint32_t next_free; /* a place plus one, or 0 */
+    enum range_source source;
+    void *told; /* the listener's */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -50,28 +52,45 @@ static struct interval *take_place(void)
     return &table[used++];
 }
 
-enum region_result interval_begin(const char *name, uint64_t *id)
+static struct live_node *find_row(struct thread *thread, const char *name, enum range_source source)
+{
+    nodes_are_unasked = source;
+    struct live_node *row = nodes_find_row(thread, NODE_INTERVAL, name, 0);
+    nodes_are_unasked = false;
+    return row;
+}
+
+enum region_result interval_begin_from(const char *name, enum range_source source, uint64_t *id)
 {
     struct thread *thread;
     enum region_result result = mark_begin("an interval", NODE_INTERVAL, name, &thread);
     *id = 0;
     if (!thread || thread->live.frozen_at)
         return result;
-    const struct live_node *row = nodes_find_row(thread, NODE_INTERVAL, name, 0);
+    const struct live_node *row = find_row(thread, name, source);
     if (!row)
         return REGION_NO_ROOM;
+    void *told = visits_tell_start(thread, store_at(row->name), source);
     pthread_mutex_lock(&lock);
     struct interval *place = take_place();
     if (place) {
         *id = ++serial << PLACE_BITS | (uint64_t)(place - table);
-        *place = (struct interval){.id = *id, .start = process_time(), .name = row->name};
+        *place = (struct interval){
+            .id = *id, .start = process_time(), .name = row->name, .source = source, .told = told};
     }
     pthread_mutex_unlock(&lock);
-    if (!place)
-        recorder_warn("some intervals were not recorded: there is room for %d open ones. Is an "
-                      "interval begun and never ended?",
-                      MOST_OPEN);
-    return place ? REGION_OK : REGION_NO_ROOM;
+    if (place)
+        return REGION_OK;
+    visits_tell_stop(told);
+    recorder_warn("some intervals were not recorded: there is room for %d open ones. Is an "
+                  "interval begun and never ended?",
+                  MOST_OPEN);
+    return REGION_NO_ROOM;
+}
+
+enum region_result interval_begin(const char *name, uint64_t *id)
+{
+    return interval_begin_from(name, NOT_A_RANGE, id);
 }
 
 /* Takes the interval at a place out of the table, if it has this id. */
@@ -92,11 +111,12 @@ static bool take_out(uint64_t id, struct interval *interval)
 /* Each thread counts on a row of its own, so this needs no lock. */
 static enum region_result count(struct interval interval, uint64_t now)
 {
+    visits_tell_stop(interval.told);
     if (now == interval.start && (store_pauses() & 1))
         return REGION_OK;
     struct thread *thread = thread_get();
     struct live_node *row =
-        thread ? nodes_find_row(thread, NODE_INTERVAL, store_at(interval.name), 0) : NULL;
+        thread ? find_row(thread, store_at(interval.name), interval.source) : NULL;
     if (row)
         node_count_visit(row, ticks_between(interval.start, now));
     return row ? REGION_OK : REGION_NO_ROOM;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/event/region.h"
+#include "core/event/visits.h"
 
 /* Opens a region that the other threads record under as well. It ends as any region does. */
 enum region_result process_region_begin(const char *name);
@@ -18,6 +19,7 @@ void iterations_end_inside(const char *loop);
 /* An interval is a visit to a row, and any thread may end it. `*id` is 0 if nothing is recorded,
  * and ending that succeeds. */
 enum region_result interval_begin(const char *name, uint64_t *id);
+enum region_result interval_begin_from(const char *name, enum range_source source, uint64_t *id);
 enum region_result interval_end(uint64_t id);
 
 /* Adds to the metric of this name at the calling thread's innermost node, and at the counter's

@@ -13,6 +13,7 @@
 
 static _Atomic uint64_t node_count;
 static atomic_bool out_of_memory, has_regions;
+THREAD_LOCAL bool nodes_are_unasked;
 
 /* `model` has the type, kind, parent and site. */
 static struct live_node *new_node(struct thread *thread, struct live_node model, const char *name)
@@ -107,7 +108,7 @@ static struct live_node *add_counted(struct thread *thread, struct slot slot,
         return NULL;
     }
     runaway_watch(++node_count, thread_ref(thread, node));
-    if (!kind_is(model.kind, KIND_UNASKED))
+    if (!kind_is(model.kind, KIND_UNASKED) && !nodes_are_unasked)
         has_regions = true;
     thread_remember(thread, slot.parent, slot.key, thread_ref(thread, node));
     return node;

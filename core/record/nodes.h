@@ -57,5 +57,8 @@ struct live_node *nodes_find_like(struct thread *thread, const struct live_node 
 live_ref nodes_find_path(struct thread *thread, live_ref node, const char *name, live_ref site,
                          bool *is_new);
 
-/* Whether any thread has a node of a kind that is not KIND_UNASKED. */
+/* While this is set, the calling thread's new nodes count as KIND_UNASKED, whatever their kind. */
+extern THREAD_LOCAL bool nodes_are_unasked;
+
+/* Whether any thread has a node that is not KIND_UNASKED. */
 bool nodes_include_regions(void);

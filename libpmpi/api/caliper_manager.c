@@ -54,11 +54,11 @@ static void apply(const char *text, bool yields)
     }
 }
 
-/* When regions are forwarded, the variable is the real Caliper's. */
+/* When regions are forwarded to it, the variable is the real Caliper's. */
 static void apply_variable(void)
 {
     const char *text = getenv("CALI_CONFIG");
-    if (!text || !*text || *recorder_settings()->forward)
+    if (!text || !*text || strstr(recorder_settings()->forward, "caliper"))
         return;
     if (is_well_formed(text)) {
         apply(text, true);

@@ -11,6 +11,7 @@
 #include "libpmpi/job/step.h"
 #include "libpmpi/kokkos/attach.h"
 #include "libpmpi/python/attach.h"
+#include "libpmpi/ranges/attach.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -28,6 +29,7 @@ __attribute__((constructor)) static void on_load(void)
     step_watch_forks();
     install_locate();
     kokkos_attach(install_library);
+    ranges_attach();
     python_look_for();
     tools_join_earlier();
     weak_references_clear();

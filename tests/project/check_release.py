@@ -5,6 +5,7 @@ The clone has what is committed; the archive has what is in the checkout.
 """
 
 import os
+import re
 import shutil
 import tarfile
 
@@ -12,7 +13,8 @@ import pytest
 from harness import ROOT
 from project.installs import assert_runs_main_job, job_with_install
 
-OPTIONAL = ["PAPI", "LIBUNWIND", "FORTRAN", "HWLOC", "ZYDIS"]
+OPTIONAL = ["PAPI", "LIBUNWIND", "FORTRAN", "HWLOC", "ZYDIS", "RANGES", "ITT"]
+NOT_IN_DEBIAN = {"ITT"}
 
 
 class Release:
@@ -90,7 +92,8 @@ def test_the_archive_has_every_tracked_file_and_no_build(job, archive):
 
 
 def test_configuring_says_what_is_left_out(releases):
-    assert "Left out" not in releases["openmpi"].summary
+    left_out = re.findall(r"(\w+) \(not found\)", releases["openmpi"].summary)
+    assert set(left_out) <= NOT_IN_DEBIAN and " is OFF" not in releases["openmpi"].summary
     for part in OPTIONAL:
         assert f"(PMPIPROF_{part} is OFF)" in releases["mpich"].summary.partition("Left out")[2]
     assert "MPI (not found)" in releases["viewer"].summary.partition("Left out")[2]

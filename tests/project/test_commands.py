@@ -25,6 +25,7 @@ LEFT_OUT = {
     "spack ": "needs Spack",
     "srun ": "needs Slurm; recover/check_slurm.py runs it",
     "--forward caliper": "needs Caliper; api/test_caliper.py forwards to a stand-in",
+    "nsys profile": "needs the vendors' profilers; ranges/test_forward.py has stand-ins",
     "import hatchet": "needs Hatchet",
     "def relax(field): ...": "is a fragment; api/test_languages.py runs the whole example",
 }

@@ -20,7 +20,7 @@ MAY_USE = {
     "spool": {"core"},
     "io": {"core", "hdf5", "libdw", "c++", *PLUMBING},
     "instrument": {"core", "zydis", "c++"},
-    "libpmpi": {"core", "merge", "exchange", "spool", "mpi", "loaded"},
+    "libpmpi": {"core", "merge", "exchange", "spool", "mpi", "loaded", "itt"},
     "tools": {"core", "merge", "spool", "io", "hwloc", *PLUMBING},
 }
 # The folders of a part, lowest first. Each may use only itself and those before it. A file that is
@@ -40,6 +40,7 @@ LIBRARIES = {
     "glib": (r"(glib|gio).*", r"g_.*|glib_.*"),
     "sqlite": (r"sqlite3\.h", r"sqlite3_.*"),
     "zydis": (r"Zydis/.*", r"Zydis.*"),
+    "itt": (r"ittnotify\.h", r"__itt_.*"),
     "hwloc": (r"hwloc\.h", r"hwloc_.*"),
     "loaded": (r"papi\.h|libunwind\.h", r""),
 }

@@ -74,6 +74,14 @@ static enum status make_name_plain(char folder[PATH_MAX])
     return STATUS_OK;
 }
 
+/* The library does so too, but only after the constructors of the program's libraries have run. */
+static enum status offer_to_nvtx(const char *library)
+{
+    static const char variable[] = "NVTX_INJECTION64_PATH";
+    const char *tool = getenv(variable);
+    return !HAS_RANGES || (tool && *tool) ? STATUS_OK : set(variable, library);
+}
+
 enum status environment_preload(void)
 {
     char folder[PATH_MAX] = "";
@@ -81,7 +89,7 @@ enum status environment_preload(void)
         return STATUS_SYSTEM;
     char library[PATH_MAX + sizeof LIBRARY];
     snprintf(library, sizeof library, "%s/%s", folder, LIBRARY);
-    return prepend("LD_PRELOAD", library);
+    return offer_to_nvtx(library) ? STATUS_NO_MEMORY : prepend("LD_PRELOAD", library);
 }
 
 enum status environment_allow_asan(void)

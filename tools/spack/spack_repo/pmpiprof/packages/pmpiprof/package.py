@@ -17,6 +17,8 @@ class Pmpiprof(CMakePackage):  # type: ignore[misc]
     variant("fortran", default=True, when="+mpi", description="Support Fortran programs")
     variant("libunwind", default=True, when="+mpi", description="Record call stacks")
     variant("papi", default=True, when="+mpi", description="Read hardware counters")
+    variant("ranges", default=True, when="+mpi", description="Record NVTX and ROCTX ranges")
+    variant("itt", default=False, when="+mpi", description="Forward regions to VTune")
     variant("hwloc", default=True, description="Record the topology of the host")
 
     depends_on("c", type="build")
@@ -33,12 +35,13 @@ class Pmpiprof(CMakePackage):  # type: ignore[misc]
     depends_on("mpi", when="+mpi")
     depends_on("libunwind", when="+libunwind")
     depends_on("papi", when="+papi")
+    depends_on("ittapi@3.24:", when="+itt")
     depends_on("hwloc@2.1:", when="+hwloc")
 
     def cmake_args(self) -> list[str]:
         arguments = [
             self.define(f"PMPIPROF_{part.upper()}", self.spec.satisfies(f"+{part}"))
-            for part in ("mpi", "fortran", "libunwind", "papi", "hwloc")
+            for part in ("mpi", "fortran", "libunwind", "papi", "ranges", "itt", "hwloc")
         ]
         if self.spec.satisfies("+mpi"):
             arguments.append(self.define("MPI_C_COMPILER", self.spec["mpi"].mpicc))

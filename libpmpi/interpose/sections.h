@@ -1,0 +1,8 @@
+/* Reads the sections of an ELF file, which no loaded module shows. */
+#pragma once
+
+#include <link.h>
+#include <stdbool.h>
+
+/* The first section of this name, which has at most 31 letters. May change errno. */
+bool sections_find(int file, const char *name, ElfW(Shdr) * section);
