@@ -15,6 +15,7 @@ report_part(PMPIPROF_MPI MPI "${found}" "the library and the launcher; h5-report
 if(MPI_C_FOUND)
   find_loaded_library(PMPIPROF_PAPI PAPI papi.h papi "hardware counters")
   find_loaded_library(PMPIPROF_LIBUNWIND libunwind libunwind.h unwind "call paths and samples")
+  include(ChooseCupti)
   include(ChooseFortran)
   include(OtherTools)
 endif()

@@ -79,7 +79,7 @@ const struct setting settings_table[] = {
          "Record CUDA's calls, and the kernels, copies and fills on NVIDIA's GPUs. Needs CUPTI."},
     {FIELD(cupti_library), .kind = SETTING_PATH, .fallback = "",
      .unset = "the one that fits the program and the driver",
-     .help = "The CUPTI to record them with, unless the program has loaded one."},
+     .help = "The CUPTI to record them with, even if the program has loaded one for itself."},
     {FIELD(cpu), .deadline = UNTIL_THE_END, .kind = SETTING_SWITCH, .fallback = "off",
      .help = "Measure each path's CPU time: in all, in the program and in the kernel."},
     {FIELD(memory), .deadline = UNTIL_THE_END, .kind = SETTING_SWITCH, .fallback = "off",

@@ -23,11 +23,11 @@ const char *install_library(void)
     return library;
 }
 
-void install_locate(void)
+const char *install_locate(void)
 {
     const char *name = loaded_profiler().path;
-    if (*name != '/' || strncmp(name, "/proc/", strlen("/proc/")) == 0)
-        install_library();
+    bool may_not_last = *name != '/' || strncmp(name, "/proc/", strlen("/proc/")) == 0;
+    return may_not_last ? install_library() : name;
 }
 
 void install_program(const char *name, char path[PATH_MAX])

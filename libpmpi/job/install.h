@@ -4,8 +4,8 @@
 #include <limits.h>
 
 /* Call it when the library is loaded: its name may be relative, or go through a descriptor. Any
- * other name is resolved on first use. */
-void install_locate(void);
+ * other name is resolved on first use. Returns a name that will last. */
+const char *install_locate(void);
 
 const char *install_library(void);
 void install_program(const char *name, char path[PATH_MAX]);

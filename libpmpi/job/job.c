@@ -8,6 +8,7 @@
 #include "libpmpi/binding/tools.h"
 #include "libpmpi/binding/unseen.h"
 #include "libpmpi/calls/requests.h"
+#include "libpmpi/cuda/attach.h"
 #include "libpmpi/instrument/attach.h"
 #include "libpmpi/job/alone.h"
 #include "libpmpi/job/facts.h"
@@ -72,6 +73,7 @@ static void stop_recording(bool finished)
 {
     requests_warn_of_unseen(open_sessions == 0);
     unseen_calls_warn();
+    cuda_warn_if_unrecorded();
     run_end();
     instrument_at_stop();
     run_stop_recording(finished);

@@ -2,6 +2,7 @@
 #include "core/record/placement.h"
 #include "libpmpi/binding/tools.h"
 #include "libpmpi/binding/weak.h"
+#include "libpmpi/cuda/attach.h"
 #include "libpmpi/instrument/attach.h"
 #include "libpmpi/job/alone.h"
 #include "libpmpi/job/install.h"
@@ -27,9 +28,10 @@ __attribute__((constructor)) static void on_load(void)
     int saved_errno = errno;
     placement_note_start();
     step_watch_forks();
-    install_locate();
+    const char *library = install_locate();
     kokkos_attach(install_library);
     ranges_attach();
+    cuda_attach(library);
     python_look_for();
     tools_join_earlier();
     weak_references_clear();

@@ -4,6 +4,7 @@
 
 #include "libpmpi/interpose/imports.h"
 #include "libpmpi/interpose/lookup.h"
+#include "libpmpi/interpose/sections.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -52,34 +53,18 @@ static void search_ends(struct search *search, uint64_t start, uint64_t size)
     search->left_some_out = true;
 }
 
-static bool read_section(int file, const ElfW(Ehdr) * header, size_t index, ElfW(Shdr) * section)
-{
-    return index < header->e_shnum &&
-           read_at(file, header->e_shoff + index * sizeof *section, section, sizeof *section);
-}
-
 /* The segment also holds code for devices, unwind tables and more. False if the file does not tell
  * them apart. */
 static bool search_rodata(struct search *search)
 {
-    static const char wanted[] = ".rodata";
-    ElfW(Ehdr) header;
-    ElfW(Shdr) names, section;
-    if (!read_at(search->file, 0, &header, sizeof header) ||
-        !read_section(search->file, &header, header.e_shstrndx, &names))
+    ElfW(Shdr) section;
+    if (!sections_find(search->file, ".rodata", &section))
         return false;
-    for (size_t i = 0; read_section(search->file, &header, i, &section); i++) {
-        char name[sizeof wanted];
-        uint64_t place = section.sh_offset - search->segment->p_offset;
-        if (place < search->segment->p_filesz &&
-            section.sh_size <= search->segment->p_filesz - place &&
-            read_at(search->file, names.sh_offset + section.sh_name, name, sizeof name) &&
-            memcmp(name, wanted, sizeof wanted) == 0) {
-            search_ends(search, section.sh_offset, section.sh_size);
-            return true;
-        }
-    }
-    return false;
+    uint64_t place = section.sh_offset - search->segment->p_offset;
+    if (place >= search->segment->p_filesz || section.sh_size > search->segment->p_filesz - place)
+        return false;
+    search_ends(search, section.sh_offset, section.sh_size);
+    return true;
 }
 
 /* /proc/self/exe is another file if the program was started through the dynamic linker. */

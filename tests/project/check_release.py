@@ -13,8 +13,8 @@ import pytest
 from harness import ROOT
 from project.installs import assert_runs_main_job, job_with_install
 
-OPTIONAL = ["PAPI", "LIBUNWIND", "FORTRAN", "HWLOC", "ZYDIS", "RANGES", "ITT"]
-NOT_IN_DEBIAN = {"ITT"}
+OPTIONAL = ["PAPI", "LIBUNWIND", "FORTRAN", "HWLOC", "ZYDIS", "RANGES", "ITT", "CUPTI"]
+NOT_IN_DEBIAN = {"ITT", "CUPTI"}
 
 
 class Release:

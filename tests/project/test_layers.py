@@ -42,7 +42,7 @@ LIBRARIES = {
     "zydis": (r"Zydis/.*", r"Zydis.*"),
     "itt": (r"ittnotify\.h", r"__itt_.*"),
     "hwloc": (r"hwloc\.h", r"hwloc_.*"),
-    "loaded": (r"papi\.h|libunwind\.h", r""),
+    "loaded": (r"papi\.h|cupti\w*\.h|libunwind\.h", r""),
 }
 FROM_LINKER = r"_GLOBAL_OFFSET_TABLE_|__dso_handle|__ehdr_start|_DYNAMIC|__(start|stop)_\w+|_?etext"
 

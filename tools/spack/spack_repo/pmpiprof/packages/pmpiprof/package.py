@@ -19,6 +19,7 @@ class Pmpiprof(CMakePackage):  # type: ignore[misc]
     variant("papi", default=True, when="+mpi", description="Read hardware counters")
     variant("ranges", default=True, when="+mpi", description="Record NVTX and ROCTX ranges")
     variant("itt", default=False, when="+mpi", description="Forward regions to VTune")
+    variant("cupti", default=False, when="+mpi", description="Record CUDA on NVIDIA's GPUs")
     variant("hwloc", default=True, description="Record the topology of the host")
 
     depends_on("c", type="build")
@@ -36,12 +37,13 @@ class Pmpiprof(CMakePackage):  # type: ignore[misc]
     depends_on("libunwind", when="+libunwind")
     depends_on("papi", when="+papi")
     depends_on("ittapi@3.24:", when="+itt")
+    depends_on("cuda@12:13", when="+cupti")
     depends_on("hwloc@2.1:", when="+hwloc")
 
     def cmake_args(self) -> list[str]:
         arguments = [
             self.define(f"PMPIPROF_{part.upper()}", self.spec.satisfies(f"+{part}"))
-            for part in ("mpi", "fortran", "libunwind", "papi", "ranges", "itt", "hwloc")
+            for part in ("mpi", "fortran", "libunwind", "papi", "cupti", "ranges", "itt", "hwloc")
         ]
         if self.spec.satisfies("+mpi"):
             arguments.append(self.define("MPI_C_COMPILER", self.spec["mpi"].mpicc))
