@@ -27,7 +27,7 @@ target_link_libraries(query PUBLIC viewer PRIVATE PkgConfig::Sqlite)
 add_subdirectory(html)
 
 add_executable(h5-report viewer/main.c viewer/views/export.c)
-target_link_libraries(h5-report PRIVATE compare html query recover viewer)
+target_link_libraries(h5-report PRIVATE compare html query recover viewer $<TARGET_NAME_IF_EXISTS:otf2_export>)
 
 set(completion "${PROJECT_BINARY_DIR}/share/bash-completion/completions/h5-report")
 configure_file(viewer/completion.bash "${completion}" COPYONLY)

@@ -146,6 +146,18 @@ enum status pairing_match(struct pairing *pairing)
     return STATUS_OK;
 }
 
+static int compare_lane(const void *rank, const void *lane)
+{
+    return COMPARE(*(const int32_t *)rank, ((const struct lane *)lane)->rank);
+}
+
+uint32_t pairing_lane(const struct pairing *pairing, int32_t rank)
+{
+    const struct lane *lane =
+        bsearch(&rank, pairing->lanes, pairing->lane_count, sizeof *lane, compare_lane);
+    return lane ? (uint32_t)(lane - pairing->lanes) : NONE;
+}
+
 void pairing_clear(struct pairing *pairing)
 {
     free(pairing->lanes);

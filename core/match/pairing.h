@@ -44,5 +44,8 @@ enum status pairing_add(struct pairing *pairing, const struct rank *rank);
  * clocks can explain, is passed over. Clocks that were not aligned explain any order. */
 enum status pairing_match(struct pairing *pairing);
 
+/* The lane of a rank, or NONE. Ranks must have been added in ascending order. */
+uint32_t pairing_lane(const struct pairing *pairing, int32_t rank);
+
 /* Frees the arrays, and zeroes `pairing`. */
 void pairing_clear(struct pairing *pairing);

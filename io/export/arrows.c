@@ -147,6 +147,24 @@ uint64_t arrows_correct(const struct arrows *arrows, size_t lane, uint64_t time)
     return time + (low ? *shift_at(arrows, ends[low - 1]) : arrows->lane_shifts[lane]);
 }
 
+uint64_t arrows_origin(const struct arrows *arrows)
+{
+    uint64_t origin = UINT64_MAX;
+    for (size_t i = 0; i < arrows->pairing.lane_count; i++)
+        origin = MIN(origin, arrows->pairing.lanes[i].start + arrows->lane_shifts[i]);
+    return origin;
+}
+
+uint64_t arrows_largest_shift(const struct arrows *arrows)
+{
+    uint64_t largest = 0;
+    for (size_t i = 0; i < arrows->pairing.lane_count; i++) {
+        uint64_t shift = arrows_correct(arrows, i, INT64_MAX) - INT64_MAX;
+        largest = MAX(largest, shift);
+    }
+    return largest;
+}
+
 void arrows_clear(struct arrows *arrows)
 {
     pairing_clear(&arrows->pairing);

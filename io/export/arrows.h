@@ -3,6 +3,9 @@
 
 #include "core/match/pairing.h"
 
+/* Nanoseconds by which times may move before the user is told. */
+enum { NOTABLE_SHIFT = 100000 };
+
 /* Starts zeroed. */
 struct arrows {
     struct pairing pairing;
@@ -19,3 +22,7 @@ void arrows_clear(struct arrows *arrows);
 /* The corrected time of an end, and any other time of a lane, corrected. Times keep their order. */
 uint64_t arrows_time(const struct arrows *arrows, const struct message_end *end);
 uint64_t arrows_correct(const struct arrows *arrows, size_t lane, uint64_t time);
+
+/* The corrected start of the first event, and the most by which any time is corrected. */
+uint64_t arrows_origin(const struct arrows *arrows);
+uint64_t arrows_largest_shift(const struct arrows *arrows);

@@ -18,4 +18,5 @@ struct export_request {
     bool force;         /* compare profiles that would be refused */
     bool recorded;      /* give the nodes as they were recorded, not the call tree */
     FILE *out;          /* the caller checks it for write errors */
+    const char *folder; /* in its place, for a format of several files */
 };

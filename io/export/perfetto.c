@@ -7,10 +7,10 @@
  * arrows are flow events, which leaves the keys flow_in and flow_out to messages. */
 #include "io/export/perfetto.h"
 
-#include "core/settings.h"
 #include "io/export/arrows.h"
 #include "io/export/json_writer.h"
 #include "io/export/path_order.h"
+#include "io/export/timelines.h"
 #include "io/text/labels.h"
 #include "io/text/progress.h"
 #include "io/text/units.h"
@@ -37,35 +37,18 @@ struct trace {
     uint64_t waits, stretches, events, drawn, dropped, unmatched, largest_shift;
 };
 
-static bool is_chosen(const struct export_request *request, int32_t rank)
+static enum status gather_rank(const struct rank *rank, uint32_t index, void *context)
 {
-    return (request->rank == ALL_RANKS || request->rank == rank) &&
-           (!request->ranks || settings_chooses_rank(request->ranks, rank));
+    struct trace *trace = context;
+    path_order_add(&trace->path, trace->lanes->len, &rank->timeline);
+    g_array_append_vals(trace->lanes, &(struct lane_of_rank){.index = index}, 1);
+    return pairing_add(&trace->arrows.pairing, rank);
 }
 
 static enum status gather(struct trace *trace)
 {
-    const struct export_request *request = trace->request;
-    struct rank rank = {0};
-    enum status status = STATUS_OK;
-    for (uint32_t i = 0; !status && i < trace->profile->rank_count; i++) {
-        progress_show("Matching messages", i, trace->profile->rank_count);
-        status = profile_file_read_rank(request->files[0], i, 0, &rank);
-        if (!status && is_chosen(request, rank.id))
-            status = profile_file_read_rank(request->files[0], i, RANK_TIMELINE, &rank);
-        if (!status && rank.timeline.traced) {
-            status = pairing_add(&trace->arrows.pairing, &rank);
-            path_order_add(&trace->path, trace->lanes->len, &rank.timeline);
-            g_array_append_vals(trace->lanes, &(struct lane_of_rank){.index = i}, 1);
-        }
-    }
-    progress_end();
-    rank_clear(&rank);
-    if (status || trace->lanes->len)
-        return status ? status : pairing_match(&trace->arrows.pairing);
-    bool chose = request->ranks || request->rank != ALL_RANKS;
-    return status_fail(STATUS_BAD_INPUT, "%s has no timeline%s. To record one: pmpiprof --trace",
-                       request->names[0], chose ? " of the chosen ranks" : "");
+    enum status status = timelines_each(trace->request, "Matching messages", gather_rank, trace);
+    return status ? status : pairing_match(&trace->arrows.pairing);
 }
 
 static void open_entry(struct trace *trace, const char *phase, const char *name)
@@ -238,16 +221,9 @@ static void put_waiting(struct trace *trace, size_t lane, const struct timeline 
     trace->waits++;
 }
 
-static int compare_lane(const void *rank, const void *lane)
-{
-    return COMPARE(*(const int32_t *)rank, ((const struct lane *)lane)->rank);
-}
-
 static bool has_lane(const struct trace *trace, int32_t rank)
 {
-    const struct pairing *pairing = &trace->arrows.pairing;
-    return bsearch(&rank, pairing->lanes, pairing->lane_count, sizeof(struct lane), compare_lane) !=
-           NULL;
+    return pairing_lane(&trace->arrows.pairing, rank) != NONE;
 }
 
 static void put_message(struct trace *trace, const struct transfer *transfer,
@@ -395,7 +371,6 @@ static void put_totals(struct trace *trace)
 
 static void say_what_is_amiss(const struct trace *trace)
 {
-    enum { NOTABLE_SHIFT = 100000 };
     if (trace->dropped)
         fprintf(stderr, "h5-report: the timeline lacks %s that did not fit in trace_memory\n",
                 units_counted(trace->dropped, "event").text);
@@ -410,13 +385,8 @@ static void say_what_is_amiss(const struct trace *trace)
 static void settle_times(struct trace *trace)
 {
     arrows_point_forward(&trace->arrows);
-    trace->origin = UINT64_MAX;
-    for (size_t i = 0; i < trace->lanes->len; i++) {
-        uint64_t start = trace->arrows.pairing.lanes[i].start + trace->arrows.lane_shifts[i];
-        uint64_t shift = arrows_correct(&trace->arrows, i, INT64_MAX) - INT64_MAX;
-        trace->origin = MIN(trace->origin, start);
-        trace->largest_shift = MAX(trace->largest_shift, shift);
-    }
+    trace->origin = arrows_origin(&trace->arrows);
+    trace->largest_shift = arrows_largest_shift(&trace->arrows);
 }
 
 static enum status put_trace(struct trace *trace)

@@ -13,7 +13,7 @@ import pytest
 from harness import ROOT
 from project.installs import assert_runs_main_job, job_with_install
 
-OPTIONAL = ["PAPI", "LIBUNWIND", "FORTRAN", "HWLOC", "ZYDIS", "RANGES", "ITT", "CUPTI"]
+OPTIONAL = ["PAPI", "LIBUNWIND", "FORTRAN", "HWLOC", "OTF2", "ZYDIS", "RANGES", "ITT", "CUPTI"]
 NOT_IN_DEBIAN = {"ITT", "CUPTI"}
 
 

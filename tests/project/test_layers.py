@@ -18,7 +18,7 @@ MAY_USE = {
     "merge": {"core"},
     "exchange": {"core", "merge", "mpi"},
     "spool": {"core"},
-    "io": {"core", "hdf5", "libdw", "c++", *PLUMBING},
+    "io": {"core", "hdf5", "libdw", "otf2", "c++", *PLUMBING},
     "instrument": {"core", "zydis", "c++"},
     "libpmpi": {"core", "merge", "exchange", "spool", "mpi", "loaded", "itt"},
     "tools": {"core", "merge", "spool", "io", "hwloc", *PLUMBING},
@@ -27,7 +27,7 @@ MAY_USE = {
 # named here has a place apart from its folder's.
 ORDER = {
     "core": ". profile match waits live python read record meter sample paths event marks run",
-    "io": ". spool text hdf5 rank_view tree export",
+    "io": ". spool text hdf5 rank_view tree export otf2",
     "tools": """launcher analysis viewer viewer/views viewer/reports recover compare query html
         viewer/views/export viewer/main manual""",
 }
@@ -41,6 +41,7 @@ LIBRARIES = {
     "sqlite": (r"sqlite3\.h", r"sqlite3_.*"),
     "zydis": (r"Zydis/.*", r"Zydis.*"),
     "itt": (r"ittnotify\.h", r"__itt_.*"),
+    "otf2": (r"otf2/.*", r"OTF2_.*"),
     "hwloc": (r"hwloc\.h", r"hwloc_.*"),
     "loaded": (r"papi\.h|cupti\w*\.h|libunwind\.h", r""),
 }

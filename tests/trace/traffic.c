@@ -124,11 +124,11 @@ static void cross_communicators(void)
     MPI_Waitall(COMMUNICATORS, requests, MPI_STATUSES_IGNORE);
 }
 
-static void forms(void)
+static void forms(int crosses)
 {
     void (*const parts[])(void) = {complete_backwards, persist, probe_first, cross_communicators};
     ring(STEPS);
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+    for (size_t i = 0; i < sizeof parts / sizeof *parts - !crosses; i++) {
         MPI_Barrier(MPI_COMM_WORLD);
         parts[i]();
     }
@@ -218,7 +218,9 @@ int main(int argc, char **argv)
     if (threaded)
         threads();
     else if (strcmp(argv[1], "forms") == 0)
-        forms();
+        forms(1);
+    else if (strcmp(argv[1], "requests") == 0)
+        forms(0);
     else if (strcmp(argv[1], "pause") == 0)
         pause_one();
     else if (strcmp(argv[1], "die") == 0)

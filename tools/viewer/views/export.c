@@ -5,12 +5,24 @@
 #include "io/export/hatchet.h"
 #include "io/export/json.h"
 #include "io/export/perfetto.h"
+#include "io/otf2/trace.h"
 #include "tools/html/html.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/views.h"
 
 /* What a format takes besides one profile. */
 enum { TAKES_RANK = 1, TAKES_METRIC = 2, TAKES_SEVERAL = 4, TAKES_PART = 8, TAKES_RECORDED = 16 };
+enum { TAKES_RANKS = 1 << 8, TAKES_FOLDER = 1 << 9 };
+
+#ifndef PMPIPROF_OTF2
+enum status export_otf2(const struct export_request *request)
+{
+    (void)request;
+    return status_fail(STATUS_BAD_INPUT,
+                       "this h5-report was built without libotf2. Configure it with "
+                       "-DPMPIPROF_OTF2=ON, or try --format perfetto");
+}
+#endif
 
 static const struct format {
     const char *name;
@@ -25,8 +37,10 @@ static const struct format {
     {"folded", export_folded, TAKES_RANK | TAKES_METRIC | TAKES_RECORDED,
      "Stacks for flame graph tools and speedscope"},
     {"hatchet", export_hatchet, TAKES_RANK, "For from_caliper() of Hatchet and Thicket"},
-    {"perfetto", export_perfetto, TAKES_RANK | TAKES_PART,
+    {"perfetto", export_perfetto, TAKES_RANK | TAKES_RANKS | TAKES_PART,
      "The timeline of a run with --trace, for Perfetto"},
+    {"otf2", export_otf2, TAKES_RANK | TAKES_RANKS | TAKES_FOLDER,
+     "The timeline as an OTF2 trace: -o FOLDER gives FOLDER/traces.otf2"},
 };
 
 struct job {
@@ -65,8 +79,10 @@ static enum status check_request(const struct job *job)
         refused = "--recorded, since it has the nodes as recorded anyway";
     if (job->request.force && !(job->format->takes & TAKES_SEVERAL))
         refused = "--force";
-    if ((job->ranks || job->from || job->to) && !(job->format->takes & TAKES_PART))
-        refused = job->ranks ? "--ranks" : "--from or --to";
+    if ((job->from || job->to) && !(job->format->takes & TAKES_PART))
+        refused = "--from or --to";
+    if (job->ranks && !(job->format->takes & TAKES_RANKS))
+        refused = "--ranks";
     if (job->request.count > 1 && !(job->format->takes & TAKES_SEVERAL))
         refused = "several profiles. To write to a file, name it with --output";
     if (refused)
@@ -112,6 +128,16 @@ static enum status write_format(FILE *out, void *context)
     return job->format->write(&job->request);
 }
 
+static enum status write_folder(struct job *job, const char *folder)
+{
+    if (!folder || !*folder || strcmp(folder, "-") == 0)
+        return status_fail(STATUS_BAD_INPUT,
+                           "the format %s has several files. Name a folder with --output",
+                           job->format->name);
+    job->request.folder = folder;
+    return job->format->write(&job->request);
+}
+
 static enum status open_and_write(struct job *job, const char *output)
 {
     struct export_request *request = &job->request;
@@ -123,7 +149,8 @@ static enum status open_and_write(struct job *job, const char *output)
             status = command_open(request->names[i], &request->files[i]);
     }
     if (!status)
-        status = command_write(output, write_format, job);
+        status = job->format->takes & TAKES_FOLDER ? write_folder(job, output)
+                                                   : command_write(output, write_format, job);
     for (size_t i = 0; i < request->count && request->files[i]; i++)
         profile_file_close(request->files[i]);
     g_free(request->files);

@@ -21,6 +21,7 @@ class Pmpiprof(CMakePackage):  # type: ignore[misc]
     variant("itt", default=False, when="+mpi", description="Forward regions to VTune")
     variant("cupti", default=False, when="+mpi", description="Record CUDA on NVIDIA's GPUs")
     variant("hwloc", default=True, description="Record the topology of the host")
+    variant("otf2", default=True, description="Export timelines to OTF2")
 
     depends_on("c", type="build")
     depends_on("cxx", type="build")
@@ -39,11 +40,12 @@ class Pmpiprof(CMakePackage):  # type: ignore[misc]
     depends_on("ittapi@3.24:", when="+itt")
     depends_on("cuda@12:13", when="+cupti")
     depends_on("hwloc@2.1:", when="+hwloc")
+    depends_on("otf2@3:", when="+otf2")
 
     def cmake_args(self) -> list[str]:
         arguments = [
             self.define(f"PMPIPROF_{part.upper()}", self.spec.satisfies(f"+{part}"))
-            for part in ("mpi", "fortran", "libunwind", "papi", "cupti", "ranges", "itt", "hwloc")
+            for part in "mpi fortran libunwind papi cupti ranges itt hwloc otf2".split()
         ]
         if self.spec.satisfies("+mpi"):
             arguments.append(self.define("MPI_C_COMPILER", self.spec["mpi"].mpicc))
