@@ -25,3 +25,4 @@ configure_file(cmake/pmpiprofConfig.cmake.in "${lib}/cmake/pmpiprof/pmpiprofConf
 write_basic_package_version_file("${lib}/cmake/pmpiprof/pmpiprofConfigVersion.cmake"
                                  COMPATIBILITY SameMajorVersion)
 install(DIRECTORY "${lib}/pkgconfig" "${lib}/cmake" TYPE LIB)
+include(CaliperPrefix)

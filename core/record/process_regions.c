@@ -94,3 +94,8 @@ bool process_regions_follow(struct thread *thread)
     thread->followed = path;
     return true;
 }
+
+live_ref process_regions_innermost(void)
+{
+    return innermost;
+}

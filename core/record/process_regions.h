@@ -13,3 +13,6 @@ bool process_regions_follow(struct thread *thread);
 
 /* When a region ends on a thread that has process regions open. */
 void process_regions_leave(struct thread *thread, struct live_node *node);
+
+/* 0 if none is open. It takes no lock. */
+live_ref process_regions_innermost(void);

@@ -3,6 +3,8 @@
 #include "core/array.h"
 #include "core/hash.h"
 #include "core/index.h"
+#include "core/live/store.h"
+#include "core/record/process_regions.h"
 #include "core/record/recorder.h"
 #include "libpmpi/api/formatted.h"
 #include "libpmpi/include/pmpiprof.h"
@@ -166,7 +168,7 @@ static char *name_value(cali_id_t id, cali_attr_type type, const char *text, dou
     bool nested = attribute->properties & CALI_ATTR_NESTED;
     if (type == CALI_TYPE_BOOL)
         return strdup(attribute->name);
-    if (type == CALI_TYPE_STRING && nested)
+    if (nested && (type == CALI_TYPE_STRING || *text))
         return strndup(text, NAME_LIMIT + 1);
     if (type == CALI_TYPE_STRING)
         return formatted("%s=%s", attribute->name, text);
@@ -205,6 +207,10 @@ static void set_global(const char *key, cali_attr_type type, const char *text, d
 {
     if (type == CALI_TYPE_STRING)
         pmpiprof_metadata_set_string(key, text);
+    else if (text && (*text == '-' || number < 0x1p63))
+        pmpiprof_metadata_set_int(key, strtoll(text, NULL, 10));
+    else if (text)
+        pmpiprof_metadata_set_uint(key, strtoull(text, NULL, 10));
     else if (type == CALI_TYPE_DOUBLE || number <= -0x1p63 || number >= 0x1p63)
         pmpiprof_metadata_set_double(key, number);
     else
@@ -268,4 +274,20 @@ EXPORT void pmpiprof_caliper_end(cali_id_t id, const char *text)
         pmpiprof_iteration_end(loop_of(attribute));
     else if (attribute && !(attribute->properties & CALI_ATTR_GLOBAL))
         pop(id, text);
+}
+
+EXPORT const char *pmpiprof_caliper_region(void)
+{
+    const struct thread *thread = this_thread;
+    live_ref ref = 0;
+    if (thread != &thread_stand_in) {
+        if (thread->live.hidden_count)
+            return NULL;
+        const struct live_node *node = thread_at(thread, thread->live.current);
+        while (node->record.type != LIVE_ANCHOR && node->kind != NODE_REGION)
+            node = thread_at(thread, node->parent);
+        ref = node->record.type == LIVE_ANCHOR ? 0 : thread_ref(thread, node);
+    }
+    ref = ref ? ref : process_regions_innermost();
+    return ref ? store_at(((const struct live_node *)store_at(ref))->name) : NULL;
 }

@@ -55,6 +55,26 @@ static const struct {
     {"papi.counters", "papi"}, {"sample.frequency", "sample_rate"}, {"sampling", "sample"},
 };
 
+/* Caliper 2.15's other names. A program may ask for the channel of such a config, and must not be
+ * handed such an option as one of its own. */
+static const char *const other_configs[] = {
+    "cuda-activity-profile", "cuda-activity-report", "nvprof", "nvtx", "openmp-report",
+    "rocm-activity-profile", "rocm-activity-report", "roctx"};
+static const char other_options[] =
+    "adiak.import_categories,alloc.stats,callpath,cuda.activities,cuda.gputime,cuda.memcpy,"
+    "exclude_regions,include_branches,include_regions,io.bytes,io.bytes.read,io.bytes.written,"
+    "io.read.bandwidth,io.write.bandwidth,iteration_interval,level,load,main_thread_only,"
+    "max_column_width,mem.bandwidth,mem.read.bandwidth,mem.write.bandwidth,memcpy,mpi.exclude,"
+    "mpi.include,node.order,openmp.efficiency,openmp.threads,openmp.times,order_as_visited,"
+    "order_by_time,outdir,output.append,output.format,papi.topdown.all,papi.topdown.toplevel,"
+    "perf.topdown.all,perf.topdown.toplevel,print.metadata,profile.cuda,profile.hip,"
+    "rocm.activities,rocm.activity.stats,rocm.alloc.stats,rocm.counters,rocm.gputime,"
+    "show_kernels,show_regions,show_thread_type,show_threads,source.function,source.location,"
+    "source.module,target_loops,time_interval,timeseries.iteration_interval,timeseries.maxrows,"
+    "timeseries.metrics,timeseries.target_loops,timeseries.time_interval,topdown.all,"
+    "topdown.toplevel,trace.cuda,trace.io,trace.openmp,umpire.allocators,umpire.filter,"
+    "umpire.totals,";
+
 struct translation {
     struct settings *settings;
     bool for_real;
@@ -63,6 +83,14 @@ struct translation {
 static bool spells(struct phrase word, const char *keyword)
 {
     return spelling_matches(word.start, word.length, keyword);
+}
+
+static bool is_always_on(struct phrase name)
+{
+    for (size_t i = 0; i < COUNT_OF(always_on); i++)
+        if (spells(name, always_on[i]))
+            return true;
+    return false;
 }
 
 EXPORT const char *pmpiprof_caliper_config(size_t index, int description)
@@ -123,9 +151,8 @@ static enum status translate_option(const struct translation *translation,
         return ignore(translation, item.name);
     if (spells(item.name, "profile.mpi") && spells(item.value, "false"))
         return ignore(translation, phrase_of("profile.mpi=false"));
-    for (size_t i = 0; i < COUNT_OF(always_on); i++)
-        if (spells(item.name, always_on[i]))
-            return STATUS_OK;
+    if (is_always_on(item.name))
+        return STATUS_OK;
     for (size_t i = 0; i < COUNT_OF(options); i++)
         if (spells(item.name, options[i].name))
             return set(translation->settings, options[i].setting, item);
@@ -175,6 +202,25 @@ enum status caliper_translate(const char *text, struct settings *settings, bool 
     const struct translation translation = {settings, for_real};
     enum status status = translate_pass(&translation, phrase_of(text), false);
     return status ? status : translate_pass(&translation, phrase_of(text), true);
+}
+
+const char *caliper_config_named(struct phrase name)
+{
+    for (size_t i = 0; i < COUNT_OF(other_configs); i++)
+        if (spells(name, other_configs[i]))
+            return other_configs[i];
+    const struct config *config = find_config(name);
+    return config ? config->name : NULL;
+}
+
+bool caliper_knows(struct phrase name)
+{
+    char shown[PHRASE_SHOWN_SIZE];
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (spells(name, options[i].name))
+            return true;
+    return is_always_on(name) || spells(name, "metadata") || caliper_config_named(name) ||
+           caliper_has_config(other_options, phrase_show(name, shown));
 }
 
 bool caliper_has_config(const char *text, const char *config)

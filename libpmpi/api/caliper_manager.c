@@ -1,4 +1,5 @@
 /* Caliper's ConfigManager, and its variable CALI_CONFIG. */
+#include "core/array.h"
 #include "core/own_stack.h"
 #include "core/record/recorder.h"
 #include "libpmpi/api/caliper_configs.h"
@@ -14,10 +15,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+struct channel {
+    const char *name;
+    bool active;
+};
+
 /* Each text is a well-formed list, or null. */
 struct pmpiprof_caliper_manager {
     char *defaults; /* options, and configs with the options that are for them alone */
     char *configs;
+    struct channel *channels; /* one for each config among those */
+    size_t channel_count, channel_room;
     char error[256];
     bool started;
 };
@@ -91,6 +99,7 @@ EXPORT void pmpiprof_caliper_manager_delete(pmpiprof_caliper_manager *manager)
         started_count -= manager->started;
         free(manager->defaults);
         free(manager->configs);
+        free(manager->channels);
     }
     free(manager);
 }
@@ -107,21 +116,25 @@ static bool append(char **list, struct phrase item)
 
 struct addition {
     pmpiprof_caliper_manager *manager;
-    char **list;
+    char **list; /* null: only check the text */
     const char *text;
+    bool is_sound;
 };
 
 static void add_checked(void *context)
 {
-    const struct addition *addition = context;
-    struct phrase items = phrase_trim(phrase_of(addition->text));
-    if (items.length && !(is_well_formed(addition->text) && append(addition->list, items)))
+    struct addition *addition = context;
+    addition->is_sound = is_well_formed(addition->text) &&
+                         (!addition->list || append(addition->list, phrase_of(addition->text)));
+    if (!addition->is_sound)
         snprintf(addition->manager->error, sizeof addition->manager->error, "%s", status_message());
 }
 
-static void add_to(pmpiprof_caliper_manager *manager, char **list, const char *text)
+static bool add_to(pmpiprof_caliper_manager *manager, char **list, const char *text)
 {
-    own_stack_run(add_checked, &(struct addition){manager, list, text});
+    struct addition addition = {manager, list, text, false};
+    own_stack_run(add_checked, &addition);
+    return addition.is_sound;
 }
 
 EXPORT void pmpiprof_caliper_manager_default(pmpiprof_caliper_manager *manager, const char *config,
@@ -136,10 +149,45 @@ EXPORT void pmpiprof_caliper_manager_default(pmpiprof_caliper_manager *manager, 
     free(item);
 }
 
+/* Takes the next item off a well-formed list. `whole` is all of its text, for append(). */
+static bool take_item(struct phrase *list, struct caliper_item *item, struct phrase *whole)
+{
+    const char *start = list->start;
+    if (caliper_next_item(list, item) || !item->name.length)
+        return false;
+    *whole = (struct phrase){start, (size_t)(list->start - start)};
+    return true;
+}
+
+static void add_channel(pmpiprof_caliper_manager *manager, const char *name)
+{
+    struct channel *channels = array_reserve(manager->channels, &manager->channel_room,
+                                             manager->channel_count + 1, sizeof *channels);
+    if (!channels)
+        return;
+    manager->channels = channels;
+    channels[manager->channel_count++] = (struct channel){name, false};
+}
+
+EXPORT void pmpiprof_caliper_manager_add_some(pmpiprof_caliper_manager *manager, const char *config,
+                                              pmpiprof_caliper_taker *take, void *context)
+{
+    if (!manager || !config || !add_to(manager, NULL, config))
+        return;
+    struct phrase list = phrase_of(config), whole;
+    struct caliper_item item;
+    while (take_item(&list, &item, &whole)) {
+        const char *name = caliper_config_named(item.name);
+        if (take && !caliper_knows(item.name))
+            take(context, item.name.start, item.name.length, item.value.start, item.value.length);
+        else if (append(&manager->configs, whole) && name)
+            add_channel(manager, name);
+    }
+}
+
 EXPORT void pmpiprof_caliper_manager_add(pmpiprof_caliper_manager *manager, const char *config)
 {
-    if (manager && config)
-        add_to(manager, &manager->configs, config);
+    pmpiprof_caliper_manager_add_some(manager, config, NULL, NULL);
 }
 
 EXPORT const char *pmpiprof_caliper_manager_error(const pmpiprof_caliper_manager *manager)
@@ -147,32 +195,44 @@ EXPORT const char *pmpiprof_caliper_manager_error(const pmpiprof_caliper_manager
     return manager ? manager->error : "out of memory";
 }
 
-/* Whether a default applies: one for a config does only if that config was added. */
-static bool applies(const pmpiprof_caliper_manager *manager, struct caliper_item item)
+/* The options that stand outside any config, and the configs of the active channels. */
+static char *active_configs(const pmpiprof_caliper_manager *manager)
+{
+    char *text = NULL;
+    struct phrase list = phrase_of(manager->configs), whole;
+    struct caliper_item item;
+    for (size_t index = 0; take_item(&list, &item, &whole);)
+        if (!caliper_config_named(item.name) ||
+            pmpiprof_caliper_channel_is_active(manager, index++))
+            append(&text, whole);
+    return text;
+}
+
+/* Whether a default applies: one for a config does only if that config is among `configs`. */
+static bool applies(const char *configs, struct caliper_item item)
 {
     char name[PHRASE_SHOWN_SIZE];
     bool is_for_config = item.name.start[item.name.length] == '(';
-    return !is_for_config || caliper_has_config(manager->configs, phrase_show(item.name, name));
+    return !is_for_config || caliper_has_config(configs, phrase_show(item.name, name));
 }
 
 static void apply_manager(void *context)
 {
     const pmpiprof_caliper_manager *manager = context;
-    char *text = NULL;
-    struct phrase list = phrase_of(manager->defaults ? manager->defaults : "");
+    char *configs = active_configs(manager), *text = NULL;
+    struct phrase list = phrase_of(manager->defaults ? manager->defaults : ""), whole;
     struct caliper_item item;
-    while (!caliper_next_item(&list, &item) && item.name.length)
-        if (applies(manager, item))
-            append(&text, (struct phrase){item.name.start, (size_t)(list.start - item.name.start)});
-    if (append(&text, phrase_of(manager->configs)))
+    while (configs && take_item(&list, &item, &whole))
+        if (applies(configs, item))
+            append(&text, whole);
+    if (configs && append(&text, phrase_of(configs)))
         apply(text, false);
+    free(configs);
     free(text);
 }
 
-EXPORT void pmpiprof_caliper_manager_start(pmpiprof_caliper_manager *manager)
+static void start(pmpiprof_caliper_manager *manager)
 {
-    if (!manager || !manager->configs)
-        return;
     own_stack_run_open(apply_manager, manager);
     started_count += !manager->started;
     manager->started = true;
@@ -180,11 +240,56 @@ EXPORT void pmpiprof_caliper_manager_start(pmpiprof_caliper_manager *manager)
         pmpiprof_resume();
 }
 
+static void set_channels(pmpiprof_caliper_manager *manager, bool active)
+{
+    for (size_t i = 0; i < manager->channel_count; i++)
+        manager->channels[i].active = active;
+}
+
+EXPORT void pmpiprof_caliper_manager_start(pmpiprof_caliper_manager *manager)
+{
+    if (!manager || !manager->configs)
+        return;
+    set_channels(manager, true);
+    start(manager);
+}
+
 EXPORT void pmpiprof_caliper_manager_stop(pmpiprof_caliper_manager *manager)
 {
     if (!manager || !manager->started)
         return;
+    set_channels(manager, false);
     manager->started = false;
     if (--started_count == 0 && !atomic_exchange(&has_paused, true))
         pmpiprof_pause();
+}
+
+EXPORT const char *pmpiprof_caliper_channel_name(const pmpiprof_caliper_manager *manager,
+                                                 size_t index)
+{
+    return manager && index < manager->channel_count ? manager->channels[index].name : NULL;
+}
+
+EXPORT int pmpiprof_caliper_channel_is_active(const pmpiprof_caliper_manager *manager, size_t index)
+{
+    return pmpiprof_caliper_channel_name(manager, index) && manager->channels[index].active;
+}
+
+EXPORT void pmpiprof_caliper_channel_start(pmpiprof_caliper_manager *manager, size_t index)
+{
+    if (!pmpiprof_caliper_channel_name(manager, index))
+        return;
+    manager->channels[index].active = true;
+    start(manager);
+}
+
+EXPORT void pmpiprof_caliper_channel_stop(pmpiprof_caliper_manager *manager, size_t index)
+{
+    if (!pmpiprof_caliper_channel_is_active(manager, index))
+        return;
+    manager->channels[index].active = false;
+    for (size_t i = 0; i < manager->channel_count; i++)
+        if (manager->channels[i].active)
+            return;
+    pmpiprof_caliper_manager_stop(manager);
 }

@@ -135,10 +135,50 @@ def test_a_malformed_config_is_an_error_and_the_recording_goes_on(run, job, conf
     assert calls(profile).items() >= CALLS.items()
 
 
-def test_no_symbol_of_calipers_is_defined(build, program, job):
-    for file in build.library, program:
-        names = job.run("nm", "--demangle", "--extern-only", "--defined-only", file).stdout
-        assert not re.search(r"^\w+ \w cali_|\bcali::(?!pmpiprof_compat)", names, re.M)
+@pytest.fixture(scope="module")
+def classes(build):
+    flags = [f"-I{build.prefix}/include/pmpiprof/compat", "-O0", "-std=c++11"]
+    strict = ["-Wall", "-Wextra", "-Wshadow", "-pedantic", "-Werror", "-DOMPI_SKIP_MPICXX"]
+    return build.compile("api/caliper_classes.cpp", *flags, *strict, link=True)
+
+
+CLASSES_PRINT = """\
+extras: flag= kept=mine size=a, b
+channels: runtime-report mpi-report nvtx, no spot, one mpi-report
+active: 0 1 0, 1 1 1, 0 1 1, 0 0 0
+regions: none outer inner outer none, thread none, shared shared
+variants: |-3|18446744073709551615|0.500000|true|abc|double|ff|-7|
+conversions: -3 1, 0 0, 0 0, 2 1, 0 0, 0 0
+order: 1 1 1 0 1
+types: uint 6 0
+"""
+
+
+def test_channels_variants_and_the_current_region(classes, job):
+    run = job.run(classes, PMPIPROF_OUTPUT="out", CALI_CONFIG="metadata(from=variable)")
+    assert run.stdout == CLASSES_PRINT
+    profile = job.profile()
+    named = [re.search("'(.*?)'", warning[9:])[1] for warning in profile["warnings"]]
+    assert sorted(named) == ["cuda.gputime", "nvtx"]
+    assert {"outer/inner", "abc/9007199254740993", "one stopped"} <= profile.paths()
+    kept = [profile["metadata"][key] for key in ("large", "negative", "real", "from")]
+    assert kept == [2**64 - 1, -(2**53) - 1, 0.5, "variable"]
+
+
+def test_a_channel_applies_its_own_config_and_the_last_one_pauses(classes, job):
+    run = job.run(classes, "one channel", PMPIPROF_OUTPUT="out")
+    assert "recorded" in (job.folder / "tree.txt").read_text() and run.stdout == ""
+    assert settings(job)["memory"] == "off"
+    assert {path: n for path, n in calls(job.profile()).items() if n} == {"recorded": 1}
+
+
+def test_no_symbol_of_calipers_is_defined(build, program, classes, job):
+    """A function of ours in its namespace has a tag, and so has a class that is shared."""
+    for file in build.library, program, classes:
+        names = job.run("nm", "--extern-only", "--defined-only", file).stdout
+        theirs = re.findall(r"^\w+ \w (cali_.*|_ZN?K?4cali.*|.*_Sp_counted.*4cali.*)", names, re.M)
+        assert [name for name in theirs if "B8pmpiprof" not in name] == []
+    assert len(theirs) > 50
 
 
 @pytest.fixture(scope="module")
@@ -207,3 +247,9 @@ def test_a_real_caliper_gets_the_forwarded_regions(build, forwards, real_caliper
     expected = {"outer": 3, "outer/inner 0": 2, "outer/inner 1": 1, "worker": 1}
     assert real_calls(job.folder / "real.json") == expected
     assert calls(job.profile()) == expected | {"left open": 1}
+
+
+def test_a_real_caliper_prints_the_same_of_its_classes(build, real_caliper, job):
+    lib = real_caliper / "lib"
+    flags = [f"-I{real_caliper}/include", f"-L{lib}", f"-Wl,-rpath,{lib}", "-lcaliper"]
+    assert job.run(build.compile("api/caliper_classes.cpp", *flags)).stdout == CLASSES_PRINT

@@ -70,6 +70,38 @@ def test_find_package_links_ahead_of_mpi(job):
     assert_profiles_solver(job, "outside/driver")
 
 
+@pytest.mark.parametrize("how", ["find_package", "pkg-config", "plain"])
+def test_a_build_for_caliper_takes_its_folder_of_the_install(job, how):
+    caliper, source = job.build.prefix / "lib/pmpiprof/caliper", PROGRAMS / "for_caliper"
+    flags = [f"-I{caliper}/include", f"-L{caliper}/lib", f"-Wl,-rpath,{caliper}/lib", "-lcaliper"]
+    if how == "pkg-config":
+        search = {"PKG_CONFIG_PATH": caliper / "lib/pkgconfig"}
+        flags = shlex.split(job.run("pkg-config", "--cflags", "--libs", "caliper", **search).stdout)
+    if how == "find_package":
+        configure = ["cmake", "-S", source, "-B", "."]
+        unasked = job.run(*configure, f"-DCMAKE_PREFIX_PATH={job.build.prefix}", status=None)
+        assert (
+            unasked.returncode
+            or "pmpiprof/caliper" not in (job.folder / "CMakeCache.txt").read_text()
+        )
+        job.run(*configure, f"-Dcaliper_ROOT={caliper}", "-Ucaliper_DIR")
+        job.run("cmake", "--build", ".")
+    else:
+        job.run(
+            job.build.mpicc,
+            "-std=c99",
+            "-pedantic",
+            "-Wall",
+            "-Werror",
+            source / "marked.c",
+            *flags,
+            "-o",
+            "marked",
+        )
+    job.mpirun(2, "./marked")
+    assert job.profile().per_rank("meet/MPI_Barrier") == [1, 1]
+
+
 @pytest.mark.parametrize("how", ["pkg-config first", "pkg-config last", "plain"])
 def test_linking_survives_when_a_library_makes_all_calls(job, how):
     job.run(job.build.mpicc, "-shared", "-fPIC", PROGRAMS / "solver.c", "-o", "libsolver.so")

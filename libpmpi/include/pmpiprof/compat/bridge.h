@@ -5,46 +5,11 @@
 #ifndef PMPIPROF_COMPAT_BRIDGE_H
 #define PMPIPROF_COMPAT_BRIDGE_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "caliper/common/cali_types.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-/* Caliper's own numbers. */
-typedef uint64_t cali_id_t;
-#define CALI_INV_ID 0xFFFFFFFFFFFFFFFF
-
-typedef enum {
-    CALI_TYPE_INV,
-    CALI_TYPE_USR,
-    CALI_TYPE_INT,
-    CALI_TYPE_UINT,
-    CALI_TYPE_STRING,
-    CALI_TYPE_ADDR,
-    CALI_TYPE_DOUBLE,
-    CALI_TYPE_BOOL,
-    CALI_TYPE_TYPE,
-    CALI_TYPE_PTR
-} cali_attr_type;
-
-typedef enum {
-    CALI_ATTR_DEFAULT = 0,
-    CALI_ATTR_ASVALUE = 1,
-    CALI_ATTR_NOMERGE = 2,
-    CALI_ATTR_SCOPE_PROCESS = 12,
-    CALI_ATTR_SCOPE_THREAD = 20,
-    CALI_ATTR_SCOPE_TASK = 24,
-    CALI_ATTR_SKIP_EVENTS = 64,
-    CALI_ATTR_HIDDEN = 128,
-    CALI_ATTR_NESTED = 256,
-    CALI_ATTR_GLOBAL = 512,
-    CALI_ATTR_UNALIGNED = 1024,
-    CALI_ATTR_AGGREGATABLE = 2048
-} cali_attr_properties;
-
-#define CALI_ATTR_SCOPE_MASK 60
 
 /* The attributes that always exist. */
 enum { PMPIPROF_CALIPER_LOOP, PMPIPROF_CALIPER_REGION };
@@ -62,13 +27,19 @@ cali_id_t pmpiprof_caliper_iteration_id(const char *loop);
 /* For a bad id, one with a null name and CALI_TYPE_INV. */
 const pmpiprof_caliper_attribute *pmpiprof_caliper_attribute_of(cali_id_t id);
 
-/* Gives the attribute a value, which is `text` or `number` as its `type` says. With `replaces`, in
- * place of its innermost one. */
+/* Gives the attribute a value, which is `text` or `number` as its `type` says. An integer may
+ * have its digits in `text` too, which keeps it exact. With `replaces`, in place of its innermost
+ * one. */
 void pmpiprof_caliper_begin(cali_id_t id, int replaces, cali_attr_type type, const char *text,
                             double number);
 
 /* Ends its innermost value, which must be `text` unless that is null. */
 void pmpiprof_caliper_end(cali_id_t id, const char *text);
+
+/* The calling thread's innermost region, or else the process's; or null. Safe in a signal's
+ * handler.
+ */
+const char *pmpiprof_caliper_region(void);
 
 /* Applies CALI_CONFIG, once. */
 void pmpiprof_caliper_init(void);
@@ -91,6 +62,19 @@ void pmpiprof_caliper_manager_add(pmpiprof_caliper_manager *manager, const char 
 const char *pmpiprof_caliper_manager_error(const pmpiprof_caliper_manager *manager); /* or empty */
 void pmpiprof_caliper_manager_start(pmpiprof_caliper_manager *manager);
 void pmpiprof_caliper_manager_stop(pmpiprof_caliper_manager *manager);
+
+/* As the plain one, but hands each item that is no config or option of Caliper's to `take`. Its
+ * texts do not end with a null. */
+typedef void pmpiprof_caliper_taker(void *context, const char *key, size_t key_length,
+                                    const char *value, size_t value_length);
+void pmpiprof_caliper_manager_add_some(pmpiprof_caliper_manager *manager, const char *config,
+                                       pmpiprof_caliper_taker *take, void *context);
+
+/* Each config that was added is a channel. The name is null past the last. */
+const char *pmpiprof_caliper_channel_name(const pmpiprof_caliper_manager *manager, size_t index);
+int pmpiprof_caliper_channel_is_active(const pmpiprof_caliper_manager *manager, size_t index);
+void pmpiprof_caliper_channel_start(pmpiprof_caliper_manager *manager, size_t index);
+void pmpiprof_caliper_channel_stop(pmpiprof_caliper_manager *manager, size_t index);
 
 #ifdef __cplusplus
 }

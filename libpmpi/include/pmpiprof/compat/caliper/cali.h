@@ -5,6 +5,7 @@
 #include "../../../pmpiprof.h"
 #include "../bridge.h"
 #include "caliper-config.h"
+#include "common/cali_variant.h"
 
 /* Before main(), so that CALI_CONFIG is in force by MPI_Init. */
 __attribute__((constructor)) static void pmpiprof_caliper_load_(void)
@@ -34,6 +35,15 @@ CALI_DO_(flush, (int options), (void)options)
 CALI_DO_(config_preset, (const char *key, const char *value),
          (void)value; pmpiprof_caliper_lacks(key))
 CALI_DO_(config_set, (const char *key, const char *value), cali_config_preset(key, value))
+
+/* As in Caliper, this leaves CALI_CONFIG in force. The variables that it governs are never read. */
+CALI_DO_(config_allow_read_env, (int allow), (void)allow)
+
+static __inline__ const char *cali_get_current_region_or(const char *otherwise)
+{
+    const char *name = pmpiprof_caliper_region();
+    return name ? name : otherwise;
+}
 
 CALI_DO_(begin_region, (const char *name), pmpiprof_region_begin(name))
 CALI_DO_(end_region, (const char *name), pmpiprof_region_end(name))

@@ -1,0 +1,11 @@
+# A project that knows only Caliper. It names MPI first, which must not hide the profiler.
+cmake_minimum_required(VERSION 3.21)
+project(for_caliper C)
+find_package(caliper 2.9 REQUIRED)
+find_package(caliper REQUIRED)
+find_package(MPI REQUIRED)
+if(NOT EXISTS "${caliper_INCLUDE_DIR}/caliper/cali.h" OR NOT EXISTS "${caliper_LIB_DIR}/libcaliper.so")
+  message(FATAL_ERROR "Caliper's variables lead nowhere")
+endif()
+add_executable(marked marked.c)
+target_link_libraries(marked PRIVATE MPI::MPI_C caliper caliper-mpi)
