@@ -170,7 +170,7 @@ static OTF2_StringRef name_of(const struct communicator *communicator, struct ar
 static void define_group(const struct communicator *communicator, struct archive *archive,
                          uint32_t side, OTF2_GroupRef group)
 {
-    g_autofree uint64_t *lanes = g_new0(uint64_t, communicator->members->len);
+    uint64_t *lanes = g_new0(uint64_t, communicator->members->len);
     uint32_t count = 0;
     for (unsigned i = 0; i < communicator->members->len; i++) {
         const struct member *member = &g_array_index(communicator->members, struct member, i);
@@ -182,6 +182,7 @@ static void define_group(const struct communicator *communicator, struct archive
     OTF2_GlobalDefWriter_WriteGroup(archive->definitions, group, archive_string(archive, ""),
                                     OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI,
                                     OTF2_GROUP_FLAG_NONE, count, lanes);
+    g_free(lanes);
 }
 
 void communicators_define(const struct communicators *communicators, struct archive *archive,

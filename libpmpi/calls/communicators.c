@@ -17,6 +17,7 @@ struct known {
     struct communicator *communicator; /* null until its first use */
     uint32_t shared_serial;            /* or 0 */
     bool has_outsiders; /* it, or one that it descends from, has ranks of another world */
+    bool is_in_timeline;
 };
 
 /* MPI is never called with the lock held: MPI holds its own while it runs callbacks. */
@@ -205,6 +206,7 @@ static struct communicator *keep(MPI_Comm comm, struct communicator *described)
         if (described) {
             described->origin = known->origin;
             described->has_outsiders = known->has_outsiders;
+            described->is_in_timeline = known->is_in_timeline;
         }
         if (described && shared_serial(known))
             described->serial = shared_serial(known);
@@ -237,14 +239,17 @@ static struct live_communicator *find_tally(struct thread *thread,
                    : call_find_unnamed_communicator(thread, communicator->origin, (uint32_t)size);
 }
 
+static bool trace_circle(struct thread *thread, uint32_t serial, struct circle circle)
+{
+    const struct membership membership = {serial, circle.identity, circle.members, circle.side,
+                                          circle.place};
+    return circle.identity && trace_membership(thread, &membership);
+}
+
 static void trace_once(struct thread *thread, struct communicator *communicator)
 {
-    if (!communicator || communicator->is_in_timeline)
-        return;
-    struct circle circle = communicator_circle(communicator);
-    const struct membership membership = {communicator->serial, circle.identity, circle.members,
-                                          circle.side, circle.place};
-    if (circle.identity && trace_membership(thread, &membership))
+    if (communicator && !communicator->is_in_timeline &&
+        trace_circle(thread, communicator->serial, communicator_circle(communicator)))
         communicator->is_in_timeline = true;
 }
 
@@ -380,7 +385,7 @@ int32_t communicator_translate(struct communicator *communicator, int rank)
 
 /* The identity, and above it the side plus one. The groups' first ranks tell apart the parts of a
  * split. */
-static uint64_t find_circle(struct communicator *communicator)
+static uint64_t find_circle(struct communicator *communicator, uint32_t serial)
 {
     bool is_inter = communicator->is_inter;
     int32_t theirs = communicator_world_rank(communicator, 0);
@@ -388,9 +393,9 @@ static uint64_t find_circle(struct communicator *communicator)
     uint64_t side = !is_inter ? 0 : ours < theirs ? 1 : 2;
     uint64_t low = (uint32_t)(side == 1 ? ours : theirs),
              high = (uint32_t)(side == 1 ? theirs : ours);
-    bool is_known = communicator->serial & SERIAL_SHARED && !communicator->has_outsiders &&
-                    ours >= 0 && theirs >= 0;
-    uint64_t origin = hash_add(hash_add(0, communicator->serial), low << 32 | high);
+    bool is_known =
+        serial & SERIAL_SHARED && !communicator->has_outsiders && ours >= 0 && theirs >= 0;
+    uint64_t origin = hash_add(hash_add(0, serial), low << 32 | high);
     return (side + 1) << 32 | (is_known ? circle_identity(origin) : 0);
 }
 
@@ -398,10 +403,25 @@ struct circle communicator_circle(struct communicator *communicator)
 {
     uint64_t found = atomic_load_explicit(&communicator->circle, memory_order_relaxed);
     if (!found) {
-        found = find_circle(communicator);
+        found = find_circle(communicator, communicator->serial);
         atomic_store_explicit(&communicator->circle, found, memory_order_relaxed);
     }
     int members = communicator->size + (communicator->is_inter ? communicator->peers : 0);
     return (struct circle){(uint32_t)found, (uint32_t)members, communicator->rank,
                            (uint8_t)((found >> 32) - 1)};
+}
+
+void communicator_trace_copy(struct thread *thread, MPI_Comm comm, struct communicator *parent)
+{
+    if (!thread || !trace_is_on(thread) || !parent)
+        return;
+    pthread_mutex_lock(&lock);
+    struct known *known = find_known(comm);
+    uint32_t serial = known ? known->shared_serial : 0;
+    if (known)
+        known->is_in_timeline = true;
+    pthread_mutex_unlock(&lock);
+    struct circle circle = communicator_circle(parent);
+    circle.identity = (uint32_t)find_circle(parent, serial);
+    trace_circle(thread, serial, circle);
 }

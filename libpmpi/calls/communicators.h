@@ -62,6 +62,9 @@ struct circle communicator_circle(struct communicator *communicator);
  * so too, but a member may never use it. */
 void communicator_trace(struct thread *thread, MPI_Comm comm);
 
+/* The same for a copy of `parent` that is not ready yet, so that MPI cannot be asked about it. */
+void communicator_trace_copy(struct thread *thread, MPI_Comm comm, struct communicator *parent);
+
 /* Never 0. */
 static inline uint32_t circle_identity(uint64_t origin)
 {

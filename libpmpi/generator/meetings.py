@@ -51,7 +51,9 @@ def making_communicator(row: Row, function: Function, position: int) -> Row:
     link = f"communicator_descends({new}, making.parent, making.child);"
     if position_of(function, {"MPI_Request"}, True) < 0:
         link += "link_making(&scope, &making);"
-        link += f"if (!scope_is_internal(&scope)) {trace}"
+    else:
+        trace = f"communicator_trace_copy(scope.call.thread, {new}, making.parent);"
+    link += f"if (!scope_is_internal(&scope)) {trace}"
     return extended(row, function, {0: "old"}, "struct making making = making_begin({old});", link)
 
 
