@@ -76,11 +76,15 @@ def test_nvidias_python_package(build, job, calls, fetched):
     assert job.profile().table("intervals") == {"app:whole": [1]}
 
 
-def test_modules_share_a_stack_from_a_librarys_constructor_on(build, take, calls, nvtx, roctx):
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_modules_share_a_stack_from_a_constructor_on(build, job, calls, nvtx, roctx, by_hand):
     library = build.compile("ranges/library.c", nvtx, "-shared", "-fPIC")
     flags = [roctx, f"-Wl,-rpath,{roctx.parent}", "-Wl,--no-as-needed", library]
     program = build.compile("ranges/steps.c", nvtx, *flags)
-    assert take("push:own pop pop barrier", program=program) == ["1", "1", "0"]
+    preload = ["env", f"LD_PRELOAD={build.library}", f"{VARIABLE}={build.library}"]
+    before = preload if by_hand else [build.launcher]
+    run = job.mpirun(1, *before, program, *"init push:own pop pop barrier finalize".split())
+    assert run.stdout.split() == ["1", "1", "0"]
     assert calls() == {"pushed by a library": 1, "pushed by a library/own": 1, "MPI_Barrier": 1}
 
 
