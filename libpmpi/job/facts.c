@@ -5,6 +5,7 @@
 #include "core/record/recorder.h"
 #include "io/spool/process.h"
 #include "libpmpi/binding/newer.h"
+#include "libpmpi/job/batch.h"
 #include "libpmpi/job/executable.h"
 #include "libpmpi/job/guest.h"
 #include "reduce/pmpi.h"
@@ -76,6 +77,7 @@ void facts_record_process(const struct settings *settings)
     record(FACT_RUN, "version", PMPIPROF_VERSION);
     record(FACT_RUN, "program", program_invocation_short_name);
     record_command();
+    batch_record();
     if (getcwd(text, sizeof text))
         record(FACT_RUN, "directory", text);
     time_t now = time(NULL);
