@@ -1,7 +1,8 @@
 # Finds the MPI that MPI_C_COMPILER names, or else the one on PATH, and sets:
-#   PMPIPROF_MPI_NAME     "Open MPI", "MPICH" (also for the MPIs derived from it), or just "MPI"
-#   PMPIPROF_MPI_VERSION  that of the library, or of the standard for an unknown one
-#   PMPIPROF_MPI_TAG      openmpi, mpich or mpi, for the names of packages and folders
+#   PMPIPROF_MPI_NAME     "Open MPI" or "MPICH" (also for the MPIs derived from them), "MPI ABI" for
+#                         the standard binary interface of MPI 5, or just "MPI"
+#   PMPIPROF_MPI_VERSION  that of the library or the interface, or of the standard for an unknown one
+#   PMPIPROF_MPI_TAG      openmpi, mpich, mpiabi or mpi, for the names of files and packages
 
 # FindMPI would take the first mpiexec on PATH, and the other languages' compilers beside that.
 if(MPI_C_COMPILER)
@@ -14,7 +15,7 @@ if(MPI_C_COMPILER)
   if(chosen_mpicc MATCHES "/mpicc([^/]+)$")
     set(MPI_EXECUTABLE_SUFFIX "${CMAKE_MATCH_1}")
   endif()
-  find_program(MPIEXEC_EXECUTABLE "mpiexec${MPI_EXECUTABLE_SUFFIX}"
+  find_program(MPIEXEC_EXECUTABLE NAMES "mpiexec${MPI_EXECUTABLE_SUFFIX}" mpiexec
                PATHS "${mpi_folder}" NO_DEFAULT_PATH)
 endif()
 

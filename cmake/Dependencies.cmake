@@ -1,5 +1,6 @@
 include(OptionalParts)
 find_package(Threads REQUIRED)
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
 declare_part(PMPIPROF_MPI "Build the library and the launcher, not just the viewer")
 if(PMPIPROF_MPI)
@@ -20,7 +21,6 @@ if(MPI_C_FOUND)
   include(OtherTools)
 endif()
 include(ChooseZydis)
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
 # For h5-report alone: none of these is loaded into the user's program.
 find_package(HDF5 REQUIRED COMPONENTS C)

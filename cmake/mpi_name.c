@@ -5,7 +5,9 @@
 #define QUOTE(text) #text
 #define TEXT(macro) QUOTE(macro)
 
-#if defined OPEN_MPI
+#if defined MPI_ABI_VERSION
+#define IDENTITY "MPI ABI|" TEXT(MPI_ABI_VERSION) "." TEXT(MPI_ABI_SUBVERSION)
+#elif defined OPEN_MPI
 #define IDENTITY \
     "Open MPI|" TEXT(OMPI_MAJOR_VERSION) "." TEXT(OMPI_MINOR_VERSION) "." TEXT(OMPI_RELEASE_VERSION)
 #elif defined MPICH_VERSION

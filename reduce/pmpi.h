@@ -21,8 +21,13 @@
     EACH(Issend) EACH(Query_thread) EACH(Request_get_status) EACH(Test) EACH(Test_cancelled)    \
     EACH(Graph_neighbors) EACH(Topo_test) EACH(Type_size_x)
 
-/* In MPICH these are casts. */
-#ifdef PMPI_Comm_f2c
+/* The standard ABI leaves Fortran's types out, and has integers for handles in their place. */
+#ifdef MPI_ABI_VERSION
+typedef int MPI_Fint;
+#define PMPI_CONVERSIONS(EACH) EACH(Request_fromint) EACH(Request_toint) EACH(Type_fromint)
+#define FROM_FORTRAN(kind, handle) pmpi.kind##_fromint(handle)
+#define TO_FORTRAN(kind, handle) pmpi.kind##_toint(handle)
+#elif defined(PMPI_Comm_f2c) /* In MPICH these are casts. */
 #define PMPI_CONVERSIONS(EACH)
 #define FROM_FORTRAN(kind, handle) PMPI_##kind##_f2c(handle)
 #define TO_FORTRAN(kind, handle) PMPI_##kind##_c2f(handle)
@@ -37,7 +42,7 @@
 /* Null if the MPI at run time is older. Then the program has no session to use them on. */
 #if !defined(MPI_SESSION_NULL)
 #define PMPI_SESSION_FUNCTIONS(EACH)
-#elif defined(PMPI_Comm_f2c)
+#elif defined(PMPI_Comm_f2c) || defined(MPI_ABI_VERSION)
 #define PMPI_SESSION_FUNCTIONS(EACH) EACH(Group_from_session_pset)
 #else
 #define PMPI_SESSION_FUNCTIONS(EACH) EACH(Group_from_session_pset) EACH(Session_f2c)

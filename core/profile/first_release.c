@@ -34,7 +34,7 @@ static const struct {
     {CALL_RECEIVE, FUNCTIONS(ANY_FORM(RECEIVES) "|Precv_init|" GETS)},
     {CALL_NONBLOCKING,
      FUNCTIONS("I@(" COLLECTIVES "|" SENDS "|?(m)recv)|!(Session)_init|Start*|Pready*|"
-               "Grequest_start|Comm_idup*|File_i*|File_*_begin|" PUTS "|" GETS)},
+               "Grequest_start|Comm_idup*|*_iflush_buffer|File_i*|File_*_begin|" PUTS "|" GETS)},
     {CALL_ONE_SIDED, FUNCTIONS(PUTS "|" GETS)},
     {CALL_LOCAL, FUNCTIONS("Bsend|Mrecv")},
     {CALL_PARTIAL, FUNCTIONS("Waitsome|Testsome")},

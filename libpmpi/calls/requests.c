@@ -2,6 +2,8 @@
 
 #include "core/record/recorder.h"
 
+#include <string.h>
+
 /* Shared until MPI_Init says otherwise. */
 struct requests requests = {
     .table = NO_HANDLES, .are_shared = true, .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -55,11 +57,34 @@ void follow_other(MPI_Request request)
     request_put(HANDLE_KEY(request), 0, NO_ENVELOPE, 0, 0);
 }
 
+#if defined(MPI_ABI_VERSION)
+static bool is_mpich;
+
+/* The MPIs that derive from it have many names. */
+static void ask_library(void)
+{
+    static char version[MPI_MAX_LIBRARY_VERSION_STRING];
+    int length;
+    pmpi.Get_library_version(version, &length);
+    is_mpich = !strstr(version, "Open MPI");
+}
+
+static bool exchange_lacks_status(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, ask_library);
+    return is_mpich;
+}
+#elif defined(STATUS_OF_MPICH)
+#define exchange_lacks_status() true
+#else
+#define exchange_lacks_status() false
+#endif
+
 void follow_exchange(const struct scope *scope, MPI_Request request, int rank, int tag,
                      MPI_Count count, MPI_Datatype type)
 {
-#ifdef STATUS_OF_MPICH
-    if (rank != MPI_PROC_NULL) {
+    if (rank != MPI_PROC_NULL && exchange_lacks_status()) {
         static atomic_flag warned = ATOMIC_FLAG_INIT;
         if (!atomic_flag_test_and_set(&warned))
             recorder_warn("MPICH does not say how much an MPI_Isendrecv received, so each counts "
@@ -69,8 +94,6 @@ void follow_exchange(const struct scope *scope, MPI_Request request, int rank, i
                     scope_bytes(scope, count, type));
         return;
     }
-#endif
-    (void)count, (void)type;
     follow_receive(scope, request, rank, tag);
 }
 

@@ -33,7 +33,7 @@ add_custom_command(
   OUTPUT ${generated_sources}
   COMMAND Python3::Interpreter -B -m generator --header $<TARGET_OBJECTS:mpi_declarations>
           --probe $<TARGET_FILE:mpi_definitions> --output "${generated}"
-          $<$<BOOL:${PMPIPROF_FORTRAN}>:--fortran>
+          --linked ${MPI_C_LIBRARIES} --fortran ${fortran_libraries}
           $<$<BOOL:${PMPIPROF_FORTRAN_BARE_NAMES}>:--bare-names>
   DEPENDS ${generator} mpi_declarations $<TARGET_OBJECTS:mpi_declarations> mpi_definitions
   WORKING_DIRECTORY "${CMAKE_CURRENT_LIST_DIR}/.."

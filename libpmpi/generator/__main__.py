@@ -8,7 +8,7 @@ from .c_wrappers import c_wrapper
 from .fortran_wrappers import fortran_wrappers
 from .header import read_functions
 from .interposed import Interposed
-from .libraries import find_c_library, find_fortran_libraries
+from .libraries import find_c_library, read_library
 from .table import row_for
 from .unwrapped import is_unwrapped
 
@@ -38,14 +38,15 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--header", type=Path, required=True, help="mpi.h, preprocessed")
     parser.add_argument("--probe", type=Path, required=True, help="a library linked to MPI")
     parser.add_argument("--output", type=Path, required=True, help="the folder to write to")
-    parser.add_argument("--fortran", action="store_true", help="wrap the Fortran libraries too")
+    parser.add_argument("--linked", type=Path, nargs="*", default=[], help="MPI's C libraries")
+    parser.add_argument("--fortran", type=Path, nargs="*", default=[], help="its Fortran libraries")
     parser.add_argument("--bare-names", action="store_true", help="also without an underscore")
     return parser.parse_args()
 
 
 def main() -> None:
     arguments = parse_arguments()
-    library = find_c_library(arguments.probe)
+    library = find_c_library(arguments.probe, arguments.linked)
     functions = [
         function
         for function in read_functions(arguments.header.read_text()).values()
@@ -59,10 +60,8 @@ def main() -> None:
         write(arguments.output / name, wrappers)
 
     parts: list[str] = []
-    if arguments.fortran and (libraries := find_fortran_libraries(library)):
+    if libraries := [read_library(path) for path in arguments.fortran]:
         parts += fortran_wrappers(functions, table, libraries, arguments.bare_names)
-    elif arguments.fortran:
-        print(f"No Fortran library lies beside {library.path}, so only C calls are wrapped.")
     write(arguments.output / "fortran.c", parts)
     (arguments.output / "rows.h").write_text(NOTICE + table.header())
 

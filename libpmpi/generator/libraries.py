@@ -5,8 +5,6 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-FORTRAN_NAMES = ("libmpi_mpifh.so", "libmpi_usempif08.so", "libmpifort.so", "libmpichfort.so")
-
 
 @dataclass(frozen=True)
 class Library:
@@ -21,9 +19,20 @@ def output_of(*command: object) -> str:
     return subprocess.check_output([str(word) for word in command], text=True)
 
 
+def is_library(path: Path) -> bool:
+    """A file with a library's name may also be a script for the linker."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(4) in (b"\x7fELF", b"!<ar")
+
+
 def read_library(path: Path) -> Library:
-    headers = output_of("objdump", "--private-headers", path)
-    symbols = re.findall(r" (\w) (\w+)", output_of("nm", "--dynamic", "--defined-only", path))
+    """A shared or a static one."""
+    is_static = path.suffix == ".a"
+    headers = "" if is_static else output_of("objdump", "--private-headers", path)
+    table = "--extern-only" if is_static else "--dynamic"
+    symbols = re.findall(r" (\w) (\w+)", output_of("nm", table, "--defined-only", path))
     return Library(
         path,
         soname=[*re.findall(r"SONAME\s+(\S+)", headers), path.name][0],
@@ -33,18 +42,12 @@ def read_library(path: Path) -> Library:
     )
 
 
-def find_c_library(probe: Path) -> Library:
-    """`probe` is linked as an MPI program is, whether by CMake or by a compiler wrapper."""
-    for path in re.findall(r"=> (/.*) \(0x", output_of("ldd", probe)):
-        library = read_library(Path(path))
+def find_c_library(probe: Path, linked: list[Path]) -> Library:
+    """`probe` is linked as an MPI program is, whether by CMake or by a compiler wrapper. A static
+    MPI leaves no trace in it, and is among the `linked` files."""
+    shared = map(Path, re.findall(r"=> (/.*) \(0x", output_of("ldd", probe)))
+    for path in [*shared, *filter(is_library, linked)]:
+        library = read_library(path)
         if "PMPI_Init" in library.functions:
             return library
-    raise SystemExit("No shared library of this MPI defines PMPI_Init. A static MPI will not do.")
-
-
-def find_fortran_libraries(c_library: Library) -> list[Library]:
-    """They lie beside the C library, where those of another MPI may lie too."""
-    folder = c_library.path.resolve().parent
-    paths = {path.resolve() for name in FORTRAN_NAMES for path in folder.glob(f"{name}*")}
-    libraries = [read_library(path) for path in sorted(paths) if path.exists()]
-    return [library for library in libraries if c_library.soname in library.needs]
+    raise SystemExit("No library of this MPI defines PMPI_Init.")

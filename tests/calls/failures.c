@@ -41,7 +41,9 @@ static void bad_arguments(void)
     TRY(MPI_Barrier(no_comm));
     TRY(MPI_Wait(NULL, MPI_STATUS_IGNORE));
     TRY(MPI_Waitall(-1, &request, MPI_STATUSES_IGNORE));
+#ifndef MPI_ABI_VERSION /* MPICH converts the handles before it checks them, and crashes */
     TRY(MPI_Waitall(2, NULL, MPI_STATUSES_IGNORE));
+#endif
     TRY(MPI_Request_free(NULL));
     TRY(MPI_Comm_free(&no_comm));
     TRY(MPI_Type_free(&no_type));

@@ -86,7 +86,8 @@ static void exchanges(void)
 #if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
     MOVES(40, 0, FORM(MPI_Isendrecv), out, 10, MPI_INT, other, 0, in, ROOM, MPI_INT, other, 0,
           WORLD, &request);
-#ifdef MPICH_NUMVERSION /* which leaves the status unset; the profile has a warning */
+/* MPICH leaves the status unset, and the profile has a warning. The ABI is tested with MPICH. */
+#if defined(MPICH_NUMVERSION) || defined(MPI_ABI_VERSION)
     MOVES(0, 4 * ROOM, MPI_Wait, &request, MPI_STATUS_IGNORE);
 #else
     MOVES(0, 40, MPI_Wait, &request, MPI_STATUS_IGNORE);
