@@ -73,7 +73,7 @@ const struct setting settings_table[] = {
      .help = "Make Kokkos wait for each kernel, so that a device kernel's time is more than its "
              "launch. Kernels then no longer overlap."},
     {FIELD(openmp), .kind = SETTING_SWITCH, .fallback = "on",
-     .help = "Record OpenMP parallel regions, with their waits at barriers and for locks."},
+     .help = "Record OpenMP parallel regions with their waits, and target regions."},
     {FIELD(cuda), .kind = SETTING_SWITCH, .fallback = "on",
      .help =
          "Record CUDA's calls, and the kernels, copies and fills on NVIDIA's GPUs. Needs CUPTI."},

@@ -89,7 +89,7 @@ void runtime_frames_drop(struct profile *profile)
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (uint32_t i = 0; i < profile->node_count; i++) {
         const struct node *node = &profile->nodes[i];
-        if (node->kind == NODE_DEVICE)
+        if (node->kind == NODE_DEVICE && *node->name)
             g_hash_table_add(kernels, kernel_key(node->parent, node->name));
         else if (is_call(node))
             take_identity(taken, node, node->site);
@@ -102,4 +102,34 @@ void runtime_frames_drop(struct profile *profile)
         if (take_identity(taken, node, site))
             node->site = site;
     }
+}
+
+static char *name_by_launch(const struct profile *profile, uint32_t parent)
+{
+    if (parent == NONE || !is_call(&profile->nodes[parent]))
+        return g_strdup("kernel");
+    const struct site *site = &profile->sites[profile->nodes[parent].site];
+    const char *function = profile_source_frame(profile, site, 0).function;
+    const char *space = *function ? " " : "";
+    if (site->line)
+        return g_strdup_printf("kernel at %s%s%s:%" PRIu32, function, space, basename(site->file),
+                               site->line);
+    const char *module = site->module == NONE ? "" : profile->modules[site->module].path;
+    return g_strdup_printf("kernel at %s%s%s+0x%" PRIx64, function, space, basename(module),
+                           site->offset);
+}
+
+enum status runtime_frames_name_kernels(struct profile *profile)
+{
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        struct node *node = &profile->nodes[i];
+        if (node->kind != NODE_DEVICE || *node->name)
+            continue;
+        g_autofree char *name = name_by_launch(profile, node->parent);
+        const char *kept = profile_keep_text(profile, name);
+        if (!kept)
+            return status_no_memory();
+        node->name = kept;
+    }
+    return STATUS_OK;
 }

@@ -428,7 +428,8 @@ enum status symbols_resolve(struct profile *profile)
             status = name_node(profile, &profile->nodes[i]);
         else if (kind_is(profile->nodes[i].kind, KIND_MANGLED))
             status = demangle_kernel(profile, &profile->nodes[i]);
-    if (!status)
-        runtime_frames_drop(profile);
-    return status;
+    if (status)
+        return status;
+    runtime_frames_drop(profile);
+    return runtime_frames_name_kernels(profile);
 }

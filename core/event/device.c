@@ -87,7 +87,7 @@ static const char *name_of(const struct device_visit *visit)
         return copy_direction_words[direction_of(visit)];
     return visit->kind == NODE_DEVICE_FILL    ? "fill"
            : visit->kind == NODE_DEVICE_GRAPH ? "graph"
-                                              : "kernel";
+                                              : ""; /* see io/runtime_frames.h */
 }
 
 visit_token device_record(const struct device_visit *visit)

@@ -74,8 +74,8 @@ struct device_visit {
     enum node_kind kind;    /* NODE_DEVICE, which is a kernel; NODE_DEVICE_COPY, _FILL or _GRAPH */
     enum copy_direction direction; /* of a copy */
 
-    /* It is copied, and may be mangled. Null or empty gives "kernel", "fill", "graph", or the words
-     * for a copy's direction. */
+    /* It is copied, and may be mangled. Null or empty gives "fill", "graph", the words for a
+     * copy's direction, or for a kernel the place of its launch: "kernel at step heat.c:42". */
     const char *name;
 
     device_id device; /* with 0, the work is in the tree alone, and has no track */

@@ -1,5 +1,6 @@
 /* Kokkos's kernels, fences, regions and copies. Its own start and end are of no use here: some
  * releases report an end in mid-run. */
+#include "core/event/device.h"
 #include "core/event/threads.h"
 #include "core/event/tokens.h"
 #include "core/record/recorder.h"
@@ -36,17 +37,20 @@ static const char *or_unnamed(const char *name)
     return name && *name ? name : "(unnamed)";
 }
 
-static bool runs_later(uint32_t device)
+/* Whether the kernel runs after its launch has returned, and no adapter times it then. */
+static bool runs_unseen(uint32_t device)
 {
     enum { TYPE_SHIFT = 24, CUDA = 2, HIP = 3, OPENMP_TARGET = 4, HPX = 5, SYCL = 7, OPENACC = 8 };
     uint32_t type = device >> TYPE_SHIFT;
-    return (type >= CUDA && type <= HPX) || type == SYCL || type == OPENACC;
+    if (type == CUDA || type == OPENMP_TARGET)
+        return !device_has_runtime(type == CUDA ? "CUDA" : "OpenMP");
+    return type == HIP || type == HPX || type == SYCL || type == OPENACC;
 }
 
 static void begin_kernel(const char *name, uint32_t device, uint64_t *id)
 {
     static atomic_bool warned;
-    if (UNLIKELY(runs_later(device)) && fences_are_off && !warned) {
+    if (UNLIKELY(runs_unseen(device)) && fences_are_off && !warned) {
         warned = true;
         recorder_warn("a device kernel's time is its launch time, and the wait for it shows in the "
                       "next fence or copy. To time each kernel, use --kokkos-fence");

@@ -10,13 +10,15 @@ LAUNCH = "cudaLaunchKernel"
 PLAIN = f"{LAUNCH}/plain"
 COPY = "copies/cudaMemcpy/copy"
 STENCIL = f"nested/{LAUNCH}/stencil(double*, int)"
+SCENES = (ROOT / "tests/cuda/scenes.c").read_text()
+UNNAMED_LINE = SCENES[: SCENES.index('"cuLaunchKernel_ptsz"), NULL')].count("\n") + 1
 
 # Visits and nanoseconds on rank 0. Nothing was launched by the capture, or in the pause.
 WORK = {
     STENCIL: (2, 5e6),
     f"per_thread/{LAUNCH}/a": (1, 1e6),
     "per_thread/cudaLaunchKernelExC/b": (1, 2e6),
-    "per_thread/cuLaunchKernel/kernel": (1, 3e6),
+    f"per_thread/cuLaunchKernel/kernel at launches scenes.c:{UNNAMED_LINE}": (1, 3e6),
     f"newest/{LAUNCH}/c": (1, 1e6),
     "unseen": (1, 5e6),
     COPY: (1, 1000),
