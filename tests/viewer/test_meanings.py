@@ -10,7 +10,7 @@ from viewer.cases import MARKS, RECURSION, offload, play
 from viewer.readings import table
 
 IDLE = ("10.0%", "(finished or paused, while other ranks still run)")
-LAUNCH = "launch at send a.c:19 <- app+0x10"
+LAUNCH = "launch at send a.c:19"
 
 
 def rows(job, *arguments):
@@ -181,9 +181,11 @@ def test_a_device_is_no_part_of_the_hosts_time(job):
     path = offload(job)
     assert rows(job, "tree", "--columns", "calls,time,percent", path) == [
         ["main", "2", "8.00 s", "80.0%"],
-        [LAUNCH, "4", "3.00 s", "30.0%"],
+        [f"... > send > {LAUNCH}", "4", "3.00 s", "30.0%"],
         ["axpy [kernel]", "2", "1.00 s", "10.0%"],
         ["axpy [device]", "10", "20.0 s", "-"],
+        ["(other code)", "1.00 s", "10.0%"],
+        [IDLE[1], "1.00 s", IDLE[0]],
     ]
     assert "Time on a device is no part" in " ".join(job.report("flat", path).stdout.split())
     assert column(job, "flat", "time,percent", path)["axpy [device]"] == ["20.0 s", "-"]
