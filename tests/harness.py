@@ -73,6 +73,11 @@ class Build:
             self.compiled[key] = folder / path.stem
         return self.compiled[key]
 
+    def compile_with_device(self, source):
+        """Links it to the profiler with the runtime of recorder/pretend_device.h."""
+        lib = self.library.parent
+        return self.compile(source, f"-L{lib}", f"-Wl,-rpath,{lib}", "-lpmpiprof_pretend")
+
 
 class Process(subprocess.Popen):
     """Keeps its standard error for Job.check_sanitizers."""

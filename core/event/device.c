@@ -111,7 +111,7 @@ visit_token device_record(const struct device_visit *visit)
     }
     node_count_visit(node, visit->length);
     if (track != NO_TRACK && trace_is_on(thread))
-        trace_device_visit(thread, node, track, visit->start, visit->length);
+        trace_device_visit(thread, node, track, visit->start, visit->length, visit->bytes);
     visit_token token = thread_ref(thread, node);
     if (visit->bytes)
         token_add(token, visit->kind == NODE_DEVICE_FILL ? ROLE_BYTES_FILLED : ROLE_BYTES_COPIED,

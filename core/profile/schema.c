@@ -112,9 +112,10 @@ static const struct table_field link_fields[] = {
 };
 
 static const struct table_field payload_fields[] = {
-    {"event", INDEX(payload, event), "The call that started it; ascending", .target = TO_EVENT,
-     .order = ORDER_NEVER_FALLS, .coding = CODE_RISE},
-    {"bytes_sent", MEMBER(payload, sent), "What this rank contributed", IN(BYTES)},
+    {"event", INDEX(payload, event), "The call that started it, or the device's work; ascending",
+     .target = TO_EVENT, .order = ORDER_NEVER_FALLS, .coding = CODE_RISE},
+    {"bytes_sent", MEMBER(payload, sent), "What this rank contributed, or the device moved",
+     IN(BYTES)},
     {"bytes_received", MEMBER(payload, received), "What was delivered to it", IN(BYTES)},
     {0},
 };
@@ -474,12 +475,13 @@ const struct rank_table rank_tables[TABLE_COUNT] = {
                              .entry = "device_loss",
                              .in_json = true,
                              .since = 3},
-    [TABLE_PAYLOADS] = {{"payloads", sizeof(struct payload), payload_fields,
-                         "a collective or a one-sided operation that moved data"},
-                        KEPT_IN(timeline.payloads, timeline.payload_count),
-                        .entry = "payload",
-                        .in_timeline = true,
-                        .since = 3},
+    [TABLE_PAYLOADS] =
+        {{"payloads", sizeof(struct payload), payload_fields,
+          "a collective, a one-sided operation, or a device's copy or fill that moved data"},
+         KEPT_IN(timeline.payloads, timeline.payload_count),
+         .entry = "payload",
+         .in_timeline = true,
+         .since = 3},
     [TABLE_MEMBERSHIPS] = {{"memberships", sizeof(struct membership), membership_fields,
                             "a communicator that a traced rank made or used"},
                            KEPT_IN(timeline.memberships, timeline.membership_count),

@@ -57,16 +57,19 @@ static void add_event(struct tracing *tracing, const struct live_thread *thread,
 }
 
 /* Its date is this host's, and is moved and stretched as the host's ticks are. */
-static void add_device_event(struct tracing *tracing, const struct live_long_entry *entry)
+static void add_device_event(struct tracing *tracing, const struct live_thread *thread,
+                             const struct live_long_entry *entry)
 {
     const struct live_header *header = &tracing->reading->header;
     double scale = tracing->scale.tick_length / header->tick_length;
     double since = (double)(int64_t)(entry->head.time - header->first_date) * scale;
-    keep_event(
+    bool is_kept = keep_event(
         tracing, entry->head.number,
         (struct event){.start = clock_date_after(date_of(tracing, header->first_ticks), since),
                        .duration = entry->amount,
                        .thread = FIRST_TRACK + (uint16_t)entry->peer});
+    tracing->latest[thread->number] =
+        (struct latest){.event = tracing->timeline->event_count - 1, .is_kept = is_kept};
 }
 
 /* `kind` is that of a message. */
@@ -172,7 +175,7 @@ static void add_chunk(struct tracing *tracing, const struct live_chunk *chunk)
         else if (kind <= ENTRY_LONG_RECEIVE)
             add_transfer(tracing, thread, entry, kind);
         else if (kind == ENTRY_DEVICE_VISIT)
-            add_device_event(tracing, (const void *)entry);
+            add_device_event(tracing, thread, (const void *)entry);
         else if (kind == ENTRY_LINK)
             add_link(tracing, thread, (const void *)entry, what / ENTRY_KINDS);
         else if (kind == ENTRY_PAYLOAD)

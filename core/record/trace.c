@@ -100,10 +100,21 @@ void trace_visit_slowly(struct thread *thread, live_ref node, uint64_t began, ui
     trace_publish(&entry->head, ENTRY_LONG_VISIT);
 }
 
-void trace_device_visit(struct thread *thread, const struct live_node *node, uint16_t track,
-                        uint64_t start, uint64_t length)
+static void add_payload(struct thread *thread, uint64_t began, uint64_t sent, uint64_t received)
 {
-    struct live_long_entry *entry = take_room(thread, clock_ticks());
+    struct live_long_entry *entry = take_room(thread, began);
+    if (!entry)
+        return;
+    entry->head.time = sent;
+    entry->amount = received;
+    trace_publish(&entry->head, ENTRY_PAYLOAD);
+}
+
+void trace_device_visit(struct thread *thread, const struct live_node *node, uint16_t track,
+                        uint64_t start, uint64_t length, uint64_t bytes)
+{
+    uint64_t now = clock_ticks();
+    struct live_long_entry *entry = take_room(thread, now);
     if (!entry) {
         thread->live.dropped_events++;
         return;
@@ -113,6 +124,8 @@ void trace_device_visit(struct thread *thread, const struct live_node *node, uin
     entry->amount = length;
     entry->peer = track;
     trace_publish(&entry->head, ENTRY_DEVICE_VISIT);
+    if (bytes)
+        add_payload(thread, now, bytes, 0);
 }
 
 static NEVER_INLINE void trace_long_message(struct thread *thread,
@@ -165,12 +178,7 @@ void trace_link(struct thread *thread, const struct logged_link *link)
 
 void trace_payload(struct thread *thread, uint64_t sent, uint64_t received)
 {
-    struct live_long_entry *entry = take_room(thread, trace_time(thread, thread->live.call_start));
-    if (!entry)
-        return;
-    entry->head.time = sent;
-    entry->amount = received;
-    trace_publish(&entry->head, ENTRY_PAYLOAD);
+    add_payload(thread, trace_time(thread, thread->live.call_start), sent, received);
 }
 
 bool trace_membership(struct thread *thread, const struct membership *membership)

@@ -44,9 +44,9 @@ static ALWAYS_INLINE void trace_visit(struct thread *thread, const struct live_n
     trace_publish(entry, thread_ref(thread, node));
 }
 
-/* `start` is a date and `length` in nanoseconds. */
+/* `start` is a date and `length` in nanoseconds. `bytes` are those of a copy or a fill, or 0. */
 void trace_device_visit(struct thread *thread, const struct live_node *node, uint16_t track,
-                        uint64_t start, uint64_t length);
+                        uint64_t start, uint64_t length, uint64_t bytes);
 
 struct traced_message {
     uint64_t began; /* of the call that counts it */

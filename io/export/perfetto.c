@@ -165,18 +165,31 @@ static void put_collective(struct json_writer *json, const struct link *link)
         json_put_integer(json, "root", link->peer);
 }
 
+/* What a device's copy or fill moved, or 0. Events must be asked for in order. */
+static uint64_t next_bytes(const struct timeline *timeline, uint32_t event, uint32_t *next)
+{
+    while (*next < timeline->payload_count && timeline->payloads[*next].event < event)
+        ++*next;
+    bool has_bytes = *next < timeline->payload_count && timeline->payloads[*next].event == event &&
+                     timeline->events[event].thread >= FIRST_TRACK;
+    return has_bytes ? timeline->payloads[*next].sent : 0;
+}
+
 static void put_event(struct trace *trace, const struct event *event, const struct link *collective,
-                      uint64_t start, uint64_t end)
+                      uint64_t bytes, uint64_t start, uint64_t end)
 {
     const struct node *node = &trace->profile->nodes[event->node];
-    const char *site = site_of(trace, event->node);
+    bool is_launched = kind_is(node->kind, KIND_OWN_CLOCK) && node->parent != NONE;
+    const char *site = site_of(trace, is_launched ? node->parent : event->node);
     open_slice(trace, *node->name ? node->name : site, node_kind_name(node->kind), start, end);
-    if (*site || event->open || collective) {
+    if (*site || event->open || collective || bytes) {
         json_open(&trace->json, "args", '{');
         if (*site)
             json_put_text(&trace->json, "site", site);
         if (event->open)
             json_put_bool(&trace->json, "open", true);
+        if (bytes)
+            json_put_amount(&trace->json, "bytes", UNIT_BYTES, bytes);
         if (collective)
             put_collective(&trace->json, collective);
         json_close(&trace->json, '}');
@@ -264,13 +277,14 @@ static void put_rank(struct trace *trace, size_t lane, const struct rank *rank)
     name_track(trace, "process", name->str, rank->id);
     trace->dropped += timeline->dropped;
     size_t next = 0, count = MIN(pairing->lanes[lane].count, timeline->transfer_count);
-    for (uint32_t i = 0, next_link = 0; i < timeline->event_count; i++) {
+    for (uint32_t i = 0, next_link = 0, next_payload = 0; i < timeline->event_count; i++) {
         const struct event *event = &timeline->events[i];
         uint64_t start = arrows_correct(&trace->arrows, lane, event->start);
         uint64_t end = arrows_correct(&trace->arrows, lane, event->start + event->duration);
         if (is_shown(trace, start, end)) {
             choose_track(trace, tids, rank, event->thread);
-            put_event(trace, event, next_collective(timeline, i, &next_link), start, end);
+            put_event(trace, event, next_collective(timeline, i, &next_link),
+                      next_bytes(timeline, i, &next_payload), start, end);
             if (event->wait && event->thread == 0)
                 put_waiting(trace, lane, timeline, event);
         }

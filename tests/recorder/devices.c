@@ -171,6 +171,29 @@ static void many_streams(void)
     pretend_drop(3);
 }
 
+/* As a runtime's collector, it makes no call. A copy takes two entries of the timeline, and the
+ * kernel decides at which of them the room ends. */
+static void *report_many_copies(void *kernels)
+{
+    uint32_t device = pretend_declare(0, "A", "a");
+    if (*(int *)kernels)
+        report(NODE_DEVICE, device, 0, pretend_now(), 0, 1);
+    for (uint64_t bytes = 1; bytes <= 30000; bytes++)
+        pretend_report(&(struct pretend_work){.kind = NODE_DEVICE_COPY,
+                                              .device = device,
+                                              .start = pretend_now(),
+                                              .length = bytes,
+                                              .bytes = bytes});
+    return NULL;
+}
+
+static void many_copies(void)
+{
+    pthread_t thread;
+    REQUIRE(pthread_create(&thread, NULL, report_many_copies, &(int){world_rank()}) == 0);
+    pthread_join(thread, NULL);
+}
+
 /* It began before the run, and ends after it. */
 static void left_to_flush(void)
 {
@@ -283,6 +306,7 @@ int main(int argc, char **argv)
                                                 {"killed", killed},
                                                 {"waits", waits},
                                                 {"many_streams", many_streams},
+                                                {"many_copies", many_copies},
                                                 {"left_to_flush", left_to_flush},
                                                 {"exits", exits},
                                                 {"flushes_and_dies", flushes_and_dies},

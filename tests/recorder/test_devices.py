@@ -17,10 +17,7 @@ FIRST_TRACK = 1_000_000
 @pytest.fixture(scope="module")
 def program(build):
     """Not CMake's copy of it: under TSan only the harness links in the right order."""
-    lib = build.library.parent
-    return build.compile(
-        "recorder/devices.c", f"-L{lib}", f"-Wl,-rpath,{lib}", "-lpmpiprof_pretend"
-    )
+    return build.compile_with_device("recorder/devices.c")
 
 
 @pytest.fixture(scope="module")
@@ -138,6 +135,21 @@ def test_each_stream_has_a_track(file, shared_job):
         (step,) = timeline.named("step", rank)
         first = min(entry["start"] for entry in timeline.named("stencil", rank))
         assert abs(first - step["start"]) < SECOND // 20
+
+
+def test_copies_have_their_bytes_until_the_timeline_is_full(program, job):
+    job.mpirun(2, program, "many_copies", PMPIPROF_TRACE="on", PMPIPROF_TRACE_MEMORY=1)
+    with h5py.File(job.folder / "out/profile.h5") as file:
+        events = file["events/rank"][:][file["events/thread"][:] >= FIRST_TRACK].tolist()
+        ranks, sizes = file["payloads/rank"][:], file["payloads/bytes_sent"][:]
+        dropped = file["timelines/dropped_events"][:]
+    cut = []
+    for rank in 0, 1:
+        copies, own = events.count(rank) - rank, sizes[ranks == rank].tolist()
+        assert 10000 < copies < 30000 <= copies + dropped[rank]
+        assert own == list(range(1, len(own) + 1))
+        cut.append(copies - len(own))
+    assert sorted(cut) == [0, 1]
 
 
 def test_device_visits_survive_a_kill(program, job):
