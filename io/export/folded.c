@@ -9,6 +9,10 @@
 
 #include <string.h>
 
+/* In place of a metric: the time of the work on devices, which `time` leaves out. */
+#define ON_DEVICES (NONE - 1)
+#define ON_DEVICES_NAME "device_time"
+
 /* The format has no escapes. A semicolon would start a frame, and a number after a space would be
  * read as the first count of a differential graph. */
 static void append_frame(GString *text, const void *tree, uint32_t row)
@@ -34,6 +38,10 @@ static enum status find_metric(const struct source *source, const char *word, ui
             *metric = i;
         g_string_append_printf(all, "%s%s", i ? ", " : "", profile->metrics[i].name);
     }
+    if (*metric == NONE && spelling_matches(bare, strlen(bare), ON_DEVICES_NAME)) {
+        *metric = ON_DEVICES;
+        return STATUS_OK;
+    }
     if (*metric == NONE)
         return status_fail(STATUS_BAD_INPUT, "%s has no metric '%.64s': it has %s", source->name,
                            bare, all->str);
@@ -46,11 +54,20 @@ static enum status find_metric(const struct source *source, const char *word, ui
     return STATUS_OK;
 }
 
+static uint128 *device_times(const struct profile *profile)
+{
+    uint128 *times = g_new0(uint128, profile->node_count);
+    for (uint32_t node = 0; node < profile->node_count; node++)
+        if (kind_is(profile->nodes[node].kind, KIND_OWN_CLOCK))
+            times[node] = profile_spread(profile, METRIC_SELF_TIME, node).sum;
+    return times;
+}
+
 static void put_rows(const struct call_tree *tree, uint32_t metric, FILE *out)
 {
     const struct profile *rows = call_tree_rows(tree);
     struct lineage lineage = lineage_of(rows);
-    g_autofree uint128 *values = own_values(rows, metric);
+    uint128 *values = metric == ON_DEVICES ? device_times(rows) : own_values(rows, metric);
     g_autoptr(GString) stack = g_string_new(NULL);
     for (uint32_t row = 0; row < rows->node_count; row++) {
         if (!values[row])
@@ -58,13 +75,14 @@ static void put_rows(const struct call_tree *tree, uint32_t metric, FILE *out)
         lineage_append(&lineage, g_string_truncate(stack, 0), row, ';', append_frame, tree);
         fprintf(out, "%s %s\n", stack->str, units_fixed(values[row], 0).text);
     }
+    g_free(values);
     lineage_clear(&lineage);
 }
 
 /* The stacks of samples are whole as they were recorded, with those inside MPI calls. */
 static bool is_of_samples(const struct profile *profile, uint32_t metric)
 {
-    for (uint32_t node = 0; node < profile->node_count; node++)
+    for (uint32_t node = 0; metric != ON_DEVICES && node < profile->node_count; node++)
         if (kind_is(profile->nodes[node].kind, KIND_SAMPLED) &&
             profile_spread(profile, metric, node).max)
             return true;

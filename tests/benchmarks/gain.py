@@ -22,6 +22,7 @@ class Case(NamedTuple):
     flags: tuple[str, ...] = ()
     ranks: int = 2
     preload: str = ""
+    on_gpu: bool = False  # a simulated one
 
 
 CASES = {
@@ -56,6 +57,13 @@ CASES = {
     ),
     "idle_threads": Case("idle_threads", "idle_threads", "Share the serial loop out", ranks=1),
     "binding": Case("binding", "binding", "Stop pinning both ranks to one core"),
+    "gpu_idle": Case("idle", "gpu_idle", "Do the host's work while the kernel runs", on_gpu=True),
+    "gpu_launches": Case("launches", "gpu_idle", "Join 100 small kernels into one", on_gpu=True),
+    "gpu_copies": Case("copies", "gpu_copies", "Keep the data on the GPU", on_gpu=True),
+    "gpu_sync": Case("sync", "gpu_sync", "Wait once a step, not after each kernel", on_gpu=True),
+    "gpu_allocations": Case("allocations", "gpu_sync", "Allocate once", on_gpu=True),
+    "gpu_sharing": Case("sharing", "gpu_sharing", "Give each rank its own GPU", on_gpu=True),
+    "gpu_imbalance": Case("imbalance", "gpu_imbalance", "Split the work evenly", on_gpu=True),
 }
 
 
@@ -71,7 +79,8 @@ def launch(job: Job, case: Case, *command: object) -> str:
 
 
 def predict(job: Job, program: Path, case: Case) -> Outcome:
-    launch(job, case, job.build.launcher, "--quiet", *case.flags, program, case.fault, 0)
+    launcher = () if case.on_gpu else (job.build.launcher, "--quiet", *case.flags)
+    launch(job, case, *launcher, program, case.fault, 0)
     summary = json.loads(job.report("summary", "--format", "json", "out").stdout)
     for finding in summary["findings"]:
         if finding["kind"] == case.kind:
@@ -113,7 +122,10 @@ def main() -> int:
         build = Build(options.build.resolve(), Path(scratch))
         job = Job(build, Path(scratch))
         program = build.compile("benchmarks/gain.c", "-fopenmp", "-D_GNU_SOURCE")
-        held = [check(job, program, CASES[name], options.runs) for name in options.case or CASES]
+        # It is linked to the profiler, which its simulated runtime is a part of.
+        simulation = build.compile_with_device("viewer/gpu_faults.c")
+        cases = [CASES[name] for name in options.case or CASES]
+        held = [check(job, simulation if c.on_gpu else program, c, options.runs) for c in cases]
     return int(not all(held))
 
 

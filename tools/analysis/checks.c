@@ -6,8 +6,10 @@ static const struct {
     const char *lack;
 } lacks[] = {
     {NEED_LENGTH, "the run is under 0.1 s"},
+    {NEED_GPU, "no GPU was busy for 1% of the run"},
     {NEED_RANKS, "one rank"},
     {NEED_EFFICIENCY, "the ranks cannot be compared"},
+    {NEED_GPU_RECORDS, "too many of the GPUs' records were dropped"},
     {NEED_HOSTS, "one host"},
     {NEED_OPENMP, "no OpenMP region was seen"},
     {NEED_HISTORY, "no history; run with --waits=on"},
@@ -26,6 +28,8 @@ enum status checks_survey(const struct inquiry *inquiry, unsigned *met)
     *met |= profile->job_size > 1 ? NEED_RANKS : 0;
     *met |= profile_file_host_count(inquiry->file) > 1 ? NEED_HOSTS : 0;
     *met |= profile_find_role(profile, ROLE_TEAM_TIME) != NONE ? NEED_OPENMP : 0;
+    *met |= gpus_are_in_use(inquiry->gpus, inquiry->run) ? NEED_GPU : 0;
+    *met |= inquiry->gpu_loads->len ? NEED_GPU_RECORDS : 0;
     *met |= rank.bin_count ? NEED_HISTORY : 0;
     *met |= inquiry->knows_waits ? NEED_WAITS : 0;
     *met |= inquiry->knows_path ? NEED_PATH : 0;
@@ -39,6 +43,8 @@ const char *checks_lack(unsigned needs, unsigned met)
 {
     if (needs & NEED_PATH)
         needs |= NEED_WAITS;
+    if (needs & NEED_GPU)
+        needs |= NEED_GPU_RECORDS;
     for (size_t i = 0; i < COUNT_OF(lacks); i++)
         if (needs & ~met & lacks[i].need)
             return lacks[i].lack;

@@ -2,7 +2,7 @@
 #include "io/text/labels.h"
 #include "io/text/safe.h"
 #include "io/text/units.h"
-#include "tools/analysis/panel.h"
+#include "tools/analysis/gpu_loads.h"
 #include "tools/analysis/stalls.h"
 
 #include <inttypes.h>
@@ -62,6 +62,8 @@ static struct cost cost_by_rank(const struct inquiry *inquiry, const struct stal
         /* A rank that sleeps between polls waits for others. */
         if (stall->cause == BLOCK_SLEEP)
             time = fmax(time - panel_time_between_polls(inquiry, member), 0);
+        /* And one that sleeps while its GPU works loses nothing. */
+        time = fmax(time - gpu_load_of(inquiry, member->rank.id).hidden, 0);
         work = fmax(work, member->work);
         work_left = fmax(work_left, member->work - time);
         if (inquiry->knows_path && member->rank.wait_total_count)

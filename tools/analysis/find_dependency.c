@@ -180,5 +180,6 @@ const struct finding_kind dependency_kind = {.name = "dependency",
                                              .find = find_dependency,
                                              .sought = "ranks that work in turn",
                                              .needs = NEED_PATH,
+                                             .is_of_turns = true,
                                              .compares_ranks = true,
                                              .is_bound = true};

@@ -1,6 +1,6 @@
 /* OpenMP threads that have nothing to do outside parallel regions. */
 #include "io/text/units.h"
-#include "tools/analysis/inquiry.h"
+#include "tools/analysis/gpu_loads.h"
 #include "tools/analysis/thread_loads.h"
 
 #include <math.h>
@@ -36,6 +36,8 @@ static void find_idle_threads(struct inquiry *inquiry)
         return;
     /* More threads do not shorten a wait for a file, or one that another finding names. */
     double stalled = fmax(inquiry->stalled, inquiry->outside.least_file_blocked);
+    /* Nor does it help to shorten what runs while a GPU works. */
+    stalled += gpu_load_of(inquiry, load->rank).hidden;
     double shareable = load->losses[LOSS_IDLE] - stalled * (1 - 1 / load->threads);
     struct finding finding = {
         .rank = load->rank,

@@ -3,6 +3,7 @@
 #include "io/text/safe.h"
 #include "io/text/units.h"
 #include "tools/analysis/excess.h"
+#include "tools/analysis/gpu_loads.h"
 #include "tools/analysis/picking.h"
 #include "tools/analysis/quote.h"
 #include "tools/analysis/stalls.h"
@@ -115,6 +116,7 @@ static bool may_be_blocked(const struct inquiry *inquiry, const struct finding *
     return profile_frame_time(inquiry->profile) == NONE &&
            outside->most_blocked_rank == finding->rank &&
            outside->most_blocked - outside->blocked > finding->gain / 2 &&
+           outside_most_idle(outside) > finding->gain / 2 &&
            !threads_worked_meanwhile(outside->most_blocked, outside->thread_cpu_time);
 }
 
@@ -137,7 +139,11 @@ static char *describe(struct inquiry *inquiry, const struct excess *excess,
         append_others(text, &quote, inquiry, is_one);
     if (!is_serial)
         append_company(text, inquiry, excess, culprit->column);
-    if (may_be_blocked(inquiry, &culprit->finding))
+    const struct node *node = culprit->finding.before ? NULL : culprit->finding.node;
+    if (inquiry->gpus->used && node && node->kind == NODE_CALL)
+        g_string_append(text, " That may be no work to share: the view devices shows what its GPU "
+                              "does meanwhile.");
+    else if (may_be_blocked(inquiry, &culprit->finding))
         g_string_append(text, " The late rank is often blocked, so this may be no work to share: "
                               "pmpiprof --sample shows what it waits for.");
     else
@@ -313,7 +319,7 @@ static void take_out(struct excess *excess, const struct profile *profile, uint3
     }
 }
 
-/* These return the sum of their gains. The first is what earlier findings have. */
+/* These return the sum of their gains. The first two are what earlier findings have. */
 static double leave_out_stalls(const struct inquiry *inquiry, struct excess *excess)
 {
     double gains = 0;
@@ -325,6 +331,25 @@ static double leave_out_stalls(const struct inquiry *inquiry, struct excess *exc
     gains = gains >= sample_slack * excess->limit ? fmax(gains, excess->limit) : gains;
     excess->limit -= fmax(gains, 0);
     return gains >= inquiry->least_gain && inquiry->stalled_calls->len ? gains : 0;
+}
+
+static double leave_out_gpus(const struct inquiry *inquiry, struct excess *excess)
+{
+    const struct profile *profile = inquiry->profile;
+    /* A rank that comes last in the queue for a GPU has no more work than the first. */
+    double queued = gpu_load_of(inquiry, excess->member->rank.id).queued;
+    if (fmax(inquiry->uneven_gpu_gain, queued) < inquiry->least_gain / 2)
+        return 0;
+    double in_calls = 0;
+    for (uint32_t node = 0; node < profile->node_count; node++) {
+        if (profile->nodes[node].kind != NODE_CALL)
+            continue;
+        in_calls += share_excess(excess->code[node]);
+        take_out(excess, profile, node);
+    }
+    double gains = fmax(in_calls, 0);
+    excess->limit -= gains;
+    return gains >= inquiry->least_gain ? gains : 0;
 }
 
 static double blame_nodes(struct inquiry *inquiry, struct excess *excess,
@@ -368,7 +393,7 @@ static double blame_rank(struct inquiry *inquiry, struct excess *excess,
                          const struct children *children)
 {
     double whole = inquiry->knows_path ? excess->limit : share_excess(excess->useful);
-    double gains = leave_out_stalls(inquiry, excess);
+    double gains = leave_out_stalls(inquiry, excess) + leave_out_gpus(inquiry, excess);
     /* The history tells before which site a rank slowed down, but not in which node. */
     gains += excess->growth < inquiry->least_gain ? blame_nodes(inquiry, excess, children) : 0;
     /* Sites cover the same time as regions and samples do, so they add only what those miss. */

@@ -54,4 +54,5 @@ const struct finding_kind moving_imbalance_kind = {.name = "moving_imbalance",
                                                    .title = "Moving imbalance",
                                                    .find = find_moving_imbalance,
                                                    .needs = NEED_PATH,
+                                                   .is_of_turns = true,
                                                    .compares_ranks = true};

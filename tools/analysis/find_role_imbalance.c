@@ -103,5 +103,7 @@ static void find_uneven_roles(struct inquiry *inquiry)
 const struct finding_kind role_imbalance_kind = {.name = "role_imbalance",
                                                  .title = "Uneven roles",
                                                  .find = find_uneven_roles,
+                                                 .is_of_turns = true,
+                                                 .changes_gpu_work = true,
                                                  .compares_ranks = true,
                                                  .is_bound = true};

@@ -98,7 +98,7 @@ static void find_slow_host(struct inquiry *inquiry)
         inquiry,
         (struct finding){
             .rank = busiest->id,
-            .gain = MIN(gain, critical_time_of(inquiry, members)),
+            .gain = MIN(gain, critical_time_of(inquiry, members)) - inquiry->uneven_gpu_gain,
             .where = g_strdup(busiest->host),
             .text = g_strdup_printf(
                 "On %s, every rank (%s) is slow throughout the code: they compute for %s "
@@ -113,4 +113,5 @@ const struct finding_kind slow_host_kind = {.name = "slow_host",
                                             .find = find_slow_host,
                                             .sought = "a slow host",
                                             .needs = NEED_HOSTS,
+                                            .changes_gpu_work = true,
                                             .compares_ranks = true};

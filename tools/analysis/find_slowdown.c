@@ -141,5 +141,8 @@ static void find_slowdown(struct inquiry *inquiry)
         note_growth(inquiry, &g_array_index(slowed, struct slowed, i));
 }
 
-const struct finding_kind slowdown_kind = {
-    .name = "slowdown", .title = "Slowdown", .find = find_slowdown, .needs = NEED_HISTORY};
+const struct finding_kind slowdown_kind = {.name = "slowdown",
+                                           .title = "Slowdown",
+                                           .changes_gpu_work = true,
+                                           .find = find_slowdown,
+                                           .needs = NEED_HISTORY};

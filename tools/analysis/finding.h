@@ -17,6 +17,8 @@ enum need {
     NEED_PATH = 1 << 7,
     NEED_CORE_WAIT = 1 << 8,
     NEED_PLACEMENTS = 1 << 9,
+    NEED_GPU = 1 << 10,
+    NEED_GPU_RECORDS = 1 << 11, /* any kind with NEED_GPU has this */
 };
 
 /* Each is defined in a file find_*.c, and listed in findings.c. */
@@ -26,11 +28,13 @@ struct finding_kind {
     const char *sought; /* what follows "Looked for", if the title does not fit there */
     void (*find)(struct inquiry *inquiry);
     unsigned needs; /* of enum need. They only say what was looked for: `find` is called anyway. */
-    bool compares_ranks; /* it is looked for only where the efficiencies are known */
-    bool is_bound;       /* its gain is the most that a fix can give */
-    bool is_of_transfer; /* its gain is MPI time that is not waiting */
-    bool distorts;       /* it comes first, and makes the other findings unreliable */
-    bool has_no_gain;    /* it costs no time, and comes last */
+    bool compares_ranks;   /* it is looked for only where the efficiencies are known */
+    bool is_bound;         /* its gain is the most that a fix can give */
+    bool is_of_transfer;   /* its gain is MPI time that is not waiting */
+    bool distorts;         /* it comes first, and makes the other findings unreliable */
+    bool has_no_gain;      /* it costs no time, and comes last */
+    bool changes_gpu_work; /* so its fix can make the run shorter than a GPU is busy now */
+    bool is_of_turns;      /* ranks that queue for one GPU look like this too */
 };
 
 /* Its text holds the user's bytes. */

@@ -3,8 +3,11 @@
 #include "io/text/safe.h"
 #include "tools/analysis/casting.h"
 #include "tools/analysis/checks.h"
+#include "tools/analysis/gpu_loads.h"
 #include "tools/analysis/locating.h"
 #include "tools/analysis/pieces.h"
+
+#include <math.h>
 
 /* In the order in which they are looked for: each leaves out what those before it explain. */
 #define FINDING_KINDS(KIND)     \
@@ -13,6 +16,10 @@
     KIND(memory_growth_kind)    \
     KIND(blocked_kind)          \
     KIND(slowdown_kind)         \
+    KIND(gpu_sharing_kind)      \
+    KIND(gpu_copies_kind)       \
+    KIND(gpu_sync_kind)         \
+    KIND(gpu_imbalance_kind)    \
     KIND(slow_host_kind)        \
     KIND(dependency_kind)       \
     KIND(imbalance_kind)        \
@@ -24,7 +31,8 @@
     KIND(communication_kind)    \
     KIND(thread_imbalance_kind) \
     KIND(lock_contention_kind)  \
-    KIND(idle_threads_kind)
+    KIND(idle_threads_kind)     \
+    KIND(gpu_idle_kind)
 
 #define DECLARE(kind) extern const struct finding_kind kind;
 #define ADDRESS(kind) &(kind),
@@ -34,8 +42,9 @@ static const struct finding_kind *const kinds[] = {FINDING_KINDS(ADDRESS)};
 /* Below these, a gain is within the noise between two runs. */
 static const double least_share = 0.03, least_gain = 20e6;
 
-static const double most_path_error = 0.25; /* of the run; past it, totals are the better guide */
-static const double least_healthy = 0.8;    /* of the run, that the mean rank works */
+static const double most_path_error = 0.25;  /* of the run; past it, totals are the better guide */
+static const double least_healthy = 0.8;     /* of the run, that the mean rank works */
+static const double least_healthy_gpu = 0.5; /* and that the mean GPU is busy */
 
 enum { MOST_RANKS_READ = 1024 };
 
@@ -106,6 +115,7 @@ static void apply_rules(struct inquiry *inquiry, bool ranks_compare)
         compare_ranks(inquiry);
     inquiry->polls_may_wait = !inquiry->status && ranks_compare && polls_may_hide_waiting(inquiry);
     inquiry->thread_loads = thread_loads_read(inquiry);
+    gpu_loads_read(inquiry);
     for (size_t i = 0; !inquiry->status && i < COUNT_OF(kinds); i++) {
         inquiry->kind = kinds[i];
         inquiry->sites = kinds[i]->compares_ranks ? by_caller : by_site;
@@ -147,6 +157,41 @@ static const char *explain_loss(const struct inquiry *inquiry)
            "certain enough to name.";
 }
 
+/* The mean of one bound on the busy share of the GPUs in use; NaN if there are none. */
+static double mean_gpu_share(const struct inquiry *inquiry, bool at_most)
+{
+    double sum = 0, count = 0;
+    for (unsigned i = 0; i < inquiry->gpus->all->len; i++) {
+        const struct gpu *gpu = gpus_at(inquiry->gpus, i);
+        if (gpu_is_relied_on(gpu, inquiry->run)) {
+            sum += at_most ? gpu->busy.most : gpu->kernels.least;
+            count++;
+        }
+    }
+    return count > 0 ? sum / count / inquiry->run : NAN;
+}
+
+/* Why a run whose ranks could be compared is not healthy, though it has no finding; or null. */
+static const char *explain_doubt(const struct analysis *analysis, const struct inquiry *inquiry)
+{
+    /* What the host does while its GPU works costs nothing. */
+    if (mean_gpu_share(inquiry, false) >= least_healthy)
+        return NULL;
+    if (inquiry->polls_may_wait)
+        return "No findings, but some ranks spend much more time between polls than others. That "
+               "counts as work. If they only sleep there, they wait for the ranks that poll least.";
+    if (analysis->thread_efficiency.is_known && analysis->thread_efficiency.whole < least_healthy)
+        return "No findings, but the OpenMP threads lose much of the run, and no single cause is "
+               "large enough to name. The view threads has the parts.";
+    if (outside_idle(&inquiry->outside) > (1 - least_healthy) * inquiry->run)
+        return "No findings, but the ranks were blocked for much of the run, which the "
+               "efficiencies count as work.";
+    if (mean_gpu_share(inquiry, true) < least_healthy_gpu)
+        return "No findings, but the GPUs have no recorded work for much of the run, and no single "
+               "cause could be named. The view devices has the parts.";
+    return explain_loss(inquiry);
+}
+
 static void conclude(struct analysis *analysis, const struct inquiry *inquiry)
 {
     for (size_t i = 1; i < analysis->count; i++)
@@ -159,19 +204,8 @@ static void conclude(struct analysis *analysis, const struct inquiry *inquiry)
         analysis->verdict = "No findings: a run of under 0.1 s is too short to judge.";
     else if (analysis->efficiency.absent)
         analysis->verdict = "No findings, but the balance between ranks could not be judged.";
-    else if (inquiry->polls_may_wait)
-        analysis->verdict = "No findings, but some ranks spend much more time between polls than "
-                            "others. That counts as work. If they only sleep there, they wait for "
-                            "the ranks that poll least.";
-    else if (analysis->thread_efficiency.is_known &&
-             analysis->thread_efficiency.whole < least_healthy)
-        analysis->verdict = "No findings, but the OpenMP threads lose much of the run, and no "
-                            "single cause is large enough to name. The view threads has the parts.";
-    else if (outside_idle(&inquiry->outside) > (1 - least_healthy) * inquiry->run)
-        analysis->verdict = "No findings, but the ranks were blocked for much of the run, which "
-                            "the efficiencies count as work.";
     else
-        analysis->verdict = explain_loss(inquiry);
+        analysis->verdict = explain_doubt(analysis, inquiry);
     analysis->healthy = !analysis->verdict;
     if (analysis->healthy)
         analysis->verdict = "This run looks healthy: no fix stands out.";
@@ -197,7 +231,7 @@ static enum status list_checks(struct analysis *analysis, const struct inquiry *
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         unsigned needs = kinds[i]->needs | NEED_LENGTH;
         if (kinds[i]->compares_ranks)
-            needs |= NEED_EFFICIENCY | (needs & NEED_OPENMP ? 0 : NEED_RANKS);
+            needs |= NEED_EFFICIENCY | (needs & (NEED_OPENMP | NEED_GPU) ? 0 : NEED_RANKS);
         analysis->checks[analysis->check_count++] =
             (struct check){kinds[i], has_kind(analysis, kinds[i]) ? NULL : checks_lack(needs, met)};
     }
@@ -213,6 +247,8 @@ enum status analysis_make(struct analysis *analysis, struct profile_file *file)
                               .ranks = g_array_new(FALSE, TRUE, sizeof(struct rank)),
                               .findings = g_array_new(FALSE, FALSE, sizeof(struct finding)),
                               .stalled_calls = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                              .gpus = &analysis->gpus,
+                              .gpu_loads = g_array_new(FALSE, TRUE, sizeof(struct gpu_load)),
                               .run = run,
                               .least_gain = MAX(least_share * run, least_gain)};
     inquiry.status = job_waits_read(file, &inquiry.job);
@@ -220,6 +256,8 @@ enum status analysis_make(struct analysis *analysis, struct profile_file *file)
         inquiry.status = outside_read(file, &inquiry.outside);
     *analysis = (struct analysis){.efficiency = efficiency_of(profile, &inquiry.job),
                                   .outside = inquiry.outside};
+    enum status status = gpus_read(&analysis->gpus, file);
+    inquiry.status = inquiry.status ? inquiry.status : status;
     if (!inquiry.status && run >= SHORTEST_RUN)
         apply_rules(&inquiry, !analysis->efficiency.absent);
     else
@@ -236,6 +274,7 @@ enum status analysis_make(struct analysis *analysis, struct profile_file *file)
     pieces_destroy(inquiry.pieces);
     panel_destroy(inquiry.panel);
     g_array_unref(inquiry.ranks);
+    g_array_unref(inquiry.gpu_loads);
     g_array_unref(inquiry.stalled_calls);
     return inquiry.status;
 }
@@ -247,5 +286,6 @@ void analysis_clear(struct analysis *analysis)
     g_free(analysis->findings);
     g_free(analysis->checks);
     rank_roles_clear(&analysis->roles);
+    gpus_clear(&analysis->gpus);
     *analysis = (struct analysis){0};
 }

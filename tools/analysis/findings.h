@@ -3,6 +3,7 @@
 
 #include "tools/analysis/efficiency.h"
 #include "tools/analysis/finding.h"
+#include "tools/analysis/gpus.h"
 #include "tools/analysis/outside.h"
 #include "tools/analysis/rank_roles.h"
 #include "tools/analysis/thread_loads.h"
@@ -20,6 +21,7 @@ struct analysis {
     struct thread_efficiency thread_efficiency;
     struct rank_roles roles;
     struct outside outside;
+    struct gpus gpus;
     struct finding *findings; /* those that distort first, then the largest gain first */
     size_t count;
     struct check *checks; /* one for each kind */
@@ -30,8 +32,8 @@ struct analysis {
 
 extern const struct finding_kind memory_growth_kind;
 
-/* Depends on the file alone. Reads a bounded number of ranks, and at most the hosts' names of all.
- * `analysis` must be cleared, on failure too. */
+/* Depends on the file alone. Reads a bounded number of ranks, and at most the hosts' names and the
+ * devices of all. `analysis` must be cleared, on failure too. */
 enum status analysis_make(struct analysis *analysis, struct profile_file *file);
 void analysis_clear(struct analysis *analysis);
 

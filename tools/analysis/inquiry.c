@@ -22,10 +22,31 @@ void finding_clear(struct finding *finding)
     g_free(finding->place.passage.text);
 }
 
+/* No fix on the host makes the run shorter than the GPUs' work. The busiest of all would be no safe
+ * bound, since a kernel that communicates spins while it waits for a late rank. */
+static double least_run(const struct inquiry *inquiry, int32_t rank)
+{
+    double own = 0, sum = 0, count = 0;
+    for (unsigned i = 0; i < inquiry->gpus->all->len; i++) {
+        const struct gpu *gpu = gpus_at(inquiry->gpus, i);
+        if (!gpu_is_in_use(gpu, inquiry->run))
+            continue;
+        for (unsigned k = 0; k < gpu->users->len; k++)
+            own = gpu_user(gpu, k)->rank == rank ? MAX(own, gpu->busy.least) : own;
+        sum += gpu->busy.least;
+        count++;
+    }
+    return MIN(own, sum / MAX(count, 1));
+}
+
 bool inquiry_add(struct inquiry *inquiry, struct finding finding)
 {
     if (!finding.kind)
         finding.kind = inquiry->kind;
+    if (finding.kind->is_of_turns)
+        finding.gain -= MAX(inquiry->queueing, inquiry->sharing_gain);
+    if (!finding.kind->changes_gpu_work && inquiry->gpus->used)
+        finding.gain = MIN(finding.gain, inquiry->run - least_run(inquiry, finding.rank));
     if (finding.gain < inquiry->least_gain && !finding.kind->has_no_gain) {
         finding_clear(&finding);
         return false;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tools/analysis/finding.h"
+#include "tools/analysis/gpus.h"
 #include "tools/analysis/groups.h"
 #include "tools/analysis/outside.h"
 #include "tools/analysis/rank_roles.h"
@@ -13,6 +14,7 @@ struct inquiry {
     const struct profile *profile;
     struct wait_total job; /* see job_waits_read() */
     struct outside outside;
+    const struct gpus *gpus;
     struct callers callers;
     struct groups sites; /* for the kinds that compare ranks, those are the callers' sets */
     GArray *ranks;       /* of struct rank, without parts: all, or those around the busiest */
@@ -24,6 +26,7 @@ struct inquiry {
     struct pieces *pieces;
 
     GArray *thread_loads; /* see thread_loads.h */
+    GArray *gpu_loads;    /* see gpu_loads.h */
     GArray *findings;
     const struct finding_kind *kind; /* that is being looked for */
     enum status status;      /* a finder that fails to read sets it, which ends the inquiry */
@@ -36,6 +39,9 @@ struct inquiry {
     double pinned_delay;     /* the part of the waits for a core that a binding accounts for */
     GArray *stalled_calls;   /* the nodes of the system calls that findings name, as uint32_t */
     double stalled;          /* the mean rank's time in those */
+    double uneven_gpu_gain;  /* the ranks' imbalance that findings about GPUs account for */
+    double queueing;         /* the mean rank waits this long for a GPU that others have */
+    double sharing_gain;     /* of the one about shared GPUs */
     bool polls_may_wait;     /* some ranks may only sleep between their polls */
     bool host_is_slow;       /* which explains the slow ranks, so that no code is to blame */
     bool receivers_are_late; /* which a finding says, so their extra work needs no other */
@@ -43,9 +49,9 @@ struct inquiry {
 
 void finding_clear(struct finding *finding);
 
-/* Takes over the finding's text. Drops it if its gain is too small, and keeps only the larger of
- * two about the same thing. With no kind, it is of the one being looked for. Returns whether the
- * gain was large enough. */
+/* Takes over the finding's text. Limits its gain by what its rank's GPU has to do. Drops it if its
+ * gain is too small, and keeps only the larger of two about the same thing. With no kind, it is of
+ * the one being looked for. Returns whether the gain was large enough. */
 bool inquiry_add(struct inquiry *inquiry, struct finding finding);
 
 double inquiry_mean_total(const struct inquiry *inquiry, enum total total);

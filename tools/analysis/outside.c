@@ -1,5 +1,7 @@
 #include "tools/analysis/outside.h"
 
+#include "tools/analysis/tree.h"
+
 #include <glib.h>
 #include <math.h>
 
@@ -30,6 +32,21 @@ static void add_rank(struct outside *outside, const struct rank *rank, bool is_t
     outside->least_file_blocked = fmin(outside->least_file_blocked, (double)own->file_blocked_time);
 }
 
+/* A runtime may spin in its waits or block in them, and nothing tells which. */
+static void add_runtimes(struct outside *outside, const struct profile *profile)
+{
+    for (uint32_t i = 0; i < profile->node_count; i++) {
+        if (profile->nodes[i].kind != NODE_CALL ||
+            node_is_in_runtime(profile, profile->nodes[i].parent))
+            continue;
+        struct spread time = profile_spread(profile, METRIC_MAIN_TIME, i);
+        outside->in_runtimes += spread_mean(time, profile->rank_count);
+        outside->most_in_runtimes += (double)time.max;
+    }
+    if (outside->least_file_blocked > 0)
+        outside->least_file_blocked = fmax(outside->least_file_blocked - outside->in_runtimes, 0);
+}
+
 enum status outside_read(struct profile_file *file, struct outside *outside)
 {
     const struct profile *profile = profile_file_profile(file);
@@ -51,6 +68,7 @@ enum status outside_read(struct profile_file *file, struct outside *outside)
                        &outside->read, &outside->written};
     for (size_t i = 0; i < COUNT_OF(means); i++)
         *means[i] /= MAX(outside->ranks, 1);
+    add_runtimes(outside, profile);
     outside->may_include_messages =
         profile_file_host_count(file) > 1 && profile->totals[TOTAL_BYTES_SENT].sum > 0;
     return status;

@@ -2,6 +2,7 @@
 
 #include "core/runtime_library.h"
 #include "tools/analysis/panel.h"
+#include "tools/analysis/tree.h"
 
 /* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
 
@@ -61,7 +62,8 @@ static bool may_count(const struct profile *profile, uint32_t node)
 {
     enum block_cause cause = block_cause_of(profile->nodes[node].number);
     return profile->nodes[node].kind == NODE_SYSTEM_CALL && cause != BLOCK_OTHER &&
-           cause != BLOCK_DEVICE && !(cause == BLOCK_LOCK && is_in_team(profile, node));
+           cause != BLOCK_DEVICE && !node_is_in_runtime(profile, node) &&
+           !(cause == BLOCK_LOCK && is_in_team(profile, node));
 }
 
 static bool may_be_for_thread(enum block_cause cause)

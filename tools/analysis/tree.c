@@ -43,6 +43,13 @@ bool node_is_mpi_frame(const struct profile *profile, const struct node *node)
     return module != NONE && library_is_mpi(basename(profile->modules[module].path));
 }
 
+bool node_is_in_runtime(const struct profile *profile, uint32_t node)
+{
+    while (node != NONE && profile->nodes[node].kind != NODE_CALL)
+        node = profile->nodes[node].parent;
+    return node != NONE;
+}
+
 static bool reads_as(const char *bytes, const char *text)
 {
     g_autofree char *safe = text_safe(bytes);

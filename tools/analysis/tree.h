@@ -37,6 +37,9 @@ bool node_is_mpi_frame(const struct profile *profile, const struct node *node);
 bool node_answers_to(const struct profile *profile, const struct node *node, const char *text,
                      GString *scratch);
 
+/* Whether a node is a call to another runtime than MPI, or lies in one. */
+bool node_is_in_runtime(const struct profile *profile, uint32_t node);
+
 static inline bool node_is_file_call(const struct node *node)
 {
     return node->classes & CALL_FILE;

@@ -1,8 +1,14 @@
 #include "tools/compare/words.h"
 
+#include "io/text/safe.h"
+#include "tools/compare/device_work.h"
+
 #include <math.h>
 
 #define LEAST_MEMORY_CHANGE 0.05
+#define LEAST_DEVICE_CHANGE 0.01 /* of the last run */
+
+enum { WIDEST_KERNEL = 60 };
 
 static void clear_statement(void *statement)
 {
@@ -164,6 +170,34 @@ static void state_memory(GArray *statements, const struct run *runs)
     state(statements, "Peak memory", text);
 }
 
+static void append_work(GString *text, const char *before, const struct work_change *change)
+{
+    g_autofree char *safe = text_safe(change->name);
+    g_autofree char *name = text_shorten(safe, WIDEST_KERNEL);
+    g_string_append_printf(text, "%s%s from %s to %s", before, name,
+                           units_time(change->times[0]).text, units_time(change->times[1]).text);
+}
+
+/* `scale` is what perfect scaling would make of the first run's times; or 0 in a diff. */
+static void state_devices(GArray *statements, const struct lineup *lineup, double scale)
+{
+    const struct run *last = &lineup->runs[lineup->run_count - 1];
+    struct device_work work = device_work_compare(lineup->runs->profile, last->profile);
+    if (work.count) {
+        GString *text = g_string_new(NULL);
+        append_work(text, "", &work.kernels);
+        append_work(text, " per rank, and ", &work.copies);
+        bool is_diff = scale == 0;
+        scale = is_diff ? 1 : scale;
+        const struct work_change *largest = device_work_largest(&work, scale, is_diff);
+        if (largest && fabs(largest->times[1] - scale * largest->times[0]) >=
+                           LEAST_DEVICE_CHANGE * run_time(last))
+            append_work(text, is_diff ? ". The largest change: " : ". The largest loss: ", largest);
+        state(statements, "On GPUs", text);
+    }
+    g_free(work.by_name);
+}
+
 GArray *diff_statements(const struct diff *diff)
 {
     GArray *statements = no_statements();
@@ -173,6 +207,7 @@ GArray *diff_statements(const struct diff *diff)
         state_effect(statements, signed_time(diff->waiting.time).text, diff->waiting.call);
         state_inference(statements, &diff->lineup);
     }
+    state_devices(statements, &diff->lineup, 0);
     state_shared_cores(statements, &diff->lineup);
     state_memory(statements, diff->lineup.runs);
     return statements;
@@ -202,6 +237,9 @@ GArray *scaling_statements(const struct scaling *scaling)
         state_effect(statements, units_time(scaling->waiting.time).text, scaling->waiting.call);
         state_inference(statements, &scaling->lineup);
     }
+    const struct point *last = &scaling->points[scaling->lineup.run_count - 1];
+    state_devices(statements, &scaling->lineup,
+                  scaling->options.weak ? 1 : (double)scaling->points->ranks / last->ranks);
     state_shared_cores(statements, &scaling->lineup);
     return statements;
 }

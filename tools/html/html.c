@@ -1,5 +1,6 @@
 #include "tools/html/html.h"
 
+#include "tools/analysis/gpus.h"
 #include "tools/compare/print.h"
 #include "tools/html/parts.h"
 
@@ -87,6 +88,10 @@ static void put_contents(struct json_writer *json, const struct export_request *
 {
     json_open(json, NULL, '{');
     put_links(json, request, targets, comparison);
+    bool has_devices = false;
+    for (size_t i = 0; i < request->count; i++)
+        has_devices |= profile_has_device_work(profile_file_profile(request->files[i]));
+    json_put_bool(json, "has_devices", has_devices);
     json_open(json, "names", '[');
     for (size_t i = 0; i < request->count; i++)
         html_put_text(json, NULL, request->names[i]);

@@ -1,5 +1,6 @@
 /* Text views as lines and tables, for page/printed.js. */
 #include "tools/html/parts.h"
+#include "tools/viewer/views/device_tables.h"
 #include "tools/viewer/views/files.h"
 #include "tools/viewer/views/resources.h"
 #include "tools/viewer/views/summary_parts.h"
@@ -60,12 +61,25 @@ static enum status print_files(struct profile_file *file, const struct page *pag
     return status ? status : files_print(&listing, &(struct listing_options){.top = top}, page);
 }
 
+static enum status print_devices(struct profile_file *file, const struct page *page)
+{
+    struct device_tables tables;
+    enum status status = device_tables_read(&tables, file, MOST_ROWS);
+    if (!status)
+        device_tables_print(&tables, page);
+    device_tables_clear(&tables);
+    return status;
+}
+
 enum status html_put_printed(struct sketch *sketch, const struct analysis *analysis)
 {
     static const struct {
         const char *name;
         enum status (*print)(struct profile_file *file, const struct page *page);
-    } views[] = {{"binding", binding_print}, {"files", print_files}, {"memory", memory_print}};
+    } views[] = {{"binding", binding_print},
+                 {"devices", print_devices},
+                 {"files", print_files},
+                 {"memory", memory_print}};
     struct json_writer *json = sketch->json;
     const struct page page = {.reader =
                                   &(struct page_reader){take_line, start_table, take_row, json}};

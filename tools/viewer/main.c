@@ -27,6 +27,7 @@ static const struct view {
     {"waits", waits_main, "Who waits where, for whom, and because of which code"},
     {"critical-path", critical_path_main, "The code and messages that set the length of the run"},
     {"threads", threads_main, "OpenMP: parallel regions, imbalance, locks and serial code"},
+    {"devices", devices_main, "GPUs: busy shares, streams, kernels, copies and blocking calls"},
     {"history", history_main, "The ranks over time: MPI time, calls, memory and file I/O"},
     {"binding", binding_main,
      "The CPUs that each rank and thread may use, and the host's topology"},

@@ -17,9 +17,10 @@
 enum { MOST_NODES = 32, SAMPLE_PERIOD = 10000000 };
 enum { METRIC_SAMPLE_TIME = BUILT_IN_METRICS, METRIC_UNEVEN, METRIC_SAMPLES };
 
-static const enum metric_role team_roles[] = {
-    ROLE_PEAK_THREADS, ROLE_SERIAL_BEFORE, ROLE_PARALLEL_TIME, ROLE_PARALLEL_WORK, ROLE_LOCK_DELAY};
-enum { METRIC_COUNT = METRIC_SAMPLES + 1 + COUNT_OF(team_roles) };
+static const enum metric_role other_roles[] = {
+    ROLE_PEAK_THREADS, ROLE_SERIAL_BEFORE, ROLE_PARALLEL_TIME, ROLE_PARALLEL_WORK,
+    ROLE_LOCK_DELAY,   ROLE_DEVICE_WAIT,   ROLE_KERNEL_WAIT,   ROLE_BYTES_COPIED};
+enum { METRIC_COUNT = METRIC_SAMPLES + 1 + COUNT_OF(other_roles) };
 
 enum { INFERRED_COUNT = ROLE_CRITICAL_BEFORE - ROLE_WAIT_TIME + 1 };
 
@@ -45,8 +46,8 @@ static struct profile *create_profile(int ranks)
     profile_add_metric(profile, sample_time);
     profile_add_metric(profile, metric_of_role(ROLE_THREAD_IMBALANCE, NULL));
     profile_add_metric(profile, metric_of_role(ROLE_SAMPLES, NULL));
-    for (size_t i = 0; i < COUNT_OF(team_roles); i++)
-        profile_add_metric(profile, metric_of_role(team_roles[i], NULL));
+    for (size_t i = 0; i < COUNT_OF(other_roles); i++)
+        profile_add_metric(profile, metric_of_role(other_roles[i], NULL));
     return profile;
 }
 
@@ -110,8 +111,7 @@ uint32_t scene_site(struct scene *scene, uint32_t parent, const char *name, uint
     return scene_site_in(scene, parent, name, "step", line);
 }
 
-uint32_t scene_site_in(struct scene *scene, uint32_t parent, const char *name, const char *function,
-                       uint32_t line)
+static uint32_t add_site(struct scene *scene, const char *function, uint32_t line)
 {
     struct site site = {.module = profile_add_module(scene->profile, "/app", ""),
                         .caller = NONE,
@@ -119,10 +119,34 @@ uint32_t scene_site_in(struct scene *scene, uint32_t parent, const char *name, c
                         .function = function,
                         .file = "app.c",
                         .line = line};
+    return profile_add_resolved_site(scene->profile, &site);
+}
+
+uint32_t scene_site_in(struct scene *scene, uint32_t parent, const char *name, const char *function,
+                       uint32_t line)
+{
     return add_node(scene, (struct node){.parent = parent,
-                                         .site = profile_add_resolved_site(scene->profile, &site),
+                                         .site = add_site(scene, function, line),
                                          .kind = NODE_MPI,
                                          .name = name});
+}
+
+uint32_t scene_runtime_call(struct scene *scene, const char *name, unsigned classes, uint32_t line)
+{
+    return add_node(scene, (struct node){.parent = NONE,
+                                         .site = add_site(scene, "step", line),
+                                         .kind = NODE_CALL,
+                                         .classes = (uint16_t)classes,
+                                         .name = name});
+}
+
+uint32_t scene_copy(struct scene *scene, uint32_t parent, enum copy_direction direction)
+{
+    return add_node(scene, (struct node){.parent = parent,
+                                         .site = NONE,
+                                         .kind = NODE_DEVICE_COPY,
+                                         .number = direction,
+                                         .name = copy_direction_words[direction]});
 }
 
 void scene_fact(struct scene *scene, const char *key, const char *text)

@@ -18,13 +18,19 @@ uint32_t scene_site(struct scene *scene, uint32_t parent, const char *name, uint
 uint32_t scene_site_in(struct scene *scene, uint32_t parent, const char *name, const char *function,
                        uint32_t line);
 
+/* The same for a call to a GPU's runtime, with its enum call_class. */
+uint32_t scene_runtime_call(struct scene *scene, const char *name, unsigned classes, uint32_t line);
+
+/* A device's copy, which is named by its direction. */
+uint32_t scene_copy(struct scene *scene, uint32_t parent, enum copy_direction direction);
+
 /* The rank, or EACH_RANK, works in `node`: a region, a kernel, a sampled frame, or NONE. */
 void scene_work(struct scene *scene, int rank, uint32_t node, double seconds);
 
 /* Each rank runs a parallel region, whose busiest thread works `uneven` longer than the mean. */
 void scene_parallel(struct scene *scene, uint32_t node, double seconds, double uneven);
 
-/* Adds to one of the other metrics of parallel regions: seconds, or a number of threads. */
+/* Adds to any other metric of a node: seconds, or a number. */
 void scene_measure(struct scene *scene, int rank, uint32_t node, enum metric_role role,
                    double amount);
 

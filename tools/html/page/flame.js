@@ -99,8 +99,10 @@ class FlameView {
         this.reset = button("Zoom out", () => this.zoom(this.root));
         // Without regions or kernels, samples say more than MPI calls do.
         const bare = run.tree.every(node => node.kind.call || node.kind.sampled);
+        // A frame's time has its blocked time too, but for profiles of the first release.
+        const frameTime = metricWithRole(run, "frame_time") ? "frame_time" : "sample_time";
         const sampled = run.tree.some(node => node.kind.sampled)
-            ? this.measures.findIndex(measure => measure.role === "sample_time") : -1;
+            ? this.measures.findIndex(measure => measure.role === frameTime) : -1;
         const width = keptChooser("width", "Width", this.measures.map(measure => measure.name),
             index => this.setMeasure(this.measures[index]), bare && sampled > 0 ? sampled : 0);
         const search = searchBox("highlight", "Highlight by name", matches => {
@@ -110,7 +112,7 @@ class FlameView {
         this.element = make("div", {}, leftOutNotice(run), card("Flame graph",
             note("Each box lies under its caller, and is as wide as its sum over ranks, with all ",
                 "below it. Click one to choose it and zoom in. Keys: arrows, Enter and Esc. ",
-                sampled > 0 && "Sampled functions show under sample_time."),
+                sampled > 0 && `Sampled functions show under ${frameTime}.`),
             controls(search, width, this.reset, this.zoomed),
             make("div", { class: "tipped" }, this.canvas, this.tip),
             this.readout, legend(kindsLegend(run.tree)), codeBeforeNote(run),

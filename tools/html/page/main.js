@@ -2,6 +2,7 @@
 // whenever that leads to it. Once it is in the document it gets the event "shown", with the link.
 import { aboutView } from "./about.js";
 import { redrawAll, themeIsDark } from "./canvas.js";
+import { devicesView } from "./devices.js";
 import { diffView } from "./diff.js";
 import { button, chooser, fill, make, note, notice } from "./dom.js";
 import { filesView } from "./files.js";
@@ -32,6 +33,7 @@ const VIEWS = [
     { name: "history", title: "History", make: historyView },
     { name: "messages", title: "Messages", make: messagesView },
     { name: "threads", title: "Threads and CPUs", make: threadsView },
+    pageContents.has_devices && { name: "devices", title: "GPUs", make: devicesView },
     { name: "files", title: "Files", make: filesView },
     { name: "memory", title: "Memory", make: memoryView },
     { name: "about", title: "Run and warnings", make: aboutView },

@@ -7,6 +7,7 @@ import { colourOf, metricWithRole, pathAbove, spreadOf } from "./run.js";
 import { dataTable, sortBy } from "./table.js";
 
 const OF_THREADS = { words: "Show the threads", view: "threads" };
+const OF_GPUS = { words: "Show the GPUs", view: "devices" }, MOST_GPU_FIGURES = 4;
 
 // By kind of finding: the view with its evidence, and the role of the metric to plot at its node.
 const EVIDENCE = {
@@ -22,6 +23,11 @@ const EVIDENCE = {
     thread_imbalance: { ...OF_THREADS, role: "imbalance_delay" },
     lock_contention: { ...OF_THREADS, role: "lock_delay" },
     idle_threads: { ...OF_THREADS, role: "serial_before" },
+    gpu_sharing: OF_GPUS,
+    gpu_copies: OF_GPUS,
+    gpu_sync: OF_GPUS,
+    gpu_imbalance: OF_GPUS,
+    gpu_idle: OF_GPUS,
 };
 
 export function figure(heading, text, grade, ...children) {
@@ -74,13 +80,38 @@ function threadEfficiencies({ openmp_efficiency: team }) {
             "It is low when threads wait for locks and critical sections."));
 }
 
+// The second part of the bar is what a shared GPU may have been busy for.
+function gpuFigure(heading, { least, most }, meaning) {
+    const shares = [...new Set([asPercent(least), asPercent(most)])];
+    return figure(heading, shares.join(" to "), null,
+        track(["device", 0, least], ["other", least, most]), note(meaning));
+}
+
+export function gpuFigures({ gpus }) {
+    const used = gpus.filter(gpu => gpu.ranks.length > 0);
+    const figureOf = (heading, { busy_share: share, ordinal, host, ranks }) => gpuFigure(heading,
+        share, `GPU ${ordinal} of ${host}, ` + (ranks.length > 1
+            ? `shared by ${counted(ranks.length, "rank")}.` : `used by rank ${ranks[0]}.`));
+    if (used.length <= MOST_GPU_FIGURES) {
+        return used.length > 0 &&
+            make("div", { class: "columns figures" }, used.map(gpu => figureOf("GPU busy", gpu)));
+    }
+    sortBy(used, gpu => gpu.busy_share.most, true);
+    const mean = bound => used.reduce((sum, gpu) => sum + gpu.busy_share[bound], 0) / used.length;
+    return make("div", { class: "columns figures" },
+        gpuFigure("Mean GPU busy", { least: mean("least"), most: mean("most") },
+            `Over the ${counted(used.length, "GPU")} that the job used.`),
+        figureOf("Busiest GPU", used[0]), figureOf("Least busy GPU", used[used.length - 1]));
+}
+
 function resources(run) {
     const { peak_resident: peak, outside_mpi: outside } = run;
     return controls(
         peak !== null && viewLink(run, "memory", `Peak memory ${asBytes(peak)}` +
             (run.job_size > 1 ? ` on rank ${run.peak_resident_rank}` : "")),
         Boolean(outside) && viewLink(run, "files", "Blocked outside MPI for " +
-            `${asPercent(outside.blocked_seconds / run.run_seconds)} of the run`));
+            `${asPercent(outside.blocked_seconds / run.run_seconds)} of the run` +
+            (run.gpus.length > 0 ? ", which may be waiting for a GPU" : "")));
 }
 
 function findingLinks(run, finding, { node: id, before }) {
@@ -137,7 +168,8 @@ export function overviewView(run) {
     return make("div", {},
         run.warnings.length > 0 &&
             notice(`The profile has ${counted(run.warnings.length, "warning")}. `, about),
-        efficiencies(run), threadEfficiencies(run), findings(run), resources(run),
+        efficiencies(run), threadEfficiencies(run), gpuFigures(run), findings(run),
+        resources(run),
         ownTimes(run, "Where the time goes",
             "Each path's time on the main thread without its children, as the mean over ranks.",
             [...run.tree.filter(node => !sampled(node)), ...uncovered]),

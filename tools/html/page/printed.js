@@ -9,11 +9,11 @@ function printedTable({ headings, is_text: isText, rows }) {
     const lengths = headings.map((_, index) =>
         (isText[index] ? Math.max(...rows.map(({ cells }) => (cells[index] || "").length)) : 0));
     const longest = Math.max(...lengths), names = longest > 16 ? lengths.indexOf(longest) : -1;
-    return dataTable(headings.map((heading, index) => ({
+    return make("div", { class: "printed" }, dataTable(headings.map((heading, index) => ({
         heading,
         look: index === names ? "wide" : isText[index] ? "text" : null,
         show: ({ cells, style }) => make("span", { class: LOOKS[style] }, cells[index] || ""),
-    })), rows);
+    })), rows));
 }
 
 export function printedBlocks(run, view) {

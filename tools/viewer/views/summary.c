@@ -5,6 +5,7 @@
 #include "io/text/units.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/caveats.h"
+#include "tools/viewer/views/gpu_figures.h"
 #include "tools/viewer/views/measures.h"
 #include "tools/viewer/views/summary_parts.h"
 #include "tools/viewer/views/thread_figures.h"
@@ -157,6 +158,7 @@ static enum status print_above_table(const struct layout *layout, const struct p
     print_efficiency(&analysis->efficiency, &prose);
     thread_figures_print(&analysis->thread_efficiency, &prose);
     double run = (double)profile_file_profile(layout->file)->totals[TOTAL_RUN].max;
+    gpu_figures_print(&analysis->gpus, run, &prose);
     print_roles(&analysis->roles, run, &prose);
     print_memory(layout, &prose);
     summary_print_outside(profile_file_profile(layout->file), &analysis->outside, &prose);
@@ -188,8 +190,9 @@ static void print_below_table(const struct layout *layout, const struct page *pa
     if (more)
         page_line(page, "%s: h5-report --all %s", units_counted(more, "smaller finding").text,
                   quoted);
-    page_line(page, "More: h5-report tree %s (or %swaits, critical-path, sites, ranks; --help)",
-              quoted, layout->analysis->thread_efficiency.is_known ? "threads, " : "");
+    page_line(page, "More: h5-report tree %s (or %s%swaits, critical-path, sites, ranks; --help)",
+              quoted, layout->analysis->gpus.used ? "devices, " : "",
+              layout->analysis->thread_efficiency.is_known ? "threads, " : "");
 }
 
 /* How many rows of the table fit on the screen. A trial tells, since the text wraps. */

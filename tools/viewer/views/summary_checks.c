@@ -10,12 +10,18 @@ static char *words_for(const struct finding_kind *kind)
     return words;
 }
 
+/* A job with no GPU is spared the kinds that need one. */
+static bool is_listed(const struct analysis *analysis, size_t index)
+{
+    return analysis->gpus.used || !(analysis->checks[index].kind->needs & NEED_GPU);
+}
+
 /* Appends the kinds that have this lack, which may be null. */
 static void list_kinds(GString *text, const struct analysis *analysis, const char *lack)
 {
     const char *separator = "";
     for (size_t i = 0; i < analysis->check_count; i++) {
-        if (analysis->checks[i].lack != lack)
+        if (analysis->checks[i].lack != lack || !is_listed(analysis, i))
             continue;
         g_autofree char *words = words_for(analysis->checks[i].kind);
         g_string_append_printf(text, "%s%s", separator, words);
@@ -26,9 +32,9 @@ static void list_kinds(GString *text, const struct analysis *analysis, const cha
 static bool is_first_with_its_lack(const struct analysis *analysis, size_t index)
 {
     for (size_t i = 0; i < index; i++)
-        if (analysis->checks[i].lack == analysis->checks[index].lack)
+        if (analysis->checks[i].lack == analysis->checks[index].lack && is_listed(analysis, i))
             return false;
-    return true;
+    return is_listed(analysis, index);
 }
 
 void summary_print_checks(const struct analysis *analysis, const struct page *page)

@@ -1,5 +1,6 @@
 /* The summary for programs. */
 #include "io/export/json.h"
+#include "tools/viewer/views/gpu_figures.h"
 #include "tools/viewer/views/summary_parts.h"
 #include "tools/viewer/views/thread_figures.h"
 
@@ -90,6 +91,7 @@ void summary_put_verdict(struct json_writer *json, struct profile_file *file,
     put_memory(json, profile);
     put_efficiency(json, &analysis->efficiency);
     thread_figures_put(json, &analysis->thread_efficiency);
+    gpu_figures_put(json, &analysis->gpus, (double)profile->totals[TOTAL_RUN].max);
     put_roles(json, &analysis->roles);
     summary_put_outside(json, &analysis->outside);
     json_open_line(json, "findings", '[');

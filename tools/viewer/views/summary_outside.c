@@ -11,7 +11,7 @@ void summary_print_outside(const struct profile *profile, const struct outside *
                            const struct page *page)
 {
     double run = (double)profile->totals[TOTAL_RUN].max;
-    if (run < SHORTEST_RUN || outside->most_blocked < least_share * run ||
+    if (run < SHORTEST_RUN || outside_most_idle(outside) < least_share * run ||
         threads_worked_meanwhile(outside->most_blocked, outside->thread_cpu_time))
         return;
     bool is_uneven = outside->most_blocked > 1.5 * outside->blocked;

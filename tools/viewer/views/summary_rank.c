@@ -3,6 +3,7 @@
 #include "io/text/units.h"
 #include "tools/analysis/hosts.h"
 #include "tools/viewer/views/caveats.h"
+#include "tools/viewer/views/gpu_figures.h"
 #include "tools/viewer/views/listing.h"
 #include "tools/viewer/views/summary_parts.h"
 
@@ -80,6 +81,7 @@ enum status summary_print_rank(const struct rank_view *view, const char *name, b
     if (rank->wait_total_count && view->profile.job_size > 1)
         print_waiting(rank->wait_total, page);
     print_resources(rank, page);
+    gpu_figures_print_rank(rank, page);
     print_positions(view, page);
     page_blank(page);
     if (!rank->has_rows) {

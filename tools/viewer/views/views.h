@@ -8,6 +8,7 @@ int ranks_main(int argc, char **argv);
 int waits_main(int argc, char **argv);
 int critical_path_main(int argc, char **argv);
 int threads_main(int argc, char **argv);
+int devices_main(int argc, char **argv);
 int history_main(int argc, char **argv);
 int binding_main(int argc, char **argv);
 int memory_main(int argc, char **argv);
