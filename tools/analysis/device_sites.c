@@ -151,5 +151,8 @@ char *device_site_label(const struct device_site *site, const struct profile *pr
     g_autofree char *name = shortened(node->name, WIDEST_NAME);
     g_autofree char *place = shortened(site->place, WIDEST_PLACE);
     const char *link = node->kind == NODE_CALL ? " at " : " from ";
-    return g_strconcat(name, *place ? link : "", place, NULL);
+    /* A kernel with no name of its own is named by that place already. */
+    if (g_str_has_suffix(node->name, site->place))
+        return g_steal_pointer(&name);
+    return g_strconcat(name, link, place, NULL);
 }

@@ -373,6 +373,16 @@ static void uneven_kernels_are_found_once(void **state)
     expect_health(ended(uneven_job(9.8, 10)));
 }
 
+static void a_kernel_that_is_named_by_its_place_has_that_once(void **state)
+{
+    (void)state;
+    struct job job = job_on(2, 2, 2);
+    job.kernel = scene_node(job.scene, job.launch, NODE_DEVICE, "kernel at step app.c:20");
+    await_kernels(job, 0, 0, 4);
+    await_kernels(job, 1, 1, 10);
+    expect(ended(job), (struct expected){"gpu_imbalance", 1, "kernel at step app.c:20", 3});
+}
+
 static void uneven_kernels_behind_the_hosts_work_lose_nothing(void **state)
 {
     (void)state;
@@ -494,6 +504,7 @@ int main(void)
         cmocka_unit_test(kernels_that_overlap_on_a_shared_gpu_are_hedged),
         cmocka_unit_test(a_rank_that_touches_another_gpu_does_not_share_it),
         cmocka_unit_test(uneven_kernels_are_found_once),
+        cmocka_unit_test(a_kernel_that_is_named_by_its_place_has_that_once),
         cmocka_unit_test(uneven_kernels_behind_the_hosts_work_lose_nothing),
         cmocka_unit_test(a_gpu_with_more_ranks_is_told_so),
         cmocka_unit_test(the_hosts_imbalance_keeps_its_finding),
