@@ -9,7 +9,7 @@ if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" OR NOT CMAKE_SIZE
 elseif(PMPIPROF_ZYDIS)
   # Version 4 brought this header.
   find_path(PMPIPROF_ZYDIS_INCLUDE_DIR Zydis/Encoder.h)
-  find_library(PMPIPROF_ZYDIS_LIBRARY Zydis)
+  find_library(PMPIPROF_ZYDIS_LIBRARY libZydis.so)
   # A shared C++ runtime could displace the one that a plugin of the program's brings later.
   execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-file-name=libstdc++.a
                   OUTPUT_VARIABLE demangler OUTPUT_STRIP_TRAILING_WHITESPACE)

@@ -15,6 +15,7 @@ struct instrumenter_host {
     void (*library_starts)(uintptr_t address);
     void (*warn)(const char *text);
     void (*note)(const char *key, const char *text);
+    void (*note_count)(const char *key, uint64_t count);
 };
 
 /* Whether a function that a profile names is worth patching. */

@@ -3,23 +3,25 @@
 
 /* Each reason follows "NAME is left alone, because". Only a run gives those from VERDICT_CHANGED
  * on. */
-#define VERDICTS(X)                                                                                \
-    X(SAFE, "")                                                                                    \
-    X(TOO_SHORT, "it is shorter than the 5 bytes of a jump")                                       \
-    X(NOT_CODE, "its symbol does not point at code")                                               \
-    X(NO_UNWIND_ENTRY, "it has no unwind entry to show how it uses the stack")                     \
-    X(NOT_CALLED, "it is a part of another function, or an entry point that nothing calls")        \
-    X(UNDECODABLE, "it holds data or unknown instructions")                                        \
-    X(ENTERED_MIDWAY, "code may jump into its first 5 bytes")                                      \
-    X(LOOPS_TO_START, "it loops back to its first instruction, which would count as a call")       \
-    X(UNMOVABLE, "an instruction in its first 5 bytes cannot be moved")                            \
-    X(USES_RETURN_ADDRESS, "it uses its return address, or jumps to a function that does")         \
-    X(SWITCHES_STACKS, "it switches stacks, or does not return as functions do")                   \
-    X(CHANGED, "its code in memory differs from its file, as under a debugger's breakpoint")       \
-    X(OWN_CODE, "the profiler or the dynamic linker depends on it")                                \
-    X(RUNNING, "other threads were running, and its first bytes cannot be replaced in one step")   \
-    X(SHADOW_STACK, "the process runs with a shadow stack")                                        \
-    X(NO_ROOM, "there is no free memory within 2 GiB of it")                                       \
+#define VERDICTS(X)                                                                              \
+    X(SAFE, "")                                                                                  \
+    X(TOO_SHORT, "it is shorter than the 5 bytes of a jump")                                     \
+    X(NOT_CODE, "its symbol does not point at code")                                             \
+    X(NO_UNWIND_ENTRY, "it has no unwind entry to show how it uses the stack")                   \
+    X(NOT_CALLED, "it is a part of another function, or an entry point that nothing calls")      \
+    X(UNDECODABLE, "it holds data or unknown instructions")                                      \
+    X(ENTERED_MIDWAY, "code may jump into its first 5 bytes")                                    \
+    X(LOOPS_TO_START, "it loops back to its first instruction, which would count as a call")     \
+    X(UNMOVABLE, "an instruction in its first 5 bytes cannot be moved")                          \
+    X(USES_RETURN_ADDRESS, "it uses its return address, or jumps to a function that does")       \
+    X(SWITCHES_STACKS, "it switches stacks, or does not return as functions do")                 \
+    X(OWN_CODE, "the profiler itself depends on it")                                             \
+    X(IN_MPI, "it is a part of MPI, whose calls are timed already")                              \
+    X(TIMED_ALREADY, "it was built with -finstrument-functions, and so is timed already")        \
+    X(CHANGED, "its code in memory differs from its file, as under a debugger's breakpoint")     \
+    X(RUNNING, "other threads were running, and its first bytes cannot be replaced in one step") \
+    X(SHADOW_STACK, "the process runs with a shadow stack")                                      \
+    X(NO_ROOM, "there is no free memory within 2 GiB of it")                                     \
     X(FORBIDDEN, "the system does not let the process change its code")
 
 enum verdict {

@@ -11,6 +11,7 @@
 #include "core/record/plugins.h"
 #include "core/record/recorder.h"
 #include "core/record/stack.h"
+#include "core/thunks.h"
 
 #include <errno.h>
 
@@ -24,9 +25,10 @@ static bool is_internal(struct thread *thread, uintptr_t site, const struct wrap
     live_ref answer = thread_find(thread, UNDER_CALLERS, site);
     if (!answer) {
         int saved_errno = errno;
-        answer = modules_call_is_internal(site) || wrappers->is_tools(site) ? CALLER_IS_MPI
-                                                                            : CALLER_IS_PROGRAM;
-        if (!permanent_contains(site))
+        answer = modules_call_is_internal(site) || wrappers->is_tools(thunks_resolve(site))
+                     ? CALLER_IS_MPI
+                     : CALLER_IS_PROGRAM;
+        if (!permanent_contains(thunks_resolve(site)))
             plugins_remember(thread, UNDER_CALLERS, site, answer);
         else if (thread_reserve_slot(thread))
             thread_remember(thread, UNDER_CALLERS, site, answer);

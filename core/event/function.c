@@ -5,35 +5,16 @@
 #include "core/live/store.h"
 #include "core/record/nodes.h"
 #include "core/record/recorder.h"
-#include "core/record/trace.h"
 #include "core/record/values.h"
 
 #include <errno.h>
 
-enum { TINY_NANOSECONDS = 1000, VISITS_PER_CHECK = 1024 };
+enum { TINY_NANOSECONDS = 1000 };
 
-/* A site is a return address, so it lies one past what it stands for. */
-static uintptr_t site_of(const void *function)
+void function_begin_visit(struct thread *thread, uintptr_t function)
 {
-    return (uintptr_t)function + 1;
-}
-
-static uint64_t key_of(const void *function)
-{
-    return nodes_site_key(site_of(function));
-}
-
-/* The program's allocator may be instrumented too, and the slow paths allocate. */
-static THREAD_LOCAL bool busy;
-
-/* What runs inside an MPI call, such as a reduction's operator, is part of that call. */
-static void enter_slowly(const void *function)
-{
-    struct thread *thread = thread_get_recording();
-    if (!thread || thread->live.call)
-        return;
-    struct live_node *node = nodes_find_at(thread, site_of(function), NODE_FUNCTION, "");
-    visits_begin(thread, node, key_of(function));
+    struct live_node *node = nodes_find_at(thread, function_site(function), NODE_FUNCTION, "");
+    visits_begin(thread, node, function_key(function));
 }
 
 static void throttle_if_tiny(struct live_node *node)
@@ -48,15 +29,12 @@ static void throttle_if_tiny(struct live_node *node)
                   "those under untimed_calls went to their callers. To time all, set throttle=0");
 }
 
-static void exit_slowly(const void *function)
+void function_end_visit(struct thread *thread, uintptr_t function)
 {
-    struct thread *thread = thread_get_recording();
-    if (!thread || thread->live.call)
-        return;
-    if (visits_end_hidden(thread, key_of(function)))
+    if (visits_end_hidden(thread, function_key(function)))
         return;
     struct live_node *node = thread_at(thread, thread->live.current);
-    while (node->record.type != LIVE_ANCHOR && node->address != key_of(function))
+    while (node->record.type != LIVE_ANCHOR && node->address != function_key(function))
         node = thread_at(thread, node->parent);
     if (node->record.type == LIVE_ANCHOR)
         return; /* it began before the recording did */
@@ -65,64 +43,32 @@ static void exit_slowly(const void *function)
         throttle_if_tiny(node);
 }
 
-static NEVER_INLINE void guarded(void (*slow_path)(const void *), const void *function)
+/* What runs inside an MPI call, such as a reduction's operator, is part of that call. */
+static NEVER_INLINE void guarded(void (*slow_path)(struct thread *, uintptr_t), uintptr_t function)
 {
-    if (busy)
+    if (busy_frame)
         return;
     int saved_errno = errno;
-    busy = true;
-    slow_path(function);
-    busy = false;
+    busy_frame = (uintptr_t)__builtin_frame_address(0);
+    struct thread *thread = thread_get_recording();
+    if (thread && !thread->live.call)
+        slow_path(thread, function);
+    busy_frame = 0;
     errno = saved_errno;
 }
 
-/* `gate` is 0, or GATE_TRACED. */
-static ALWAYS_INLINE bool enter_quickly(const void *function, uint32_t gate)
+void function_enter(const void *code)
 {
-    struct thread *thread = this_thread;
-    const struct slot *slot = thread_slot(thread, thread->live.current, key_of(function));
-    if (UNLIKELY(!thread_gate_is(thread, gate) || slot->key != key_of(function) ||
-                 slot->parent != thread->live.current || thread->live.call || busy))
-        return false;
-    live_ref ref = slot->value;
-    struct live_node *node = thread_at(thread, ref);
-    if (node->entered == UNTIMED)
-        node->untimed_calls++;
-    else
-        node->entered = thread_now(thread);
-    if (gate)
-        node->began = trace_time(thread, node->entered);
-    thread->live.current = ref;
-    return true;
+    uintptr_t function = (uintptr_t)code;
+    if (!function_enter_quickly(this_thread, function, 0, thread_now) &&
+        !function_enter_quickly(this_thread, function, GATE_TRACED, thread_now))
+        guarded(function_begin_visit, function);
 }
 
-static ALWAYS_INLINE bool exit_quickly(const void *function, uint32_t gate)
+void function_exit(const void *code)
 {
-    struct thread *thread = this_thread;
-    if (UNLIKELY(!thread_gate_is(thread, gate)))
-        return false;
-    struct live_node *node = thread_at(thread, thread->live.current);
-    if (UNLIKELY(node->address != key_of(function) || thread->live.call || busy ||
-                 (node->calls + 1) % VISITS_PER_CHECK == 0))
-        return false;
-    thread->live.current = node->parent;
-    if (node->entered == UNTIMED)
-        return true;
-    uint64_t now = thread_now(thread);
-    node_count_visit(node, ticks_between(node->entered, now));
-    if (gate)
-        trace_visit(thread, node, node->began, now);
-    return true;
-}
-
-void function_enter(const void *function)
-{
-    if (!enter_quickly(function, 0) && !enter_quickly(function, GATE_TRACED))
-        guarded(enter_slowly, function);
-}
-
-void function_exit(const void *function)
-{
-    if (!exit_quickly(function, 0) && !exit_quickly(function, GATE_TRACED))
-        guarded(exit_slowly, function);
+    uintptr_t function = (uintptr_t)code;
+    if (!function_exit_quickly(this_thread, function, 0, thread_now, node_count_visit) &&
+        !function_exit_quickly(this_thread, function, GATE_TRACED, thread_now, node_count_visit))
+        guarded(function_end_visit, function);
 }

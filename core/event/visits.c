@@ -197,6 +197,7 @@ const struct live_node *visits_end(struct thread *thread, const struct live_node
 void visits_end_all(struct thread *thread)
 {
     thread->has_listener = false; /* its own record of an exiting thread is gone by now */
+    thread->top_patched = thread->patched;
     iterations_end_from(thread, 0);
     end_hidden(thread, 0);
     uint64_t now = thread_time(thread);

@@ -6,6 +6,7 @@
 #include "core/mappings.h"
 #include "core/mpi_library.h"
 #include "core/own_stack.h"
+#include "core/thunks.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -210,7 +211,7 @@ static void add_site(void *context)
 
 live_ref modules_add_site(uintptr_t address, live_ref caller)
 {
-    struct new_site site = {address, caller, 0};
+    struct new_site site = {thunks_resolve(address), caller, 0};
     own_stack_run(add_site, &site);
     return site.ref;
 }
@@ -238,6 +239,7 @@ bool modules_name_is_profiler(const char *name)
 
 bool modules_call_is_internal(uintptr_t address)
 {
+    address = thunks_resolve(address);
     struct loaded module = loaded_at(address - 1);
     if (!module.path)
         return false;

@@ -4,6 +4,7 @@
 #include "core/live/permanent.h"
 #include "core/sample/unwind.h"
 #include "core/thread_stack.h"
+#include "core/thunks.h"
 
 #include <gnu/libc-version.h>
 #include <pthread.h>
@@ -163,7 +164,7 @@ static void forget_rules_of_unloaded_code(void)
 
 void callers_unwind(struct callers *callers, uintptr_t site, uintptr_t frame)
 {
-    struct climb climb = {.callers = callers, .site = site, .frame = frame};
+    struct climb climb = {.callers = callers, .site = thunks_resolve(site), .frame = frame};
     callers->frame_count = callers->word_count = 0;
     callers->end = CALLERS_UNREADABLE;
     callers->has_trail = true;

@@ -52,6 +52,10 @@ static void add_event(struct tracing *tracing, const struct live_thread *thread,
         .open = open,
     };
     bool is_kept = keep_event(tracing, ref, event);
+    /* As a signal's handler, a function may come between a call and its messages. */
+    if (is_kept &&
+        reading->profile->nodes[reading_node(tracing->reading, ref)].kind == NODE_FUNCTION)
+        return;
     tracing->latest[thread->number] =
         (struct latest){began, tracing->timeline->event_count - 1, is_kept};
 }

@@ -7,6 +7,7 @@
 #include "core/record/plugins.h"
 #include "core/record/recorder.h"
 #include "core/record/runaway.h"
+#include "core/thunks.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -161,7 +162,8 @@ static struct live_node *find_in_plugin(struct thread *thread, uint64_t key, enu
 
 bool nodes_may_find(struct thread *thread, uintptr_t site)
 {
-    bool may_be_in_plugin = recorder_settings()->callers > 1 || !permanent_contains(site);
+    bool may_be_in_plugin =
+        recorder_settings()->callers > 1 || !permanent_contains(thunks_resolve(site));
     return (thread->forgot_keys && may_be_in_plugin) || has_room_for_child(thread);
 }
 

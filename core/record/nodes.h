@@ -14,7 +14,7 @@ bool nodes_may_find(struct thread *thread, uintptr_t site);
 struct live_node *nodes_find_named(struct thread *thread, const char *name, enum node_kind kind);
 
 /* Apart from the keys of names and MPI calls, even where code and text share a segment. */
-static inline uint64_t nodes_site_key(uintptr_t site)
+static ALWAYS_INLINE uint64_t nodes_site_key(uintptr_t site)
 {
     return site | UINT64_C(1) << 62;
 }

@@ -6,6 +6,7 @@
 #include "core/record/plugins.h"
 #include "core/record/recorder.h"
 #include "core/record/thread.h"
+#include "core/thunks.h"
 
 #include <execinfo.h>
 #include <pthread.h>
@@ -33,12 +34,13 @@ enum status stack_load(void)
 }
 
 /* libunwind remembers the shape of each frame by its address, and cannot be made to forget. So once
- * it has seen a plugin, and anything has been unloaded, libc's slower unwinder takes over. */
+ * it has seen a plugin, and anything has been unloaded, libc's slower unwinder takes over. So it
+ * does with patched functions, whose thunks libunwind's short cut takes for the kernel's frames. */
 static int unwind(void **frames, int most)
 {
     static _Atomic uint64_t unloads_at_first_plugin = UINT64_MAX;
     uint64_t unloads = plugins_unloads();
-    if (unloads > unloads_at_first_plugin)
+    if (unloads > unloads_at_first_plugin || thunks.start)
         return backtrace(frames, most);
     int count = unw_backtrace(frames, most);
     for (int i = 0; i < count && unloads < unloads_at_first_plugin; i++)
@@ -59,13 +61,15 @@ static void add_outer_frames(struct stack *stack, unsigned wanted)
                       status_message());
         return;
     }
-    void *frames[OWN_FRAMES + MOST_CALLERS];
-    int count = unwind(frames, (int)(OWN_FRAMES + wanted));
+    void *frames[OWN_FRAMES + 2 * MOST_CALLERS];
+    int count = unwind(frames, (int)(OWN_FRAMES + (thunks.start ? 2 * wanted : wanted)));
     int at = 0;
     while (at < count && (uintptr_t)frames[at] != stack->frames[0])
         at++;
-    while (++at < count && stack->count < wanted && frames[at])
-        stack->frames[stack->count++] = (uintptr_t)frames[at];
+    /* The frame after a thunk's is the one that the thunk stands for. */
+    while (at < count && (at += 1 + thunks_hold((uintptr_t)frames[at])) < count &&
+           stack->count < wanted && frames[at])
+        stack->frames[stack->count++] = thunks_resolve((uintptr_t)frames[at]);
 }
 
 /* libunwind reads and writes files, which would make every MPI call a cancellation point. */

@@ -64,6 +64,7 @@ struct thread {
     struct slot_table plugin_keys; /* those of `table` that plugins.h may take out of it */
     uint64_t closes_seen, unloads_seen;
     bool forgot_keys;
+    struct patched_visit *patched, *top_patched; /* see patched_quickly.h; null until the first */
     struct thread *next, *next_spare;
 };
 
@@ -144,16 +145,22 @@ static ALWAYS_INLINE struct slot *thread_slot(const struct thread *thread, live_
     return table_slot(&thread->table, parent, key);
 }
 
-static ALWAYS_INLINE void node_count_visit(struct live_node *node, uint64_t ticks)
+/* All of a visit but its square. */
+static ALWAYS_INLINE void node_count_ticks(struct live_node *node, uint64_t ticks)
 {
-    double length = (double)(int64_t)ticks;
     node->calls++;
     node->ticks += ticks;
-    node->squares += length * length;
     if (UNLIKELY(ticks < node->shortest))
         node->shortest = ticks;
     if (UNLIKELY(ticks > node->longest))
         node->longest = ticks;
+}
+
+static ALWAYS_INLINE void node_count_visit(struct live_node *node, uint64_t ticks)
+{
+    double length = (double)(int64_t)ticks;
+    node->squares += length * length;
+    node_count_ticks(node, ticks);
 }
 
 static ALWAYS_INLINE void thread_enter_call(struct thread *thread, live_ref node, uintptr_t frame)

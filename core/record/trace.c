@@ -1,6 +1,7 @@
 #include "core/record/trace.h"
 
 #include "core/live/store.h"
+#include "core/record/busy.h"
 #include "core/record/recorder.h"
 
 #include <inttypes.h>
@@ -50,41 +51,59 @@ static struct live_chunk *add_chunk(struct thread *thread, size_t size, size_t l
     return chunk;
 }
 
-static void open_chunk(struct thread *thread, uint64_t began)
+static bool open_chunk(struct thread *thread)
 {
     size_t size = thread->chunk_size ? thread->chunk_size : FIRST_CHUNK;
     uint64_t mebibytes = recorder_settings()->trace_memory;
     /* Under a limit on addresses the store is small, and the tree matters more. */
     size_t limit = mebibytes << 20 < store_capacity() / 2 ? mebibytes << 20 : store_capacity() / 2;
     struct live_chunk *chunk = add_chunk(thread, size, limit);
-    if (chunk) {
-        thread->chunk_size = (uint32_t)(size < LARGEST_CHUNK ? 2 * size : size);
-        thread->next_entry = chunk->entries;
-        thread->entries_end = chunk->entries + live_chunk_length(chunk);
-        return;
-    }
+    if (!chunk)
+        return false;
+    thread->chunk_size = (uint32_t)(size < LARGEST_CHUNK ? 2 * size : size);
+    /* Chunks lie ever higher, so between these two a signal's handler finds no room. */
+    thread->next_entry = chunk->entries;
+    atomic_signal_fence(memory_order_seq_cst);
+    thread->entries_end = chunk->entries + live_chunk_length(chunk);
+    return true;
+}
+
+/* Room for one long entry, or null. */
+static struct live_long_entry *try_room(struct thread *thread)
+{
+    struct live_entry *entry = trace_take(thread, LONG_ENTRY);
+    if (entry || thread->full_since)
+        return (struct live_long_entry *)entry;
+    uintptr_t was_busy = busy_frame;
+    busy_frame = (uintptr_t)__builtin_frame_address(0);
+    atomic_signal_fence(memory_order_seq_cst);
+    while (!(entry = trace_take(thread, LONG_ENTRY)) && open_chunk(thread))
+        continue;
+    atomic_signal_fence(memory_order_seq_cst);
+    busy_frame = was_busy;
+    return (struct live_long_entry *)entry;
+}
+
+/* The same, but a timeline that has a gap stays shut, since messages are matched by counting them.
+ */
+static struct live_long_entry *take_room(struct thread *thread, uint64_t began)
+{
+    struct live_long_entry *entry = try_room(thread);
+    if (entry || thread->full_since)
+        return entry;
     thread->next_entry = thread->entries_end;
     thread->full_since = began;
     recorder_warn("the timeline ran out of room, with trace_memory at %" PRIu64 " MiB, and later "
                   "events were dropped; its export says how many. The profile's numbers are whole",
-                  mebibytes);
-}
-
-/* Room for one long entry, or null. A timeline that has a gap stays shut, since messages are
- * matched by counting them. */
-static struct live_long_entry *take_room(struct thread *thread, uint64_t began)
-{
-    if (!thread->full_since && thread->entries_end - thread->next_entry < LONG_ENTRY)
-        open_chunk(thread, began);
-    if (thread->full_since)
-        return NULL;
-    thread->next_entry += LONG_ENTRY;
-    return (struct live_long_entry *)(thread->next_entry - LONG_ENTRY);
+                  recorder_settings()->trace_memory);
+    return NULL;
 }
 
 void trace_visit_slowly(struct thread *thread, live_ref node, uint64_t began, uint64_t end)
 {
-    struct live_long_entry *entry = take_room(thread, began);
+    /* A signal's handler that has interrupted the store may lose this visit, but no later ones. */
+    struct live_long_entry *entry =
+        store_lock_would_fail() ? try_room(thread) : take_room(thread, began);
     /* The regions around the last event are few, and without them the rest would have no frame. */
     if (!entry && began < thread->full_since) {
         struct live_chunk *chunk = add_chunk(thread, LIVE_ALIGNMENT, SIZE_MAX);
@@ -144,15 +163,15 @@ static NEVER_INLINE void trace_long_message(struct thread *thread,
 
 void trace_message(struct thread *thread, const struct traced_message *message)
 {
-    struct live_entry *entry = thread->next_entry;
     int64_t posted = (int64_t)(message->posted - message->began);
-    if (UNLIKELY(entry == thread->entries_end || posted != (int32_t)posted ||
-                 (message->bytes | (uint32_t)message->tag) > UINT16_MAX ||
-                 (uint32_t)message->peer > UINT32_MAX / ENTRY_KINDS)) {
+    bool is_short = posted == (int32_t)posted &&
+                    (message->bytes | (uint32_t)message->tag) <= UINT16_MAX &&
+                    (uint32_t)message->peer <= UINT32_MAX / ENTRY_KINDS;
+    struct live_entry *entry = LIKELY(is_short) ? trace_take(thread, 1) : NULL;
+    if (UNLIKELY(!entry)) {
         trace_long_message(thread, message);
         return;
     }
-    thread->next_entry = entry + 1;
     entry->message.posted = (int32_t)posted;
     entry->message.tag = (uint16_t)message->tag;
     entry->message.bytes = (uint16_t)message->bytes;

@@ -28,20 +28,47 @@ static ALWAYS_INLINE void trace_publish(struct live_entry *entry, uint32_t what)
     __atomic_store_n(&entry->what, what, __ATOMIC_RELEASE);
 }
 
+/* Takes `count` entries of the thread's chunk; null if it has too few. A signal's handler may be
+ * a patched function, and take some or open another chunk meanwhile. So the last step is one
+ * instruction, which needs no lock, and fails if that has happened. */
+static ALWAYS_INLINE struct live_entry *trace_take(struct thread *thread, size_t count)
+{
+    struct live_entry *entry = thread->next_entry;
+    uintptr_t next = (uintptr_t)entry + count * sizeof *entry;
+    if (UNLIKELY(next > (uintptr_t)thread->entries_end))
+        return NULL;
+#if defined(__x86_64__)
+    bool is_taken;
+    __asm__("cmpxchg %[next], %[place]"
+            : "=@ccz"(is_taken), [place] "+m"(thread->next_entry), "+a"(entry)
+            : [next] "r"(next));
+    return LIKELY(is_taken) ? entry : NULL;
+#else
+    thread->next_entry = entry + count;
+    return entry;
+#endif
+}
+
+/* As trace_visit(), but false where that would take the slow path. */
+static ALWAYS_INLINE bool trace_visit_quickly(struct thread *thread, const struct live_node *node,
+                                              uint64_t began, uint64_t now)
+{
+    uint64_t length = trace_time(thread, now) - began;
+    struct live_entry *entry = LIKELY(length <= UINT32_MAX) ? trace_take(thread, 1) : NULL;
+    if (UNLIKELY(!entry))
+        return false;
+    entry->time = began;
+    entry->number = (uint32_t)length;
+    trace_publish(entry, thread_ref(thread, node));
+    return true;
+}
+
 /* Adds a visit that has just ended, at `now` on the thread's clock. */
 static ALWAYS_INLINE void trace_visit(struct thread *thread, const struct live_node *node,
                                       uint64_t began, uint64_t now)
 {
-    struct live_entry *entry = thread->next_entry;
-    uint64_t end = trace_time(thread, now);
-    if (UNLIKELY(entry == thread->entries_end || end - began > UINT32_MAX)) {
-        trace_visit_slowly(thread, thread_ref(thread, node), began, end);
-        return;
-    }
-    thread->next_entry = entry + 1;
-    entry->time = began;
-    entry->number = (uint32_t)(end - began);
-    trace_publish(entry, thread_ref(thread, node));
+    if (!trace_visit_quickly(thread, node, began, now))
+        trace_visit_slowly(thread, thread_ref(thread, node), began, trace_time(thread, now));
 }
 
 /* `start` is a date and `length` in nanoseconds. `bytes` are those of a copy or a fill, or 0. */

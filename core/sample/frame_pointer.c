@@ -3,6 +3,8 @@
 #include "core/sample/frame_pointer.h"
 
 #include "core/sample/images.h"
+#include "core/sample/stubs.h"
+#include "core/thunks.h"
 
 #include <string.h>
 
@@ -25,7 +27,7 @@ static uintptr_t least_size(struct pages *pages, uintptr_t function)
     static const uint8_t set_rbp[] = {0x48, 0x89, 0xe5};
     uint8_t code[PROLOGUE_SIZE];
     const uint8_t *end = code + sizeof code - 7;
-    const uint8_t *at = memory_copy(pages, function, code, sizeof code)
+    const uint8_t *at = stubs_copy_unpatched(pages, function, code, sizeof code)
                             ? memmem(code, (size_t)(end - code), set_rbp, sizeof set_rbp)
                             : NULL;
     if (!at)
@@ -90,7 +92,7 @@ uintptr_t frame_pointer_find(struct pages *pages, uintptr_t function, uintptr_t 
     uintptr_t guess = 0, saved[2];
     for (uintptr_t at = first; at < first + FARTHEST && memory_copy(pages, at, saved, sizeof saved);
          at += ALIGNMENT) {
-        enum caller caller = caller_at(pages, saved[1], function);
+        enum caller caller = caller_at(pages, thunks_resolve(saved[1]), function);
         if (caller == CALLS_IT)
             return at;
         /* Where it is expected, the call may be to a function that jumped to this one. */

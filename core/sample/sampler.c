@@ -8,6 +8,7 @@
 #include "core/sample/landing.h"
 #include "core/sample/masks.h"
 #include "core/sample/sampled_thread.h"
+#include "core/sample/stubs.h"
 #include "core/sample/timers.h"
 #include "core/sample/watcher.h"
 
@@ -34,6 +35,8 @@ static bool take_sample(const ucontext_t *context, uint64_t nanoseconds)
     struct walk walk;
     walk.context = context;
     walk.pages = (struct pages){0};
+    if (stubs_are_interrupted(&walk.pages, context))
+        return false;
     struct sample sample = sampled_thread_walk(sampled_thread_self(), &walk);
     sample.nanoseconds = nanoseconds;
     if (!sample.call && system_call_just_made(&call, context, &walk.pages))

@@ -7,6 +7,7 @@
 
 #include "core/loader.h"
 #include "core/sample/frame_pointer.h"
+#include "core/thunks.h"
 
 #include <libunwind.h>
 #include <pthread.h>
@@ -113,20 +114,28 @@ static int find_generated_code(unw_addr_space_t unused, unw_word_t *list, void *
     return -UNW_ENOINFO;
 }
 
+static bool read_word(const struct target *target, unw_word_t address, unw_word_t *value)
+{
+    struct pages *pages = &target->walk->pages;
+    /* The tables of the frame's own module are read in place. */
+    if (!target->image || address < target->image->start || address >= target->image->end)
+        return memory_copy(pages, address, value, sizeof *value);
+    const void *bytes = bytes_at(target, address, sizeof *value);
+    if (!bytes)
+        return false;
+    tell_of_word(target, bytes);
+    memcpy(value, bytes, sizeof *value);
+    return true;
+}
+
+/* libunwind sees the stack as it would be with no function patched. */
 static int read_memory(unw_addr_space_t unused, unw_word_t address, unw_word_t *value, int write,
                        void *context)
 {
     (void)unused;
-    const struct target *target = context;
-    struct pages *pages = &target->walk->pages;
-    /* The tables of the frame's own module are read in place. */
-    if (!target->image || address < target->image->start || address >= target->image->end)
-        return !write && memory_copy(pages, address, value, sizeof *value) ? 0 : -UNW_EINVAL;
-    const void *bytes = write ? NULL : bytes_at(target, address, sizeof *value);
-    if (!bytes)
+    if (write || !read_word(context, address, value))
         return -UNW_EINVAL;
-    tell_of_word(target, bytes);
-    memcpy(value, bytes, sizeof *value);
+    *value = thunks_resolve(*value);
     return 0;
 }
 

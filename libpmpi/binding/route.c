@@ -3,6 +3,7 @@
 #include "core/compiler.h"
 #include "core/own_stack.h"
 #include "core/record/recorder.h"
+#include "core/thunks.h"
 #include "libpmpi/binding/choice.h"
 #include "libpmpi/binding/fortran.h"
 #include "libpmpi/binding/library.h"
@@ -149,7 +150,7 @@ static ALWAYS_INLINE struct route find_route(unsigned row, uintptr_t site)
         any_function *passed_to = known[row].passed_to;
         return (struct route){passed_to ? passed_to : next_of(row), !passed_to};
     }
-    struct question question = {.row = row, .site = site};
+    struct question question = {.row = row, .site = thunks_resolve(site)};
     own_stack_run_open(search, &question);
     return question.answer;
 }

@@ -44,6 +44,12 @@ static void note(const char *key, const char *text)
     recorder_set_fact(&(struct fact){.scope = FACT_RUN, .key = key, .text = text});
 }
 
+static void note_count(const char *key, uint64_t count)
+{
+    recorder_set_fact(&(struct fact){
+        .scope = FACT_RUN, .key = key, .type = FACT_UNSIGNED, .number.natural = count});
+}
+
 static bool is_wanted(void)
 {
     const struct settings *settings = recorder_settings();
@@ -52,7 +58,8 @@ static bool is_wanted(void)
 
 static void start(bool before_main)
 {
-    static const struct instrumenter_host host = {&patched_host, library_starts, warn, note};
+    static const struct instrumenter_host host = {&patched_host, library_starts, warn, note,
+                                                  note_count};
     const struct settings *settings = recorder_settings();
     const struct instrumenter *opened;
     char library[PATH_MAX];

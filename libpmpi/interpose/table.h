@@ -14,6 +14,10 @@
     EACH(pthread_create)  \
     EACH(dlclose)         \
     EACH(makecontext)     \
+    EACH(longjmp)         \
+    EACH(_longjmp)        \
+    EACH(siglongjmp)      \
+    EACH(__longjmp_chk)   \
     EACH(sigaction)       \
     EACH(__sigaction)     \
     EACH(bsd_signal)      \

@@ -1,5 +1,7 @@
 #include "libpmpi/job/guest.h"
 
+#include "core/record/busy.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
@@ -43,6 +45,8 @@ static struct floats hold_floats(void)
 
 void guest_enter(struct guest *guest)
 {
+    guest->was_busy = busy_frame;
+    busy_frame = (uintptr_t)__builtin_frame_address(0);
     guest->error_number = errno;
     guest->floats = hold_floats();
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &guest->cancel_state);
@@ -56,6 +60,7 @@ void guest_enter(struct guest *guest)
 
 void guest_leave(const struct guest *guest)
 {
+    busy_frame = guest->was_busy;
     for (size_t i = 0; i < COUNT_OF(write_signals); i++) {
         if (sigismember(&guest->pending, write_signals[i]))
             continue;

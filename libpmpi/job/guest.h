@@ -14,13 +14,15 @@ struct floats {
 
 struct guest {
     int error_number, cancel_state;
+    uintptr_t was_busy;
     struct floats floats;
     sigset_t blocked, pending;
 };
 
 /* Between these, a closed pipe or a limit on file size fails the write and raises no signal,
  * floating point does not trap, and the thread cannot be cancelled. errno and the floating-point
- * flags are put back. They nest, and may be used in a handler. */
+ * flags are put back. No function is recorded, such as an allocator of the program's. They nest,
+ * and may be used in a handler. */
 void guest_enter(struct guest *guest);
 void guest_leave(const struct guest *guest);
 

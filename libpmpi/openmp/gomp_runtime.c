@@ -1,6 +1,7 @@
 #include "libpmpi/openmp/gomp_runtime.h"
 
 #include "core/hash.h"
+#include "core/thunks.h"
 #include "libpmpi/interpose/imports.h"
 #include "libpmpi/interpose/lookup.h"
 
@@ -91,7 +92,7 @@ struct gomp_runtime gomp_runtime_of(const void *code)
     find_global_once();
     if (global.GOMP_parallel)
         return global;
-    struct loaded module = loaded_at((uintptr_t)code);
+    struct loaded module = loaded_at(thunks_resolve((uintptr_t)code));
     uint64_t key =
         module.path ? hash_add(hash_bytes(module.path, strlen(module.path)), module.base) : 0;
     for (const struct binding *binding = bindings; binding; binding = binding->next)

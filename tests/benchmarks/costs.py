@@ -2,6 +2,7 @@
 """Measures what pmpiprof costs, beside the floor and its peers. See docs/performance.md."""
 
 import argparse
+import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -161,6 +162,29 @@ def paths(bench, _):
         row(tool.name, f"{figures['floor']:.1f} ns", *calls, f"{figures['frame']:.2f} ns")
 
 
+def functions(bench, _):
+    theirs = bench.quietest(12, tools.uftrace("patched"), "functions.c")
+    report = subprocess.check_output(
+        ["uftrace", "report", "-f", "call"], cwd=bench.folder, text=True
+    )
+    if "400000 patched" not in " ".join(report.split()):
+        raise SystemExit(f"uftrace did not record each call:\n{report}")
+    table("Added to a call of a function", "Floor", "Cost", "Of uftrace's")
+
+    def function_row(name, figures):
+        share = figures["call"] / theirs["call"]
+        row(name, f"{figures['floor']:.1f} ns", over_floor(figures, "call"), f"{share:.2f}×")
+
+    for name, settings in (
+        ("`--instrument`", "throttle=0"),
+        ("With `--trace`", "throttle=0,trace,trace_memory=512"),
+        ("Once throttled", "throttle=1000"),
+    ):
+        tool = tools.pmpiprof(bench.build, f"instrument=patched,{settings}")
+        function_row(name, bench.quietest(12, tool, "functions.c"))
+    function_row("uftrace", theirs)
+
+
 def melt(bench, _):
     table("LAMMPS `melt`, two ranks", "Data per rank", "Instructions")
     memory, instructions = lammps.megabytes_added(bench), lammps.percent_instructions_added(bench)
@@ -180,6 +204,7 @@ CASES = {
         wide,
         waits,
         paths,
+        functions,
         melt,
     )
 }

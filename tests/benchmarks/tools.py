@@ -19,6 +19,7 @@ class Tool:
     env: dict = field(default_factory=dict)
     has_regions: bool = False
     runs: int = 12  # of events.c; fewer for a tool that makes each run take seconds
+    launcher: tuple = ()
 
 
 def linked(folder, name):
@@ -38,6 +39,10 @@ def pmpiprof(build, settings=""):
 def caliper(prefix, name, config):
     flags = ("-DWITH_CALIPER", f"-I{prefix}/include", *linked(prefix / "lib", "caliper"))
     return Tool(f"Caliper, {name}", flags, {"CALI_CONFIG": config}, True, runs=4)
+
+
+def uftrace(function):
+    return Tool("uftrace", launcher=("uftrace", "record", "--no-libcall", "-P", f"^{function}$"))
 
 
 def preloaded(name, library, runs=Tool.runs, **env):
@@ -62,7 +67,8 @@ class Bench:
         program = self.build.compile(f"benchmarks/programs/{source}", "-O2", *flags, *tool.flags)
         crowded = int(ranks > len(os.sched_getaffinity(0)))
         options = {"seconds": 900, "OMPI_MCA_mpi_yield_when_idle": crowded} | tool.env
-        words = self.new_job().mpirun(ranks, program, *arguments, **options).stdout.split()
+        command = (*tool.launcher, program, *arguments)
+        words = self.new_job().mpirun(ranks, *command, **options).stdout.split()
         pairs = (word.split("=") for word in words if word.count("=") == 1 and word[0].islower())
         return {name: float(value) for name, value in pairs}
 

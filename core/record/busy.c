@@ -1,0 +1,3 @@
+#include "core/record/busy.h"
+
+THREAD_LOCAL uintptr_t busy_frame;

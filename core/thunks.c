@@ -1,0 +1,3 @@
+#include "core/thunks.h"
+
+struct thunks thunks;

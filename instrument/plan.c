@@ -1,0 +1,229 @@
+/* A patch replaces a function's first instructions by a jump, and gives it another return address.
+ * So no code may lead between those instructions, and the function may only return by that
+ * address. */
+#include "instrument/frame_rules.h"
+#include "instrument/instruction.h"
+
+#include <string.h>
+
+static const uint8_t branch_mark[] = {0xf3, 0x0f, 0x1e, 0xfa}; /* endbr64 */
+
+enum { MOST_PARTS = 16, SHORT_REACH = 130 };
+
+struct inquiry {
+    const struct survey *survey;
+    const struct plan *plan;
+    uint64_t start, end;
+    /* The function, and the code that it jumps to: its cold parts, and those that it tail-calls. */
+    uint64_t parts[MOST_PARTS];
+    unsigned part_count;
+    bool takes_own_label, jumps_indirectly;
+};
+
+static bool decode_at(const struct survey *survey, uint64_t address,
+                      struct instruction *instruction)
+{
+    return instruction_decode(survey_bytes(survey, address), address, instruction);
+}
+
+static uint64_t past_branch_mark(const struct survey *survey, uint64_t address)
+{
+    uint8_t bytes[sizeof branch_mark];
+    struct cursor cursor = survey_bytes(survey, address);
+    take_raw(&cursor, bytes, sizeof bytes);
+    return address + (memcmp(bytes, branch_mark, sizeof bytes) == 0 ? sizeof bytes : 0);
+}
+
+static bool is_midway(const struct plan *plan, uint64_t address)
+{
+    return address > plan->address && address < plan->address + plan->size;
+}
+
+/* What follows a jump, a return or a call is reached in some other way, perhaps as a landing pad.
+ */
+static enum verdict choose_displaced(const struct survey *survey, uint64_t end, struct plan *plan)
+{
+    struct instruction instruction = {.end = plan->address};
+    for (; plan->size < PLAN_JUMP_SIZE; plan->size = (uint8_t)(instruction.end - plan->address)) {
+        if (plan->instructions++ &&
+            (instruction.flow > FLOW_BRANCH || survey_is_target(survey, instruction.end)))
+            return VERDICT_ENTERED_MIDWAY;
+        if (!decode_at(survey, instruction.end, &instruction) || instruction.end > end)
+            return VERDICT_UNDECODABLE;
+        if (!instruction.is_movable)
+            return VERDICT_UNMOVABLE;
+    }
+    memcpy(plan->bytes, survey_bytes(survey, plan->address).next, plan->size);
+    return VERDICT_SAFE;
+}
+
+/* Of the function that a call or jump leads to, directly or by the procedure linkage table. */
+static enum import_role role_of_target(const struct survey *survey, struct instruction instruction)
+{
+    if (!survey->import_count ||
+        (instruction.is_direct &&
+         (!decode_at(survey, past_branch_mark(survey, instruction.target), &instruction) ||
+          instruction.flow != FLOW_JUMP)))
+        return IMPORT_PLAIN;
+    return instruction.distance_at ? survey_import(survey, instruction.refers_to) : IMPORT_PLAIN;
+}
+
+static void add_part(struct inquiry *inquiry, uint64_t address)
+{
+    struct frame_rules rules;
+    /* The procedure linkage table has one entry for all its jumps. */
+    struct instruction first;
+    if (inquiry->part_count == MOST_PARTS ||
+        !decode_at(inquiry->survey, past_branch_mark(inquiry->survey, address), &first) ||
+        (first.flow == FLOW_JUMP && first.distance_at) ||
+        !frame_rules_find(inquiry->survey, address, &rules))
+        return;
+    for (unsigned i = 0; i < inquiry->part_count; i++)
+        if (inquiry->parts[i] == rules.start)
+            return;
+    inquiry->parts[inquiry->part_count++] = rules.start;
+}
+
+static enum verdict judge_stack_use(const struct instruction *instruction, struct frame_rule rule)
+{
+    /* A function that aligns its stack copies the address by another register, for debuggers. */
+    bool is_at_address = rule.base == DWARF_COMPUTED
+                             ? instruction->base == DWARF_RBP && instruction->offset == 8
+                             : instruction->base == rule.base &&
+                                   (rule.base == DWARF_RSP || rule.base == DWARF_RBP) &&
+                                   instruction->offset + 8 == rule.offset;
+    if (is_at_address || rule.is_elsewhere || (instruction->pops && frame_rule_is_bare(rule)))
+        return VERDICT_USES_RETURN_ADDRESS;
+    if ((instruction->loads_stack_pointer && rule.base == DWARF_RSP) ||
+        instruction->is_odd_return ||
+        (instruction->flow == FLOW_RETURN && !frame_rule_is_bare(rule)))
+        return VERDICT_SWITCHES_STACKS;
+    return VERDICT_SAFE;
+}
+
+static enum verdict judge_flow(struct inquiry *inquiry, const struct instruction *instruction,
+                               const struct frame_rules *part)
+{
+    bool is_own = part->start == inquiry->start;
+    uint64_t label = instruction->is_lea         ? instruction->refers_to
+                     : inquiry->survey->is_fixed ? instruction->constant
+                                                 : 0;
+    if (is_midway(inquiry->plan, instruction->target) || is_midway(inquiry->plan, label))
+        return VERDICT_ENTERED_MIDWAY;
+    inquiry->takes_own_label |= is_own && label > inquiry->start && label < inquiry->end;
+    if (instruction->flow == FLOW_CALL)
+        return is_own && role_of_target(inquiry->survey, *instruction) == IMPORT_TIMES_CALLER
+                   ? VERDICT_TIMED_ALREADY
+                   : VERDICT_SAFE;
+    if (instruction->flow != FLOW_JUMP && instruction->flow != FLOW_BRANCH)
+        return VERDICT_SAFE;
+    inquiry->jumps_indirectly |= is_own && !instruction->is_direct;
+    if (instruction->target >= part->start && instruction->target < part->end)
+        return is_own && instruction->target <= inquiry->plan->address ? VERDICT_LOOPS_TO_START
+                                                                       : VERDICT_SAFE;
+    if (role_of_target(inquiry->survey, *instruction) == IMPORT_USES_RETURN_ADDRESS)
+        return VERDICT_USES_RETURN_ADDRESS;
+    if (instruction->is_direct)
+        add_part(inquiry, instruction->target);
+    return VERDICT_SAFE;
+}
+
+static enum verdict judge_part(struct inquiry *inquiry, uint64_t start)
+{
+    struct frame_rules rules;
+    if (!frame_rules_find(inquiry->survey, start, &rules))
+        return VERDICT_NO_UNWIND_ENTRY;
+    enum verdict verdict = VERDICT_SAFE;
+    for (struct instruction instruction = {.end = start};
+         verdict == VERDICT_SAFE && instruction.end < rules.end;) {
+        if (!decode_at(inquiry->survey, instruction.end, &instruction) ||
+            instruction.end > rules.end)
+            return VERDICT_UNDECODABLE;
+        verdict = judge_stack_use(&instruction, frame_rules_at(&rules, instruction.address));
+        if (verdict == VERDICT_SAFE)
+            verdict = judge_flow(inquiry, &instruction, &rules);
+    }
+    return rules.program.failed ? VERDICT_NO_UNWIND_ENTRY : verdict;
+}
+
+/* True in doubt. */
+static bool branches_midway(const struct inquiry *inquiry, uint64_t opcode_at)
+{
+    struct frame_rules rules;
+    if (!frame_rules_find(inquiry->survey, opcode_at, &rules))
+        return true;
+    struct instruction instruction = {.end = rules.start};
+    while (instruction.end <= opcode_at)
+        if (!decode_at(inquiry->survey, instruction.end, &instruction))
+            return true;
+    return is_midway(inquiry->plan, instruction.target);
+}
+
+/* The survey leaves out branches of 8 bits, since most bytes that look like one are none. */
+static bool is_entered_from_nearby(const struct inquiry *inquiry)
+{
+    for (uint64_t step = 0; step < 2 * SHORT_REACH + PLAN_MOST_DISPLACED; step++) {
+        uint64_t at = inquiry->plan->address - SHORT_REACH + step;
+        struct cursor cursor = survey_bytes(inquiry->survey, at);
+        uint8_t code[2];
+        if ((at >= inquiry->start && at < inquiry->end) || !take_raw(&cursor, code, sizeof code))
+            continue;
+        bool is_branch = code[0] == 0xeb || (code[0] & 0xf0) == 0x70 || (code[0] & 0xfc) == 0xe0;
+        if (is_branch && is_midway(inquiry->plan, at + 2 + (uint64_t)(int8_t)code[1]) &&
+            branches_midway(inquiry, at))
+            return true;
+    }
+    return false;
+}
+
+static enum verdict judge_code(struct inquiry *inquiry)
+{
+    for (unsigned i = 0; i < inquiry->part_count; i++) {
+        enum verdict verdict = judge_part(inquiry, inquiry->parts[i]);
+        if (verdict != VERDICT_SAFE)
+            return verdict;
+    }
+    /* Such a jump may add any offset to the label. */
+    bool computes_jumps = inquiry->takes_own_label && inquiry->jumps_indirectly;
+    return (computes_jumps && inquiry->plan->instructions > 1) || is_entered_from_nearby(inquiry)
+               ? VERDICT_ENTERED_MIDWAY
+               : VERDICT_SAFE;
+}
+
+/* The part of a function that has no frame looks like a function, but may have live data below the
+ * stack pointer. */
+static bool is_named_as_part(const char *name)
+{
+    return strstr(name, ".cold") || strstr(name, ".__part.");
+}
+
+enum verdict plan_function(const struct survey *survey, uint64_t address, uint64_t size,
+                           const char *name, struct plan *plan)
+{
+    if (survey->verdict != VERDICT_SAFE)
+        return survey->verdict;
+    /* A program may have its own copy of the unwinder, which ends the visits that it leaves. */
+    if (strncmp(name, "_Unwind_", strlen("_Unwind_")) == 0)
+        return VERDICT_OWN_CODE;
+    if (!survey_is_code(survey, address))
+        return VERDICT_NOT_CODE;
+    if (is_named_as_part(name) || address == survey->entry)
+        return VERDICT_NOT_CALLED;
+    struct frame_rules rules;
+    if (!frame_rules_find(survey, address, &rules))
+        return VERDICT_NO_UNWIND_ENTRY;
+    if (rules.start != address || rules.is_signal_frame || !frame_rule_is_bare(rules.rule))
+        return VERDICT_NOT_CALLED;
+    *plan = (struct plan){.address = past_branch_mark(survey, address)};
+    uint64_t end = size && size < rules.end - address ? address + size : rules.end;
+    if (end < plan->address + PLAN_JUMP_SIZE)
+        return VERDICT_TOO_SHORT;
+    enum verdict verdict = choose_displaced(survey, end, plan);
+    struct inquiry inquiry = {.survey = survey,
+                              .plan = plan,
+                              .start = address,
+                              .end = rules.end,
+                              .parts = {address},
+                              .part_count = 1};
+    return verdict == VERDICT_SAFE ? judge_code(&inquiry) : verdict;
+}

@@ -1,0 +1,35 @@
+/* A library that may start a thread before main. POOL=busy keeps that thread in
+ * f_five_instructions. */
+#include "tests/patching/patched.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+void f_five_instructions(void);
+void f_one_instruction(void);
+
+__asm__(".text\n"
+        ".p2align 4\n.globl f_five_instructions\n.type f_five_instructions, @function\n"
+        "f_five_instructions: .cfi_startproc\nnop\nnop\nnop\nnop\nnop\nret\n.cfi_endproc\n"
+        ".size f_five_instructions, . - f_five_instructions\n"
+        ".p2align 4\n.globl f_one_instruction\n.type f_one_instruction, @function\n"
+        "f_one_instruction: .cfi_startproc\nmov $1, %eax\nret\n.cfi_endproc\n"
+        ".size f_one_instruction, . - f_one_instruction\n");
+
+static void *work(void *is_busy)
+{
+    while (is_busy) {
+        f_five_instructions();
+        f_one_instruction();
+    }
+    pause();
+    return NULL;
+}
+
+__attribute__((constructor)) static void start_pool(void)
+{
+    char *pool = getenv("POOL");
+    pthread_t thread;
+    if (pool)
+        REQUIRE(pthread_create(&thread, NULL, work, strstr(pool, "busy")) == 0);
+}

@@ -1,0 +1,123 @@
+"""However control leaves a patched function, the program is unharmed and the counts are exact."""
+
+import pytest
+import timelines
+from patching.functions import calls, run
+
+EXCEPTIONS = {
+    "f_rethrow": 100,
+    "f_rethrow/f_pass": 100,
+    "f_rethrow/f_pass/f_throw": 100,
+    "f_rethrow/f_leaf": 100,
+    "MPI_Barrier": 100,
+}
+JUMPS = {
+    f"f_land{below}": 100 for below in ("", "/f_jump", "/f_jump/f_jump", "/MPI_Barrier", "/f_leaf")
+}
+TREES = {
+    "exceptions": EXCEPTIONS,
+    "jumps": JUMPS,
+    "tail_calls": {"f_even": 10002, "f_even/f_odd": 10001, "f_leaf": 1},
+    "threads": {
+        "f_spawn": 3,
+        "f_spawn/f_work": 6,
+        "f_spawn/f_work/f_leaf": 6000,
+        "f_spawn/f_work/f_quit": 6,
+    },
+    "signals": {
+        "f_raise": 10,
+        "f_raise/f_handle": 10,
+        "f_raise/f_handle/f_leaf": 10,
+        "f_raise/f_leaf": 5,
+        "MPI_Barrier": 10,
+    },
+    "forks": {"f_fork": 1, "f_fork/f_leaf": 1},
+}
+
+
+@pytest.mark.parametrize("way", TREES)
+def test_the_quick_paths(job, way):
+    run(job, "flow.cpp", way)
+    profile = job.profile()
+    assert calls(profile) == TREES[way] and profile["warnings"] == []
+
+
+@pytest.mark.parametrize("way", ["exceptions", "tail_calls", "signals"])
+def test_the_slow_paths_with_optional_metrics(job, way):
+    run(job, "flow.cpp", way, settings=["--cpu"])
+    profile = job.profile()
+    assert calls(profile) == TREES[way]
+    assert "cpu_time" in profile.nodes(next(iter(TREES[way])))[0]["metrics"]
+
+
+@pytest.mark.parametrize("way", ["exceptions", "jumps"])
+def test_an_unwinder_in_the_program_and_a_checked_longjmp(job, way):
+    flags = ("-static-libgcc", "-static-libstdc++", "-D_FORTIFY_SOURCE=2")
+    run(job, "flow.cpp", way, flags=flags, patterns="f_*,_Unwind_*")
+    assert calls(job.profile()) == TREES[way]
+
+
+@pytest.mark.parametrize("way", ["exceptions", "tail_calls"])
+def test_the_timeline_has_each_visit(job, way):
+    run(job, "flow.cpp", way, settings=["--trace"])
+    assert calls(job.profile()) == TREES[way]
+    assert timelines.Timeline(job).check().counts() == timelines.calls(job.profile())
+
+
+def test_recursion_past_the_limit_is_still_counted(job):
+    run(job, "flow.cpp", "recursion")
+    query = "SELECT name, count(*), sum(calls) FROM nodes WHERE kind = 'function' GROUP BY 1"
+    rows = job.report("query", "--format", "csv", query, "out").stdout.split()[1:]
+    assert rows == ['"f_deep",4096,10000', '"f_leaf",1,1']
+
+
+def test_coroutines_may_move_between_threads(job):
+    run(job, "flow.cpp", "coroutines")
+    profile = job.profile()
+    expected = {"f_resume": 22, "f_routine": 2, "f_yield": 20, "f_leaf": 20, "MPI_Barrier": 1}
+    assert calls(profile, "name") == expected and "MPI_Barrier" in profile.paths()
+
+
+def test_a_handler_may_visit_and_unwind_after_any_instruction(job):
+    steps, whole_stacks, in_stubs = map(int, run(job, "flow.cpp", "stepping").stdout.split())
+    assert steps > 1000 and whole_stacks == steps - in_stubs and in_stubs <= 4 * 3 * 4
+    assert calls(job.profile(), "name") == {"f_even": 10, "f_odd": 5, "f_step": steps}
+
+
+def test_a_handler_may_write_to_the_timeline_after_any_instruction(job):
+    run(job, "flow.cpp", "interruptions", settings=["--trace", "--throttle=0"])
+    profile, timeline = job.profile(), timelines.Timeline(job).check()
+    found = calls(profile, "name")
+    assert found.pop("f_interrupt") > 1000 and found == {"f_exchange": 4, "f_leaf": 4}
+    # A visit is dropped if it needs a new chunk while the code that it interrupted has the store.
+    expected = timelines.calls(profile)
+    expected[0, "f_interrupt"] -= timeline.totals["dropped_events"]
+    assert timeline.counts() == expected and timeline.matrix() == {(0, 0): (4, 16)}
+    assert profile["warnings"] == []
+
+
+def test_a_tiny_function_is_throttled_and_still_counted(job):
+    run(job, "flow.cpp", "throttling", settings=["--throttle=1000"])
+    profile = job.profile()
+    assert calls(profile) == {"f_leaf": 2000000} and "throttled" in str(profile["warnings"])
+    # A busy machine may put it off to a later check.
+    timed = 2000000 - profile.per_rank("f_leaf", "untimed_calls")[0]
+    assert 0 < timed < 2000000 and timed % 1024 == 0
+
+
+@pytest.mark.parametrize("settings", [[], ["--cycle-counter=off"]])
+def test_the_time_is_that_of_the_call(job, settings):
+    around = float(run(job, "flow.cpp", "sleeping", settings=settings).stdout)
+    assert 0.0199 <= job.profile().per_rank("f_sleep", "time")[0] <= 1.01 * around
+
+
+@pytest.mark.parametrize("settings", [[], ["--cpu", "--memory"]])
+def test_all_registers_and_errno_are_kept(job, settings):
+    run(job, "registers.c", settings=settings)
+    assert calls(job.profile()) == {"f_look": 1100, "f_many": 1100}
+
+
+def test_calls_from_too_many_places_are_still_counted(job):
+    run(job, "places.c")
+    profile = job.profile()
+    assert calls(profile) == {"f_leaf": 70000} and "65536 places" in str(profile["warnings"])
