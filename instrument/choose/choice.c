@@ -41,6 +41,12 @@ static bool add_hit(struct search *search, struct hit hit)
     return true;
 }
 
+/* No wildcard means what the linker adds to every program. Most of that has no size. */
+static bool is_start_up_code(const struct symbol *symbol)
+{
+    return !symbol->size || strcmp(symbol->name, "_start") == 0;
+}
+
 static bool try_symbol(struct search *search, const struct symbol *symbol)
 {
     struct name name = {0};
@@ -53,8 +59,7 @@ static bool try_symbol(struct search *search, const struct symbol *symbol)
             break;
         done = name.shown || name_make(&name, symbol->name);
         enum match match = done ? pattern_match(pattern, symbol->name, &name) : MATCH_NONE;
-        /* Nobody means the start-up code that the linker adds, which has no sizes. */
-        if (symbol->size || match == MATCH_EXACT)
+        if (match == MATCH_EXACT || !is_start_up_code(symbol))
             done =
                 done && add_hit(search, (struct hit){symbol->address, search->covering[i], match});
     }

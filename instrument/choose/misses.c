@@ -2,6 +2,7 @@
 
 #include "core/compiler.h"
 #include "core/pattern_list.h"
+#include "core/spelling.h"
 #include "instrument/choose/choice.h"
 #include "instrument/choose/nearness.h"
 
@@ -118,28 +119,47 @@ static void add_other_file(char text[TEXT_SIZE], const struct miss *miss)
 
 static void add_causes(char text[TEXT_SIZE], const struct miss *miss)
 {
-    for (size_t i = 0; i < miss->near_count; i++)
-        add(text, "%s%s", i ? "; " : ". Nearest: ", miss->near[i].name);
-    if (miss->near_count && miss->near[0].distance == 0)
+    const struct near *near = miss->near;
+    for (size_t i = 0; i < miss->near_count && near[i].distance <= near[0].distance + 1; i++)
+        add(text, "%s%s", i ? "; " : ". Nearest: ", near[i].name);
+    if (miss->near_count && near[0].distance == 0)
         return;
+    bool is_a_slip = miss->near_count && near[0].distance <= NEARNESS_ONE_SLIP;
     if (miss->is_in_debug_information)
         add(text, ". The debug information has that name, so the function was probably inlined "
                   "everywhere: mark it noinline, or name its caller");
-    else if (miss->stripped)
+    else if (miss->stripped && !is_a_slip)
         add(text, ". %s is stripped, so only the functions that it exports have names",
             basename(miss->stripped));
     else if (!miss->near_count)
         add(text, ". No name is near. A function that was inlined everywhere has none");
 }
 
-static void explain(const struct miss *miss, void (*say)(const char *text))
+static void add_nearest_file(char text[TEXT_SIZE], const char *module, char *const paths[],
+                             size_t count)
+{
+    add(text, ". Neither the program nor a library is called %s", module);
+    char nearest[SHOWN_SIZE] = "", name[SHOWN_SIZE];
+    for (size_t i = 0; i < count; i++) {
+        shorten(name, basename(paths[i]));
+        name[strcspn(name, ".")] = '\0';
+        const char *const pair[] = {nearest, name};
+        if (!*nearest || spelling_nearest(module, pair, COUNT_OF(pair)) == name)
+            shorten(nearest, name);
+    }
+    if (*nearest)
+        add(text, " (did you mean %s?)", nearest);
+}
+
+static void explain(const struct miss *miss, char *const paths[], size_t count,
+                    void (*say)(const char *text))
 {
     char text[TEXT_SIZE] = "", shown[SHOWN_SIZE];
     shorten(shown, miss->pattern->typed);
     add(text, "no function to instrument matches '%s'", shown);
     if (!miss->covers_any_file)
-        add(text, ". Neither the program nor a library is called %s", miss->pattern->module);
-    if (miss->other_file)
+        add_nearest_file(text, miss->pattern->module, paths, count);
+    if (miss->other_file && strcmp(miss->pattern->plain, "*") != 0)
         add_other_file(text, miss);
     else if (miss->covers_any_file)
         add_causes(text, miss);
@@ -166,7 +186,7 @@ size_t misses_explain(const struct pattern_set *set, char *const paths[], size_t
     for (size_t i = 0; explained && i < count; i++)
         search_file(misses, explained, paths[i], i == 0);
     for (size_t i = 0; i < explained; i++)
-        explain(&misses[i], say);
+        explain(&misses[i], paths, count, say);
     if (*rest) {
         char text[TEXT_SIZE] = "";
         add(text, "no function to instrument matches %zu more of the patterns: %s",

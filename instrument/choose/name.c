@@ -27,7 +27,7 @@ enum symbol_role name_role(const char *symbol)
 {
     static const char *const suffixes[] = {".cold", "._omp_fn", "._omp_cpyfn", ".omp_outlined",
                                            ".resolver"};
-    static const char *const prefixes[] = {"_ZTh", "_ZTv", "_ZTc", ".omp"};
+    static const char *const prefixes[] = {"_ZT", "_ZG", ".omp"};
     const char *suffix = symbol + name_stem_length(symbol);
     for (size_t i = 0; *suffix && i < COUNT_OF(suffixes); i++)
         if (strstr(suffix, suffixes[i]))

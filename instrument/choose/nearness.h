@@ -5,7 +5,7 @@
 
 #include <limits.h>
 
-enum { LIKENESS_SIZE = 96, NEARNESS_FAR = INT_MAX };
+enum { LIKENESS_SIZE = 96, NEARNESS_ONE_SLIP = 2, NEARNESS_FAR = INT_MAX };
 
 /* A pattern without its parameters and the arguments of its templates. */
 struct likeness {

@@ -42,13 +42,6 @@ void ledger_add_left_alone(const char *name, const char *path, const char *reaso
     }
 }
 
-static void note_count(const struct instrumenter_host *host, const char *key, size_t count)
-{
-    char text[32];
-    snprintf(text, sizeof text, "%zu", count);
-    host->note(key, text);
-}
-
 static void warn(const struct instrumenter_host *host)
 {
     char text[WARNING_SIZE];
@@ -72,8 +65,8 @@ static void warn(const struct instrumenter_host *host)
 
 void ledger_report(const struct instrumenter_host *host)
 {
-    note_count(host, "functions_instrumented", patched);
-    note_count(host, "functions_left_alone", left_alone);
+    host->note_count("functions_instrumented", patched);
+    host->note_count("functions_left_alone", left_alone);
     for (size_t i = kept_before; i < kept; i++)
         host->note(entries[i].key, entries[i].reason);
     if (left_alone > left_alone_before)

@@ -1,5 +1,6 @@
 #include "instrument/module/preview.h"
 
+#include "core/array.h"
 #include "instrument/choose/brevity.h"
 #include "instrument/choose/choice.h"
 #include "instrument/choose/misses.h"
@@ -59,44 +60,72 @@ static void print_problem(const char *text)
     fputc('\n', stderr);
 }
 
+struct row {
+    char *name;
+    const char *symbol, *objection;
+};
+
 /* As a file of patterns has it. */
-static void print_function(const struct symbol_table *table, const struct chosen *chosen)
+static void print_row(const struct row *row)
 {
-    char *name = choice_name(table, &chosen->symbol);
-    const char *symbol = chosen->symbol.name, *suffix = symbol + name_stem_length(symbol);
-    fputs(chosen->objection ? "# " : "", stdout);
-    print_safely(stdout, name ? name : symbol);
+    const char *suffix = row->symbol + name_stem_length(row->symbol);
+    fputs(row->objection ? "# " : "", stdout);
+    print_safely(stdout, row->name);
     if (*suffix == '.') {
         fputs(" [clone ", stdout);
         print_safely(stdout, suffix);
         putchar(']');
     }
-    if (chosen->objection)
-        printf(" is left alone, because %s", chosen->objection);
+    if (row->objection)
+        printf(" is left alone, because %s", row->objection);
     putchar('\n');
-    free(name);
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    const struct row *a = left, *b = right;
+    int order = COMPARE(a->objection != NULL, b->objection != NULL);
+    order = order ? order : strcmp(a->name, b->name);
+    return order ? order : strcmp(a->symbol, b->symbol);
 }
 
 struct totals {
     size_t patched, left_alone;
 };
 
-static void print_choice(struct subject *subject, struct choice *choice, struct totals *totals)
+static void print_rows(const char *path, struct row *rows, size_t count, struct totals *totals)
 {
+    qsort(rows, count, sizeof *rows, compare_rows);
     size_t patched = 0;
-    for (size_t i = 0; i < choice->count; i++) {
-        choice->functions[i].objection = objection_to(subject, &choice->functions[i]);
-        patched += !choice->functions[i].objection;
-    }
+    while (patched < count && !rows[patched].objection)
+        patched++;
     fputs("# ", stdout);
-    print_safely(stdout, subject->table.path);
-    printf(": %zu to patch, %zu left alone\n", patched, choice->count - patched);
-    for (int alone = 0; alone <= 1; alone++)
-        for (size_t i = 0; i < choice->count; i++)
-            if ((choice->functions[i].objection != NULL) == alone)
-                print_function(&subject->table, &choice->functions[i]);
+    print_safely(stdout, path);
+    printf(": %zu to patch, %zu left alone\n", patched, count - patched);
+    for (size_t i = 0; i < count; i++)
+        print_row(&rows[i]);
     totals->patched += patched;
-    totals->left_alone += choice->count - patched;
+    totals->left_alone += count - patched;
+}
+
+/* False if memory is short. */
+static bool print_choice(struct subject *subject, const struct choice *choice,
+                         struct totals *totals)
+{
+    struct row *rows = array_create(choice->count, sizeof *rows);
+    bool is_whole = rows;
+    for (size_t i = 0; is_whole && i < choice->count; i++) {
+        const struct chosen *chosen = &choice->functions[i];
+        rows[i] = (struct row){choice_name(&subject->table, &chosen->symbol), chosen->symbol.name,
+                               objection_to(subject, chosen)};
+        is_whole = rows[i].name;
+    }
+    if (is_whole && choice->count)
+        print_rows(subject->table.path, rows, choice->count, totals);
+    for (size_t i = 0; rows && i < choice->count; i++)
+        free(rows[i].name);
+    free(rows);
+    return is_whole;
 }
 
 static bool list_file(struct pattern_set *set, const char *path, bool is_program,
@@ -105,14 +134,13 @@ static bool list_file(struct pattern_set *set, const char *path, bool is_program
     struct subject subject = {0};
     struct choice choice = {0};
     const char *problem = symbol_table_read(&subject.table, path, is_program);
-    if (!problem && !choice_make(&choice, set, &subject.table))
+    if (!problem &&
+        !(choice_make(&choice, set, &subject.table) && print_choice(&subject, &choice, totals)))
         problem = no_memory;
     if (problem) {
         char text[2 * PATH_MAX];
         snprintf(text, sizeof text, "cannot read the functions of %s: %s", path, problem);
         print_problem(text);
-    } else if (choice.count) {
-        print_choice(&subject, &choice, totals);
     }
     choice_free(&choice);
     close_subject(&subject);

@@ -50,16 +50,13 @@ __asm__(FUNCTION(f_counts_down, "jrcxz 1f\n1:" ANSWER)
         FUNCTION(f_has_frame, ".cfi_def_cfa_offset 32\n" ANSWER)
         FUNCTION(f_compiled_in, "call __cyg_profile_func_enter@PLT\nret")
         BARE(f_unknown_frame, ANSWER));
-// clang-format on
 
-#define CALLED(X)                                                                                \
-    X(f_marked)                                                                                  \
-    X(f_loads)                                                                                   \
-    X(f_compares)                                                                                \
-    X(f_loads_vector) X(f_branches) X(f_calls) X(f_calls_pointer) X(f_calls_register) X(f_jumps) \
-        X(f_jumps_by_pointer) X(f_just_fits) X(f_loops_later) X(f_short) X(f_loops_midway)       \
-            X(f_loops_to_start) X(f_has_neighbour) X(f_calls_early) X(f_counts_down)             \
-                X(f_reads_return) X(f_pops_return) X(f_unknown_frame)
+#define CALLED(X) \
+    X(f_marked) X(f_loads) X(f_compares) X(f_loads_vector) X(f_branches) X(f_calls) \
+    X(f_calls_pointer) X(f_calls_register) X(f_jumps) X(f_jumps_by_pointer) X(f_just_fits) \
+    X(f_loops_later) X(f_short) X(f_loops_midway) X(f_loops_to_start) X(f_has_neighbour) \
+    X(f_calls_early) X(f_counts_down) X(f_reads_return) X(f_pops_return) X(f_unknown_frame)
+// clang-format on
 
 int helper(int number);
 

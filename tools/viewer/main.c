@@ -23,6 +23,7 @@ static const struct view {
     {"flat", nodes_main, "Totals by name, over all paths"},
     {"sites", nodes_main, "MPI calls by the place in the code that makes them"},
     {"samples", samples_main, "Sampled stacks: top-down, bottom-up or by source line"},
+    {"hot", hot_main, "The hottest sampled functions, as patterns for --instrument"},
     {"ranks", ranks_main, "Each rank or host, as a whole or in one piece of code"},
     {"waits", waits_main, "Who waits where, for whom, and because of which code"},
     {"critical-path", critical_path_main, "The code and messages that set the length of the run"},

@@ -4,6 +4,7 @@
 int summary_main(int argc, char **argv);
 int nodes_main(int argc, char **argv); /* those in the table of nodes.c, by argv[0] */
 int samples_main(int argc, char **argv);
+int hot_main(int argc, char **argv);
 int ranks_main(int argc, char **argv);
 int waits_main(int argc, char **argv);
 int critical_path_main(int argc, char **argv);
