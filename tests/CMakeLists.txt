@@ -43,6 +43,10 @@ add_executable(print_logs logs/print_logs.c)
 target_link_libraries(print_logs PRIVATE synthetic)
 set_target_properties(print_logs PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
 
+add_executable(synthetic_archive benchmarks/synthetic_archive.c unit/fleet/made_up.c)
+target_link_libraries(synthetic_archive PRIVATE io)
+set_target_properties(synthetic_archive PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+
 target_sources(test_run PRIVATE unit/viewer/scene.c)
 target_sources(test_mishaps PRIVATE unit/merge/scarcity.c)
 target_link_options(test_mishaps PRIVATE

@@ -26,8 +26,12 @@ target_link_libraries(query PUBLIC viewer PRIVATE PkgConfig::Sqlite)
 
 add_subdirectory(html)
 
+folder_sources(sources fleet)
+add_library(fleet STATIC ${sources})
+target_link_libraries(fleet PUBLIC html)
+
 add_executable(h5-report viewer/main.c viewer/views/export.c)
-target_link_libraries(h5-report PRIVATE compare html query recover viewer $<TARGET_NAME_IF_EXISTS:otf2_export>)
+target_link_libraries(h5-report PRIVATE compare fleet html query recover viewer $<TARGET_NAME_IF_EXISTS:otf2_export>)
 
 set(completion "${PROJECT_BINARY_DIR}/share/bash-completion/completions/h5-report")
 configure_file(viewer/completion.bash "${completion}" COPYONLY)

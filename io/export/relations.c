@@ -6,6 +6,7 @@
 #include "io/text/units.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum { SPREAD_CELLS = 7 };
 
@@ -304,21 +305,52 @@ static enum status fill_warnings(struct relation_filling *row)
     return row->status;
 }
 
+struct cell cell_of_digest(const struct digest_field *field, const void *record)
+{
+    if (field->type == DIGEST_TEXT)
+        return cell_known_text(digest_field_text(field, record));
+    double number = digest_field_number(field, record);
+    if (isnan(number))
+        return cell_null();
+    return field->type == DIGEST_REAL ? cell_real(number) : cell_integer((int64_t)number);
+}
+
+static enum status end_digest_row(struct relation_filling *row, const struct digest_field *fields,
+                                  const void *record)
+{
+    for (const struct digest_field *field = fields; field->name; field++)
+        if (*field->name)
+            put(row, cell_of_digest(field, record));
+    return end_row(row);
+}
+
 static enum status fill_run(struct relation_filling *row)
 {
-    static const char *const keys[] = {"program", "command", "date"};
-    const struct profile *whole = profile_file_profile(row->source->file);
     put(row, cell_text(row->source->name));
-    for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        const struct fact *fact = profile_find_fact(whole, FACT_RUN, keys[i]);
-        put(row, fact ? cell_of_fact(fact) : cell_null());
+    return end_digest_row(row, digest_job_fields, row->source->digest);
+}
+
+static enum status fill_findings(struct relation_filling *row)
+{
+    const struct digest *digest = row->source->digest;
+    const struct digest_finding *largest = digest_main_finding(digest);
+    for (unsigned i = 0; i < digest->findings->len; i++) {
+        const struct digest_finding *finding =
+            &g_array_index(digest->findings, struct digest_finding, i);
+        put(row, cell_integer(i));
+        put(row, cell_integer(finding == largest));
+        end_digest_row(row, digest_finding_fields, finding);
     }
-    put(row, cell_integer(whole->job_size));
-    put(row, cell_integer(whole->rank_count));
-    put(row, cell_integer(profile_file_host_count(row->source->file)));
-    put(row, cell_integer(profile_is_complete(whole)));
-    put(row, cell_amount(UNIT_NANOSECONDS, whole->totals[TOTAL_RUN].max));
-    return end_row(row);
+    return row->status;
+}
+
+static const char *digest_columns(const char *first, const struct digest_field *fields)
+{
+    g_autoptr(GString) names = g_string_new(first);
+    for (const struct digest_field *field = fields; field->name; field++)
+        if (*field->name)
+            g_string_append_printf(names, " %s", field->name);
+    return digest_text(names->str);
 }
 
 static const struct relation whole_job[] = {
@@ -333,9 +365,6 @@ static const struct relation whole_job[] = {
     {"metadata", "a fact of the run, a setting, or a key of the program", "scope key value",
      .fill = fill_metadata},
     {"warnings", "a warning", "text", .fill = fill_warnings},
-    {"runs", "a profile",
-     "profile program command date job_size rank_count host_count complete seconds",
-     .fill = fill_run},
 };
 
 static struct relation relation_of(enum table_id id)
@@ -347,14 +376,23 @@ static struct relation relation_of(enum table_id id)
                              rank_table_columns(table),
                              is_rows ? THEN_METRICS : THEN_NOTHING,
                              id,
-                             fill_entries};
+                             .fill = fill_entries};
 }
 
 const struct relation *all_relations(void)
 {
-    static struct relation all[COUNT_OF(whole_job) + 2 + TABLE_COUNT + 1];
+    static struct relation all[COUNT_OF(whole_job) + 4 + TABLE_COUNT + 1];
     memcpy(all, whole_job, sizeof whole_job);
     struct relation *next = all + COUNT_OF(whole_job);
+    *next++ = (struct relation){"runs",
+                                "a profile",
+                                digest_columns("profile", digest_job_fields),
+                                .fill = fill_run,
+                                .id_column = "batch_job",
+                                .is_of_digest = true};
+    *next++ = (struct relation){"findings", "something to fix, in the order of the summary",
+                                digest_columns("finding is_main", digest_finding_fields),
+                                .fill = fill_findings, .is_of_digest = true};
     *next++ = (struct relation){head_table.name, head_table.help, table_columns(NULL, &head_table),
                                 THEN_TOTALS, .fill = fill_ranks};
     for (enum table_id id = 0; id < TABLE_COUNT; id++)
@@ -402,7 +440,7 @@ enum status relation_fill(const struct relation *relation, const struct source *
     g_autoptr(GPtrArray) headings = relation_headings(relation, metrics);
     g_autofree struct cell *cells = g_new(struct cell, headings->len);
     g_autofree uint32_t *indexes = g_new(uint32_t, metrics->len);
-    for (unsigned i = 0; i < metrics->len; i++)
+    for (unsigned i = 0; !relation->is_of_digest && i < metrics->len; i++)
         indexes[i] = profile_find_metric(profile_file_profile(source->file), metrics->pdata[i]);
     return relation->fill(&(struct relation_filling){.relation = relation,
                                                      .source = source,

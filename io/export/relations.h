@@ -13,6 +13,8 @@ struct relation {
     enum { THEN_NOTHING, THEN_TOTALS, THEN_METRICS, THEN_METRIC_SPREADS } then;
     enum table_id table; /* of one that is a rank's table */
     enum status (*fill)(struct relation_filling *filling);
+    const char *id_column; /* its text is often a whole number, which SQL should take for one */
+    bool is_of_digest;     /* it needs a source's name and digest, and not its file */
 };
 
 /* Up to one with no name. The first is that of the nodes. */
@@ -23,6 +25,9 @@ GPtrArray *relation_metrics(const struct source *sources, size_t count);
 
 /* The names of all columns, which the array owns. See metric_stems() for those of the metrics. */
 GPtrArray *relation_headings(const struct relation *relation, const GPtrArray *metrics);
+
+/* Null for what the digest does not know. */
+struct cell cell_of_digest(const struct digest_field *field, const void *record);
 
 /* Takes one row. The cells' text lasts until it returns. */
 struct relation_sink {

@@ -1,6 +1,7 @@
 /* What an export or a query covers: all ranks of a file, or one. */
 #pragma once
 
+#include "io/digest.h"
 #include "io/export/cell.h"
 #include "io/export/export.h"
 #include "io/export/lineage.h"
@@ -17,6 +18,7 @@ struct source {
     struct rank_view view;
     bool *present; /* by node: false where only other ranks came */
     struct lineage lineage;
+    const struct digest *digest; /* the caller sets it, for the relations that need it */
 };
 
 /* `rank` may be ALL_RANKS. Close the source after a failure too. */

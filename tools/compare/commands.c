@@ -2,6 +2,7 @@
 
 #include "tools/compare/print.h"
 #include "tools/viewer/command.h"
+#include "tools/viewer/digests.h"
 
 #include <math.h>
 
@@ -9,6 +10,7 @@ struct request {
     char *format;
     gboolean all, force;
     bool json;
+    GPtrArray *archived; /* the profiles' names, if the view takes archives */
     size_t count;
     struct profile_file **files;
     struct run *runs;
@@ -31,12 +33,19 @@ static enum status parse(struct request *request, struct usage usage, int argc, 
     if (!status && request->format)
         status = command_choose("format", request->format, formats, COUNT_OF(formats), &format);
     request->json = format == 1;
-    request->files = g_new0(struct profile_file *, argc);
-    request->runs = g_new0(struct run, argc);
-    for (int i = 1; !status && i < argc; i++) {
-        status = command_open(argv[i], &request->files[i - 1]);
+    char **names = argv + 1;
+    size_t count = (size_t)argc - 1;
+    if (!status && !usage.most) {
+        status = digests_choose(names, count, !request->force, &request->archived);
+        names = (char **)request->archived->pdata;
+        count = request->archived->len;
+    }
+    request->files = g_new0(struct profile_file *, count);
+    request->runs = g_new0(struct run, count);
+    for (size_t i = 0; !status && i < count; i++) {
+        status = command_open(names[i], &request->files[i]);
         if (!status)
-            status = run_read(&request->runs[request->count++], argv[i], request->files[i - 1]);
+            status = run_read(&request->runs[request->count++], names[i], request->files[i]);
     }
     return status;
 }
@@ -48,6 +57,7 @@ static void clear(struct request *request)
     g_free(request->files);
     g_free(request->runs);
     g_free(request->format);
+    g_clear_pointer(&request->archived, g_ptr_array_unref);
 }
 
 struct suffix {

@@ -37,7 +37,8 @@ def main() -> None:
         re.sub("@([A-Z]+)@", lambda found: parts[str(found[1])], half)
         for half in (folder / "page.html").read_text("utf-8").split("@DATA@")
     )
-    output.write_text(array("html_head", head) + array("html_tail", tail))
+    texts = {"html_head": head, "html_tail": tail, "html_style": style}
+    output.write_text("".join(array(name, text) for name, text in texts.items()))
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@
 #include "io/spool/spool.h"
 #include "io/spool/strays.h"
 #include "io/text/safe.h"
+#include "tools/analysis/digesting.h"
 #include "tools/recover/causes.h"
 #include "tools/recover/commands.h"
 #include "tools/recover/topology.h"
@@ -42,6 +43,12 @@ static void remove_raw_data(const struct recovery *recovery, const struct survey
     remove_file(recovery->folder, FOLDER_SPOOL);
 }
 
+static enum status finish_profile(const struct recovery *recovery)
+{
+    digest_store(recovery->output);
+    return reports_write(recovery->folder);
+}
+
 /* The end of every healthy job. With `only_complete`, leaves a spool that lacks ranks alone. */
 static enum status write_from_spool(const struct recovery *recovery, bool only_complete,
                                     bool *complete)
@@ -62,7 +69,7 @@ static enum status write_from_spool(const struct recovery *recovery, bool only_c
     causes_destroy(causes);
     spool_close(reader);
     profile_destroy(profile);
-    return wanted && !status ? reports_write(recovery->folder) : status;
+    return wanted && !status ? finish_profile(recovery) : status;
 }
 
 static bool any_rank_runs(const struct survey *survey)
@@ -111,7 +118,7 @@ static enum status write_from_live_data(const struct recovery *recovery, struct 
     if (complete)
         g_clear_pointer(&survey->profile, profile_destroy);
     if (!status)
-        status = reports_write(recovery->folder);
+        status = finish_profile(recovery);
     if (status)
         return status;
     /* A rank whose sessions have ended may start another. */

@@ -115,8 +115,10 @@ static enum status explain_missing_profile(const char *folder)
     if (folder_has(folder, FOLDER_SPOOL)) {
         cause = "the job's data has not been turned into one";
     } else if (!folder_has(folder, FOLDER_NOTE) && !folder_has(folder, FOLDER_LIVE)) {
-        return status_fail(STATUS_BAD_INPUT, "%s has no %s, and is not the output folder of a job",
-                           folder, FOLDER_PROFILE);
+        return status_fail(STATUS_BAD_INPUT,
+                           "%s has no %s, and is not the output folder of a job. If it is an "
+                           "archive with jobs in it, try: h5-report fleet %s",
+                           folder, FOLDER_PROFILE, quoted);
     } else if (!folder_read_note(folder, &note)) {
         if (folder_job_state(folder, &note) == JOB_RUNNING) {
             cause = "the job is still running";
@@ -148,6 +150,11 @@ enum status command_open(const char *name, struct profile_file **file)
         page_line(&page, "h5-report: warning: %s: %s", name, warning);
     }
     return status;
+}
+
+bool command_overrides_own_code(void)
+{
+    return own_code != NULL;
 }
 
 enum status command_resolve(struct profile *profile)

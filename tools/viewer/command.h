@@ -35,6 +35,9 @@ enum status command_number(const char *option, const char *text, int32_t least, 
  * what to run. */
 enum status command_open(const char *name, struct profile_file **file);
 
+/* Whether --own-code was given. */
+bool command_overrides_own_code(void);
+
 /* For a profile that has come from a job: resolves its symbols, and marks the user's own code. */
 enum status command_resolve(struct profile *profile);
 

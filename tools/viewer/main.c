@@ -1,6 +1,7 @@
 /* h5-report: finds the view that was asked for, and runs it. */
 #include "core/spelling.h"
 #include "tools/compare/commands.h"
+#include "tools/fleet/command.h"
 #include "tools/query/query.h"
 #include "tools/recover/commands.h"
 #include "tools/viewer/command.h"
@@ -43,6 +44,7 @@ static const struct view {
     {"diff", diff_main, "What changed between two runs; exit status 1 for a regression"},
     {"scaling", scaling_main, "Speed-up over numbers of ranks, and what stops scaling"},
     {"query", query_main, "SQL over one profile or many"},
+    {"fleet", fleet_main, "An archive of jobs: core-hours lost, slower programs and slow hosts"},
     {"export", export_main, "The profile in a form that other programs read"},
     {"status", status_main, "Where the ranks of a running job are, and any deadlock"},
     {"recover", recover_main, "Make the profile from what a job left in its folder"},

@@ -23,6 +23,8 @@ from .markers import (
 )
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from .profile import Profile
 
 __all__ = [
@@ -36,6 +38,7 @@ __all__ = [
     "metadata_set",
     "pause",
     "paused",
+    "query",
     "read",
     "region",
     "region_begin",
@@ -49,3 +52,10 @@ def read(path: str | os.PathLike[str]) -> Profile:
     from .profile import Profile
 
     return Profile(path)
+
+
+def query(sql: str, *paths: str | os.PathLike[str]) -> pd.DataFrame:
+    """Runs `h5-report query` over profiles or archives. Warns of each job that it skips."""
+    from . import queries
+
+    return queries.query(sql, [os.fspath(path) for path in paths])

@@ -11,7 +11,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from . import rank_tables, tables
+from . import queries, rank_tables, tables
 from .columns import Array, Columns
 from .metrics import Metric, read_metrics
 
@@ -25,6 +25,7 @@ class Profile:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._file = Columns(Path(path))
         self.path = self._file.path
+        self._absolute_path = str(self.path.absolute())
         with self._file.reading():
             self.complete = bool(self._file.attributes["complete"])
             self.job_size = int(self._file.attributes["job_size"])
@@ -75,6 +76,20 @@ class Profile:
     def inlined(self) -> pd.DataFrame:
         """The functions that were inlined around each module and address, innermost first."""
         return self._build(tables.inlined)
+
+    @cached_property
+    def findings(self) -> pd.DataFrame:
+        """What to fix, as the summary lists it. It needs h5-report."""
+        found = queries.query("SELECT * FROM findings", [self._absolute_path]).drop(columns="run")
+        flags = dict.fromkeys(["is_main", "gain_is_bound", "certain", "reliable"], bool)
+        return found.astype(flags).set_index("finding")
+
+    @cached_property
+    def efficiency(self) -> pd.Series:
+        """The efficiencies by name, with NaN for those that are not known. It needs h5-report."""
+        run = queries.query("SELECT * FROM runs", [self._absolute_path]).iloc[0]
+        figures = run.filter(regex="_efficiency$").astype(float)
+        return figures.rename(lambda name: name.removesuffix("_efficiency")).rename("efficiency")
 
     def table(self, name: str, ranks: int | Iterable[int] | None = None) -> pd.DataFrame:
         """One of RANK_TABLES, such as "events". Reads only the ranks that are asked for."""

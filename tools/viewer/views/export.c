@@ -8,6 +8,7 @@
 #include "io/otf2/trace.h"
 #include "tools/html/html.h"
 #include "tools/viewer/command.h"
+#include "tools/viewer/digests.h"
 #include "tools/viewer/views/views.h"
 
 /* What a format takes besides one profile. */
@@ -199,6 +200,12 @@ int export_main(int argc, char **argv)
         status = command_number("--rank", rank, 0, &job.request.rank);
     if (!status)
         status = choose_part(&job);
+    g_autoptr(GPtrArray) profiles = NULL;
+    if (!status && job.format->takes & TAKES_SEVERAL) {
+        status = digests_choose(argv + 1, job.request.count, !force, &profiles);
+        job.request.names = (char **)profiles->pdata;
+        job.request.count = profiles->len;
+    }
     if (!status)
         status = open_and_write(&job, output);
     return command_exit(status);
