@@ -6,6 +6,7 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 set(CMAKE_INSTALL_LIBDIR lib CACHE STRING "The folder for libraries, under the prefix")
 include(GNUInstallDirs)
 include(BuildSettings)
+include(Minimums)
 include(Dependencies)
 
 add_subdirectory(core)

@@ -15,7 +15,8 @@ report_part(PMPIPROF_MPI MPI "${found}" "the library and the launcher; h5-report
 
 if(MPI_C_FOUND)
   find_loaded_library(PMPIPROF_PAPI PAPI papi.h papi "hardware counters")
-  find_loaded_library(PMPIPROF_LIBUNWIND libunwind libunwind.h unwind "call paths and samples")
+  find_loaded_library(PMPIPROF_LIBUNWIND libunwind libunwind.h unwind "call paths and samples"
+                      SINCE 1.3 DECLARES unw_set_cache_size)
   include(ChooseCupti)
   include(ChooseFortran)
   include(OtherTools)
@@ -23,11 +24,14 @@ endif()
 include(ChooseZydis)
 
 # For h5-report alone: none of these is loaded into the user's program.
-find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(HDF5 1.10 REQUIRED COMPONENTS C)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Dw REQUIRED IMPORTED_TARGET libdw)
-pkg_check_modules(Glib REQUIRED IMPORTED_TARGET glib-2.0)
-pkg_check_modules(Sqlite REQUIRED IMPORTED_TARGET sqlite3)
+pkg_check_modules(Glib REQUIRED IMPORTED_TARGET glib-2.0>=2.56)
+# With a newer GLib too, a call to anything that 2.56 lacks is a warning.
+target_compile_definitions(PkgConfig::Glib INTERFACE GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56
+                                                     GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56)
+pkg_check_modules(Sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.26)
 
 declare_part(PMPIPROF_HWLOC "Use hwloc, for the host's topology")
 set(found "")

@@ -2,6 +2,7 @@
 
 #include "core/compiler.h"
 #include "core/signal_mask.h"
+#include "core/thread_id.h"
 
 #include <pthread.h>
 #include <sys/auxv.h>
@@ -22,7 +23,7 @@ static THREAD_LOCAL uintptr_t lowest_coroutine = UINTPTR_MAX;
 
 static bool is_first_thread(void)
 {
-    return gettid() == getpid();
+    return thread_id() == getpid();
 }
 
 /* The program's name lies at the top. pthread_getattr_np would read /proc through stdio. */

@@ -4,14 +4,21 @@
 
 #include <glib.h>
 #include <inttypes.h>
+#include <string.h>
+
+/* g_memdup() takes no more than 4 GiB. */
+static void *copy_of(const void *bytes, size_t size)
+{
+    return size ? memcpy(g_malloc(size), bytes, size) : NULL;
+}
 
 static void borrow(struct rank_view *view, const struct profile *whole)
 {
     struct profile *profile = &view->profile;
     *profile = *whole;
     if (!view->spoils_nodes)
-        profile->nodes = g_memdup2(whole->nodes, whole->node_count * sizeof *whole->nodes);
-    profile->metrics = g_memdup2(whole->metrics, whole->metric_count * sizeof *whole->metrics);
+        profile->nodes = copy_of(whole->nodes, whole->node_count * sizeof *whole->nodes);
+    profile->metrics = copy_of(whole->metrics, whole->metric_count * sizeof *whole->metrics);
     profile->visits = (struct packed){0};
     for (uint32_t node = 0; node < profile->node_count; node++)
         profile->nodes[node].sizes = NULL;

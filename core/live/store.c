@@ -93,6 +93,26 @@ static int map_file(int descriptor, size_t from, size_t to)
     return 0;
 }
 
+/* The sampler's handler may need this, and strerror may allocate. */
+static const char *describe_growth_error(int error)
+{
+    static const char *const texts[] = {
+        [ENOSPC] = "No space left on device",
+        [EDQUOT] = "Disk quota exceeded",
+        [EFBIG] = "File too large",
+        [ENOMEM] = "Cannot allocate memory",
+        [EMFILE] = "Too many open files",
+        [ENFILE] = "Too many open files in system",
+        [ENOENT] = "No such file or directory",
+        [EACCES] = "Permission denied",
+        [EPERM] = "Operation not permitted",
+        [EROFS] = "Read-only file system",
+        [EIO] = "Input/output error",
+        [ESTALE] = "Stale file handle",
+    };
+    return (size_t)error < COUNT_OF(texts) && texts[error] ? texts[error] : "The file cannot grow";
+}
+
 /* No descriptor is kept, because the program might close it and reuse its number. */
 static bool grow_file(size_t to)
 {
@@ -106,9 +126,8 @@ static bool grow_file(size_t to)
         return true;
     if (!has_file)
         return false;
-    /* The sampler's handler may come here, and strerror may allocate. */
     snprintf(problem, sizeof problem, IN_MEMORY "%.*s: %s" ADVICE, folder_length(), path,
-             strerrordesc_np(error));
+             describe_growth_error(error));
     warn_of_problem();
     return false;
 }

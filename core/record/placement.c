@@ -8,6 +8,7 @@
 #include "core/own_stack.h"
 #include "core/record/resources.h"
 #include "core/record/state.h"
+#include "core/thread_id.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -197,7 +198,7 @@ static void count_own_end(void *at_once)
 {
     struct sight sight;
     clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID); /* brings the kernel's count up to date */
-    if (!see(&sight, gettid()) || !store_lock())
+    if (!see(&sight, thread_id()) || !store_lock())
         return;
     struct live_placement *place = note(&sight, false);
     if (place)
@@ -256,7 +257,7 @@ void placement_start(void)
     resources_note_peak();
     if (!resources || !has_launcher)
         return;
-    resources->main_tid = gettid();
+    resources->main_tid = thread_id();
     run_began = clock_nanoseconds(CLOCK_MONOTONIC);
     own_stack_run(look_at_all, &(struct look){.starts_run = true});
     if (!is_watching)

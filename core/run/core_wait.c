@@ -2,6 +2,7 @@
 
 #include "core/clock.h"
 #include "core/kernel_counts.h"
+#include "core/thread_id.h"
 
 #include <unistd.h>
 
@@ -10,7 +11,7 @@ static uint64_t first_wait = NO_COUNT, first_ticks;
 
 void core_wait_start(void)
 {
-    thread = gettid();
+    thread = thread_id();
     first_wait = kernel_core_wait_of(thread);
     first_ticks = clock_ticks();
 }

@@ -3,6 +3,7 @@
 #include "core/sample/blocked.h"
 
 #include "core/sample/timers.h"
+#include "core/thread_id.h"
 
 #include <unistd.h>
 
@@ -23,7 +24,7 @@ static uint64_t blocked_clock(const struct watched *watched)
 
 struct watched blocked_begin(void)
 {
-    return (struct watched){.thread = sampled_thread_self(), .id = gettid()};
+    return (struct watched){.thread = sampled_thread_self(), .id = thread_id()};
 }
 
 static ucontext_t context_of(const struct kernel_call *made)

@@ -8,6 +8,10 @@
 #include <errno.h>
 #include <sys/auxv.h>
 
+#ifndef AT_MINSIGSTKSZ
+#define AT_MINSIGSTKSZ 51 /* as in Linux; older headers lack it */
+#endif
+
 /* A kernel that does not tell the size of its frame has none larger than USUAL_FRAME. */
 enum { USUAL_FRAME = 5 << 10, HANDLER_FRAMES = 1 << 10 };
 

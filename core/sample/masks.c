@@ -5,6 +5,7 @@
 #include "core/sample/actions.h"
 #include "core/sample/timers.h"
 #include "core/signal_mask.h"
+#include "core/thread_id.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -108,9 +109,9 @@ static void send_again(siginfo_t *info)
 {
     int saved_errno = errno;
     if (info->si_code == SI_TKILL)
-        syscall(SYS_rt_tgsigqueueinfo, getpid(), gettid(), SAMPLE_SIGNAL, info);
+        syscall(SYS_rt_tgsigqueueinfo, getpid(), thread_id(), SAMPLE_SIGNAL, info);
     else
-        syscall(SYS_rt_sigqueueinfo, gettid(), SAMPLE_SIGNAL, info);
+        syscall(SYS_rt_sigqueueinfo, thread_id(), SAMPLE_SIGNAL, info);
     errno = saved_errno;
 }
 

@@ -1,6 +1,7 @@
 #include "core/sample/memory.h"
 
 #include "core/compiler.h"
+#include "core/thread_id.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -46,7 +47,7 @@ static const char *copy_of(struct page_copies *copies, uintptr_t page)
         return page ? copies->bytes[place] : NULL;
     struct iovec into = {copies->bytes[place], PAGE};
     struct iovec from = {(void *)(page * PAGE), PAGE}; // NOLINT(performance-no-int-to-ptr)
-    long copied = syscall(SYS_process_vm_readv, gettid(), &into, 1, &from, 1, 0);
+    long copied = syscall(SYS_process_vm_readv, thread_id(), &into, 1, &from, 1, 0);
     copies->were_refused |= copied < 0 && (errno == EPERM || errno == ENOSYS);
     if (copied != PAGE)
         return NULL;

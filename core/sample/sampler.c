@@ -11,6 +11,7 @@
 #include "core/sample/stubs.h"
 #include "core/sample/timers.h"
 #include "core/sample/watcher.h"
+#include "core/thread_id.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -96,7 +97,7 @@ bool sampler_take_back(const siginfo_t *info)
 static int watch(pid_t thread)
 {
     int timer = timers_create(thread);
-    if (timer >= 0 && thread == gettid())
+    if (timer >= 0 && thread == thread_id())
         timers_set_own(timer, 1 + timers_random_below(period));
     else if (timer >= 0)
         timers_set(timer, 1 + timers_random_below(period));
@@ -187,7 +188,7 @@ void sampler_watch_this_thread(void)
     int saved_errno = errno;
     prepare_thread();
     if (started && recorder_state == RECORDER_ON)
-        own_timer = watch(gettid());
+        own_timer = watch(thread_id());
     errno = saved_errno;
 }
 
@@ -197,7 +198,7 @@ static void watch_running_threads(void)
 {
     DIR *threads = opendir("/proc/self/task");
     if (!threads) {
-        watch(gettid());
+        watch(thread_id());
         return;
     }
     for (const struct dirent *entry; (entry = readdir(threads));)

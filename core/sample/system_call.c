@@ -1,6 +1,7 @@
 #include "core/sample/system_call.h"
 
 #include "core/compiler.h"
+#include "core/thread_id.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -255,7 +256,7 @@ bool system_call_just_made(struct system_call *call, const ucontext_t *context, 
     if (!known)
         return false;
     const uint64_t arguments[] = {(uint64_t)registers[REG_RDI], (uint64_t)registers[REG_RSI]};
-    describe(call, known, gettid(), arguments, pages);
+    describe(call, known, thread_id(), arguments, pages);
     return call->cause == BLOCK_FILE || (*call->file == '(');
 }
 

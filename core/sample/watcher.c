@@ -6,6 +6,7 @@
 #include "core/sample/blocked.h"
 #include "core/sample/timers.h"
 #include "core/signal_mask.h"
+#include "core/thread_id.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -94,7 +95,7 @@ static void *watch(void *unused)
         problem = "the system allows neither close_range nor unshare";
         return unused;
     }
-    kernel_note_own_thread(gettid());
+    kernel_note_own_thread(thread_id());
     for (uint64_t charged = 0; should_run;) {
         own_stack_try(look_at_all, NULL);
         uint64_t cost = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);

@@ -75,9 +75,9 @@ static void add_code_before(const struct conversion *conversion, bool only_main)
             continue;
         uint128 value = before[i];
         uint128 all = only_main ? profile_spread(tree->recorded, METRIC_TIME, i).sum : 0;
-        uint128 main = all ? profile_spread(tree->recorded, METRIC_MAIN_TIME, i).sum : 0;
-        if (main < all)
-            value = (uint128)((long double)value * (long double)main / (long double)all);
+        uint128 on_main = all ? profile_spread(tree->recorded, METRIC_MAIN_TIME, i).sum : 0;
+        if (on_main < all)
+            value = (uint128)((long double)value * (long double)on_main / (long double)all);
         conversion->by_row[tree->before_of[i]] += value;
     }
 }

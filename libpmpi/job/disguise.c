@@ -8,6 +8,7 @@
 #include "libpmpi/interpose/table.h"
 
 #include <stdatomic.h>
+#include <stddef.h>
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 

@@ -9,6 +9,7 @@
 #include "libpmpi/job/guest.h"
 #include "libpmpi/job/install.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -16,6 +17,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -41,6 +43,23 @@ static void choose_variables(char *variables[COUNT_OF(inherited) + 2], bool plai
     variables[count] = NULL;
 }
 
+/* glibc has one action for this only from 2.34 on. An action fails with EBADF for a descriptor
+ * above a limit that the program has lowered since; the helper can do with that one open. */
+static int close_the_rest(posix_spawn_file_actions_t *actions)
+{
+    DIR *folder = opendir("/proc/self/fd");
+    if (!folder)
+        return 0;
+    int error = 0;
+    for (const struct dirent *entry; error != ENOMEM && (entry = readdir(folder));) {
+        int descriptor = (int)strtol(entry->d_name, NULL, 10);
+        if (descriptor > STDERR_FILENO)
+            error = posix_spawn_file_actions_addclose(actions, descriptor);
+    }
+    closedir(folder);
+    return error == ENOMEM ? error : 0;
+}
+
 /* Standard output goes to `out`, or nowhere if that is negative. */
 static int leave_only_standard_error(posix_spawn_file_actions_t *actions, int out)
 {
@@ -52,7 +71,7 @@ static int leave_only_standard_error(posix_spawn_file_actions_t *actions, int ou
     /* Otherwise the first file that the helper opens would get its messages. */
     if (!error && fcntl(STDERR_FILENO, F_GETFD) != 0)
         error = posix_spawn_file_actions_adddup2(actions, STDOUT_FILENO, STDERR_FILENO);
-    return error ? error : posix_spawn_file_actions_addclosefrom_np(actions, STDERR_FILENO + 1);
+    return error ? error : close_the_rest(actions);
 }
 
 static void reset_signals(posix_spawnattr_t *attributes)

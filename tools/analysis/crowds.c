@@ -1,6 +1,8 @@
 /* A seat is a CPU, or in the second pass a core. */
 #include "tools/analysis/crowds.h"
 
+#include <stdlib.h>
+
 /* Hardware threads of a core slow each other only while both work, which takes this share of the
  * run to be sure of. */
 static const double least_work_beside = 0.5;
@@ -160,7 +162,8 @@ static void list_members(struct crowd *crowd, const struct seating *seating,
             continue;
         struct cpu_mask cpus = rank_cpus(worker->rank, worker->placement->cpu_set);
         cpu_mask_join(&crowd->cpus, &cpus);
-        if (g_array_binary_search(crowd->ranks, &worker->rank->id, by_number, NULL))
+        if (crowd->ranks->len && bsearch(&worker->rank->id, crowd->ranks->data, crowd->ranks->len,
+                                         sizeof(int32_t), by_number))
             continue;
         g_array_append_val(crowd->ranks, worker->rank->id);
         g_array_sort(crowd->ranks, by_number);

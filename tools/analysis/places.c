@@ -24,7 +24,7 @@ void pairs_add(GHashTable *pairs, const struct rank *rank, double weight)
                            .next = entry->path == NONE ? entry->node : entry->path};
         struct pair *pair = g_hash_table_lookup(pairs, &key);
         if (!pair)
-            g_hash_table_add(pairs, pair = g_memdup2(&key, sizeof key));
+            g_hash_table_add(pairs, pair = g_memdup(&key, sizeof key));
         pair->time += weight * (double)entry->time;
     }
 }
@@ -46,7 +46,7 @@ static struct place *place_of(GHashTable *places, const struct profile *profile,
     if (place)
         g_free(found.passage.text);
     else
-        g_hash_table_insert(places, found.passage.text, place = g_memdup2(&found, sizeof found));
+        g_hash_table_insert(places, found.passage.text, place = g_memdup(&found, sizeof found));
     return place;
 }
 

@@ -394,7 +394,7 @@ static double *amount_of(GHashTable *by_rank, int32_t rank)
     double *amount = g_hash_table_lookup(by_rank, &rank);
     if (!amount) {
         amount = g_new0(double, 1);
-        g_hash_table_insert(by_rank, g_memdup2(&rank, sizeof rank), amount);
+        g_hash_table_insert(by_rank, g_memdup(&rank, sizeof rank), amount);
     }
     return amount;
 }

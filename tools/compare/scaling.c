@@ -114,7 +114,7 @@ enum status scaling_make(struct scaling *scaling, const struct run *runs, size_t
                          struct scaling_options options)
 {
     *scaling = (struct scaling){.options = options,
-                                .runs = g_memdup2(runs, count * sizeof *runs),
+                                .runs = g_memdup(runs, count * sizeof *runs),
                                 .points = g_new0(struct point, count),
                                 .losses = g_array_new(FALSE, FALSE, sizeof(struct loss))};
     size_t sizes = choose_runs(scaling, count);

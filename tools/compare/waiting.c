@@ -193,8 +193,9 @@ struct call_waiting *waiting_by_node(const struct profile *profile, enum evidenc
     for (uint32_t i = 0; i < profile->node_count; i++) {
         if (!can_wait(&profile->nodes[i]))
             continue;
-        double inferred = infer(profile, i, pending), main = inferred * main_share_of(profile, i);
-        waiting[i] = (struct call_waiting){main, inferred - main, spin_before(profile, i)};
+        double inferred = infer(profile, i, pending),
+               on_main = inferred * main_share_of(profile, i);
+        waiting[i] = (struct call_waiting){on_main, inferred - on_main, spin_before(profile, i)};
     }
     add_imbalance(profile, waiting);
     if (evidence >= EVIDENCE_WAITS)

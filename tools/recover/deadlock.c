@@ -164,6 +164,7 @@ struct knot deadlock_find(const struct survey *survey, uint64_t patience)
         return knot;
     knot.kind = outside->len ? KNOT_LAGGARD : KNOT_STANDSTILL;
     knot.nanoseconds = waited;
-    g_ptr_array_extend(knot.links, outside, NULL, NULL);
+    for (unsigned i = 0; i < outside->len; i++)
+        g_ptr_array_add(knot.links, outside->pdata[i]);
     return knot;
 }

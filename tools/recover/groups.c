@@ -160,7 +160,8 @@ void whereabouts_print_groups(const struct survey *survey, bool all, const struc
 {
     if (!survey->sightings->len)
         return;
-    g_autoptr(GArray) sorted = g_array_copy(survey->sightings);
+    g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof(struct sighting));
+    g_array_append_vals(sorted, survey->sightings->data, survey->sightings->len);
     g_array_sort(sorted, compare_sightings);
     g_autoptr(GArray) groups = make_groups((struct group){(void *)sorted->data, sorted->len}, all);
 

@@ -92,9 +92,9 @@ static void append_word(GString *line, const char *word)
     g_string_append_c(line, ' ');
     if (strcmp(safe, word) != 0) {
         g_autofree char *escaped = g_strescape(word, NULL);
-        g_autoptr(GString) quoted = g_string_new(escaped);
-        g_string_replace(quoted, "'", "\\'", 0);
-        g_string_append_printf(line, "$'%s'", quoted->str);
+        g_auto(GStrv) pieces = g_strsplit(escaped, "'", 0);
+        g_autofree char *quoted = g_strjoinv("\\'", pieces);
+        g_string_append_printf(line, "$'%s'", quoted);
     } else if (word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "/._-+,@=")]) {
         g_autofree char *quoted = g_shell_quote(word);
         g_string_append(line, quoted);
@@ -105,7 +105,8 @@ static void append_word(GString *line, const char *word)
 
 static void append_path(GString *line, const char *path)
 {
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *here = g_get_current_dir();
+    g_autofree char *absolute = g_build_filename(g_path_is_absolute(path) ? "/" : here, path, NULL);
     append_word(line, absolute);
 }
 
