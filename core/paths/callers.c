@@ -2,6 +2,7 @@
 
 #include "core/live/modules.h"
 #include "core/live/permanent.h"
+#include "core/sample/signed_returns.h"
 #include "core/sample/unwind.h"
 #include "core/thread_stack.h"
 #include "core/thunks.h"
@@ -138,7 +139,7 @@ static bool may_stray(struct stack_word previous, struct stack_word word, bool i
         return false;
     return (distance(from, to) > LARGEST_SURE_FRAME &&
             distance(previous.value, to) < MEMORY_PAGE) ||
-           (is_last && !loaded_at(word.value).path);
+           (is_last && !loaded_at(signed_return_strip(word.value)).path);
 }
 
 static bool stays_on_stack(const struct callers *callers, uintptr_t frame)

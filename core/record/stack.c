@@ -38,6 +38,9 @@ enum status stack_load(void)
  * does with patched functions, whose thunks libunwind's short cut takes for the kernel's frames. */
 static int unwind(void **frames, int most)
 {
+#if defined(__aarch64__)
+    return backtrace(frames, most); /* libunwind's would stop at a signed return address */
+#else
     static _Atomic uint64_t unloads_at_first_plugin = UINT64_MAX;
     uint64_t unloads = plugins_unloads();
     if (unloads > unloads_at_first_plugin || thunks.start)
@@ -47,6 +50,7 @@ static int unwind(void **frames, int most)
         if (!permanent_contains((uintptr_t)frames[i] - 1))
             unloads_at_first_plugin = unloads;
     return count;
+#endif
 }
 
 struct request {
@@ -63,13 +67,15 @@ static void add_outer_frames(struct stack *stack, unsigned wanted)
     }
     void *frames[OWN_FRAMES + 2 * MOST_CALLERS];
     int count = unwind(frames, (int)(OWN_FRAMES + (thunks.start ? 2 * wanted : wanted)));
+    /* libunwind 1.3 gives the byte before each return address. */
     int at = 0;
-    while (at < count && (uintptr_t)frames[at] != stack->frames[0])
+    while (at < count && stack->frames[0] - (uintptr_t)frames[at] > 1)
         at++;
+    uintptr_t shortfall = at < count ? stack->frames[0] - (uintptr_t)frames[at] : 0;
     /* The frame after a thunk's is the one that the thunk stands for. */
     while (at < count && (at += 1 + thunks_hold((uintptr_t)frames[at])) < count &&
            stack->count < wanted && frames[at])
-        stack->frames[stack->count++] = thunks_resolve((uintptr_t)frames[at]);
+        stack->frames[stack->count++] = thunks_resolve((uintptr_t)frames[at] + shortfall);
 }
 
 /* libunwind reads and writes files, which would make every MPI call a cancellation point. */

@@ -7,6 +7,7 @@
 
 #include "core/loader.h"
 #include "core/sample/frame_pointer.h"
+#include "core/sample/signed_returns.h"
 #include "core/thunks.h"
 
 #include <libunwind.h>
@@ -15,6 +16,12 @@
 #include <string.h>
 
 enum { CACHED_RULES = 2048, MOST_SKIPPED = 256 };
+
+#if defined(__aarch64__)
+enum { HAS_LINK_REGISTER = true };
+#else
+enum { HAS_LINK_REGISTER = false };
+#endif
 
 #define SPELL(name) SPELL_AS_IS(name)
 #define SPELL_AS_IS(name) #name
@@ -31,6 +38,7 @@ static struct {
     __typeof__(unw_init_remote) *init_remote;
     __typeof__(unw_step) *step;
     __typeof__(unw_get_reg) *get_reg;
+    __typeof__(unw_set_reg) *set_reg;
     search_function *search_table;
 } unw;
 
@@ -43,8 +51,17 @@ struct target {
     const struct image *image; /* of the frame in hand, like the next two */
     uintptr_t address, stack;
     const struct watcher *watcher;
-    bool steps;       /* what it reads now leads to the next frame */
-    bool lacks_rules; /* for some frame */
+    bool steps;                       /* what it reads now leads to the next frame */
+    bool lacks_rules;                 /* for some frame */
+    struct frame_program programs[2]; /* the CIE and FDE that were found last */
+};
+
+/* The start of what a search leaves in `unwind_info`. It is in none of libunwind's headers either,
+ * and is the same from 1.3 to 1.8. */
+struct found_programs {
+    struct {
+        const uint8_t *start, *end;
+    } each[2];
 };
 
 /* The start of .eh_frame_hdr, with the encodings that every linker uses. */
@@ -83,6 +100,15 @@ static int search_tables(unw_word_t address, unw_proc_info_t *info, int with_rul
     return unw.search_table(space, address, &table, info, with_rules, context);
 }
 
+static void note_programs(struct target *target, const struct found_programs *found)
+{
+    for (size_t i = 0; i < COUNT_OF(found->each); i++) {
+        const uint8_t *start = found->each[i].start, *end = found->each[i].end;
+        bool is_there = start < end && bytes_at(target, (uintptr_t)start, (size_t)(end - start));
+        target->programs[i] = (struct frame_program){start, is_there ? end : start, start};
+    }
+}
+
 static int find_function(unw_addr_space_t unused, unw_word_t address, unw_proc_info_t *info,
                          int with_rules, void *context)
 {
@@ -92,6 +118,8 @@ static int find_function(unw_addr_space_t unused, unw_word_t address, unw_proc_i
     int result = search_tables(address, info, with_rules, context);
     target->steps = true;
     target->lacks_rules |= result < 0;
+    if (HAS_LINK_REGISTER && result >= 0 && with_rules)
+        note_programs(target, info->unwind_info);
     return result;
 }
 
@@ -133,9 +161,12 @@ static int read_memory(unw_addr_space_t unused, unw_word_t address, unw_word_t *
                        void *context)
 {
     (void)unused;
-    if (write || !read_word(context, address, value))
+    struct target *target = context;
+    if (write || !read_word(target, address, value))
         return -UNW_EINVAL;
     *value = thunks_resolve(*value);
+    for (size_t i = 0; HAS_LINK_REGISTER && i < COUNT_OF(target->programs); i++)
+        signed_returns_hide(&target->programs[i], address, (uint8_t *)value, sizeof *value);
     return 0;
 }
 
@@ -187,6 +218,7 @@ static enum status open_library(void)
         {SPELL(unw_init_remote), &unw.init_remote},
         {SPELL(unw_step), &unw.step},
         {SPELL(unw_get_reg), &unw.get_reg},
+        {SPELL(unw_set_reg), &unw.set_reg},
         {SPELL(UNW_OBJ(dwarf_search_unwind_table)), &unw.search_table},
         {0},
     };
@@ -233,6 +265,26 @@ static void aim_at(struct target *target, uintptr_t address)
         unw.flush_cache(space, 0, 0);
 }
 
+/* As unw_step, from the frame that has this address and stack pointer. */
+static int step(unw_cursor_t *cursor, struct target *target, uintptr_t address, uintptr_t stack)
+{
+    int more = unw.step(cursor);
+    if (!HAS_LINK_REGISTER || more <= 0)
+        return more;
+    bool steps = target->steps;
+    target->steps = false;
+    unw_word_t found = 0, next_stack = 0;
+    unw.get_reg(cursor, UNW_REG_IP, &found);
+    unw.get_reg(cursor, UNW_REG_SP, &next_stack);
+    uintptr_t next = signed_return_strip(found);
+    /* The cursor takes the address, though the write to the stack is refused. */
+    if (next != found)
+        unw.set_reg(cursor, UNW_REG_IP, next);
+    target->steps = steps;
+    /* Where rules fail, libunwind tries the link register, which may be what led here. */
+    return next == address && next_stack == stack ? -UNW_EBADFRAME : more;
+}
+
 void unwind_stack(struct walk *walk)
 {
     struct target target = {.walk = walk};
@@ -254,7 +306,7 @@ void unwind_stack(struct walk *walk)
             walk->skipped = true;
         else
             walk->frames[walk->count++] = (struct frame){address, target.image};
-        more = unw.step(&cursor);
+        more = step(&cursor, &target, address + (depth > 0), stack);
     }
     walk->ended = more == 0;
 }
@@ -285,7 +337,7 @@ bool unwind_own_stack(const struct watcher *watcher, uintptr_t *outermost)
         target.steps = true;
         if (!(target.image = watcher->see_frame(watcher->context, address, stack)))
             return false;
-        more = unw.step(&cursor);
+        more = step(&cursor, &target, address, stack);
     }
     if (more != 0 || target.lacks_rules)
         return false;
