@@ -48,7 +48,7 @@ static bool take_sample(const ucontext_t *context, uint64_t nanoseconds)
 static void set_again(const siginfo_t *info)
 {
     if (recorder_state == RECORDER_ON)
-        timers_set_own(info->si_timerid, timers_random_period(period));
+        timers_set_again(info, timers_random_period(period));
 }
 
 struct interruption {

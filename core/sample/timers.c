@@ -68,6 +68,12 @@ void timers_set_own(int timer, uint64_t nanoseconds)
         timers_set(timer, nanoseconds);
 }
 
+/* Under qemu the signal has the emulator's own number for the timer, which is of no use here. */
+void timers_set_again(const siginfo_t *info, uint64_t nanoseconds)
+{
+    timers_set_own(own.is_known ? own.timer : info->si_timerid, nanoseconds);
+}
+
 void timers_pause(void)
 {
     if (own.is_paused)

@@ -25,6 +25,9 @@ uint64_t timers_set(int timer, uint64_t nanoseconds);
 /* The same for a timer of the calling thread, which the functions below then act on. */
 void timers_set_own(int timer, uint64_t nanoseconds);
 
+/* The same after a timer's signal. Of a thread's two timers, only one goes on. */
+void timers_set_again(const siginfo_t *info, uint64_t nanoseconds);
+
 /* Keeps the thread's timer from firing until it is resumed. Safe in a signal handler, like the two
  * below. */
 void timers_pause(void);
