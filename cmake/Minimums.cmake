@@ -25,5 +25,5 @@ endif()
 # Otherwise a library that calls what this system lacks would link, and fail in someone's job.
 # Clang leaves a sanitizer's symbols to the program.
 if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
-  string(APPEND CMAKE_SHARED_LINKER_FLAGS " -Wl,-z,defs")
+  add_link_options("LINKER:-z,defs")
 endif()

@@ -1,6 +1,7 @@
 #include "instrument/sleepers.h"
 
 #include "core/kernel_counts.h"
+#include "core/thread_id.h"
 
 #include <sys/syscall.h>
 #include <time.h>
@@ -11,7 +12,7 @@ enum { NAP_NANOSECONDS = 5000000, MOST_NAPS = 200 };
 static void look_at(pid_t thread, void *are_asleep)
 {
     struct kernel_call call;
-    if (*(bool *)are_asleep && thread != gettid())
+    if (*(bool *)are_asleep && thread != thread_id())
         *(bool *)are_asleep =
             kernel_thread_state(thread, &call) == THREAD_BLOCKED && call.number != NO_SYSTEM_CALL;
 }
