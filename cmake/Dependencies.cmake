@@ -20,6 +20,16 @@ if(MPI_C_FOUND)
   include(ChooseCupti)
   include(ChooseFortran)
   include(OtherTools)
+
+  declare_part(PMPIPROF_STATIC "Build libpmpiprof.a, for a static MPI")
+  set(has_static "")
+  # It is made by linking objects, which must hold machine code and need no other runtime.
+  if(PMPIPROF_STATIC AND CMAKE_READELF AND CMAKE_OBJCOPY AND NOT CMAKE_INTERPROCEDURAL_OPTIMIZATION
+     AND NOT CMAKE_C_FLAGS MATCHES "-flto|-fsanitize")
+    set(has_static "through ${CMAKE_LINKER}")
+  endif()
+  report_part(PMPIPROF_STATIC libpmpiprof.a "${has_static}"
+              "a static MPI, and needs binutils and a build without -flto")
 endif()
 include(ChooseZydis)
 

@@ -3,6 +3,8 @@ set(generated "${CMAKE_CURRENT_BINARY_DIR}/generated")
 include(generator/Generate.cmake)
 
 folder_sources(sources . *)
+folder_sources(for_archive static)
+list(REMOVE_ITEM sources ${for_archive})
 if(NOT has_ranges)
   list(FILTER sources EXCLUDE REGEX "/ranges/(nvtx|roctx)\\.c$")
 endif()
@@ -22,6 +24,8 @@ target_include_directories(pmpiprof PRIVATE "${PROJECT_BINARY_DIR}"
 target_compile_options(pmpiprof PRIVATE -fno-plt)
 string(REPLACE "Open MPI " "Open MPI v" built_for "${PMPIPROF_MPI_NAME} ${PMPIPROF_MPI_VERSION}")
 target_compile_definitions(pmpiprof PRIVATE PMPIPROF_MPI="${built_for}")
+set_source_files_properties(job/linkage.c PROPERTIES COMPILE_DEFINITIONS
+                            PMPIPROF_BUILT_FOR="${PMPIPROF_MPI_NAME} ${PMPIPROF_MPI_VERSION}")
 # One of its functions must end in a jump, in every kind of build.
 set_source_files_properties(binding/tools.c PROPERTIES COMPILE_OPTIONS -O2)
 # MPI lends its headers and its folder. No symbol is taken from it, so the linker drops it.
@@ -33,6 +37,10 @@ target_link_options(pmpiprof PRIVATE "LINKER:--version-script=${exports}" "LINKE
 # Binding a name on its first use takes 3 KiB or more of the caller's stack.
 target_link_options(pmpiprof PRIVATE "LINKER:-z,now")
 set_target_properties(pmpiprof PROPERTIES LINK_DEPENDS "${exports}")
+
+if(has_static)
+  include(static/Archive.cmake)
+endif()
 
 # ITT's library is static, and would add its many relocations to the start of every job.
 if(has_itt)

@@ -6,6 +6,7 @@
 #include "core/mappings.h"
 #include "core/mpi_library.h"
 #include "core/own_stack.h"
+#include "core/static_code.h"
 #include "core/thunks.h"
 
 #include <errno.h>
@@ -244,5 +245,6 @@ bool modules_call_is_internal(uintptr_t address)
     if (!module.path)
         return false;
     const char *name = basename(module.path);
-    return library_is_mpi(name) ? is_call_by_name(address) : modules_name_is_profiler(name);
+    bool may_be_mpi = library_is_mpi(name) || (static_code_is_linked() && !*name);
+    return may_be_mpi ? is_call_by_name(address) : modules_name_is_profiler(name);
 }

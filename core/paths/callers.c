@@ -4,6 +4,7 @@
 #include "core/live/permanent.h"
 #include "core/sample/signed_returns.h"
 #include "core/sample/unwind.h"
+#include "core/static_code.h"
 #include "core/thread_stack.h"
 #include "core/thunks.h"
 
@@ -53,7 +54,8 @@ static bool is_c_runtime(struct loaded module)
 static bool add_frame(struct climb *climb, uintptr_t address)
 {
     struct callers *callers = climb->callers;
-    if (!climb->module.path || modules_name_is_profiler(basename(climb->module.path)))
+    if (!climb->module.path || modules_name_is_profiler(basename(climb->module.path)) ||
+        static_code_holds(address - 1))
         return true;
     if (callers->frame_count == MOST_PATH_FRAMES) {
         callers->end = CALLERS_TOO_DEEP;

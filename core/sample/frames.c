@@ -7,6 +7,7 @@
 #include "core/python/sites.h"
 #include "core/record/recorder.h"
 #include "core/sample/script_frames.h"
+#include "core/static_code.h"
 
 #include <string.h>
 #include <sys/auxv.h>
@@ -124,14 +125,18 @@ static bool serves_profiler(const struct image *image)
     return image && (image->role == IMAGE_STARTUP || image->role == IMAGE_HELPER);
 }
 
+static bool is_profilers(struct frame frame)
+{
+    return frame.image && (frame.image->role == IMAGE_PROFILER || static_code_holds(frame.address));
+}
+
 /* How many of the innermost frames work for the profiler, and only seem to be the program's. */
 static unsigned count_inside_profiler(const struct walk *walk)
 {
     unsigned count = 0;
     while (count < walk->count && serves_profiler(walk->frames[count].image))
         count++;
-    const struct image *caller = count < walk->count ? walk->frames[count].image : NULL;
-    return caller && caller->role == IMAGE_PROFILER ? count : 0;
+    return count < walk->count && is_profilers(walk->frames[count]) ? count : 0;
 }
 
 /* A sample on its way down the tree of frames. */
@@ -152,9 +157,10 @@ static enum step pass_native(struct descent *descent, const struct mixed_frame *
 {
     const struct sample *sample = descent->sample;
     struct frame frame = descent->natives[place->index];
-    if (!frame.image || frame.image->role == IMAGE_PROFILER) {
+    if (!frame.image || is_profilers(frame)) {
         descent->leaf = frame.image ? OWN_CODE : UNKNOWN_CODE;
-        return STEP_ON;
+        /* Nothing else tells the frames of a static MPI from the program's. */
+        return static_code_is_wrapper(frame.address) ? STEP_LAST : STEP_ON;
     }
     bool is_mpi = frame.image->role == IMAGE_MPI;
     descent->in_mpi |= is_mpi;

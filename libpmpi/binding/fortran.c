@@ -4,45 +4,44 @@
 #include "core/own_stack.h"
 #include "libpmpi/binding/trial.h"
 #include "libpmpi/generated/rows.h"
-#include "libpmpi/interpose/lookup.h"
 #include "libpmpi/interpose/symbols.h"
 
 #include <stdio.h>
 
 struct sentinels mpif_sentinels, f08_sentinels;
 
-static const void *pointer_named(void *scope, const char *name)
+static const void *pointer_named(symbol_finder *find, void *scope, const char *name)
 {
-    const void *const *pointer = lookup_shared(scope, name);
+    const void *const *pointer = find(scope, name);
     return pointer ? *pointer : NULL;
 }
 
-static void learn_statuses(void *scope, struct sentinels *sentinels)
+static void learn_statuses(symbol_finder *find, void *scope, struct sentinels *sentinels)
 {
-    sentinels->statuses_ignore = pointer_named(scope, "MPI_F_STATUSES_IGNORE");
-    sentinels->status_ignore = pointer_named(scope, "MPI_F_STATUS_IGNORE");
+    sentinels->statuses_ignore = pointer_named(find, scope, "MPI_F_STATUSES_IGNORE");
+    sentinels->status_ignore = pointer_named(find, scope, "MPI_F_STATUS_IGNORE");
 }
 
 #if defined(OPEN_MPI)
-void fortran_learn_constants(void *scope)
+void fortran_learn_constants(symbol_finder *find, void *scope)
 {
-    const void *in_place = lookup_shared(scope, "mpi_fortran_in_place_");
+    const void *in_place = find(scope, "mpi_fortran_in_place_");
     f08_sentinels.in_place = mpif_sentinels.in_place = in_place;
-    learn_statuses(scope, &mpif_sentinels);
-    learn_statuses(scope, &f08_sentinels);
+    learn_statuses(find, scope, &mpif_sentinels);
+    learn_statuses(find, scope, &f08_sentinels);
 }
 #else
-void fortran_learn_constants(void *scope)
+void fortran_learn_constants(symbol_finder *find, void *scope)
 {
     /* MPICH learns the addresses in the first Fortran call that needs one, which is too late. */
-    any_function *initialize = as_function(lookup_shared(scope, "mpirinitf_"));
+    any_function *initialize = as_function(find(scope, "mpirinitf_"));
     if (initialize && !mpif_sentinels.status_ignore)
         initialize();
-    mpif_sentinels.in_place = pointer_named(scope, "MPIR_F_MPI_IN_PLACE");
-    learn_statuses(scope, &mpif_sentinels);
-    f08_sentinels.in_place = lookup_shared(scope, "MPIR_F08_MPI_IN_PLACE");
-    f08_sentinels.status_ignore = lookup_shared(scope, "MPIR_F08_MPI_STATUS_IGNORE_OBJ");
-    f08_sentinels.statuses_ignore = lookup_shared(scope, "MPIR_F08_MPI_STATUSES_IGNORE_OBJ");
+    mpif_sentinels.in_place = pointer_named(find, scope, "MPIR_F_MPI_IN_PLACE");
+    learn_statuses(find, scope, &mpif_sentinels);
+    f08_sentinels.in_place = find(scope, "MPIR_F08_MPI_IN_PLACE");
+    f08_sentinels.status_ignore = find(scope, "MPIR_F08_MPI_STATUS_IGNORE_OBJ");
+    f08_sentinels.statuses_ignore = find(scope, "MPIR_F08_MPI_STATUSES_IGNORE_OBJ");
 }
 #endif
 

@@ -19,8 +19,11 @@ struct sentinels {
 /* Of mpif.h and `use mpi`, and of `use mpi_f08`. */
 extern struct sentinels mpif_sentinels, f08_sentinels;
 
-/* Sets them, before the first call to a Fortran library in `scope`. */
-void fortran_learn_constants(void *scope);
+typedef void *symbol_finder(void *scope, const char *name);
+
+/* Sets them, before the first call to a Fortran library in `scope`. static/route.c lists the names
+ * that `find` is asked for. */
+void fortran_learn_constants(symbol_finder *find, void *scope);
 
 /* The parameters between a function's requests and its statuses. */
 enum index_shape { INDEX_ALONE, INDEX_AND_FLAG, COUNT_AND_INDICES };

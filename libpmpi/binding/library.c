@@ -63,7 +63,8 @@ static void report_mismatch(struct loaded library)
     facts_mpi_library((int (*)(char *, int *))get_version, theirs, sizeof theirs);
     if (launch_find().rank == 0)
         guest_say("the program uses %s%s, but %s was built for " PMPIPROF_MPI ", so it runs "
-                  "unprofiled. Use a pmpiprof that was built with the program's mpicc",
+                  "unprofiled. Install a build for the program's mpicc. If pmpiprof --version "
+                  "lists one, name it with --mpi",
                   theirs, has_standard_interface(library) ? " through the standard ABI" : "",
                   install_library());
     guest_leave(&guest);

@@ -68,7 +68,7 @@ static void serve_home(unsigned home, struct choice first, struct loaded caller)
 {
     if (home != HOME_MPI) {
         void *scope = lookup_open(first.module);
-        fortran_learn_constants(scope);
+        fortran_learn_constants(lookup_shared, scope);
         lookup_close(scope);
     }
     struct loaded last = {0};

@@ -2,6 +2,7 @@
 
 #include "core/loaded.h"
 #include "core/record/recorder.h"
+#include "core/static_code.h"
 #include "libpmpi/cuda/driver.h"
 #include "libpmpi/cuda/program.h"
 #include "libpmpi/cupti/session.h"
@@ -101,7 +102,9 @@ EXPORT int InitializeInjection(void)
 static void explain_no_call(void)
 {
     const char *other = offer_other_tool(VARIABLE);
-    if (!cuda_driver_is_loaded())
+    if (static_code_is_linked())
+        recorder_warn(UNRECORDED "the driver cannot load libpmpiprof.a");
+    else if (!cuda_driver_is_loaded())
         recorder_warn(UNRECORDED "the program was built for it, but never loaded NVIDIA's driver. "
                                  "If it is meant to run without a GPU, pass --no-cuda");
     else if (cuda_driver_device_count() == 0)

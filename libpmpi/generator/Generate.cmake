@@ -30,7 +30,8 @@ set_source_files_properties("${generated}/other.c" "${generated}/fortran.c"
 
 file(GLOB generator CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/*.py")
 add_custom_command(
-  OUTPUT ${generated_sources}
+  OUTPUT ${generated_sources} "${generated}/direct.c" "${generated}/direct_fortran.c"
+         "${generated}/direct.txt"
   COMMAND Python3::Interpreter -B -m generator --header $<TARGET_OBJECTS:mpi_declarations>
           --probe $<TARGET_FILE:mpi_definitions> --output "${generated}"
           --linked ${MPI_C_LIBRARIES} --fortran ${fortran_libraries}

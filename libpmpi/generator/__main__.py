@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Iterable
 from pathlib import Path
 
+from . import direct
 from .c_wrappers import c_wrapper
 from .fortran_wrappers import fortran_wrappers
 from .header import read_functions
@@ -44,6 +45,14 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def write_direct(folder: Path, table: Interposed) -> None:
+    of_c = [wrapper for wrapper in table.wrappers if wrapper.home is table.homes[0]]
+    of_fortran = [wrapper for wrapper in table.wrappers if wrapper.home is not table.homes[0]]
+    (folder / "direct.c").write_text(NOTICE + direct.c_part(of_c, of_fortran))
+    (folder / "direct_fortran.c").write_text(NOTICE + direct.fortran_part(of_fortran))
+    (folder / "direct.txt").write_text(direct.names(table.wrappers))
+
+
 def main() -> None:
     arguments = parse_arguments()
     library = find_c_library(arguments.probe, arguments.linked)
@@ -64,6 +73,7 @@ def main() -> None:
         parts += fortran_wrappers(functions, table, libraries, arguments.bare_names)
     write(arguments.output / "fortran.c", parts)
     (arguments.output / "rows.h").write_text(NOTICE + table.header())
+    write_direct(arguments.output, table)
 
 
 main()

@@ -3,6 +3,7 @@
 import json
 
 from .classes import classes_of
+from .direct import Wrapper
 from .header import Function
 from .libraries import Library
 from .unwrapped import UNWRAPPED
@@ -14,6 +15,7 @@ class Interposed:
     def __init__(self) -> None:
         self.homes: list[Library] = []
         self.rows: list[str] = []
+        self.wrappers: list[Wrapper] = []
         self.init_row = ""
 
     def add(self, function: Function, spellings: list[str], home: Library) -> str:
@@ -23,6 +25,7 @@ class Interposed:
         row = f"(FIRST_MPI_ROW + {len(self.rows)})"
         if spellings == ["MPI_Init"]:
             self.init_row = row
+        self.wrappers.append(Wrapper(row, spellings, home))
         place = f"HOME_MPI + {self.homes.index(home)}"
         classes = " | ".join(classes_of(function)) or "0"
         for name in spellings:

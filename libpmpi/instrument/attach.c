@@ -5,6 +5,7 @@
 #include "core/instrumenter.h"
 #include "core/own_stack.h"
 #include "core/record/recorder.h"
+#include "core/static_code.h"
 #include "libpmpi/interpose/symbols.h"
 #include "libpmpi/job/guest.h"
 #include "libpmpi/job/install.h"
@@ -64,6 +65,10 @@ static void start(bool before_main)
     const struct instrumenter *opened;
     char library[PATH_MAX];
     has_tried = true;
+    if (static_code_is_linked()) {
+        snprintf(failure, sizeof failure, "libpmpiprof.a cannot patch functions. Use --sample");
+        return;
+    }
     snprintf(library, sizeof library, "%s", install_library());
     const char *problem =
         instrumenter_open(dirname(library), true, &opened)

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { NAME_SIZE = 32, CHUNK = 16 << 10 };
+
 static bool read_at(int file, uint64_t offset, void *bytes, size_t size)
 {
     return pread(file, bytes, size, (off_t)offset) == (ssize_t)size;
@@ -19,7 +21,7 @@ bool sections_find(int file, const char *name, ElfW(Shdr) * section)
 {
     ElfW(Ehdr) header;
     ElfW(Shdr) names;
-    char found[32];
+    char found[NAME_SIZE];
     size_t size = strlen(name) + 1;
     if (size > sizeof found || !read_at(file, 0, &header, sizeof header) ||
         !read_section(file, &header, header.e_shstrndx, &names))
@@ -28,5 +30,40 @@ bool sections_find(int file, const char *name, ElfW(Shdr) * section)
         if (read_at(file, names.sh_offset + section->sh_name, found, size) &&
             memcmp(found, name, size) == 0)
             return true;
+    return false;
+}
+
+static bool has_symbol_named_at(int file, const ElfW(Shdr) * table, uint64_t name)
+{
+    ElfW(Sym) symbols[CHUNK / sizeof(ElfW(Sym))];
+    for (uint64_t at = table->sh_info * sizeof *symbols; at < table->sh_size;
+         at += sizeof symbols) {
+        size_t size = table->sh_size - at < sizeof symbols ? table->sh_size - at : sizeof symbols;
+        if (!read_at(file, table->sh_offset + at, symbols, size))
+            return false;
+        for (size_t i = 0; i < size / sizeof *symbols; i++)
+            if (symbols[i].st_name == name && symbols[i].st_shndx != SHN_UNDEF)
+                return true;
+    }
+    return false;
+}
+
+/* The name is sought first, since most files lack it. Chunks overlap by its length. */
+bool sections_define(int file, const char *name)
+{
+    ElfW(Shdr) table, names;
+    char chunk[CHUNK + NAME_SIZE];
+    size_t length = strlen(name) + 1;
+    if (!sections_find(file, ".symtab", &table) || !sections_find(file, ".strtab", &names))
+        return false;
+    for (uint64_t at = 0; at < names.sh_size; at += CHUNK) {
+        size_t size = names.sh_size - at < sizeof chunk ? names.sh_size - at : sizeof chunk;
+        if (!read_at(file, names.sh_offset + at, chunk, size))
+            return false;
+        for (const char *found = chunk;
+             (found = memmem(found, size - (size_t)(found - chunk), name, length)); found++)
+            if (has_symbol_named_at(file, &table, at + (uint64_t)(found - chunk)))
+                return true;
+    }
     return false;
 }

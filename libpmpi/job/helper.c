@@ -136,6 +136,9 @@ static enum status run(struct task task, const struct settings *settings)
 {
     char program[PATH_MAX];
     install_program("h5-report", program);
+    if (!*program)
+        return status_fail(STATUS_SYSTEM,
+                           "h5-report is neither where pmpiprof was installed, nor on PATH");
     pid_t pid = 0;
     enum status status = start(program, task, &pid);
     if (status)

@@ -8,4 +8,6 @@
 const char *install_locate(void);
 
 const char *install_library(void);
+
+/* Empty if the install cannot be found. */
 void install_program(const char *name, char path[PATH_MAX]);

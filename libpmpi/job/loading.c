@@ -2,12 +2,15 @@
 
 #include "core/mpi_library.h"
 #include "core/record/recorder.h"
+#include "core/static_code.h"
 #include "libpmpi/binding/library.h"
 #include "libpmpi/interpose/lookup.h"
 #include "libpmpi/job/guest.h"
 #include "libpmpi/job/launch.h"
+#include "libpmpi/job/linkage.h"
 #include "libpmpi/job/step.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -21,7 +24,12 @@ static void describe_bypass(char *text, size_t size)
     struct loaded first = loaded_at((uintptr_t)lookup_first("MPI_Init"));
     if (loaded_is_profiler(first))
         first = loaded_at((uintptr_t)lookup_first("MPI_Init_thread"));
-    if (loaded_late)
+    if (static_code_is_linked())
+        snprintf(text, size,
+                 "the program started MPI past the profiler" UNRECORDED
+                 "That happens when it calls PMPI_Init, or when libpmpiprof.a is not linked "
+                 "between the program's own files and MPI's libraries");
+    else if (loaded_late)
         snprintf(text, size, "the profiler was loaded after MPI_Init" USE_LAUNCHER);
     else if (!first.path || library_is_mpi(basename(first.path)))
         snprintf(text, size, "the profiler was loaded after the MPI library" USE_LAUNCHER);
@@ -48,6 +56,20 @@ static void report_bypass(void)
         recorder_warn("%s", text);
     if (launch_find().rank == 0)
         guest_say("%s", text);
+}
+
+static void report_static_mpi(void)
+{
+    if (launch_find().rank == 0)
+        guest_say("%s holds a static MPI, so its MPI calls are not recorded. Link it with the "
+                  "flags of `pkg-config --libs pmpiprof-static` before MPI's",
+                  program_invocation_short_name);
+}
+
+void loading_check_static_mpi(void)
+{
+    if (recorder_settings()->enable && linkage_has_mpi())
+        step_take(report_static_mpi);
 }
 
 void loading_check_order(void)

@@ -7,5 +7,8 @@
 void loading_check_order(void);
 void loading_check_bypass(void);
 
-/* Whether one of them had to. */
+/* When the shared library is loaded. No call of an MPI inside the executable can reach it. */
+void loading_check_static_mpi(void);
+
+/* Whether one of the first two had to. */
 bool loading_was_bypassed(void);

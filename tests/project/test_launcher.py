@@ -42,6 +42,7 @@ def test_a_flag_replaces_its_variable(job, flags, name, value):
         (["--output="], "--output needs a value"),
         (["--output", "--quiet"], "--output needs a value"),
         (["--no-output"], "--output takes a value, so there is no --no-output"),
+        (["--mpi=intel"], "--mpi takes openmpi, mpich or mpiabi, not 'intel'"),
         (["--alone=on"], "--alone takes no value"),
     ],
 )
@@ -62,6 +63,12 @@ def test_the_library_goes_before_other_preloads(job):
     preloads = variables(job, LD_PRELOAD="libm.so.6")["LD_PRELOAD"].split(":")
     assert preloads[1:] == ["libm.so.6"]
     assert Path(preloads[0]).name == "libpmpiprof.so"
+
+
+def test_it_takes_the_place_of_a_profiler_that_was_preloaded(job):
+    before = f"{job.build.library} libm.so.6::{job.build.library.resolve()}:libdl.so.2 "
+    preloads = variables(job, LD_PRELOAD=before)["LD_PRELOAD"].split(":")
+    assert preloads == [str(job.build.library), "libm.so.6", "libdl.so.2"]
 
 
 def test_a_program_that_cannot_start_is_explained(job):

@@ -33,7 +33,7 @@ ORDER = {
 }
 # A library's headers and its symbols. Those that are loaded at run time lend no symbol.
 LIBRARIES = {
-    "mpi": (r"mpi(-ext)?\.h", r"(?i)(__)?(p?mpi[a-z]?|ompi)_.*|mpi(priv|fcmb)\w+"),
+    "mpi": (r"mpi(-ext)?\.h", r"(?i)(__)?(p?mpi[a-z]?|ompi)_.*|mpi(priv|fcmb|rinitf)\w+"),
     "hdf5": (r"hdf5.*|H5.*", r"H5.*"),
     "libdw": (r"elfutils/.*|(dwarf|libelf|gelf)\.h", r"(dwfl|dwarf|dwelf|g?elf)_.*"),
     "c++": (r"cxxabi\.h", r"__cxa_demangle"),

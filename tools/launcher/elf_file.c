@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <link.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -10,8 +11,8 @@ typedef ElfW(Ehdr) file_header;
 typedef ElfW(Phdr) segment_header;
 typedef ElfW(Dyn) dynamic_entry;
 
-/* Both are far above what a linker writes. */
-enum { MOST_SEGMENTS = 128, MOST_ENTRIES = 2048 };
+/* These are far above what a linker writes. */
+enum { MOST_SEGMENTS = 128, MOST_ENTRIES = 2048, MOST_NOTE_BYTES = 16384 };
 
 struct elf_file {
     int descriptor;
@@ -68,12 +69,22 @@ static void read_dynamic(const struct elf_file *file, uint64_t offset, struct el
         if (entries[count].d_tag == DT_SONAME)
             links->has_soname = true;
     }
-    for (size_t i = 0; strings && i < count; i++)
+    for (size_t i = 0; needs && strings && i < count; i++)
         if (entries[i].d_tag == DT_NEEDED) {
             char library[PATH_MAX];
             read_string(file, library, sizeof library, strings + entries[i].d_un.d_val);
             needs(library, context);
         }
+}
+
+static void read_notes(const struct elf_file *file, const segment_header *segment,
+                       struct elf_links *links)
+{
+    char notes[MOST_NOTE_BYTES];
+    size_t size = segment->p_filesz < sizeof notes ? segment->p_filesz : sizeof notes;
+    const char *text = build_note_find(notes, read_at(file, notes, size, segment->p_offset));
+    if (text)
+        snprintf(links->built_for, sizeof links->built_for, "%s", text);
 }
 
 bool elf_read_links(const char *path, struct elf_links *links,
@@ -91,6 +102,8 @@ bool elf_read_links(const char *path, struct elf_links *links,
             valid = links->interpreter[0];
         } else if (segment->p_type == PT_DYNAMIC) {
             read_dynamic(&file, segment->p_offset, links, needs, context);
+        } else if (segment->p_type == PT_NOTE) {
+            read_notes(&file, segment, links);
         }
     }
     close(file.descriptor);

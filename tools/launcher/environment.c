@@ -1,14 +1,13 @@
 #include "tools/launcher/environment.h"
 
+#include "core/live/modules.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-static const char LIBRARY[] = "libpmpiprof.so";
 
 static enum status set(const char *variable, const char *value)
 {
@@ -41,22 +40,6 @@ enum status environment_pass_flags(const struct options *options)
     return options->alone ? set(SETTINGS_ALONE_VARIABLE, process) : STATUS_OK;
 }
 
-static enum status find_library_folder(char folder[PATH_MAX])
-{
-    char self[PATH_MAX];
-    if (!realpath("/proc/self/exe", self))
-        return status_fail(STATUS_SYSTEM, "cannot find its own file through /proc/self/exe: %s",
-                           strerror(errno));
-    const char *bin = dirname(self);
-    char path[PATH_MAX + sizeof PMPIPROF_BIN_TO_LIB + sizeof LIBRARY];
-    snprintf(path, sizeof path, "%s/%s/%s", bin, PMPIPROF_BIN_TO_LIB, LIBRARY);
-    if (access(path, R_OK) == 0 && realpath(dirname(path), folder))
-        return STATUS_OK;
-    return status_fail(STATUS_SYSTEM,
-                       "cannot read %s/%s/%s: %s. Move the install as a whole, or link to pmpiprof",
-                       bin, PMPIPROF_BIN_TO_LIB, LIBRARY, strerror(errno));
-}
-
 /* The dynamic linker splits LD_PRELOAD at spaces and colons, expands $LIB and the like, and has no
  * escape. Such a folder is named by a descriptor of this process, which exec keeps. Children reach
  * it by this process's id, so they may close their own copy. */
@@ -82,14 +65,39 @@ static enum status offer_to_nvtx(const char *library)
     return !HAS_RANGES || (tool && *tool) ? STATUS_OK : set(variable, library);
 }
 
-enum status environment_preload(void)
+/* A site, or an outer pmpiprof, may have preloaded the build for another MPI. */
+static enum status drop_preloaded_profilers(void)
 {
-    char folder[PATH_MAX] = "";
-    if (find_library_folder(folder) || make_name_plain(folder))
+    const char *preloaded = getenv("LD_PRELOAD");
+    if (!preloaded)
+        return STATUS_OK;
+    char *kept = strdup(preloaded), *end = kept;
+    if (!kept)
+        return status_no_memory();
+    for (const char *at = preloaded; *(at += strspn(at, " :"));) {
+        size_t length = strcspn(at, " :");
+        char *item = end > kept ? stpcpy(end, ":") : end;
+        memcpy(item, at, length);
+        item[length] = '\0';
+        end = modules_name_is_profiler(basename(item)) ? end : item + length;
+        at += length;
+    }
+    *end = '\0';
+    enum status status = set("LD_PRELOAD", kept);
+    free(kept);
+    return status;
+}
+
+enum status environment_preload(const char *path)
+{
+    const char *name = strrchr(path, '/');
+    char folder[PATH_MAX], library[2 * PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s", (int)(name - path), path);
+    if (make_name_plain(folder))
         return STATUS_SYSTEM;
-    char library[PATH_MAX + sizeof LIBRARY];
-    snprintf(library, sizeof library, "%s/%s", folder, LIBRARY);
-    return offer_to_nvtx(library) ? STATUS_NO_MEMORY : prepend("LD_PRELOAD", library);
+    snprintf(library, sizeof library, "%s%s", folder, name);
+    return offer_to_nvtx(library) || drop_preloaded_profilers() ? STATUS_NO_MEMORY
+                                                                : prepend("LD_PRELOAD", library);
 }
 
 enum status environment_allow_asan(void)

@@ -60,11 +60,6 @@ static void add_path(const char *path, void *unused)
         paths.items[paths.count++] = copy;
 }
 
-static void ignore(const char *library, void *unused)
-{
-    (void)library, (void)unused;
-}
-
 /* A plugin's libraries are those that the program's dynamic linker finds for it. */
 static enum status add_file(const char *name, bool is_program, char interpreter[PATH_MAX])
 {
@@ -73,7 +68,7 @@ static enum status add_file(const char *name, bool is_program, char interpreter[
     if (!(is_program && program_find(name, path)) && !realpath(name, path))
         return status_fail(STATUS_BAD_INPUT, "there is no %s %s",
                            is_program ? "program" : "library", name);
-    if (!elf_read_links(path, &links, ignore, NULL))
+    if (!elf_read_links(path, &links, NULL, NULL))
         return status_fail(STATUS_BAD_INPUT,
                            "%s is no program or library. --list-functions takes the binary that "
                            "runs, and then only its plugins",

@@ -48,6 +48,9 @@ void help_print(void)
     puts("\nOther flags:");
     print_flag("--alone", "The profiler sends no message, so only some ranks need run under it. "
                           "Name the folder with --output; h5-report recover merges the ranks.");
+    print_flag(
+        "--mpi NAME",
+        "Use the build for openmpi, mpich or mpiabi, where a script hides the program's MPI.");
     print_flag("--collect FOLDER", "Run no program, but copy this host's live data of a running or "
                                    "dead job to its output folder. Run it once per host.");
     print_flag("--list-live", "List the live files on this host, by job.");
@@ -57,7 +60,7 @@ void help_print(void)
     print_flag("--list-functions PROGRAM [PLUGIN]...",
                "Run nothing, but list what --instrument would patch, and why not the rest.");
     print_flag("-h, --help", "Print this help.");
-    print_flag("--version", "Print the version, and the MPI that this build is for.");
+    print_flag("--version", "Print the version, and the MPIs that builds are installed for.");
     puts("\n"
          "A setting is also a variable, such as PMPIPROF_LIVE_DIR=/scratch, and an item of\n"
          "PMPIPROF_CONFIG, such as 'quiet,callers=2'. A flag beats a variable, which beats\n"

@@ -1,4 +1,5 @@
 /* pmpiprof: becomes the user's program, with the profiler preloaded. */
+#include "tools/launcher/choice.h"
 #include "tools/launcher/collect.h"
 #include "tools/launcher/environment.h"
 #include "tools/launcher/functions.h"
@@ -15,8 +16,6 @@
 
 /* The last two are those of a shell. */
 enum { EXIT_REFUSED = 2, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
-
-#define OWN_MPI PMPIPROF_MPI_NAME " " PMPIPROF_MPI_VERSION
 
 /* Every rank says it: mpirun may kill the others as soon as the first one fails. */
 static int refuse(void)
@@ -38,22 +37,6 @@ static bool speaks_for_job(void)
     return true;
 }
 
-static enum status check_program(const char *name, const struct program *program)
-{
-    if (program->is_static)
-        return status_fail(STATUS_BAD_INPUT,
-                           "%s is statically linked, so it runs unprofiled. To profile it, link it "
-                           "dynamically to " OWN_MPI,
-                           name);
-    bool own_is_known = strcmp(PMPIPROF_MPI_NAME, "MPI") != 0;
-    if (own_is_known && program->mpi && strcmp(program->mpi, PMPIPROF_MPI_NAME) != 0)
-        return status_fail(STATUS_BAD_INPUT,
-                           "%s is built for %s (%s) and this pmpiprof for " OWN_MPI
-                           ", so it runs unprofiled. To profile it, use a pmpiprof built for %s",
-                           name, program->mpi, program->mpi_library, program->mpi);
-    return STATUS_OK;
-}
-
 static int explain_failed_start(const char *name, int error)
 {
     bool exists = access(name, F_OK) == 0;
@@ -69,17 +52,28 @@ static int explain_failed_start(const char *name, int error)
     return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
-static int run(char **command)
+static enum status preload(const struct options *options, const struct program *program)
 {
-    struct program program = program_examine(command[0]);
-    /* A command without MPI may be a script, or env, that starts the program. */
-    bool may_use_asan = program.uses_asan || !program.mpi;
-    if (check_program(command[0], &program)) {
+    struct build build;
+    if (builds_default(&build))
+        return STATUS_SYSTEM;
+    if (choice_of_build(options, program, &build)) {
         if (speaks_for_job())
             fprintf(stderr, "pmpiprof: %s\n", status_message());
-    } else if (environment_preload() || (may_use_asan && environment_allow_asan())) {
-        return refuse();
+        return STATUS_OK;
     }
+    /* A command without MPI may be a script, or env, that starts the program. */
+    bool may_use_asan = program->uses_asan || !program->mpi;
+    enum status status = environment_preload(build.path);
+    return !status && may_use_asan ? environment_allow_asan() : status;
+}
+
+static int run(const struct options *options)
+{
+    char **command = options->command;
+    struct program program = program_examine(command[0]);
+    if (!program.has_profiler && preload(options, &program))
+        return refuse();
     execvp(command[0], command);
     return explain_failed_start(command[0], errno);
 }
@@ -97,7 +91,7 @@ int main(int argc, char **argv)
         if ((options_value(&options, "instrument") || options_value(&options, "instrument_file")) &&
             functions_check())
             return refuse();
-        return run(options.command);
+        return run(&options);
     case ACTION_FUNCTIONS:
         status = functions_list(options.command, &all_found);
         break;
@@ -117,7 +111,7 @@ int main(int argc, char **argv)
         survey_print();
         break;
     case ACTION_VERSION:
-        puts("pmpiprof " PMPIPROF_VERSION ", for " OWN_MPI);
+        printf("pmpiprof " PMPIPROF_VERSION ", for %s\n", builds_describe());
         break;
     }
     if (status)

@@ -53,9 +53,9 @@ static enum status refuse_unknown(const struct flag *flag)
                            "%s is for mpirun, which comes first: mpirun -n 2 pmpiprof ./app",
                            typed);
 
-    char spellings[2 * SETTINGS_MOST][SETTING_NAME_SIZE + 3];
-    const char *names[2 * SETTINGS_MOST + OWN_FLAGS];
-    size_t count = 0;
+    char spellings[1 + 2 * SETTINGS_MOST][SETTING_NAME_SIZE + 3];
+    const char *names[1 + 2 * SETTINGS_MOST + OWN_FLAGS] = {"mpi"};
+    size_t count = 1;
     for (size_t i = 0; i < settings_count; i++) {
         const char *name = setting_flag(&settings_table[i], spellings[count]);
         names[count++] = name;
@@ -144,12 +144,26 @@ static enum status take_own_flag(struct flag *flag, enum action which, struct op
     return STATUS_OK;
 }
 
+static enum status take_mpi(struct flag *flag, struct options *options)
+{
+    if (need_value(flag, "mpi"))
+        return STATUS_BAD_INPUT;
+    options->mpi = mpi_named(flag->value);
+    char typed[PHRASE_SHOWN_SIZE];
+    return options->mpi
+               ? STATUS_OK
+               : status_fail(STATUS_BAD_INPUT, "--mpi takes openmpi, mpich or mpiabi, not '%s'",
+                             phrase_show(phrase_of(flag->value), typed));
+}
+
 static enum status take_flag(struct flag *flag, struct options *options)
 {
     if (strcmp(flag->typed.start, "-h") == 0)
         return take_own_flag(flag, ACTION_HELP, options);
     if (flag->typed.start[1] != '-')
         return refuse_unknown(flag);
+    if (is_named(flag, "mpi"))
+        return take_mpi(flag, options);
     for (unsigned which = 0; which < OWN_FLAGS; which++)
         if (is_named(flag, own_flags[which]))
             return take_own_flag(flag, which, options);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/settings.h"
+#include "tools/launcher/mpis.h"
 
 enum action {
     ACTION_RUN,
@@ -18,6 +19,7 @@ enum action {
 struct options {
     enum action action;
     bool alone;
+    const struct mpi *mpi;             /* that --mpi names, or null */
     char **command;                    /* what follows the flags: a program and its arguments */
     const char *values[SETTINGS_MOST]; /* by row of the settings table: valid, or null */
 };
