@@ -146,17 +146,34 @@ static enum verdict judge_part(struct inquiry *inquiry, uint64_t start)
     return rules.program.failed ? VERDICT_NO_UNWIND_ENTRY : verdict;
 }
 
-/* True in doubt. */
+/* The instruction that has the byte at `address`, if one starts at `from`. */
+static bool decode_up_to(const struct survey *survey, uint64_t from, uint64_t address,
+                         struct instruction *instruction)
+{
+    *instruction = (struct instruction){.end = from};
+    while (instruction->end <= address)
+        if (!decode_at(survey, instruction->end, instruction))
+            return false;
+    return true;
+}
+
+/* True in doubt. A program's start-up code has no unwind entry to say where its instructions start,
+ * but one does among any 15 bytes. */
 static bool branches_midway(const struct inquiry *inquiry, uint64_t opcode_at)
 {
+    enum { RUN_UP = 48, LONGEST_INSTRUCTION = 15 };
     struct frame_rules rules;
-    if (!frame_rules_find(inquiry->survey, opcode_at, &rules))
-        return true;
-    struct instruction instruction = {.end = rules.start};
-    while (instruction.end <= opcode_at)
-        if (!decode_at(inquiry->survey, instruction.end, &instruction))
+    bool is_known = frame_rules_find(inquiry->survey, opcode_at, &rules), is_decoded = false;
+    uint64_t first = is_known ? rules.start : opcode_at - RUN_UP;
+    for (uint64_t step = 0; step < (is_known ? 1 : LONGEST_INSTRUCTION); step++) {
+        struct instruction instruction;
+        if (!decode_up_to(inquiry->survey, first + step, opcode_at, &instruction))
+            continue;
+        if (is_midway(inquiry->plan, instruction.target))
             return true;
-    return is_midway(inquiry->plan, instruction.target);
+        is_decoded = true;
+    }
+    return !is_decoded;
 }
 
 /* The survey leaves out branches of 8 bits, since most bytes that look like one are none. */

@@ -25,12 +25,14 @@ __asm__(".data\n.p2align 3\none: .long 1, 0\npointer: .quad helper\n"
         FUNCTION(f_jumps, "{disp32} jmp helper")
         FUNCTION(f_jumps_by_pointer, "jmp *pointer(%rip)")
         FUNCTION(f_just_fits, "lea 1(%rdi), %eax\nnop\nret")
+        ".skip 64, 0x90\n" BARE(lookalike, "mov $0x0feb, %eax\nret\n") FUNCTION(f_after_lookalike, ANSWER)
         FUNCTION(f_loops_later, "mov $0, %eax\n1: inc %eax\ndec %edi\njns 1b\nret"));
 
 __asm__(FUNCTION(f_short, "lea 1(%rdi), %eax\nret")
         FUNCTION(f_loops_midway, "xor %eax, %eax\n1: inc %eax\ndec %edi\njns 1b\nret")
         FUNCTION(f_loops_to_start, "1: xor %eax, %eax\ninc %eax\njz 1b\n" ANSWER)
         FUNCTION(f_has_neighbour, "nop\n1:" ANSWER) FUNCTION(neighbour, "jmp 1b")
+        FUNCTION(f_has_bare_neighbour, "nop\n1:" ANSWER) BARE(bare_neighbour, "jmp 1b\n")
         FUNCTION(f_has_cold_part, "nop\n1:" ANSWER) ".skip 256, 0xcc\n"
         FUNCTION(f_has_cold_part.cold, "nop\njmp 1b")
         FUNCTION(f_has_table, "nop\n1: lea 2f(%rip), %rax\n" ANSWER)
@@ -55,7 +57,8 @@ __asm__(FUNCTION(f_counts_down, "jrcxz 1f\n1:" ANSWER)
     X(f_marked) X(f_loads) X(f_compares) X(f_loads_vector) X(f_branches) X(f_calls) \
     X(f_calls_pointer) X(f_calls_register) X(f_jumps) X(f_jumps_by_pointer) X(f_just_fits) \
     X(f_loops_later) X(f_short) X(f_loops_midway) X(f_loops_to_start) X(f_has_neighbour) \
-    X(f_calls_early) X(f_counts_down) X(f_reads_return) X(f_pops_return) X(f_unknown_frame)
+    X(f_calls_early) X(f_counts_down) X(f_reads_return) X(f_pops_return) X(f_unknown_frame) \
+    X(f_after_lookalike)
 // clang-format on
 
 int helper(int number);

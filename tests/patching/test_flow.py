@@ -64,6 +64,13 @@ def test_the_timeline_has_each_visit(job, way):
     assert timelines.Timeline(job).check().counts() == timelines.calls(job.profile())
 
 
+def test_a_teams_threads_count_under_the_function_that_started_it(job):
+    run(job, "teams.c", flags=("-fopenmp",))
+    profile = job.profile()
+    assert calls(profile, "name") == {"f_team": 5, "f_leaf": 1500} and profile["warnings"] == []
+    assert all(path.startswith("f_team") for path in calls(profile))
+
+
 def test_recursion_past_the_limit_is_still_counted(job):
     run(job, "flow.cpp", "recursion")
     query = "SELECT name, count(*), sum(calls) FROM nodes WHERE kind = 'function' GROUP BY 1"

@@ -6,11 +6,11 @@ import pytest
 from patching.functions import calls, run
 
 SAFE = """marked loads compares loads_vector branches calls calls_pointer calls_register jumps
-    jumps_by_pointer just_fits loops_later"""
+    jumps_by_pointer just_fits loops_later after_lookalike"""
 LEFT_ALONE = {
     "shorter than": "short",
     "may jump into": """loops_midway has_neighbour has_cold_part has_table has_pointer
-        computes_jump calls_early""",
+        computes_jump calls_early has_bare_neighbour""",
     "loops back": "loops_to_start",
     "cannot be moved": "counts_down calls_by_stack",
     "uses its return address": "reads_return pops_return jumps_to_reader jumps_to_dlsym",

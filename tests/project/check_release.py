@@ -99,6 +99,12 @@ def test_configuring_says_what_is_left_out(releases):
     assert "MPI (not found)" in releases["viewer"].summary.partition("Left out")[2]
 
 
+def test_a_build_that_cannot_patch_functions_refuses_the_flag(job, releases):
+    launcher = releases["mpich"].prefix / "bin/pmpiprof"
+    run = job.run(launcher, "--instrument", "main", "echo", "started", status=2)
+    assert "--instrument does not work here: " in run.stderr and run.stdout == ""
+
+
 @pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
 def test_an_install_runs_the_main_job_and_the_lone_viewer_reads_it(build, releases, tmp_path, mpi):
     job = job_with_install(build, releases[mpi].prefix, tmp_path, mpi)
