@@ -34,7 +34,7 @@ endif()
 include(ChooseZydis)
 
 # For h5-report alone: none of these is loaded into the user's program.
-find_package(HDF5 1.10 REQUIRED COMPONENTS C)
+find_package(HDF5 1.10.5 REQUIRED COMPONENTS C)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Dw REQUIRED IMPORTED_TARGET libdw)
 pkg_check_modules(Glib REQUIRED IMPORTED_TARGET glib-2.0>=2.56)

@@ -1,12 +1,15 @@
-/* Where settings come from: the defaults, a configuration string and the variables. */
+/* Where settings come from: the defaults, the site's file, a configuration string and the
+ * variables. */
 #include "core/settings.h"
 
 #include "core/recipes.h"
 #include "core/settings_item.h"
 #include "core/settings_path.h"
+#include "core/site_file.h"
 #include "core/spelling.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -124,12 +127,49 @@ static enum status apply_item(struct settings *settings, const char **text)
 }
 
 /* Each item that has to be ignored adds a sentence to `problems`. */
-static void apply_config(struct settings *settings, const char *text,
+static void apply_config(struct settings *settings, const char *text, const char *source,
                          struct settings_problems *problems)
 {
     while (*(text = settings_item_next(text)))
         if (apply_item(settings, &text))
-            add_problem(problems, "an item of " CONFIG);
+            add_problem(problems, source);
+}
+
+static struct settings site;
+static struct settings_problems site_problems;
+
+static void load_site(void)
+{
+    static char text[SITE_FILE_SIZE]; /* too large for a small thread's stack */
+    int saved_errno = errno;
+    settings_reset(&site);
+    if (site_file_read(text))
+        add_problem(&site_problems, "the install's etc/pmpiprof.conf");
+    apply_config(&site, text, "an item of the install's etc/pmpiprof.conf", &site_problems);
+    errno = saved_errno;
+}
+
+const struct settings *settings_of_site(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_site);
+    return &site;
+}
+
+bool settings_archives(const struct settings *settings)
+{
+    return *settings->archive && strcmp(settings->archive, SETTING_OFF) != 0;
+}
+
+bool settings_only_archives(const struct settings *settings)
+{
+    return settings_archives(settings) && !*settings->output;
+}
+
+bool settings_left_to_site(const struct settings *settings)
+{
+    return settings_only_archives(settings) &&
+           strcmp(settings->archive, settings_of_site()->archive) == 0;
 }
 
 enum status settings_apply_strictly(struct settings *settings, const char *text)
@@ -195,7 +235,7 @@ static void apply_variable(struct settings *settings, const char *entry, enum so
         return;
     char shown[PHRASE_SHOWN_SIZE];
     if (source == SOURCE_CONFIG)
-        apply_config(settings, value, problems);
+        apply_config(settings, value, "an item of " CONFIG, problems);
     else if (setting_find(name.start, name.length) ? set(settings, name, phrase_of(value))
                                                    : refuse_variable(name))
         add_problem(problems, phrase_show(variable, shown));
@@ -204,8 +244,8 @@ static void apply_variable(struct settings *settings, const char *entry, enum so
 void settings_load(struct settings *settings, struct settings_problems *problems)
 {
     int saved_errno = errno;
-    memset(problems, 0, sizeof *problems);
-    settings_reset(settings);
+    *settings = *settings_of_site();
+    *problems = site_problems;
     for (enum source source = SOURCE_CONFIG; source < SOURCE_COUNT; source++)
         for (char **entry = environ; entry && *entry; entry++)
             apply_variable(settings, *entry, source, problems);

@@ -14,9 +14,20 @@ struct settings_problems {
     char text[16][320];
 };
 
-/* Fills `settings` from the defaults, PMPIPROF_CONFIG and the PMPIPROF_* variables, and `problems`
- * with what it had to ignore. */
+/* Fills `settings` from the defaults, the site's file, PMPIPROF_CONFIG and the PMPIPROF_*
+ * variables, and `problems` with what it had to ignore. */
 void settings_load(struct settings *settings, struct settings_problems *problems);
+
+/* What the first two alone give. The file is read once. */
+const struct settings *settings_of_site(void);
+
+/* Whether the job leaves a file in an archive; and whether that is all that it leaves. */
+bool settings_archives(const struct settings *settings);
+bool settings_only_archives(const struct settings *settings);
+
+/* Whether it only archives, and does so by the site's file: its user may not know of the profiler.
+ */
+bool settings_left_to_site(const struct settings *settings);
 
 /* Gives every setting its default. */
 void settings_reset(struct settings *settings);

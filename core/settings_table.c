@@ -24,6 +24,12 @@ static const char *tool_name(size_t index)
     return index < COUNT_OF(names) ? names[index] : NULL;
 }
 
+static const char *reader_name(size_t index)
+{
+    static const char *const names[] = {"user", "group", "all"};
+    return index < COUNT_OF(names) ? names[index] : NULL;
+}
+
 const struct setting settings_table[] = {
     {FIELD(output), .kind = SETTING_PATH, .fallback = "", .unset = "a name unique to the run",
      .help = "The folder for the profile and its reports."},
@@ -106,6 +112,14 @@ const struct setting settings_table[] = {
     {FIELD(report_ranks), .deadline = UNTIL_THE_END, .kind = SETTING_RANKS, .fallback = "",
      .unset = "the first 1024",
      .help = "The ranks that get a text report: all, none, or a list such as 0-3,17,64-4095:64."},
+    {FIELD(archive), .kind = SETTING_PATH, .can_be_off = true, .fallback = SETTING_OFF,
+     .help = "A folder that takes one file for each job, or off. Without an output, the job "
+             "prints no summary and leaves nothing else."},
+    {FIELD(archive_readers), .kind = SETTING_NAMES, .keyword = reader_name, .fallback = "user",
+     .help = "Who may read that file."},
+    {FIELD(energy_meter), .kind = SETTING_PATH, .can_be_off = true, .fallback = "",
+     .unset = "Cray's counter, or else RAPL",
+     .help = "A file that counts each host's joules, a powercap folder, or off."},
     {FIELD(live_dir), .deadline = UNTIL_FIRST_EVENT, .kind = SETTING_PATH, .fallback = "",
      .unset = "TMPDIR, or another local folder",
      .help = "The folder on each host for the data of a running job."},

@@ -13,6 +13,7 @@ enum { SETTING_TEXT_SIZE = 1024, SETTING_PATTERNS_SIZE = 4096 };
 #define DEFAULT_MAX_NODES 2000000
 #define DEFAULT_OWN_CODE "executable,scripts"
 #define DEFAULT_MAX_PATHS 20000
+#define SETTING_OFF "off"
 
 /* Holds no pointer, so that rank 0 can send it to the others as bytes. */
 struct settings { // NOLINT(clang-analyzer-optin.performance.Padding): there are only a few
@@ -51,6 +52,9 @@ struct settings { // NOLINT(clang-analyzer-optin.performance.Padding): there are
     bool ranges;
     char skip_domains[SETTING_TEXT_SIZE];
     char own_code[SETTING_TEXT_SIZE]; /* see io/own_code.h */
+    char archive[PATH_MAX];           /* or SETTING_OFF */
+    char archive_readers[SETTING_TEXT_SIZE];
+    char energy_meter[PATH_MAX]; /* empty: the host's own; or SETTING_OFF */
 };
 
 enum setting_kind {
@@ -72,6 +76,7 @@ struct setting {
     size_t offset;        /* in struct settings */
     const char *fallback; /* the default, as the user would write it */
     const char *unset;    /* what an empty default means */
+    bool can_be_off;      /* a path that also takes any word for off, as SETTING_OFF */
     uint64_t least, most;
     const char *(*keyword)(size_t index); /* the only names that it takes; null past the last */
     const char *help;

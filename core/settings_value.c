@@ -52,6 +52,13 @@ static enum status store_text(struct phrase value, char *field, size_t size)
     return STATUS_OK;
 }
 
+static bool means_off(struct phrase value)
+{
+    bool on = true;
+    return spelling_matches(value.start, value.length, "none") ||
+           (parse_switch(value, &on) == STATUS_OK && !on);
+}
+
 static enum status parse_path(struct phrase value, char *field)
 {
     char path[PATH_MAX];
@@ -194,7 +201,8 @@ enum status setting_parse(const struct setting *setting, struct phrase value,
     case SETTING_PATH:
         break;
     }
-    return parse_path(value, field);
+    bool off = setting->can_be_off && means_off(phrase_trim(value));
+    return parse_path(off ? phrase_of(SETTING_OFF) : value, field);
 }
 
 const char *setting_format(const struct setting *setting, const struct settings *settings,

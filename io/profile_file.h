@@ -14,6 +14,10 @@ enum status profile_file_write(const char *path, const struct profile *profile,
 enum status profile_file_write_last(const char *path, struct profile *profile,
                                     struct rank_source ranks);
 
+/* Writes the same values as profile_file_write() in fewer bytes, and more slowly. */
+enum status profile_file_write_compact(const char *path, const struct profile *profile,
+                                       struct rank_source ranks);
+
 /* Trusts nothing in the file: every index that it hands out is in range. Messages name the file.
  * HDF5 itself can crash or spin on a damaged one, which the caller must be ready for. */
 struct profile_file;

@@ -16,6 +16,10 @@ if(TARGET PkgConfig::Hwloc)
   target_compile_definitions(recover PRIVATE PMPIPROF_HWLOC)
 endif()
 
+folder_sources(sources archive)
+add_library(archive STATIC ${sources})
+target_link_libraries(archive PUBLIC recover)
+
 folder_sources(sources compare)
 add_library(compare STATIC ${sources})
 target_link_libraries(compare PUBLIC viewer m)
@@ -31,7 +35,7 @@ add_library(fleet STATIC ${sources})
 target_link_libraries(fleet PUBLIC html)
 
 add_executable(h5-report viewer/main.c viewer/views/export.c)
-target_link_libraries(h5-report PRIVATE compare fleet html query recover viewer $<TARGET_NAME_IF_EXISTS:otf2_export>)
+target_link_libraries(h5-report PRIVATE archive compare fleet html query recover viewer $<TARGET_NAME_IF_EXISTS:otf2_export>)
 
 set(completion "${PROJECT_BINARY_DIR}/share/bash-completion/completions/h5-report")
 configure_file(viewer/completion.bash "${completion}" COPYONLY)

@@ -7,6 +7,7 @@
 #include "core/record/block_watch.h"
 #include "core/record/call_census.h"
 #include "core/record/core_watch.h"
+#include "core/record/energy.h"
 #include "core/record/placement.h"
 
 _Static_assert(NO_COUNT == NOT_MEASURED, "a count goes into a bin as it is");
@@ -97,6 +98,7 @@ static void take_process_counts(struct bin *bin)
     if (bin->anonymous != NO_COUNT)
         bin->anonymous = ticks_between(ticks_between(store_bytes_in_file(), used), bin->anonymous);
     placement_glance();
+    energy_glance();
 }
 
 static void begin_bin(const struct thread *thread, uint64_t now)

@@ -9,6 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { UNINDEXED_LINKS = 128, INLINE_BYTES = 128 };
+
 struct output {
     const char *path;
     char *temporary;
@@ -17,6 +19,7 @@ struct output {
     enum status status;
     GPtrArray *columns, *tables; /* the open ones; each frees its entries */
     GStringChunk *texts;
+    GHashTable *twins; /* of a compact file: the path of a dataset, by a hash of its content */
 };
 
 struct output_column {
@@ -78,20 +81,32 @@ void output_attribute(struct output *output, const char *name, enum field_type t
     set_attribute(output, output->file, name, type, value);
 }
 
+/* Each column makes the groups on its path. */
+static hid_t link_properties(struct output *output)
+{
+    hid_t link = H5Pcreate(H5P_LINK_CREATE);
+    check(output, H5Pset_create_intermediate_group(link, true));
+    check(output, H5Pset_char_encoding(link, H5T_CSET_UTF8));
+    return link;
+}
+
 /* `length` may be H5S_UNLIMITED: the dataset then starts empty. */
 static void create_dataset(struct output_column *column, hid_t type, hsize_t length, hsize_t chunk)
 {
     struct output *output = column->output;
-    SCOPED_ID link = H5Pcreate(H5P_LINK_CREATE);
-    check(output, H5Pset_create_intermediate_group(link, true));
-    check(output, H5Pset_char_encoding(link, H5T_CSET_UTF8));
+    SCOPED_ID link = link_properties(output);
     SCOPED_ID storage = H5Pcreate(H5P_DATASET_CREATE);
     check(output, H5Pset_obj_track_times(storage, false));
-    if (length > 0) {
+    /* Then a header has no room to spare. A few values fit in it, under its own checksum. */
+    if (output->twins)
+        check(output, H5Pset_dset_no_attrs_hint(storage, true));
+    if (output->twins && length > 0 && length <= INLINE_BYTES / H5Tget_size(type)) {
+        check(output, H5Pset_layout(storage, H5D_COMPACT));
+    } else if (length > 0) {
         check(output, H5Pset_chunk(storage, 1, &(hsize_t){MIN(chunk, length)}));
         if (column->type != FIELD_TEXT)
             check(output, H5Pset_shuffle(storage));
-        check(output, H5Pset_deflate(storage, 1));
+        check(output, H5Pset_deflate(storage, output->twins ? 6 : 1));
         /* HDF5 refuses a checksum on strings of variable length. */
         if (H5Tis_variable_str(type) <= 0)
             check(output, H5Pset_fletcher32(storage));
@@ -118,8 +133,34 @@ static void write_chunk(struct output_column *column, hid_t type, const void *va
     check(output, H5Dwrite(column->dataset, type, in_memory, in_file, H5P_DEFAULT, values));
 }
 
+static char *hash_content(const struct output_column *column)
+{
+    g_autofree char *bytes =
+        g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)column->pending->data,
+                                    column->pending->len * field_size(column->type));
+    return g_strdup_printf("%d %s %s", column->type, column->unit ? column->unit : "", bytes);
+}
+
+/* A dataset costs some 300 bytes, and in a small profile half of the columns repeat another. */
+static bool link_to_twin(struct output_column *column)
+{
+    struct output *output = column->output;
+    g_autofree char *content = hash_content(column);
+    const char *twin = g_hash_table_lookup(output->twins, content);
+    if (!twin) {
+        g_hash_table_insert(output->twins, g_steal_pointer(&content), g_strdup(column->path));
+        return false;
+    }
+    SCOPED_ID link = link_properties(output);
+    check(output,
+          H5Lcreate_hard(output->file, twin, output->file, column->path, link, H5P_DEFAULT));
+    return true;
+}
+
 static void flush_numbers(struct output_column *column, bool last)
 {
+    if (last && !column->dataset && column->output->twins && link_to_twin(column))
+        return;
     hsize_t count = column->pending->len;
     SCOPED_ID type = field_hdf5_type(column->type);
     if (!column->dataset)
@@ -262,7 +303,7 @@ void output_close_columns(struct output *output)
     g_ptr_array_set_size(output->columns, 0);
 }
 
-struct output *output_create(const char *path)
+struct output *output_create(const char *path, bool compact)
 {
     hdf5_start();
     struct output *output = g_new0(struct output, 1);
@@ -270,6 +311,8 @@ struct output *output_create(const char *path)
     output->columns = g_ptr_array_new_with_free_func(close_column);
     output->tables = g_ptr_array_new_with_free_func(g_free);
     output->texts = g_string_chunk_new(1024);
+    if (compact)
+        output->twins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     output->descriptor = draft_create(path, &output->temporary);
     if (output->descriptor < 0) {
         fail(output, strerror(errno));
@@ -280,7 +323,11 @@ struct output *output_create(const char *path)
     check(output, H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110));
     /* Chunks are written whole and once, so a cache would only take memory. */
     check(output, H5Pset_cache(access, 0, 0, 0, 0));
-    output->file = check(output, H5Fcreate(output->temporary, H5F_ACC_TRUNC, H5P_DEFAULT, access));
+    SCOPED_ID creation = H5Pcreate(H5P_FILE_CREATE);
+    /* Groups inherit this. An index of their names takes more room than the names. */
+    if (compact)
+        check(output, H5Pset_link_phase_change(creation, UNINDEXED_LINKS, UNINDEXED_LINKS));
+    output->file = check(output, H5Fcreate(output->temporary, H5F_ACC_TRUNC, creation, access));
     return output;
 }
 
@@ -289,6 +336,7 @@ enum status output_commit(struct output *output)
     g_ptr_array_unref(output->tables);
     g_ptr_array_unref(output->columns);
     g_string_chunk_free(output->texts);
+    g_clear_pointer(&output->twins, g_hash_table_unref);
     if (output->file > 0)
         check(output, H5Fclose(output->file));
     if (output_ok(output) && (fsync(output->descriptor) || rename(output->temporary, output->path)))

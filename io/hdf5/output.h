@@ -11,8 +11,9 @@ struct output;
 struct output_column;
 struct output_table;
 
-/* The file has a temporary name beside `path` until it is committed. */
-struct output *output_create(const char *path);
+/* The file has a temporary name beside `path` until it is committed. In a `compact` one, columns
+ * with the same content are links to one dataset. */
+struct output *output_create(const char *path, bool compact);
 
 /* Gives the file its name, or removes it after a failure. Frees `output`. */
 enum status output_commit(struct output *output);

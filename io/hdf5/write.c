@@ -167,13 +167,13 @@ static void write_attributes(struct output *output, const struct profile *profil
 
 /* `spent` is the profile, if its nodes' values may go; or null. */
 static enum status write_file(const char *path, const struct profile *profile,
-                              struct rank_source ranks, struct profile *spent)
+                              struct rank_source ranks, struct profile *spent, bool compact)
 {
     g_auto(GStrv) keys = g_new0(char *, profile->metric_count + 1);
     for (uint32_t i = 0; i < profile->metric_count; i++)
         keys[i] = metric_key(profile->metrics[i].name, i);
 
-    struct output *output = output_create(path);
+    struct output *output = output_create(path, compact);
     write_sites(output, profile);
     write_nodes(output, profile);
     write_metrics(output, profile, keys);
@@ -198,12 +198,18 @@ static enum status write_file(const char *path, const struct profile *profile,
 enum status profile_file_write(const char *path, const struct profile *profile,
                                struct rank_source ranks)
 {
-    return write_file(path, profile, ranks, NULL);
+    return write_file(path, profile, ranks, NULL, false);
+}
+
+enum status profile_file_write_compact(const char *path, const struct profile *profile,
+                                       struct rank_source ranks)
+{
+    return write_file(path, profile, ranks, NULL, true);
 }
 
 enum status profile_file_write_last(const char *path, struct profile *profile,
                                     struct rank_source ranks)
 {
     profile_drop_node_index(profile);
-    return write_file(path, profile, ranks, profile);
+    return write_file(path, profile, ranks, profile, false);
 }

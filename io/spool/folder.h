@@ -16,8 +16,12 @@
 #define FOLDER_SPAWN "spawn-" /* and a spawned job's id */
 #define FOLDER_LIVE "live"    /* copies of live files, under their own names */
 
+/* And a job's id: the folder of a job that only archives, beside the live files of each host. */
+#define FOLDER_WORK "job-"
+
 /* Names that are there only for a moment. */
 #define FOLDER_NOTE_DRAFT "." FOLDER_NOTE
+#define FOLDER_BUSY ".busy" /* locked while rank 0 sees to the filing of its own work folder */
 #define FOLDER_SHELF ".ranks"
 #define FOLDER_TURN ".pmpiprof-turn"
 

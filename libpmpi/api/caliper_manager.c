@@ -42,7 +42,7 @@ static bool is_well_formed(const char *text)
     return caliper_translate(text, &wanted, false) == STATUS_OK;
 }
 
-/* With `yields`, a setting that is no longer at its default stays as it is. */
+/* With `yields`, a setting that is no longer at the site's default stays as it is. */
 static void apply(const char *text, bool yields)
 {
     struct settings defaults;
@@ -54,7 +54,7 @@ static void apply(const char *text, bool yields)
         const struct setting *setting = &settings_table[i];
         char number[SETTING_NUMBER_SIZE];
         if (strcmp(setting->name, "recipe") == 0 || !setting_differs(setting, &defaults, &wanted) ||
-            (yields && setting_differs(setting, &defaults, recorder_settings())))
+            (yields && setting_differs(setting, settings_of_site(), recorder_settings())))
             continue;
         if (configure(setting->name, setting_format(setting, &wanted, number)))
             recorder_warn("part of a Caliper config was ignored: %s. Give it in CALI_CONFIG",

@@ -32,7 +32,8 @@ static int change(const char *name, const char *text)
         if (setting_differs(&settings_table[i], present, &changed) &&
             check_deadline(&settings_table[i]))
             return PMPIPROF_ERROR_STATE;
-    bool moves = strcmp(present->output, changed.output) != 0;
+    bool moves = strcmp(present->output, changed.output) != 0 ||
+                 strcmp(present->archive, changed.archive) != 0;
     recorder_change_settings(&changed);
     if (moves)
         plan_update();

@@ -55,7 +55,8 @@ static void report_mismatch(struct loaded library)
 {
     static atomic_flag reported = ATOMIC_FLAG_INIT;
     any_function *get_version = as_function(symbols_find(library, IDENTITY));
-    if (atomic_flag_test_and_set(&reported) || !recorder_settings()->enable)
+    if (atomic_flag_test_and_set(&reported) || !recorder_settings()->enable ||
+        settings_left_to_site(recorder_settings()))
         return;
     struct guest guest;
     guest_enter(&guest);

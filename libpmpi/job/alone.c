@@ -48,6 +48,7 @@ void alone_finish(const struct job *job)
         helper_explain(folder, strerror(errno));
     else if (job->size == 1)
         helper_run(folder, recorder_settings());
-    else if (job->wrote_note && !recorder_settings()->quiet)
+    else if (job->wrote_note && !recorder_settings()->quiet &&
+             !settings_only_archives(recorder_settings()))
         helper_advise(folder, "each rank writes its own data when it ends");
 }

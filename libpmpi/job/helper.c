@@ -19,10 +19,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { PAUSE_NANOSECONDS = 2000000, SECONDS_TO_DIE = 2, SECONDS_TO_LINGER = 10 };
+
+/* An archive that takes longer is left to the epilogue. */
+enum { SECONDS_TO_FILE = 60 };
 
 /* All that the helper inherits. With the rest, it would load the profiler or pass for a rank. */
 static const char *const inherited[] = {
@@ -91,6 +95,8 @@ struct task {
     const char *view, *folder;
     const char *flag; /* may be null */
     int out;
+    uint64_t seconds;
+    bool (*succeeded)(const char *folder); /* for when the exit status goes elsewhere */
 };
 
 static enum status start(const char *program, struct task task, pid_t *pid)
@@ -126,13 +132,28 @@ static pid_t wait_for(pid_t pid, uint64_t seconds, int *outcome)
     return ended;
 }
 
-static bool left_a_profile(const char *folder)
+static bool has(const char *folder, const char *name)
 {
     char path[PATH_MAX];
-    return folder_path(path, folder, FOLDER_SUMMARY) == STATUS_OK && access(path, F_OK) == 0;
+    return folder_path(path, folder, name) == STATUS_OK && access(path, F_OK) == 0;
 }
 
-static enum status run(struct task task, const struct settings *settings)
+static bool left_a_profile(const char *folder)
+{
+    return has(folder, FOLDER_PROFILE);
+}
+
+static bool left_reports(const char *folder)
+{
+    return has(folder, FOLDER_SUMMARY);
+}
+
+static bool took_the_profile(const char *folder)
+{
+    return !has(folder, FOLDER_PROFILE);
+}
+
+static enum status run(struct task task)
 {
     char program[PATH_MAX];
     install_program("h5-report", program);
@@ -144,14 +165,15 @@ static enum status run(struct task task, const struct settings *settings)
     if (status)
         return status;
     int outcome;
-    pid_t ended = wait_for(pid, settings->helper_seconds, &outcome);
+    pid_t ended = wait_for(pid, task.seconds, &outcome);
     if (ended == 0) {
         kill(pid, SIGKILL);
         wait_for(pid, SECONDS_TO_DIE, &outcome);
-        return status_fail(STATUS_SYSTEM, "%s was stopped after %" PRIu64 " s (helper_seconds)",
-                           program, settings->helper_seconds);
+        return status_fail(STATUS_SYSTEM, "%s was stopped after %" PRIu64 " s%s", program,
+                           task.seconds,
+                           task.seconds == SECONDS_TO_FILE ? "" : " (helper_seconds)");
     }
-    if (ended < 0 ? left_a_profile(task.folder) : outcome == 0)
+    if (ended < 0 ? task.succeeded(task.folder) : outcome == 0)
         return STATUS_OK;
     return status_fail(STATUS_SYSTEM, "%s failed", program);
 }
@@ -183,14 +205,45 @@ static void report(const char *folder, const struct settings *settings)
     char views[SETTING_TEXT_SIZE], *rest = memcpy(views, settings->report, sizeof views);
     for (const char *view; (view = strtok_r(rest, ",", &rest));) {
         const char *flag = strcmp(view, "tree") == 0 ? "--all" : NULL;
-        if (run((struct task){view, folder, flag, out}, settings))
+        if (run((struct task){view, folder, flag, out, settings->helper_seconds, left_a_profile}))
             guest_say("the report '%s' is missing: %s", view, status_message());
         if (*rest)
             (void)!write(out, "\n", 1);
     }
     close(out);
-    if (!settings->quiet)
+    if (!settings->quiet && !settings_only_archives(settings))
         guest_say("the profile is in %s", folder);
+}
+
+static enum status make_profile(const char *folder, const struct settings *settings)
+{
+    struct task task = {"recover", folder, NULL, -1, settings->helper_seconds, left_reports};
+    if (settings_only_archives(settings)) {
+        task.flag = "--profile-only";
+        task.succeeded = left_a_profile;
+    } else if (settings->quiet || *settings->report) {
+        task.flag = "--quiet";
+    }
+    return run(task);
+}
+
+static void file_in_archive(const char *folder, const struct settings *settings)
+{
+    uint64_t seconds = settings->helper_seconds;
+    struct task task = {
+        "archive",     folder, NULL, -1, seconds < SECONDS_TO_FILE ? seconds : SECONDS_TO_FILE,
+        left_a_profile};
+    if (settings_only_archives(settings)) {
+        task.flag = "--remove";
+        task.succeeded = took_the_profile;
+    }
+    char quoted[PATH_MAX], host[HOST_SIZE] = "";
+    guest_quote(quoted, sizeof quoted, folder);
+    gethostname(host, sizeof host - 1);
+    if (run(task))
+        guest_say(
+            "the profile is not in the archive: %s. To try again, run on %s: h5-report archive %s",
+            status_message(), host, quoted);
 }
 
 /* Takes back the signal for the helper's end, unless a child of the program has a share in it. */
@@ -211,6 +264,17 @@ static void flush_output(void)
     }
 }
 
+/* Keeps away the epilogue of another job of this user's. Returns a descriptor, or -1. */
+static int mark_busy(const char *folder)
+{
+    char path[PATH_MAX];
+    if (folder_path(path, folder, FOLDER_BUSY))
+        return -1;
+    int mark = open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0600);
+    flock(mark, LOCK_EX | LOCK_NB);
+    return mark;
+}
+
 void helper_run(const char *folder, const struct settings *settings)
 {
     flush_output();
@@ -218,10 +282,14 @@ void helper_run(const char *folder, const struct settings *settings)
     sigemptyset(&child_signal);
     sigaddset(&child_signal, SIGCHLD);
     pthread_sigmask(SIG_BLOCK, &child_signal, &blocked);
-    const char *flag = settings->quiet || *settings->report ? "--quiet" : NULL;
-    enum status status = run((struct task){"recover", folder, flag, -1}, settings);
+    int busy = settings_only_archives(settings) ? mark_busy(folder) : -1;
+    enum status status = make_profile(folder, settings);
     if (!status && *settings->report)
         report(folder, settings);
+    if (!status && settings_archives(settings))
+        file_in_archive(folder, settings);
+    if (busy >= 0)
+        close(busy);
     take_back(&child_signal);
     pthread_sigmask(SIG_SETMASK, &blocked, NULL);
     if (!status)

@@ -3,8 +3,9 @@
 
 #include "core/settings.h"
 
-/* Turns what is in `folder` into the profile and its reports, within `helper_seconds`. On failure
- * the data stays, and one message gives the command to run later. */
+/* Turns what is in `folder` into the profile and its reports, within `helper_seconds`, and files
+ * it if there is an archive. On failure the data stays, and one message gives the command to run
+ * later. */
 void helper_run(const char *folder, const struct settings *settings);
 
 /* Prints `what`, and then the command that makes the profile. */

@@ -55,10 +55,10 @@ static void start_recording(bool run_starts_now)
     python_warn_if_unknown();
     tools_warn_of_earlier();
     instrument_at_start();
-    if (job.output.folder[0]) {
+    if (job.output.folder[0])
         rescue_arm(job.output.folder, job.output.id, job.rank);
+    if (job.output.folder[0] && !settings_only_archives(recorder_settings()))
         late_notice_arm(job.output.folder);
-    }
     phase = PHASE_RUNNING;
     if (!run_starts_now)
         return;

@@ -22,7 +22,8 @@ void live_notice_give_own(void)
 {
     static atomic_flag given = ATOMIC_FLAG_INIT;
     enum trouble trouble = find_trouble();
-    if (trouble == TROUBLE_NONE || atomic_flag_test_and_set(&given))
+    if (trouble == TROUBLE_NONE || settings_only_archives(recorder_settings()) ||
+        atomic_flag_test_and_set(&given))
         return;
     const char *path = store_path();
     if (trouble == TROUBLE_NO_FILE)

@@ -54,7 +54,7 @@ static void report_bypass(void)
     describe_bypass(text, sizeof text);
     if (recorder_started())
         recorder_warn("%s", text);
-    if (launch_find().rank == 0)
+    if (launch_find().rank == 0 && !settings_left_to_site(recorder_settings()))
         guest_say("%s", text);
 }
 

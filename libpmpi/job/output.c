@@ -51,7 +51,9 @@ static void name_default(char name[NAME_SIZE], const char *id, bool for_lone_ran
     char date[32];
     time_t now = time(NULL);
     strftime(date, sizeof date, "%Y%m%d-%H%M%S", localtime_r(&now, &(struct tm){0}));
-    if (for_lone_ranks)
+    if (settings_only_archives(recorder_settings()))
+        snprintf(name, NAME_SIZE, FOLDER_WORK "%s", id);
+    else if (for_lone_ranks)
         snprintf(name, NAME_SIZE, "pmpiprof-%s", id);
     else
         snprintf(name, NAME_SIZE, "pmpiprof-%.32s-%s-%.4s",
@@ -146,15 +148,30 @@ static enum status claim_wanted(struct search *search, const char *default_name)
     return status ? status : claim_near(search, path);
 }
 
+/* Beside this process's live file, if it has one. */
+static enum status name_local(char path[PATH_MAX], const char *name)
+{
+    char place[PATH_MAX];
+    const char *live = store_path(), *slash = strrchr(live, '/');
+    if (slash)
+        snprintf(place, sizeof place, "%.*s", (int)(slash - live), live);
+    else if (live_place_make(recorder_settings()->live_dir, place) && live_place_make("", place))
+        return STATUS_SYSTEM;
+    return folder_path(path, place, name);
+}
+
+static enum status claim_local(struct search *search, const char *name)
+{
+    char path[PATH_MAX];
+    enum status status = name_local(path, name);
+    return status ? status : claim_near(search, path);
+}
+
 static enum status claim_fallback(struct search *search, const char *name)
 {
-    char place[PATH_MAX], path[PATH_MAX];
-    if (claim_near(search, name) == STATUS_OK)
+    if (!settings_only_archives(recorder_settings()) && claim_near(search, name) == STATUS_OK)
         return STATUS_OK;
-    if (live_place_make(recorder_settings()->live_dir, place) && live_place_make("", place))
-        return STATUS_SYSTEM;
-    enum status status = folder_path(path, place, name);
-    return status ? status : claim_near(search, path);
+    return claim_local(search, name);
 }
 
 static void fall_back(struct search *search, const char *name)
@@ -173,14 +190,30 @@ static void fall_back(struct search *search, const char *name)
     }
 }
 
+/* The program may change its directory. No process of the job looks at the archive itself, since a
+ * file server that does not answer would hold it. */
+static void anchor_archive(void)
+{
+    static struct settings anchored; /* too large for a small thread's stack */
+    const struct settings *settings = recorder_settings();
+    char here[PATH_MAX];
+    if (!settings_archives(settings) || *settings->archive == '/' || !getcwd(here, sizeof here))
+        return;
+    anchored = *settings;
+    if (folder_path(anchored.archive, here, settings->archive) == STATUS_OK)
+        recorder_change_settings(&anchored);
+}
+
 static void choose(struct search *search)
 {
     char name[NAME_SIZE];
+    anchor_archive();
+    bool is_local = settings_only_archives(recorder_settings());
     make_id(search->job->output.id, search->key, 0);
     name_default(name, search->job->output.id, search->alone && search->job->size > 1);
-    if (claim_wanted(search, name) != STATUS_OK)
+    if ((is_local ? claim_local(search, name) : claim_wanted(search, name)) != STATUS_OK)
         fall_back(search, name);
-    else if (search->refusal && search->claim.first)
+    else if (search->refusal && search->claim.first && !is_local)
         guest_say("%s %s, so this profile goes to %s", search->wanted, search->refusal,
                   search->job->output.folder);
     if (search->claim.moved[0] && !recorder_settings()->quiet)
@@ -204,6 +237,16 @@ void output_choose(struct job *job)
     choose(&search);
 }
 
+void output_follow(struct job *job)
+{
+    char name[NAME_SIZE];
+    if (!settings_only_archives(recorder_settings()))
+        return;
+    name_default(name, job->output.id, false);
+    if (name_local(job->output.folder, name) != STATUS_OK)
+        job->output.folder[0] = '\0';
+}
+
 void output_choose_alone(struct job *job, const struct launch *launch)
 {
     struct search search = {.job = job,
@@ -220,6 +263,8 @@ enum status output_plan(const struct launch *launch, struct destination *output)
     *output = (struct destination){0};
     make_id(output->id, launch->size > 1 ? launch->key : random_key(), 0);
     name_default(name, output->id, launch->size > 1);
+    if (settings_only_archives(recorder_settings()))
+        return name_local(output->folder, name);
     return folder_resolve(*wanted ? wanted : name, output->folder);
 }
 

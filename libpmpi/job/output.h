@@ -7,6 +7,9 @@
 /* On rank 0, for all. A job that began alone, with a session, keeps its folder. */
 void output_choose(struct job *job);
 
+/* On the others, once they have its choice. A job that only archives has a folder on each host. */
+void output_follow(struct job *job);
+
 /* On each rank that sends no message. Ranks of one launch arrive at the same choice. */
 void output_choose_alone(struct job *job, const struct launch *launch);
 

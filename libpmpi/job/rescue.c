@@ -20,7 +20,7 @@
 enum { MILLISECONDS_FOR_OTHER_THREAD = 5000 };
 
 /* Made beforehand, because a signal handler cannot format text. */
-static char copies[PATH_MAX], copy[PATH_MAX], draft[PATH_MAX];
+static char own_folder[PATH_MAX], copies[PATH_MAX], copy[PATH_MAX], draft[PATH_MAX];
 static _Atomic pid_t owner; /* 0 while disarmed; a forked child has another pid */
 static atomic_flag saving = ATOMIC_FLAG_INIT;
 static bool saved;
@@ -28,6 +28,8 @@ static bool saved;
 /* Returns 0, or the cause of the failure. */
 static int write_copy(bool last)
 {
+    if (*own_folder)
+        mkdir(own_folder, S_IRWXU);
     mkdir(copies, 0777);
     unlink(draft);
     int file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -127,6 +129,9 @@ void rescue_arm(const char *folder, const char *job, int rank)
         folder_path(copy, copies, live_name(name, job, rank)) ||
         snprintf(draft, sizeof draft, "%s" LIVE_PART_SUFFIX, copy) >= PATH_MAX)
         return;
+    /* Rank 0 has made such a folder only on its own host. */
+    bool is_local = settings_only_archives(recorder_settings());
+    snprintf(own_folder, sizeof own_folder, "%s", is_local ? folder : "");
     owner = getpid();
     struct sigaction action = {.sa_handler = on_term, .sa_flags = SA_RESTART | SA_ONSTACK};
     sigfillset(&action.sa_mask);

@@ -1,7 +1,7 @@
 #include "libpmpi/job/spawn.h"
 
 #include "core/record/recorder.h"
-#include "core/settings_table.h"
+#include "core/settings_value.h"
 #include "libpmpi/job/install.h"
 #include "libpmpi/job/job.h"
 
@@ -39,10 +39,12 @@ static void add_flag(const char *name, const char *value, void *context)
     char flag[SETTING_NAME_SIZE + 2];
     snprintf(flag, sizeof flag, "--%s", name);
     /* The spawned job makes its own folder inside this one, and leaves this job's report alone. */
-    if (strcmp(name, "output") == 0)
+    if (strcmp(name, "output") == 0 && !settings_only_archives(recorder_settings()))
         value = job_folder();
-    if (strcmp(name, "report_to") == 0 ||
-        strcmp(value, setting_find(name, strlen(name))->fallback) == 0)
+    char number[SETTING_NUMBER_SIZE];
+    const char *usual =
+        setting_format(setting_find(name, strlen(name)), settings_of_site(), number);
+    if (strcmp(name, "report_to") == 0 || !*value || strcmp(value, usual) == 0)
         return;
     if (strchr(value, '\n'))
         words->failed = true;

@@ -17,7 +17,7 @@ struct job {
     int rank, size;
     bool spawned;
     bool wrote_note;
-    bool traces, analyses_waits; /* alike on all ranks: rank 0 decides them once */
-    uint64_t date_offset;        /* on rank 0, the job's date less CLOCK_MONOTONIC */
-    MPI_Comm comm; /* the profiler's own; MPI_COMM_NULL where it must send no message */
+    bool traces, analyses_waits, measures_energy; /* alike on all ranks: rank 0 decides them once */
+    uint64_t date_offset; /* on rank 0, the job's date less CLOCK_MONOTONIC */
+    MPI_Comm comm;        /* the profiler's own; MPI_COMM_NULL where it must send no message */
 };

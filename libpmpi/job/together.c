@@ -2,11 +2,13 @@
 
 #include "core/clock.h"
 #include "core/event/threads.h"
+#include "core/record/energy.h"
 #include "core/run/run.h"
 #include "io/spool/folder.h"
 #include "io/spool/spool.h"
 #include "libpmpi/job/guest.h"
 #include "libpmpi/job/helper.h"
+#include "libpmpi/job/job_energy.h"
 #include "libpmpi/job/output.h"
 #include "reduce/clocks.h"
 #include "reduce/exchange.h"
@@ -54,25 +56,42 @@ static void align_clocks(const struct job *job, bool after_run)
         recorder_align_clock(after_run, found.offset, found.error);
 }
 
+/* What rank 0 tells the others. */
+struct decisions {
+    struct settings settings;
+    struct destination output;
+    bool measures_energy;
+};
+
+static void decide(struct job *job, struct decisions *decisions)
+{
+    if (recorder_settings()->enable)
+        output_choose(job);
+    const struct settings *settings = recorder_settings();
+    decisions->settings = *settings;
+    decisions->output = job->output;
+    decisions->measures_energy = settings->enable &&
+                                 strcmp(settings->energy_meter, SETTING_OFF) != 0 &&
+                                 job_energy_plan(job, settings->energy_meter);
+}
+
 void together_start(struct job *job)
 {
-    static struct {
-        struct settings settings;
-        struct destination output;
-    } shared;
+    static struct decisions shared;
     if (!duplicate_world(job))
         return;
-    if (job->rank == 0) {
-        shared.settings = *recorder_settings();
-        if (shared.settings.enable)
-            output_choose(job);
-        shared.output = job->output;
-    }
+    if (job->rank == 0)
+        decide(job, &shared);
     pmpi.Bcast(&shared, sizeof shared, MPI_BYTE, 0, job->comm);
     run_adopt_settings(&shared.settings);
     if (strcmp(job->output.id, shared.output.id) != 0)
         output_withdraw(job);
     job->output = shared.output;
+    if (job->rank > 0 && shared.settings.enable)
+        output_follow(job);
+    job->measures_energy = shared.measures_energy;
+    if (job->measures_energy)
+        energy_start(shared.settings.energy_meter);
     job->traces = shared.settings.enable && shared.settings.trace;
     job->analyses_waits = shared.settings.enable && shared.settings.waits;
     job->date_offset = clock_nanoseconds(CLOCK_REALTIME) - clock_nanoseconds(CLOCK_MONOTONIC);
@@ -142,6 +161,7 @@ enum reduction together_finish(struct job *job)
 {
     struct lazy_spool spool = {.folder = job->output.folder};
     const struct exchange_sink sink = {put, put, commit, &spool};
+    uint64_t microjoules = energy_used();
     align_clocks(job, true);
     if (job->rank == 0)
         output_confirm(job);
@@ -152,6 +172,8 @@ enum reduction together_finish(struct job *job)
     threads_empty_tables();
     struct rank_logs logs = {0};
     bool has_data = run_snapshot(&profile, &rank, job->analyses_waits ? &logs : NULL) == STATUS_OK;
+    if (job->measures_energy)
+        job_energy_finish(job, has_data ? profile : NULL, microjoules);
     if (job->analyses_waits)
         waiting_analyse(job->comm, &logs, job->traces ? recorder_settings()->trace_memory : 0,
                         has_data ? profile : NULL, has_data ? &rank : NULL);

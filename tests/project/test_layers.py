@@ -28,8 +28,8 @@ MAY_USE = {
 ORDER = {
     "core": ". profile match waits live python read record meter sample paths event marks run",
     "io": ". spool text hdf5 rank_view tree export otf2",
-    "tools": """launcher analysis viewer viewer/views viewer/reports recover compare query html
-        fleet viewer/views/export viewer/main manual""",
+    "tools": """launcher analysis viewer viewer/views viewer/reports recover archive compare query
+        html fleet viewer/views/export viewer/main manual""",
 }
 # A library's headers and its symbols. Those that are loaded at run time lend no symbol.
 LIBRARIES = {

@@ -37,12 +37,13 @@ PartitionName=all Nodes=ALL Default=YES
 
 
 class Slurm:
-    def __init__(self, cluster):
+    def __init__(self, cluster, more_configuration=""):
         self.cluster, self.login = cluster, cluster.login.job
         state = cluster.folder / "slurm"
         state.mkdir()
         mpi = {"openmpi": "pmix", "mpich": "pmi2"}[cluster.build.mpi]
-        (state / "slurm.conf").write_text(CONFIGURATION.format(state=state, mpi=mpi))
+        configuration = CONFIGURATION.format(state=state, mpi=mpi) + more_configuration
+        (state / "slurm.conf").write_text(configuration)
         # This plugin touches no control group unless another asks for one, and none does.
         (state / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
         self.login.env["SLURM_CONF"] = state / "slurm.conf"

@@ -132,9 +132,10 @@ def outer_pid(host, pid):
 class SpreadMortal(Mortal):
     """Ranks 0 and 1 are on the first host, and 2 and 3 on the second. mpiexec is on neither."""
 
-    def __init__(self, cluster, how, flags=(), **options):
+    def __init__(self, cluster, how, flags=(), output="out", **options):
         self.cluster = cluster
-        super().__init__(cluster.login.job, how, [(4, ("--output", "out", *flags))], **options)
+        flags = ("--output", output, *flags) if output else flags
+        super().__init__(cluster.login.job, how, [(4, flags)], output=output, **options)
 
     def start(self, words):
         return super().start([*self.cluster.placement(), *words])

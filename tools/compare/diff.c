@@ -228,7 +228,8 @@ static char *text_of(const struct fact *fact)
 
 static bool always_differs(const struct fact *fact)
 {
-    static const char *const of_each_run[] = {"date", "job", "batch_job", "batch_array", NULL};
+    static const char *const of_each_run[] = {"date",        "job",           "batch_job",
+                                              "batch_array", "energy_joules", NULL};
     return fact->scope == FACT_RUN ? g_strv_contains(of_each_run, fact->key)
                                    : fact->scope == FACT_SETTING && !strcmp(fact->key, "output");
 }

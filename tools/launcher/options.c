@@ -124,7 +124,7 @@ static enum status take_negation(const struct flag *flag, const struct setting *
 {
     char name[SETTING_NAME_SIZE];
     setting_flag(setting, name);
-    if (setting->kind != SETTING_SWITCH)
+    if (setting->kind != SETTING_SWITCH && !setting->can_be_off)
         return status_fail(STATUS_BAD_INPUT, "--%s takes a value, so there is no --no-%s", name,
                            name);
     if (flag->value)

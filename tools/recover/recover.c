@@ -16,6 +16,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pwd.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -24,9 +25,21 @@
 struct recovery {
     const char *folder;
     char *spool, *output, *live_dir;
-    gboolean quiet;
+    gboolean quiet, profile_only;
     int32_t wait_memory;
 };
+
+static enum status write_reports(const struct recovery *recovery)
+{
+    return recovery->profile_only ? STATUS_OK : reports_write(recovery->folder);
+}
+
+static enum status announce(const struct recovery *recovery, bool places_follow)
+{
+    return recovery->profile_only
+               ? STATUS_OK
+               : reports_announce(recovery->folder, recovery->quiet, places_follow);
+}
 
 static void remove_file(const char *folder, const char *name)
 {
@@ -45,8 +58,9 @@ static void remove_raw_data(const struct recovery *recovery, const struct survey
 
 static enum status finish_profile(const struct recovery *recovery)
 {
-    digest_store(recovery->output);
-    return reports_write(recovery->folder);
+    if (!recovery->profile_only)
+        digest_store(recovery->output);
+    return write_reports(recovery);
 }
 
 /* The end of every healthy job. With `only_complete`, leaves a spool that lacks ranks alone. */
@@ -101,6 +115,18 @@ static enum status explain_no_data(const struct recovery *recovery, struct surve
     return survey_write(survey, recovery->output);
 }
 
+/* Only rank 0 records the name, and it may be missing. Live files can be read by their user alone,
+ * and by root. */
+static void name_user(struct profile *profile)
+{
+    if (geteuid() == 0 || profile_find_fact(profile, FACT_RUN, "user"))
+        return;
+    const struct passwd *user = getpwuid(geteuid());
+    if (user)
+        profile_set_fact(profile,
+                         &(struct fact){.scope = FACT_RUN, .key = "user", .text = user->pw_name});
+}
+
 static enum status write_from_live_data(const struct recovery *recovery, struct survey *survey,
                                         bool spooled)
 {
@@ -112,6 +138,7 @@ static enum status write_from_live_data(const struct recovery *recovery, struct 
         return status;
     if (!survey->ranks->len)
         return explain_no_data(recovery, survey);
+    name_user(survey->profile);
     status = survey_write(survey, recovery->output);
     bool complete = profile_is_complete(survey->profile);
     /* The reports read a tree of their own. */
@@ -124,8 +151,8 @@ static enum status write_from_live_data(const struct recovery *recovery, struct 
     /* A rank whose sessions have ended may start another. */
     if (complete && !any_rank_runs(survey))
         remove_raw_data(recovery, survey);
-    status = reports_announce(recovery->folder, recovery->quiet, !complete);
-    if (!complete && !recovery->quiet)
+    status = announce(recovery, !complete);
+    if (!complete && !recovery->quiet && !recovery->profile_only)
         explain_incomplete(survey);
     return status;
 }
@@ -149,7 +176,7 @@ static enum status recover_job(const struct recovery *recovery, struct survey *s
         return write_from_live_data(recovery, survey, spooled);
     if (complete)
         remove_raw_data(recovery, survey);
-    return reports_announce(recovery->folder, recovery->quiet, false);
+    return announce(recovery, false);
 }
 
 static enum status recover(const struct recovery *recovery)
@@ -157,8 +184,8 @@ static enum status recover(const struct recovery *recovery)
     const char *folder = recovery->folder;
     if (survey_folder_has(folder, FOLDER_PROFILE) && !survey_folder_has(folder, FOLDER_NOTE) &&
         !survey_folder_has(folder, FOLDER_SPOOL)) {
-        enum status status = reports_write(folder);
-        return status ? status : reports_announce(folder, recovery->quiet, false);
+        enum status status = write_reports(recovery);
+        return status ? status : announce(recovery, false);
     }
     struct survey survey;
     enum status status = survey_open(&survey, folder, recovery->live_dir);
@@ -210,6 +237,15 @@ static enum status recover_in_turn(struct recovery *recovery)
     return status;
 }
 
+enum status recover_profile(const char *folder, const char *live_dir)
+{
+    g_autofree char *place = live_dir && *live_dir ? g_strdup(live_dir) : NULL;
+    return recover_in_turn(&(struct recovery){.folder = folder,
+                                              .live_dir = place,
+                                              .profile_only = TRUE,
+                                              .wait_memory = USUAL_WAIT_MEMORY});
+}
+
 int recover_main(int argc, char **argv)
 {
     struct recovery recovery = {.wait_memory = USUAL_WAIT_MEMORY};
@@ -217,6 +253,8 @@ int recover_main(int argc, char **argv)
     const GOptionEntry entries[] = {
         {"quiet", 'q', 0, G_OPTION_ARG_NONE, &recovery.quiet, "Print only warnings and errors",
          NULL},
+        {"profile-only", 0, 0, G_OPTION_ARG_NONE, &recovery.profile_only,
+         "Write no text reports, and print only errors", NULL},
         SURVEY_LIVE_DIR_OPTION(&recovery.live_dir),
         {"wait-memory", 0, 0, G_OPTION_ARG_FILENAME, &wait_memory,
          "Analyse the waiting only if that takes at most N MiB, not 2048", "N"},

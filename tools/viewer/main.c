@@ -1,5 +1,6 @@
 /* h5-report: finds the view that was asked for, and runs it. */
 #include "core/spelling.h"
+#include "tools/archive/archive.h"
 #include "tools/compare/commands.h"
 #include "tools/fleet/command.h"
 #include "tools/query/query.h"
@@ -48,6 +49,7 @@ static const struct view {
     {"export", export_main, "The profile in a form that other programs read"},
     {"status", status_main, "Where the ranks of a running job are, and any deadlock"},
     {"recover", recover_main, "Make the profile from what a job left in its folder"},
+    {"archive", archive_main, "File jobs in an archive, such as those that died on this host"},
 };
 
 static void print_help(FILE *out)

@@ -1,0 +1,97 @@
+"""h5-report archive files the jobs that could not file themselves."""
+
+import pytest
+from job.lives import ORDINARY, life, names
+from recover.cluster import Cluster, SpreadMortal
+from recover.mortals import STEPS, Mortal
+
+from archive.archives import facts, files_in
+
+
+def sweep(job, *flags):
+    result = job.report("archive", *flags)
+    assert result.stdout + result.stderr == ""
+
+
+def only_profile(job, archive):
+    (file,) = files_in(archive)
+    return job.profile(file)
+
+
+@pytest.mark.parametrize("how", ["cycle", "abort", "exit"])
+def test_a_job_is_filed_once_it_is_dead(job, archive, how):
+    job.env["PBS_JOBID"] = "41"
+    with Mortal(job, how, output=None) as mortal:
+        mortal.reach("ending")
+        sweep(job)
+        assert files_in(archive) == [] and len(job.live_files()) == 2
+        if how == "cycle":
+            mortal.kill()
+        else:
+            mortal.release()
+            mortal.end()
+    sweeps = [job.start(job.build.viewer, "archive") for _ in range(3)]
+    assert [process.communicate() for process in sweeps] == [("", "")] * 3
+    profile = only_profile(job, archive)
+    assert not profile["complete"] and profile.per_rank("step") == [STEPS] * 2
+    assert profile["metadata"]["pmpiprof"]["batch_job"] == "41"
+    assert names(job.tmp, "pmpiprof-*/*") == ["archive.lock"]
+
+
+def test_a_job_with_an_output_keeps_its_data(job, archive):
+    with Mortal(job, "cycle") as mortal:
+        mortal.reach("ending")
+    sweep(job)
+    assert files_in(archive) == [] and len(job.live_files()) == 2
+    job.report("recover", "out")
+    sweep(job, "out")
+    assert only_profile(job, archive).per_rank("step") == [STEPS] * 2
+
+
+def test_a_death_before_mpi_has_started(job, archive):
+    job.run(*life(job), "region=step", "raise=9", status=-9, PMPIPROF_ARCHIVE="jobs")
+    sweep(job)
+    assert only_profile(job, archive).per_rank("step") == [1]
+    assert names(job.folder) == ["jobs", "tmp"] and job.live_files() == []
+
+
+def test_ranks_that_ran_alone(job, archive):
+    launcher, program = life(job)
+    assert job.mpirun(2, launcher, "--alone", program, *ORDINARY, output=None).stderr == ""
+    sweep(job)
+    profile = only_profile(job, archive)
+    assert profile["complete"] and profile.per_rank("MPI_Allreduce") == [1, 1]
+
+
+@pytest.fixture
+def cluster(job, archive):
+    del job.env["PMPIPROF_LIVE_DIR"]
+    with Cluster(job) as hosts:
+        yield hosts.make()
+
+
+def kill_on_two_hosts(cluster):
+    with SpreadMortal(cluster, "cycle", flags=("--archive", "jobs"), output=None) as mortal:
+        mortal.reach("ending")
+
+
+def test_the_last_host_files_the_job(job, archive, cluster):
+    kill_on_two_hosts(cluster)
+    first, second = (host.job for host in cluster.hosts)
+    sweep(second)
+    assert list(archive.rglob("*.h5")) == []
+    sweep(first)
+    assert only_profile(job, archive).per_rank("step") == [STEPS] * 4
+    assert cluster.live_files() == [[], []] and names(archive, ".*") == []
+
+
+def test_a_host_that_comes_too_late_takes_nothing_away(job, archive, cluster):
+    kill_on_two_hosts(cluster)
+    first, second = (host.job for host in cluster.hosts)
+    first.run("sh", "-c", "rm /tmp/pmpiprof-*/*.1.live")
+    sweep(second)
+    sweep(cluster.login.job, "--patience", 0)
+    assert only_profile(job, archive)["rank_ids"] == [2, 3]
+    assert facts(job, files_in(archive)[0])["program"] == "mortal"
+    sweep(first, "--patience", 0)
+    assert only_profile(job, archive)["rank_ids"] == [2, 3]

@@ -1,0 +1,90 @@
+#include "tools/archive/work.h"
+
+#include "io/spool/leftovers.h"
+#include "io/spool/live_file.h"
+#include "io/spool/spool.h"
+#include "tools/archive/filing.h"
+#include "tools/recover/commands.h"
+#include "tools/recover/survey.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+char **work_list(const char *folder)
+{
+    GPtrArray *names = g_ptr_array_new();
+    int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    DIR *listing = listing_start(descriptor);
+    for (const char *name; (name = listing_next(listing));)
+        if (*name != '.')
+            g_ptr_array_add(names, g_strdup(name));
+    if (descriptor >= 0)
+        close(descriptor);
+    g_ptr_array_add(names, NULL);
+    return (char **)g_ptr_array_free(names, FALSE);
+}
+
+static bool has_last_profile(const char *folder)
+{
+    return survey_folder_has(folder, FOLDER_PROFILE) && !survey_folder_has(folder, FOLDER_NOTE) &&
+           !survey_folder_has(folder, FOLDER_SPOOL);
+}
+
+bool work_is_whole(const char *folder)
+{
+    return has_last_profile(folder) || survey_folder_has(folder, FOLDER_SPOOL);
+}
+
+bool work_is_busy(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, FOLDER_BUSY, NULL);
+    int mark = open(path, O_RDONLY | O_CLOEXEC);
+    if (mark < 0)
+        return false;
+    bool busy = flock(mark, LOCK_SH | LOCK_NB) != 0;
+    close(mark);
+    return busy;
+}
+
+enum status work_write_note(const char *folder, const struct live_header *header)
+{
+    struct job_note note = {.ranks = header->job_size, .pid = header->pid};
+    memcpy(note.job, header->job, sizeof note.job);
+    memcpy(note.host, header->host, sizeof note.host);
+    return folder_write_note(folder, &note);
+}
+
+enum status work_file(const char *folder, const char *archive, const char *live_dir)
+{
+    enum status status = has_last_profile(folder) ? STATUS_OK : recover_profile(folder, live_dir);
+    if (!status)
+        status = filing_file(folder, archive);
+    if (!status)
+        work_remove(folder);
+    return status;
+}
+
+static void remove_in(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    (void)remove(path);
+}
+
+void work_remove(const char *folder)
+{
+    g_autofree char *copies = g_build_filename(folder, FOLDER_LIVE, NULL);
+    g_auto(GStrv) names = work_list(copies);
+    for (char **name = names; *name; name++)
+        if (g_str_has_suffix(*name, LIVE_SUFFIX) || g_str_has_suffix(*name, LIVE_PART_SUFFIX))
+            remove_in(copies, *name);
+    leftovers_remove(folder, true);
+    static const char *const own[] = {
+        FOLDER_LIVE,       FOLDER_SPOOL, FOLDER_SPOOL SPOOL_PARTIAL_SUFFIX,
+        FOLDER_NOTE_DRAFT, FOLDER_NOTE,  FOLDER_PROFILE,
+        FOLDER_BUSY};
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        remove_in(folder, own[i]);
+    rmdir(folder);
+}
