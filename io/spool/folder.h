@@ -7,6 +7,8 @@
 
 #include <limits.h>
 
+#define FOLDER_UNFINISHED ".unfinished-" /* and a uid: the dead jobs that wait in an archive */
+
 #define FOLDER_PROFILE "profile.h5"
 #define FOLDER_SUMMARY "summary.txt"
 #define FOLDER_RANKS "ranks"

@@ -108,9 +108,13 @@ def spoil(day):
     by_layout.damage_rows(by_layout.write(day / "rows.h5"))
     (day / "died").mkdir()
     (day / "died/job.txt").touch()
+    (day / "45.h5.0000abcd.part").touch()
+    (day / ".unfinished-0/job-1").mkdir(parents=True)
     (day / "notes.txt").touch()
     return {
+        ".unfinished-0/job-1": "the job died",
         "44.h5.AbCdEf.tmp": "still being written",
+        "45.h5.0000abcd.part": "still being written",
         "cut.h5": "cut short",
         "died": "did not reach MPI_Finalize",
         "empty.h5": "empty",
@@ -138,6 +142,12 @@ def test_bad_jobs_are_named_and_skipped(job, day):
 def test_a_bad_profile_among_named_ones_keeps_its_number(job, day):
     rows = answer(job, "query", "SELECT run FROM runs", day / "41.h5", "absent", day / "42.h5")
     assert rows == [{"run": 1}, {"run": 3}]
+
+
+def test_no_user_can_hide_a_shared_archive(job, day):
+    (job.folder / "jobs").chmod(0o1777)
+    (job.folder / "jobs/profile.h5").touch()
+    assert batch_jobs(job) == [41, 42, 43]
 
 
 def test_a_copy_counts_once(job, day):

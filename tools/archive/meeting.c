@@ -18,7 +18,7 @@ enum { SECONDS_TO_FILE = 3600 };
 
 static char *name_room(const char *archive)
 {
-    return g_strdup_printf("%s/.unfinished-%u", archive, (unsigned)geteuid());
+    return g_strdup_printf("%s/" FOLDER_UNFINISHED "%u", archive, (unsigned)geteuid());
 }
 
 /* Another user may have put something under its name. */

@@ -112,8 +112,8 @@ static void draw_median(FILE *out, const struct trend *trend, double seconds, do
 {
     double y = height_of(trend, seconds);
     fprintf(out, "<path class=\"ideal\" d=\"M%.1f %.1fH%.1f\"/>", from, y, to);
-    fprintf(out, "<text x=\"%.1f\" y=\"%.1f\">%s</text>", from, y + 20,
-            units_time(seconds * 1e9).text);
+    fprintf(out, "<text x=\"%.1f\" y=\"%.1f\" text-anchor=\"middle\">%s</text>",
+            CLAMP((from + to) / 2, 30, 590), y - 12, units_time(seconds * 1e9).text);
 }
 
 /* Each job's time, in the order of their starts, on an axis from zero. */
@@ -150,7 +150,7 @@ static void put_figures(FILE *out, const struct fleet *fleet)
     const struct tally *total = &fleet->total;
     char note[200];
     fputs("<div class=\"columns figures\">\n", out);
-    g_snprintf(note, sizeof note, "%s ended early, and %s more could not be used",
+    g_snprintf(note, sizeof note, "%s ended early; %s skipped",
                units_count(fleet->incomplete->len).text, units_count(fleet->skipped->len).text);
     put_figure(out, "Jobs", units_count(total->jobs), note);
     put_figure(out, "Core-hours", fleet_amount(total->core_hours), "A core for each busy thread");

@@ -138,11 +138,11 @@ static void print_cause(const struct fleet_page *out, const struct tally *cause)
                 known(job->executable), known(job->user), finding->title,
                 finding->gain_is_bound > 0 ? "up to" : "about",
                 fleet_amount(cause->lost_hours).text, counted(cause->jobs, "job").text);
-    page_line(&out->page, "  %s%s%s%s%.10s lost %s of %s on %s. %s",
-              cause->jobs > 1 ? "The worst, job" : "Job", *job->batch_job ? " " : "",
-              job->batch_job, *job->date ? " of " : "", job->date,
-              units_time(job->lost_seconds * 1e9).text, units_time(job->seconds * 1e9).text,
-              counted(job->cores, "core").text, finding->text);
+    page_line(&out->page, "  %s %s%s%.10s lost %s of %s on %s. %s",
+              cause->jobs > 1 ? "At worst, job" : "Job",
+              *job->batch_job ? job->batch_job : known(job->job), *job->date ? " of " : "",
+              job->date, units_time(job->lost_seconds * 1e9).text,
+              units_time(job->seconds * 1e9).text, counted(job->cores, "core").text, finding->text);
     suggest(out, "", cause->worst, NULL);
 }
 

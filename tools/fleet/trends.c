@@ -110,6 +110,24 @@ static double quantile_over(const GArray *points, unsigned from, unsigned to, do
     return quantile;
 }
 
+/* That test goes by order alone, so it may put a fast job on the slow side. This moves the split to
+ * where the points lie nearest to their sides' medians. */
+static unsigned refine_split(const GArray *points, unsigned split)
+{
+    double before = quantile_over(points, 0, split, 0.5);
+    double after = quantile_over(points, split, points->len, 0.5);
+    double distance = 0, least = INFINITY;
+    for (unsigned early = 1; early < points->len; early++) {
+        double seconds = point_at(points, early - 1)->seconds;
+        distance += fabs(seconds - before) - fabs(seconds - after);
+        if (distance < least) {
+            least = distance;
+            split = early;
+        }
+    }
+    return split;
+}
+
 static bool is_slower(double seconds, double before)
 {
     return seconds >= least_ratio * before && seconds - before >= least_seconds;
@@ -119,7 +137,7 @@ static bool is_slower(double seconds, double before)
 static bool stands_out(const GArray *points, unsigned split, double before, double after)
 {
     unsigned count = points->len;
-    return is_slower(after, before) &&
+    return MIN(split, count - split) >= LEAST_TREND_JOBS && is_slower(after, before) &&
            quantile_over(points, split, count, 0.25) > quantile_over(points, 0, split, 0.75) &&
            is_slower(quantile_over(points, count - LEAST_TREND_JOBS, count, 0.5), before);
 }
@@ -148,7 +166,7 @@ static void judge(GArray *trends, const GPtrArray *series, double most_chance)
     if (points->len < 2 * LEAST_TREND_JOBS)
         return;
     double chance;
-    unsigned split = best_split(points, &chance);
+    unsigned split = refine_split(points, best_split(points, &chance));
     struct trend trend = {.series = series,
                           .first_slow = point_at(points, split)->first_job,
                           .before = quantile_over(points, 0, split, 0.5),

@@ -43,6 +43,19 @@ static bool awaits_profile(const char *folder)
 
 static void search(GArray *jobs, const char *folder, int depth);
 
+static void consider_folder(GArray *jobs, const char *parent, const char *path, int depth)
+{
+    g_autofree char *base = g_path_get_basename(parent);
+    if (g_str_has_prefix(base, FOLDER_UNFINISHED)) {
+        add_found(jobs, path,
+                  "the job died, and h5-report archive has not yet run on all its hosts");
+        return;
+    }
+    if (awaits_profile(path))
+        add_found(jobs, path, NULL);
+    search(jobs, path, depth + 1);
+}
+
 static void consider(GArray *jobs, const char *folder, const char *name, int depth)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -53,15 +66,14 @@ static void consider(GArray *jobs, const char *folder, const char *name, int dep
         if (errno != ENOENT)
             add_found(jobs, path, g_strerror(errno));
     } else if (S_ISDIR(about.st_mode)) {
-        if (awaits_profile(path))
-            add_found(jobs, path, NULL);
-        search(jobs, path, depth + 1);
+        consider_folder(jobs, folder, path, depth);
     } else if (S_ISLNK(about.st_mode)) {
         if (is_profile || g_file_test(path, G_FILE_TEST_IS_DIR))
             add_found(jobs, path, "it is a link");
     } else if (is_profile) {
         add_found(jobs, path, NULL);
-    } else if (strstr(name, ".h5.") && g_str_has_suffix(name, ".tmp")) {
+    } else if (strstr(name, ".h5.") &&
+               (g_str_has_suffix(name, ".tmp") || g_str_has_suffix(name, ".part"))) {
         add_found(jobs, path, "it is still being written, or its writer died");
     }
 }
@@ -84,14 +96,21 @@ static void search(GArray *jobs, const char *folder, int depth)
     free(entries);
 }
 
+/* In a folder that users share, anyone could hide the jobs behind a file called profile.h5. */
+static bool is_archive(const char *name)
+{
+    struct stat about;
+    return stat(name, &about) == 0 && S_ISDIR(about.st_mode) &&
+           (about.st_mode & S_ISVTX || (!has(name, FOLDER_PROFILE) && !awaits_profile(name)));
+}
+
 GArray *jobs_list(char *const *names, size_t count)
 {
     GArray *jobs = g_array_new(FALSE, FALSE, sizeof(struct listed_job));
     g_array_set_clear_func(jobs, clear_job);
     for (size_t i = 0; i < count; i++) {
         unsigned before = jobs->len;
-        if (g_file_test(names[i], G_FILE_TEST_IS_DIR) && !has(names[i], FOLDER_PROFILE) &&
-            !awaits_profile(names[i]))
+        if (is_archive(names[i]))
             search(jobs, names[i], 0);
         if (jobs->len == before)
             g_array_append_vals(jobs, &(struct listed_job){.name = g_strdup(names[i])}, 1);

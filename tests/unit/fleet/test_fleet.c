@@ -136,6 +136,19 @@ static void a_step_is_found_with_its_date_and_cost(void **state)
     assert_float_equal(trend->extra_hours, 8 * 32 / 8.0, 1e-9);
 }
 
+static void a_step_among_scattered_jobs_is_dated_exactly(void **state)
+{
+    (void)state;
+    for (int round = 0; round < 50; round++) {
+        g_array_set_size(jobs, 0);
+        for (int i = 0; i < 44; i++)
+            add("u", "ocean", i, (i < 31 ? 900 : 1200) * noise(0.04));
+        judge();
+        assert_int_equal(fleet.trends->len, 1);
+        assert_int_equal(g_array_index(fleet.trends, struct trend, 0).first_slow, 31);
+    }
+}
+
 static void few_jobs_and_small_steps_give_no_verdict(void **state)
 {
     (void)state;
@@ -364,6 +377,7 @@ int main(void)
         TEST(each_loss_counts_once),
         TEST(of_two_files_of_a_job_the_fuller_counts),
         TEST(a_step_is_found_with_its_date_and_cost),
+        TEST(a_step_among_scattered_jobs_is_dated_exactly),
         TEST(few_jobs_and_small_steps_give_no_verdict),
         TEST(unlike_jobs_are_not_compared),
         TEST(one_bad_hour_and_a_mended_program_give_no_verdict),
