@@ -26,7 +26,8 @@ struct profile_file;
  * after. A step reads at most one chunk of a sound file. */
 void profile_file_watch(void (*watch)(const char *path));
 
-/* Reads what does not grow with the number of ranks. */
+/* Reads what does not grow with the number of ranks. It also takes a .cali file, and reads that
+ * whole: see io/gaps.h. */
 enum status profile_file_open(const char *path, struct profile_file **file);
 void profile_file_close(struct profile_file *file);
 
@@ -77,6 +78,9 @@ enum status profile_file_read_rank(struct profile_file *file, uint32_t index, un
  * rows. Sets `*known` unless the rank has no rows or did not measure the metric. */
 enum status profile_file_read_values(struct profile_file *file, uint32_t index, uint32_t metric,
                                      uint64_t *by_node, bool *known);
+
+/* Fails if the file has only statistics over its ranks, as a .cali file may. */
+enum status profile_file_require_ranks(const struct profile_file *file);
 
 /* Finds the index of a rank, or fails with a message that says which ranks there are. */
 enum status profile_file_find_rank(struct profile_file *file, int32_t id, uint32_t *index);

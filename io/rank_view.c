@@ -1,6 +1,7 @@
 #include "io/rank_view.h"
 
 #include "core/profile/accumulate.h"
+#include "io/gaps.h"
 
 #include <glib.h>
 #include <inttypes.h>
@@ -35,6 +36,8 @@ enum status rank_view_load(struct rank_view *view, struct profile_file *file, ui
     profile_forget_ranks(&view->profile);
     if (!status)
         status = rank_accumulate(rank, &view->profile);
+    if (profile_is_imported(&view->profile)) /* its rows have calls, but not their lengths */
+        packed_clear(&view->profile.visits);
     bool has_rows = rank->has_rows;
     view->row_count = rank->row_count;
     rank_drop_rows(rank);

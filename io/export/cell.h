@@ -53,6 +53,17 @@ static inline struct cell cell_index(uint32_t index)
     return index == NONE ? cell_null() : cell_integer(index);
 }
 
+static inline struct cell cell_if(bool is_known, struct cell cell)
+{
+    return is_known ? cell : cell_null();
+}
+
+/* Null for a rank that is not known. */
+static inline struct cell cell_rank(int32_t rank)
+{
+    return cell_if(rank >= 0, cell_integer(rank));
+}
+
 /* Null for empty text. */
 static inline struct cell cell_known_text(const char *text)
 {

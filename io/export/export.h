@@ -17,6 +17,7 @@ struct export_request {
     const char *metric; /* from --metric as typed, or null */
     bool force;         /* compare profiles that would be refused */
     bool recorded;      /* give the nodes as they were recorded, not the call tree */
+    bool per_rank;      /* a row for each node and rank, not statistics over ranks */
     FILE *out;          /* the caller checks it for write errors */
     const char *folder; /* in its place, for a format of several files */
 };

@@ -3,6 +3,7 @@
 #include "io/export/json.h"
 #include "io/export/own_values.h"
 #include "io/export/source.h"
+#include "io/gaps.h"
 #include "io/text/labels.h"
 #include "io/text/safe.h"
 
@@ -192,7 +193,8 @@ static enum status put_export(const struct source *source, const struct export_r
     const struct profile *profile = source->profile;
     g_autofree uint32_t *ids = g_new(uint32_t, profile->node_count);
     g_autofree uint32_t *rows = g_new(uint32_t, profile->node_count);
-    bool all_ranks = request->rank == ALL_RANKS && profile->rank_count == profile->job_size;
+    bool all_ranks =
+        request->rank == ALL_RANKS && profile_listed_ranks(profile) == profile->job_size;
     struct hatchet export = {source, profile, {.out = request->out}, all_ranks, ids, rows};
     enum status status = source_each_rank(source, 0, note_rows, &export);
     if (status)

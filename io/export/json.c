@@ -1,6 +1,7 @@
 #include "io/export/json.h"
 
 #include "io/export/json_parts.h"
+#include "io/gaps.h"
 #include "io/text/headings.h"
 #include "io/text/labels.h"
 
@@ -78,8 +79,9 @@ static void put_totals(struct json_writer *json, const struct profile *profile)
     for (enum total total = 0; total < TOTAL_COUNT; total++) {
         json_open(json, total_name(total), '{');
         json_put_spread(json, total_unit(total), profile->totals[total],
-                        total_is_known(total, profile->totals[total].min) ? profile->rank_count
-                                                                          : 0);
+                        profile_knows_total(profile, total, profile->totals[total].min)
+                            ? profile->rank_count
+                            : 0);
         json_close(json, '}');
     }
     json_close(json, '}');
@@ -113,7 +115,7 @@ static void put_rank_details(struct json_export *export, const struct rank *rank
     for (const struct table_field *field = head_table.fields; field->name; field++)
         put_field(export, field_heading(field), field, &head);
     for (enum total total = 0; total < TOTAL_COUNT; total++) {
-        if (total_is_known(total, rank->totals[total]))
+        if (profile_knows_total(export->profile, total, rank->totals[total]))
             json_put_amount(json, total_name(total), total_unit(total), rank->totals[total]);
         else
             json_put_null(json, total_name(total));
@@ -194,7 +196,8 @@ static enum status put_rank_list(struct json_export *export, const struct rank_l
     struct rank rank = {0};
     enum status status = STATUS_OK;
     json_open_line(&export->json, list->key, '[');
-    for (uint32_t i = 0; !status && i < export->profile->rank_count; i++) {
+    uint32_t count = profile_listed_ranks(export->profile);
+    for (uint32_t i = 0; !status && i < count; i++) {
         status = profile_file_read_rank(export->source->file, export->source->first_index + i,
                                         list->parts, &rank);
         if (!status && list->table)

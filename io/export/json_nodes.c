@@ -3,6 +3,7 @@
 #include "core/profile/blocking.h"
 #include "core/profile/series.h"
 #include "io/export/json_parts.h"
+#include "io/gaps.h"
 #include "io/text/headings.h"
 #include "io/text/progress.h"
 
@@ -159,12 +160,17 @@ void json_put_spread(struct json_writer *json, enum unit unit, struct spread spr
     }
     double scale = unit == UNIT_NANOSECONDS ? 1e9 : 1;
     json_put_amount(json, "sum", unit, spread.sum);
-    json_put_amount(json, "min", unit, spread.min);
-    json_put_amount(json, "max", unit, spread.max);
+    if (spread_has_range(spread)) {
+        json_put_amount(json, "min", unit, spread.min);
+        json_put_amount(json, "max", unit, spread.max);
+    } else {
+        json_put_null(json, "min");
+        json_put_null(json, "max");
+    }
     json_put_real(json, "mean", spread_mean(spread, ranks) / scale);
-    json_put_real(json, "stddev", spread_deviation(spread, ranks) / scale);
-    json_put_integer(json, "min_rank", spread.min_rank);
-    json_put_integer(json, "max_rank", spread.max_rank);
+    json_put_real(json, "stddev", spread_known_deviation(spread, ranks) / scale);
+    json_put_cell(json, "min_rank", cell_rank(spread.min_rank));
+    json_put_cell(json, "max_rank", cell_rank(spread.max_rank));
 }
 
 static void put_node_metrics(struct json_export *export, const struct batch *batch, uint32_t id)
@@ -328,7 +334,10 @@ static void put_node(struct json_export *export, const struct batch *batch, uint
         json_put_null(json, "site");
     else
         put_site(json, export->profile, node->site);
-    put_visit(json, profile_visits(export->profile, export->order[id]));
+    if (profile_is_imported(export->profile))
+        json_put_null(json, "visit");
+    else
+        put_visit(json, profile_visits(export->profile, export->order[id]));
     if (node->sizes)
         put_sizes(json, node->sizes);
     put_node_metrics(export, batch, id);

@@ -1,5 +1,6 @@
 #include "io/export/relations.h"
 
+#include "io/gaps.h"
 #include "io/text/headings.h"
 #include "io/text/labels.h"
 #include "io/text/progress.h"
@@ -99,12 +100,13 @@ static void put_spread(struct relation_filling *row, uint32_t index, uint32_t no
     const struct metric *metric = &row->profile->metrics[index];
     struct spread spread = profile_spread(row->profile, index, node);
     put(row, cell_amount(metric->unit, spread.sum));
-    put(row, cell_amount(metric->unit, spread.min));
-    put(row, cell_amount(metric->unit, spread.max));
+    put(row, cell_if(spread_has_range(spread), cell_amount(metric->unit, spread.min)));
+    put(row, cell_if(spread_has_range(spread), cell_amount(metric->unit, spread.max)));
     put(row, cell_measure(metric->unit, spread_mean(spread, metric->ranks)));
-    put(row, cell_measure(metric->unit, spread_deviation(spread, metric->ranks)));
-    put(row, cell_integer(spread.min_rank));
-    put(row, cell_integer(spread.max_rank));
+    put(row, cell_if(spread_has_deviation(spread),
+                     cell_measure(metric->unit, spread_deviation(spread, metric->ranks))));
+    put(row, cell_rank(spread.min_rank));
+    put(row, cell_rank(spread.max_rank));
 }
 
 static enum status fill_nodes(struct relation_filling *row)
@@ -157,12 +159,13 @@ static enum status fill_callers(struct relation_filling *row)
     return row->status;
 }
 
-static enum status put_rank(const struct rank *rank, void *row)
+static enum status put_rank(const struct rank *rank, void *context)
 {
+    struct relation_filling *row = context;
     struct rank_head head = rank_head(rank);
     put_fields(row, &head_table, &head);
     for (enum total total = 0; total < TOTAL_COUNT; total++)
-        put(row, total_is_known(total, rank->totals[total])
+        put(row, profile_knows_total(row->profile, total, rank->totals[total])
                      ? cell_amount(total_unit(total), rank->totals[total])
                      : cell_null());
     return end_row(row);

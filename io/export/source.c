@@ -1,5 +1,6 @@
 #include "io/export/source.h"
 
+#include "io/gaps.h"
 #include "io/text/progress.h"
 
 #include <string.h>
@@ -64,8 +65,9 @@ enum status source_each_rank(const struct source *source, unsigned parts,
 {
     struct rank rank = {0};
     enum status status = STATUS_OK;
-    for (uint32_t i = 0; !status && i < source->profile->rank_count; i++) {
-        progress_show("Reading ranks", i, source->profile->rank_count);
+    uint32_t count = profile_listed_ranks(source->profile);
+    for (uint32_t i = 0; !status && i < count; i++) {
+        progress_show("Reading ranks", i, count);
         status = profile_file_read_rank(source->file, source->first_index + i, parts, &rank);
         if (!status)
             status = visit(&rank, context);

@@ -95,12 +95,18 @@ static void open_hdf5(struct input *input)
     input_check(input, input->file, "its header");
 }
 
-struct input *input_open(const char *path)
+struct input *input_create(const char *path)
 {
     struct input *input = g_new0(struct input, 1);
     input->path = g_strdup(path);
     input->columns = g_ptr_array_new();
     input->tables = g_ptr_array_new_with_free_func(g_free);
+    return input;
+}
+
+struct input *input_open(const char *path)
+{
+    struct input *input = input_create(path);
     struct stat facts;
     if (stat(path, &facts) != 0) {
         unreadable(input, strerror(errno));

@@ -17,6 +17,9 @@ struct input {
 /* Never null: see its status. */
 struct input *input_open(const char *path);
 
+/* One with a name, and no file. */
+struct input *input_create(const char *path);
+
 /* Also frees the columns and tables that were opened. */
 void input_close(struct input *input);
 

@@ -88,10 +88,15 @@ static void read_warnings(struct input *input, struct profile *profile)
 enum status profile_file_open(const char *path, struct profile_file **file)
 {
     struct profile_file *open = g_new0(struct profile_file, 1);
-    open->input = input_open(path);
-    open->profile = profile_create();
+    bool is_cali = cali_recognize(path);
+    open->input = is_cali ? input_create(path) : input_open(path);
+    open->profile = is_cali ? NULL : profile_create();
     open->metric_keys = g_ptr_array_new_with_free_func(g_free);
-    if (require_memory(open->input, open->profile)) {
+    if (is_cali) {
+        input_note(open->input, cali_import(&open->import, path));
+        open->profile = open->import.profile;
+        open->host_count = open->import.host_count;
+    } else if (require_memory(open->input, open->profile)) {
         check_version(open->input);
         read_job(open);
         read_file_tree(open);
@@ -111,7 +116,10 @@ void profile_file_close(struct profile_file *file)
     if (!file)
         return;
     input_close(file->input);
-    profile_destroy(file->profile);
+    if (file->import.profile)
+        cali_import_clear(&file->import);
+    else
+        profile_destroy(file->profile);
     g_ptr_array_unref(file->metric_keys);
     g_free(file->values);
     g_free(file->measured);

@@ -1,5 +1,6 @@
 /* Reads one rank's own values. */
 #include "core/array.h"
+#include "io/gaps.h"
 #include "io/hdf5/reader.h"
 #include "io/text/labels.h"
 
@@ -154,6 +155,8 @@ static void read_tracing(struct profile_file *file, uint32_t index, struct timel
 enum status profile_file_read_rank(struct profile_file *file, uint32_t index, unsigned parts,
                                    struct rank *rank)
 {
+    if (file->import.profile)
+        return cali_read_rank(&file->import, index, parts & RANK_ROWS, rank);
     rank_clear(rank);
     read_head(file, index, rank);
     if (parts & rank_part(TABLE_STREAMS))
@@ -210,6 +213,10 @@ static void scatter_values(struct profile_file *file, struct span span, uint32_t
 enum status profile_file_read_values(struct profile_file *file, uint32_t index, uint32_t metric,
                                      uint64_t *by_node, bool *known)
 {
+    if (file->import.profile) {
+        *known = cali_read_values(&file->import, index, metric, by_node);
+        return STATUS_OK;
+    }
     struct rank rank;
     read_head(file, index, &rank);
     if (!file->values)
@@ -223,11 +230,26 @@ enum status profile_file_read_values(struct profile_file *file, uint32_t index, 
     return input_take_status(file->input);
 }
 
+enum status profile_file_require_ranks(const struct profile_file *file)
+{
+    if (!profile_lacks(file->profile, GAP_RANKS))
+        return STATUS_OK;
+    return status_fail(STATUS_BAD_INPUT,
+                       "%s has only statistics over its ranks, and no values of single ones. The "
+                       "view tree shows them",
+                       file->input->path);
+}
+
 enum status profile_file_find_rank(struct profile_file *file, int32_t id, uint32_t *index)
 {
+    if (profile_file_require_ranks(file))
+        return STATUS_BAD_INPUT;
     uint32_t count = file->profile->rank_count;
     g_autofree int32_t *ids = g_new(int32_t, count);
-    input_column_read(file->ids, 0, count, ids, sizeof *ids);
+    for (uint32_t i = 0; file->import.ranks && i < count; i++)
+        ids[i] = file->import.ranks[i].id;
+    if (!file->import.ranks)
+        input_column_read(file->ids, 0, count, ids, sizeof *ids);
     if (!input_ok(file->input))
         return input_take_status(file->input);
     for (*index = 0; *index < count; ++*index)

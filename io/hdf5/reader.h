@@ -1,6 +1,7 @@
 /* An open profile.h5. For the files of this folder alone. */
 #pragma once
 
+#include "io/cali/import.h"
 #include "io/hdf5/input_column.h"
 #include "io/hdf5/layout.h"
 #include "io/profile_file.h"
@@ -13,6 +14,8 @@ struct table_reader {
 };
 
 struct profile_file {
+    /* Zeroed, unless it is a .cali file. Then `input` has only its path. */
+    struct cali_import import;
     struct input *input;
     struct profile *profile;
     uint32_t host_count;

@@ -5,6 +5,7 @@ static const struct {
     enum need need;
     const char *lack;
 } lacks[] = {
+    {NEED_RECORDING, "the profile is a .cali file"},
     {NEED_LENGTH, "the run is under 0.1 s"},
     {NEED_GPU, "no GPU was busy for 1% of the run"},
     {NEED_RANKS, "one rank"},

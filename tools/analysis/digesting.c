@@ -1,6 +1,7 @@
 #include "tools/analysis/digesting.h"
 
 #include "io/digest_file.h"
+#include "io/gaps.h"
 #include "tools/analysis/findings.h"
 #include "tools/analysis/hosts.h"
 #include "tools/analysis/median.h"
@@ -39,10 +40,13 @@ static void take_facts(struct digest *digest, struct profile_file *file)
     digest->energy_joules = energy && energy->type == FACT_REAL ? energy->number.real : NAN;
     digest->job_size = profile->job_size;
     digest->rank_count = profile->rank_count;
-    digest->host_count = profile_file_host_count(file);
+    digest->host_count =
+        profile_lacks(profile, GAP_HOSTS) ? NAN : (double)profile_file_host_count(file);
     digest->complete = profile_is_complete(profile);
     digest->seconds = (double)profile->totals[TOTAL_RUN].max / 1e9;
-    digest->bytes_sent = (double)profile->totals[TOTAL_BYTES_SENT].sum;
+    digest->bytes_sent = profile_lacks(profile, total_name(TOTAL_BYTES_SENT))
+                             ? NAN
+                             : (double)profile->totals[TOTAL_BYTES_SENT].sum;
     for (uint32_t i = 0; i < profile->metric_count; i++)
         g_ptr_array_add(digest->metrics, (char *)digest_text(profile->metrics[i].name));
 }
@@ -112,7 +116,8 @@ static enum status take_ranks(struct digest *digest, struct profile_file *file, 
             digest->executable = digest_text(rank.executable);
         double threads = (double)rank.totals[TOTAL_THREADS];
         cores += fmax(fmax(rank_busy_threads(&rank), threads > 1 ? team : 1), 1);
-        take_host(digest, times, &rank);
+        if (!profile_lacks(profile, GAP_HOSTS) && !profile_lacks(profile, GAP_RANKS))
+            take_host(digest, times, &rank);
     }
     rank_clear(&rank);
     digest->cores = round((cores > 0 ? cores / profile->rank_count : 1) * profile->job_size);
@@ -133,7 +138,8 @@ enum status digest_make(struct profile_file *file, struct digest **digest)
     if (!status) {
         take_facts(*digest, file);
         take_efficiencies(*digest, &analysis);
-        take_findings(*digest, &analysis);
+        if (!profile_is_imported(profile_file_profile(file))) /* none were looked for */
+            take_findings(*digest, &analysis);
         status = take_ranks(*digest, file, analysis.thread_efficiency.threads);
     }
     analysis_clear(&analysis);

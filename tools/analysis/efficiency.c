@@ -1,5 +1,7 @@
 #include "tools/analysis/efficiency.h"
 
+#include "io/gaps.h"
+
 #include <glib.h>
 
 enum { MOST_RANKS_TRIED = 1024 };
@@ -34,6 +36,10 @@ struct efficiency efficiency_of(const struct profile *profile, const struct wait
     const struct spread *totals = profile->totals;
     if (!profile_is_complete(profile))
         return (struct efficiency){.absent = "the profile is incomplete"};
+    if (profile_lacks(profile, total_name(TOTAL_MPI)))
+        return (struct efficiency){.absent = "the file has no MPI calls"};
+    if (!spread_has_range(totals[TOTAL_USEFUL]))
+        return (struct efficiency){.absent = "the file has no totals of single ranks"};
     if (totals[TOTAL_THREAD_MPI].sum > totals[TOTAL_MPI].sum)
         return (struct efficiency){.absent = "other threads than the main one do most MPI work"};
     if (!totals[TOTAL_USEFUL].max || !totals[TOTAL_RUN].max)

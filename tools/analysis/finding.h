@@ -19,6 +19,7 @@ enum need {
     NEED_PLACEMENTS = 1 << 9,
     NEED_GPU = 1 << 10,
     NEED_GPU_RECORDS = 1 << 11, /* any kind with NEED_GPU has this */
+    NEED_RECORDING = 1 << 16,   /* every kind has this too: the profile is not imported */
 };
 
 /* Each is defined in a file find_*.c, and listed in findings.c. */

@@ -1,5 +1,6 @@
 #include "tools/analysis/findings.h"
 
+#include "io/gaps.h"
 #include "io/text/safe.h"
 #include "tools/analysis/casting.h"
 #include "tools/analysis/checks.h"
@@ -200,7 +201,10 @@ static void conclude(struct analysis *analysis, const struct inquiry *inquiry)
                                            !analysis->findings[i].kind->has_no_gain;
     if (analysis->count)
         return;
-    if (inquiry->run < SHORTEST_RUN)
+    if (profile_is_imported(inquiry->profile))
+        analysis->verdict =
+            "No findings were looked for: their rules need what a .cali file does not hold.";
+    else if (inquiry->run < SHORTEST_RUN)
         analysis->verdict = "No findings: a run of under 0.1 s is too short to judge.";
     else if (analysis->efficiency.absent)
         analysis->verdict = "No findings, but the balance between ranks could not be judged.";
@@ -223,13 +227,14 @@ static enum status list_checks(struct analysis *analysis, const struct inquiry *
 {
     unsigned met = analysis->efficiency.absent ? 0 : NEED_EFFICIENCY;
     enum status status = STATUS_OK;
+    met |= profile_is_imported(inquiry->profile) ? 0 : NEED_RECORDING;
     if (inquiry->run >= SHORTEST_RUN) {
         met |= NEED_LENGTH;
         status = checks_survey(inquiry, &met);
     }
     analysis->checks = g_new(struct check, COUNT_OF(kinds));
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        unsigned needs = kinds[i]->needs | NEED_LENGTH;
+        unsigned needs = kinds[i]->needs | NEED_LENGTH | NEED_RECORDING;
         if (kinds[i]->compares_ranks)
             needs |= NEED_EFFICIENCY | (needs & (NEED_OPENMP | NEED_GPU) ? 0 : NEED_RANKS);
         analysis->checks[analysis->check_count++] =
@@ -258,7 +263,7 @@ enum status analysis_make(struct analysis *analysis, struct profile_file *file)
                                   .outside = inquiry.outside};
     enum status status = gpus_read(&analysis->gpus, file);
     inquiry.status = inquiry.status ? inquiry.status : status;
-    if (!inquiry.status && run >= SHORTEST_RUN)
+    if (!inquiry.status && run >= SHORTEST_RUN && !profile_is_imported(profile))
         apply_rules(&inquiry, !analysis->efficiency.absent);
     else
         inquiry.thread_loads = thread_loads_read(&inquiry);

@@ -26,6 +26,7 @@ struct builder {
     uint32_t **places; /* by run and node */
     uint32_t place_count;
     bool *splits;                 /* by place: its callers have terms of their own */
+    bool knows_before;            /* every run has the time before its calls */
     bool has_before;              /* some term is the code before a call */
     struct call_waiting *waiting; /* by node of the run that is being added */
 };
@@ -164,7 +165,7 @@ static void add_call(const struct builder *builder, size_t run, uint32_t node)
     const struct call_waiting *waiting = &builder->waiting[node];
     share->waiting += waiting->main + waiting->others;
     share_around(builder, run, share->node)->waiting += waiting->spin;
-    if (!builder->lineup->sampled)
+    if (!builder->lineup->sampled && builder->knows_before)
         add_before(builder, run, node);
 }
 
@@ -421,20 +422,31 @@ static void add_awaited(const struct lineup *lineup, size_t run)
     }
 }
 
+static void drop_unknown_counts(const struct lineup *lineup, size_t shares)
+{
+    for (struct share *share = lineup->storage; share < lineup->storage + shares; share++) {
+        share->calls = lineup->knows_calls ? share->calls : 0;
+        share->bytes = lineup->knows_bytes ? share->bytes : 0;
+    }
+}
+
 void cut_into_terms(struct lineup *lineup)
 {
     size_t count = lineup->run_count;
     g_autofree const struct profile **profiles = g_new(const struct profile *, count);
     g_autofree uint32_t **places = g_new(uint32_t *, count);
-    struct builder builder = {.lineup = lineup, .places = places};
-    lineup->sampled = true;
+    struct builder builder = {.lineup = lineup, .places = places, .knows_before = true};
+    lineup->sampled = lineup->knows_calls = lineup->knows_bytes = true;
     lineup->evidence = EVIDENCE_PATH;
     for (size_t run = 0; run < count; run++) {
         profiles[run] = lineup->runs[run].profile;
+        builder.knows_before &= profiles[run]->metrics[METRIC_TIME_BEFORE].ranks > 0;
+        lineup->knows_calls &= profiles[run]->metrics[METRIC_CALLS].ranks > 0;
+        lineup->knows_bytes &= profiles[run]->metrics[METRIC_BYTES_SENT].ranks > 0;
         lineup->sampled &= is_sampled(profiles[run]);
         lineup->evidence = MIN(lineup->evidence, evidence_of(profiles[run]));
     }
-    for (size_t run = 0; run < count && !lineup->sampled; run++)
+    for (size_t run = 0; run < count && !lineup->sampled && builder.knows_before; run++)
         builder.has_before |=
             packed_has_values(&profiles[run]->metrics[METRIC_TIME_BEFORE].spreads);
     builder.place_count = match_places(profiles, count, places);
@@ -449,6 +461,7 @@ void cut_into_terms(struct lineup *lineup)
                                             .causing_rank = -1};
     for (size_t run = 0; run < count; run++)
         lineup->waiting[run] = add_run(builder, run);
+    drop_unknown_counts(lineup, slots * count);
     for (size_t slot = 0; slot < slots; slot++)
         add_term(&builder, slot);
     for (size_t run = 0; run < count; run++) {

@@ -1,5 +1,6 @@
 #include "tools/compare/match.h"
 
+#include "io/gaps.h"
 #include "io/landmarks.h"
 
 #include <inttypes.h>
@@ -31,6 +32,7 @@ struct matching {
     GPtrArray *levels; /* by depth, the places so far: an array of spots */
     uint32_t place_count;
     GStringChunk *text;
+    bool by_name; /* some profile has no sites, so the calls of one function in a region are one */
 };
 
 /* A binary may have another name in each build. */
@@ -83,7 +85,7 @@ static struct spot spot_of(struct matching *matching, const struct profile *prof
         g_string_truncate(text, 0);
         if (caller.site)
             append_trait(text, profile, caller, trait);
-        else if (!is_path)
+        else if (!is_path && !matching->by_name)
             append_sites(text, profile, spot.node->site, trait);
         spot.traits[trait] = g_string_chunk_insert_const(matching->text, text->str);
     }
@@ -286,6 +288,8 @@ uint32_t match_places(const struct profile *const *profiles, size_t count, uint3
     g_autoptr(GPtrArray) levels = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autoptr(GStringChunk) text = g_string_chunk_new(4096);
     struct matching matching = {.levels = levels, .text = text};
+    for (size_t i = 0; i < count; i++)
+        matching.by_name |= profile_is_imported(profiles[i]) && !profiles[i]->site_count;
     for (size_t i = 0; i < count; i++)
         places[i] = match_profile(&matching, profiles[i]);
     return matching.place_count;

@@ -98,8 +98,8 @@ static unsigned print_counts(const struct diff *diff, bool all, const struct pag
         const struct share *shares = change->term->shares;
         table_add(table, units_count(shares[OLD].calls).text);
         table_add(table, units_count(shares[NEW].calls).text);
-        table_add(table, units_count(shares[OLD].bytes).text);
-        table_add(table, units_count(shares[NEW].bytes).text);
+        table_add(table, diff->lineup.knows_bytes ? units_count(shares[OLD].bytes).text : "-");
+        table_add(table, diff->lineup.knows_bytes ? units_count(shares[NEW].bytes).text : "-");
         add_where(table, change->term);
     }
     finish_table(table, count, page);

@@ -53,8 +53,16 @@ static void put_term(struct json_writer *json, const struct term *term)
     put_optional_text(json, "name", term->profile ? term->profile->nodes[term->node].name : name);
 }
 
-static void put_share(struct json_writer *json, const char *key, const struct run *run,
-                      const struct term *term, const struct share *share)
+static void put_count(struct json_writer *json, const char *key, bool is_known, uint128 count)
+{
+    if (is_known)
+        json_put_amount(json, key, UNIT_COUNT, count);
+    else
+        json_put_null(json, key);
+}
+
+static void put_share(struct json_writer *json, const char *key, const struct lineup *lineup,
+                      const struct run *run, const struct term *term, const struct share *share)
 {
     if (share->node == NONE && term->profile) {
         json_put_null(json, key);
@@ -63,9 +71,9 @@ static void put_share(struct json_writer *json, const char *key, const struct ru
     json_open(json, key, '{');
     put_seconds(json, "seconds", share->time);
     put_seconds(json, "waiting_seconds", share->waiting);
-    json_put_amount(json, term->part == PART_SAMPLED ? "samples" : "calls", UNIT_COUNT,
-                    share->calls);
-    json_put_amount(json, "bytes", UNIT_BYTES, share->bytes);
+    put_count(json, term->part == PART_SAMPLED ? "samples" : "calls", lineup->knows_calls,
+              share->calls);
+    put_count(json, "bytes", lineup->knows_bytes, share->bytes);
     uint32_t index = share->node == NONE ? NONE : run->profile->nodes[share->node].site;
     if (index != NONE && run->profile->sites[index].line) {
         json_put_text(json, "file", run->profile->sites[index].file);
@@ -96,8 +104,8 @@ static void put_change(struct json_writer *json, const char *key, const struct d
     json_put_bool(json, "waiting", change->waiting);
     put_optional(json, "rank", change->rank >= 0, change->rank);
     json_put_bool(json, "counts_changed", change->counts_changed);
-    put_share(json, "old", &diff->lineup.runs[OLD], term, &term->shares[OLD]);
-    put_share(json, "new", &diff->lineup.runs[NEW], term, &term->shares[NEW]);
+    put_share(json, "old", &diff->lineup, &diff->lineup.runs[OLD], term, &term->shares[OLD]);
+    put_share(json, "new", &diff->lineup, &diff->lineup.runs[NEW], term, &term->shares[NEW]);
     json_close(json, '}');
 }
 

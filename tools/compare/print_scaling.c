@@ -1,3 +1,4 @@
+#include "io/gaps.h"
 #include "io/text/table.h"
 #include "io/text/units.h"
 #include "tools/compare/print.h"
@@ -38,9 +39,11 @@ static void print_points(const struct scaling *scaling, const struct page *page)
         table_add(table, units_time(run_time(run)).text);
         table_add_format(table, "%.2f", point->speedup);
         table_add(table, units_percent(point->efficiency, 1).text);
-        table_add(
-            table,
-            units_percent((double)totals[TOTAL_MPI].sum, measure_whole_run(run->profile)).text);
+        table_add(table, profile_lacks(run->profile, total_name(TOTAL_MPI))
+                             ? "-"
+                             : units_percent((double)totals[TOTAL_MPI].sum,
+                                             measure_whole_run(run->profile))
+                                   .text);
         if (point->repeats > 1)
             table_add_format(table, "%s (the fastest of %u)", run->name, point->repeats);
         else

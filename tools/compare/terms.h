@@ -102,9 +102,10 @@ struct lineup {
     size_t run_count;
     GArray *terms; /* none for starting MPI or for a device, which are no part of a run */
     struct share *storage;
-    double *waiting;        /* by run: that of the mean rank's main thread, also for MPI_Finalize */
-    bool sampled;           /* its details are PART_SAMPLED */
-    enum evidence evidence; /* the least that a run has, so that all are judged alike */
+    double *waiting; /* by run: that of the mean rank's main thread, also for MPI_Finalize */
+    bool knows_calls, knows_bytes; /* of every run. If not, no share has any. */
+    bool sampled;                  /* its details are PART_SAMPLED */
+    enum evidence evidence;        /* the least that a run has, so that all are judged alike */
 };
 
 struct waiting_growth {

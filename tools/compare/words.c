@@ -1,5 +1,6 @@
 #include "tools/compare/words.h"
 
+#include "io/gaps.h"
 #include "io/text/safe.h"
 #include "tools/compare/device_work.h"
 
@@ -95,9 +96,10 @@ static void state_cause(GArray *statements, const char *heading, const struct ch
         return;
     GString *text = start_with(change->term);
     if (change->shift != 0) {
-        g_string_append_printf(text, ", %s: %s on the slowest rank, rank %d",
-                               trend_in_words(change), signed_time(change->shift).text,
-                               change->rank);
+        g_string_append_printf(text, ", %s: %s on the slowest rank", trend_in_words(change),
+                               signed_time(change->shift).text);
+        if (change->rank >= 0)
+            g_string_append_printf(text, ", rank %d", change->rank);
     } else {
         g_string_append_printf(text, ", %s per rank", signed_time(own_change(change)).text);
         bool is_against = !acts_through_waiting(change) && goes_against(change, diff);
@@ -134,6 +136,28 @@ static void state_inference(GArray *statements, const struct lineup *lineup)
         state(statements, "Note", text);
         return;
     }
+}
+
+/* One profile may have time in MPI calls that another counts in the regions around them. */
+static void state_gaps(GArray *statements, const struct lineup *lineup)
+{
+    const struct run *without = NULL, *bounded = NULL;
+    bool some_has_mpi = false;
+    for (const struct run *run = lineup->runs; run < lineup->runs + lineup->run_count; run++) {
+        bool lacks = profile_lacks(run->profile, total_name(TOTAL_MPI));
+        without = lacks ? run : without;
+        some_has_mpi |= !lacks;
+        bounded = spread_has_range(run->profile->totals[TOTAL_RUN]) ? bounded : run;
+    }
+    if (without && some_has_mpi)
+        state(statements, "Note",
+              g_string_append(g_string_new(without->name),
+                              " has no MPI calls, so their time is in its regions."));
+    if (bounded)
+        state(statements, "Note",
+              g_string_append(g_string_new(bounded->name),
+                              " has only statistics over ranks, so its longest run may be longer "
+                              "than shown, and no rank is named."));
 }
 
 static void state_shared_cores(GArray *statements, const struct lineup *lineup)
@@ -178,12 +202,28 @@ static void append_work(GString *text, const char *before, const struct work_cha
                            units_time(change->times[0]).text, units_time(change->times[1]).text);
 }
 
+/* A .cali file may leave a GPU's work out, count copies as kernels, and name them in its own way.
+ */
+static void state_imported_work(GArray *statements, const struct device_work *work)
+{
+    struct work_change all = {.name = "kernels and copies"};
+    for (size_t i = 0; i < COUNT_OF(all.times); i++)
+        all.times[i] = work->kernels.times[i] + work->copies.times[i];
+    if (all.times[0] > 0 && all.times[1] > 0) {
+        GString *text = g_string_new(NULL);
+        append_work(text, "", &all);
+        state(statements, "On GPUs", g_string_append(text, " per rank"));
+    }
+}
+
 /* `scale` is what perfect scaling would make of the first run's times; or 0 in a diff. */
 static void state_devices(GArray *statements, const struct lineup *lineup, double scale)
 {
     const struct run *last = &lineup->runs[lineup->run_count - 1];
     struct device_work work = device_work_compare(lineup->runs->profile, last->profile);
-    if (work.count) {
+    if (profile_is_imported(lineup->runs->profile) || profile_is_imported(last->profile)) {
+        state_imported_work(statements, &work);
+    } else if (work.count) {
         GString *text = g_string_new(NULL);
         append_work(text, "", &work.kernels);
         append_work(text, " per rank, and ", &work.copies);
@@ -208,6 +248,7 @@ GArray *diff_statements(const struct diff *diff)
         state_inference(statements, &diff->lineup);
     }
     state_devices(statements, &diff->lineup, 0);
+    state_gaps(statements, &diff->lineup);
     state_shared_cores(statements, &diff->lineup);
     state_memory(statements, diff->lineup.runs);
     return statements;
@@ -240,6 +281,7 @@ GArray *scaling_statements(const struct scaling *scaling)
     const struct point *last = &scaling->points[scaling->lineup.run_count - 1];
     state_devices(statements, &scaling->lineup,
                   scaling->options.weak ? 1 : (double)scaling->points->ranks / last->ranks);
+    state_gaps(statements, &scaling->lineup);
     state_shared_cores(statements, &scaling->lineup);
     return statements;
 }

@@ -1,4 +1,5 @@
 /* The tree and the flat tables, cut to their heaviest nodes, and the sizes of messages. */
+#include "io/gaps.h"
 #include "io/text/labels.h"
 #include "io/text/safe.h"
 #include "io/text/units.h"
@@ -129,9 +130,10 @@ static void put_range(struct json_writer *json, struct spread spread, uint32_t r
 {
     html_put_whole(json, NULL, spread.min);
     html_put_whole(json, NULL, spread.max);
-    json_put_integer(json, NULL, spread.min_rank);
-    json_put_integer(json, NULL, spread.max_rank);
-    json_put_real(json, NULL, round(spread_deviation(spread, ranks) * 16) / 16); /* few digits */
+    json_put_cell(json, NULL, cell_rank(spread.min_rank));
+    json_put_cell(json, NULL, cell_rank(spread.max_rank));
+    json_put_real(json, NULL,
+                  round(spread_known_deviation(spread, ranks) * 16) / 16); /* few digits */
 }
 
 /* A spread of which only the sum is known ends there. */
@@ -147,7 +149,8 @@ static void put_spreads(const struct values *values, uint32_t id)
         json_open(json, NULL, '[');
         json_put_integer(json, NULL, metric);
         html_put_whole(json, NULL, spread.sum);
-        if (call_tree_knows_spread(&values->sketch->tree, metric, values->sketch->order[id]))
+        if (spread_has_range(spread) &&
+            call_tree_knows_spread(&values->sketch->tree, metric, values->sketch->order[id]))
             put_range(json, spread, profile->metrics[metric].ranks);
         values_put(values, id, metric);
         json_close(json, ']');

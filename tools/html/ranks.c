@@ -1,4 +1,5 @@
 /* Each rank's totals, and who sends to whom. */
+#include "io/gaps.h"
 #include "tools/html/parts.h"
 #include "tools/viewer/views/pairs.h"
 
@@ -45,7 +46,8 @@ static enum status take_rank(const struct rank *rank, void *context)
     return STATUS_OK;
 }
 
-static void put_rank(struct json_writer *json, const struct rank *rank)
+static void put_rank(struct json_writer *json, const struct profile *profile,
+                     const struct rank *rank)
 {
     json_open(json, NULL, '{');
     json_put_integer(json, "id", rank->id);
@@ -54,7 +56,7 @@ static void put_rank(struct json_writer *json, const struct rank *rank)
     json_put_bool(json, "finished", rank->finished);
     json_open(json, "totals", '[');
     for (enum total total = 0; total < TOTAL_COUNT; total++) {
-        if (total_is_known(total, rank->totals[total]))
+        if (profile_knows_total(profile, total, rank->totals[total]))
             html_put_whole(json, NULL, rank->totals[total]);
         else
             json_put_null(json, NULL);
@@ -63,7 +65,8 @@ static void put_rank(struct json_writer *json, const struct rank *rank)
     json_close(json, '}');
 }
 
-static void put_groups(struct json_writer *json, const struct census *census)
+static void put_groups(struct json_writer *json, const struct profile *profile,
+                       const struct census *census)
 {
     json_put_integer(json, "ranks_without_rows", census->without_rows);
     json_put_integer(json, "ranks_per_group", census->ranks_per_group);
@@ -71,7 +74,7 @@ static void put_groups(struct json_writer *json, const struct census *census)
     for (uint32_t group = 0; group < census->groups; group++) {
         json_break(json);
         if (census->seen[group])
-            put_rank(json, &census->busiest[group]);
+            put_rank(json, profile, &census->busiest[group]);
         else
             json_put_null(json, NULL);
     }
@@ -135,7 +138,7 @@ enum status html_put_ranks(struct sketch *sketch)
     census.matrix = g_new0(struct traffic, (size_t)census.cells * census.cells);
     enum status status = source_each_rank(&sketch->source, RANK_MESSAGES, take_rank, &census);
     if (!status) {
-        put_groups(sketch->json, &census);
+        put_groups(sketch->json, sketch->profile, &census);
         put_matrix(sketch->json, &census);
         json_open(sketch->json, "heaviest_pairs", '{');
         put_pairs(sketch->json, "bytes", &census.by_bytes);

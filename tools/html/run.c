@@ -1,6 +1,7 @@
 /* What is said of a profile as a whole. */
 #include "io/export/json.h"
 #include "io/export/own_values.h"
+#include "io/gaps.h"
 #include "tools/html/parts.h"
 #include "tools/viewer/views/caveats.h"
 #include "tools/viewer/views/measures.h"
@@ -130,7 +131,10 @@ static void put_totals(struct json_writer *json, const struct profile *profile)
         json_open(json, NULL, '{');
         json_put_text(json, "name", total_name(total));
         json_put_text(json, "unit", unit_words[total_unit(total)]);
-        html_put_whole(json, "sum", profile->totals[total].sum);
+        if (profile_lacks(profile, total_name(total)))
+            json_put_null(json, "sum");
+        else
+            html_put_whole(json, "sum", profile->totals[total].sum);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -142,6 +146,9 @@ static enum status put_sketch(struct sketch *sketch, const struct analysis *anal
     json_open(json, NULL, '{');
     html_put_text(json, "name", sketch->source.name);
     json_put_integer(json, "job_size", sketch->profile->job_size);
+    json_put_bool(json, "imported", profile_is_imported(sketch->profile));
+    json_put_bool(json, "only_statistics", profile_lacks(sketch->profile, GAP_RANKS));
+    json_put_bool(json, "run_is_bound", !spread_has_range(sketch->profile->totals[TOTAL_RUN]));
     summary_put_verdict(json, sketch->source.file, analysis, sketch->source.name);
     put_links(sketch, analysis);
     json_put_warnings(json, sketch->profile);

@@ -1,5 +1,7 @@
 #include "tools/html/values.h"
 
+#include "io/gaps.h"
+
 #include <string.h>
 
 enum { MOST_EXACT_VALUES = 400000, MOST_BINS_IN_ALL = 800000, LEAST_BINS = 4, MOST_BINS = 256 };
@@ -31,6 +33,8 @@ static void list_curves(struct values *values)
 {
     const struct sketch *sketch = values->sketch;
     uint32_t most_exact = MOST_EXACT_VALUES / sketch->sharers / MAX(sketch->rows->job_size, 1);
+    if (profile_lacks(sketch->profile, GAP_RANKS))
+        return;
     for (uint32_t id = 0; id < sketch->id_count; id++) {
         struct curve curve = {.node = sketch->order[id]};
         for (; curve.metric < sketch->rows->metric_count; curve.metric++) {

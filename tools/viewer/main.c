@@ -56,8 +56,8 @@ static void print_help(FILE *out)
 {
     fputs("Usage: h5-report [VIEW] [OPTION]... PROFILE\n"
           "\n"
-          "Shows a profile that pmpiprof made. PROFILE is a job's output folder, or the\n"
-          "profile.h5 in it. The default view is summary.\n"
+          "Shows a profile that pmpiprof made. PROFILE is a job's output folder, the\n"
+          "profile.h5 in it, or a .cali file of Caliper's. The default view is summary.\n"
           "\n"
           "Views:\n",
           out);

@@ -20,7 +20,8 @@ export function aboutView(run) {
         factsCard(run, "program", "The program's metadata"),
         run.facts_left_out > 0 &&
             notice(`Left out: ${asCount(run.facts_left_out)} more. The JSON export has them.`),
-        note(`The profiler recorded ${counted(run.events, "event")}, which took about `,
+        run.events !== null && note(
+            `The profiler recorded ${counted(run.events, "event")}, which took about `,
             `${asSeconds(run.profiler_seconds)} over all ranks. Names and values of over 1,000 `,
             "characters are shortened. For iterations and sampled lines, see h5-report."));
 }

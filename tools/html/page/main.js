@@ -68,9 +68,11 @@ function makeFrame() {
 }
 
 function describeRun(run) {
-    const inMpi = run.totals[totalNumber(run, "mpi_time")].sum / run.whole;
-    return `${counted(run.ranks, "rank")} on ${counted(run.hosts, "host")} ran for ` +
-        `${asSeconds(run.run_seconds)}, and spent ${asPercent(inMpi)} of it in MPI.`;
+    const inMpi = run.totals[totalNumber(run, "mpi_time")].sum;
+    const where = run.hosts === null ? "" : ` on ${counted(run.hosts, "host")}`;
+    return `${counted(run.ranks, "rank")}${where} ran for ` +
+        `${run.run_is_bound ? "at least " : ""}${asSeconds(run.run_seconds)}` +
+        (inMpi === null ? "." : `, and spent ${asPercent(inMpi / run.whole)} of it in MPI.`);
 }
 
 function showFrame(view, index, run) {

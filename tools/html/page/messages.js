@@ -150,5 +150,7 @@ function sizesCard(run) {
 }
 
 export function messagesView(run) {
+    if (run.imported)
+        return card("Messages", make("p", {}, "A .cali file does not hold them."));
     return make("div", { class: "columns" }, matrixCard(run), sizesCard(run));
 }

@@ -28,6 +28,8 @@ function plotOverRanks(run, node, metric) {
     const spread = spreadOf(node, metric);
     if (!spread)
         return make("p", {}, `${metric.name} was not measured here.`);
+    if (run.only_statistics)
+        return make("p", {}, "The .cali file has only statistics, and no values of single ranks.");
     if (spread.max === null)
         return make("p", {}, "Only the sum is known here, since the job passed max_rows.");
     if (!spread.values) {

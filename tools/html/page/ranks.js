@@ -23,8 +23,8 @@ function totalsPlot(run, options, describe) {
         const rank = run.groups[index];
         if (!rank)
             return `${capitalized(binName(index, run.ranks_per_group, run.job_size))}: no data`;
-        return `Rank ${rank.id} on ${rank.host}${rank.finished ? "" : " (unfinished)"}: ` +
-            describe(index);
+        return `Rank ${rank.id}${rank.host && ` on ${rank.host}`}` +
+            `${rank.finished ? "" : " (unfinished)"}: ${describe(index)}`;
     } });
 }
 
@@ -62,7 +62,7 @@ function ranksTable(run) {
     const ranks = run.groups.filter(Boolean);
     return dataTable([
         { ...numberColumn("Rank", rank => rank.id, String), ascends: true },
-        textColumn("Host", rank => rank.host, "text"),
+        run.hosts !== null && textColumn("Host", rank => rank.host, "text"),
         ranks.some(rank => rank.executable !== ranks[0].executable) &&
             textColumn("Executable", rank => rank.executable, "text"),
         !run.complete && textColumn("Finished", rank => (rank.finished ? "yes" : "no"), "text"),
@@ -71,12 +71,19 @@ function ranksTable(run) {
 }
 
 export function ranksView(run) {
-    const plot = make("div"), totals = run.totals.filter(total => total.sum);
-    const choices = ["useful and MPI time", ...totals.map(total => total.name)];
+    if (run.only_statistics) {
+        return card("Over ranks",
+            make("p", {}, "The .cali file has only statistics, which the call tree shows."));
+    }
+    const plot = make("div");
+    const plots = run.totals.filter(total => total.sum)
+        .map(total => [total.name, () => totalPlot(run, total)]);
+    if (run.totals[totalNumber(run, "mpi_time")].sum !== null)
+        plots.unshift(["useful and MPI time", () => timePlot(run)]);
     return make("div", {},
         run.ranks_per_group > 1 && notice("To keep the page small, the busiest of every " +
             `${asCount(run.ranks_per_group)} ranks stands for them. h5-report ranks shows all.`),
-        card("Over ranks", controls(keptChooser("plot", "Plot", choices,
-            index => fill(plot, index ? totalPlot(run, totals[index - 1]) : timePlot(run)))), plot),
+        card("Over ranks", controls(keptChooser("plot", "Plot", plots.map(([name]) => name),
+            index => fill(plot, plots[index] && plots[index][1]()))), plot),
         card("Totals", ranksTable(run)));
 }

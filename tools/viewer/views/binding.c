@@ -1,4 +1,5 @@
 /* h5-report binding: the CPUs that each rank and thread may use, host by host. */
+#include "io/gaps.h"
 #include "io/text/table.h"
 #include "io/text/units.h"
 #include "tools/analysis/binding_advice.h"
@@ -225,6 +226,8 @@ static enum status print_request(struct profile_file *file, const struct request
                            "no rank ran on '%.72s'. h5-report ranks --hosts lists the hosts", only);
     if (has_placements(hosts))
         status = print_hosts(file, hosts, rank, request, page);
+    else if (profile_is_imported(profile_file_profile(file)))
+        page_line(page, "A .cali file does not hold the CPUs of threads.");
     else
         page_line(page, "This profile has no CPUs of threads: it is from an earlier release, or no "
                         "rank got past MPI_Init.");

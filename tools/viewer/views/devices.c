@@ -1,4 +1,5 @@
 /* h5-report devices: GPUs and their streams, kernels, copies, and the host's calls. */
+#include "io/gaps.h"
 #include "io/rank_view.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/caveats.h"
@@ -55,6 +56,11 @@ static enum status show(struct profile_file *file, const char *name, void *conte
     if (request->format &&
         command_choose("format", request->format, formats, COUNT_OF(formats), &format))
         return STATUS_BAD_INPUT;
+    if (format == FORMAT_JSON && profile_is_imported(profile_file_profile(file)))
+        return status_fail(STATUS_BAD_INPUT,
+                           "%s is a .cali file, which does not hold GPUs or their streams. The "
+                           "JSON export has the work on them",
+                           name);
     int32_t rank = 0, rows = request->all || format == FORMAT_JSON ? INT32_MAX : USUAL_ROWS;
     if (command_number("--top", request->top, 1, &rows) ||
         command_number("--rank", request->rank, 0, &rank))

@@ -1,4 +1,5 @@
 /* The view `devices` as text. */
+#include "io/gaps.h"
 #include "io/text/table.h"
 #include "io/text/units.h"
 #include "tools/viewer/views/device_tables.h"
@@ -180,6 +181,11 @@ static void print_sites(const struct device_tables *tables, enum device_part par
 
 void device_tables_print(const struct device_tables *tables, const struct page *page)
 {
+    if (profile_is_imported(tables->profile)) {
+        page_line(page, "A .cali file does not hold GPUs or their streams. The call tree shows the "
+                        "work on them, if the file has any.");
+        return;
+    }
     if (!profile_has_device_work(tables->profile) && !tables->sites[DEVICE_CALLS]->len) {
         page_line(page, "No work on a GPU was recorded.");
         return;

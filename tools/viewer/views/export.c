@@ -1,5 +1,6 @@
 /* h5-report export: a profile in a form that other programs read. */
 #include "core/settings.h"
+#include "io/export/cali.h"
 #include "io/export/csv.h"
 #include "io/export/folded.h"
 #include "io/export/hatchet.h"
@@ -13,7 +14,7 @@
 
 /* What a format takes besides one profile. */
 enum { TAKES_RANK = 1, TAKES_METRIC = 2, TAKES_SEVERAL = 4, TAKES_PART = 8, TAKES_RECORDED = 16 };
-enum { TAKES_RANKS = 1 << 8, TAKES_FOLDER = 1 << 9 };
+enum { TAKES_RANKS = 1 << 8, TAKES_FOLDER = 1 << 9, TAKES_PER_RANK = 1 << 10 };
 
 #ifndef PMPIPROF_OTF2
 enum status export_otf2(const struct export_request *request)
@@ -38,6 +39,8 @@ static const struct format {
     {"folded", export_folded, TAKES_RANK | TAKES_METRIC | TAKES_RECORDED,
      "Stacks for flame graph tools and speedscope"},
     {"hatchet", export_hatchet, TAKES_RANK, "For from_caliper() of Hatchet and Thicket"},
+    {"cali", export_cali, TAKES_RANK | TAKES_PER_RANK,
+     "Caliper's own format, for cali-query, Hatchet and Thicket"},
     {"perfetto", export_perfetto, TAKES_RANK | TAKES_RANKS | TAKES_PART,
      "The timeline of a run with --trace, for Perfetto"},
     {"otf2", export_otf2, TAKES_RANK | TAKES_RANKS | TAKES_FOLDER,
@@ -78,6 +81,8 @@ static enum status check_request(const struct job *job)
         refused = "--metric";
     if (job->request.recorded && !(job->format->takes & TAKES_RECORDED))
         refused = "--recorded, since it has the nodes as recorded anyway";
+    if (job->request.per_rank && !(job->format->takes & TAKES_PER_RANK))
+        refused = "--per-rank";
     if (job->request.force && !(job->format->takes & TAKES_SEVERAL))
         refused = "--force";
     if ((job->from || job->to) && !(job->format->takes & TAKES_PART))
@@ -163,13 +168,15 @@ int export_main(int argc, char **argv)
     g_autofree char *format = NULL, *output = NULL, *rank = NULL, *metric = NULL;
     g_autofree char *ranks = NULL, *from = NULL, *to = NULL;
     g_autofree char *description = describe();
-    gboolean force = FALSE, recorded = FALSE;
+    gboolean force = FALSE, recorded = FALSE, per_rank = FALSE;
     const GOptionEntry options[] = {
         {"format", 'f', 0, G_OPTION_ARG_FILENAME, &format,
          "The format; by default the ending of FILE, or json", "FORMAT"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write to FILE, not to standard output",
          "FILE"},
         {"rank", 'r', 0, G_OPTION_ARG_FILENAME, &rank, "Only rank N", "N"},
+        {"per-rank", 0, 0, G_OPTION_ARG_NONE, &per_rank,
+         "In cali, a row for each rank, not statistics over ranks", NULL},
         {"metric", 'm', 0, G_OPTION_ARG_FILENAME, &metric,
          "The metric, for a format that holds only one", "METRIC"},
         {"force", 0, 0, G_OPTION_ARG_NONE, &force, "Compare profiles that would be refused", NULL},
@@ -193,6 +200,7 @@ int export_main(int argc, char **argv)
                                   .rank = ALL_RANKS,
                                   .metric = metric,
                                   .force = force,
+                                  .per_rank = per_rank,
                                   .recorded = recorded}};
     if (!status)
         status = choose_format(format, output, &job.format);

@@ -1,5 +1,6 @@
 #include "tools/viewer/views/history_grid.h"
 
+#include "io/gaps.h"
 #include "io/text/progress.h"
 
 #include <glib.h>
@@ -154,6 +155,8 @@ double grid_most(const struct history_grid *grid, enum gauge_id gauge)
 
 const char *history_why_absent(const struct profile *profile)
 {
+    if (profile_is_imported(profile))
+        return "a .cali file holds none";
     if (!profile_find_fact(profile, FACT_SETTING, "waits"))
         return "it ran under a release of pmpiprof that kept none";
     return profile_has_setting(profile, "waits", "off") ? "the setting waits was off"

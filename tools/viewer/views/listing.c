@@ -1,5 +1,6 @@
 #include "tools/viewer/views/listing.h"
 
+#include "io/gaps.h"
 #include "io/text/table.h"
 #include "io/text/units.h"
 #include "tools/analysis/ratios.h"
@@ -22,7 +23,8 @@ static bool is_telling(const struct sheet *sheet, const struct field *field, uin
         return profile_spread(sheet->rows, METRIC_SELF_TIME, node).sum !=
                profile_spread(sheet->rows, METRIC_TIME, node).sum;
     /* A metric that was asked for and could not be measured should not just vanish. */
-    return value > 0 || !sheet->rows->metrics[field->metric].ranks;
+    return value > 0 ||
+           (!sheet->rows->metrics[field->metric].ranks && field->metric >= BUILT_IN_METRICS);
 }
 
 static bool any_row_has(const struct sheet *sheet, const struct field *field)
@@ -212,10 +214,12 @@ static void explain(const struct sheet *sheet, const GArray *columns, const stru
     if (sheet->rows->rank_count > 1)
         explain_ranks(sheet, columns, text);
     if (has_column(columns, PART_SHARE, NONE))
-        g_string_append_printf(
-            text,
-            "Percentages are the main thread's share of the %s between MPI_Init and MPI_Finalize. ",
-            units_time((double)sheet->rows->totals[TOTAL_RUN].max).text);
+        g_string_append_printf(text,
+                               profile_is_imported(sheet->listing.profile)
+                                   ? "Percentages are shares of the run's %s. "
+                                   : "Percentages are the main thread's share of the %s between "
+                                     "MPI_Init and MPI_Finalize. ",
+                               units_time((double)sheet->rows->totals[TOTAL_RUN].max).text);
     if (has_column(columns, PART_USUAL, METRIC_TIME_BEFORE))
         g_string_append(text, "Before: time since the previous MPI call. ");
     explain_waiting(sheet, columns, text);

@@ -1,4 +1,5 @@
 /* h5-report matrix: who sends to whom. Memory does not grow with the number of pairs. */
+#include "io/gaps.h"
 #include "io/text/progress.h"
 #include "io/text/table.h"
 #include "io/text/units.h"
@@ -177,6 +178,10 @@ static enum status show(struct profile_file *file, const char *name, void *conte
 {
     const struct request *request = context;
     const struct page page = page_of(stdout);
+    if (profile_is_imported(profile_file_profile(file))) {
+        page_line(&page, "A .cali file does not hold who sends to whom.");
+        return STATUS_OK;
+    }
     uint32_t ranks = MAX(profile_file_profile(file)->job_size, 1);
     int margin = MAX(g_snprintf(NULL, 0, "%u", ranks), 4);
     int room = page.width ? (page.width - margin - 3) / CELL_WIDTH : MOST_CELLS;

@@ -1,5 +1,6 @@
 #include "tools/viewer/views/measures.h"
 
+#include "io/gaps.h"
 #include "tools/analysis/tree.h"
 
 #include <glib.h>
@@ -107,6 +108,8 @@ double measure_idle(const struct profile *profile)
 
 const char *measure_idle_label(const struct profile *profile)
 {
+    if (!spread_has_range(profile->totals[TOTAL_RUN]))
+        return "the mean rank's run is shorter than the longest";
     return profile_is_complete(profile) ? "finished or paused, while other ranks still run"
                                         : "past the end of a rank's data";
 }

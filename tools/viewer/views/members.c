@@ -1,5 +1,6 @@
 #include "tools/viewer/views/members.h"
 
+#include "io/gaps.h"
 #include "io/text/labels.h"
 #include "io/text/progress.h"
 #include "tools/analysis/picking.h"
@@ -118,7 +119,9 @@ enum status members_read(GArray **members, struct profile_file *file, const stru
                                 .unfinished = !rank.finished};
         for (enum total total = 0; total < TOTAL_COUNT; total++)
             member.values[total] =
-                total_is_known(total, rank.totals[total]) ? (long double)rank.totals[total] : NAN;
+                profile_knows_total(profile_file_profile(file), total, rank.totals[total])
+                    ? (long double)rank.totals[total]
+                    : NAN;
         take_waiting(&member, &rank);
         for (uint32_t k = 0; k < pick->metric_count; k++)
             member.values[FIRST_PICKED + k] =

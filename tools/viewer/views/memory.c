@@ -1,4 +1,5 @@
 /* h5-report memory: each rank's peak, and whether it keeps growing. */
+#include "io/gaps.h"
 #include "io/text/progress.h"
 #include "io/text/table.h"
 #include "io/text/units.h"
@@ -79,6 +80,11 @@ static void print_table(const GArray *footprints, bool all, const struct page *p
 static enum status print_ranks(struct profile_file *file, bool all, const struct page *page)
 {
     const struct profile *profile = profile_file_profile(file);
+    if (profile_lacks(profile, GAP_RANKS) ||
+        profile_lacks(profile, total_name(TOTAL_PEAK_RESIDENT))) {
+        page_line(page, "This .cali file does not hold each rank's memory.");
+        return STATUS_OK;
+    }
     if (!profile->totals[TOTAL_PEAK_RESIDENT].max) {
         page_line(page, "This profile has no figures of memory: it is from an earlier release, or "
                         "/proc could not be read.");

@@ -1,4 +1,5 @@
 /* The views that list nodes: tree, flat, sites, and those of one kind. */
+#include "io/gaps.h"
 #include "io/rank_view.h"
 #include "io/text/units.h"
 #include "tools/analysis/efficiency.h"
@@ -71,7 +72,7 @@ static void print_unlisted_time(const struct sheet *sheet, const struct page *pa
         else if (node->kind == NODE_MPI && !node_starts_mpi(node))
             in_mpi += time;
     }
-    if (in_mpi - listed > in_mpi / 100)
+    if (in_mpi - listed > in_mpi / 100 && (listed > 0 || !profile_is_imported(profile)))
         page_note(page,
                   "Not listed: %s in other MPI calls, such as tests that completed nothing, files "
                   "and one-sided calls.",
@@ -137,7 +138,8 @@ static enum status show(struct profile_file *file, const char *name, void *conte
     if (!status && request->rank)
         status = rank_view_find(&view, file, rank);
     if (!status && request->rank)
-        page_styled(&page, STYLE_STRONG, "Rank %d on %s", rank, view.rank.host);
+        page_styled(&page, STYLE_STRONG, "Rank %d%s%s", rank, *view.rank.host ? " on " : "",
+                    view.rank.host);
     if (!status)
         status = request->view->print(&listing, &request->options, &page);
     if (!status)

@@ -1,4 +1,5 @@
 /* h5-report ranks: one row for each rank, or for each host. */
+#include "io/gaps.h"
 #include "io/text/labels.h"
 #include "io/text/table.h"
 #include "io/text/units.h"
@@ -136,7 +137,7 @@ static void add_member(struct table *table, const struct overview *overview,
     label_rank_list(ranks, member->ids ? (const int32_t *)(void *)member->ids->data : &member->id,
                     member->ids ? member->ids->len : 1);
     table_add(table, ranks->str);
-    table_add(table, member->host);
+    table_add(table, *member->host ? member->host : "-");
     if (overview->executables_differ)
         table_add(table, member->executable);
     double mpi = (double)value_of(overview, member, TOTAL_MPI);
@@ -179,9 +180,11 @@ static void explain(const struct overview *overview, unsigned left_out, const st
 {
     const struct request *request = overview->request;
     page_note(page,
-              "%sRun: from MPI_Init to MPI_Finalize. In MPI: the main thread's part of it, and "
+              "%sRun: %s. In MPI: the main thread's part of it, and "
               "Useful the rest. %% run: In MPI as a share of the longest run.%s",
               request->hosts ? "Times are means over a host's ranks, and the rest are sums. " : "",
+              profile_is_imported(overview->profile) ? "the time that the file covers"
+                                                     : "from MPI_Init to MPI_Finalize",
               request->node ? "" : " Core wait: ready to run, but without a core.");
     if (is_shown(overview, VALUE_WAIT))
         page_note(page, "Waiting: in MPI, before the partner was ready.%s%s",
@@ -250,6 +253,8 @@ static enum status gather(struct overview *overview, struct profile_file *file)
     const struct profile *profile = overview->profile;
     uint32_t first = 0;
     int32_t rank = 0;
+    if (request->hosts && profile_lacks(profile, GAP_HOSTS))
+        return status_fail(STATUS_BAD_INPUT, "--hosts needs hosts, and the profile names none");
     enum status status = command_number("--top", request->top, 1, &overview->top);
     if (!status)
         status = command_number("--rank", request->rank, 0, &rank);
@@ -277,6 +282,13 @@ static enum status show(struct profile_file *file, const char *name, void *conte
     const struct page page = page_of(stdout);
     struct overview overview = {
         .request = context, .profile = profile_file_profile(file), .top = INT32_MAX};
+    if (profile_lacks(overview.profile, GAP_RANKS) && !overview.request->rank) {
+        page_line(&page,
+                  "This .cali file has only statistics over its %s, and no values of single ones. "
+                  "The view tree shows them.",
+                  units_counted(overview.profile->rank_count, "rank").text);
+        return STATUS_OK;
+    }
     enum status status = gather(&overview, file);
     if (!status) {
         g_array_sort_with_data(overview.members, compare_members, &overview);

@@ -1,5 +1,6 @@
 #include "tools/viewer/views/sheet.h"
 
+#include "io/gaps.h"
 #include "io/text/labels.h"
 #include "tools/analysis/ratios.h"
 #include "tools/viewer/command.h"
@@ -282,7 +283,7 @@ static long double spread_value(const struct sheet *sheet, const struct field *f
         return (long double)spread.sum;
     if (field->part == PART_USUAL || field->part == PART_MEAN)
         return spread_mean(spread, ranks);
-    if (has_only_sums(sheet, metric, node) || spread.max == 0)
+    if (has_only_sums(sheet, metric, node) || spread.max == 0 || !spread_has_range(spread))
         return NAN;
     switch (field->part) {
     case PART_MIN:
@@ -290,9 +291,9 @@ static long double spread_value(const struct sheet *sheet, const struct field *f
     case PART_MAX:
         return spread.max;
     case PART_MAX_RANK:
-        return spread.max_rank;
+        return spread.max_rank < 0 ? NAN : (double)spread.max_rank;
     case PART_DEVIATION:
-        return spread_deviation(spread, ranks);
+        return spread_known_deviation(spread, ranks);
     default:
         return MAX((double)spread.max - spread_mean(spread, ranks), 0);
     }

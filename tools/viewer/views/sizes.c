@@ -1,4 +1,5 @@
 /* h5-report sizes: histograms of message sizes. */
+#include "io/gaps.h"
 #include "io/text/table.h"
 #include "io/text/units.h"
 #include "tools/viewer/command.h"
@@ -78,6 +79,10 @@ static enum status show(struct profile_file *file, const char *name, void *conte
 {
     const struct listing_options *asked = context;
     const struct page page = page_of(stdout);
+    if (profile_is_imported(profile_file_profile(file))) {
+        page_line(&page, "A .cali file does not hold the sizes of messages.");
+        return STATUS_OK;
+    }
     const struct profile *profile = profile_file_profile(file);
     const struct listing_options options = {
         .sort = asked->sort ? asked->sort : "calls", .filters = asked->filters, .all = TRUE};

@@ -1,6 +1,7 @@
 #include "tools/viewer/views/study.h"
 
 #include "core/spelling.h"
+#include "io/gaps.h"
 #include "io/text/labels.h"
 #include "io/text/progress.h"
 #include "tools/analysis/tree.h"
@@ -248,6 +249,8 @@ static void use_spreads(const struct reading *reading)
 
 static const char *why_absent(const struct profile *profile)
 {
+    if (profile_is_imported(profile))
+        return "A .cali file does not hold who waited for whom, or a critical path.";
     if (profile->job_size == 1)
         return "The job had one rank, so no rank waited for another, and the whole run is its "
                "critical path.";

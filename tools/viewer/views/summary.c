@@ -1,6 +1,7 @@
 /* h5-report summary: the verdict on a job, then where its time went. */
 #include "tools/viewer/views/summary.h"
 
+#include "io/gaps.h"
 #include "io/text/safe.h"
 #include "io/text/units.h"
 #include "tools/viewer/command.h"
@@ -21,16 +22,22 @@ static void print_heading(struct profile_file *file, double in_open_calls, const
     const struct profile *profile = profile_file_profile(file);
     const struct spread *totals = profile->totals;
     const struct fact *command = profile_find_fact(profile, FACT_RUN, "command");
-    g_autofree char *safe = text_safe(command ? command->text : "");
+    g_autofree char *safe = text_safe(command ? command->text : "(no command was recorded)");
     g_autofree char *shortened = text_shorten(safe, page->width - (int)sizeof "pmpiprof:");
     page_styled(page, STYLE_STRONG, "pmpiprof: %s", shortened);
-    page_line(
-        page, "%s on %s ran for %s, and spent %s of it in MPI.",
-        units_counted(profile->rank_count, "rank").text,
-        units_counted(profile_file_host_count(file), "host").text,
-        units_time((double)totals[TOTAL_RUN].max).text,
-        units_percent((double)totals[TOTAL_MPI].sum + in_open_calls, measure_whole_run(profile))
-            .text);
+    g_autoptr(GString) text = g_string_new(units_counted(profile->rank_count, "rank").text);
+    if (!profile_lacks(profile, GAP_HOSTS))
+        g_string_append_printf(text, " on %s",
+                               units_counted(profile_file_host_count(file), "host").text);
+    g_string_append_printf(text, " ran for %s%s",
+                           spread_has_range(totals[TOTAL_RUN]) ? "" : "at least ",
+                           units_time((double)totals[TOTAL_RUN].max).text);
+    if (!profile_lacks(profile, total_name(TOTAL_MPI)))
+        g_string_append_printf(
+            text, ", and spent %s of it in MPI",
+            units_percent((double)totals[TOTAL_MPI].sum + in_open_calls, measure_whole_run(profile))
+                .text);
+    page_line(page, "%s.", text->str);
 }
 
 static void print_efficiency(const struct efficiency *efficiency, const struct page *page)
@@ -190,9 +197,13 @@ static void print_below_table(const struct layout *layout, const struct page *pa
     if (more)
         page_line(page, "%s: h5-report --all %s", units_counted(more, "smaller finding").text,
                   quoted);
-    page_line(page, "More: h5-report tree %s (or %s%swaits, critical-path, sites, ranks; --help)",
-              quoted, layout->analysis->gpus.used ? "devices, " : "",
-              layout->analysis->thread_efficiency.is_known ? "threads, " : "");
+    if (profile_is_imported(profile))
+        page_line(page, "More: h5-report tree %s (or flat, sites; --help)", quoted);
+    else
+        page_line(page,
+                  "More: h5-report tree %s (or %s%swaits, critical-path, sites, ranks; --help)",
+                  quoted, layout->analysis->gpus.used ? "devices, " : "",
+                  layout->analysis->thread_efficiency.is_known ? "threads, " : "");
 }
 
 /* How many rows of the table fit on the screen. A trial tells, since the text wraps. */

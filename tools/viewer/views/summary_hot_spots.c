@@ -1,5 +1,6 @@
 /* The summary's table: the code and the calls that take the most time. Its rows add up to the run.
  * It makes no groups, which for a million names would take as much memory as the profile. */
+#include "io/gaps.h"
 #include "io/text/labels.h"
 #include "io/text/table.h"
 #include "io/text/units.h"
@@ -16,7 +17,7 @@ static const double least_team_share = 0.1;
 enum { WIDTH_FOR_ALL = 96, WIDTH_OF_FIGURES = 42 };
 
 struct columns {
-    bool waiting, estimated, bytes;
+    bool waiting, estimated, calls, bytes;
 };
 
 /* The code of one name, or the calls that have one label. Values are sums over ranks. */
@@ -285,9 +286,10 @@ static void list_spots(struct survey *survey)
         if (kind_is(rows->nodes[i].kind, KIND_SAMPLED))
             rest = 0; /* samples say where it went */
     add_remainder(survey,
-                  survey->tree->has_samples ? measure_rest_label(survey->tree)
-                  : has_teams               ? "serial code: pmpiprof --sample shows which"
-                                            : "other code: pmpiprof --sample shows which",
+                  survey->tree->has_samples                     ? measure_rest_label(survey->tree)
+                  : profile_is_imported(survey->tree->recorded) ? "outside all regions"
+                  : has_teams ? "serial code: pmpiprof --sample shows which"
+                              : "other code: pmpiprof --sample shows which",
                   rest, least_share);
     add_remainder(survey, measure_idle_label(rows), measure_idle(rows), least_idle_share);
     g_array_sort(survey->spots, longest_first);
@@ -326,8 +328,13 @@ static struct columns choose_columns(const struct profile *profile, bool has_est
 {
     uint32_t metric = profile_find_role(profile, ROLE_WAIT_TIME);
     bool waiting = metric != NONE && profile->metrics[metric].ranks && profile->job_size > 1;
-    return (struct columns){waiting, has_estimates,
-                            !waiting || !page->width || page->width >= WIDTH_FOR_ALL};
+    bool calls = profile->metrics[METRIC_CALLS].ranks;
+    bool has_room = !waiting || !page->width || page->width >= WIDTH_FOR_ALL;
+    return (struct columns){.waiting = waiting,
+                            .estimated = has_estimates,
+                            .calls = calls,
+                            .bytes =
+                                calls && has_room && profile->metrics[METRIC_BYTES_SENT].ranks};
 }
 
 static void add_row(struct table *table, const struct profile *profile, const struct spot *spot,
@@ -340,7 +347,8 @@ static void add_row(struct table *table, const struct profile *profile, const st
     table_add(table, units_time(spot->time / profile->rank_count).text);
     if (columns.waiting)
         table_add(table, waiting_of(profile, spot, columns.estimated).text);
-    table_add(table, spot->calls ? units_count(spot->calls).text : "");
+    if (columns.calls)
+        table_add(table, spot->calls ? units_count(spot->calls).text : "");
     if (columns.bytes)
         table_add(table, bytes ? units_bytes((double)bytes).text : "");
     table_add(table, spot->label);
@@ -356,7 +364,8 @@ static void print_spots(const struct profile *profile, const GArray *spots, bool
     table_add_column(table, "Time", TABLE_NUMBER);
     if (columns.waiting)
         table_add_optional_column(table, "Waiting", TABLE_NUMBER, 1);
-    table_add_optional_column(table, "Calls", TABLE_NUMBER, 1);
+    if (columns.calls)
+        table_add_optional_column(table, "Calls", TABLE_NUMBER, 1);
     if (columns.bytes)
         table_add_optional_column(table, "Bytes", TABLE_NUMBER, 2);
     table_add_column(table, "Where", TABLE_TEXT);
@@ -367,8 +376,9 @@ static void print_spots(const struct profile *profile, const GArray *spots, bool
     }
     table_print(table, page);
     table_destroy(table);
-    page_note(page, "Time is the mean per rank%s. Calls %sare totals.%s",
-              any_code ? ", less what is nested" : "", columns.bytes ? "and bytes " : "",
+    const char *totals = columns.bytes ? " Calls and bytes are totals." : " Calls are totals.";
+    page_note(page, "Time is the mean per rank%s.%s%s", any_code ? ", less what is nested" : "",
+              columns.calls ? totals : "",
               columns.waiting && columns.estimated ? " ~: estimate." : "");
 }
 

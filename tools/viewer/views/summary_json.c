@@ -1,5 +1,6 @@
 /* The summary for programs. */
 #include "io/export/json.h"
+#include "io/gaps.h"
 #include "tools/viewer/views/gpu_figures.h"
 #include "tools/viewer/views/summary_parts.h"
 #include "tools/viewer/views/thread_figures.h"
@@ -76,17 +77,27 @@ static void put_finding(struct json_writer *json, const struct finding *finding,
     json_close(json, '}');
 }
 
+static void put_total(struct json_writer *json, const char *key, const struct profile *profile,
+                      enum total total)
+{
+    if (profile_lacks(profile, total_name(total)))
+        json_put_null(json, key);
+    else
+        json_put_amount(json, key, total_unit(total), profile->totals[total].sum);
+}
+
 void summary_put_verdict(struct json_writer *json, struct profile_file *file,
                          const struct analysis *analysis, const char *name)
 {
     const struct profile *profile = profile_file_profile(file);
     json_put_bool(json, "complete", profile_is_complete(profile));
     json_put_integer(json, "ranks", profile->rank_count);
-    json_put_integer(json, "hosts", profile_file_host_count(file));
+    json_put_cell(
+        json, "hosts",
+        cell_if(!profile_lacks(profile, GAP_HOSTS), cell_integer(profile_file_host_count(file))));
     json_put_amount(json, "run_seconds", UNIT_NANOSECONDS, profile->totals[TOTAL_RUN].max);
-    json_put_amount(json, "events", UNIT_COUNT, profile->totals[TOTAL_EVENTS].sum);
-    json_put_amount(json, "profiler_seconds", UNIT_NANOSECONDS,
-                    profile->totals[TOTAL_PROFILER].sum);
+    put_total(json, "events", profile, TOTAL_EVENTS);
+    put_total(json, "profiler_seconds", profile, TOTAL_PROFILER);
     json_put_bool(json, "healthy", analysis->healthy);
     put_memory(json, profile);
     put_efficiency(json, &analysis->efficiency);

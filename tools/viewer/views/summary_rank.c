@@ -1,4 +1,5 @@
 /* The report of one rank. */
+#include "io/gaps.h"
 #include "io/text/safe.h"
 #include "io/text/units.h"
 #include "tools/analysis/hosts.h"
@@ -64,20 +65,33 @@ static bool is_worth_unfolding(const struct profile *profile)
                MOST_UNFOLDED_ROWS + (uint64_t)NODES_PER_PATH * profile->part_count;
 }
 
+static void print_totals(const struct rank *rank, const struct profile *profile,
+                         const struct page *page)
+{
+    double run = (double)rank->totals[TOTAL_RUN], mpi = (double)rank->totals[TOTAL_MPI];
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (!profile_lacks(profile, GAP_HOSTS))
+        g_string_printf(text, " on %s, process %" PRId32, rank->host, rank->pid);
+    page_styled(page, STYLE_STRONG, "Rank %" PRId32 " of %" PRIu32 "%s", rank->id,
+                profile->job_size, text->str);
+    g_string_truncate(text, 0);
+    if (!profile_lacks(profile, total_name(TOTAL_MPI)))
+        g_string_printf(text, ", and spent %s of it (%s) in MPI", units_percent(mpi, run).text,
+                        units_time(mpi).text);
+    page_line(page, "It ran %s%sfor %s%s.", rank->executable, *rank->executable ? " " : "",
+              units_time(run).text, text->str);
+    if (!profile_lacks(profile, total_name(TOTAL_MPI_CALLS)))
+        page_line(page, "%s sent %s and received %s.",
+                  units_counted(rank->totals[TOTAL_MPI_CALLS], "MPI call").text,
+                  units_bytes((double)rank->totals[TOTAL_BYTES_SENT]).text,
+                  units_bytes((double)rank->totals[TOTAL_BYTES_RECEIVED]).text);
+}
+
 enum status summary_print_rank(const struct rank_view *view, const char *name, bool all,
                                const struct page *page)
 {
     const struct rank *rank = &view->rank;
-    double run = (double)rank->totals[TOTAL_RUN], mpi = (double)rank->totals[TOTAL_MPI];
-    page_styled(page, STYLE_STRONG, "Rank %" PRId32 " of %" PRIu32 " on %s, process %" PRId32,
-                rank->id, view->profile.job_size, rank->host, rank->pid);
-    page_line(page, "It ran %s%sfor %s, and spent %s of it (%s) in MPI.", rank->executable,
-              *rank->executable ? " " : "", units_time(run).text, units_percent(mpi, run).text,
-              units_time(mpi).text);
-    page_line(page, "%s sent %s and received %s.",
-              units_counted(rank->totals[TOTAL_MPI_CALLS], "MPI call").text,
-              units_bytes((double)rank->totals[TOTAL_BYTES_SENT]).text,
-              units_bytes((double)rank->totals[TOTAL_BYTES_RECEIVED]).text);
+    print_totals(rank, &view->profile, page);
     if (rank->wait_total_count && view->profile.job_size > 1)
         print_waiting(rank->wait_total, page);
     print_resources(rank, page);
