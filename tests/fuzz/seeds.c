@@ -7,6 +7,8 @@
 #include "core/record/links.h"
 #include "core/record/values.h"
 #include "core/run/run.h"
+#include "io/export/cali.h"
+#include "io/spool/spool.h"
 #include "tests/unit/synthetic.h"
 
 #include <pthread.h>
@@ -108,10 +110,41 @@ static bool write_live_seeds(void)
     return saved && save_live("second.live");
 }
 
+static bool write_profile(const char *path)
+{
+    struct spool_reader *reader = NULL;
+    struct profile *profile = NULL;
+    bool written =
+        !synthetic_write_spool(&(struct synthetic){3, 2, 3, true}, UINT64_MAX, "cali.spool") &&
+        !spool_open("cali.spool", &reader, &profile) &&
+        !profile_file_write(path, profile, spool_ranks(reader));
+    spool_close(reader);
+    profile_destroy(profile);
+    return written;
+}
+
+static bool write_cali_seed(const char *path, bool per_rank)
+{
+    char *name = "seed.h5";
+    struct profile_file *file = NULL;
+    struct export_request request = {.files = &file,
+                                     .names = &name,
+                                     .count = 1,
+                                     .rank = ALL_RANKS,
+                                     .per_rank = per_rank,
+                                     .out = fopen(path, "w")};
+    bool written = request.out && write_profile(name) && !profile_file_open(name, &file) &&
+                   !export_cali(&request);
+    profile_file_close(file);
+    return request.out && fclose(request.out) == 0 && written;
+}
+
 int main(void)
 {
     bool written = write_live_seeds();
     store_remove_file();
+    written =
+        written && write_cali_seed("first.cali", false) && write_cali_seed("second.cali", true);
     if (written && !synthetic_write_spool(&(struct synthetic){1, 4, 6, true}, 1, "first.spool") &&
         !synthetic_write_spool(&(struct synthetic){2, 2, 22, true}, UINT64_MAX, "second.spool"))
         return 0;
