@@ -13,6 +13,7 @@
 
 enum { THUNK_BITS = 16, THUNK_COUNT = 1 << THUNK_BITS, THUNK_SIZE = 16 };
 enum { THUNK_RETURN = 4 }; /* where in a thunk its call returns */
+enum { THUNK_FRAMES = 2 }; /* that an unwinder finds between a function and its caller */
 
 /* All zeros while nothing is patched. */
 extern __attribute__((visibility("hidden"))) struct thunks {

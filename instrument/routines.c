@@ -30,7 +30,7 @@ _Static_assert(offsetof(struct patched_host, enter_quickly) == 0 &&
                    THUNK_SIZE == 16 && THUNK_RETURN == 4,
                "the assembly has these numbers");
 
-/* The unwinder calls this for a thunk's frame, as it would a language's routine. */
+/* The unwinder calls this for a thunk's second frame, as it would a language's routine. */
 FOR_ASSEMBLY _Unwind_Reason_Code routines_personality(int version, _Unwind_Action actions)
 {
     (void)version;
@@ -85,22 +85,6 @@ __asm__(".pushsection .text\n"
         ".cfi_def_cfa_offset 8\n"
         "jmp *-8(%rsp)\n"
         END(routines_enter)
-
-        BEGIN(routines_leave)
-        SAVE_72_BYTES
-        "lea 72(%rsp), %rdi\n"
-        "call *routines_host+16(%rip)\n"
-        "test %al, %al\n"
-        "jz 2f\n"
-        "1: .cfi_remember_state\n"
-        RESTORE_72_BYTES
-        "ret\n"
-        ".cfi_restore_state\n"
-        "2: lea 72(%rsp), %rdi\n"
-        "mov routines_host+24(%rip), %r11\n"
-        "call routines_call_slowly\n"
-        "jmp 1b\n"
-        END(routines_leave)
         ".popsection\n");
 
 /* Calls r11 on an aligned stack, with the x87's registers empty and no trap of floating point, and
@@ -143,17 +127,27 @@ __asm__(".pushsection .text\n"
         END(routines_call_slowly)
         ".popsection\n");
 
-/* A thunk's frame has no size, and libgcc tells two frames at one address apart only if one is a
- * signal's. An unwinder takes the address after such a frame to be exact, so it is given less one.
- * The thunk's push shows where that address is kept. */
+/* A thunk and its caller have one stack pointer, S. Unwinders find the frame that catches again by
+ * its address, and each has its own demands:
+ *
+ *   libgcc     The caller's callee must not have the frame address S, which the thunk's has.
+ *   LLVM       A frame with a personality routine must not have the stack pointer S.
+ *   libunwind  The caller's callee must have the frame address S, as rules for rsp are ignored.
+ *              No frame may be marked as a signal's, or it resumes by sigreturn. It writes the
+ *              handler's address to where rip is saved, which must be the thread's own memory.
+ *
+ * So a thunk unwinds to a second frame, which never runs, and points r11 at the return address.
+ * There rsp is S + 2 by its rule, and S + 1 to an unwinder that ignores the rule. */
 __asm__(".pushsection .text\n"
         BEGIN(routines_thunks)
-        ".cfi_signal_frame\n"
-        ".cfi_personality 0x1b, routines_personality\n"
-        /* The frame's address: rsp + ((rip & 15) >= 10) * 8 */
-        ".cfi_escape 0x0f, 11, 0x77, 0, 0x80, 0, 0x3f, 0x1a, 0x3a, 0x2a, 0x33, 0x24, 0x22\n"
-        /* The return address: with p = (rip & ~15) + 6, *(p + *(uint32_t *)p + 4) - 1 */
-        ".cfi_escape 0x16, 16, 16, 0x80, 0, 0x3f, 0x20, 0x1a, 0x23, 6, 0x12, 0x94, 4, 0x22, 0x23, 4, 0x06, 0x31, 0x1c\n"
+        /* The frame's address, S + 1: rsp + ((rip & 15) >= 10) * 8 + 1 */
+        ".cfi_escape 0x0f, 11, 0x77, 1, 0x80, 0, 0x3f, 0x1a, 0x3a, 0x2a, 0x33, 0x24, 0x22\n"
+        /* rsp: that address + 1 */
+        ".cfi_escape 0x16, 7, 2, 0x23, 1\n"
+        /* r11, where the push reads: with p = (rip & ~15) + 6, p + *(uint32_t *)p + 4 */
+        ".cfi_escape 0x16, 11, 13, 0x80, 0, 0x3f, 0x20, 0x1a, 0x23, 6, 0x12, 0x94, 4, 0x22, 0x23, 4\n"
+        /* rip, 4 bytes before the jump's target: with p = (rip & ~15) + 11, p + *(uint32_t *)p */
+        ".cfi_escape 0x16, 16, 11, 0x80, 0, 0x3f, 0x20, 0x1a, 0x23, 11, 0x12, 0x94, 4, 0x22\n"
         ".set .Lthunk_offset, 0\n"
         ".rept 65536\n"
         "call *-16(%rsp)\n"
@@ -164,6 +158,33 @@ __asm__(".pushsection .text\n"
         ".set .Lthunk_offset, .Lthunk_offset + 8\n"
         ".endr\n"
         END(routines_thunks)
+
+        BEGIN(routines_second_frame)
+        ".cfi_personality 0x1b, routines_personality\n"
+        ".cfi_escape 0x0f, 5, 0x77, 0, 0x31, 0x20, 0x1a\n"    /* the frame's address: rsp & ~1 */
+        ".cfi_escape 0x16, 7, 5, 0x77, 0, 0x33, 0x20, 0x1a\n" /* rsp: rsp & ~3 */
+        ".cfi_return_column 11\n"
+        ".cfi_escape 0x16, 11, 3, 0x7b, 0, 0x06\n"            /* the return address: *r11 */
+        /* Where rip is: r11 for a debugger, and S - 8 for libunwind. (rsp - 9 - r11) * (rsp & 1) + r11 */
+        ".cfi_escape 0x10, 16, 13, 0x77, 0x77, 0x7b, 0, 0x1c, 0x77, 0, 0x31, 0x1a, 0x1e, 0x7b, 0, 0x22\n"
+        ".skip 64, 0xcc\n"
+        END(routines_second_frame)
+
+        BEGIN(routines_leave)
+        SAVE_72_BYTES
+        "lea 72(%rsp), %rdi\n"
+        "call *routines_host+16(%rip)\n"
+        "test %al, %al\n"
+        "jz 2f\n"
+        "1: .cfi_remember_state\n"
+        RESTORE_72_BYTES
+        "ret\n"
+        ".cfi_restore_state\n"
+        "2: lea 72(%rsp), %rdi\n"
+        "mov routines_host+24(%rip), %r11\n"
+        "call routines_call_slowly\n"
+        "jmp 1b\n"
+        END(routines_leave)
         ".popsection\n");
 // clang-format on
 

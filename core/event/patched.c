@@ -94,9 +94,11 @@ static void enter(struct thread *thread, struct request *request)
     end_left_visits(thread, visit.place + !is_tail_call);
     while (patched_comes_round(thread, visit))
         end_above(thread, thread->top_patched - 1);
-    uintptr_t thunk = is_tail_call ? PATCHED_JUMP : thunks_find(*request->place, true);
+    /* A coroutine's first function may have the return address 0, which marks a free thunk. */
+    bool needs_thunk = !is_tail_call && *request->place;
+    uintptr_t thunk = needs_thunk ? thunks_find(*request->place, true) : PATCHED_JUMP;
     bool is_too_deep = thread->top_patched == thread->patched + MOST_PATCHED_VISITS - 1;
-    if (is_too_deep || (!is_tail_call && !thunk)) {
+    if (is_too_deep || (needs_thunk && !thunk)) {
         count_without_time(thread, visit.function, is_too_deep);
         return;
     }

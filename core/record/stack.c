@@ -35,7 +35,7 @@ enum status stack_load(void)
 
 /* libunwind remembers the shape of each frame by its address, and cannot be made to forget. So once
  * it has seen a plugin, and anything has been unloaded, libc's slower unwinder takes over. So it
- * does with patched functions, whose thunks libunwind's short cut takes for the kernel's frames. */
+ * does with patched functions, whose thunks libunwind's short cut cannot follow. */
 static int unwind(void **frames, int most)
 {
 #if defined(__aarch64__)
@@ -65,15 +65,15 @@ static void add_outer_frames(struct stack *stack, unsigned wanted)
                       status_message());
         return;
     }
-    void *frames[OWN_FRAMES + 2 * MOST_CALLERS];
-    int count = unwind(frames, (int)(OWN_FRAMES + (thunks.start ? 2 * wanted : wanted)));
+    void *frames[OWN_FRAMES + (1 + THUNK_FRAMES) * MOST_CALLERS];
+    int count = unwind(frames, (int)(OWN_FRAMES + (thunks.start ? 1 + THUNK_FRAMES : 1) * wanted));
     /* libunwind 1.3 gives the byte before each return address. */
     int at = 0;
     while (at < count && stack->frames[0] - (uintptr_t)frames[at] > 1)
         at++;
     uintptr_t shortfall = at < count ? stack->frames[0] - (uintptr_t)frames[at] : 0;
-    /* The frame after a thunk's is the one that the thunk stands for. */
-    while (at < count && (at += 1 + thunks_hold((uintptr_t)frames[at])) < count &&
+    /* The frame after a thunk's own is the one that the thunk stands for. */
+    while (at < count && (at += 1 + THUNK_FRAMES * thunks_hold((uintptr_t)frames[at])) < count &&
            stack->count < wanted && frames[at])
         stack->frames[stack->count++] = thunks_resolve((uintptr_t)frames[at] + shortfall);
 }

@@ -223,6 +223,21 @@ static void coroutines()
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
+PATCHED void f_first()
+{
+    void *frames[8];
+    REQUIRE(backtrace(frames, 8) == f_leaf(0));
+    siglongjmp(target, 1);
+}
+
+// Many libraries of coroutines start one so.
+static void no_caller()
+{
+    alignas(16) static char stack[1 << 18];
+    if (!sigsetjmp(target, 1))
+        __asm__ volatile("mov %0, %%rsp\npush $0\njmp f_first" : : "r"(stack + sizeof stack));
+}
+
 PATCHED pid_t f_fork()
 {
     pid_t child = fork();
@@ -334,6 +349,7 @@ int main(int argc, char **argv)
         {"recursion", recursion},   {"threads", threads},   {"signals", signals},
         {"coroutines", coroutines}, {"forks", forks},       {"stepping", stepping},
         {"throttling", throttling}, {"sleeping", sleeping}, {"interruptions", interruptions},
+        {"no_caller", no_caller},
     };
     MPI_Init(&argc, &argv);
     for (auto way : ways)

@@ -1,5 +1,7 @@
 """However control leaves a patched function, the program is unharmed and the counts are exact."""
 
+from pathlib import Path
+
 import pytest
 import timelines
 from patching.functions import calls, run
@@ -31,6 +33,7 @@ TREES = {
         "f_raise/f_leaf": 5,
         "MPI_Barrier": 10,
     },
+    "no_caller": {"f_first": 1, "f_first/f_leaf": 1},
     "forks": {"f_fork": 1, "f_fork/f_leaf": 1},
 }
 
@@ -55,6 +58,15 @@ def test_an_unwinder_in_the_program_and_a_checked_longjmp(job, way):
     flags = ("-static-libgcc", "-static-libstdc++", "-D_FORTIFY_SOURCE=2")
     run(job, "flow.cpp", way, flags=flags, patterns="f_*,_Unwind_*")
     assert calls(job.profile()) == TREES[way]
+
+
+@pytest.mark.parametrize("library", ["libunwind.so.1", "libunwind.so.8"])
+def test_exceptions_with_llvms_unwinder_and_with_libunwind(job, library):
+    """The first comes with libc++. The second takes over in any program that is linked to it."""
+    if not Path(job.run("cc", f"-print-file-name={library}").stdout).is_absolute():
+        pytest.skip(f"needs {library}")
+    run(job, "flow.cpp", "exceptions", LD_PRELOAD=library)
+    assert calls(job.profile()) == EXCEPTIONS
 
 
 @pytest.mark.parametrize("way", ["exceptions", "tail_calls"])
