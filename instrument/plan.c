@@ -217,8 +217,6 @@ static bool is_named_as_part(const char *name)
 enum verdict plan_function(const struct survey *survey, uint64_t address, uint64_t size,
                            const char *name, struct plan *plan)
 {
-    if (survey->verdict != VERDICT_SAFE)
-        return survey->verdict;
     /* A program may have its own copy of the unwinder, which ends the visits that it leaves. */
     if (strncmp(name, "_Unwind_", strlen("_Unwind_")) == 0)
         return VERDICT_OWN_CODE;

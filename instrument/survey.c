@@ -1,6 +1,6 @@
 #include "instrument/survey.h"
 
-#include "core/mpi_library.h"
+#include "core/compiler.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -198,21 +198,6 @@ enum import_role survey_import(const struct survey *survey, uint64_t slot)
     return IMPORT_PLAIN;
 }
 
-/* The profiler calls these while it records, with its locks held, or in a signal handler. */
-static enum verdict judge_library(const struct survey *survey)
-{
-    static const char *const needed[] = {
-        "libc.so",   "ld-linux",    "libpthread.so", "libdl.so",    "librt.so",    "libgcc_s.so",
-        "libunwind", "libpmpiprof", "libZy",         "libpapi.so",  "libpfm.so",   "libjemalloc",
-        "libasan.",  "libtsan.",    "libubsan.",     "libtcmalloc", "libmimalloc", "libtbbmalloc"};
-    uint64_t offset = dynamic_value(survey, DT_SONAME);
-    const char *name = offset ? name_at(survey, dynamic_value(survey, DT_STRTAB) + offset) : "";
-    for (size_t i = 0; i < COUNT_OF(needed); i++)
-        if (strncmp(name, needed[i], strlen(needed[i])) == 0)
-            return VERDICT_OWN_CODE;
-    return library_is_mpi(name) ? VERDICT_IN_MPI : VERDICT_SAFE;
-}
-
 static bool add_segment(struct survey *survey, Elf64_Phdr segment)
 {
     if (segment.p_type == PT_GNU_EH_FRAME)
@@ -263,7 +248,7 @@ struct survey *survey_make(const void *file, size_t size, const char **problem)
     }
     *survey = (struct survey){.file = file, .size = size};
     *problem = read_headers(survey);
-    if (!*problem && (survey->verdict = judge_library(survey)) == VERDICT_SAFE) {
+    if (!*problem) {
         note_imports(survey, DT_JMPREL, DT_PLTRELSZ);
         note_imports(survey, DT_RELA, DT_RELASZ);
         *problem = mark_targets(survey) ? NULL : no_memory;

@@ -18,7 +18,6 @@ struct survey {
     unsigned segment_count;
     uint64_t entry, frame_header, dynamic; /* each may be 0 */
     bool is_fixed;                         /* it is loaded at its own addresses */
-    enum verdict verdict;                  /* on the file as a whole */
     struct noted_import {
         uint64_t slot;
         enum import_role role;

@@ -16,7 +16,6 @@
     X(USES_RETURN_ADDRESS, "it uses its return address, or jumps to a function that does")       \
     X(SWITCHES_STACKS, "it switches stacks, or does not return as functions do")                 \
     X(OWN_CODE, "the profiler itself depends on it")                                             \
-    X(IN_MPI, "it is a part of MPI, whose calls are timed already")                              \
     X(TIMED_ALREADY, "it was built with -finstrument-functions, and so is timed already")        \
     X(CHANGED, "its code in memory differs from its file, as under a debugger's breakpoint")     \
     X(RUNNING, "other threads were running, and its first bytes cannot be replaced in one step") \

@@ -207,10 +207,11 @@ char *choice_name(const struct symbol_table *table, const struct symbol *symbol)
 const char *choice_library_objection(const char *path)
 {
     static const char *const needed[] = {
-        "ld-linux", "ld-2.",    "linux-vdso", "libc.so",   "libc-2.",     "libpthread",
-        "libdl.so", "libdl-2.", "librt.so",   "librt-2.",  "libgcc_s",    "libunwind",
-        "libpapi",  "libpfm",   "libZydis",   "libZycore", "libpmpiprof", "libasan",
-        "libtsan",  "libubsan", "libclang_rt"};
+        "ld-linux",    "ld-2.",       "linux-vdso",  "libc.so",     "libc-2.",
+        "libpthread",  "libdl.so",    "libdl-2.",    "librt.so",    "librt-2.",
+        "libgcc_s",    "libunwind",   "libpapi",     "libpfm",      "libZydis",
+        "libZycore",   "libpmpiprof", "libasan",     "libtsan",     "libubsan",
+        "libclang_rt", "libjemalloc", "libtcmalloc", "libmimalloc", "libtbbmalloc"};
     const char *name = basename(path);
     for (size_t i = 0; i < COUNT_OF(needed); i++)
         if (strncmp(name, needed[i], strlen(needed[i])) == 0)
