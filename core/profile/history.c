@@ -2,6 +2,11 @@
 
 #include "core/hash.h"
 
+double mix_part(uint64_t mix, int part)
+{
+    return (double)(mix >> MIX_PART_BITS * part & ((1U << MIX_PART_BITS) - 1));
+}
+
 void mixture_add(struct mixture *mixture, uint64_t mix, uint64_t calls)
 {
     for (int part = 0; part < MIX_PARTS; part++)

@@ -69,10 +69,7 @@ static inline uint64_t bin_work(const struct bin *bin)
     return bin->duration > bin->mpi_time ? bin->duration - bin->mpi_time : 0;
 }
 
-static inline double mix_part(uint64_t mix, int part)
-{
-    return (double)(mix >> MIX_PART_BITS * part & ((1U << MIX_PART_BITS) - 1));
-}
+double mix_part(uint64_t mix, int part);
 
 /* Makes a `mix` of calls. It starts zeroed. */
 struct mixture {
