@@ -63,8 +63,8 @@ struct table_field {
     enum field_target target;
     enum field_order order;
     enum field_coding coding;
-    size_t room;    /* of text that lies in the record, with its end */
     unsigned since; /* the edition that added it. See field_absent(). */
+    size_t room;    /* of text that lies in the record, with its end */
 };
 
 /* The offset and type of a field, and its unit. */
