@@ -1,5 +1,6 @@
 #include "libpmpi/forward/forward.h"
 
+#include "core/clock.h"
 #include "core/event/call.h"
 #include "core/own_stack.h"
 #include "core/record/state.h"
@@ -38,12 +39,25 @@ struct interval_ids {
     uint64_t ids[TOOLS];
 };
 
+/* The thread that loads a tool needs the dynamic linker's lock, which this one holds if it is in a
+ * constructor. So it waits only for a while, and after that no thread does. */
+static bool take_lock(pthread_mutex_t *lock)
+{
+    enum { PATIENCE = 3, SECOND = 1000000000 };
+    static atomic_bool is_stuck;
+    uint64_t then =
+        clock_nanoseconds(CLOCK_REALTIME) + (is_stuck ? 0 : (uint64_t)PATIENCE * SECOND);
+    struct timespec deadline = {(time_t)(then / SECOND), (long)(then % SECOND)};
+    bool is_taken = pthread_mutex_timedlock(lock, &deadline) == 0;
+    is_stuck = !is_taken;
+    return is_taken;
+}
+
 static bool is_loaded(size_t tool)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    if (states[tool] != TOOL_UNTRIED)
+    if (states[tool] != TOOL_UNTRIED || !take_lock(&lock))
         return states[tool] == TOOL_LOADED;
-    pthread_mutex_lock(&lock);
     call_mute();
     if (states[tool] == TOOL_UNTRIED)
         states[tool] = tools[tool]->load() ? TOOL_LOADED : TOOL_MISSING;

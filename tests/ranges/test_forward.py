@@ -99,3 +99,12 @@ def test_a_missing_tool_is_one_warning(build, job, tool, variables, cause):
 def test_a_tool_that_declines_gets_nothing(take, calls, nvtx_tool):
     assert take("begin:a end:a", "--forward", "nvtx", DECLINE=1, **{VARIABLE: nvtx_tool}) == []
     assert calls("takes no ranges") == {"a": 1}
+
+
+def test_a_constructor_may_mark_regions_while_another_thread_loads_the_tool(build, job, nvtx_tool):
+    plugin = build.compile("ranges/loading.c", "-DPLUGIN", "-shared", "-fPIC", link=True)
+    program = build.compile("ranges/loading.c", "-rdynamic", link=True)
+    run = job.mpirun(1, program, plugin, PMPIPROF_FORWARD="nvtx", **{VARIABLE: nvtx_tool})
+    assert heard(run.stdout.splitlines(), "nvtx").count("push main") == 1
+    profile = job.profile()
+    assert (profile.per_rank("main"), profile.per_rank("plugin")) == ([1], [100])
