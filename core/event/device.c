@@ -129,3 +129,13 @@ void device_note_dropped(uint64_t count)
                   "devices are too low. The table device_losses says how many");
     errno = saved_errno;
 }
+
+void device_note_silence(uint64_t since)
+{
+    if (recorder_state != RECORDER_ON)
+        return;
+    device_note_dropped(1);
+    int saved_errno = errno;
+    devices_add_silence(since);
+    errno = saved_errno;
+}

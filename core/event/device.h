@@ -93,3 +93,7 @@ visit_token device_record(const struct device_visit *visit);
 
 /* The runtime has lost so many more records of work. This warns, once. */
 void device_note_dropped(uint64_t count);
+
+/* The runtime reports nothing of the work after this date. That counts as one lost record, and the
+ * rest of the run as unmatched time, so that no finding takes it for idling. */
+void device_note_silence(uint64_t since);

@@ -356,7 +356,7 @@ static const struct table_field device_loss_fields[] = {
     {"dropped_records", MEMBER(device_loss, dropped), "Work that the runtime could not report",
      IN(COUNT)},
     {"unmatched_time", MEMBER(device_loss, unmatched_time),
-     "The most by which `device_wait` or `kernel_wait` is off, if work was reported very late",
+     "The most by which `device_wait` or `kernel_wait` is off, if work came very late or never",
      IN(NANOSECONDS)},
     {0},
 };

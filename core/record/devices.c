@@ -26,13 +26,16 @@ struct ledger {
     uint32_t device_count, stream_count;
     struct slot_table tracks; /* by device and a hash of the stream's id; one more than the track */
     struct device_loss *loss;
+    uint64_t silent_since; /* a runtime has reported nothing since then; or 0 */
 
     /* Whichever comes second, a call or the work during it, finds the other here. */
     struct coverage waited[COPIES]; /* on all devices, and outside the run too */
     struct recent_periods calls;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* Its holder may come back for it: through the program's allocator, or through exit() in a signal's
+ * handler. It is then refused. */
+static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 static struct ledger *_Atomic ledger;
 static _Atomic uint64_t run_start, run_end = UINT64_MAX;
 static bool is_forked;
@@ -85,7 +88,8 @@ static bool open_ledger(void)
     if (is_forked)
         return false;
     pthread_once(&once, watch_forks);
-    pthread_mutex_lock(&lock);
+    if (pthread_mutex_lock(&lock) != 0)
+        return false;
     if (!ledger)
         ledger = new_ledger();
     if (ledger)
@@ -290,6 +294,26 @@ void devices_add_dropped(uint64_t count)
     pthread_mutex_unlock(&lock);
 }
 
+/* Any call may have waited for that long, and any device worked. */
+static void count_silence(void)
+{
+    if (!ledger->silent_since || run_end == UINT64_MAX)
+        return;
+    struct period silence = {ledger->silent_since, run_end}, run = {run_start, run_end};
+    ledger->loss->unmatched_time += period_length(period_shared(silence, run));
+    ledger->silent_since = period_length(silence) ? silence.end : silence.start;
+}
+
+void devices_add_silence(uint64_t since)
+{
+    if (!open_ledger())
+        return;
+    if (!ledger->silent_since)
+        ledger->silent_since = since;
+    count_silence();
+    pthread_mutex_unlock(&lock);
+}
+
 void devices_start_run(uint64_t date)
 {
     run_start = date;
@@ -308,4 +332,8 @@ void devices_start_run(uint64_t date)
 void devices_end_run(uint64_t date)
 {
     run_end = date;
+    if (!ledger || !open_ledger())
+        return;
+    count_silence();
+    pthread_mutex_unlock(&lock);
 }

@@ -27,6 +27,9 @@ void devices_add_call(struct thread *thread, live_ref node, struct period period
 
 void devices_add_dropped(uint64_t count);
 
+/* The rest of the run counts as unmatched time. */
+void devices_add_silence(uint64_t since);
+
 /* Busy times cover only what lies between these two. An end of UINT64_MAX lets the run go on. */
 void devices_start_run(uint64_t date);
 void devices_end_run(uint64_t date);

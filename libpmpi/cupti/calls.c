@@ -61,11 +61,13 @@ static void enter(const struct cuda_function *function, uint32_t correlation)
         launches_keep(correlation, device_launch());
 }
 
+/* Ending a call may allocate, and the program's allocator may call CUDA. */
 void cupti_calls_end(void)
 {
-    if (outermost)
-        device_call_end(open_call);
+    bool is_in_call = outermost;
     outermost = NULL;
+    if (is_in_call)
+        device_call_end(open_call);
 }
 
 void cupti_calls_note(CUpti_CallbackDomain domain, CUpti_CallbackId id,

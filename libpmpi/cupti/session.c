@@ -1,6 +1,7 @@
 /* CUPTI is never finalized: that races with the program's other threads. */
 #include "libpmpi/cupti/session.h"
 
+#include "core/clock.h"
 #include "core/record/recorder.h"
 #include "libpmpi/cupti/calls.h"
 #include "libpmpi/cupti/devices.h"
@@ -22,12 +23,13 @@ _Static_assert(STATE_DOMAIN == (int)CUPTI_CB_DOMAIN_STATE &&
 #endif
 
 static atomic_bool is_running;
+static _Atomic uint64_t last_heard; /* the date when the latest flush that returned began */
 
 static void flush_and_wait(bool is_last)
 {
     if (!is_running || flusher_flush(is_last) || !is_last)
         return;
-    device_note_dropped(1);
+    device_note_silence(last_heard);
     recorder_warn("CUPTI did not hand over the last work on a GPU within %d seconds",
                   FLUSH_PATIENCE);
 }
@@ -41,10 +43,12 @@ static const struct device_runtime cuda = {
 /* Until a call has returned CUDA may still be starting, and a flush then can hang. */
 static void flush(bool is_forced)
 {
+    uint64_t began = clock_nanoseconds(CLOCK_REALTIME);
     if (cupti_calls_were_recorded())
         cupti_devices_declare(&cuda);
     if (cupti_calls_were_made())
         cupti_records_flush(is_forced);
+    last_heard = began;
 }
 
 /* CUPTI has shut itself down, and any further call would start it again. */
@@ -53,7 +57,7 @@ static void give_up(void)
     is_running = false;
     flusher_stop();
     cupti_calls_end();
-    device_note_dropped(1);
+    device_note_silence(last_heard);
     recorder_warn("CUPTI met a fatal error, so CUDA is not recorded from then on");
 }
 
@@ -105,6 +109,7 @@ static enum status start_subscribed(CUpti_SubscriberHandle subscriber)
 {
     if (!launches_open() || !cupti_calls_start(subscriber, &cuda))
         return status_no_memory();
+    last_heard = clock_nanoseconds(CLOCK_REALTIME);
     if (!flusher_start(flush))
         return status_fail(STATUS_SYSTEM, "no thread could be started. Is ulimit -u too low?");
     cupti.EnableCallback(true, subscriber, (CUpti_CallbackDomain)STATE_DOMAIN, FATAL_ERROR);

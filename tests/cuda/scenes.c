@@ -104,6 +104,10 @@ static void calls(void)
     pretend_call("cudaMalloc_v3020");
     pretend_call("cudaStreamQuery_v3020");
     pretend_call("cuCtxSynchronize");
+    pretend_call("cudaInitDevice_v12000");
+    pretend_call("cuModuleLoadDataEx");
+    pretend_call("cuLibraryLoadData");
+    pretend_call("cuMemSetAccess");
     uint32_t outer = pretend_enter("cudaStreamSynchronize_ptsz_v7000");
     pretend_call("cuStreamSynchronize_ptsz");
     pretend_exit("cudaStreamSynchronize_ptsz_v7000", outer);
@@ -223,6 +227,33 @@ static void stuck(void)
     pretend_mishap(PRETEND_STUCK);
 }
 
+#ifdef MANAGES_MEMORY
+void *__libc_malloc(size_t size); /* NOLINT(*-reserved-identifier,*-identifier-naming,cert-*) */
+
+static _Atomic bool manages_memory;
+
+/* As a port does that gives its large arrays to the GPU. The profiler has some as well. */
+void *malloc(size_t size)
+{
+    if (manages_memory && size >= 1 << 20)
+        pretend_call("cudaMallocManaged_v6000");
+    return __libc_malloc(size);
+}
+#endif
+
+static void managed(void)
+{
+#ifdef MANAGES_MEMORY
+    manages_memory = true;
+    pretend_call("cudaMallocManaged_v6000");
+    one_kernel();
+    pmpiprof_flush();
+    one_kernel();
+    pmpiprof_flush();
+    manages_memory = false;
+#endif
+}
+
 static void add_on_device(void *in, void *out, int *count, MPI_Datatype *type)
 {
     (void)in, (void)out, (void)count, (void)type;
@@ -267,9 +298,10 @@ static void finalize(void)
 static const struct {
     const char *name;
     void (*play)(void);
-} scenes[] = {SCENE(one_kernel), SCENE(whole), SCENE(threads),    SCENE(late),    SCENE(losses),
-              SCENE(running),    SCENE(reset), SCENE(forks),      SCENE(killed),  SCENE(exits),
-              SCENE(fatal),      SCENE(stuck), SCENE(inside_mpi), SCENE(context), SCENE(spawns)};
+} scenes[] = {SCENE(one_kernel), SCENE(whole),   SCENE(threads), SCENE(late),
+              SCENE(losses),     SCENE(running), SCENE(reset),   SCENE(forks),
+              SCENE(killed),     SCENE(exits),   SCENE(fatal),   SCENE(stuck),
+              SCENE(inside_mpi), SCENE(context), SCENE(spawns),  SCENE(managed)};
 
 /* The second argument may be "early", to use CUDA before MPI_Init; "lazy", to leave its start to
  * the scene; or "at_exit", to finalize after CUPTI's own exit handler. */

@@ -83,7 +83,8 @@ def test_each_call_counts_once_with_its_classes(whole):
     _, profile = whole
     calls = {node["path"]: node for node in profile["nodes"] if node["kind"] == "call"}
     launch, copy = "nonblocking launch", "nonblocking copy"
-    assert {path: (profile.per_rank(path)[1], node["classes"]) for path, node in calls.items()} == {
+    classes = {path: node.get("classes", "") for path, node in calls.items()}
+    assert {path: (profile.per_rank(path)[1], classes[path]) for path in calls} == {
         f"nested/{LAUNCH}": (1, launch),
         f"per_thread/{LAUNCH}": (1, launch),
         "per_thread/cudaLaunchKernelExC": (1, launch),
@@ -98,6 +99,10 @@ def test_each_call_counts_once_with_its_classes(whole):
         "calls/cudaMalloc": (1, "allocate"),
         "calls/cudaStreamQuery": (1, "poll"),
         "calls/cuCtxSynchronize": (1, "wait"),
+        "calls/cudaInitDevice": (1, ""),
+        "calls/cuModuleLoadDataEx": (1, ""),
+        "calls/cuLibraryLoadData": (1, ""),
+        "calls/cuMemSetAccess": (1, "allocate"),
         "calls/cudaStreamSynchronize": (1, "wait"),
     }
     assert calls["calls/cudaMalloc"]["site"]["file"].endswith("scenes.c")
@@ -145,6 +150,14 @@ def test_no_work_is_lost_at_a_start_an_end_a_reset_or_a_fork(toolkit, job, words
     assert "after the end of MPI" not in result.stderr
 
 
+@pytest.mark.unsanitized("the program replaces malloc")
+def test_the_programs_allocator_may_call_cuda_for_the_profiler(toolkit, job):
+    toolkit.play(job, 1, "managed", flags=("-DMANAGES_MEMORY",))
+    profile = job.profile()
+    assert profile["complete"] and profile["warnings"] == []
+    assert work(profile) == {PLAIN: 2}
+
+
 @pytest.mark.parametrize("scene", ["killed", "exits"])
 def test_work_survives_the_death_of_its_rank(toolkit, job, scene):
     toolkit.play(job, 1, scene, status=None)
@@ -182,4 +195,7 @@ def test_the_job_ends_whole_and_says_what_is_missing(toolkit, job, scene, text):
     assert profile["complete"] and profile.per_rank("MPI_Barrier") == [1]
     assert work(profile, "time") == approx({PLAIN: 0.001})
     assert dropped(profile) == [1]
+    silence = profile["device_losses"][0]["unmatched_time"]
+    assert {"running": silence == 0, "fatal": silence >= 0.1, "stuck": silence > 0}[scene]
+    assert silence < profile["rank_details"][0]["run_time"] + 1
     assert sum(text in warning for warning in profile["warnings"]) == 1

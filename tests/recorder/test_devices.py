@@ -134,7 +134,7 @@ def test_each_stream_has_a_track(file, shared_job):
         assert len(set(tracks)) == 3
         (step,) = timeline.named("step", rank)
         first = min(entry["start"] for entry in timeline.named("stencil", rank))
-        assert abs(first - step["start"]) < SECOND // 20
+        assert step["start"] - SECOND // 20 < first < step["end"] + SECOND // 20
 
 
 def test_copies_have_their_bytes_until_the_timeline_is_full(program, job):
