@@ -25,9 +25,23 @@ static bool blocks(unsigned classes)
            ((classes & CALL_LAUNCH) && !(classes & CALL_NONBLOCKING));
 }
 
+/* A target region may copy as well, but has its latency even if it does not. */
+static bool only_copies(unsigned classes)
+{
+    return (classes & (CALL_COPY | CALL_LAUNCH)) == CALL_COPY;
+}
+
 static bool synchronizes(unsigned classes)
 {
-    return blocks(classes) && !(classes & (CALL_COPY | CALL_POLL | CALL_ALLOCATE));
+    return blocks(classes) && !only_copies(classes) && !(classes & (CALL_POLL | CALL_ALLOCATE));
+}
+
+/* A target region waits by a call of CUDA's, and the two count as one. */
+static bool is_own_synchronization(const struct profile *profile, const struct node *call)
+{
+    const struct node *outer = call->parent == NONE ? NULL : &profile->nodes[call->parent];
+    return synchronizes(call->classes) &&
+           !(outer && outer->kind == NODE_CALL && synchronizes(outer->classes));
 }
 
 static double loss_of(struct call_times times, enum call_loss loss)
@@ -37,7 +51,7 @@ static double loss_of(struct call_times times, enum call_loss loss)
     double latency = fmin(empty, times.calls * longest_latency);
     switch (loss) {
     case CALL_LOSS_COPIES:
-        if (times.classes & CALL_COPY)
+        if (only_copies(times.classes))
             return copying + fmin(empty, latency + most_staging * copying);
         return copying;
     case CALL_LOSS_LATENCY:
@@ -130,7 +144,8 @@ static struct call_sums add_calls(struct gpu_load *load, struct inquiry *inquiry
         for (enum call_loss loss = 0; loss < CALL_LOSSES; loss++)
             load->losses[loss] += loss_of(times, loss);
         load->kernel_wait += times.kernel_wait;
-        load->synchronizations += synchronizes(times.classes) ? times.calls : 0;
+        if (is_own_synchronization(profile, &profile->nodes[node]))
+            load->synchronizations += times.calls;
         sums.time += times.time;
         sums.device_wait += times.device_wait;
         sums.copying += fmax(times.device_wait - times.kernel_wait, 0);

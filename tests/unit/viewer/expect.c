@@ -13,6 +13,16 @@ struct analysis analyse(struct scene *scene)
     return analysis;
 }
 
+double gain_of(struct scene *scene, const char *kind)
+{
+    struct analysis analysis = analyse(scene);
+    double gain = 0;
+    for (size_t i = 0; i < analysis.count; i++)
+        gain += strcmp(analysis.findings[i].kind->name, kind) ? 0 : analysis.findings[i].gain;
+    analysis_clear(&analysis);
+    return gain / 1e9;
+}
+
 static void compare(const struct analysis *analysis, const struct expected *expected, size_t count)
 {
     if (analysis->count > count)

@@ -13,6 +13,9 @@ struct expected {
 
 struct analysis analyse(struct scene *scene);
 
+/* The seconds of all findings of this kind. */
+double gain_of(struct scene *scene, const char *kind);
+
 /* These findings, in this order, and no others. */
 void expect_all(struct scene *scene, const struct expected *expected, size_t count);
 void expect(struct scene *scene, struct expected expected);

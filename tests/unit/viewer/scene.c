@@ -140,6 +140,15 @@ uint32_t scene_runtime_call(struct scene *scene, const char *name, unsigned clas
                                          .name = name});
 }
 
+uint32_t scene_inner_call(struct scene *scene, uint32_t outer, const char *name, unsigned classes)
+{
+    return add_node(scene, (struct node){.parent = outer,
+                                         .site = NONE,
+                                         .kind = NODE_CALL,
+                                         .classes = (uint16_t)classes,
+                                         .name = name});
+}
+
 uint32_t scene_copy(struct scene *scene, uint32_t parent, enum copy_direction direction)
 {
     return add_node(scene, (struct node){.parent = parent,

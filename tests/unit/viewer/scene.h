@@ -20,6 +20,7 @@ uint32_t scene_site_in(struct scene *scene, uint32_t parent, const char *name, c
 
 /* The same for a call to a GPU's runtime, with its enum call_class. */
 uint32_t scene_runtime_call(struct scene *scene, const char *name, unsigned classes, uint32_t line);
+uint32_t scene_inner_call(struct scene *scene, uint32_t outer, const char *name, unsigned classes);
 
 /* A device's copy, which is named by its direction. */
 uint32_t scene_copy(struct scene *scene, uint32_t parent, enum copy_direction direction);

@@ -107,16 +107,6 @@ static struct job own_gpus(double kernels, double hidden, double exposed)
     return job;
 }
 
-static double gain_of(struct scene *scene, const char *kind)
-{
-    struct analysis analysis = analyse(scene);
-    double gain = 0;
-    for (size_t i = 0; i < analysis.count; i++)
-        gain += strcmp(analysis.findings[i].kind->name, kind) ? 0 : analysis.findings[i].gain;
-    analysis_clear(&analysis);
-    return gain / 1e9;
-}
-
 static void a_wait_for_a_busy_gpu_loses_nothing(void **state)
 {
     (void)state;
@@ -251,6 +241,46 @@ static void a_wait_before_each_mpi_call_is_needed(void **state)
 {
     (void)state;
     expect_health(ended(synchronizing_job(0, 200000)));
+}
+
+/* Two ranks copy their data in once, and then run 200,000 small target regions. */
+static struct job offloading_job(uint32_t *target)
+{
+    struct job job = job_on(2, 2, 2);
+    *target = scene_runtime_call(job.scene, "omp target", CALL_LAUNCH | CALL_COPY, 23);
+    for (int rank = 0; rank < 2; rank++) {
+        run_copies(job, rank, rank, 0.01);
+        stay_in(job, rank, job.memcpy, (struct stay){.copies = 0.01});
+        run_kernels(job, rank, rank, 7);
+    }
+    return job;
+}
+
+static void the_latency_of_target_regions_is_no_copys(void **state)
+{
+    (void)state;
+    uint32_t target;
+    struct job job = offloading_job(&target);
+    for (int rank = 0; rank < 2; rank++)
+        stay_in(job, rank, target, (struct stay){.kernels = 7, .empty = 3, .more_calls = 199999});
+    expect_saying(ended(job), (struct expected){"gpu_sync", 0, "omp target at step app.c:23", 3},
+                  false, "as nowait does");
+}
+
+static void a_target_region_and_the_wait_inside_it_are_one_synchronization(void **state)
+{
+    (void)state;
+    uint32_t target;
+    struct job job = offloading_job(&target);
+    uint32_t wait = scene_inner_call(job.scene, target, "cuStreamSynchronize", CALL_WAIT);
+    for (int rank = 0; rank < 2; rank++) {
+        stay_in(job, rank, target, (struct stay){.empty = 1, .more_calls = 199999});
+        stay_in(job, rank, wait, (struct stay){.kernels = 7, .empty = 2, .more_calls = 199999});
+        scene_measure(job.scene, rank, target, ROLE_DEVICE_WAIT, 7);
+        scene_measure(job.scene, rank, target, ROLE_KERNEL_WAIT, 7);
+        scene_rank(job.scene, rank)->totals[TOTAL_MPI_CALLS] = 200000;
+    }
+    assert_float_equal(gain_of(ended(job), "gpu_sync"), 0, 0);
 }
 
 static void repeated_allocations_are_named(void **state)
@@ -480,6 +510,14 @@ static void dropped_records_lower_certainty(void **state)
     analysis_clear(&analysis);
 }
 
+static void a_time_without_records_is_no_idling(void **state)
+{
+    (void)state;
+    struct job job = own_gpus(6, 0, 4);
+    scene_rank(job.scene, 1)->device_loss->unmatched_time = nanoseconds(4);
+    assert_float_equal(gain_of(ended(job), "gpu_idle"), 0, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -495,6 +533,8 @@ int main(void)
         cmocka_unit_test(a_wait_after_each_kernel_exposes_latency_and_launches),
         cmocka_unit_test(longer_code_between_waits_is_idling),
         cmocka_unit_test(a_wait_before_each_mpi_call_is_needed),
+        cmocka_unit_test(the_latency_of_target_regions_is_no_copys),
+        cmocka_unit_test(a_target_region_and_the_wait_inside_it_are_one_synchronization),
         cmocka_unit_test(repeated_allocations_are_named),
         cmocka_unit_test(ranks_queue_for_one_gpu_while_another_idles),
         cmocka_unit_test(a_shared_gpu_is_one_gpu_with_bounds),
@@ -512,6 +552,7 @@ int main(void)
         cmocka_unit_test(a_runtime_that_blocks_is_no_blocked_time),
         cmocka_unit_test(serial_code_counts_once_and_not_behind_a_gpu),
         cmocka_unit_test(dropped_records_lower_certainty),
+        cmocka_unit_test(a_time_without_records_is_no_idling),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -38,16 +38,6 @@ static struct scene *even_job(struct step step)
     return job_of(step, step);
 }
 
-static double gain_of(struct scene *scene, const char *kind)
-{
-    struct analysis analysis = analyse(scene);
-    double gain = 0;
-    for (size_t i = 0; i < analysis.count; i++)
-        gain += strcmp(analysis.findings[i].kind->name, kind) ? 0 : analysis.findings[i].gain;
-    analysis_clear(&analysis);
-    return gain / 1e9;
-}
-
 static void the_factors_are_those_of_the_manual(void **state)
 {
     (void)state;

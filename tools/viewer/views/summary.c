@@ -4,6 +4,7 @@
 #include "io/gaps.h"
 #include "io/text/safe.h"
 #include "io/text/units.h"
+#include "tools/analysis/gpus.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/caveats.h"
 #include "tools/viewer/views/gpu_figures.h"
@@ -113,10 +114,11 @@ static void print_cost(const struct profile *profile, const struct page *page)
     const struct spread *totals = profile->totals;
     if (totals[TOTAL_PROFILER].sum == 0)
         return;
-    page_line(page, "Profiling cost about %s per rank, or %s of the run, for %s in all.",
+    page_line(page, "Profiling cost about %s per rank, or %s of the run, for %s in all%s.",
               units_time(spread_mean(totals[TOTAL_PROFILER], profile->rank_count)).text,
               units_percent((double)totals[TOTAL_PROFILER].sum, measure_whole_run(profile)).text,
-              units_counted((uint64_t)totals[TOTAL_EVENTS].sum, "event").text);
+              units_counted((uint64_t)totals[TOTAL_EVENTS].sum, "event").text,
+              profile_has_device_work(profile) ? ", and more for GPUs" : "");
 }
 
 struct layout {
