@@ -7,7 +7,8 @@
 #include <dirent.h>
 #include <limits.h>
 
-#define LIVE_PART_SUFFIX ".part" /* of a copy that is being written */
+#define LIVE_PART_SUFFIX ".part"       /* of a copy that is being written */
+#define LIVE_SIGNPOST_SUFFIX ".output" /* of a link to the job's folder, for an archive */
 
 enum { LIVE_NAME_SIZE = JOB_ID_SIZE + 32 };
 

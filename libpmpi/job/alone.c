@@ -7,6 +7,7 @@
 #include "libpmpi/job/loading.h"
 #include "libpmpi/job/output.h"
 #include "libpmpi/job/rescue.h"
+#include "libpmpi/job/signpost.h"
 
 #include <errno.h>
 #include <string.h>
@@ -44,6 +45,8 @@ void alone_finish(const struct job *job)
     const char *folder = job->output.folder;
     if (!*folder)
         return;
+    if (job->size == 1)
+        signpost_remove();
     if (!rescue_save())
         helper_explain(folder, strerror(errno));
     else if (job->size == 1)

@@ -21,6 +21,7 @@
 #include "libpmpi/job/pinning.h"
 #include "libpmpi/job/plan.h"
 #include "libpmpi/job/rescue.h"
+#include "libpmpi/job/signpost.h"
 #include "libpmpi/job/step.h"
 #include "libpmpi/job/together.h"
 #include "libpmpi/kokkos/attach.h"
@@ -55,8 +56,10 @@ static void start_recording(bool run_starts_now)
     python_warn_if_unknown();
     tools_warn_of_earlier();
     instrument_at_start();
-    if (job.output.folder[0])
+    if (job.output.folder[0]) {
         rescue_arm(job.output.folder, job.output.id, job.rank);
+        signpost_put(job.output.folder, job.output.id, job.rank);
+    }
     if (job.output.folder[0] && !settings_only_archives(recorder_settings()))
         late_notice_arm(job.output.folder);
     phase = PHASE_RUNNING;
@@ -105,6 +108,7 @@ static void reduce(void)
     reduction = together_finish(&job);
     if (reduction == REDUCTION_DONE) {
         rescue_discard();
+        signpost_remove();
         store_remove_file();
     } else {
         rescue_save();

@@ -38,14 +38,33 @@ def test_a_job_is_filed_once_it_is_dead(job, archive, how):
     assert names(job.tmp, "pmpiprof-*/*") == ["archive.lock"]
 
 
-def test_a_job_with_an_output_keeps_its_data(job, archive):
+@pytest.mark.parametrize("how", ["cycle", "exit"])
+def test_a_job_with_an_output_is_filed_and_keeps_its_data(job, archive, how):
+    with Mortal(job, how) as mortal:
+        mortal.reach("ending")
+        sweep(job)
+        assert files_in(archive) == [] and len(job.live_files()) == 2
+        if how == "exit":
+            mortal.release()
+            mortal.end()
+    sweep(job)
+    assert only_profile(job, archive).per_rank("step") == [STEPS] * 2
+    assert names(job.tmp, "pmpiprof-*/*") == ["archive.lock"]
+    job.report("recover", "out")
+    assert job.profile("out").per_rank("step") == [STEPS] * 2
+
+
+def test_live_files_stay_while_the_output_is_out_of_reach(job, archive):
     with Mortal(job, "cycle") as mortal:
         mortal.reach("ending")
+    (job.folder / "out/live").touch()
+    assert "out/live" in job.report("archive", status=2).stderr
+    (job.folder / "out/live").unlink()
+    (job.folder / "out").rename(job.folder / "moved")
     sweep(job)
-    assert files_in(archive) == [] and len(job.live_files()) == 2
-    job.report("recover", "out")
-    sweep(job, "out")
-    assert only_profile(job, archive).per_rank("step") == [STEPS] * 2
+    assert files_in(archive) == [] and len(names(job.tmp, "pmpiprof-*/*.live*")) == 2
+    job.report("recover", "moved")
+    assert job.profile("moved").per_rank("step") == [STEPS] * 2
 
 
 def test_a_death_before_mpi_has_started(job, archive):
@@ -70,13 +89,14 @@ def cluster(job, archive):
         yield hosts.make()
 
 
-def kill_on_two_hosts(cluster):
-    with SpreadMortal(cluster, "cycle", flags=("--archive", "jobs"), output=None) as mortal:
+def kill_on_two_hosts(cluster, output=None):
+    with SpreadMortal(cluster, "cycle", flags=("--archive", "jobs"), output=output) as mortal:
         mortal.reach("ending")
 
 
-def test_the_last_host_files_the_job(job, archive, cluster):
-    kill_on_two_hosts(cluster)
+@pytest.mark.parametrize("output", [None, "out"])
+def test_the_last_host_files_the_job(job, archive, cluster, output):
+    kill_on_two_hosts(cluster, output)
     first, second = (host.job for host in cluster.hosts)
     sweep(second)
     assert list(archive.rglob("*.h5")) == []
@@ -95,3 +115,15 @@ def test_a_host_that_comes_too_late_takes_nothing_away(job, archive, cluster):
     assert facts(job, files_in(archive)[0])["program"] == "mortal"
     sweep(first, "--patience", 0)
     assert only_profile(job, archive)["rank_ids"] == [2, 3]
+
+
+def test_a_rank_that_cannot_be_read_for_now_is_not_thrown_away(job, archive, cluster):
+    kill_on_two_hosts(cluster)
+    sweep(cluster.hosts[1].job)
+    (copy,) = archive.glob(".unfinished-*/*/live/*.3.live")
+    aside = copy.rename(job.folder / "aside")
+    copy.symlink_to(aside)
+    assert copy.name in cluster.hosts[0].job.report("archive", status=2).stderr
+    aside.replace(copy)
+    sweep(cluster.login.job, "--patience", 0)
+    assert only_profile(job, archive).per_rank("step") == [STEPS] * 4

@@ -57,6 +57,7 @@ def columns(path):
 def test_with_an_output_the_same_values_are_in_both(job, archive, flags):
     result = run(job, *flags, output="out")
     assert "MPI_Allreduce" in result.stderr and names(job.folder / "out") == FINISHED
+    assert left_on_host(job) == []
     (file,) = files_in(archive)
     original = job.folder / "out/profile.h5"
     assert columns(file) == columns(original)
@@ -93,6 +94,7 @@ def test_what_is_in_the_way_of_a_folder_is_left_alone(job, archive, obstacle):
 
 def test_filing_again_keeps_one_file_and_follows_no_link(job, archive):
     run_serial(job, "--output", "out")
+    assert left_on_host(job) == []
     job.report("archive", "out")
     (file,) = files_in(archive)
     file.unlink()

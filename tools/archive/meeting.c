@@ -5,7 +5,6 @@
 #include "tools/archive/work.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -31,32 +30,26 @@ static enum status check_room(const char *room)
     return STATUS_OK;
 }
 
-static enum status make_folder(const char *path)
-{
-    if (mkdir(path, S_IRWXU) == 0 || errno == EEXIST)
-        return STATUS_OK;
-    return status_fail(STATUS_SYSTEM, "cannot make %s: %s", path, g_strerror(errno));
-}
-
 /* An empty room may be removed at any moment, so only one that holds the folder is sure to stay. */
 static enum status enter_room(const char *room, const char *folder)
 {
     enum { ATTEMPTS = 5 };
     for (int i = 0; i < ATTEMPTS; i++)
-        if (!make_folder(room) && !check_room(room) && !make_folder(folder))
+        if (!work_make_folder(room) && !check_room(room) && !work_make_folder(folder))
             return check_room(room);
     return STATUS_SYSTEM;
 }
 
-static enum status open_copies(struct live_folder *copies, const char *folder)
+/* Passes over what is damaged. A file that cannot be read just now is an error, so that it stays.
+ */
+static enum status load_rank(const struct live_folder *folder, const char *name,
+                             struct live_file *file)
 {
-    copies->descriptor = -1;
-    if (folder_path(copies->path, folder, FOLDER_LIVE) || make_folder(copies->path))
-        return STATUS_SYSTEM;
-    copies->descriptor = open(copies->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    if (copies->descriptor >= 0)
+    *file = (struct live_file){0};
+    if (!g_str_has_suffix(name, LIVE_SUFFIX))
         return STATUS_OK;
-    return status_fail(STATUS_SYSTEM, "%s: %s", copies->path, g_strerror(errno));
+    enum status status = live_file_load(folder, name, file);
+    return status == STATUS_BAD_DATA ? STATUS_OK : status;
 }
 
 static enum status copy_each(const struct live_folder *from, const struct live_folder *to)
@@ -65,9 +58,9 @@ static enum status copy_each(const struct live_folder *from, const struct live_f
     g_auto(GStrv) names = work_list(from->path);
     for (char **name = names; !status && *name; name++) {
         struct live_file file;
-        if (!g_str_has_suffix(*name, LIVE_SUFFIX) || live_file_load(from, *name, &file))
-            continue;
-        status = live_file_save(&file, to, *name);
+        status = load_rank(from, *name, &file);
+        if (file.header)
+            status = live_file_save(&file, to, *name);
         live_file_clear(&file);
     }
     return status;
@@ -76,10 +69,10 @@ static enum status copy_each(const struct live_folder *from, const struct live_f
 static enum status copy_ranks(const char *work, const char *folder)
 {
     struct live_folder from, to;
-    enum status status = open_copies(&from, work);
+    enum status status = work_open_copies(&from, work);
     if (status)
         return status;
-    status = open_copies(&to, folder);
+    status = work_open_copies(&to, folder);
     if (!status) {
         status = copy_each(&from, &to);
         close(to.descriptor);
@@ -98,21 +91,21 @@ static int count_ranks(const char *folder)
     return count;
 }
 
-/* Says in `*found` whether any rank could be read. */
+/* Says in `*found` whether any rank is sound. All are tried, since filing removes them. */
 static enum status write_note(const char *folder, bool *found)
 {
     struct live_folder copies;
-    enum status status = open_copies(&copies, folder);
+    enum status status = work_open_copies(&copies, folder);
     if (status)
         return status;
     g_auto(GStrv) names = work_list(copies.path);
-    for (char **name = names; !*found && *name; name++) {
+    for (char **name = names; !status && *name; name++) {
         struct live_file file;
-        *found = g_str_has_suffix(*name, LIVE_SUFFIX) && !live_file_load(&copies, *name, &file);
-        if (*found) {
+        status = load_rank(&copies, *name, &file);
+        if (file.header && !*found)
             status = work_write_note(folder, file.header);
-            live_file_clear(&file);
-        }
+        *found |= file.header != NULL;
+        live_file_clear(&file);
     }
     close(copies.descriptor);
     return status;

@@ -6,6 +6,7 @@
 #include "io/spool/strays.h"
 #include "tools/archive/filing.h"
 #include "tools/archive/meeting.h"
+#include "tools/archive/signposts.h"
 #include "tools/archive/work.h"
 #include "tools/viewer/command.h"
 
@@ -26,7 +27,8 @@ struct sweep {
 /* What one rank's live file says of its job. */
 struct sign {
     struct live_header header;
-    char *archive; /* null unless the job only archives */
+    char *archive; /* null if it has none */
+    bool only_archives;
 };
 
 static void complain(void *context)
@@ -45,8 +47,7 @@ static bool read_sign(const struct live_folder *folder, const char *name, struct
         return false;
     bool readable = live_file_read(&file, 0, &profile, &rank, NULL) == STATUS_OK;
     if (readable) {
-        *sign =
-            (struct sign){*file.header, filing_is_all(profile) ? filing_archive_of(profile) : NULL};
+        *sign = (struct sign){*file.header, filing_archive_of(profile), filing_is_all(profile)};
         profile_destroy(profile);
         rank_clear(&rank);
     }
@@ -86,8 +87,8 @@ static void make_work_folder(struct sweep *sweep, const char *job, const char *n
 {
     g_autofree char *folder = g_strconcat(sweep->place.path, "/" FOLDER_WORK, job, NULL);
     struct sign sign;
-    if (read_sign(&sweep->place, name, &sign) && sign.archive) {
-        if (strcmp(sign.header.job, job) == 0)
+    if (read_sign(&sweep->place, name, &sign)) {
+        if (sign.only_archives && strcmp(sign.header.job, job) == 0)
             mkdir(folder, S_IRWXU);
         g_free(sign.archive);
     }
@@ -109,6 +110,20 @@ static GHashTable *look_at_live_files(struct sweep *sweep)
         if (!g_hash_table_contains(running, job))
             make_work_folder(sweep, job, name);
     return running;
+}
+
+static void follow_signposts(struct sweep *sweep, GHashTable *running)
+{
+    g_autoptr(GHashTable) met = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(GStrv) names = work_list(sweep->place.path);
+    for (char **name = names; *name; name++) {
+        if (!g_str_has_suffix(*name, LIVE_SIGNPOST_SUFFIX))
+            continue;
+        char *job = g_strndup(*name, strcspn(*name, "."));
+        if (g_hash_table_add(met, job) && !g_hash_table_contains(running, job) &&
+            signposts_follow(&sweep->place, job, sweep->terms->live_dir))
+            complain(sweep);
+    }
 }
 
 static bool find_sign_in(const char *path, const char *job, struct sign *sign)
@@ -183,6 +198,7 @@ static void sweep_in_turn(struct sweep *sweep)
 {
     adopt_strays(sweep);
     g_autoptr(GHashTable) running = look_at_live_files(sweep);
+    follow_signposts(sweep, running);
     g_auto(GStrv) names = work_list(sweep->place.path);
     for (char **name = names; *name; name++)
         if (g_str_has_prefix(*name, FOLDER_WORK) && file_folder(sweep, *name, running))

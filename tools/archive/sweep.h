@@ -1,4 +1,4 @@
-/* Files what the user's jobs left on this host, if they asked for nothing but an archive: jobs that
+/* Files what the user's jobs left on this host, if they asked for an archive: jobs that
  * died, ran alone, or found the archive full. Other jobs, and running ones, are left as they are.
  */
 #pragma once

@@ -1,15 +1,16 @@
 #include "tools/archive/work.h"
 
 #include "io/spool/leftovers.h"
-#include "io/spool/live_file.h"
 #include "io/spool/spool.h"
 #include "tools/archive/filing.h"
 #include "tools/recover/commands.h"
 #include "tools/recover/survey.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 char **work_list(const char *folder)
@@ -24,6 +25,24 @@ char **work_list(const char *folder)
         close(descriptor);
     g_ptr_array_add(names, NULL);
     return (char **)g_ptr_array_free(names, FALSE);
+}
+
+enum status work_make_folder(const char *path)
+{
+    if (mkdir(path, S_IRWXU) == 0 || errno == EEXIST)
+        return STATUS_OK;
+    return status_fail(STATUS_SYSTEM, "cannot make %s: %s", path, g_strerror(errno));
+}
+
+enum status work_open_copies(struct live_folder *copies, const char *folder)
+{
+    copies->descriptor = -1;
+    if (folder_path(copies->path, folder, FOLDER_LIVE) || work_make_folder(copies->path))
+        return STATUS_SYSTEM;
+    copies->descriptor = open(copies->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (copies->descriptor >= 0)
+        return STATUS_OK;
+    return status_fail(STATUS_SYSTEM, "%s: %s", copies->path, g_strerror(errno));
 }
 
 static bool has_last_profile(const char *folder)

@@ -1,12 +1,19 @@
-/* The folder in which a job that only archives keeps its data until it is filed. */
+/* The folder in which a job's data waits on its host until it is filed. */
 #pragma once
 
 #include "io/spool/folder.h"
+#include "io/spool/live_file.h"
 
 #include <glib.h>
 
 /* The names in a folder, which is no link; none if it cannot be read. The caller frees them. */
 char **work_list(const char *folder);
+
+/* A private folder, which may be there already. */
+enum status work_make_folder(const char *path);
+
+/* Makes and opens the folder's FOLDER_LIVE. The caller closes the descriptor. */
+enum status work_open_copies(struct live_folder *copies, const char *folder);
 
 /* Whether the folder holds a whole job: its profile, or the spool of a job that finished. */
 bool work_is_whole(const char *folder);
