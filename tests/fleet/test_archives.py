@@ -167,6 +167,26 @@ def test_a_job_that_died_is_counted_and_listed(job, day):
     assert "died.h5" in job.report("fleet", "jobs").stdout.split("ended early")[1]
 
 
+def test_calipers_files_count_but_are_not_judged(job, day):
+    ours = answer(job, "fleet", "jobs")
+    old = shutil.copytree(ROOT / "tests/reading/cali", day / "old")
+    fleet = answer(job, "fleet", "jobs")
+    assert (fleet["jobs"], fleet["unjudged_jobs"], fleet["skipped"]) == (5, 2, [])
+    assert fleet["core_hours"] == pytest.approx(ours["core_hours"] + (2 * 8 + 4 * 10) / 3600)
+    assert fleet["lost_core_hours"] == pytest.approx(ours["lost_core_hours"])
+    text = job.report("fleet", old).stdout
+    assert "2 jobs from .cali files" in text and "No job has a finding" not in text
+    sql = "SELECT seconds, (SELECT count(*) FROM nodes WHERE run = runs.run) AS nodes FROM runs"
+    assert answer(job, "query", sql, old) == [
+        {"seconds": 8, "nodes": 6},
+        {"seconds": 10, "nodes": 4},
+    ]
+    result = job.report("archive", "--archive", "jobs", old / "statistics.cali", status=2)
+    assert "Copy it into the archive" in result.stderr
+    shutil.copy(ROOT / "tests/reading/format1/died.h5", old / "profile.h5")
+    assert answer(job, "fleet", "jobs")["unjudged_jobs"] == 0
+
+
 def test_days_choose_jobs(job, day):
     whole = answer(job, "fleet", "jobs")
     days = ("--since", f" {whole['first_date'][:10]} ", "--until", whole["last_date"][:10])

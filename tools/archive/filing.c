@@ -2,6 +2,7 @@
 
 #include "core/live/place.h"
 #include "core/settings.h"
+#include "io/gaps.h"
 #include "tools/analysis/digesting.h"
 #include "tools/archive/drawer.h"
 #include "tools/viewer/command.h"
@@ -159,7 +160,10 @@ enum status filing_file(const char *name, const char *archive)
     if (status)
         return status;
     g_autofree char *own = filing_archive_of(profile_file_profile(file));
-    if (archive || own)
+    if (profile_is_imported(profile_file_profile(file)))
+        status = status_fail(STATUS_BAD_INPUT,
+                             "%s is a .cali file. Copy it into the archive as it is", name);
+    else if (archive || own)
         status = put(file, archive ? archive : own);
     else
         status = status_fail(STATUS_BAD_INPUT, "%s ran without an archive. Name one with --archive",

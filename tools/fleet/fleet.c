@@ -77,6 +77,7 @@ static void survey_jobs(struct fleet *fleet)
             fleet->first_date = *fleet->first_date ? fleet->first_date : job->digest->date;
             fleet->last_date = job->digest->date;
         }
+        fleet->unjudged_jobs += isnan(job->digest->lost_seconds) != 0;
         if (!isnan(job->digest->energy_joules)) {
             fleet->energy_joules += job->digest->energy_joules;
             fleet->energy_jobs++;

@@ -13,6 +13,7 @@ struct fleet {
     struct tally total;
     double energy_joules;
     unsigned energy_jobs;
+    unsigned unjudged_jobs;                       /* no finding was looked for in them */
     GPtrArray *programs, *users, *kinds, *causes; /* of struct tally */
     GPtrArray *series;
     GArray *trends, *slow_hosts;

@@ -3,6 +3,8 @@
 
 #include "io/digest.h"
 
+enum { LEAST_SERIES_JOBS = 10 }; /* fewer give no verdict */
+
 struct fleet_job {
     const char *name; /* of its profile */
     const struct digest *digest;
@@ -21,5 +23,7 @@ static inline const struct fleet_job *fleet_job_at(const GPtrArray *jobs, unsign
 }
 
 /* Sorts the complete jobs into series, each an array of those that one user ran with one command,
- * in one folder, at one size and with the same recording. They keep their order. */
+ * at one size and with the same recording. They share a folder, or where that has too few, the
+ * amount of their traffic. They keep their order. */
 GPtrArray *fleet_series(const GPtrArray *jobs);
+bool fleet_series_has_one_folder(const GPtrArray *series);

@@ -74,6 +74,7 @@ static void put_trends(struct json_writer *json, const struct fleet *fleet)
         json_put_real(json, "seconds_before", trend->before);
         json_put_real(json, "seconds_after", trend->after);
         json_put_real(json, "extra_core_hours", trend->extra_hours);
+        json_put_bool(json, "one_folder", fleet_series_has_one_folder(trend->series));
         put_job(json, "fast", trend->fast);
         put_job(json, "slow", trend->slow);
         json_close(json, '}');
@@ -109,6 +110,7 @@ enum status fleet_print_json(FILE *out, void *context)
     json_put_cell(&json, "last_date", cell_known_text(fleet->last_date));
     json_put_real(&json, "energy_joules", fleet->energy_jobs ? fleet->energy_joules : NAN);
     json_put_integer(&json, "energy_jobs", fleet->energy_jobs);
+    json_put_integer(&json, "unjudged_jobs", fleet->unjudged_jobs);
     put_tallies(&json, "programs", fleet->programs);
     put_tallies(&json, "users", fleet->users);
     put_tallies(&json, "kinds", fleet->kinds);

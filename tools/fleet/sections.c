@@ -106,8 +106,12 @@ static void print_tallies(const struct fleet_page *out, const char *title, const
 static void print_kinds(const struct fleet_page *out, const struct fleet *fleet)
 {
     out->start_section(out, "By kind of finding");
+    if (fleet->unjudged_jobs)
+        page_line(&out->page, "Not judged, so with no loss here: %s from .cali files.",
+                  counted(fleet->unjudged_jobs, "job").text);
     if (!fleet->kinds->len) {
-        page_line(&out->page, "No job has a finding with a sure gain.");
+        if (fleet->unjudged_jobs < fleet->jobs->len)
+            page_line(&out->page, "No job has a finding with a sure gain.");
         return;
     }
     struct table *table = table_create();
@@ -169,6 +173,9 @@ static void print_trend(const struct fleet_page *out, const struct trend *trend)
               units_time(trend->before * 1e9).text,
               units_count(trend->series->len - trend->first_slow).text,
               units_time(trend->after * 1e9).text, fleet_amount(trend->extra_hours).text, command);
+    if (!fleet_series_has_one_folder(trend->series))
+        page_line(&out->page, "  They ran in different folders and sent the same amount of data. "
+                              "Check that their inputs ask for the same work.");
     if (out->draw_trend)
         out->draw_trend(out, trend);
     suggest(out, "diff ", trend->fast, trend->slow);
@@ -181,8 +188,7 @@ static void print_trends(const struct fleet_page *out, const struct fleet *fleet
         print_trend(out, &g_array_index(fleet->trends, struct trend, i));
     say_rest(out, fleet->trends->len);
     if (!fleet->series_compared)
-        page_line(&out->page,
-                  "Not judged: no user ran one command %d times, in one folder and at one size.",
+        page_line(&out->page, "Not judged: no user ran %d like jobs, one after another.",
                   2 * LEAST_TREND_JOBS);
     else if (!fleet->trends->len)
         page_line(&out->page, "None stands out from the noise, among %s that ran often enough.",

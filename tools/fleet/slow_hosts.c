@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Only the latest jobs count, so that a new fault shows and a repaired one goes. */
-enum { LATEST_JOBS = 40, LEAST_SERIES = 10 };
+enum { LATEST_JOBS = 40 };
 
 static const double least_ratio = 1.1, least_seconds = 0.05;
 static const double false_alarms = 0.01; /* the chance of any, among hosts that are all alike */
@@ -103,12 +103,12 @@ static void compare_within(GHashTable *by_host, const struct fleet_job *job)
 /* A job on one host is compared with the like jobs around it, since the program may change. */
 static void compare_between(GHashTable *by_host, const GPtrArray *series)
 {
-    unsigned parts = series->len / LEAST_SERIES;
+    unsigned parts = series->len / LEAST_SERIES_JOBS;
     for (unsigned part = 0; part < parts; part++) {
         g_autoptr(GArray) entrants = g_array_new(FALSE, FALSE, sizeof(struct entrant));
         g_autoptr(GHashTable) hosts = g_hash_table_new(NULL, NULL);
-        unsigned end = part + 1 < parts ? (part + 1) * LEAST_SERIES : series->len;
-        for (unsigned i = part * LEAST_SERIES; i < end; i++) {
+        unsigned end = part + 1 < parts ? (part + 1) * LEAST_SERIES_JOBS : series->len;
+        for (unsigned i = part * LEAST_SERIES_JOBS; i < end; i++) {
             const struct fleet_job *job = fleet_job_at(series, i);
             if (job->digest->hosts->len != 1)
                 return;

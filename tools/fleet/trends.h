@@ -4,7 +4,7 @@
 #include "tools/fleet/job.h"
 
 /* On each side of a change. */
-enum { LEAST_TREND_JOBS = 5 };
+enum { LEAST_TREND_JOBS = LEAST_SERIES_JOBS / 2 };
 
 struct trend {
     const GPtrArray *series;

@@ -59,7 +59,9 @@ static void consider_folder(GArray *jobs, const char *parent, const char *path, 
 static void consider(GArray *jobs, const char *folder, const char *name, int depth)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    bool is_profile = g_str_has_suffix(name, ".h5");
+    /* Beside a profile of ours, a file of Caliper's is its export. */
+    bool is_profile = g_str_has_suffix(name, ".h5") ||
+                      (g_str_has_suffix(name, ".cali") && !has(folder, FOLDER_PROFILE));
     struct stat about;
     if (lstat(path, &about) != 0) {
         /* A draft may have got its name meanwhile. */

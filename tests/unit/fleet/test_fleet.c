@@ -130,6 +130,7 @@ static void a_step_is_found_with_its_date_and_cost(void **state)
     assert_int_equal(trends_of(12, 8, 1.5, NULL), 1);
     const struct trend *trend = &g_array_index(fleet.trends, struct trend, 0);
     assert_int_equal(trend->first_slow, 12);
+    assert_true(fleet_series_has_one_folder(trend->series));
     assert_string_equal(fleet_job_at(trend->series, 12)->digest->date, "2025-01-01T12:00:00Z");
     assert_true(trend->before == 900 && trend->fast->digest->seconds == 900);
     assert_true(trend->after == 1350 && trend->slow->digest->seconds == 1350);
@@ -178,6 +179,34 @@ static void unlike_jobs_are_not_compared(void **state)
     (void)state;
     for (difference = 0; difference < 9; difference++)
         assert_int_equal(trends_of(20, 20, 2, make_unlike), 0);
+}
+
+/* The first five of the slow jobs share a folder, and each other job has its own. */
+static unsigned trends_across_folders(double bytes_before, double bytes_after)
+{
+    g_array_set_size(jobs, 0);
+    for (int i = 0; i < 30; i++) {
+        struct digest *job = add("u", "ocean", i, i < 18 ? 900 : 1350);
+        g_autofree char *folder = g_strdup_printf("/scratch/%d", i >= 18 && i < 23 ? 18 : i);
+        g_autofree char *command = g_strdup_printf("ocean %s/input", folder);
+        job->directory = digest_text(folder);
+        job->command = digest_text(command);
+        job->bytes_sent = i < 18 ? bytes_before : bytes_after;
+    }
+    judge();
+    return fleet.trends->len;
+}
+
+static void jobs_in_folders_of_their_own_are_compared_if_they_send_the_same(void **state)
+{
+    (void)state;
+    assert_int_equal(trends_across_folders(1e9, 1e9 + 1000), 1);
+    const struct trend *trend = &g_array_index(fleet.trends, struct trend, 0);
+    assert_true(trend->first_slow == 18 && trend->series->len == 30);
+    assert_false(fleet_series_has_one_folder(trend->series));
+    assert_int_equal(trends_across_folders(1e9, 1.02e9), 0);
+    assert_int_equal(trends_across_folders(3e7, 3e7), 0);
+    assert_int_equal(trends_across_folders(NAN, NAN), 0);
 }
 
 static void start_together(struct digest *job)
@@ -380,6 +409,7 @@ int main(void)
         TEST(a_step_among_scattered_jobs_is_dated_exactly),
         TEST(few_jobs_and_small_steps_give_no_verdict),
         TEST(unlike_jobs_are_not_compared),
+        TEST(jobs_in_folders_of_their_own_are_compared_if_they_send_the_same),
         TEST(one_bad_hour_and_a_mended_program_give_no_verdict),
         TEST(only_planted_changes_stand_out_from_noise),
         TEST(a_slow_host_is_found_until_it_is_repaired),
