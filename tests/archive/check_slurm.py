@@ -120,7 +120,11 @@ def test_every_job_is_in_the_archive(job, centre):
     centre.shell("helper", f"h5-report {files[0]}")
     for host in centre.cluster.hosts:
         assert host.live_files("/var/spool") == []
-    assert centre.login.run("sh", "-c", centre.daily).stdout == ""
+    waiting = centre.archive / f".unfinished-{USERS['ben']}"
+    centre.shell("ben", f"mkdir -m 700 {waiting} {waiting}/job")
+    daily = centre.login.run("sh", "-c", centre.daily, PATH="/usr/bin:/bin")  # as from cron
+    assert daily.stdout + daily.stderr == ""
+    shutil.rmtree(waiting)
 
     assert "ben" in centre.shell("helper", f"set -e; {centre.reading}").stdout
     for user, jobs in {"helper": {"ada": 3, "ben": 2}, "ben": {"ben": 2}}.items():

@@ -4,6 +4,7 @@ import getpass
 import os
 import re
 import shutil
+import struct
 import tempfile
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
@@ -80,13 +81,45 @@ def test_permissions_do_not_follow_the_umask(job, archive, readers, mode):
     assert [mode_of(folder) for folder in file.parents[:3]] == [0o3777] * 3
 
 
+def years_in(archive):
+    now = datetime.now(timezone.utc)
+    return [archive / str(year) for year in {now.year, (now + timedelta(hours=1)).year}]
+
+
+def test_a_folder_with_another_group_does_not_let_that_read(job, archive):
+    if os.geteuid():
+        pytest.skip("another group needs root")
+    archive.chmod(0o3777)
+    for year in years_in(archive):
+        year.mkdir()
+        os.chown(year, 60001, 60001)
+        year.chmod(0o3777)
+    run_serial(job, "--archive-readers", "group")
+    (file,) = files_in(archive)
+    assert (file.stat().st_gid, mode_of(file)) == (60001, 0o600)
+
+
+def test_a_folder_hands_down_no_access_list(job, archive):
+    # As `setfacl -d -m user:UID:rx` stores it: the owner, that user, the group, the mask, others.
+    entries = [(1, 7, -1), (2, 5, os.geteuid()), (4, 7, -1), (16, 7, -1), (32, 7, -1)]
+    stored = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+    for year in years_in(archive):
+        year.mkdir()
+        try:
+            os.setxattr(year, "system.posix_acl_default", stored)
+        except OSError as error:
+            pytest.skip(f"no access lists here: {error}")
+    run_serial(job, "--archive-readers", "group")
+    (file,) = files_in(archive)
+    assert "system.posix_acl_access" in os.listxattr(file.parent)
+    assert "system.posix_acl_access" not in os.listxattr(file) and mode_of(file) == 0o640
+
+
 @pytest.mark.parametrize("obstacle", ["link", "file"])
 def test_what_is_in_the_way_of_a_folder_is_left_alone(job, archive, obstacle):
     elsewhere = job.folder / "elsewhere"
     elsewhere.mkdir()
-    now = datetime.now(timezone.utc)
-    for year in {now.year, (now + timedelta(hours=1)).year}:
-        path = archive / str(year)
+    for path in years_in(archive):
         path.symlink_to(elsewhere) if obstacle == "link" else path.write_text("mine")
     assert run_serial(job).stderr == ""
     assert len(list(archive.glob("*.h5"))) == 1 and names(elsewhere) == []

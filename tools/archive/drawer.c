@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 enum { FOLDER_FLAGS = O_PATH | O_DIRECTORY | O_CLOEXEC, BLOCK_BYTES = 1 << 20 };
@@ -35,6 +36,7 @@ static enum status open_to_depth(struct drawer *drawer, const char *archive, cha
     if (drawer->descriptor < 0 || fstat(drawer->descriptor, &top) != 0)
         return status_fail(STATUS_SYSTEM, "cannot open the archive %s: %s", archive,
                            g_strerror(errno));
+    drawer->group = top.st_mode & S_ISGID ? top.st_gid : getegid();
     for (size_t i = 0; i < depth; i++)
         if (!descend(drawer, names[i], (top.st_mode & ALLPERMS) | S_IRWXU))
             break;
@@ -99,13 +101,27 @@ static bool copy_bytes(int from, int to)
     return size == 0;
 }
 
-/* Returns 0, or the cause of the failure. A file server may report a full disk only on closing. */
-static int write_draft(int folder, const char *draft, int from, mode_t mode)
+/* A day's folder may be another user's, and hand down that user's group or access list. */
+static bool let_read(int file, gid_t group, mode_t mode)
 {
-    int to = openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    struct stat about;
+    if (fstat(file, &about) != 0)
+        return false;
+    bool has_no_list =
+        fremovexattr(file, "system.posix_acl_access") == 0 || errno == ENODATA || errno == ENOTSUP;
+    bool as_meant = mode & S_IROTH || (about.st_gid == group && has_no_list);
+    return fchmod(file, as_meant ? mode : mode & S_IRWXU) == 0;
+}
+
+/* Returns 0, or the cause of the failure. A file server may report a full disk only on closing. */
+static int write_draft(const struct drawer *drawer, const char *draft, int from, mode_t mode)
+{
+    int to = openat(drawer->descriptor, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                    S_IRUSR | S_IWUSR);
     if (to < 0)
         return errno;
-    int cause = copy_bytes(from, to) && fchmod(to, mode) == 0 && fsync(to) == 0 ? 0 : errno;
+    int cause =
+        copy_bytes(from, to) && let_read(to, drawer->group, mode) && fsync(to) == 0 ? 0 : errno;
     return close(to) == 0 || cause ? cause : errno;
 }
 
@@ -116,7 +132,7 @@ enum status drawer_put(const struct drawer *drawer, const char *name, const char
     if (from < 0)
         return status_fail(STATUS_SYSTEM, "%s: %s", source, g_strerror(errno));
     g_autofree char *draft = g_strdup_printf("%s.%08x.part", name, g_random_int());
-    int cause = write_draft(folder, draft, from, mode);
+    int cause = write_draft(drawer, draft, from, mode);
     close(from);
     if (!cause && renameat(folder, draft, folder, name) == 0)
         return STATUS_OK;

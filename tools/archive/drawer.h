@@ -12,6 +12,7 @@
 struct drawer {
     int descriptor;
     char *path;
+    gid_t group; /* the only one that may be let read a file */
 };
 
 /* Opens ARCHIVE/YYYY/MM/DD, and makes what is missing below `archive` with the permissions of that.
