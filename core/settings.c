@@ -34,6 +34,14 @@ static void add_problem(struct settings_problems *problems, const char *source)
     memcpy(problems->text[problems->count++], text, sizeof text);
 }
 
+static void note_failed_name(struct settings_problems *problems, struct phrase name)
+{
+    char shown[PHRASE_SHOWN_SIZE];
+    const char *meant = setting_nearest(phrase_show(phrase_trim(name), shown))->name;
+    problems->may_be_opt_out |= strcmp(meant, "enable") == 0 || strcmp(meant, "archive") == 0 ||
+                                strcmp(meant, "archive_readers") == 0;
+}
+
 /* Adds to a list of keywords that is valid already. */
 static void extend(struct settings *settings, const char *name, const char *more)
 {
@@ -130,9 +138,13 @@ static enum status apply_item(struct settings *settings, const char **text)
 static void apply_config(struct settings *settings, const char *text, const char *source,
                          struct settings_problems *problems)
 {
-    while (*(text = settings_item_next(text)))
-        if (apply_item(settings, &text))
+    while (*(text = settings_item_next(text))) {
+        struct phrase name = {text, strcspn(text, "=, \t\r\n")};
+        if (apply_item(settings, &text)) {
             add_problem(problems, source);
+            note_failed_name(problems, name);
+        }
+    }
 }
 
 static struct settings site;
@@ -163,7 +175,7 @@ bool settings_archives(const struct settings *settings)
 
 bool settings_only_archives(const struct settings *settings)
 {
-    return settings_archives(settings) && !*settings->output;
+    return settings_archives(settings) && settings->archive_only && !*settings->output;
 }
 
 bool settings_left_to_site(const struct settings *settings)
@@ -234,22 +246,32 @@ static void apply_variable(struct settings *settings, const char *entry, enum so
     if (!phrase_trim(phrase_of(value)).length || describes_install(name))
         return;
     char shown[PHRASE_SHOWN_SIZE];
-    if (source == SOURCE_CONFIG)
+    if (source == SOURCE_CONFIG) {
         apply_config(settings, value, "an item of " CONFIG, problems);
-    else if (setting_find(name.start, name.length) ? set(settings, name, phrase_of(value))
-                                                   : refuse_variable(name))
+    } else if (setting_find(name.start, name.length) ? set(settings, name, phrase_of(value))
+                                                     : refuse_variable(name)) {
         add_problem(problems, phrase_show(variable, shown));
+        note_failed_name(problems, name);
+    }
+}
+
+void settings_apply_environment(struct settings *settings, struct settings_problems *problems)
+{
+    int saved_errno = errno;
+    problems->may_be_opt_out = false;
+    for (enum source source = SOURCE_CONFIG; source < SOURCE_COUNT; source++)
+        for (char **entry = environ; entry && *entry; entry++)
+            apply_variable(settings, *entry, source, problems);
+    if (problems->may_be_opt_out)
+        set(settings, phrase_of("archive_readers"), phrase_of("user"));
+    errno = saved_errno;
 }
 
 void settings_load(struct settings *settings, struct settings_problems *problems)
 {
-    int saved_errno = errno;
     *settings = *settings_of_site();
     *problems = site_problems;
-    for (enum source source = SOURCE_CONFIG; source < SOURCE_COUNT; source++)
-        for (char **entry = environ; entry && *entry; entry++)
-            apply_variable(settings, *entry, source, problems);
-    errno = saved_errno;
+    settings_apply_environment(settings, problems);
 }
 
 void settings_each(const struct settings *settings,

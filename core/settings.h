@@ -11,12 +11,17 @@
 /* What was wrong with the user's settings, one sentence each. */
 struct settings_problems {
     int count;
+    bool may_be_opt_out; /* one of them was meant for `enable` or the archive */
     char text[16][320];
 };
 
 /* Fills `settings` from the defaults, the site's file, PMPIPROF_CONFIG and the PMPIPROF_*
  * variables, and `problems` with what it had to ignore. */
 void settings_load(struct settings *settings, struct settings_problems *problems);
+
+/* Applies the last two alone, and adds to `problems`. After what may be a mistyped opt-out, the
+ * archive's file is private. */
+void settings_apply_environment(struct settings *settings, struct settings_problems *problems);
 
 /* What the first two alone give. The file is read once. */
 const struct settings *settings_of_site(void);

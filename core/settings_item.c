@@ -7,9 +7,31 @@
 
 static const char SEPARATORS[] = ",\r\n";
 
+/* Text from a web page or a word processor has no-break spaces, which look like the plain one. */
+static size_t length_of_blank(const char *text)
+{
+    static const char *const blanks[] = {" ",      "\t",     "\u00a0", "\u2007",
+                                         "\u2009", "\u202f", "\u3000"};
+    for (size_t i = 0; i < COUNT_OF(blanks); i++)
+        if (strncmp(text, blanks[i], strlen(blanks[i])) == 0)
+            return strlen(blanks[i]);
+    return 0;
+}
+
 static const char *skip_blanks(const char *text)
 {
-    return text + strspn(text, " \t");
+    while (length_of_blank(text))
+        text += length_of_blank(text);
+    return text;
+}
+
+/* What lies between the two, less the blanks at either end. */
+static struct phrase trim(const char *start, const char *end)
+{
+    const char *first = skip_blanks(start), *last = first;
+    for (const char *at = first; at < end; at = skip_blanks(at))
+        last = ++at;
+    return phrase_trim((struct phrase){first, (size_t)(last - first)});
 }
 
 static bool names_view(struct phrase word)
@@ -46,6 +68,8 @@ const char *settings_item_next(const char *text)
         text += strspn(text, ", \t\r\n");
         if (*text == '#')
             text += strcspn(text, "\r\n");
+        else if (length_of_blank(text))
+            text = skip_blanks(text);
         else if (settings_skip_mark(text) != text)
             text = settings_skip_mark(text);
         else
@@ -63,7 +87,7 @@ static bool continues_list(const char *item)
 {
     size_t length = length_of_name(item);
     return strspn(item, "0123456789") || memchr(item, ':', length) ||
-           (item[length] != '=' && names_view(phrase_trim((struct phrase){item, length}))) ||
+           (item[length] != '=' && names_view(trim(item, item + length))) ||
            (length > strlen("papi_") && spelling_matches(item, strlen("papi_"), "papi_"));
 }
 
@@ -83,7 +107,7 @@ static enum status take_value(const char **text, struct phrase *value)
     const char *start = skip_blanks(*text);
     if (*start != '"' && *start != '\'') {
         const char *end = end_of_plain_value(*text);
-        *value = phrase_trim((struct phrase){*text, (size_t)(end - *text)});
+        *value = trim(*text, end);
         *text = end;
         return STATUS_OK;
     }
@@ -102,9 +126,10 @@ static enum status take_value(const char **text, struct phrase *value)
 
 enum status settings_item_read(const char **text, struct phrase *name, struct phrase *value)
 {
-    *name = (struct phrase){*text, length_of_name(*text)};
+    const char *end = *text + length_of_name(*text);
+    *name = trim(*text, end);
     *value = (struct phrase){NULL, 0};
-    *text += name->length;
+    *text = end;
     if (**text != '=')
         return STATUS_OK;
     ++*text;

@@ -113,8 +113,10 @@ const struct setting settings_table[] = {
      .unset = "the first 1024",
      .help = "The ranks that get a text report: all, none, or a list such as 0-3,17,64-4095:64."},
     {FIELD(archive), .kind = SETTING_PATH, .can_be_off = true, .fallback = SETTING_OFF,
-     .help = "A folder that takes one file for each job, or off. Without an output, the job "
-             "prints no summary and leaves nothing else."},
+     .help = "A folder that takes one file for each job, or off."},
+    {FIELD(archive_only), .kind = SETTING_SWITCH, .fallback = "on",
+     .help = "With an archive and no output, print no summary and leave nothing else. pmpiprof "
+             "turns it off where the archive is the site's choice."},
     {FIELD(archive_readers), .kind = SETTING_NAMES, .keyword = reader_name, .fallback = "user",
      .help = "Who may read that file."},
     {FIELD(energy_meter), .kind = SETTING_PATH, .can_be_off = true, .fallback = "",

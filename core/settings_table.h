@@ -53,6 +53,7 @@ struct settings { // NOLINT(clang-analyzer-optin.performance.Padding): there are
     char skip_domains[SETTING_TEXT_SIZE];
     char own_code[SETTING_TEXT_SIZE]; /* see io/own_code.h */
     char archive[PATH_MAX];           /* or SETTING_OFF */
+    bool archive_only;
     char archive_readers[SETTING_TEXT_SIZE];
     char energy_meter[PATH_MAX]; /* empty: the host's own; or SETTING_OFF */
 };

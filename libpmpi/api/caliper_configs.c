@@ -5,6 +5,7 @@
 #include "libpmpi/api/caliper_syntax.h"
 #include "libpmpi/include/pmpiprof.h"
 #include "libpmpi/include/pmpiprof/compat/bridge.h"
+#include "libpmpi/job/answer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -100,18 +101,19 @@ EXPORT const char *pmpiprof_caliper_config(size_t index, int description)
     return description ? configs[index].description : configs[index].name;
 }
 
+#define LACKS "Caliper's '%s' has no equivalent in pmpiprof, and was ignored"
+
 EXPORT void pmpiprof_caliper_lacks(const char *what)
 {
     char shown[PHRASE_SHOWN_SIZE];
-    recorder_warn("Caliper's '%s' has no equivalent in pmpiprof, and was ignored",
-                  phrase_show(phrase_of(what ? what : ""), shown));
+    recorder_warn(LACKS, phrase_show(phrase_of(what ? what : ""), shown));
 }
 
 static enum status ignore(const struct translation *translation, struct phrase name)
 {
     char shown[PHRASE_SHOWN_SIZE];
     if (translation->for_real)
-        pmpiprof_caliper_lacks(phrase_show(name, shown));
+        answer_warn(LACKS, phrase_show(name, shown));
     return STATUS_OK;
 }
 
@@ -164,9 +166,9 @@ static enum status translate_config(const struct translation *translation,
 {
     enum status status = settings_apply_strictly(translation->settings, config->settings);
     if (config->writes_file && translation->for_real)
-        recorder_warn("Caliper's '%s' gives profile.h5, not a file of Caliper's. See: h5-report "
-                      "export --help",
-                      config->name);
+        answer_warn("Caliper's '%s' gives profile.h5, not a file of Caliper's. To make one, run: "
+                    "h5-report export --format cali -o FILE.cali PROFILE",
+                    config->name);
     struct caliper_item item;
     while (!status && !(status = caliper_next_item(&list, &item)) && item.name.length)
         status = translate_option(translation, config, item);

@@ -8,6 +8,7 @@
 #include "libpmpi/api/formatted.h"
 #include "libpmpi/include/pmpiprof.h"
 #include "libpmpi/include/pmpiprof/compat/bridge.h"
+#include "libpmpi/job/answer.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -57,8 +58,8 @@ static void apply(const char *text, bool yields)
             (yields && setting_differs(setting, settings_of_site(), recorder_settings())))
             continue;
         if (configure(setting->name, setting_format(setting, &wanted, number)))
-            recorder_warn("part of a Caliper config was ignored: %s. Give it in CALI_CONFIG",
-                          status_message());
+            answer_warn("part of a Caliper config was ignored: %s. Give it in CALI_CONFIG",
+                        status_message());
     }
 }
 
@@ -72,7 +73,7 @@ static void apply_variable(void)
         apply(text, true);
         started_count++;
     } else {
-        recorder_warn("CALI_CONFIG is ignored: %s", status_message());
+        answer_warn("CALI_CONFIG is ignored: %s", status_message());
     }
 }
 

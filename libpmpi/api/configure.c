@@ -33,7 +33,8 @@ static int change(const char *name, const char *text)
             check_deadline(&settings_table[i]))
             return PMPIPROF_ERROR_STATE;
     bool moves = strcmp(present->output, changed.output) != 0 ||
-                 strcmp(present->archive, changed.archive) != 0;
+                 strcmp(present->archive, changed.archive) != 0 ||
+                 present->archive_only != changed.archive_only;
     recorder_change_settings(&changed);
     if (moves)
         plan_update();

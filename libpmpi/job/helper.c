@@ -6,6 +6,7 @@
 #include "core/spelling.h"
 #include "io/spool/folder.h"
 #include "io/spool/leftovers.h"
+#include "libpmpi/job/answer.h"
 #include "libpmpi/job/guest.h"
 #include "libpmpi/job/install.h"
 
@@ -240,7 +241,9 @@ static void file_in_archive(const char *folder, const struct settings *settings)
     char quoted[PATH_MAX], host[HOST_SIZE] = "";
     guest_quote(quoted, sizeof quoted, folder);
     gethostname(host, sizeof host - 1);
-    if (run(task))
+    enum status status = run(task);
+    answer_at_end(!status);
+    if (status)
         guest_say(
             "the profile is not in the archive: %s. To try again, run on %s: h5-report archive %s",
             status_message(), host, quoted);

@@ -11,6 +11,7 @@
 #include "libpmpi/cuda/attach.h"
 #include "libpmpi/instrument/attach.h"
 #include "libpmpi/job/alone.h"
+#include "libpmpi/job/answer.h"
 #include "libpmpi/job/facts.h"
 #include "libpmpi/job/guest.h"
 #include "libpmpi/job/helper.h"
@@ -50,6 +51,7 @@ static void start_recording(bool run_starts_now)
 {
     run_set_rank(job.output.id, job.rank, job.size);
     facts_record(job.output.id, job.rank, recorder_settings());
+    answer_at_start(job.output.id, job.rank);
     pinning_record();
     kokkos_warn_if_displaced();
     python_look_for();

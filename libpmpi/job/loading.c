@@ -60,7 +60,7 @@ static void report_bypass(void)
 
 static void report_static_mpi(void)
 {
-    if (launch_find().rank == 0)
+    if (launch_find().rank == 0 && !settings_left_to_site(recorder_settings()))
         guest_say("%s holds a static MPI, so its MPI calls are not recorded. Link it with the "
                   "flags of `pkg-config --libs pmpiprof-static` before MPI's",
                   program_invocation_short_name);

@@ -44,6 +44,9 @@ static void add_flag(const char *name, const char *value, void *context)
     char number[SETTING_NUMBER_SIZE];
     const char *usual =
         setting_format(setting_find(name, strlen(name)), settings_of_site(), number);
+    /* The launcher would take the job for one that its user wants to hear of. */
+    if (strcmp(name, "archive_only") == 0 && settings_only_archives(recorder_settings()))
+        usual = "";
     if (strcmp(name, "report_to") == 0 || !*value || strcmp(value, usual) == 0)
         return;
     if (strchr(value, '\n'))

@@ -31,7 +31,8 @@ char *filing_archive_of(const struct profile *profile)
 bool filing_is_all(const struct profile *profile)
 {
     g_autofree char *archive = filing_archive_of(profile);
-    return archive && !*text_of(profile, FACT_SETTING, "output");
+    return archive && !*text_of(profile, FACT_SETTING, "output") &&
+           strcmp(text_of(profile, FACT_SETTING, "archive_only"), SETTING_OFF) != 0;
 }
 
 static mode_t mode_of(const struct profile *profile)

@@ -27,6 +27,16 @@ static enum status prepend(const char *variable, const char *item)
     return status;
 }
 
+/* Whoever types pmpiprof expects its usual output, unless the archive was their own idea. */
+static enum status keep_usual_output(void)
+{
+    static struct settings own;
+    if (!settings_archives(settings_of_site()))
+        return STATUS_OK;
+    settings_apply_environment(&own, &(struct settings_problems){0});
+    return *own.archive || own.archive_only ? STATUS_OK : set("PMPIPROF_ARCHIVE_ONLY", "off");
+}
+
 enum status environment_pass_flags(const struct options *options)
 {
     for (size_t i = 0; i < settings_count; i++) {
@@ -35,6 +45,8 @@ enum status environment_pass_flags(const struct options *options)
             set(setting_variable(&settings_table[i], variable), options->values[i]))
             return STATUS_NO_MEMORY;
     }
+    if (keep_usual_output())
+        return STATUS_NO_MEMORY;
     char process[32];
     snprintf(process, sizeof process, "%ld", (long)getpid());
     return options->alone ? set(SETTINGS_ALONE_VARIABLE, process) : STATUS_OK;
