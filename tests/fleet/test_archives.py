@@ -155,6 +155,23 @@ def test_a_copy_counts_once(job, day):
     fleet = answer(job, "fleet", "jobs")
     assert fleet["jobs"] == 3
     assert fleet["skipped"] == [f"{DAY}/copy.h5 is the same job as {DAY}/41.h5"]
+    assert batch_jobs(job) == [41, 42, 43]
+    assert len(answer(job, "query", "SELECT run FROM runs", day / "41.h5", day / "copy.h5")) == 2
+
+
+def test_jobs_that_may_not_be_read_take_one_line(job, day):
+    # Root reads any file, unless it gives up that right.
+    plain = [] if os.geteuid() else ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
+    if plain and job.run(*plain, "true", status=None).returncode:
+        pytest.skip("root cannot give up its rights here")
+    for name in ("41.h5", "42.h5"):
+        (day / name).chmod(0)
+    (day / "empty.h5").touch()
+    result = job.run(*plain, job.build.viewer, "query", "SELECT batch_job FROM runs", "jobs")
+    damaged, closed = result.stderr.splitlines()
+    assert "empty.h5" in damaged and closed == "h5-report: skipped 2 that you may not read"
+    fleet = json.loads(job.run(*plain, job.build.viewer, "fleet", "-f", "json", "jobs").stdout)
+    assert ["Permission denied" in line for line in fleet["skipped"]] == [False, True, True]
 
 
 def test_a_job_that_died_is_counted_and_listed(job, day):
@@ -185,6 +202,14 @@ def test_calipers_files_count_but_are_not_judged(job, day):
     assert "Copy it into the archive" in result.stderr
     shutil.copy(ROOT / "tests/reading/format1/died.h5", old / "profile.h5")
     assert answer(job, "fleet", "jobs")["unjudged_jobs"] == 0
+
+
+@pytest.mark.parametrize("form", ["text", "html"])
+def test_the_hours_of_a_job_that_died_are_a_lower_bound(job, day, form):
+    bound = re.compile(r"Of at least|Core-hours, at least")
+    assert not bound.search(job.report("fleet", "-f", form, "jobs").stdout)
+    shutil.copy(ROOT / "tests/reading/format1/died.h5", day)
+    assert len(bound.findall(job.report("fleet", "-f", form, "jobs").stdout)) == 2
 
 
 def test_days_choose_jobs(job, day):

@@ -146,6 +146,14 @@ def test_diff_and_scaling_name_the_region(job):
     assert "from 4 to 8 ranks: speed-up 1.00" in text and "Largest loss: main/solve," in text
 
 
+def test_what_a_file_lacks_is_no_change_of_metadata(job):
+    job.run(job.build.launcher, "--alone", "--output", "out", "true")
+    for pair in (RANKS, "out"), ("out", RANKS), (RANKS, STATISTICS):
+        result = job.report("diff", "--force", "--format", "json", *pair, status=None)
+        keys = {row["key"] for row in json.loads(result.stdout)["metadata"]}
+        assert keys and not keys & {"absent", "imported", "sample_rate", "clock"}
+
+
 def test_work_on_gpus_is_compared_only_if_both_files_have_it(job):
     slower = changed(job, RANKS, ("=0.250000", "=0.500000"))
     text = words(job, "diff", RANKS, slower)

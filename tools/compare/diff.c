@@ -1,5 +1,6 @@
 #include "tools/compare/diff.h"
 
+#include "io/gaps.h"
 #include "tools/compare/rebook.h"
 
 #include <inttypes.h>
@@ -234,6 +235,21 @@ static bool always_differs(const struct fact *fact)
                                    : fact->scope == FACT_SETTING && !strcmp(fact->key, "output");
 }
 
+/* What an imported profile says of its own gaps is no metadata, and what it does not hold of the
+ * profiler's facts has not changed. */
+static bool comes_from_import(const struct run *runs, const struct fact *fact)
+{
+    if (fact->scope != FACT_RUN && fact->scope != FACT_SETTING)
+        return false;
+    if (!strcmp(fact->key, FACT_IMPORTED) || !strcmp(fact->key, FACT_GAPS))
+        return true;
+    for (size_t run = OLD; run <= NEW; run++)
+        if (profile_is_imported(runs[run].profile) &&
+            !profile_find_fact(runs[run].profile, fact->scope, fact->key))
+            return true;
+    return false;
+}
+
 static void clear_fact_change(void *item)
 {
     struct fact_change *change = item;
@@ -248,7 +264,7 @@ static void compare_facts(struct diff *diff, size_t run)
         const struct fact *fact = &runs[run].profile->facts[i];
         const struct fact *old = profile_find_fact(runs[OLD].profile, fact->scope, fact->key);
         const struct fact *new = profile_find_fact(runs[NEW].profile, fact->scope, fact->key);
-        if (always_differs(fact) || (run == NEW && old))
+        if (always_differs(fact) || comes_from_import(runs, fact) || (run == NEW && old))
             continue;
         struct fact_change change = {fact->scope, fact->key, {text_of(old), text_of(new)}};
         if (g_strcmp0(change.texts[OLD], change.texts[NEW]) != 0)

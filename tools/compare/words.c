@@ -170,7 +170,7 @@ static void state_shared_cores(GArray *statements, const struct lineup *lineup)
         g_string_printf(
             text,
             "in %s, waiting for a core held up work for %s of the run, so its times are not "
-            "reliable. Its summary says how to free the cores; then measure again.",
+            "reliable. Measure again with a free core for each rank and thread.",
             run->name, units_percent(run->core_delay, run_time(run)).text);
         state(statements, "Shared cores", text);
     }

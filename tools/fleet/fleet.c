@@ -1,34 +1,8 @@
 #include "tools/fleet/fleet.h"
 
-#include "tools/viewer/jobs.h"
+#include "tools/viewer/digests.h"
 
 #include <math.h>
-
-/* Of two files of one job, the one that saw more of it counts. */
-static bool is_fuller(const struct digest *one, const struct digest *other)
-{
-    if (one->complete != other->complete)
-        return one->complete > other->complete;
-    return one->rank_count * one->seconds > other->rank_count * other->seconds;
-}
-
-static void skip_copies(GArray *listed)
-{
-    g_autoptr(GHashTable) by_id = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < listed->len; i++) {
-        struct listed_job *job = jobs_at(listed, i);
-        if (job->fault || !*job->digest->job)
-            continue;
-        struct listed_job *other = g_hash_table_lookup(by_id, job->digest->job);
-        bool counts = !other || is_fuller(job->digest, other->digest);
-        if (counts)
-            g_hash_table_insert(by_id, (char *)job->digest->job, job);
-        if (other)
-            (counts ? other : job)->fault =
-                g_strdup_printf("%s is the same job as %s", (counts ? other : job)->name,
-                                (counts ? job : other)->name);
-    }
-}
 
 static bool is_within(struct period period, double start)
 {
@@ -54,7 +28,8 @@ static void choose_jobs(struct fleet *fleet, const GArray *listed, struct period
     for (unsigned i = 0; i < listed->len; i++) {
         const struct listed_job *entry = jobs_at(listed, i);
         if (entry->fault) {
-            g_ptr_array_add(fleet->skipped, entry->fault);
+            if (!entry->is_closed)
+                g_ptr_array_add(fleet->skipped, entry->fault);
             continue;
         }
         struct fleet_job *job = g_new(struct fleet_job, 1);
@@ -64,6 +39,10 @@ static void choose_jobs(struct fleet *fleet, const GArray *listed, struct period
         else
             g_free(job);
     }
+    /* Other users' jobs come last, or they would hide the damaged ones. */
+    for (unsigned i = 0; i < listed->len; i++)
+        if (jobs_at(listed, i)->is_closed)
+            g_ptr_array_add(fleet->skipped, jobs_at(listed, i)->fault);
     g_ptr_array_sort(fleet->jobs, by_start);
 }
 
@@ -93,7 +72,7 @@ void fleet_make(struct fleet *fleet, GArray *listed, struct period period)
                             .skipped = g_ptr_array_new(),
                             .first_date = "",
                             .last_date = ""};
-    skip_copies(listed);
+    digests_skip_copies(listed, true);
     choose_jobs(fleet, listed, period);
     survey_jobs(fleet);
     fleet->total = losses_total(fleet->jobs);

@@ -153,7 +153,8 @@ static void put_figures(FILE *out, const struct fleet *fleet)
     g_snprintf(note, sizeof note, "%s ended early; %s skipped",
                units_count(fleet->incomplete->len).text, units_count(fleet->skipped->len).text);
     put_figure(out, "Jobs", units_count(total->jobs), note);
-    put_figure(out, "Core-hours", fleet_amount(total->core_hours), "A core for each busy thread");
+    put_figure(out, fleet->incomplete->len ? "Core-hours, at least" : "Core-hours",
+               fleet_amount(total->core_hours), "A core for each busy thread");
     g_snprintf(note, sizeof note, "%s of all; an estimate",
                units_percent(total->lost_hours, total->core_hours).text);
     put_figure(out, "Core-hours lost", fleet_amount(total->lost_hours), note);

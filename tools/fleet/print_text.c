@@ -14,8 +14,9 @@ enum status fleet_print_text(FILE *out, void *context)
     const struct tally *total = &fleet->total;
     g_autofree char *scope = fleet_scope(fleet);
     page_styled(&sheet.page, STYLE_STRONG, "%s: %s", sheet.report->name, scope);
-    page_line(&sheet.page, "Of %s core-hours, about %s were lost (%s). Parallel efficiency: %s.",
-              fleet_amount(total->core_hours).text, fleet_amount(total->lost_hours).text,
+    page_line(&sheet.page, "Of %s%s core-hours, about %s were lost (%s). Parallel efficiency: %s.",
+              fleet->incomplete->len ? "at least " : "", fleet_amount(total->core_hours).text,
+              fleet_amount(total->lost_hours).text,
               units_percent(total->lost_hours, total->core_hours).text,
               units_percent(total->useful_hours, total->rated_hours).text);
     if (fleet->energy_jobs)

@@ -225,7 +225,7 @@ static void print_incomplete(const struct fleet_page *out, const GPtrArray *jobs
     table_add_column(table, "Program", TABLE_TEXT);
     table_add_column(table, "User", TABLE_TEXT);
     table_add_column(table, "Job", TABLE_TEXT);
-    table_add_column(table, "Core-hours", TABLE_NUMBER);
+    table_add_column(table, "Core-hours, at least", TABLE_NUMBER);
     table_add_column(table, "Profile", TABLE_TEXT);
     for (unsigned i = 0; i < shown(out, jobs->len); i++) {
         const struct fleet_job *job = fleet_job_at(jobs, i);
@@ -237,7 +237,8 @@ static void print_incomplete(const struct fleet_page *out, const GPtrArray *jobs
     }
     finish_table(out, table, jobs->len);
     page_note(&out->page, "These did not reach MPI_Finalize. That alone does not count as a loss, "
-                          "since they may have saved their work.");
+                          "since they may have saved their work. A killed job counts only up to "
+                          "its last sign of life, so one that hung may have used far more.");
 }
 
 static void print_skipped(const struct fleet_page *out, const GPtrArray *skipped)

@@ -139,6 +139,7 @@ static bool any_is_sound(const GArray *jobs)
 static enum status answer_many(const struct query *query, GArray *jobs)
 {
     digests_read(jobs, false);
+    digests_skip_copies(jobs, false);
     if (!any_is_sound(jobs))
         return jobs_report_faults(jobs);
     g_autoptr(GPtrArray) metrics = metrics_of(jobs);

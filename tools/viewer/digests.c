@@ -80,6 +80,7 @@ static void start_judge(struct judge *judge, struct listed_job *job)
 {
     int ends[2];
     if (access(job->name, R_OK) != 0 || pipe2(ends, O_CLOEXEC) != 0) {
+        job->is_closed = job->is_archived && errno == EACCES;
         cannot_read(job, g_strerror(errno));
         return;
     }
@@ -156,6 +157,32 @@ void digests_read(GArray *jobs, bool afresh)
     read_some(jobs, afresh, true);
 }
 
+/* Of two files of one job, the one that saw more of it counts. */
+static bool is_fuller(const struct digest *one, const struct digest *other)
+{
+    if (one->complete != other->complete)
+        return one->complete > other->complete;
+    return one->rank_count * one->seconds > other->rank_count * other->seconds;
+}
+
+void digests_skip_copies(GArray *jobs, bool named_too)
+{
+    g_autoptr(GHashTable) by_id = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < jobs->len; i++) {
+        struct listed_job *job = jobs_at(jobs, i);
+        if (job->fault || (!named_too && !job->is_archived) || !*job->digest->job)
+            continue;
+        struct listed_job *other = g_hash_table_lookup(by_id, job->digest->job);
+        bool counts = !other || is_fuller(job->digest, other->digest);
+        if (counts)
+            g_hash_table_insert(by_id, (char *)job->digest->job, job);
+        if (other)
+            (counts ? other : job)->fault =
+                g_strdup_printf("%s is the same job as %s", (counts ? other : job)->name,
+                                (counts ? job : other)->name);
+    }
+}
+
 enum status digests_read_one(struct listed_job *job, struct profile_file *file)
 {
     job->digest = stored_digest(job);
@@ -172,6 +199,7 @@ enum status digests_choose(char *const *names, size_t count, bool whole_only, GP
                            "them, or try h5-report fleet",
                            MOST_OPEN_JOBS, jobs->len);
     read_some(jobs, false, false);
+    digests_skip_copies(jobs, false);
     for (unsigned i = 0; i < jobs->len; i++) {
         struct listed_job *job = jobs_at(jobs, i);
         if (whole_only && job->digest && job->digest->complete != 1)

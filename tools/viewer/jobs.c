@@ -30,6 +30,12 @@ static void add_found(GArray *jobs, const char *path, const char *cause)
     g_array_append_val(jobs, job);
 }
 
+static void add_failed(GArray *jobs, const char *path, int error)
+{
+    add_found(jobs, path, g_strerror(error));
+    jobs_at(jobs, jobs->len - 1)->is_closed = error == EACCES;
+}
+
 static bool has(const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -66,7 +72,7 @@ static void consider(GArray *jobs, const char *folder, const char *name, int dep
     if (lstat(path, &about) != 0) {
         /* A draft may have got its name meanwhile. */
         if (errno != ENOENT)
-            add_found(jobs, path, g_strerror(errno));
+            add_failed(jobs, path, errno);
     } else if (S_ISDIR(about.st_mode)) {
         consider_folder(jobs, folder, path, depth);
     } else if (S_ISLNK(about.st_mode)) {
@@ -89,8 +95,10 @@ static void search(GArray *jobs, const char *folder, int depth)
 {
     struct dirent **entries = NULL;
     int count = depth > MOST_DEPTH ? -1 : scandir(folder, &entries, is_child, alphasort);
-    if (count < 0)
-        add_found(jobs, folder, depth > MOST_DEPTH ? "it lies too deep" : g_strerror(errno));
+    if (depth > MOST_DEPTH)
+        add_found(jobs, folder, "it lies too deep");
+    else if (count < 0)
+        add_failed(jobs, folder, errno);
     for (int i = 0; i < count; i++) {
         consider(jobs, folder, entries[i]->d_name, depth);
         free(entries[i]);
@@ -140,15 +148,19 @@ enum status jobs_report_faults(const GArray *jobs)
     if (jobs->len == 1 && jobs_at(jobs, 0)->fault)
         return status_fail(STATUS_BAD_INPUT, "%s", jobs_at(jobs, 0)->fault);
     const struct page page = {.out = stderr};
-    unsigned count = 0;
+    unsigned count = 0, closed = 0;
     progress_end();
     for (unsigned i = 0; i < jobs->len; i++)
-        if (jobs_at(jobs, i)->fault && count++ < MOST_FAULTS_NAMED)
+        if (jobs_at(jobs, i)->is_closed)
+            closed++;
+        else if (jobs_at(jobs, i)->fault && count++ < MOST_FAULTS_NAMED)
             page_line(&page, "h5-report: skipped: %s", jobs_at(jobs, i)->fault);
     if (count > MOST_FAULTS_NAMED)
         page_line(&page, "h5-report: skipped %u more, which h5-report fleet --all names",
                   count - MOST_FAULTS_NAMED);
-    if (count == jobs->len)
-        return status_fail(STATUS_BAD_INPUT, "none of the %u jobs can be used", count);
+    if (closed)
+        page_line(&page, "h5-report: skipped %u that you may not read", closed);
+    if (count + closed == jobs->len)
+        return status_fail(STATUS_BAD_INPUT, "none of the %u jobs can be used", jobs->len);
     return STATUS_OK;
 }

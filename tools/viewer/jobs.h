@@ -9,6 +9,7 @@ struct listed_job {
     char *name;            /* as command_open() takes it */
     char *fault;           /* why it is skipped, in words that name it; or null */
     bool is_archived;      /* it was found, not named */
+    bool is_closed;        /* it was found, and its fault is that this user may not read it */
     struct digest *digest; /* see digests.h */
 };
 

@@ -366,7 +366,7 @@ static void a_run_that_shared_cores_is_pointed_out(void **state)
         assert_says(
             "Shared cores",
             "in new, waiting for a core held up work for 40.0% of the run, so its times are not "
-            "reliable. Its summary says how to free the cores; then measure again.");
+            "reliable. Measure again with a free core for each rank and thread.");
         runs[NEW].core_delay = 0;
     }
 }
