@@ -152,3 +152,14 @@ def test_a_no_break_space_is_a_space(job, line):
     site = job_at_site(job, line.replace("_", "\u00a0"))
     assert "ignored" not in run(site, "--output", "out").stderr
     assert facts(site, "out")["settings"]["throttle"] == "7"
+
+
+def test_a_launched_job_that_died_is_filed_by_the_epilogue(job, site):
+    site.env["PMPIPROF_LIVE_DIR"] = site.tmp
+    site.run(*life(site), "init", "sum", "raise=9", status=-9)
+    site.report("archive")
+    (file,) = files_in(job.folder / "jobs")
+    (folder,) = site.folder.glob("pmpiprof-life*")
+    site.report("recover", folder)
+    assert facts(site, folder)["job"] == facts(site, file)["job"]
+    assert site.profile(file)["complete"] is False
