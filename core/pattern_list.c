@@ -73,12 +73,12 @@ static size_t piece_length(struct phrase text, size_t at)
     return length ? length : 1;
 }
 
-/* The length of the rest of the line, up to a comma or a comment. */
+/* The length of the rest of the line, up to a comma, a semicolon or a comment. */
 static size_t item_length(struct phrase text, bool *is_plain)
 {
     size_t at = 0;
     *is_plain = true;
-    while (at < text.length && !is_one_of(text.start[at], ",\r\n") &&
+    while (at < text.length && !is_one_of(text.start[at], ",;\r\n") &&
            !(text.start[at] == '#' && is_one_of(text.start[at - 1], " \t"))) {
         *is_plain &= !is_one_of(text.start[at], "(<") && !pattern_operator_length(text, at);
         at += piece_length(text, at);
@@ -107,7 +107,7 @@ static size_t skip_separators(struct phrase text)
         in_comment = letter == '#' || (in_comment && !is_one_of(letter, "\r\n"));
         if (has_at(text, at, byte_order_mark))
             at += strlen(byte_order_mark) - 1;
-        else if (!in_comment && !is_one_of(letter, ", \t\r\n"))
+        else if (!in_comment && !is_one_of(letter, ",; \t\r\n"))
             break;
     }
     return at;

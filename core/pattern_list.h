@@ -4,9 +4,9 @@
 
 #include "core/phrase.h"
 
-/* Takes the next pattern off the list. False at its end. Commas and line ends part patterns, and so
- * does a space between two plain names. `#` after a space, or at a line's start, begins a comment.
- */
+/* Takes the next pattern off the list. False at its end. Commas, semicolons and line ends part
+ * patterns, and so does a space between two plain names. `#` after a space, or at a line's start,
+ * begins a comment. */
 bool pattern_list_next(struct phrase *list, struct phrase *pattern);
 
 /* What is wrong with a pattern, in words that follow it; or null. */

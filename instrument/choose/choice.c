@@ -52,13 +52,15 @@ static bool try_symbol(struct search *search, const struct symbol *symbol)
     struct name name = {0};
     bool done = true;
     for (size_t i = 0; done && i < search->covering_count; i++) {
-        const struct pattern *pattern = &search->set->patterns[search->covering[i]];
+        struct pattern *pattern = &search->set->patterns[search->covering[i]];
         if (!pattern_may_match(pattern, symbol->name))
             continue;
         if (!name.shown && name_role(symbol->name) == SYMBOL_HELPER)
             break;
         done = name.shown || name_make(&name, symbol->name);
         enum match match = done ? pattern_match(pattern, symbol->name, &name) : MATCH_NONE;
+        if (match != MATCH_NONE && !pattern_names_class_of(pattern, &name))
+            pattern->has_matched_more = true;
         if (match == MATCH_EXACT || !is_start_up_code(symbol))
             done =
                 done && add_hit(search, (struct hit){symbol->address, search->covering[i], match});

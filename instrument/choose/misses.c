@@ -23,9 +23,11 @@ struct miss {
     const struct pattern *pattern;
     struct likeness likeness;
     bool covers_this_file, covers_any_file, is_in_debug_information;
-    const char *stripped;   /* a file that it was meant for, or null */
-    const char *other_file; /* one where it would match, or null */
-    char other[SHOWN_SIZE]; /* the function there */
+    bool is_scope;           /* of some function */
+    char nested[SHOWN_SIZE]; /* a function inside another that has its last name; or empty */
+    const char *stripped;    /* a file that it was meant for, or null */
+    const char *other_file;  /* one where it would match, or null */
+    char other[SHOWN_SIZE];  /* the function there */
     struct near near[MOST_NEAR + 1];
     size_t near_count;
 };
@@ -59,8 +61,13 @@ static void consider(struct miss *miss, const char *path, bool is_spared, const 
         miss->other_file = path;
         shorten(miss->other, name->shown);
     }
-    unsigned distance =
-        miss->covers_this_file && !is_spared ? nearness_of(&miss->likeness, name) : NEARNESS_FAR;
+    if (!miss->covers_this_file || is_spared)
+        return;
+    miss->is_scope |= nearness_is_scope(&miss->likeness, name);
+    if (miss->likeness.scopes && name_nesting_length(symbol) &&
+        strcasecmp(name->shown, miss->likeness.typed + miss->likeness.last) == 0)
+        shorten(miss->nested, name->shown);
+    unsigned distance = nearness_of(&miss->likeness, name);
     if (distance != NEARNESS_FAR)
         note_near(miss, distance, name->shown);
 }
@@ -117,17 +124,22 @@ static void add_other_file(char text[TEXT_SIZE], const struct miss *miss)
         add(text, ", and is left alone, because %s", objection);
 }
 
+static bool has_namesake(const struct miss *miss)
+{
+    return miss->near_count && miss->near[0].distance == 0;
+}
+
 static void add_causes(char text[TEXT_SIZE], const struct miss *miss)
 {
     const struct near *near = miss->near;
     for (size_t i = 0; i < miss->near_count && near[i].distance <= near[0].distance + 1; i++)
         add(text, "%s%s", i ? "; " : ". Nearest: ", near[i].name);
-    if (miss->near_count && near[0].distance == 0)
+    if (has_namesake(miss))
         return;
     bool is_a_slip = miss->near_count && near[0].distance <= NEARNESS_ONE_SLIP;
     if (miss->is_in_debug_information)
-        add(text, ". The debug information has that name, so the function was probably inlined "
-                  "everywhere: mark it noinline, or name its caller");
+        add(text, ". The debug information has that name. If it is a function's, that was probably "
+                  "inlined everywhere: mark it noinline, or name its caller");
     else if (miss->stripped && !is_a_slip)
         add(text, ". %s is stripped, so only the functions that it exports have names",
             basename(miss->stripped));
@@ -159,10 +171,25 @@ static void explain(const struct miss *miss, char *const paths[], size_t count,
     add(text, "no function to instrument matches '%s'", shown);
     if (!miss->covers_any_file)
         add_nearest_file(text, miss->pattern->module, paths, count);
-    if (miss->other_file && strcmp(miss->pattern->plain, "*") != 0)
+    if (miss->is_scope && !has_namesake(miss))
+        add(text, ". That is a class, namespace or module. For its functions, write %s::*",
+            miss->likeness.typed);
+    else if (*miss->nested && !has_namesake(miss))
+        add(text, ". A procedure inside another goes by its own name alone: write %s",
+            miss->nested);
+    else if (miss->other_file && !has_namesake(miss) && strcmp(miss->pattern->plain, "*") != 0)
         add_other_file(text, miss);
     else if (miss->covers_any_file)
         add_causes(text, miss);
+    say(text);
+}
+
+static void explain_constructors(const struct pattern *pattern, void (*say)(const char *text))
+{
+    char text[TEXT_SIZE] = "", shown[SHOWN_SIZE];
+    shorten(shown, pattern->plain);
+    add(text, "the pattern '%s' chooses only constructors. For the whole class, write %s::*", shown,
+        shown);
     say(text);
 }
 
@@ -174,6 +201,9 @@ size_t misses_explain(const struct pattern_set *set, char *const paths[], size_t
     size_t missed = 0;
     for (const struct pattern *pattern = set->patterns; pattern < set->patterns + set->count;
          pattern++) {
+        if (pattern->has_matched && !pattern->has_matched_more && !pattern->excludes &&
+            !pattern->address)
+            explain_constructors(pattern, say);
         if (pattern->has_matched || pattern->excludes)
             continue;
         if (missed < MOST_EXPLAINED)

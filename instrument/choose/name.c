@@ -23,6 +23,13 @@ size_t name_stem_length(const char *symbol)
     return symbol[0] == '.' ? strlen(symbol) : strcspn(symbol, ".@");
 }
 
+size_t name_nesting_length(const char *symbol)
+{
+    const char *suffix = symbol + name_stem_length(symbol);
+    size_t digits = *suffix == '.' ? strspn(suffix + 1, "0123456789") : 0;
+    return digits ? 1 + digits : 0;
+}
+
 enum symbol_role name_role(const char *symbol)
 {
     static const char *const suffixes[] = {".cold", "._omp_fn", "._omp_cpyfn", ".omp_outlined",

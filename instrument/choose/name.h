@@ -35,5 +35,8 @@ enum symbol_role {
 
 enum symbol_role name_role(const char *symbol);
 
+/* The length of the `.0` after its stem that marks a function inside another; or 0. */
+size_t name_nesting_length(const char *symbol);
+
 /* The length of a symbol without suffixes such as `.part.0` and `@@V1`. */
 size_t name_stem_length(const char *symbol);

@@ -1,17 +1,31 @@
 #include "instrument/choose/nearness.h"
 
+#include "core/compiler.h"
 #include "core/pattern_list.h"
 
 #include <string.h>
 
 enum { MOST_SLIPS = 3, LETTERS_PER_SLIP = 4 };
 
+/* The length of `::`, or of what other languages write for it, if that is at `at`; or 0. */
+static size_t scope_mark_length(struct phrase text, size_t at)
+{
+    static const char *const marks[] = {"::", "->", ":", ".", "%"};
+    if (at == 0 ||
+        (at >= strlen("operator") && pattern_operator_length(text, at - strlen("operator"))))
+        return 0;
+    for (size_t i = 0; i < COUNT_OF(marks); i++)
+        if (strncmp(text.start + at, marks[i], strlen(marks[i])) == 0)
+            return strlen(marks[i]);
+    return 0;
+}
+
 struct likeness likeness_of(const struct pattern *pattern)
 {
     struct likeness likeness = {0};
-    struct phrase text = phrase_of(pattern->plain);
+    struct phrase text = phrase_of(pattern->plain + pattern->name_start);
     size_t length = 0, letters = 0;
-    for (size_t at = 0; at < text.length && length + 1 < LIKENESS_SIZE; at++) {
+    for (size_t at = 0; at < text.length && length + strlen("::") < LIKENESS_SIZE; at++) {
         char letter = text.start[at];
         size_t group = letter == '<' || letter == '(' ? pattern_group_length(text, at) : 0;
         if (group && letter == '(' && at > 0)
@@ -20,12 +34,17 @@ struct likeness likeness_of(const struct pattern *pattern)
             at += group - 1;
             continue;
         }
-        likeness.typed[length++] = letter;
-        letters += pattern_is_word_letter(letter);
-        if (letter == ':' && length > 1 && likeness.typed[length - 2] == ':') {
+        size_t mark = scope_mark_length(text, at);
+        if (mark) {
+            at += mark - 1;
+            likeness.typed[length++] = ':';
+            likeness.typed[length++] = ':';
             likeness.scopes++;
             likeness.last = length;
+            continue;
         }
+        likeness.typed[length++] = letter;
+        letters += pattern_is_word_letter(letter);
     }
     size_t slips = letters / LETTERS_PER_SLIP;
     likeness.slips = slips < MOST_SLIPS ? (unsigned)slips : MOST_SLIPS;
@@ -113,4 +132,17 @@ unsigned nearness_of(const struct likeness *likeness, const struct name *name)
     if (likeness->scopes && !strchr(last, '*') && count_edits(last, last_scopes(bare, 0)) == 0)
         distance = least(distance, IN_OTHER_SCOPE + edits);
     return distance;
+}
+
+bool nearness_is_scope(const struct likeness *likeness, const struct name *name)
+{
+    const struct outline *bare = &name->bare;
+    size_t length = strlen(likeness->typed);
+    for (size_t i = 0; i + 1 < bare->start_count; i++) {
+        const char *scope = bare->text + bare->starts[i];
+        if ((name->is_fortran ? strncasecmp : strncmp)(scope, likeness->typed, length) == 0 &&
+            strncmp(scope + length, "::", strlen("::")) == 0)
+            return true;
+    }
+    return false;
 }

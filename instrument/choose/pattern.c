@@ -132,6 +132,25 @@ static bool has_return_type(struct phrase text)
     return false;
 }
 
+/* The letters of what comes before the name, as `const char *` does in `const char *name(int)`. */
+static size_t count_type_letters(struct phrase text)
+{
+    size_t start = 0, letters = 0;
+    for (size_t at = 1;
+         at < text.length && text.start[at] != '(' && !pattern_operator_length(text, at - 1);
+         at++) {
+        char before = text.start[at - 1];
+        bool follows_gap = strchr(" \t*&", before) && memchr(text.start, ' ', at);
+        if (follows_gap && pattern_is_word_letter(text.start[at]))
+            start = at;
+        size_t group = pattern_group_length(text, at);
+        at += group ? group - 1 : 0;
+    }
+    for (size_t at = 0; at < start; at++)
+        letters += !strchr(" \t", text.start[at]);
+    return letters;
+}
+
 /* Reports call a function that has no symbol by its module and address. */
 static bool take_address(struct pattern *pattern)
 {
@@ -165,6 +184,8 @@ bool pattern_make(struct pattern *pattern, struct phrase text)
     pattern->clue = make_clue(text);
     if (!pattern->typed || !pattern->plain || !pattern->clue || (mark && !pattern->module))
         return false;
+    size_t type_letters = pattern->has_return_type ? count_type_letters(text) : 0;
+    pattern->name_start = type_letters < strlen(pattern->plain) ? type_letters : 0;
     if (!strpbrk(pattern->plain, "*?[\\"))
         return take_address(pattern);
     pattern->glob = make_glob(pattern->plain);
@@ -268,6 +289,19 @@ static bool matches_but_for_parameters(const struct pattern *pattern, const stru
                                                        length) == 0)
             return true;
     return false;
+}
+
+bool pattern_names_class_of(const struct pattern *pattern, const struct name *name)
+{
+    const struct outline *bare = &name->bare;
+    if (pattern->glob || strchr(pattern->plain, '(') || bare->start_count < 2)
+        return false;
+    const char *scope = bare->text + bare->starts[bare->start_count - 2];
+    const char *last = bare->text + bare->starts[bare->start_count - 1];
+    size_t length = (size_t)(last - scope) - strlen("::");
+    if (last + length != bare->text + bare->parameters || strncmp(scope, last, length) != 0)
+        return false;
+    return !strstr(pattern->plain, "::") && strncmp(pattern->plain, last, length) == 0;
 }
 
 enum match pattern_match(const struct pattern *pattern, const char *symbol, struct name *name)

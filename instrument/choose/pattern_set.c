@@ -19,7 +19,33 @@ PRINTF_LIKE(2, 3) static const char *fail(struct pattern_set *set, const char *f
     return set->problem;
 }
 
-static const char *add_list(struct pattern_set *set, struct phrase list, const char *file)
+/* Text from a web page or a word processor has other spaces than ASCII's, some with no width. */
+static size_t make_spaces_plain(char *text, size_t length)
+{
+    static const struct {
+        const char *bytes;
+        bool has_width;
+    } spaces[] = {{"\u00a0", true},  {"\u2002", true}, {"\u2003", true}, {"\u2007", true},
+                  {"\u2009", true},  {"\u202f", true}, {"\u3000", true}, {"\u200b", false},
+                  {"\u2060", false}, {"\ufeff", false}};
+    size_t kept = 0;
+    for (size_t at = 0; at < length;) {
+        size_t i = 0;
+        while (i < COUNT_OF(spaces) &&
+               strncmp(text + at, spaces[i].bytes, strlen(spaces[i].bytes)) != 0)
+            i++;
+        if (i == COUNT_OF(spaces)) {
+            text[kept++] = text[at++];
+            continue;
+        }
+        at += strlen(spaces[i].bytes);
+        if (spaces[i].has_width)
+            text[kept++] = ' ';
+    }
+    return kept;
+}
+
+static const char *add_plain_list(struct pattern_set *set, struct phrase list, const char *file)
 {
     for (struct phrase text; pattern_list_next(&list, &text);) {
         char shown[PHRASE_SHOWN_SIZE];
@@ -36,6 +62,17 @@ static const char *add_list(struct pattern_set *set, struct phrase list, const c
             return fail(set, "there is no memory for the patterns");
     }
     return NULL;
+}
+
+static const char *add_list(struct pattern_set *set, struct phrase list, const char *file)
+{
+    char *text = strndup(list.start, list.length);
+    if (!text)
+        return fail(set, "there is no memory for the patterns");
+    const char *problem =
+        add_plain_list(set, (struct phrase){text, make_spaces_plain(text, list.length)}, file);
+    free(text);
+    return problem;
 }
 
 static const char *add_stream(struct pattern_set *set, FILE *stream, const char *file)

@@ -68,7 +68,8 @@ struct row {
 /* As a file of patterns has it. */
 static void print_row(const struct row *row)
 {
-    const char *suffix = row->symbol + name_stem_length(row->symbol);
+    const char *suffix =
+        row->symbol + name_stem_length(row->symbol) + name_nesting_length(row->symbol);
     fputs(row->objection ? "# " : "", stdout);
     print_safely(stdout, row->name);
     if (*suffix == '.') {

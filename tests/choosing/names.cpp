@@ -39,6 +39,11 @@ KEPT void solve(int, int) BODY(40) KEPT Tagged label()
 {
     return sink = 41, Tagged{};
 }
+
+KEPT void advance(const char *, unsigned)
+{
+    sink = 49;
+}
 } // namespace flow
 
 namespace

@@ -4,6 +4,11 @@ module Ocean
 contains
   subroutine Advect()
     sink = 1
+    call Inner()
+  contains
+    subroutine Inner()
+      sink = 3
+    end subroutine
   end subroutine
 end module
 

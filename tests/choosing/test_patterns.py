@@ -41,6 +41,8 @@ def clones(build):
         ("! flow::* , solve@names", SOLVES[1:]),
         ("flow::solve plain_c", ["flow::solve(int, int)", "plain_c"]),
         ("plain_c(int)", ["plain_c"]),
+        ("flow::solve;plain_c;", ["flow::solve(int, int)", "plain_c"]),
+        ("plain_\u200bc\u00a0,\u00a0solve(int,\u202fdouble)", ["plain_c", SOLVES[1]]),
         ("pl[a-c]in_?", ["plain_c"]),
         ("_ZN4flow5solveEii", SOLVES[:1]),
         ("Grid::sweep", SWEEPS),
@@ -129,6 +131,10 @@ def test_fortran_goes_by_its_source_in_any_case(build, clones, job):
     program = build.compile("choosing/names.f90")
     for patterns in "Ocean::Advect,Old_Style", "ADVECT,old_style_", "__ocean_MOD_*,OLD_S*E":
         assert Listing(job, patterns, program).chosen == ["ocean::advect", "old_style_"]
+    assert "write OCEAN::*" in Listing(job, "OCEAN", program, status=1).errors
+    nested = build.compile("choosing/names.f90", "-O0")
+    assert Listing(job, "inner", nested).chosen == ["inner"]
+    assert Listing(job, "Advect::Inner", nested, status=1).errors.endswith("alone: write inner\n")
     expected = ["_QMtidesPturn", "waves_mp_travel_"]
     assert Listing(job, "Waves::Travel,TIDES::*", clones).chosen == expected
 
@@ -141,6 +147,13 @@ def test_fortran_goes_by_its_source_in_any_case(build, clones, job):
         ("flow::solve(long)", "Nearest: flow::solve(int, int)"),
         ("Mesh::sweep", f"Nearest: {SWEEP}"),
         ("Gird::*", f"Nearest: {SWEEP}"),
+        ("Grid", "class, namespace or module. For its functions, write Grid::*"),
+        ("flow::Vec", "write flow::Vec::*"),
+        ("Grid.sweep", f"Nearest: {SWEEP}"),
+        ("Grid->sweep", f"Nearest: {SWEEP}"),
+        ("void hidden(int count)", "Nearest: (anonymous namespace)::hidden(int)"),
+        ("const char *flow::solve(int a)", "Nearest: flow::solve(int, int)"),
+        ("advance(const char*, unsigned)", "Nearest: flow::advance(char const*, unsigned int)"),
         ("melted_away", "probably inlined"),
         ("quite_unlike_any", "No name is near"),
         ("plain_c@nanes", "is called nanes (did you mean names?). plain_c is in names"),
@@ -152,6 +165,12 @@ def test_a_pattern_that_matches_nothing_is_explained(program, job, pattern, expl
     (line,) = listing.errors.splitlines()
     assert line.startswith(f"pmpiprof: no function to instrument matches '{pattern}'. ")
     assert explanation in line and listing.chosen == SOLVES[:1]
+
+
+def test_a_class_that_chooses_only_its_constructors_is_pointed_out(program, job):
+    listing = Listing(job, "Vec", program)
+    assert listing.chosen == vec("Vec()") and "whole class, write Vec::*" in listing.errors
+    assert Listing(job, "Vec::Vec,Vec(),Vec::*,plain_c", program).errors == ""
 
 
 @pytest.mark.parametrize("build_id", ["sha1", "none"])
