@@ -32,6 +32,7 @@ struct call {
     uint64_t address; /* inside the call: the return address may be on the next line */
     const char *symbol, *file;
     int binding, line;
+    bool is_entry;           /* it stands for its function, and is no call */
     const struct copy *copy; /* the innermost around it, or null */
 };
 
@@ -79,6 +80,7 @@ static void find_symbols(Dwfl_Module *module, struct calls calls)
              call < calls.end && call->address - start < symbol.st_size; call++) {
             if (is_better_symbol(call, GELF_ST_BIND(symbol.st_info))) {
                 call->symbol = name;
+                call->is_entry = call->address == start;
                 call->binding = GELF_ST_BIND(symbol.st_info);
             }
         }
@@ -204,6 +206,17 @@ static void find_sources(Dwfl_Module *module, struct search *search)
         /* With -gsplit-dwarf, the functions are in a file beside the object, if that is there. */
         find_copies(search, type == DW_UT_skeleton && split.addr ? &split : &die, NULL, false, 0);
     }
+}
+
+/* A function's place is in the function itself, even if its code starts with an inlined one. */
+static void lift_entries(struct calls calls)
+{
+    for (struct call *call = calls.first; call < calls.end; call++)
+        for (; call->is_entry && call->copy && call->copy->call_file;
+             call->copy = call->copy->outer) {
+            call->file = call->copy->call_file;
+            call->line = (int)call->copy->call_line;
+        }
 }
 
 /* .eh_frame_hdr, in the one encoding that linkers write. Addresses count from its own. */
@@ -359,6 +372,7 @@ static enum status resolve_module(struct profile *profile, struct calls calls)
         find_symbols(module, calls);
         find_starts(module, calls);
         find_sources(module, &(struct search){.calls = calls, .copies = copies});
+        lift_entries(calls);
         status = store_calls(profile, calls);
     } else {
         status = profile_warn(profile, "Call sites in %s show as module and offset: %s.",

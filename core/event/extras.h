@@ -9,7 +9,7 @@
 
 static inline uint32_t extras_gate(const struct thread *thread)
 {
-    return (thread->meters ? GATE_SHUT : 0) | (trace_is_on(thread) ? GATE_TRACED : 0);
+    return (thread->meters ? GATE_METERED : 0) | (trace_is_on(thread) ? GATE_TRACED : 0);
 }
 
 static inline bool extras_are_on(const struct thread *thread)
@@ -39,7 +39,10 @@ static inline void extras_leave(struct thread *thread, const struct live_node *n
 {
     if (trace_is_on(thread))
         trace_visit(thread, node, node->began, end);
-    meters_charge(thread, thread_ref(thread, node));
+    if (kind_is(node->kind, KIND_CALL))
+        meters_charge(thread, thread_ref(thread, node));
+    else
+        meters_charge_visit(thread, node, end);
 }
 
 /* When the thread exits, after its regions were ended. */

@@ -20,13 +20,12 @@ void function_begin_visit(struct thread *thread, uintptr_t function)
 static void throttle_if_tiny(struct live_node *node)
 {
     uint64_t after = recorder_settings()->throttle;
+    double ticks = (double)node->ticks - (double)node->meter_ticks;
     if (!after || node->calls < after ||
-        (double)node->ticks * store_header->tick_length > (double)node->calls * TINY_NANOSECONDS)
+        ticks * store_header->tick_length > (double)node->calls * TINY_NANOSECONDS)
         return;
     values_declare(ROLE_UNTIMED_CALLS);
     node->entered = UNTIMED;
-    recorder_warn("tiny hot functions were throttled: all their calls are counted, but the time of "
-                  "those under untimed_calls went to their callers. To time all, set throttle=0");
 }
 
 void function_end_visit(struct thread *thread, uintptr_t function)
@@ -61,7 +60,8 @@ void function_enter(const void *code)
 {
     uintptr_t function = (uintptr_t)code;
     if (!function_enter_quickly(this_thread, function, 0, thread_now) &&
-        !function_enter_quickly(this_thread, function, GATE_TRACED, thread_now))
+        !function_enter_quickly(this_thread, function, GATE_TRACED, thread_now) &&
+        !function_enter_quickly(this_thread, function, GATE_METERED, thread_now))
         guarded(function_begin_visit, function);
 }
 
@@ -69,6 +69,7 @@ void function_exit(const void *code)
 {
     uintptr_t function = (uintptr_t)code;
     if (!function_exit_quickly(this_thread, function, 0, thread_now, node_count_visit) &&
-        !function_exit_quickly(this_thread, function, GATE_TRACED, thread_now, node_count_visit))
+        !function_exit_quickly(this_thread, function, GATE_TRACED, thread_now, node_count_visit) &&
+        !function_exit_quickly(this_thread, function, GATE_METERED, thread_now, node_count_visit))
         guarded(function_end_visit, function);
 }

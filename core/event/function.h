@@ -30,12 +30,19 @@ static ALWAYS_INLINE uint64_t function_key(uintptr_t function)
 typedef uint64_t thread_clock(const struct thread *thread);
 typedef void visit_counter(struct live_node *node, uint64_t ticks);
 
-/* These two are false if the slow path is needed. `gate` is 0, or GATE_TRACED. A signal's handler
- * may visit functions at any point, so a node's numbers change while it is the current one. */
+static ALWAYS_INLINE bool function_passes_gate(const struct thread *thread, uint32_t gate)
+{
+    return thread_gate_is(thread, gate) ||
+           (gate == GATE_METERED && thread_gate_is(thread, GATE_METERED | GATE_TRACED));
+}
+
+/* These two are false if the slow path is needed. `gate` is 0, GATE_TRACED, or GATE_METERED, which
+ * only throttled functions pass. A signal's handler may visit functions at any point, so a node's
+ * numbers change while it is the current one. */
 static ALWAYS_INLINE bool function_enter_quickly(struct thread *thread, uintptr_t function,
                                                  uint32_t gate, thread_clock *now)
 {
-    if (UNLIKELY(!thread_gate_is(thread, gate) || thread->live.call || busy_frame))
+    if (UNLIKELY(!function_passes_gate(thread, gate) || thread->live.call || busy_frame))
         return false;
     const struct slot *slot = thread_slot(thread, thread->live.current, function_key(function));
     while (UNLIKELY(slot->key != function_key(function) || slot->parent != thread->live.current)) {
@@ -45,9 +52,11 @@ static ALWAYS_INLINE bool function_enter_quickly(struct thread *thread, uintptr_
     }
     live_ref ref = slot->value;
     struct live_node *node = thread_at(thread, ref);
+    if (gate == GATE_METERED && node->entered != UNTIMED)
+        return false;
     uint64_t entered = node->entered == UNTIMED ? UNTIMED : now(thread);
     node->entered = entered;
-    if (gate)
+    if (gate == GATE_TRACED)
         node->began = trace_time(thread, entered);
     thread->live.current = ref;
     atomic_signal_fence(memory_order_seq_cst);
@@ -61,12 +70,14 @@ static ALWAYS_INLINE bool function_exit_quickly(struct thread *thread, uintptr_t
                                                 visit_counter *count)
 {
     enum { VISITS_PER_CHECK = 1024 };
-    if (UNLIKELY(!thread_gate_is(thread, gate)))
+    if (UNLIKELY(!function_passes_gate(thread, gate)))
         return false;
     struct live_node *node = thread_at(thread, thread->live.current);
     if (UNLIKELY(node->address != function_key(function) || thread->live.call || busy_frame))
         return false;
     if (node->entered != UNTIMED) {
+        if (gate == GATE_METERED)
+            return false;
         uint64_t end = now(thread);
         if (UNLIKELY((node->calls + 1) % VISITS_PER_CHECK == 0) ||
             (gate && !trace_visit_quickly(thread, node, node->began, end)))

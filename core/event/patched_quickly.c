@@ -33,7 +33,8 @@ static ALWAYS_INLINE bool end_top(struct thread *thread)
 {
     uintptr_t function = thread->top_patched->function;
     if (!function_exit_quickly(thread, function, 0, counter_now, count_visit) &&
-        !function_exit_quickly(thread, function, GATE_TRACED, counter_now, count_visit))
+        !function_exit_quickly(thread, function, GATE_TRACED, counter_now, count_visit) &&
+        !function_exit_quickly(thread, function, GATE_METERED, counter_now, count_visit))
         return false;
     patched_pop(thread);
     return true;
@@ -43,7 +44,8 @@ static ALWAYS_INLINE bool begin(struct thread *thread, struct patched_visit visi
 {
     if (UNLIKELY(thread->top_patched == thread->patched + MOST_PATCHED_VISITS - 1) ||
         (!function_enter_quickly(thread, visit.function, 0, counter_now) &&
-         !function_enter_quickly(thread, visit.function, GATE_TRACED, counter_now)))
+         !function_enter_quickly(thread, visit.function, GATE_TRACED, counter_now) &&
+         !function_enter_quickly(thread, visit.function, GATE_METERED, counter_now)))
         return false;
     patched_push(thread, visit);
     return true;

@@ -111,7 +111,8 @@ void visits_begin(struct thread *thread, struct live_node *node, uint64_t key)
 {
     if (node)
         tell(thread, node, true);
-    extras_enter(thread);
+    if (!node || node->entered != UNTIMED)
+        extras_enter(thread);
     if (!node) {
         begin_hidden(thread, key);
         return;

@@ -160,6 +160,7 @@ struct live_node {
     union {
         live_ref successor; /* for the writer alone: see guess.h */
         live_ref whole;     /* likewise, in a live_call: the node of a path, or else itself */
+        float meter_ticks;  /* likewise, of a function: what meters have added to `ticks` */
     };
     union {
         uint32_t classes; /* of a call: see enum call_class */

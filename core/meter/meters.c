@@ -1,5 +1,6 @@
 #include "core/meter/meters.h"
 
+#include "core/live/store.h"
 #include "core/meter/papi.h"
 #include "core/meter/usage.h"
 #include "core/own_stack.h"
@@ -169,7 +170,58 @@ static void charge(struct thread *thread, live_ref node, const uint64_t readings
     }
 }
 
-void meters_read(struct thread *thread, live_ref node)
+static bool is_function(const struct live_node *node)
+{
+    return node->record.type == LIVE_NODE && node->kind == NODE_FUNCTION;
+}
+
+static live_ref nearest_timed(const struct thread *thread, live_ref ref)
+{
+    for (const struct live_node *node;
+         is_function(node = thread_at(thread, ref)) && node->entered == UNTIMED;)
+        ref = node->parent;
+    return ref;
+}
+
+/* Gives the open node what a brief visit's CPU time has beyond the visit's length. */
+static void charge_excess(struct thread *thread, const uint64_t readings[MOST_METERS],
+                          uint64_t ticks)
+{
+    /* In a longer visit the readings do not show, but the error in a tick's length might. */
+    enum { BRIEF_NANOSECONDS = 100000 };
+    static const enum usage times[] = {USAGE_CPU_TIME, USAGE_USER_TIME, USAGE_SYSTEM_TIME};
+    struct meters *meters = thread->meters;
+    double length = (double)ticks * store_header->tick_length;
+    double used = (double)ticks_between(meters->latest[USAGE_CPU_TIME], readings[USAGE_CPU_TIME]);
+    if (length > BRIEF_NANOSECONDS || used <= length)
+        return;
+    live_ref outer = nearest_timed(thread, thread->live.current);
+    for (size_t i = 0; i < COUNT_OF(times); i++) {
+        enum usage time = times[i];
+        double grown = (double)ticks_between(meters->latest[time], readings[time]);
+        uint64_t excess = (uint64_t)(grown * (1 - length / used) + 0.5);
+        if (meters->metrics[time])
+            *values_find(thread, outer, meters->metrics[time]) += excess;
+        meters->latest[time] += excess;
+    }
+}
+
+/* A reading takes longer than a tiny function, and must not keep its callers from being throttled.
+ * Those further out are not tiny. The reading after a visit counts for that visit too, which stands
+ * for the slow path that meters force on it. */
+static void note_cost(struct thread *thread, live_ref from, uint64_t ticks)
+{
+    enum { MOST_LEVELS = 32 };
+    thread->live.extra_ticks += ticks;
+    struct live_node *node = thread_at(thread, from);
+    for (int level = 0; !thread->paused && level < MOST_LEVELS && node->record.type != LIVE_ANCHOR;
+         level++, node = thread_at(thread, node->parent))
+        if (is_function(node))
+            node->meter_ticks += (float)ticks;
+}
+
+/* `ticks` is how long the thread was in `node` since the previous reading, or UINT64_MAX. */
+static void read_all(struct thread *thread, live_ref node, uint64_t ticks)
 {
     if (recorder_state != RECORDER_ON)
         return;
@@ -179,17 +231,32 @@ void meters_read(struct thread *thread, live_ref node)
     uint64_t readings[MOST_METERS] = {0};
     take_readings(meters, readings);
     uint64_t now = thread_time(thread);
-    if (!thread->paused)
-        charge(thread, node, readings);
     if (!thread->paused && meters->total) {
         charge(thread, thread_ref(thread, meters->total), readings);
         meters->total->ticks += ticks_between(meters->latest_time, now);
         meters->total->calls = 1;
         meters->total->shortest = meters->total->longest = meters->total->ticks;
     }
+    if (!thread->paused) {
+        charge_excess(thread, readings, ticks);
+        charge(thread, node, readings);
+    }
     meters->latest_time = now;
     for (unsigned i = 0; i < meters->count; i++)
         meters->latest[i] = readings[i];
-    thread->live.extra_ticks += ticks_between(start, clock_ticks());
+    note_cost(thread, ticks == UINT64_MAX ? thread->live.current : node,
+              ticks_between(start, clock_ticks()));
     errno = saved_errno;
+}
+
+void meters_read(struct thread *thread, live_ref node)
+{
+    read_all(thread, nearest_timed(thread, node), UINT64_MAX);
+}
+
+void meters_read_after(struct thread *thread, const struct live_node *node, uint64_t end)
+{
+    uint64_t latest = thread->meters->latest_time;
+    read_all(thread, thread_ref(thread, node),
+             ticks_between(node->entered > latest ? node->entered : latest, end));
 }

@@ -14,10 +14,21 @@ void meters_stop(struct thread *thread);
 void meters_forget_others(const struct thread *thread, const struct settings *settings);
 
 void meters_read(struct thread *thread, live_ref node);
+void meters_read_after(struct thread *thread, const struct live_node *node, uint64_t end);
 
-/* Charges all since the previous reading to `node`, unless the thread is paused. */
+/* Charges all since the previous reading to `node`, unless the thread is paused. What a throttled
+ * function uses goes to its caller, as its time does. */
 static inline void meters_charge(struct thread *thread, live_ref node)
 {
     if (thread->meters)
         meters_read(thread, node);
+}
+
+/* The same for a visit that ended at `end`, on the thread's clock. The CPU time of the readings
+ * around it goes to the node that the thread is back in, as their time does. */
+static inline void meters_charge_visit(struct thread *thread, const struct live_node *node,
+                                       uint64_t end)
+{
+    if (thread->meters)
+        meters_read_after(thread, node, end);
 }

@@ -63,10 +63,23 @@ static void add_position(struct reading *reading, const struct live_thread *thre
         rank->positions[rank->position_count++] = position;
 }
 
+/* What a throttled call costs, of a timed visit: see docs/performance.md. */
+static const double untimed_share = 0.6;
+
+static double count_untimed(const struct reading *reading)
+{
+    double calls = 0;
+    for (uint32_t i = 0; i < reading->branch_count; i++)
+        if (reading->branches[i].record->type == LIVE_NODE)
+            calls += (double)((const struct live_node *)reading->branches[i].record)->untimed_calls;
+    return calls;
+}
+
 static void add_cost(struct reading *reading)
 {
     uint64_t *totals = reading->rank->totals;
-    double for_visits = (double)totals[TOTAL_EVENTS] * reading->header.visit_ticks;
+    double visits = (double)totals[TOTAL_EVENTS] + untimed_share * count_untimed(reading);
+    double for_visits = visits * reading->header.visit_ticks;
     uint64_t ticks = for_visits > 0 && for_visits < 0x1p62 ? (uint64_t)for_visits : 0;
     for (const struct live_record *record = NULL; (record = reading_next(reading, record));)
         if (record->type == LIVE_THREAD)

@@ -11,8 +11,9 @@
 
 #include <stdatomic.h>
 
-/* The bits of a gate. With GATE_TRACED alone, the slow paths have a short cut. */
-enum { GATE_SHUT = 1, GATE_NEWS = 2, GATE_TRACED = 4 };
+/* The bits of a gate. With GATE_TRACED alone, the slow paths have a short cut. Throttled
+ * functions have one past GATE_METERED too. */
+enum { GATE_SHUT = 1, GATE_NEWS = 2, GATE_TRACED = 4, GATE_METERED = 8 };
 
 /* The bits of `link_wishes`: why a call's messages and collectives take the slow path. The last
  * is no reason for that, but spares the counting while the setting `waits` is off. */

@@ -326,6 +326,40 @@ static void throttling()
         f_leaf(i);
 }
 
+PATCHED void f_inner(int value)
+{
+    sink = f_leaf(value);
+}
+
+PATCHED void f_outer(int value)
+{
+    f_inner(value);
+    sink = 0;
+}
+
+static void nesting()
+{
+    for (int i = 0; i < 2000000; i++)
+        f_outer(i);
+}
+
+PATCHED void f_seldom(bool is_long)
+{
+    if (is_long)
+        usleep(1000000);
+    sink = 0;
+}
+
+PATCHED void f_steps()
+{
+    int rank;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    for (int i = 2000000; i > 0; i--)
+        f_seldom(rank == 1 && i <= 2);
+    MPI_Barrier(MPI_COMM_WORLD);
+    sink = 0;
+}
+
 PATCHED void f_sleep()
 {
     usleep(20000);
@@ -349,7 +383,7 @@ int main(int argc, char **argv)
         {"recursion", recursion},   {"threads", threads},   {"signals", signals},
         {"coroutines", coroutines}, {"forks", forks},       {"stepping", stepping},
         {"throttling", throttling}, {"sleeping", sleeping}, {"interruptions", interruptions},
-        {"no_caller", no_caller},
+        {"no_caller", no_caller},   {"nesting", nesting},   {"seldom", f_steps},
     };
     MPI_Init(&argc, &argv);
     for (auto way : ways)

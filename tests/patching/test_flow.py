@@ -1,5 +1,6 @@
 """However control leaves a patched function, the program is unharmed and the counts are exact."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -122,6 +123,30 @@ def test_a_tiny_function_is_throttled_and_still_counted(job):
     # A busy machine may put it off to a later check.
     timed = 2000000 - profile.per_rank("f_leaf", "untimed_calls")[0]
     assert 0 < timed < 2000000 and timed % 1024 == 0
+    summary = " ".join(job.report("out").stdout.split())
+    assert f"and {2000000 - timed:,} throttled calls in all" in summary
+    # No machine records a call in under a nanosecond.
+    assert float(re.search(r"Profiling cost about ([\d.]+) ms", summary)[1]) > 2
+
+
+def test_the_readings_of_metrics_keep_no_caller_from_being_throttled(job):
+    run(job, "flow.cpp", "nesting", settings=["--throttle=1000", "--cpu"])
+    profile = job.profile()
+    paths = ["f_outer", "f_outer/f_inner", "f_outer/f_inner/f_leaf"]
+    assert calls(profile) == dict.fromkeys(paths, 2000000)
+    for path in paths:
+        assert profile.per_rank(path, "untimed_calls")[0] > 0
+        assert profile.per_rank(path, "cpu_time")[0] <= 1.2 * profile.per_rank(path, "time")[0]
+
+
+def test_a_report_says_that_a_throttled_function_may_hold_its_callers_time(job):
+    run(job, "flow.cpp", "seldom", settings=["--throttle=1000"], ranks=2)
+    (warning,) = job.profile()["warnings"]
+    assert "were throttled: f_seldom. " in warning and "--throttle 0" in warning
+    summary = " ".join(job.report("--all", "out").stdout.split())
+    assert "untimed calls of the throttled function f_seldom, and may lie in them" in summary
+    tree = " ".join(job.report("tree", "out").stdout.split())
+    assert "f_seldom at flow.cpp" in tree and "untimed_calls is in its caller's Self" in tree
 
 
 @pytest.mark.parametrize("settings", [[], ["--cycle-counter=off"]])

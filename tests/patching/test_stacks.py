@@ -39,3 +39,22 @@ def test_samples_have_whole_stacks_with_no_frame_of_the_patch(job):
     assert [
         path for path in paths if "(cut" in path or "(unknown" in path or "routines" in path
     ] == []
+    rows = [
+        line.split("  ")[-1].strip() for line in job.report("samples", "out").stdout.split("\n")
+    ]
+    assert rows.count("main") == 1 and "f_rest" not in rows
+    assert rows.index("main") < rows.index("f_rest [function]")
+
+
+def test_the_tree_calls_only_its_frames_untimed(job):
+    def legend(patterns):
+        run(job, "stacks.c", patterns=patterns, output=patterns[:4])
+        return " ".join(job.report("tree", "--all", patterns[:4]).stdout.split())
+
+    assert "not timed" not in legend("main,unpatched,f_*")
+    assert "Functions with no mark [function] are not timed" in legend("f_solve")
+
+
+def test_a_function_that_starts_with_inlined_code_has_its_own_place(job):
+    run(job, "inlined.c")
+    assert "f_first at inlined.c:12 [function]" in job.report("tree", "--all", "out").stdout

@@ -1,6 +1,7 @@
 #include "tools/analysis/locating.h"
 
 #include "tools/analysis/places.h"
+#include "tools/analysis/throttled.h"
 
 enum { MOST_OTHERS = 8 };
 
@@ -59,6 +60,23 @@ static void locate(struct inquiry *inquiry, struct finding *finding)
                                         100 * place->share, place->passage.text);
 }
 
+static void add_caveat(const struct profile *profile, struct finding *finding)
+{
+    const struct node *node = finding->node;
+    uint32_t scope = NONE;
+    if (node && kind_is(node->kind, KIND_SOURCE))
+        scope = (uint32_t)(node - profile->nodes);
+    else if (!finding->before)
+        return;
+    else if (node)
+        scope = node->parent;
+    g_autofree char *caveat = throttled_caveat(profile, scope);
+    if (!caveat)
+        return;
+    g_autofree char *text = finding->text;
+    finding->text = g_strdup_printf("%s %s", text, caveat);
+}
+
 void findings_locate(struct inquiry *inquiry)
 {
     for (unsigned i = 0; !inquiry->status && i < inquiry->findings->len; i++) {
@@ -68,5 +86,6 @@ void findings_locate(struct inquiry *inquiry)
         finding->call_path = finding->node;
         if (finding->node)
             finding->node = call_of(inquiry->profile, finding->node);
+        add_caveat(inquiry->profile, finding);
     }
 }

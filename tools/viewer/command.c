@@ -8,6 +8,7 @@
 #include "io/text/page.h"
 #include "io/text/progress.h"
 #include "io/text/safe.h"
+#include "tools/analysis/throttled.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -160,6 +161,8 @@ bool command_overrides_own_code(void)
 enum status command_resolve(struct profile *profile)
 {
     enum status status = symbols_resolve(profile);
+    if (!status)
+        status = throttled_warn(profile);
     g_autofree char *warning = own_code_mark(profile, own_code);
     return status || !warning ? status : profile_warn(profile, "%s", warning);
 }

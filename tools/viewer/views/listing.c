@@ -4,6 +4,7 @@
 #include "io/text/table.h"
 #include "io/text/units.h"
 #include "tools/analysis/ratios.h"
+#include "tools/analysis/throttled.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/measures.h"
 
@@ -208,6 +209,38 @@ static void explain_waiting(const struct sheet *sheet, const GArray *columns, GS
         g_string_append(text, "~ marks an estimate; the view waits says how good. ");
 }
 
+static void explain_throttling(const struct sheet *sheet, GString *text)
+{
+    bool any = false;
+    for (unsigned i = 0; !any && i < sheet->lines->len; i++)
+        any = throttled_calls(sheet->rows, g_array_index(sheet->lines, struct line, i).node);
+    if (any)
+        g_string_append(text, "The time of a throttled function's untimed_calls is in its caller's "
+                              "Self; pmpiprof --throttle 0 times them. ");
+}
+
+static bool shows_kind(const struct sheet *sheet, enum node_kind kind)
+{
+    for (unsigned i = 0; i < sheet->lines->len; i++)
+        if (sheet->rows->nodes[g_array_index(sheet->lines, struct line, i).first].kind == kind)
+            return true;
+    return false;
+}
+
+static void explain_frames(const struct sheet *sheet, GString *text)
+{
+    bool has_timed = shows_kind(sheet, NODE_FUNCTION);
+    if (has_timed && !shows_kind(sheet, NODE_FRAME))
+        return;
+    g_string_append(text, has_timed ? "Functions with no mark [function] " : "Functions ");
+    g_string_append(text, sheet->tree.has_samples
+                              ? "have the exact time of their MPI calls and regions, and an "
+                                "estimate of the rest, from samples. "
+                              : "are not timed, and have the time of the rows below them. The code "
+                                "before a call may lie outside them; pmpiprof --sample shows "
+                                "where. ");
+}
+
 static void explain(const struct sheet *sheet, const GArray *columns, const struct page *page)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -236,13 +269,9 @@ static void explain(const struct sheet *sheet, const GArray *columns, const stru
     for (uint32_t i = 0; i < ratio_count; i++)
         if (has_column(columns, PART_RATIO, i))
             g_string_append_printf(text, "%s: %s. ", ratios[i].heading, ratios[i].meaning);
+    explain_throttling(sheet, text);
     if (sheet->tree.rows)
-        g_string_append(text, sheet->tree.has_samples
-                                  ? "Functions have the exact time of their MPI calls and regions, "
-                                    "and an estimate of the rest, from samples. "
-                                  : "Functions are not timed, and have the time of the rows below "
-                                    "them. The code before a call may lie outside them; pmpiprof "
-                                    "--sample shows where. ");
+        explain_frames(sheet, text);
     else if (sheet->sample_time != NONE && has_column(columns, PART_USUAL, sheet->sample_time))
         g_string_append(text, "The time of a sampled function is an estimate, from all threads. ");
     if (sheet->has_devices)

@@ -81,14 +81,55 @@ static struct weight weight_of(const struct source *source, uint32_t node, bool 
                            parts[BLOCKED_TIME]};
 }
 
+static unsigned find_frame(const struct node *nodes, const GArray *path, unsigned from,
+                           const char *name)
+{
+    while (from < path->len && strcmp(nodes[g_array_index(path, uint32_t, from)].name, name) != 0)
+        from++;
+    return from;
+}
+
+static void append_part(GArray *into, const GArray *path, unsigned from, unsigned end)
+{
+    g_array_append_vals(into, &g_array_index(path, uint32_t, from), end - from);
+}
+
+/* A sample has its whole stack below the open visits. This gives one path from the top, in which an
+ * instrumented function takes the place of its frame. One that made a tail call has no frame. */
+static GArray *path_to(const struct node *nodes, uint32_t leaf)
+{
+    unsigned length = 0, visits = 0;
+    for (uint32_t node = leaf; node != NONE; node = nodes[node].parent, length++)
+        visits += !kind_is(nodes[node].kind, KIND_SAMPLED);
+    g_autoptr(GArray) whole = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(uint32_t)), length);
+    for (uint32_t node = leaf; node != NONE; node = nodes[node].parent)
+        g_array_index(whole, uint32_t, --length) = node;
+
+    GArray *path = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    unsigned next_visit = 0, next_frame = visits;
+    for (unsigned i = 0; i < visits; i++) {
+        const struct node *visit = &nodes[g_array_index(whole, uint32_t, i)];
+        if (visit->kind == NODE_FUNCTION) {
+            unsigned frame = find_frame(nodes, whole, next_frame, visit->name);
+            if (frame == whole->len)
+                continue;
+            append_part(path, whole, next_frame, frame);
+            next_frame = frame + 1;
+        }
+        append_part(path, whole, next_visit, i + 1);
+        next_visit = i + 1;
+    }
+    append_part(path, whole, next_visit, visits);
+    append_part(path, whole, next_frame, whole->len);
+    return path;
+}
+
 /* Adds one stack, with its regions, from either end. */
 static void add_stack(struct entry *root, const struct source *source, uint32_t leaf,
                       bool bottom_up, int32_t depth)
 {
     const struct node *nodes = source->profile->nodes;
-    g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (uint32_t node = leaf; node != NONE; node = nodes[node].parent)
-        g_array_append_val(path, node);
+    g_autoptr(GArray) path = path_to(nodes, leaf);
     g_autoptr(GString) label = g_string_new(NULL);
     /* A system call and its file are no callers. */
     for (uint32_t node = leaf; bottom_up && node != NONE && nodes[node].kind != NODE_SAMPLE;
@@ -96,7 +137,7 @@ static void add_stack(struct entry *root, const struct source *source, uint32_t 
         depth++;
     for (unsigned i = 0; i < path->len && i < (unsigned)depth; i++) {
         const struct node *node =
-            &nodes[g_array_index(path, uint32_t, bottom_up ? i : path->len - 1 - i)];
+            &nodes[g_array_index(path, uint32_t, bottom_up ? path->len - 1 - i : i)];
         g_string_assign(label, node->name);
         if (node->kind == NODE_SYSTEM_CALL)
             label_row(g_string_truncate(label, 0), source->profile, node);

@@ -2,6 +2,7 @@
 
 #include "io/text/safe.h"
 #include "io/text/units.h"
+#include "tools/analysis/throttled.h"
 #include "tools/analysis/tree.h"
 #include "tools/viewer/views/measures.h"
 
@@ -113,7 +114,8 @@ static bool folds_small_rows(const struct sheet *sheet)
            listing->shape != SHAPE_FILES && (listing->kind != NODE_LOOP || listing->follows);
 }
 
-/* Goes by the rank with the most, so that what is large on one rank of thousands stays. */
+/* Goes by the rank with the most, so that what is large on one rank of thousands stays. A throttled
+ * function may be larger than it seems. */
 static void mark_shown(struct choice *choice)
 {
     const struct sheet *sheet = choice->sheet;
@@ -128,8 +130,9 @@ static void mark_shown(struct choice *choice)
     bool folds = folds_small_rows(sheet);
     for (uint32_t i = 0; i < rows->node_count; i++)
         choice->shown[i] =
-            choice->wanted[i] && (!folds || rows->nodes[i].kind == NODE_OVERFLOW ||
-                                  largest_value(sheet, metric, i) >= SMALLEST_SHARE * whole);
+            choice->wanted[i] &&
+            (!folds || rows->nodes[i].kind == NODE_OVERFLOW || throttled_calls(rows, i) ||
+             largest_value(sheet, metric, i) >= SMALLEST_SHARE * whole);
     mark_ancestors(rows, choice->shown);
 }
 

@@ -5,6 +5,7 @@
 #include "io/text/safe.h"
 #include "io/text/units.h"
 #include "tools/analysis/gpus.h"
+#include "tools/analysis/throttled.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/caveats.h"
 #include "tools/viewer/views/gpu_figures.h"
@@ -114,10 +115,14 @@ static void print_cost(const struct profile *profile, const struct page *page)
     const struct spread *totals = profile->totals;
     if (totals[TOTAL_PROFILER].sum == 0)
         return;
-    page_line(page, "Profiling cost about %s per rank, or %s of the run, for %s in all%s.",
+    uint64_t untimed = 0;
+    for (uint32_t i = 0; i < profile->node_count; i++)
+        untimed += (uint64_t)throttled_calls(profile, i);
+    page_line(page, "Profiling cost about %s per rank, or %s of the run, for %s%s%s in all%s.",
               units_time(spread_mean(totals[TOTAL_PROFILER], profile->rank_count)).text,
               units_percent((double)totals[TOTAL_PROFILER].sum, measure_whole_run(profile)).text,
               units_counted((uint64_t)totals[TOTAL_EVENTS].sum, "event").text,
+              untimed ? " and " : "", untimed ? units_counted(untimed, "throttled call").text : "",
               profile_has_device_work(profile) ? ", and more for GPUs" : "");
 }
 
