@@ -5,6 +5,7 @@
 #include "core/settings_table.h"
 
 #include <stdint.h>
+#include <sys/types.h>
 
 struct patched_host;
 
@@ -16,6 +17,7 @@ struct instrumenter_host {
     void (*warn)(const char *text);
     void (*note)(const char *key, const char *text);
     void (*note_count)(const char *key, uint64_t count);
+    bool (*is_thread_of_mpi)(pid_t thread);
 };
 
 /* Whether a function that a profile names is worth patching. */

@@ -1,5 +1,6 @@
 #include "instrument/patch.h"
 
+#include "core/shadow_stack.h"
 #include "instrument/room.h"
 #include "instrument/routines.h"
 #include "instrument/sleepers.h"
@@ -38,15 +39,6 @@ static uintptr_t page_ceiling(uintptr_t address)
     return page_floor(address + PAGE - 1);
 }
 
-/* Without one, the instruction that reads its pointer does nothing. An unwinder would compare the
- * thunks' return addresses with it. */
-static bool has_shadow_stack(void)
-{
-    uint64_t pointer = 0;
-    __asm__ volatile(".byte 0xf3, 0x48, 0x0f, 0x1e, 0xc8" : "+a"(pointer)); /* rdsspq %rax */
-    return pointer != 0;
-}
-
 /* A store within one cache line is one step. */
 static bool jump_fits_line(uintptr_t address)
 {
@@ -62,7 +54,8 @@ static enum verdict judge(const struct survey *survey, uintptr_t bias,
         return verdict;
     if (memcmp((const void *)(bias + plan->address), plan->bytes, plan->size) != 0)
         return VERDICT_CHANGED;
-    return has_shadow_stack() ? VERDICT_SHADOW_STACK : VERDICT_SAFE;
+    /* An unwinder would compare the thunks' return addresses with it. */
+    return shadow_stack_is_on() ? VERDICT_SHADOW_STACK : VERDICT_SAFE;
 }
 
 static bool fill_stub(struct stub *stub, uintptr_t function, const struct plan *plan,

@@ -1,12 +1,11 @@
 /* A patch replaces a function's first instructions by a jump, and gives it another return address.
  * So no code may lead between those instructions, and the function may only return by that
  * address. */
+#include "instrument/allocator.h"
+#include "instrument/code.h"
 #include "instrument/frame_rules.h"
-#include "instrument/instruction.h"
 
 #include <string.h>
-
-static const uint8_t branch_mark[] = {0xf3, 0x0f, 0x1e, 0xfa}; /* endbr64 */
 
 enum { MOST_PARTS = 16, SHORT_REACH = 130 };
 
@@ -19,20 +18,6 @@ struct inquiry {
     unsigned part_count;
     bool takes_own_label, jumps_indirectly;
 };
-
-static bool decode_at(const struct survey *survey, uint64_t address,
-                      struct instruction *instruction)
-{
-    return instruction_decode(survey_bytes(survey, address), address, instruction);
-}
-
-static uint64_t past_branch_mark(const struct survey *survey, uint64_t address)
-{
-    uint8_t bytes[sizeof branch_mark];
-    struct cursor cursor = survey_bytes(survey, address);
-    take_raw(&cursor, bytes, sizeof bytes);
-    return address + (memcmp(bytes, branch_mark, sizeof bytes) == 0 ? sizeof bytes : 0);
-}
 
 static bool is_midway(const struct plan *plan, uint64_t address)
 {
@@ -48,7 +33,7 @@ static enum verdict choose_displaced(const struct survey *survey, uint64_t end, 
         if (plan->instructions++ &&
             (instruction.flow > FLOW_BRANCH || survey_is_target(survey, instruction.end)))
             return VERDICT_ENTERED_MIDWAY;
-        if (!decode_at(survey, instruction.end, &instruction) || instruction.end > end)
+        if (!code_decode(survey, instruction.end, &instruction) || instruction.end > end)
             return VERDICT_UNDECODABLE;
         if (!instruction.is_movable)
             return VERDICT_UNMOVABLE;
@@ -57,24 +42,13 @@ static enum verdict choose_displaced(const struct survey *survey, uint64_t end, 
     return VERDICT_SAFE;
 }
 
-/* Of the function that a call or jump leads to, directly or by the procedure linkage table. */
-static enum import_role role_of_target(const struct survey *survey, struct instruction instruction)
-{
-    if (!survey->import_count ||
-        (instruction.is_direct &&
-         (!decode_at(survey, past_branch_mark(survey, instruction.target), &instruction) ||
-          instruction.flow != FLOW_JUMP)))
-        return IMPORT_PLAIN;
-    return instruction.distance_at ? survey_import(survey, instruction.refers_to) : IMPORT_PLAIN;
-}
-
 static void add_part(struct inquiry *inquiry, uint64_t address)
 {
     struct frame_rules rules;
     /* The procedure linkage table has one entry for all its jumps. */
     struct instruction first;
     if (inquiry->part_count == MOST_PARTS ||
-        !decode_at(inquiry->survey, past_branch_mark(inquiry->survey, address), &first) ||
+        !code_decode(inquiry->survey, code_past_branch_mark(inquiry->survey, address), &first) ||
         (first.flow == FLOW_JUMP && first.distance_at) ||
         !frame_rules_find(inquiry->survey, address, &rules))
         return;
@@ -112,7 +86,7 @@ static enum verdict judge_flow(struct inquiry *inquiry, const struct instruction
         return VERDICT_ENTERED_MIDWAY;
     inquiry->takes_own_label |= is_own && label > inquiry->start && label < inquiry->end;
     if (instruction->flow == FLOW_CALL)
-        return is_own && role_of_target(inquiry->survey, *instruction) == IMPORT_TIMES_CALLER
+        return is_own && code_import(inquiry->survey, *instruction).role == IMPORT_TIMES_CALLER
                    ? VERDICT_TIMED_ALREADY
                    : VERDICT_SAFE;
     if (instruction->flow != FLOW_JUMP && instruction->flow != FLOW_BRANCH)
@@ -121,9 +95,12 @@ static enum verdict judge_flow(struct inquiry *inquiry, const struct instruction
     if (instruction->target >= part->start && instruction->target < part->end)
         return is_own && instruction->target <= inquiry->plan->address ? VERDICT_LOOPS_TO_START
                                                                        : VERDICT_SAFE;
-    if (role_of_target(inquiry->survey, *instruction) == IMPORT_USES_RETURN_ADDRESS)
+    struct import import = code_import(inquiry->survey, *instruction);
+    if (import.role == IMPORT_USES_RETURN_ADDRESS)
         return VERDICT_USES_RETURN_ADDRESS;
-    if (instruction->is_direct)
+    if (import.definition)
+        add_part(inquiry, import.definition);
+    else if (instruction->is_direct)
         add_part(inquiry, instruction->target);
     return VERDICT_SAFE;
 }
@@ -136,7 +113,7 @@ static enum verdict judge_part(struct inquiry *inquiry, uint64_t start)
     enum verdict verdict = VERDICT_SAFE;
     for (struct instruction instruction = {.end = start};
          verdict == VERDICT_SAFE && instruction.end < rules.end;) {
-        if (!decode_at(inquiry->survey, instruction.end, &instruction) ||
+        if (!code_decode(inquiry->survey, instruction.end, &instruction) ||
             instruction.end > rules.end)
             return VERDICT_UNDECODABLE;
         verdict = judge_stack_use(&instruction, frame_rules_at(&rules, instruction.address));
@@ -152,7 +129,7 @@ static bool decode_up_to(const struct survey *survey, uint64_t from, uint64_t ad
 {
     *instruction = (struct instruction){.end = from};
     while (instruction->end <= address)
-        if (!decode_at(survey, instruction->end, instruction))
+        if (!code_decode(survey, instruction->end, instruction))
             return false;
     return true;
 }
@@ -214,6 +191,16 @@ static bool is_named_as_part(const char *name)
     return strstr(name, ".cold") || strstr(name, ".__part.");
 }
 
+struct survey *survey_make(const void *file, size_t size, const char **problem)
+{
+    struct survey *survey = survey_read(file, size, problem);
+    if (!survey || allocator_trace(survey))
+        return survey;
+    *problem = "memory ran short";
+    survey_free(survey);
+    return NULL;
+}
+
 enum verdict plan_function(const struct survey *survey, uint64_t address, uint64_t size,
                            const char *name, struct plan *plan)
 {
@@ -224,12 +211,14 @@ enum verdict plan_function(const struct survey *survey, uint64_t address, uint64
         return VERDICT_NOT_CODE;
     if (is_named_as_part(name) || address == survey->entry)
         return VERDICT_NOT_CALLED;
+    if (allocator_reaches(survey, address))
+        return VERDICT_UNDER_ALLOCATOR;
     struct frame_rules rules;
     if (!frame_rules_find(survey, address, &rules))
         return VERDICT_NO_UNWIND_ENTRY;
     if (rules.start != address || rules.is_signal_frame || !frame_rule_is_bare(rules.rule))
         return VERDICT_NOT_CALLED;
-    *plan = (struct plan){.address = past_branch_mark(survey, address)};
+    *plan = (struct plan){.address = code_past_branch_mark(survey, address)};
     uint64_t end = size && size < rules.end - address ? address + size : rules.end;
     if (end < plan->address + PLAN_JUMP_SIZE)
         return VERDICT_TOO_SHORT;

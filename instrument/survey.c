@@ -1,5 +1,6 @@
 #include "instrument/survey.h"
 
+#include "core/array.h"
 #include "core/compiler.h"
 
 #include <stdlib.h>
@@ -55,14 +56,14 @@ static uint64_t dynamic_value(const struct survey *survey, int64_t tag)
     return 0;
 }
 
-static void mark(const struct survey *survey, uint8_t *bits, uint64_t address)
+void survey_mark(const struct survey *survey, uint8_t *bits, uint64_t address)
 {
     const Elf64_Phdr *segment = survey_segment(survey, address);
     if (segment)
         bits[offset_in(segment, address) / 8] |= (uint8_t)(1U << offset_in(segment, address) % 8);
 }
 
-static bool is_marked(const struct survey *survey, const uint8_t *bits, uint64_t address)
+bool survey_is_marked(const struct survey *survey, const uint8_t *bits, uint64_t address)
 {
     const Elf64_Phdr *segment = survey_segment(survey, address);
     return segment && bits[offset_in(segment, address) / 8] >> offset_in(segment, address) % 8 & 1;
@@ -70,7 +71,7 @@ static bool is_marked(const struct survey *survey, const uint8_t *bits, uint64_t
 
 bool survey_is_target(const struct survey *survey, uint64_t address)
 {
-    return is_marked(survey, survey->targets, address);
+    return survey_is_marked(survey, survey->targets, address);
 }
 
 static uint64_t offset_at(const uint8_t *bytes)
@@ -92,9 +93,9 @@ static void mark_branches(struct survey *survey, const Elf64_Phdr *segment, uint
         if (!is_branch && !is_lea)
             continue;
         uint64_t target = segment->p_vaddr + at + 5 + offset_at(code + at + 1);
-        mark(survey, survey->targets, target);
+        survey_mark(survey, survey->targets, target);
         if (is_lea)
-            mark(survey, taken, target);
+            survey_mark(survey, taken, target);
     }
 }
 
@@ -114,7 +115,7 @@ static void mark_pointers(struct survey *survey, const Elf64_Phdr *segment)
     for (size_t at = -segment->p_vaddr % sizeof word; at + sizeof word <= segment->p_filesz;
          at += sizeof word) {
         memcpy(&word, survey->file + segment->p_offset + at, sizeof word);
-        mark(survey, survey->targets, word);
+        survey_mark(survey, survey->targets, word);
     }
 }
 
@@ -123,11 +124,11 @@ static void mark_tables(struct survey *survey, const Elf64_Phdr *segment, const 
 {
     uint64_t table = 0;
     for (size_t at = -segment->p_vaddr % 4; at + 4 <= segment->p_filesz; at += 4) {
-        if (is_marked(survey, taken, segment->p_vaddr + at))
+        if (survey_is_marked(survey, taken, segment->p_vaddr + at))
             table = segment->p_vaddr + at;
         uint64_t target = table + offset_at(survey->file + segment->p_offset + at);
         if (table && survey_is_code(survey, target))
-            mark(survey, survey->targets, target);
+            survey_mark(survey, survey->targets, target);
         else
             table = 0;
     }
@@ -170,7 +171,14 @@ static enum import_role role_of(const char *name)
     return strcmp(name, "__cyg_profile_func_enter") == 0 ? IMPORT_TIMES_CALLER : IMPORT_PLAIN;
 }
 
-static void note_imports(struct survey *survey, int64_t table_tag, int64_t size_tag)
+static uint64_t definition_of(Elf64_Sym symbol)
+{
+    bool is_defined = symbol.st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol.st_info) == STT_FUNC;
+    return is_defined ? symbol.st_value : 0;
+}
+
+/* False if memory ran short. */
+static bool note_imports(struct survey *survey, int64_t table_tag, int64_t size_tag)
 {
     uint64_t symbols = dynamic_value(survey, DT_SYMTAB), names = dynamic_value(survey, DT_STRTAB);
     struct cursor cursor = survey_bytes(survey, dynamic_value(survey, table_tag));
@@ -183,19 +191,76 @@ static void note_imports(struct survey *survey, int64_t table_tag, int64_t size_
         Elf64_Sym symbol;
         struct cursor at_symbol = survey_bytes(survey, symbols + number * sizeof symbol);
         take_raw(&at_symbol, &symbol, sizeof symbol);
-        enum import_role role = role_of(name_at(survey, names + symbol.st_name));
-        if (role != IMPORT_PLAIN && survey->import_count < MOST_NOTED_IMPORTS)
-            survey->imports[survey->import_count++] =
-                (struct noted_import){relocation.r_offset, role};
+        struct import *grown = array_reserve(survey->imports, &survey->import_capacity,
+                                             survey->import_count + 1, sizeof *grown);
+        if (!grown)
+            return false;
+        survey->imports = grown;
+        grown[survey->import_count++] =
+            (struct import){relocation.r_offset, definition_of(symbol),
+                            role_of(name_at(survey, names + symbol.st_name))};
     }
+    return true;
 }
 
-enum import_role survey_import(const struct survey *survey, uint64_t slot)
+static int compare_slots(const void *left, const void *right)
 {
-    for (unsigned i = 0; i < survey->import_count; i++)
-        if (survey->imports[i].slot == slot)
-            return survey->imports[i].role;
-    return IMPORT_PLAIN;
+    return COMPARE(((const struct import *)left)->slot, ((const struct import *)right)->slot);
+}
+
+static bool read_imports(struct survey *survey)
+{
+    if (!note_imports(survey, DT_JMPREL, DT_PLTRELSZ) || !note_imports(survey, DT_RELA, DT_RELASZ))
+        return false;
+    if (survey->imports)
+        qsort(survey->imports, survey->import_count, sizeof *survey->imports, compare_slots);
+    return true;
+}
+
+struct import survey_import(const struct survey *survey, uint64_t slot)
+{
+    if (!survey->imports)
+        return (struct import){0};
+    const struct import *found = bsearch(&(struct import){.slot = slot}, survey->imports,
+                                         survey->import_count, sizeof *found, compare_slots);
+    return found ? *found : (struct import){0};
+}
+
+static uint32_t word_at(const struct survey *survey, uint64_t address, uint32_t if_none)
+{
+    uint32_t word;
+    struct cursor cursor = survey_bytes(survey, address);
+    return take_raw(&cursor, &word, sizeof word) ? word : if_none;
+}
+
+/* Only the hash tables tell. In GNU's, the last symbol ends the chain that starts last. */
+static uint64_t count_symbols(const struct survey *survey)
+{
+    uint64_t table = dynamic_value(survey, DT_GNU_HASH);
+    if (!table)
+        return word_at(survey, dynamic_value(survey, DT_HASH) + 4, 0);
+    uint64_t bucket_count = word_at(survey, table, 0), first = word_at(survey, table + 4, 0);
+    uint64_t buckets = table + 16 + 8 * (uint64_t)word_at(survey, table + 8, 0), last = 0;
+    struct cursor cursor = survey_bytes(survey, buckets);
+    uint32_t start;
+    for (uint64_t i = 0; i < bucket_count && take_raw(&cursor, &start, sizeof start); i++)
+        last = start > last ? start : last;
+    while (last >= first && !(word_at(survey, buckets + 4 * (bucket_count + last - first), 1) & 1))
+        last++;
+    return last + 1;
+}
+
+void survey_each_export(const struct survey *survey,
+                        void (*visit)(const char *name, uint64_t address, void *context),
+                        void *context)
+{
+    uint64_t symbols = dynamic_value(survey, DT_SYMTAB), names = dynamic_value(survey, DT_STRTAB);
+    struct cursor cursor = survey_bytes(survey, symbols);
+    Elf64_Sym symbol;
+    for (uint64_t left = symbols ? count_symbols(survey) : 0;
+         left > 0 && take_raw(&cursor, &symbol, sizeof symbol); left--)
+        if (definition_of(symbol))
+            visit(name_at(survey, names + symbol.st_name), symbol.st_value, context);
 }
 
 static bool add_segment(struct survey *survey, Elf64_Phdr segment)
@@ -238,7 +303,7 @@ static const char *read_headers(struct survey *survey)
     return NULL;
 }
 
-struct survey *survey_make(const void *file, size_t size, const char **problem)
+struct survey *survey_read(const void *file, size_t size, const char **problem)
 {
     static const char no_memory[] = "memory ran short";
     struct survey *survey = malloc(sizeof *survey);
@@ -248,11 +313,8 @@ struct survey *survey_make(const void *file, size_t size, const char **problem)
     }
     *survey = (struct survey){.file = file, .size = size};
     *problem = read_headers(survey);
-    if (!*problem) {
-        note_imports(survey, DT_JMPREL, DT_PLTRELSZ);
-        note_imports(survey, DT_RELA, DT_RELASZ);
-        *problem = mark_targets(survey) ? NULL : no_memory;
-    }
+    if (!*problem && !(read_imports(survey) && mark_targets(survey)))
+        *problem = no_memory;
     if (!*problem)
         return survey;
     survey_free(survey);
@@ -261,7 +323,10 @@ struct survey *survey_make(const void *file, size_t size, const char **problem)
 
 void survey_free(struct survey *survey)
 {
-    if (survey)
-        free(survey->targets);
+    if (!survey)
+        return;
+    free(survey->imports);
+    free(survey->targets);
+    free(survey->under_allocator);
     free(survey);
 }

@@ -16,9 +16,10 @@
     X(USES_RETURN_ADDRESS, "it uses its return address, or jumps to a function that does")       \
     X(SWITCHES_STACKS, "it switches stacks, or does not return as functions do")                 \
     X(OWN_CODE, "the profiler itself depends on it")                                             \
+    X(UNDER_ALLOCATOR, "it may run while malloc holds a lock, and the profiler may allocate")    \
     X(TIMED_ALREADY, "it was built with -finstrument-functions, and so is timed already")        \
     X(CHANGED, "its code in memory differs from its file, as under a debugger's breakpoint")     \
-    X(RUNNING, "other threads were running, and its first bytes cannot be replaced in one step") \
+    X(RUNNING, "other threads were running or might wake, and it cannot be patched in one step") \
     X(SHADOW_STACK, "the process runs with a shadow stack")                                      \
     X(NO_ROOM, "there is no free memory within 2 GiB of it")                                     \
     X(FORBIDDEN, "the system does not let the process change its code")

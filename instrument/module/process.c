@@ -6,6 +6,7 @@
 #include "instrument/choose/misses.h"
 #include "instrument/module/ledger.h"
 #include "instrument/patch.h"
+#include "instrument/sleepers.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -208,6 +209,7 @@ void process_start(struct pattern_set *set, const struct instrumenter_host *give
     patterns = set;
     host = given;
     patch_start(given->events);
+    sleepers_start(given->is_thread_of_mpi);
     loaded_find(instrument_if_new, &(enum occasion){before_main ? BEFORE_MAIN : IN_THE_RUN});
     pthread_mutex_unlock(&lock);
 }

@@ -3,9 +3,11 @@
 #include "core/event/call.h"
 #include "core/event/patched.h"
 #include "core/instrumenter.h"
+#include "core/kernel_counts.h"
 #include "core/own_stack.h"
 #include "core/record/recorder.h"
 #include "core/static_code.h"
+#include "libpmpi/instrument/vfork.h"
 #include "libpmpi/interpose/symbols.h"
 #include "libpmpi/job/guest.h"
 #include "libpmpi/job/install.h"
@@ -19,12 +21,39 @@ static bool has_tried;
 static const struct instrumenter *module; /* null unless it has started */
 static char failure[1024];                /* kept until the recording starts */
 
+enum { MOST_EARLY_THREADS = 1024 };
+
+/* The threads that were there before MPI started. */
+static struct {
+    pid_t ids[MOST_EARLY_THREADS];
+    unsigned count; /* may be more than there is room for */
+    bool is_whole;
+} early;
+
+static void note_early_thread(pid_t thread, void *unused)
+{
+    (void)unused;
+    if (early.count < MOST_EARLY_THREADS)
+        early.ids[early.count] = thread;
+    early.count++;
+}
+
+/* The module asks no later than at the end of MPI_Init. */
+static bool is_thread_of_mpi(pid_t thread)
+{
+    for (unsigned i = 0; early.is_whole && i < early.count; i++)
+        if (early.ids[i] == thread)
+            return false;
+    return early.is_whole;
+}
+
 static void add_library(void *address)
 {
     struct guest guest;
     guest_enter(&guest);
     call_mute();
     module->add_library(*(uintptr_t *)address);
+    vfork_redirect(loaded_at(*(uintptr_t *)address));
     call_unmute();
     guest_leave(&guest);
 }
@@ -57,10 +86,19 @@ static bool is_wanted(void)
     return !has_tried && settings->enable && instrumenter_is_wanted(settings);
 }
 
+/* Another thread may still be relocating any other. */
+static bool redirect_if_permanent(struct loaded other, void *unused)
+{
+    (void)unused;
+    if (loaded_at_start(other))
+        vfork_redirect(other);
+    return false;
+}
+
 static void start(bool before_main)
 {
-    static const struct instrumenter_host host = {&patched_host, library_starts, warn, note,
-                                                  note_count};
+    static const struct instrumenter_host host = {&patched_host, library_starts, warn,
+                                                  note,          note_count,     is_thread_of_mpi};
     const struct settings *settings = recorder_settings();
     const struct instrumenter *opened;
     char library[PATH_MAX];
@@ -80,6 +118,7 @@ static void start(bool before_main)
     }
     module = opened;
     module->start(&host, before_main);
+    loaded_find(redirect_if_permanent, NULL);
 }
 
 static bool needs_profiler(struct loaded other, void *unused)
@@ -106,6 +145,13 @@ void instrument_at_load(void)
     if (very_process || symbols_first_definer("PMPI_Init").path ||
         loaded_find(needs_profiler, NULL).path)
         step_take(start_at_load);
+}
+
+void instrument_before_mpi(void)
+{
+    if (!has_tried && !early.count)
+        early.is_whole =
+            kernel_each_thread(note_early_thread, NULL) && early.count <= MOST_EARLY_THREADS;
 }
 
 void instrument_at_start(void)

@@ -198,6 +198,7 @@ void job_before_init(void)
     }
     plan_as_rank();
     step_take(resume);
+    step_take(instrument_before_mpi);
 }
 
 void job_after_init(void)

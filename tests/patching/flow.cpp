@@ -254,6 +254,24 @@ static void forks()
     REQUIRE(waitpid(child, &status, 0) == child && WEXITSTATUS(status) == 7);
 }
 
+PATCHED void f_exit(int status)
+{
+    sink = status;
+    _exit(status);
+}
+
+PATCHED void f_vfork()
+{
+    // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork): under test
+    pid_t child = vfork();
+    if (child == 0)
+        f_exit(7);
+    // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+    MPI_Barrier(MPI_COMM_WORLD);
+    int status;
+    REQUIRE(waitpid(child, &status, 0) == child && WEXITSTATUS(status) == 7);
+}
+
 // Has the processor raise SIGTRAP after each instruction, or no longer. It can be unwound.
 extern "C" void toggle_stepping();
 __asm__(".text\ntoggle_stepping: .cfi_startproc\npushfq\n.cfi_def_cfa_offset 16\n"
@@ -384,6 +402,7 @@ int main(int argc, char **argv)
         {"coroutines", coroutines}, {"forks", forks},       {"stepping", stepping},
         {"throttling", throttling}, {"sleeping", sleeping}, {"interruptions", interruptions},
         {"no_caller", no_caller},   {"nesting", nesting},   {"seldom", f_steps},
+        {"vfork", f_vfork},
     };
     MPI_Init(&argc, &argv);
     for (auto way : ways)

@@ -36,6 +36,7 @@ TREES = {
     },
     "no_caller": {"f_first": 1, "f_first/f_leaf": 1},
     "forks": {"f_fork": 1, "f_fork/f_leaf": 1},
+    "vfork": {"f_vfork": 1, "f_vfork/f_exit": 1, "f_vfork/MPI_Barrier": 1},
 }
 
 
