@@ -46,7 +46,7 @@ class Entries:
     def column(self, heading: str) -> Array | pd.Series:
         field = self.layout["columns"][heading]
         if field["type"] == "text":
-            texts = self.raw(field["name"]) if self.exists else []
+            texts = list(self.raw(field["name"])) if self.exists else []
             return pd.Series(
                 [text.decode(errors="replace") or None for text in texts], dtype=object
             )
