@@ -24,6 +24,10 @@ static const char *tool_name(size_t index)
     return index < COUNT_OF(names) ? names[index] : NULL;
 }
 
+static const struct setting_hint tool_hints[] = {
+    {"nsight", "nvtx"}, {"nsys", "nvtx"},     {"nvidia", "nvtx"}, {"vtune", "itt"},
+    {"intel", "itt"},   {"rocprof", "roctx"}, {"amd", "roctx"},   {0}};
+
 static const char *reader_name(size_t index)
 {
     static const char *const names[] = {"user", "group", "all"};
@@ -105,7 +109,8 @@ const struct setting settings_table[] = {
     {FIELD(skip_domains), .kind = SETTING_NAMES, .fallback = "", .unset = "none",
      .help = "NVTX domains whose ranges are left out: names or shell patterns, such as NCCL,cu*."},
     {FIELD(forward), .deadline = UNTIL_THE_END, .kind = SETTING_NAMES, .keyword = tool_name,
-     .fallback = "", .unset = "none", .help = "Other profilers that get the regions too."},
+     .hints = tool_hints, .fallback = "", .unset = "none",
+     .help = "Other profilers that get the regions too."},
     {FIELD(caliper_library), .kind = SETTING_PATH, .fallback = "",
      .unset = "libcaliper.so.2, wherever the dynamic linker finds it",
      .help = "The Caliper to forward to, unless the program has loaded one."},

@@ -70,6 +70,11 @@ enum setting_kind {
 /* Until when a program may change a setting. */
 enum setting_deadline { UNTIL_MPI_INIT, UNTIL_FIRST_EVENT, UNTIL_THE_END };
 
+/* A word that people may write for a keyword. A list of them ends with nulls. */
+struct setting_hint {
+    const char *word, *keyword;
+};
+
 struct setting {
     const char *name;
     enum setting_kind kind;
@@ -80,6 +85,7 @@ struct setting {
     bool can_be_off;      /* a path that also takes any word for off, as SETTING_OFF */
     uint64_t least, most;
     const char *(*keyword)(size_t index); /* the only names that it takes; null past the last */
+    const struct setting_hint *hints;
     const char *help;
 };
 

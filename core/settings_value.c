@@ -129,6 +129,20 @@ static enum status parse_ranks(struct phrase value, char *field)
                        phrase_show(value, shown));
 }
 
+/* `keywords` has `count` and room for SETTING_MOST_KEYWORDS. */
+static const char *suggest(const struct setting *setting, const char *word, const char **keywords,
+                           size_t count)
+{
+    const struct setting_hint *hint;
+    for (hint = setting->hints; hint && hint->word && count < SETTING_MOST_KEYWORDS; hint++)
+        keywords[count++] = hint->word;
+    const char *nearest = spelling_nearest(word, keywords, count);
+    for (hint = setting->hints; hint && hint->word; hint++)
+        if (hint->word == nearest)
+            return hint->keyword;
+    return nearest;
+}
+
 static enum status find_keyword(const struct setting *setting, struct phrase word, size_t *index)
 {
     const char *keywords[SETTING_MOST_KEYWORDS];
@@ -141,7 +155,7 @@ static enum status find_keyword(const struct setting *setting, struct phrase wor
     char shown[PHRASE_SHOWN_SIZE], all[SETTING_DESCRIPTION_SIZE];
     phrase_show(word, shown);
     return status_fail(STATUS_BAD_INPUT, "does not take '%s' (did you mean '%s'?). It takes %s",
-                       shown, spelling_nearest(shown, keywords, count),
+                       shown, suggest(setting, shown, keywords, count),
                        setting_keywords(setting, all));
 }
 
