@@ -85,17 +85,31 @@ struct nvtx_name *nvtx_names_string(const char *text)
     return find_or_add(&strings, text);
 }
 
+static bool matches(struct phrase pattern, const char *name)
+{
+    char text[SETTING_TEXT_SIZE];
+    *(char *)mempcpy(text, pattern.start, pattern.length) = '\0';
+    return fnmatch(text, name, FNM_CASEFOLD) == 0;
+}
+
+/* Spaces may part patterns, or belong to one. So each run of words is tried, up to a comma. */
+static bool is_listed(const char *list, const char *name)
+{
+    struct phrase rest = phrase_of(list);
+    for (struct phrase first; phrase_next_word(&rest, &first);) {
+        struct phrase more = {first.start, strcspn(first.start, ",")};
+        for (struct phrase last; phrase_next_word(&more, &last);)
+            if (matches((struct phrase){first.start, (size_t)(more.start - first.start)}, name))
+                return true;
+    }
+    return false;
+}
+
 static void judge(void *context)
 {
     struct nvtx_name *domain = context;
-    uint32_t verdict = 2 * settings_version;
-    struct phrase patterns = phrase_of(recorder_settings()->skip_domains);
-    for (struct phrase word; phrase_next_word(&patterns, &word);) {
-        char pattern[SETTING_TEXT_SIZE];
-        *(char *)mempcpy(pattern, word.start, word.length) = '\0';
-        verdict |= fnmatch(pattern, domain->text, FNM_CASEFOLD) == 0;
-    }
-    domain->verdict = verdict;
+    uint32_t version = settings_version;
+    domain->verdict = 2 * version + is_listed(recorder_settings()->skip_domains, domain->text);
 }
 
 bool nvtx_names_is_skipped(struct nvtx_name *domain)

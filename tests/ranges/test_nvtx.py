@@ -181,6 +181,13 @@ def test_domains_can_be_skipped(job, take, calls, names):
     assert calls() == {"app:c": 1} and job.profile()["intervals"] == []
 
 
+@pytest.mark.parametrize("names", ["My Lib", "NCCL, my lib ,cu*", "NCCL My Lib", "My?Lib"])
+def test_a_skipped_domain_may_have_a_space(job, steps, take, calls, names):
+    words = ["init", "domain:My Lib", "push:a", "pop", "domain:My App", "push:b", "pop", "finalize"]
+    job.run(job.build.launcher, "--skip-domains", names, steps, *words)
+    assert calls() == {"My App:b": 1}
+
+
 def test_ranges_can_be_turned_off(build, job, take, calls):
     lines = take("push:a pop rpush:b rpop barrier", "--no-ranges")
     assert lines == ["-2", "-2", "roctx push b", "100", "roctx pop", "100"]
