@@ -124,8 +124,8 @@ static bool find_lines(const struct search *search, Dwarf_Die *unit)
     for (struct calls calls; next_range(&ranges, search->calls, &calls); any = true) {
         for (struct call *call = calls.first; call < calls.end; call++) {
             Dwarf_Line *line =
-                call->file ? NULL : dwarf_getsrc_die(unit, call->address - search->bias);
-            if (line && dwarf_lineno(line, &call->line) == 0 && call->line > 0)
+                call->line > 0 ? NULL : dwarf_getsrc_die(unit, call->address - search->bias);
+            if (line && dwarf_lineno(line, &call->line) == 0)
                 call->file = dwarf_linesrc(line, NULL, NULL);
         }
     }

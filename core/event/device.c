@@ -55,6 +55,12 @@ NEVER_INLINE struct device_call device_call_begin(const struct device_runtime *r
     return (struct device_call){token, is_timed ? clock_nanoseconds(CLOCK_REALTIME) : 0};
 }
 
+/* The node's visit is over, so its start is free to show how long a rank that dies had run. */
+static void show_life(const struct thread *thread, struct live_node *node)
+{
+    node->entered = thread_time(thread);
+}
+
 void device_call_end(struct device_call call)
 {
     uint64_t end = call.start ? clock_nanoseconds(CLOCK_REALTIME) : 0;
@@ -62,6 +68,8 @@ void device_call_end(struct device_call call)
     struct thread *thread = call.start ? thread_get_recording() : NULL;
     if (!thread || thread->paused)
         return;
+    if (!(call.token & HASHED_KEY))
+        show_life(thread, thread_at(thread, (live_ref)call.token));
     int saved_errno = errno;
     devices_add_call(thread, (live_ref)call.token, (struct period){call.start, end});
     errno = saved_errno;
@@ -109,6 +117,7 @@ visit_token device_record(const struct device_visit *visit)
         node_count_visit(&thread->overflow->node, 0);
         return 0;
     }
+    show_life(thread, node);
     node_count_visit(node, visit->length);
     if (track != NO_TRACK && trace_is_on(thread))
         trace_device_visit(thread, node, track, visit->start, visit->length, visit->bytes);

@@ -91,12 +91,26 @@ static int killed(void)
     return value == 0;
 }
 
+/* The kernel is nearly all of the run, and nothing is recorded after it. */
+static int killed_later(void)
+{
+    double sum = 0;
+#pragma omp target map(sum)
+    for (int i = 0; i < 100000000; i++)
+        sum = sum / 2 + i;
+    return raise(SIGKILL) == 0 && sum > 0;
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         int (*is_right)(void);
-    } scenes[] = {{"threads", threads}, {"places", places}, {"copies", copies}, {"killed", killed}};
+    } scenes[] = {{"threads", threads},
+                  {"places", places},
+                  {"copies", copies},
+                  {"killed", killed},
+                  {"killed_later", killed_later}};
     int provided, is_right = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)

@@ -1,5 +1,6 @@
 """OpenMP's target regions: with Clang 19, whose four devices are the host, and on a played GPU."""
 
+import json
 import re
 
 import pytest
@@ -143,7 +144,8 @@ def round_trips(call, function, count):
 
 
 def test_threads_that_share_a_device_lose_no_work(job, scenes):
-    run(job, 1, "--trace", scenes, "threads")
+    # With its hidden helper threads, LLVM 19's runtime may crash here, also with no profiler.
+    run(job, 1, "--trace", scenes, "threads", LIBOMP_USE_HIDDEN_HELPER_TASK=0)
     profile = profile_of(job)
     assert profile["warnings"] == []
     assert work(profile) == {
@@ -189,6 +191,20 @@ def test_all_finished_work_survives_a_kill_in_a_kernel(job, scenes):
     finished = round_trips("omp target", "add_one", 2)
     assert work(profile) == finished | {"omp target/copy to device": (3, 12)}
     assert "OpenMP device 0, stream 0" in Timeline(job).track_names("thread")
+
+
+def test_a_killed_rank_ran_until_its_last_region_ended(job, scenes):
+    run(job, 1, scenes, "killed_later", status=None)
+    job.report("recover", "out")
+    view = json.loads(job.report("devices", "--format", "json", "out").stdout)
+    (gpu,) = (gpu for gpu in view["gpus"] if gpu["ranks"])
+    (stream,) = view["streams"]
+    assert gpu["kernel_seconds"]["most"] == stream["kernel_seconds"] > 0
+
+
+def test_a_launch_without_a_line_keeps_its_function(offloaded):
+    view = json.loads(offloaded.report("devices", "--format", "json", "out").stdout)
+    assert {kernel["place"].split()[0] for kernel in view["kernels"]} == {"step", "keep", "defer"}
 
 
 def test_another_tool_gets_every_kernel(job, program):

@@ -34,11 +34,12 @@ static unsigned count_stub_frames(const GArray *frames)
     return 0;
 }
 
-/* A runtime that is linked statically lies in the user's module, but has no lines. */
+/* A runtime that is linked statically lies in the user's module, but has no source files. A target
+ * region may have a file and no line. */
 static unsigned find_own_line(const GArray *frames, unsigned first)
 {
     unsigned own = frames_find_own(frames, first), lined = own;
-    while (lined < frames->len && !frame_at(frames, lined).source.line)
+    while (lined < frames->len && !*frame_at(frames, lined).source.file)
         lined = frames_find_own(frames, lined + 1);
     return lined < frames->len ? lined : own;
 }
