@@ -111,7 +111,7 @@ def test_the_view_of_one_rank_and_its_limits(copying):
 def test_the_summarys_table_adds_up_without_the_gpus_time(copying):
     text = copying.report("--all", "out").stdout
     assert re.search(r"^GPUs busy: [\d.]+% \(rank 0\), [\d.]+% \(rank 1\)$", text, re.M)
-    assert "in all, and more for GPUs." in " ".join(text.split())
+    assert "in all. That leaves out most of the cost for GPUs." in " ".join(text.split())
     shares = re.findall(r"^ *([\d.]+)% +\d", text, re.M)
     assert sum(map(float, shares)) == pytest.approx(100, abs=1.6)
     report = (copying.folder / "out/ranks/rank-1.txt").read_text()

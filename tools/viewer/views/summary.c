@@ -118,12 +118,13 @@ static void print_cost(const struct profile *profile, const struct page *page)
     uint64_t untimed = 0;
     for (uint32_t i = 0; i < profile->node_count; i++)
         untimed += (uint64_t)throttled_calls(profile, i);
-    page_line(page, "Profiling cost about %s per rank, or %s of the run, for %s%s%s in all%s.",
+    page_line(page, "Profiling cost about %s per rank, or %s of the run, for %s%s%s in all.",
               units_time(spread_mean(totals[TOTAL_PROFILER], profile->rank_count)).text,
               units_percent((double)totals[TOTAL_PROFILER].sum, measure_whole_run(profile)).text,
               units_counted((uint64_t)totals[TOTAL_EVENTS].sum, "event").text,
-              untimed ? " and " : "", untimed ? units_counted(untimed, "throttled call").text : "",
-              profile_has_device_work(profile) ? ", and more for GPUs" : "");
+              untimed ? " and " : "", untimed ? units_counted(untimed, "throttled call").text : "");
+    if (profile_has_device_work(profile))
+        page_line(page, "That leaves out most of the cost for GPUs.");
 }
 
 struct layout {
