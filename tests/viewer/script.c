@@ -5,6 +5,7 @@
  *   send BYTES      to the next rank      interval NAME ... end
  *   reduce BYTES    over all ranks        thread - ... end         on a new thread
  *   add NAME N      to a counter          only RANK ... end        on that rank alone
+ *   finish MICROS   works in the interval `task`, which a new thread then ends
  *
  * Rank r adds r + 1 times N. MPI ends after the last word. */
 #include <mpi.h>
@@ -87,6 +88,22 @@ static char **run_block(char **word)
     return after;
 }
 
+static void *end_interval(void *interval)
+{
+    pmpiprof_interval_end(*(pmpiprof_interval *)interval);
+    return NULL;
+}
+
+static void finish_elsewhere(long microseconds)
+{
+    pmpiprof_interval interval;
+    pthread_t thread;
+    pmpiprof_interval_begin("task", &interval);
+    work(microseconds);
+    pthread_create(&thread, NULL, end_interval, &interval);
+    pthread_join(thread, NULL);
+}
+
 static char **run_step(char **word)
 {
     if (is(word, "init")) {
@@ -100,6 +117,8 @@ static char **run_step(char **word)
     int amount = (int)number(word[1]);
     if (is(word, "work"))
         work(amount);
+    else if (is(word, "finish"))
+        finish_elsewhere(amount);
     else if (is(word, "send"))
         MPI_Sendrecv(sent, amount, MPI_BYTE, (rank + 1) % size, 0, received, amount, MPI_BYTE,
                      (rank + size - 1) % size, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);

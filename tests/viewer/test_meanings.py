@@ -165,6 +165,15 @@ def test_the_same_on_a_real_run(job):
     assert "setup" not in [name for _, name in hot_spots(job, "early")]
 
 
+def test_an_interval_has_its_share_whichever_thread_ends_it(job):
+    play(job, "out", "init finish 50000")
+    profile = job.profile()
+    (interval,) = profile["intervals"]
+    share = interval["metrics"]["time"]["sum"] / profile["rank_totals"]["run_time"]["sum"]
+    (shown,) = column(job, "intervals", "percent", "out")["task"]
+    assert float(shown.rstrip("%")) == pytest.approx(100 * share, abs=0.1)
+
+
 def test_starting_a_session_is_no_part_of_the_run(job, build):
     if build.mpi != "mpich":
         pytest.skip("this MPI has no sessions")

@@ -110,6 +110,10 @@ static void measure_code(struct excess *excess, struct inquiry *inquiry)
         if (enclosing != NONE)
             share_add(&in_mpi[enclosing], in_mpi[i], 1);
     }
+    g_autofree bool *early = tree_began_before_run(profile);
+    for (uint32_t i = 0; i < profile->node_count; i++)
+        if (early[i])
+            excess->code[i] = (struct share){0};
 }
 
 /* How much more than the mean of its role a rank has slowed down. */

@@ -67,11 +67,12 @@ static uint128 *own_times(const struct profile *profile, bool sampled)
     for (uint32_t i = 0; metric != NONE && i < profile->node_count; i++)
         times[i] = node_is_on_host(&profile->nodes[i]) ? profile_spread(profile, metric, i).sum : 0;
     profile_subtract_children(profile, times);
+    g_autofree bool *early = tree_began_before_run(profile);
     for (uint32_t i = profile->node_count; i-- > 0;) {
         const struct node *node = &profile->nodes[i];
         if (kind_is(node->kind, KIND_CALL) || node->kind == NODE_SYSTEM_CALL ||
             node->kind == NODE_SAMPLED_FILE || node_is_mpi_frame(profile, node) ||
-            node_is_in_runtime(profile, i))
+            node_is_in_runtime(profile, i) || early[i])
             times[i] = 0;
         if (!sampled || is_own_function(profile, node))
             continue;
@@ -95,6 +96,24 @@ static uint32_t exposed_code(const struct inquiry *inquiry, double gain, double 
             return code.index;
     }
     return NONE;
+}
+
+/* The ranks were blocked for so long that it is most of the idling, wherever else it fell. */
+static bool is_mostly_blocked(const struct inquiry *inquiry, struct idling idling, double blocked)
+{
+    const struct outside *outside = &inquiry->outside;
+    return !threads_worked_meanwhile(outside->blocked, outside->thread_cpu_time) &&
+           blocked - idling.hidden - claimed_on_host(inquiry) > idling.in_code / 2;
+}
+
+static void blame_blocking(struct finding *finding, GString *text, const struct profile *profile)
+{
+    finding->where = g_strdup("the code between the calls to the GPU");
+    g_string_append_printf(
+        text,
+        " while the host is blocked, as in a sleep or a wait for a file; %s shows "
+        "where. Shorten that wait, or let kernels run during it.",
+        profile_frame_time(profile) == NONE ? "pmpiprof --sample" : "the view samples");
 }
 
 static void blame_code(struct finding *finding, GString *text, const struct inquiry *inquiry,
@@ -132,6 +151,20 @@ static void blame_code(struct finding *finding, GString *text, const struct inqu
                            units_time(wait.largest / profile->rank_count).text);
 }
 
+static void blame_host(struct finding *finding, GString *text, const struct inquiry *inquiry,
+                       struct idling idling)
+{
+    if (is_mostly_blocked(inquiry, idling, outside_idle(&inquiry->outside))) {
+        blame_blocking(finding, text, inquiry->profile);
+        return;
+    }
+    blame_code(finding, text, inquiry, idling);
+    /* If the runtime spins in its waits, all the blocked time lies in that code. */
+    if (profile_frame_time(inquiry->profile) == NONE &&
+        is_mostly_blocked(inquiry, idling, inquiry->outside.blocked))
+        g_string_append(text, " The host is often blocked, so that code may only be waiting.");
+}
+
 static void blame_launches(struct finding *finding, GString *text, const struct profile *profile)
 {
     g_autoptr(GArray) calls = device_sites_list(profile, DEVICE_CALLS);
@@ -162,7 +195,7 @@ static void find_idle_gpus(struct inquiry *inquiry)
     if (idling.in_launches > idling.in_code)
         blame_launches(&finding, text, inquiry->profile);
     else
-        blame_code(&finding, text, inquiry, idling);
+        blame_host(&finding, text, inquiry, idling);
     finding.text = g_string_free(text, FALSE);
     gpu_loads_report(inquiry, finding);
 }

@@ -75,7 +75,8 @@ static bool has_twins(const struct inquiry *inquiry, const struct culprit *culpr
 }
 
 /* Appends the rank's time in the code, if the evidence shows that. It does not where the code has
- * MPI calls in it, or shares its name. True if `quote` has the others' times too. */
+ * MPI calls in it, shares its name, or outlasts the run. True if `quote` has the others' times too.
+ */
 static bool append_own_time(GString *text, struct quote *quote, struct inquiry *inquiry,
                             const struct excess *excess, const struct culprit *culprit)
 {
@@ -83,6 +84,7 @@ static bool append_own_time(GString *text, struct quote *quote, struct inquiry *
     double slack = quote_slack * (culprit->share.own - others);
     for (size_t i = 0; i < COUNT_OF(culprit->metrics) && culprit->metrics[i] != NONE; i++) {
         if (!quote_read(quote, inquiry, excess->member, culprit->word, culprit->metrics[i]) ||
+            quote->own > (double)excess->member->rank.totals[TOTAL_RUN] ||
             fabs(quote->own - culprit->share.own) > slack)
             continue;
         g_string_append_printf(text, " spends %s in %s", units_time(quote->own).text,

@@ -74,6 +74,9 @@ double *tree_times_in_run(const struct profile *profile)
             continue;
         bool is_frame = kind_is(node->kind, KIND_SAMPLED) && node_kind_in_tree(node->kind);
         uint32_t metric = is_frame && sample_time != NONE ? sample_time : METRIC_MAIN_TIME;
+        /* An interval belongs to no thread, but is counted by the one that ends it. */
+        if (node->kind == NODE_INTERVAL)
+            metric = METRIC_TIME;
         double time = (double)profile_spread(profile, metric, i).sum;
         double start = node_starts_mpi(node) ? time : times[i];
         uint32_t enclosing = profile_enclosing(profile, i);
@@ -82,6 +85,29 @@ double *tree_times_in_run(const struct profile *profile)
         times[i] = MAX(time - start, 0);
     }
     return times;
+}
+
+uint32_t tree_first_start(const struct profile *profile)
+{
+    for (uint32_t i = 0; i < profile->node_count; i++)
+        if (node_starts_mpi(&profile->nodes[i]))
+            return i;
+    return 0;
+}
+
+bool *tree_began_before_run(const struct profile *profile)
+{
+    bool *early = g_new0(bool, profile->node_count);
+    uint32_t start = tree_first_start(profile);
+    for (uint32_t i = profile->node_count; i-- > 0;) {
+        early[i] |= node_starts_mpi(&profile->nodes[i]);
+        if (early[i] && profile_enclosing(profile, i) != NONE)
+            early[profile_enclosing(profile, i)] = true;
+    }
+    for (uint32_t i = 0; i < start; i++)
+        early[i] |= kind_is(profile->nodes[i].kind, KIND_TIMED) &&
+                    profile_spread(profile, METRIC_CALLS, i).max == 1;
+    return early;
 }
 
 double *tree_critical_code(const struct profile *profile)

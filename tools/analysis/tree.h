@@ -46,8 +46,15 @@ static inline bool node_is_file_call(const struct node *node)
 }
 
 /* By node, the nanoseconds that percentages use, summed over ranks: main_time less that of starting
- * MPI, or a sampled frame's sample_time. */
+ * MPI, a sampled frame's sample_time, or an interval's time. */
 double *tree_times_in_run(const struct profile *profile);
+
+/* The first node that starts MPI, or 0. Nodes are in the order of their first visits. */
+uint32_t tree_first_start(const struct profile *profile);
+
+/* By node, whether its time is known to have a part from before the run: MPI starts inside it, or
+ * its only visit began before that. No finding may name such code, or quote its time. */
+bool *tree_began_before_run(const struct profile *profile);
 
 /* By node, its nanoseconds on the critical path, with all below it but MPI, summed over ranks. */
 double *tree_critical_code(const struct profile *profile);

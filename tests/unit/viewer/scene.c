@@ -37,11 +37,11 @@ struct scene {
     struct profile_file *file;
 };
 
-static struct profile *create_profile(int ranks)
+static struct profile *create_profile(int ranks, enum metric_role of_samples)
 {
     struct profile *profile = profile_create();
     profile->job_size = (uint32_t)ranks;
-    struct metric sample_time = metric_of_role(ROLE_SAMPLE_TIME, NULL);
+    struct metric sample_time = metric_of_role(of_samples, NULL);
     sample_time.optional = false;
     profile_add_metric(profile, sample_time);
     profile_add_metric(profile, metric_of_role(ROLE_THREAD_IMBALANCE, NULL));
@@ -60,8 +60,9 @@ static void add_inferred_metrics(struct profile *profile)
 struct scene *scene_create(int ranks, int ranks_per_host)
 {
     struct scene *scene = g_new(struct scene, 1);
-    *scene = (struct scene){
-        .profile = create_profile(ranks), .actors = g_new0(struct actor, ranks), .count = ranks};
+    *scene = (struct scene){.profile = create_profile(ranks, ROLE_SAMPLE_TIME),
+                            .actors = g_new0(struct actor, ranks),
+                            .count = ranks};
     for (int id = 0; id < ranks; id++) {
         struct rank *rank = &scene->actors[id].rank;
         *rank = (struct rank){
@@ -156,6 +157,11 @@ uint32_t scene_copy(struct scene *scene, uint32_t parent, enum copy_direction di
                                          .kind = NODE_DEVICE_COPY,
                                          .number = direction,
                                          .name = copy_direction_words[direction]});
+}
+
+void scene_drop_samples(struct scene *scene)
+{
+    scene->profile->metrics[METRIC_SAMPLE_TIME].role = ROLE_BLOCKED_TIME; /* which stays empty */
 }
 
 void scene_fact(struct scene *scene, const char *key, const char *text)
@@ -327,7 +333,8 @@ static void keep_reached_rows(struct rank *rank, uint32_t node_count)
 /* The tree, with the message sizes of all ranks if `sized`. */
 static struct profile *copy_tree(const struct profile *tree, bool sized)
 {
-    struct profile *copy = create_profile((int)tree->job_size);
+    struct profile *copy =
+        create_profile((int)tree->job_size, tree->metrics[METRIC_SAMPLE_TIME].role);
     if (tree->metric_count > METRIC_COUNT)
         add_inferred_metrics(copy);
     profile_add_module(copy, "/app", "");
@@ -367,7 +374,8 @@ static enum status next_rank(void *context, struct rank *rank, bool *done)
 
 struct profile_file *scene_finish(struct scene *scene)
 {
-    struct profile *whole = create_profile(scene->count);
+    struct profile *whole =
+        create_profile(scene->count, scene->profile->metrics[METRIC_SAMPLE_TIME].role);
     for (int id = 0; id < scene->count; id++)
         merge_rank(whole, scene->profile, scene_rank(scene, id));
     for (uint32_t i = 0; i < scene->profile->fact_count; i++)

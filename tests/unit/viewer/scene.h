@@ -56,6 +56,9 @@ void scene_infer(struct scene *scene, int rank, uint32_t node, enum metric_role 
 /* Adds an entry to the rank's table of waits, and its time to `wait_time`. */
 void scene_wait(struct scene *scene, int rank, struct wait wait, double seconds);
 
+/* As if the job had not been sampled. Comes after the last node, and none is a sampled frame. */
+void scene_drop_samples(struct scene *scene);
+
 void scene_fact(struct scene *scene, const char *key, const char *text);
 
 /* For what the functions above cannot say. */

@@ -159,6 +159,40 @@ static void a_rank_that_works_alone_before_a_collective_is_serial(void **state)
                   "Rank 0 spends 4.00 s in the region read while the other ranks wait.");
 }
 
+/* Rank 1 works 3 s more than rank 0, in a region around MPI_Init or in one inside that. */
+static void expect_blame_around_the_start(const char *inner, const char *where)
+{
+    struct scene *scene = analysed_job(2);
+    uint32_t outer = scene_node(scene, NONE, NODE_REGION, "whole");
+    scene_site(scene, outer, "MPI_Init", 1);
+    uint32_t node = inner ? scene_node(scene, outer, NODE_REGION, inner) : outer;
+    step(scene, 2, (double[]){1, 4}, node, scene_site(scene, outer, "MPI_Allreduce", 10));
+    expect(scene, (struct expected){"imbalance", 1, where, 1.5});
+}
+
+static void a_region_around_the_start_of_mpi_is_not_named(void **state)
+{
+    (void)state;
+    expect_blame_around_the_start(NULL, before_reduction);
+    expect_blame_around_the_start("solve", "solve");
+}
+
+static void a_region_before_the_run_is_not_named(void **state)
+{
+    (void)state;
+    struct scene *scene = analysed_job(2);
+    uint32_t setup = scene_node(scene, NONE, NODE_REGION, "setup");
+    scene_site(scene, NONE, "MPI_Init", 1);
+    for (int rank = 0; rank < 2; rank++) {
+        scene_work(scene, rank, setup, 0);
+        scene_measure(scene, rank, setup, ROLE_TIME, 1 + 3 * rank);
+        scene_measure(scene, rank, setup, ROLE_MAIN_TIME, 1 + 3 * rank);
+    }
+    scene_infer(scene, 1, setup, ROLE_CRITICAL_TIME, 4);
+    step(scene, 2, (double[]){1, 4}, NONE, scene_site(scene, NONE, "MPI_Allreduce", 10));
+    expect(scene, (struct expected){"imbalance", 1, before_reduction, 1.5});
+}
+
 static void idle_time_before_the_end_counts(void **state)
 {
     (void)state;
@@ -503,6 +537,8 @@ int main(void)
         cmocka_unit_test(a_rough_path_gives_a_hedged_finding_or_none),
         cmocka_unit_test(work_that_nothing_waits_for_is_not_blamed),
         cmocka_unit_test(a_rank_that_works_alone_before_a_collective_is_serial),
+        cmocka_unit_test(a_region_around_the_start_of_mpi_is_not_named),
+        cmocka_unit_test(a_region_before_the_run_is_not_named),
         cmocka_unit_test(idle_time_before_the_end_counts),
         cmocka_unit_test(a_pipeline_gains_what_overlapping_gives),
         cmocka_unit_test(a_late_receiver_is_told_to_post_earlier),

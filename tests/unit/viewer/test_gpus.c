@@ -471,6 +471,28 @@ static void a_runtime_that_blocks_is_no_blocked_time(void **state)
     expect_health(ended(job));
 }
 
+static struct scene *blocked_for(struct job job, double seconds)
+{
+    for (int id = 0; id < job.ranks; id++) {
+        struct rank *rank = scene_rank(job.scene, id);
+        rank->outside_mpi = array_create(1, sizeof *rank->outside_mpi);
+        rank->outside_mpi->blocked_time = nanoseconds(seconds);
+        rank->outside_mpi_count = 1;
+    }
+    scene_drop_samples(ended(job));
+    return job.scene;
+}
+
+static void a_host_that_sleeps_has_no_work_to_move(void **state)
+{
+    (void)state;
+    struct expected unnamed = {"gpu_idle", 0, "the code between the calls to the GPU", 6};
+    struct expected named = {"gpu_idle", 0, "prepare", 6};
+    expect_saying(blocked_for(own_gpus(4, 0, 6), 10), unnamed, false, "the host is blocked");
+    expect_saying(blocked_for(own_gpus(4, 0, 6), 6), named, false, "may only be waiting");
+    expect_saying(blocked_for(own_gpus(4, 0, 6), 1), named, false, "the host computes");
+}
+
 static struct scene *with_threads(struct job job)
 {
     uint32_t team = scene_node(job.scene, NONE, NODE_PARALLEL, "team");
@@ -549,6 +571,7 @@ int main(void)
         cmocka_unit_test(a_gpu_with_more_ranks_is_told_so),
         cmocka_unit_test(the_hosts_imbalance_keeps_its_finding),
         cmocka_unit_test(messages_behind_a_busy_gpu_cost_nothing),
+        cmocka_unit_test(a_host_that_sleeps_has_no_work_to_move),
         cmocka_unit_test(a_runtime_that_blocks_is_no_blocked_time),
         cmocka_unit_test(serial_code_counts_once_and_not_behind_a_gpu),
         cmocka_unit_test(dropped_records_lower_certainty),

@@ -248,7 +248,8 @@ static void explain(const struct sheet *sheet, const GArray *columns, const stru
         explain_ranks(sheet, columns, text);
     if (has_column(columns, PART_SHARE, NONE))
         g_string_append_printf(text,
-                               profile_is_imported(sheet->listing.profile)
+                               profile_is_imported(sheet->listing.profile) ||
+                                       sheet->listing.kind == NODE_INTERVAL
                                    ? "Percentages are shares of the run's %s. "
                                    : "Percentages are the main thread's share of the %s between "
                                      "MPI_Init and MPI_Finalize. ",

@@ -37,15 +37,6 @@ struct figure measure_marked(struct figure figure, bool is_estimate)
     return is_estimate && g_ascii_isdigit(figure.text[0]) ? marked : figure;
 }
 
-/* Nodes are in the order of their first visits. 0 if none starts MPI. */
-static uint32_t first_start(const struct profile *profile)
-{
-    for (uint32_t i = 0; i < profile->node_count; i++)
-        if (node_starts_mpi(&profile->nodes[i]))
-            return i;
-    return 0;
-}
-
 /* By node: it, or one below it, was first visited once MPI had started. */
 static bool *reached_in_run(const struct profile *profile, uint32_t start)
 {
@@ -83,7 +74,7 @@ static bool is_one_like_visit(const struct profile *profile, uint32_t node)
 /* A path that began before the run keeps as much time as can lie in it. */
 static void drop_early_time(const struct profile *profile, double *times)
 {
-    uint32_t start = first_start(profile);
+    uint32_t start = tree_first_start(profile);
     bool *reached = reached_in_run(profile, start);
     double room = room_in_run(profile, times, start);
     double *dropped = g_new0(double, profile->node_count); /* at the node and below it */
