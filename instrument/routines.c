@@ -127,6 +127,8 @@ __asm__(".pushsection .text\n"
         END(routines_call_slowly)
         ".popsection\n");
 
+#define THUNK_START "0x80, 0, 0x09, -16, 0x1a" /* rip & ~15 */
+
 /* A thunk and its caller have one stack pointer, S. Unwinders find the frame that catches again by
  * its address, and each has its own demands:
  *
@@ -135,6 +137,7 @@ __asm__(".pushsection .text\n"
  *   libunwind  The caller's callee must have the frame address S, as rules for rsp are ignored.
  *              No frame may be marked as a signal's, or it resumes by sigreturn. It writes the
  *              handler's address to where rip is saved, which must be the thread's own memory.
+ *   Valgrind   It aborts on a rule with DW_OP_dup, DW_OP_not or DW_OP_deref_size.
  *
  * So a thunk unwinds to a second frame, which never runs, and points r11 at the return address.
  * There rsp is S + 2 by its rule, and S + 1 to an unwinder that ignores the rule. */
@@ -144,10 +147,10 @@ __asm__(".pushsection .text\n"
         ".cfi_escape 0x0f, 11, 0x77, 1, 0x80, 0, 0x3f, 0x1a, 0x3a, 0x2a, 0x33, 0x24, 0x22\n"
         /* rsp: that address + 1 */
         ".cfi_escape 0x16, 7, 2, 0x23, 1\n"
-        /* r11, where the push reads: with p = (rip & ~15) + 6, p + *(uint32_t *)p + 4 */
-        ".cfi_escape 0x16, 11, 13, 0x80, 0, 0x3f, 0x20, 0x1a, 0x23, 6, 0x12, 0x94, 4, 0x22, 0x23, 4\n"
-        /* rip, 4 bytes before the jump's target: with p = (rip & ~15) + 11, p + *(uint32_t *)p */
-        ".cfi_escape 0x16, 16, 11, 0x80, 0, 0x3f, 0x20, 0x1a, 0x23, 11, 0x12, 0x94, 4, 0x22\n"
+        /* r11, where the push reads: with t = rip & ~15, (*(uint64_t *)(t + 2) >> 32) + t + 10 */
+        ".cfi_escape 0x16, 11, 19, " THUNK_START ", 0x23, 2, 0x06, 0x09, 32, 0x25, " THUNK_START ", 0x22, 0x23, 10\n"
+        /* rip, 4 bytes before the jump's target: (*(uint64_t *)(t + 7) >> 32) + t + 11 */
+        ".cfi_escape 0x16, 16, 19, " THUNK_START ", 0x23, 7, 0x06, 0x09, 32, 0x25, " THUNK_START ", 0x22, 0x23, 11\n"
         ".set .Lthunk_offset, 0\n"
         ".rept 65536\n"
         "call *-16(%rsp)\n"
@@ -161,8 +164,8 @@ __asm__(".pushsection .text\n"
 
         BEGIN(routines_second_frame)
         ".cfi_personality 0x1b, routines_personality\n"
-        ".cfi_escape 0x0f, 5, 0x77, 0, 0x31, 0x20, 0x1a\n"    /* the frame's address: rsp & ~1 */
-        ".cfi_escape 0x16, 7, 5, 0x77, 0, 0x33, 0x20, 0x1a\n" /* rsp: rsp & ~3 */
+        ".cfi_escape 0x0f, 5, 0x77, 0, 0x09, -2, 0x1a\n"    /* the frame's address: rsp & ~1 */
+        ".cfi_escape 0x16, 7, 5, 0x77, 0, 0x09, -4, 0x1a\n" /* rsp: rsp & ~3 */
         ".cfi_return_column 11\n"
         ".cfi_escape 0x16, 11, 3, 0x7b, 0, 0x06\n"            /* the return address: *r11 */
         /* Where rip is: r11 for a debugger, and S - 8 for libunwind. (rsp - 9 - r11) * (rsp & 1) + r11 */

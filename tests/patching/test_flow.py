@@ -1,6 +1,7 @@
 """However control leaves a patched function, the program is unharmed and the counts are exact."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -68,6 +69,15 @@ def test_exceptions_with_llvms_unwinder_and_with_libunwind(job, library):
     if not Path(job.run("cc", f"-print-file-name={library}").stdout).is_absolute():
         pytest.skip(f"needs {library}")
     run(job, "flow.cpp", "exceptions", LD_PRELOAD=library)
+    assert calls(job.profile()) == EXCEPTIONS
+
+
+def test_valgrind_can_read_the_rules_of_unwinding(job, build):
+    if not shutil.which("valgrind"):
+        pytest.skip("needs valgrind")
+    program = build.compile("patching/flow.cpp", "-O2")
+    checker = ("valgrind", "--quiet", "--tool=none")
+    job.mpirun(1, build.launcher, "--instrument=f_*", *checker, program, "exceptions")
     assert calls(job.profile()) == EXCEPTIONS
 
 
