@@ -35,6 +35,6 @@ enum verdict plan_function(const struct survey *survey, uint64_t address, uint64
                            const char *name, struct plan *plan);
 
 /* Writes code that does at the address `to` what the displaced instructions did at `from`, and then
- * goes on in the function. Returns its size, or 0 if something that it refers to is out of reach. */
+ * goes on in the function. Returns its size, or 0 if something it refers to is out of reach. */
 size_t plan_move(const struct plan *plan, uint64_t from, uint64_t to,
                  uint8_t code[PLAN_MOST_MOVED]);

@@ -8,12 +8,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+from archive.archives import copy_install, files_in, mode_of
 from harness import ROOT
 from recover.check_slurm import Slurm
 from recover.cluster import Cluster
 from recover.mortals import STEPS, until
-
-from archive.archives import copy_install, files_in, mode_of
 
 USERS = {"ada": 60001, "ben": 60002, "helper": 60003}
 SUPPORT = 60100

@@ -1,10 +1,9 @@
 """A job's energy is what the meters of its hosts counted, each host once."""
 
 import pytest
+from archive.archives import facts
 from job.lives import waiting
 from recover.cluster import Cluster, SpreadMortal
-
-from archive.archives import facts
 
 RANGE = 262143328850
 

@@ -1,11 +1,10 @@
 """h5-report archive files the jobs that could not file themselves."""
 
 import pytest
+from archive.archives import facts, files_in
 from job.lives import ORDINARY, life, names
 from recover.cluster import Cluster, SpreadMortal
 from recover.mortals import STEPS, Mortal
-
-from archive.archives import facts, files_in
 
 
 def sweep(job, *flags):

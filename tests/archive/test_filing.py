@@ -11,10 +11,9 @@ from pathlib import Path
 
 import h5py
 import pytest
+from archive.archives import copy_install, facts, files_in, job_at_site, mode_of
 from job.lives import FINISHED, ORDINARY, apart, life, messages, names
 from namespaces import Namespaces
-
-from archive.archives import copy_install, facts, files_in, job_at_site, mode_of
 
 
 def run(job, *flags, steps=ORDINARY, **options):

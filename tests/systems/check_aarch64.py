@@ -1,7 +1,6 @@
 """For the build tree of tests/systems/aarch64, which names this file."""
 
 import pytest
-
 from systems.chains import run_chain
 
 

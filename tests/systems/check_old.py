@@ -3,7 +3,6 @@
 import re
 
 import pytest
-
 from systems.chains import run_chain
 
 
