@@ -69,9 +69,11 @@ static const double untimed_share = 0.6;
 static double count_untimed(const struct reading *reading)
 {
     double calls = 0;
-    for (uint32_t i = 0; i < reading->branch_count; i++)
-        if (reading->branches[i].record->type == LIVE_NODE)
-            calls += (double)((const struct live_node *)reading->branches[i].record)->untimed_calls;
+    for (uint32_t i = 0; i < reading->branch_count; i++) {
+        const struct live_record *record = reading_branch(reading, i)->record;
+        if (record->type == LIVE_NODE)
+            calls += (double)((const struct live_node *)record)->untimed_calls;
+    }
     return calls;
 }
 
