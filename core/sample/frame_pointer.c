@@ -58,14 +58,17 @@ static uintptr_t past_linkage(struct pages *pages, uintptr_t address)
     return address;
 }
 
-/* Whether a `call *operand` ends at `end`. Its ModRM byte gives its length. */
+/* Whether a `call *operand` ends at `end`. Its ModRM and SIB bytes give its length. */
 static bool ends_indirect_call(const uint8_t *end)
 {
     for (int length = 2; length <= 7; length++) {
         unsigned mode = end[1 - length] >> 6, base = end[1 - length] & 7;
+        bool has_index = mode != 3 && base == 4;
+        if (has_index && length > 2)
+            base = end[2 - length] & 7;
         int offset = mode == 1 ? 1 : mode == 2 || (mode == 0 && base == 5) ? 4 : 0;
         if (end[-length] == 0xff && (end[1 - length] & 0x38) == 0x10 &&
-            length == 2 + (mode != 3 && base == 4) + offset)
+            length == 2 + has_index + offset)
             return true;
     }
     return false;

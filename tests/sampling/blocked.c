@@ -143,6 +143,20 @@ APART void has_large_frame(void)
     CHECK(ends[0] >= 0);
 }
 
+APART void in_table(void)
+{
+    CHECK(nanosleep(&while_, NULL) == 0);
+}
+
+/* Without PIE, this is the longest form of an indirect call. */
+APART void uses_table(void)
+{
+    static void (*table[])(void) = {NULL, in_table};
+    static volatile size_t chosen = 1;
+    table[chosen]();
+    CHECK(ends[0] >= 0);
+}
+
 APART void writes(void)
 {
     static char block[1 << 20];
@@ -178,6 +192,7 @@ int main(int argc, char **argv)
     run("awaits_child", awaits_child, nothing, nothing);
     run("joins", joins, lease_file, nothing);
     run("has_large_frame", has_large_frame, NULL, NULL);
+    run("uses_table", uses_table, NULL, NULL);
     run("writes", writes, NULL, NULL);
     pmpiprof_pause();
     run("paused", sleeps, NULL, NULL);

@@ -7,10 +7,12 @@ from pytest import approx
 DATA = "it's <data>"
 
 
-@pytest.fixture(scope="module", params=["-O0", "-O2"])
+@pytest.fixture(
+    scope="module", params=["-O0", "-O2", "-O2 -fno-omit-frame-pointer -fno-pie -no-pie"]
+)
 def blocked(request, build, tmp_path_factory):
     job = Job(build, tmp_path_factory.mktemp("blocked"))
-    program = build.compile("sampling/blocked.c", request.param, link=True)
+    program = build.compile("sampling/blocked.c", *request.param.split(), link=True)
     job.mpirun(1, program, PMPIPROF_SAMPLE="on", PMPIPROF_SAMPLE_RATE=500)
     return job, job.profile()
 
@@ -62,6 +64,12 @@ def test_a_frame_of_variable_size_is_unwound_past_stale_addresses(blocked):
     assert node["path"].startswith("has_large_frame/main/")
     assert node["path"].endswith("/has_large_frame/grows")
     assert "stale" not in node["path"]
+
+
+def test_a_call_through_a_table_keeps_its_caller(blocked):
+    _, profile = blocked
+    paths = [n["path"] for n in profile["nodes"] if n["name"] == "in_table"]
+    assert paths == ["uses_table/main/run/uses_table/in_table"]
 
 
 def test_cpu_time_in_the_kernel_has_its_file_too(blocked):
