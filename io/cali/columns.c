@@ -10,6 +10,7 @@ struct choosing {
     bool *is_taken;          /* by quantity and statistic; then the same for time on a device */
     GString *left_out;
     unsigned left_out_count;
+    bool has_own_times; /* of each rank, without those of children */
 };
 
 static const struct cali_attribute *attribute_at(const struct reading *reading, uint32_t index)
@@ -240,10 +241,15 @@ static enum status take_other(struct choosing *choosing, uint32_t index, bool wi
     return status ? status : take_column(choosing, index, column);
 }
 
+static bool is_better_derived(const struct choosing *choosing, uint32_t index)
+{
+    return choosing->names[index].may_repeat && choosing->has_own_times;
+}
+
 static enum status take_known(struct choosing *choosing, uint32_t index)
 {
     const struct cali_name *name = &choosing->names[index];
-    if (!adds_up(choosing, index))
+    if (!adds_up(choosing, index) || is_better_derived(choosing, index))
         return STATUS_OK;
     if (name->subject == SUBJECT_TIME)
         return take_time(choosing, index, name->is_inclusive ? METRIC_TIME : METRIC_SELF_TIME);
@@ -290,10 +296,11 @@ static enum status choose_by_names(struct reading *reading)
     g_autofree struct cali_name *names = g_new(struct cali_name, count);
     g_autofree bool *is_taken = g_new0(bool, (QUANTITIES + 1UL) * STATISTIC_COUNT);
     g_autoptr(GString) left_out = g_string_new(NULL);
-    struct choosing choosing = {reading, names, is_taken, left_out, 0};
+    struct choosing choosing = {reading, names, is_taken, left_out, 0, false};
     for (uint32_t i = 0; i < count; i++)
         names[i] = cali_name_read(attribute_at(reading, i)->name);
     enum status status = choose_time(&choosing);
+    choosing.has_own_times = !reading->is_reduced && find_time(&choosing, false, STATISTIC_SUM);
     for (uint32_t i = 0; !status && i < count; i++)
         status = take_known(&choosing, i);
     for (uint32_t i = 0; !status && i < 2 * count; i++)

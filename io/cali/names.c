@@ -87,6 +87,7 @@ struct cali_name cali_name_read(const char *name)
         if (strcmp(read.base, bases[i].base) == 0) {
             read.subject = bases[i].subject;
             read.is_inclusive |= bases[i].is_inclusive;
+            read.may_repeat = bases[i].is_inclusive;
         }
     }
     return read;

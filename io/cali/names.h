@@ -20,6 +20,8 @@ struct cali_name {
     enum { FORM_RAW, FORM_SUM, FORM_PEAK, FORM_NONE } form; /* FORM_NONE: it does not add up */
     enum cali_statistic statistic; /* over ranks, of values that have that form */
     bool is_inclusive, is_scaled;
+    bool
+        may_repeat; /* measured at the end of any attribute, such as a loop's and its iteration's */
 };
 
 struct cali_name cali_name_read(const char *name);

@@ -71,6 +71,27 @@ def test_statistics_count_absent_ranks_as_zero(job):
     )
 
 
+def test_statistics_of_many_ranks_have_a_summary_and_a_page(job):
+    file = changed(job, STATISTICS, ("attr=51,data=4", "attr=51,data=2000"))
+    assert "2,000 ranks ran for" in words(job, file)
+    assert "MPI_Allreduce" in words(job, "export", "--format", "html", "-o", "-", file)
+
+
+def test_iterations_do_not_add_to_their_loops_inclusive_time(job):
+    lines = [
+        "node,id=12,attr=10,data=65,parent=2",
+        "node,id=13,attr=8,data=time.duration.ns,parent=12",
+        "node,id=14,attr=8,data=time.inclusive.duration.ns,parent=12",
+        "node,id=15,attr=10,data=276,parent=3",
+        "node,id=16,attr=8,data=loop,parent=15",
+        "node,id=17,attr=16,data=steps",
+        *["ctx,ref=17,attr=13=14,data=1000000000=1000000000"] * 2,
+        "ctx,ref=17,attr=13=14,data=0=2000000000",
+    ]
+    (job.folder / "trace.cali").write_text("".join(f"__rec={line}\n" for line in lines))
+    assert job.profile("trace.cali").per_rank("steps", "time") == [2]
+
+
 def test_what_a_file_lacks_has_no_value(job):
     profile = job.profile(STATISTICS)
     keys = "stddev", "min_rank", "max_rank", "per_rank"

@@ -1,5 +1,6 @@
 #include "tools/analysis/outside.h"
 
+#include "io/gaps.h"
 #include "tools/analysis/tree.h"
 
 #include <glib.h>
@@ -60,7 +61,7 @@ enum status outside_read(struct profile_file *file, struct outside *outside)
             add_rank(outside, &rank, true);
     }
     int32_t busiest = profile->totals[TOTAL_USEFUL].max_rank;
-    if (!status && count < all &&
+    if (!status && count < all && !profile_lacks(profile, GAP_RANKS) &&
         !(status = profile_file_read_rank_by_id(file, busiest, RANK_OUTSIDE_MPI, &rank)))
         add_rank(outside, &rank, false);
     rank_clear(&rank);
