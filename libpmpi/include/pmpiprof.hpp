@@ -104,6 +104,14 @@ template <class Marker> class Guard
         return name_;
     }
 
+  protected:
+    // For a guard that shares another's name, and neither begins nor ends anything.
+    struct Unopened {
+    };
+    Guard(Name name, Unopened) noexcept : name_(std::move(name)), open_(false)
+    {
+    }
+
   private:
     Name name_;
     bool open_;
@@ -143,6 +151,11 @@ class Loop : public detail::Guard<detail::loop>
     Iteration iteration() const noexcept
     {
         return Iteration(name().borrowed());
+    }
+
+  protected:
+    Loop(Name loop, Unopened tag) noexcept : Guard(std::move(loop), tag)
+    {
     }
 };
 

@@ -132,9 +132,48 @@ static void one_channel()
     CALI_WRAP_STATEMENT("paused", channel->flush());
 }
 
+static void step(cali::Loop copy) // NOLINT(performance-unnecessary-value-param)
+{
+    auto iteration = copy.iteration(0);
+    enum Phase { START, SOLVE };
+    cali::Annotation("phase", CALI_ATTR_NESTED).begin(SOLVE).end();
+}
+
+static void loops()
+{
+    cali::Loop loop("steps");
+    step(loop);
+    step(loop);
+}
+
+static void conversions()
+{
+// Caliper itself refuses these.
+#ifdef PMPIPROF_CALIPER_CALI_H
+    cali::ChannelController unused;
+    unused.start();
+    cali::ConfigManager manager("runtime-report,output=tree.txt");
+    cali::ChannelController &all = manager;
+    all.start();
+    {
+        cali::ScopeAnnotation scope = cali::Function("converted");
+        cali::Function function = std::move(scope);
+        loops();
+    }
+    all.stop();
+    CALI_WRAP_STATEMENT("paused", all.flush());
+#else
+    loops();
+#endif
+}
+
 int main(int argc, char **)
 {
     cali_config_allow_read_env(0);
+    if (argc > 2) {
+        conversions();
+        return 0;
+    }
     if (argc > 1) {
         one_channel();
         return 0;

@@ -172,6 +172,16 @@ def test_a_channel_applies_its_own_config_and_the_last_one_pauses(classes, job):
     assert {path: n for path, n in calls(job.profile()).items() if n} == {"recorded": 1}
 
 
+def test_a_manager_is_a_channel_and_guards_convert(classes, job):
+    job.run(classes, "with", "conversions", PMPIPROF_OUTPUT="out")
+    assert "converted" in (job.folder / "tree.txt").read_text()
+    assert {path: n for path, n in calls(job.profile()).items() if n} == {
+        "converted": 1,
+        "converted/steps": 1,
+        "converted/steps/1": 2,
+    }
+
+
 def test_no_symbol_of_calipers_is_defined(build, program, classes, job):
     """A function of ours in its namespace has a tag, and so has a class that is shared."""
     for file in build.library, program, classes:

@@ -24,6 +24,9 @@ class Function : public ::pmpiprof::Region
     CALI_OWN_ explicit Function(::pmpiprof::Name marked) : ::pmpiprof::Region(std::move(marked))
     {
     }
+    CALI_OWN_ Function(::pmpiprof::Region &&other) : ::pmpiprof::Region(std::move(other))
+    {
+    }
     CALI_OWN_ Function(Function &&) = default;
     CALI_OWN_ ~Function() = default;
 };
@@ -35,6 +38,9 @@ class ScopeAnnotation : public ::pmpiprof::Region
         : ::pmpiprof::Region(std::move(marked))
     {
     }
+    CALI_OWN_ ScopeAnnotation(::pmpiprof::Region &&other) : ::pmpiprof::Region(std::move(other))
+    {
+    }
     CALI_OWN_ ScopeAnnotation(ScopeAnnotation &&) = default;
     CALI_OWN_ ~ScopeAnnotation() = default;
 };
@@ -43,6 +49,10 @@ class Loop : public ::pmpiprof::Loop
 {
   public:
     CALI_OWN_ explicit Loop(::pmpiprof::Name marked) : ::pmpiprof::Loop(std::move(marked))
+    {
+    }
+    // The original ends the loop.
+    CALI_OWN_ Loop(const Loop &other) : ::pmpiprof::Loop(other.name().c_str(), Unopened())
     {
     }
     CALI_OWN_ Loop(Loop &&) = default;
@@ -57,6 +67,10 @@ class Loop : public ::pmpiprof::Loop
 
 class Annotation
 {
+    template <class Type>
+    using IfNumber =
+        typename std::enable_if<std::is_arithmetic<Type>::value || std::is_enum<Type>::value>::type;
+
   public:
     using MetadataListType = std::map<const char *, Variant>;
 
@@ -107,15 +121,11 @@ class Annotation
         return mark(true, Variant(type, data, size));
     }
 
-    template <class Number,
-              class = typename std::enable_if<std::is_arithmetic<Number>::value>::type>
-    CALI_OWN_ Annotation &begin(Number number)
+    template <class Number, class = IfNumber<Number>> CALI_OWN_ Annotation &begin(Number number)
     {
         return mark(false, variant_of(number));
     }
-    template <class Number,
-              class = typename std::enable_if<std::is_arithmetic<Number>::value>::type>
-    CALI_OWN_ Annotation &set(Number number)
+    template <class Number, class = IfNumber<Number>> CALI_OWN_ Annotation &set(Number number)
     {
         return mark(true, variant_of(number));
     }
@@ -147,7 +157,7 @@ class Annotation
   private:
     template <class Number> CALI_OWN_ static Variant variant_of(Number number)
     {
-        if (!std::is_integral<Number>::value)
+        if (std::is_floating_point<Number>::value)
             return Variant(static_cast<double>(number));
         if (std::is_unsigned<Number>::value)
             return Variant(static_cast<uint64_t>(number));

@@ -6,6 +6,7 @@
 
 extern "C++" {
 #include <memory>
+#include <string>
 
 namespace cali
 {
@@ -13,6 +14,11 @@ namespace cali
 class ChannelController
 {
   public:
+    // Stands for all the configs of a manager of its own.
+    CALI_OWN_ ChannelController()
+        : manager_(pmpiprof_caliper_manager_new(), pmpiprof_caliper_manager_delete), index_(ALL)
+    {
+    }
     CALI_OWN_ ChannelController(std::shared_ptr<pmpiprof_caliper_manager> manager, size_t index)
         : manager_(std::move(manager)), index_(index)
     {
@@ -23,7 +29,7 @@ class ChannelController
 
     CALI_OWN_ std::string name() const
     {
-        return pmpiprof_caliper_channel_name(manager_.get(), index_);
+        return index_ == ALL ? "" : pmpiprof_caliper_channel_name(manager_.get(), index_);
     }
     CALI_OWN_ bool is_active() const
     {
@@ -31,19 +37,28 @@ class ChannelController
     }
     CALI_OWN_ void start()
     {
-        pmpiprof_caliper_channel_start(manager_.get(), index_);
+        if (index_ == ALL)
+            pmpiprof_caliper_manager_start(manager_.get());
+        else
+            pmpiprof_caliper_channel_start(manager_.get(), index_);
     }
     CALI_OWN_ void stop()
     {
-        pmpiprof_caliper_channel_stop(manager_.get(), index_);
+        if (index_ == ALL)
+            pmpiprof_caliper_manager_stop(manager_.get());
+        else
+            pmpiprof_caliper_channel_stop(manager_.get(), index_);
     }
     CALI_OWN_ void flush()
     {
         cali_flush(0);
     }
 
-  private:
+  protected:
     std::shared_ptr<pmpiprof_caliper_manager> manager_;
+
+  private:
+    enum : size_t { ALL = SIZE_MAX };
     size_t index_;
 };
 

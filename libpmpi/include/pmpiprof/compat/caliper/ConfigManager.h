@@ -13,7 +13,7 @@ extern "C++" {
 namespace cali
 {
 
-class ConfigManager
+class ConfigManager : public ChannelController
 {
   public:
     using argmap_t = std::map<std::string, std::string>;
@@ -91,19 +91,6 @@ class ConfigManager
         return nullptr;
     }
 
-    CALI_OWN_ void start()
-    {
-        pmpiprof_caliper_manager_start(manager());
-    }
-    CALI_OWN_ void stop()
-    {
-        pmpiprof_caliper_manager_stop(manager());
-    }
-    CALI_OWN_ void flush()
-    {
-        cali_flush(0);
-    }
-
     CALI_OWN_ std::string check(const char *config, bool = false) const
     {
         return check_config_string(config);
@@ -149,8 +136,6 @@ class ConfigManager
   private:
     // Copies of a manager share this.
     struct CALI_OWN_ State {
-        std::shared_ptr<pmpiprof_caliper_manager> manager{pmpiprof_caliper_manager_new(),
-                                                          pmpiprof_caliper_manager_delete};
         ChannelList channels;
     };
 
@@ -161,7 +146,7 @@ class ConfigManager
 
     CALI_OWN_ pmpiprof_caliper_manager *manager() const
     {
-        return state_->manager.get();
+        return manager_.get();
     }
 
     CALI_OWN_ static void take(void *map, const char *key, size_t key_length, const char *value,
@@ -174,7 +159,7 @@ class ConfigManager
     {
         ChannelList &channels = state_->channels;
         while (pmpiprof_caliper_channel_name(manager(), channels.size()))
-            channels.push_back(std::make_shared<Channel>(state_->manager, channels.size()));
+            channels.push_back(std::make_shared<Channel>(manager_, channels.size()));
         return !error();
     }
 
