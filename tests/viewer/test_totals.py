@@ -164,7 +164,8 @@ def test_a_flat_view_has_each_name_once(run, view, names):
             continue  # a sampled frame may have a call's name, but is no call
         stored = readings.stored(metric)
         found = {path[-1] for path in by_path(stored) if re.match(names, path[-1])}
-        expected = {(name,): total(metric, stored, name) for name in found}
+        # A name's outermost nodes may have zero, though another thread's below them do not.
+        expected = dict(by_path(((name,), total(metric, stored, name)) for name in found))
         listed = dict(by_path(readings.listing(view, metric)))
         assert listed == as_printed(metric, expected), metric
 
