@@ -290,6 +290,7 @@ static enum status choose_time(struct choosing *choosing)
                        reading->file.path);
 }
 
+/* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
 static enum status choose_by_names(struct reading *reading)
 {
     uint32_t count = reading->file.attributes->len;
@@ -313,6 +314,7 @@ static enum status choose_by_names(struct reading *reading)
                         "values that do not add up, or are not whole, were left out: %s%s",
                         left_out->str, choosing.left_out_count > MOST_NAMED ? ", and more" : "");
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 /* Until the ranks are known, a metric's `ranks` is a bound, and 0 if the file lacks the metric. */
 enum status cali_choose_columns(struct reading *reading)
@@ -329,6 +331,9 @@ enum status cali_choose_columns(struct reading *reading)
     enum status status = reading->is_own ? STATUS_OK : choose_by_names(reading);
     for (uint32_t i = 0; !status && reading->is_own && i < count; i++)
         status = choose_stated(reading, i);
+    if (!status && !profile->metrics[METRIC_TIME].ranks)
+        return status_fail(STATUS_BAD_DATA, "%s holds no times: none of its metrics is time",
+                           reading->file.path);
     for (uint32_t i = 0; i < profile->metric_count; i++)
         profile->metrics[i].optional |= !profile->metrics[i].ranks;
     return status;

@@ -124,6 +124,12 @@ def test_the_variance_of_large_counts_comes_back(job):
     assert node["metrics"]["calls"]["stddev"] == pytest.approx(2**59, rel=1e-12)
 
 
+def test_an_export_that_has_lost_its_times_is_refused(job, run):
+    text = (job.folder / export(job, run)).read_text()
+    (job.folder / "lost.cali").write_text(text.replace("pmpiprof.statistic", "other"))
+    assert "lost.cali holds no times" in job.report("lost.cali", status=2).stderr
+
+
 def test_one_rank_is_exported_alone(job, run):
     rows = rows_of(export(job, run, "--rank", 1))
     assert {row["mpi.rank"] for row in rows} == {1}
