@@ -21,7 +21,7 @@
 int cuInit(unsigned flags);
 
 static int rank;
-static uint64_t origin;
+static _Atomic uint64_t origin; /* several threads may start CUDA */
 
 static void start_cuda(void)
 {

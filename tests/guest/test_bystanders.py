@@ -35,6 +35,7 @@ def test_a_shell_dies_of_a_hangup(job):
     job.run(job.build.launcher, "sh", "-c", "kill -HUP $$", status=-signal.SIGHUP)
 
 
+@pytest.mark.unsanitized("the sanitizer's runtime makes system calls at exit")
 def test_a_program_that_forbids_itself_system_calls_exits(job):
     result = job.run(job.build.launcher, compiled(job, "confined.c"), status=3)
     assert result.stdout == "confined\n"
