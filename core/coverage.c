@@ -74,10 +74,10 @@ static void blur_older_half(struct coverage *coverage)
     coverage->gap_end = (uint32_t)pairs * 2;
 }
 
-/* Those in `length` of the piece, if they were spread evenly. */
+/* Those in `length` of the piece, if they were spread evenly. No piece is empty. */
 static uint64_t holes_in(const struct coverage_piece *piece, uint64_t length)
 {
-    return (uint64_t)((uint128)piece->holes * length / period_length(piece->period));
+    return (uint64_t)((uint128)piece->holes * length / (piece->period.end - piece->period.start));
 }
 
 /* For a blurred piece that the period covers only in part. Returns the length of that part. */

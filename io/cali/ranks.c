@@ -135,6 +135,7 @@ static bool join_metric(const struct cali_import *import, uint32_t metric,
     return true;
 }
 
+/* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
 static enum status join_ranks(struct cali_import *import)
 {
     struct profile *profile = import->profile;
@@ -155,6 +156,7 @@ static enum status join_ranks(struct cali_import *import)
             return status_no_memory();
     return STATUS_OK;
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 static int by_rank(const void *left, const void *right, void *reading)
 {

@@ -160,6 +160,7 @@ static enum status derive_totals(struct tally *tally, long double run, const lon
     return STATUS_OK;
 }
 
+/* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
 /* Caliper's time with no path is that outside all regions, even where it is called inclusive. */
 enum status tally_derive(struct tally *tally)
 {
@@ -180,3 +181,4 @@ enum status tally_derive(struct tally *tally)
     }
     return derive_totals(tally, outside + below[OUTSIDE_ROW], times);
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */

@@ -89,9 +89,10 @@ static size_t series_per_batch(const struct json_export *export)
 
 static void batch_clear(struct batch *batch)
 {
-    g_clear_pointer(&batch->series, g_free);
-    g_clear_pointer(&batch->values, g_free);
-    g_clear_pointer(&batch->measured, g_free);
+    g_free(batch->series);
+    g_free(batch->values);
+    g_free(batch->measured);
+    *batch = (struct batch){.most_series = batch->most_series, .end = batch->end};
 }
 
 /* Moves on to the next ids. */

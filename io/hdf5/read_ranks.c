@@ -240,6 +240,7 @@ enum status profile_file_require_ranks(const struct profile_file *file)
                        file->input->path);
 }
 
+/* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
 enum status profile_file_find_rank(struct profile_file *file, int32_t id, uint32_t *index)
 {
     if (profile_file_require_ranks(file))
@@ -261,6 +262,7 @@ enum status profile_file_find_rank(struct profile_file *file, int32_t id, uint32
     return status_fail(STATUS_BAD_INPUT, "%s has no rank %d: it has %s", file->input->path, id,
                        present->str);
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 enum status profile_file_read_rank_by_id(struct profile_file *file, int32_t id, unsigned parts,
                                          struct rank *rank)
