@@ -2,7 +2,6 @@
 
 #include "io/digest_file.h"
 #include "io/gaps.h"
-#include "tools/analysis/findings.h"
 #include "tools/analysis/hosts.h"
 #include "tools/analysis/median.h"
 
@@ -130,21 +129,28 @@ static enum status take_ranks(struct digest *digest, struct profile_file *file, 
     return status;
 }
 
+enum status digest_of_analysis(struct profile_file *file, const struct analysis *analysis,
+                               struct digest **digest)
+{
+    *digest = digest_create();
+    take_facts(*digest, file);
+    take_efficiencies(*digest, analysis);
+    if (!profile_is_imported(profile_file_profile(file))) /* none were looked for */
+        take_findings(*digest, analysis);
+    enum status status = take_ranks(*digest, file, analysis->thread_efficiency.threads);
+    if (status)
+        g_clear_pointer(digest, digest_destroy);
+    return status;
+}
+
 enum status digest_make(struct profile_file *file, struct digest **digest)
 {
     struct analysis analysis;
     enum status status = analysis_make(&analysis, file);
-    *digest = digest_create();
-    if (!status) {
-        take_facts(*digest, file);
-        take_efficiencies(*digest, &analysis);
-        if (!profile_is_imported(profile_file_profile(file))) /* none were looked for */
-            take_findings(*digest, &analysis);
-        status = take_ranks(*digest, file, analysis.thread_efficiency.threads);
-    }
+    *digest = NULL;
+    if (!status)
+        status = digest_of_analysis(file, &analysis, digest);
     analysis_clear(&analysis);
-    if (status)
-        g_clear_pointer(digest, digest_destroy);
     return status;
 }
 

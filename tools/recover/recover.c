@@ -5,7 +5,6 @@
 #include "io/spool/spool.h"
 #include "io/spool/strays.h"
 #include "io/text/safe.h"
-#include "tools/analysis/digesting.h"
 #include "tools/recover/causes.h"
 #include "tools/recover/commands.h"
 #include "tools/recover/topology.h"
@@ -29,9 +28,9 @@ struct recovery {
     int32_t wait_memory;
 };
 
-static enum status write_reports(const struct recovery *recovery)
+static enum status write_reports(const struct recovery *recovery, bool is_new)
 {
-    return recovery->profile_only ? STATUS_OK : reports_write(recovery->folder);
+    return recovery->profile_only ? STATUS_OK : reports_write(recovery->folder, is_new);
 }
 
 static enum status announce(const struct recovery *recovery, bool places_follow)
@@ -56,13 +55,6 @@ static void remove_raw_data(const struct recovery *recovery, const struct survey
     remove_file(recovery->folder, FOLDER_SPOOL);
 }
 
-static enum status finish_profile(const struct recovery *recovery)
-{
-    if (!recovery->profile_only)
-        digest_store(recovery->output);
-    return write_reports(recovery);
-}
-
 /* The end of every healthy job. With `only_complete`, leaves a spool that lacks ranks alone. */
 static enum status write_from_spool(const struct recovery *recovery, bool only_complete,
                                     bool *complete)
@@ -83,7 +75,7 @@ static enum status write_from_spool(const struct recovery *recovery, bool only_c
     causes_destroy(causes);
     spool_close(reader);
     profile_destroy(profile);
-    return wanted && !status ? finish_profile(recovery) : status;
+    return wanted && !status ? write_reports(recovery, true) : status;
 }
 
 static bool any_rank_runs(const struct survey *survey)
@@ -145,7 +137,7 @@ static enum status write_from_live_data(const struct recovery *recovery, struct 
     if (complete)
         g_clear_pointer(&survey->profile, profile_destroy);
     if (!status)
-        status = finish_profile(recovery);
+        status = write_reports(recovery, true);
     if (status)
         return status;
     /* A rank whose sessions have ended may start another. */
@@ -184,7 +176,7 @@ static enum status recover(const struct recovery *recovery)
     const char *folder = recovery->folder;
     if (survey_folder_has(folder, FOLDER_PROFILE) && !survey_folder_has(folder, FOLDER_NOTE) &&
         !survey_folder_has(folder, FOLDER_SPOOL)) {
-        enum status status = write_reports(recovery);
+        enum status status = write_reports(recovery, false);
         return status ? status : announce(recovery, false);
     }
     struct survey survey;

@@ -1,9 +1,11 @@
 #include "tools/viewer/reports.h"
 
 #include "core/settings.h"
+#include "io/digest_file.h"
 #include "io/rank_view.h"
 #include "io/spool/folder.h"
 #include "io/text/progress.h"
+#include "tools/analysis/digesting.h"
 #include "tools/viewer/command.h"
 #include "tools/viewer/views/caveats.h"
 #include "tools/viewer/views/summary.h"
@@ -18,6 +20,7 @@
 struct reports {
     const char *folder;
     struct profile_file *file;
+    struct analysis analysis;
     struct rank_view view;
     GHashTable *written; /* the names of this profile's rank reports */
 };
@@ -25,7 +28,8 @@ struct reports {
 static enum status write_summary(FILE *out, void *context)
 {
     const struct reports *reports = context;
-    return summary_print(reports->file, reports->folder, SUMMARY_FULL, &(struct page){.out = out});
+    return summary_print_analysed(reports->file, &reports->analysis, reports->folder, SUMMARY_FULL,
+                                  &(struct page){.out = out});
 }
 
 static enum status write_rank(FILE *out, void *context)
@@ -80,22 +84,39 @@ static enum status report_ranks(struct reports *reports)
     return status;
 }
 
-enum status reports_write(const char *folder)
+/* `digest` may be null. Readers do without one that cannot be made. */
+static enum status report_job(struct reports *reports, struct digest **digest)
+{
+    g_autofree char *summary = g_build_filename(reports->folder, FOLDER_SUMMARY, NULL);
+    enum status status = analysis_make(&reports->analysis, reports->file);
+    if (!status && digest)
+        digest_of_analysis(reports->file, &reports->analysis, digest);
+    if (!status)
+        status = command_write(summary, write_summary, reports);
+    analysis_clear(&reports->analysis);
+    return status;
+}
+
+enum status reports_write(const char *folder, bool is_new)
 {
     struct reports reports = {.folder = folder, .view.spoils_nodes = true};
     enum status status = command_open(folder, &reports.file);
     if (status)
         return status;
-    g_autofree char *summary = g_build_filename(folder, FOLDER_SUMMARY, NULL);
+    g_autofree char *profile = g_build_filename(folder, FOLDER_PROFILE, NULL);
+    struct digest *digest = NULL;
     reports.written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     profile_file_drop_node_index(reports.file);
-    status = command_write(summary, write_summary, &reports);
+    status = report_job(&reports, is_new && digest_suits_file(profile) ? &digest : NULL);
     profile_file_drop_node_values(reports.file);
     if (!status)
         status = report_ranks(&reports);
     g_hash_table_unref(reports.written);
     rank_view_clear(&reports.view);
     profile_file_close(reports.file);
+    if (digest)
+        digest_append(profile, digest);
+    digest_destroy(digest);
     return status;
 }
 

@@ -268,19 +268,29 @@ static enum status print_analysis(struct profile_file *file, const struct analys
     return STATUS_OK;
 }
 
+enum status summary_print_analysed(struct profile_file *file, const struct analysis *analysis,
+                                   const char *name, enum summary_length length,
+                                   const struct page *page)
+{
+    if (length == SUMMARY_JSON) {
+        summary_print_json(file, analysis, name, page->out);
+        return STATUS_OK;
+    }
+    struct open_calls open = {0};
+    enum status status = caveats_read_open_calls(file, &open);
+    if (!status)
+        status = print_analysis(file, analysis, &open, name, length, page);
+    g_free(open.by_node);
+    return status;
+}
+
 enum status summary_print(struct profile_file *file, const char *name, enum summary_length length,
                           const struct page *page)
 {
     struct analysis analysis;
     enum status status = analysis_make(&analysis, file);
-    struct open_calls open = {0};
-    if (!status && length != SUMMARY_JSON)
-        status = caveats_read_open_calls(file, &open);
-    if (!status && length == SUMMARY_JSON)
-        summary_print_json(file, &analysis, name, page->out);
-    else if (!status)
-        status = print_analysis(file, &analysis, &open, name, length, page);
-    g_free(open.by_node);
+    if (!status)
+        status = summary_print_analysed(file, &analysis, name, length, page);
     analysis_clear(&analysis);
     return status;
 }
