@@ -18,7 +18,10 @@ static void spin(double seconds)
 static void *spin_in_region(void *unused)
 {
     pmpiprof_region_begin("spin");
+    /* On a virtual machine the clock can jump past the goal, so the thread says how far it got. */
+    double start = cpu_seconds();
     spin(0.1);
+    pmpiprof_counter_add("spun", (int64_t)((cpu_seconds() - start) * 1e6));
     pmpiprof_region_end("spin");
     return unused;
 }

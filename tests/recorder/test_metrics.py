@@ -25,6 +25,13 @@ def both(value, error):
     return approx([value, value], abs=error)
 
 
+def as_spun(profile, path):
+    """What each rank's thread read from its own clock."""
+    seconds = [microseconds / 1e6 for microseconds in profile.per_rank(path, "spun")]
+    assert len(seconds) == 2 and min(seconds) >= 0.1
+    return approx(seconds, abs=0.01)
+
+
 def test_a_sleeping_region_has_time_and_no_cpu_time(profile):
     assert min(profile.per_rank(f"{TOP}/sleep", "time")) >= 0.2
     assert profile.per_rank(f"{TOP}/sleep", "cpu_time") == both(0, 0.01)
@@ -32,7 +39,7 @@ def test_a_sleeping_region_has_time_and_no_cpu_time(profile):
 
 def test_a_spinning_region_has_both(profile):
     assert min(profile.per_rank(f"{TOP}/spin", "time")) >= 0.1
-    assert profile.per_rank(f"{TOP}/spin", "cpu_time") == both(0.11, 0.01)
+    assert profile.per_rank(f"{TOP}/spin", "cpu_time") == as_spun(profile, f"{TOP}/spin")
 
 
 def test_user_and_system_time_add_up(profile):
@@ -44,7 +51,7 @@ def test_user_and_system_time_add_up(profile):
 
 @pytest.mark.threads
 def test_each_thread_has_its_own_cpu_time(profile):
-    assert profile.per_rank(f"{TOP}/join/spin", "cpu_time") == both(0.11, 0.01)
+    assert profile.per_rank(f"{TOP}/join/spin", "cpu_time") == as_spun(profile, f"{TOP}/join/spin")
     assert max(profile.per_rank(f"{TOP}/join", "cpu_time")) < 0.05
 
 
