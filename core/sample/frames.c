@@ -182,9 +182,14 @@ static enum step pass_native(struct descent *descent, const struct mixed_frame *
 
 static enum step pass_script(struct descent *descent, const struct mixed_frame *place)
 {
+    live_ref site = python_function_site(&mixed.memory, mixed.scripts.frames[place->index]);
+    /* A sample can meet a frame that is half made, or whose code is being freed. */
+    if (!site && mixed.memory.failed) {
+        descent->leaf = UNKNOWN_CODE;
+        return STEP_ON;
+    }
     descent->leaf = NULL;
     descent->innermost = place;
-    live_ref site = python_function_site(&mixed.memory, mixed.scripts.frames[place->index]);
     return descend(&descent->at, site, "", descent->sample) ? STEP_ON : STEP_NO_ROOM;
 }
 
@@ -195,6 +200,8 @@ static void count_line(const struct descent *descent)
     model.site = descent->innermost->is_python
                      ? python_line_site(&mixed.memory, mixed.scripts.frames[index], 0)
                      : site_at(descent->natives[index].image, descent->natives[index].address);
+    if (!model.site && descent->innermost->is_python && mixed.memory.failed)
+        return;
     if (descent->sample->system_call && !descent->in_mpi)
         model.cause = (uint8_t)descent->sample->system_call->cause;
     descend_to(&(live_ref){0}, &model, "", descent->sample);
