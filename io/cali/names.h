@@ -20,8 +20,7 @@ struct cali_name {
     enum { FORM_RAW, FORM_SUM, FORM_PEAK, FORM_NONE } form; /* FORM_NONE: it does not add up */
     enum cali_statistic statistic; /* over ranks, of values that have that form */
     bool is_inclusive, is_scaled;
-    bool
-        may_repeat; /* measured at the end of any attribute, such as a loop's and its iteration's */
+    bool may_repeat; /* both a loop and its iterations measure it */
 };
 
 struct cali_name cali_name_read(const char *name);

@@ -1,6 +1,7 @@
 #include "io/text/table.h"
 
 #include "io/text/safe.h"
+#include "io/text/units.h"
 
 #include <stdarg.h>
 #include <stdint.h>
@@ -255,4 +256,13 @@ void table_print(struct table *table, const struct page *page)
         page_put(page, (enum style)table->styles->data[row], g_strchomp(line->str));
     }
     name_hidden_columns(table, page);
+}
+
+void table_finish(struct table *table, uint64_t count, unsigned shown, const char *noun,
+                  const struct page *page)
+{
+    table_print(table, page);
+    table_destroy(table);
+    if (count > shown)
+        page_note(page, "Folded: %s. To unfold: --all", units_counted(count - shown, noun).text);
 }

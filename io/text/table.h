@@ -3,6 +3,8 @@
 
 #include "io/text/page.h"
 
+#include <stdint.h>
+
 enum table_align {
     TABLE_NUMBER, /* to the right; never shortened */
     TABLE_TEXT,   /* to the left; shortened when the page is narrow */
@@ -39,6 +41,11 @@ void table_style_row(struct table *table, enum style style);
 /* Prints the headings, unless all are empty, and the rows. Names any columns that had no room. This
  * fits the table to the page for good, so print it only once. */
 void table_print(struct table *table, const struct page *page);
+
+/* Prints and destroys a table that shows at most `shown` of `count` things, and says how many of
+ * them are folded. */
+void table_finish(struct table *table, uint64_t count, unsigned shown, const char *noun,
+                  const struct page *page);
 
 /* Whether the page had room for a column, counted from 0. */
 bool table_shows_column(const struct table *table, unsigned index);

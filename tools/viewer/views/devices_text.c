@@ -8,16 +8,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-static void finish_table(struct table *table, uint64_t count, unsigned shown, const char *noun,
-                         const struct page *page)
-{
-    table_print(table, page);
-    table_destroy(table);
-    if (count > shown)
-        page_note(page, "Folded: %s. To unfold: --all", units_counted(count - shown, noun).text);
-    page_blank(page);
-}
-
 static void add_time(struct table *table, double time)
 {
     table_add(table, time > 0 ? units_time(time).text : "");
@@ -78,7 +68,7 @@ static void print_gpus(const struct device_tables *tables, double run, const str
     table_add_optional_column(table, "Model", TABLE_TEXT, 2);
     for (unsigned i = 0; i < MIN(gpus->len, tables->rows); i++)
         add_gpu(table, &g_array_index(gpus, struct gpu, i), run);
-    finish_table(table, tables->gpus.all->len, tables->rows, "GPU", page);
+    table_finish(table, tables->gpus.all->len, tables->rows, "GPU", page);
 }
 
 static void add_stream(struct table *table, const struct rank_stream *entry)
@@ -109,7 +99,7 @@ static void print_streams(const struct device_tables *tables, const struct page 
         table_add_column(table, headings[i], TABLE_NUMBER);
     for (unsigned i = 0; i < tables->streams->len; i++)
         add_stream(table, &g_array_index(tables->streams, struct rank_stream, i));
-    finish_table(table, tables->stream_count, tables->rows, "stream", page);
+    table_finish(table, tables->stream_count, tables->rows, "stream", page);
 }
 
 static void add_kernel_figures(struct table *table, const struct device_site *site, double ranks)
@@ -176,7 +166,7 @@ static void print_sites(const struct device_tables *tables, enum device_part par
         add_name(table, &tables->profile->nodes[site->node]);
         table_add(table, site->place);
     }
-    finish_table(table, sites->len, tables->rows, parts[part].noun, page);
+    table_finish(table, sites->len, tables->rows, parts[part].noun, page);
 }
 
 void device_tables_print(const struct device_tables *tables, const struct page *page)

@@ -44,15 +44,6 @@ static void add_place(struct table *table, const struct profile *profile,
     table_add(table, label->str);
 }
 
-static void finish_table(struct table *table, unsigned count, unsigned most, const char *noun,
-                         const struct page *page)
-{
-    table_print(table, page);
-    table_destroy(table);
-    if (count > most)
-        page_note(page, "Folded: %s. To unfold: --all", units_counted(count - most, noun).text);
-}
-
 static void print_regions(const struct profile *profile, const GArray *sites, unsigned most,
                           const struct page *page)
 {
@@ -71,7 +62,7 @@ static void print_regions(const struct profile *profile, const GArray *sites, un
         table_add(table, units_count(site->calls).text);
         add_place(table, profile, site);
     }
-    finish_table(table, sites->len, most, "region", page);
+    table_finish(table, sites->len, most, "region", page);
     page_note(page, "Times are means per rank, and calls are totals. Imbalance and Locks: how much "
                     "longer uneven work and waits for locks made the region. Serial before: time "
                     "on one thread since the previous region, outside MPI.");
@@ -93,7 +84,7 @@ static void print_locks(const struct profile *profile, unsigned most, const stru
         table_add(table, units_count(lock->calls).text);
         add_place(table, profile, lock);
     }
-    finish_table(table, locks->len, most, "lock", page);
+    table_finish(table, locks->len, most, "lock", page);
     page_note(page, "Waiting is the sum over a rank's threads.");
 }
 
