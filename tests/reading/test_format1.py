@@ -1,51 +1,24 @@
-"""Every version reads the stored profiles of format 1 whole. format1/ring.cpp made them.
+"""Every version reads the stored profiles of format 1 whole. The programs in format1/ made them.
 
-Counts follow from that program. What it cannot fix, such as times, is read again with h5py."""
+Counts follow from ring.cpp. What it cannot fix, such as times, is read again with h5py."""
 
-import json
 from collections import Counter
 
-import h5py
 import pytest
 from harness import TESTS
-from pytest import approx
+from reading.stored import assert_same, query, stored
 from timelines import Timeline
 
-WHOLE, DIED = (TESTS / f"reading/format1/{name}.h5" for name in ("whole", "died"))
+WHOLE, DIED, TABLES = (TESTS / f"reading/format1/{name}.h5" for name in ("whole", "died", "tables"))
 HALO = "main/steps/step(int, int)/halo"
 RUNTIMES, FILE = "main/use_runtimes()", "main/use_file(int)"
 VIEWS = "summary tree flat sites samples ranks matrix sizes communicators files loops intervals"
-both = pytest.mark.parametrize("path", [WHOLE, DIED], ids=lambda path: path.stem)
+each = pytest.mark.parametrize("path", [WHOLE, DIED, TABLES], ids=lambda path: path.stem)
 
 
 @pytest.fixture(scope="module")
 def whole(shared_job):
     return shared_job.profile(WHOLE)
-
-
-def stored(path, group):
-    """The entries of a table, with times in seconds."""
-
-    def values(column):
-        if column.dtype.kind in "SO":
-            return list(column.asstr())
-        in_time = column.attrs.get("unit") == "nanoseconds"
-        return [value / 1e9 if in_time else value for value in column[:].tolist()]
-
-    with h5py.File(path, locking=False) as file:
-        columns = {key: values(item) for key, item in file[group].items() if hasattr(item, "dtype")}
-    return [dict(zip(columns, entry)) for entry in zip(*columns.values())]
-
-
-def query(job, path, table):
-    return json.loads(job.report("query", "--format=json", f"SELECT * FROM {table}", path).stdout)
-
-
-def assert_same(read, expected):
-    """Only the rounding of nanoseconds to seconds may differ."""
-    assert len(read) == len(expected) > 0
-    for ours, theirs in zip(read, expected):
-        assert {key: ours[key] for key in theirs} == approx(theirs, rel=1e-14, abs=0)
 
 
 @pytest.mark.parametrize(
@@ -90,7 +63,7 @@ def test_so_have_the_other_tables(whole):
     assert sizes == {512: 8, 1024: 8, 2048: 8}
 
 
-@both
+@each
 def test_every_node_and_statistic_is_read(job, path):
     nodes = query(job, path, "nodes ORDER BY node")
     expected = [
@@ -109,10 +82,11 @@ def test_every_node_and_statistic_is_read(job, path):
     assert_same(nodes, expected)
 
 
-@both
+@each
 def test_every_rank_and_row_is_read(job, path):
     ranks = [
-        {"rank": rank["id"], "pid": rank["pid"], "host": "node0", "executable": None, **totals}
+        {"rank": rank["id"], "pid": rank["pid"], "host": "node0", **totals}
+        | {"executable": rank.get("executable")}
         for rank, totals in zip(stored(path, "ranks"), stored(path, "ranks/total"))
     ]
     for rank in ranks:
@@ -124,7 +98,7 @@ def test_every_rank_and_row_is_read(job, path):
     assert_same(query(job, path, "rank_values ORDER BY rank, node"), rows)
 
 
-@both
+@each
 def test_every_fact_is_read(job, path):
     facts = {(fact["scope"], fact["key"]): fact for fact in stored(path, "metadata")}
     read = {(fact["scope"], fact["key"]): fact["value"] for fact in query(job, path, "metadata")}
