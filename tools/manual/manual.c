@@ -16,6 +16,7 @@ static const struct section {
 } sections[] = {
     {".\\\" settings", write_settings_roff},
     {"<!-- settings", write_settings},
+    {"<!-- recipes", write_recipes},
     {"<!-- attributes", write_attributes},
     {"<!-- job", write_job_tables},
     {"<!-- ranks", write_rank_tables},

@@ -13,6 +13,7 @@ static const char *const field_type_words[] = {
 
 void write_settings_roff(FILE *out);
 void write_settings(FILE *out);
+void write_recipes(FILE *out);
 
 /* For docs/file-format.md, and the last for docs/query.md. */
 void write_attributes(FILE *out);

@@ -1,3 +1,4 @@
+#include "core/recipes.h"
 #include "core/settings_table.h"
 #include "tools/manual/sections.h"
 
@@ -45,4 +46,12 @@ void write_settings(FILE *out)
         struct entry entry = entry_at(i);
         fprintf(out, "| `%s` | `%s` | %s |\n", entry.usage, entry.variable, entry.description);
     }
+}
+
+void write_recipes(FILE *out)
+{
+    fputs("| Recipe | Question | Sets |\n| --- | --- | --- |\n", out);
+    for (size_t i = 0; i < recipe_count; i++)
+        fprintf(out, "| `%s` | %s | `%s` |\n", recipes[i].name, recipes[i].question,
+                recipes[i].settings);
 }
