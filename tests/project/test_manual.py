@@ -1,5 +1,6 @@
 """The help, the man pages and the docs say the same."""
 
+import fnmatch
 import re
 
 import pytest
@@ -38,11 +39,24 @@ def test_the_python_package_has_the_current_schema(job):
     assert stored == current, "build the target update-docs"
 
 
-def test_the_docs_have_every_recipe():
-    recipes = re.findall(r'{"(.*)", "(.*)", "(.*)"}', (ROOT / "core/recipes.c").read_text())
-    section = SETTINGS.read_text().split("## Recipes")[1].split("\n## ")[0]
+def test_the_help_and_the_docs_have_the_same_recipes(job):
+    helped = job.run(job.build.launcher, "--help").stdout.split("Recipes, for --recipe:")[1]
+    section = SETTINGS.read_text().split("<!-- recipes ")[1]
     rows = re.findall(r"^\| `(.*)` \| (.*) \| `(.*)` \|$", section, re.M)
-    assert rows and rows == [(name, question, sets) for name, sets, question in recipes]
+    documented = " ".join(f"{name} {question} Sets {sets}." for name, question, sets in rows)
+    assert rows and words(helped.split("\n\n")[0]) == documented
+
+
+def test_the_architecture_names_each_function_that_is_defined_for_others():
+    """test_exported.py holds exported.txt to the library."""
+    section = (ROOT / "docs/architecture.md").read_text().split("## Interposed functions")[1]
+    cells = re.findall(r"^\| (`.*?) \|", section.split("\n#")[0], re.M)
+    patterns = set(re.findall(r"`(\S+)`", " ".join(cells))) - {"MPI_*", "mpi_*"}
+    exported = re.findall(r"^\w+$", (ROOT / "tests/project/exported.txt").read_text(), re.M)
+    passed_on = re.findall(r"EACH\((\w+)\)", (ROOT / "libpmpi/interpose/table.h").read_text())
+    names = {name for name in exported + passed_on if not name.startswith("pmpiprof_")}
+    assert [pattern for pattern in patterns if not fnmatch.filter(names, pattern)] == []
+    assert {name for pattern in patterns for name in fnmatch.filter(names, pattern)} == names
 
 
 def test_help_man_page_and_docs_agree(job):
