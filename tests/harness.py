@@ -13,6 +13,29 @@ from sanitizers import Sanitizers
 TESTS = Path(__file__).resolve().parent
 ROOT = TESTS.parent
 
+# Open MPI then runs as root, with more ranks than cores, and beside another test's job.
+ANYWHERE = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+}
+GRACE = "OMPI_MCA_odls_base_sigkill_timeout"
+# These spare a small job most of its time.
+QUICK = {
+    # There are no fast networks, GPUs or displays to find.
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "^openib,ofi,uct,usnic",
+    "HWLOC_COMPONENTS": "-linux:pci",
+    "HWLOC_PLUGINS_PATH": "",
+    # PMIx would clear megabytes of shared memory.
+    "PMIX_MCA_gds": "hash",
+    # When a rank dies, mpirun would sleep for a second before each signal to the others.
+    GRACE: "0",
+}
+
 
 def mpi_libraries(path):
     listing = subprocess.run(["ldd", path], capture_output=True, text=True).stdout
@@ -99,18 +122,7 @@ class Job:
         self.logs = folder.with_name(f"{folder.name}.sanitizer")
         self.processes = []
         self.env = {key: value for key, value in os.environ.items() if "PMPIPROF" not in key}
-        self.env |= {
-            "TMPDIR": str(self.tmp),
-            "OMPI_ALLOW_RUN_AS_ROOT": "1",
-            "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-            "OMPI_MCA_rmaps_base_oversubscribe": "1",
-            "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
-            "OMPI_MCA_hwloc_base_binding_policy": "none",
-            "OMPI_MCA_mpi_yield_when_idle": "1",
-            # Probing for fast networks takes most of the time of a small job.
-            "OMPI_MCA_pml": "ob1",
-            "OMPI_MCA_btl": "^openib,ofi,uct,usnic",
-        }
+        self.env |= ANYWHERE | QUICK | {"TMPDIR": str(self.tmp)}
         self.env |= build.sanitizers.variables(self.logs)
 
     def start(self, *command, **env):
@@ -128,6 +140,10 @@ class Job:
         )
         self.processes.append(process)
         return process
+
+    def grant_time_to_end(self):
+        """Has mpirun pause between SIGTERM and SIGKILL, as it does for users."""
+        del self.env[GRACE]
 
     def check_sanitizers(self):
         """Fails on any report so far, even from a process that was meant to fail."""
@@ -148,6 +164,9 @@ class Job:
         return subprocess.CompletedProcess(process.args, process.returncode, out, err)
 
     def mpirun(self, ranks, *command, output="out", **options):
+        """If one of several ranks is meant to fail, the others have the usual time to end."""
+        if options.get("status", 0) != 0 and (ranks > 1 or ":" in command):
+            options[GRACE] = None
         return self.run(
             self.build.mpiexec, "-n", ranks, *command, PMPIPROF_OUTPUT=output, **options
         )

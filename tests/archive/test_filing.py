@@ -160,7 +160,7 @@ def test_many_users_at_once(job):
 
 def test_a_missing_archive_loses_nothing(job, archive):
     archive.rmdir()
-    result = run(job, steps=(*ORDINARY, "exit=3"), status=3)
+    result = run(job, steps=(*ORDINARY, "0:exit=3"), status=3)
     assert f"cannot open the archive {archive}: No such file or directory" in result.stderr
     assert "sum" in result.stdout and not archive.exists()
     assert "No such file" in job.report("archive", status=2).stderr

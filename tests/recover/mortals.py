@@ -104,10 +104,13 @@ class Mortal:
         """As a batch system does: every process at once, with no time to write."""
         pids = [pid for pid, _, _ in self.progress() if is_alive(pid)]
         pids += [child for pid in pids for child in children_of(pid)]
+        # Or mpirun might see the first death, and give the others a SIGTERM to write on.
+        self.process.send_signal(signal.SIGSTOP)
         for number in (signal.SIGSTOP, signal.SIGKILL):
             for pid in pids:
                 with contextlib.suppress(ProcessLookupError):
                     os.kill(pid, number)
+        self.process.send_signal(signal.SIGCONT)
         if not pids:
             self.process.terminate()
         self.end(pids)

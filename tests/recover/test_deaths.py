@@ -17,6 +17,8 @@ def open_paths(profile):
 
 @pytest.mark.parametrize("how", ["abort", "exit", "_exit", "crash", "kill", "time limit"])
 def test_a_dead_job_has_exact_counts_and_says_where_it_was(job, how):
+    if how in ("abort", "time limit"):
+        job.grant_time_to_end()
     with Mortal(job, how) as mortal:
         mortal.reach("ending")
         mortal.status_with("MPI_Recv")

@@ -59,6 +59,7 @@ def test_an_output_that_the_program_sets_late(job):
 @pytest.mark.parametrize("ranks", [0, 2], ids=["no launcher", "two ranks"])
 @pytest.mark.parametrize("start", [(), ("init", "finalize-at-exit")], ids=["serial", "mpi"])
 def test_a_shell_does_not_cover_the_crash_of_its_program(job, ranks, start):
+    job.grant_time_to_end()
     launcher, program = life(job)
     meet = ("barrier",) if start else ()
     steps = (*start, "region=work", *meet, f"raise={int(signal.SIGKILL)}")

@@ -151,7 +151,8 @@ def watching(job):
                 os.killpg(watcher.pid, signal.SIGKILL)
 
 
-def test_a_watch_from_the_login_node_sees_a_cancelled_job_end(cluster):
+def test_a_watch_from_the_login_node_sees_a_cancelled_job_end(job, cluster):
+    job.grant_time_to_end()
     with SpreadMortal(cluster, "cycle") as mortal:
         mortal.reach("ending")
         with watching(cluster.login.job) as last_screen:

@@ -153,7 +153,8 @@ def test_a_host_that_is_too_small_has_shared_cores(job):
 
 def test_a_job_that_was_killed_has_the_finding(job):
     run(job, 1, [*UNBOUND, "taskset", "-c", CPUS[0]], "dies", status=None)
-    job.report("recover", "out", HWLOC_SYNTHETIC="pack:2 [numa] l3:1 core:2 pu:2")
+    host = "pack:2 [numa] l3:1 core:2 pu:2"
+    job.report("recover", "out", HWLOC_SYNTHETIC=host, HWLOC_COMPONENTS=None)
     assert "Take taskset out of the command." in advice(job)
     keys = ("cpu", "core", "l3_cache", "numa_node", "package")
     assert [tuple(entry[key] for key in keys) for entry in job.profile()["topology"]] == [
