@@ -81,6 +81,22 @@ void input_end_watch(const char *const *path)
     input_start_watch(NULL);
 }
 
+/* The signature is HDF5's. NOLINTNEXTLINE(readability-non-const-parameter) */
+static herr_t refuse_link(const char *file, const char *group, const char *target_file,
+                          const char *target, unsigned *flags, hid_t access, void *context)
+{
+    (void)file, (void)group, (void)target_file, (void)target, (void)flags, (void)access;
+    struct input *input = context;
+    input_expect(input, false, input->opening, "it is a link to another file");
+    return -1;
+}
+
+hid_t input_open_dataset(struct input *input, const char *path)
+{
+    input->opening = path;
+    return input_check(input, H5Dopen2(input->file, path, input->dataset_access), path);
+}
+
 static void open_hdf5(struct input *input)
 {
     WATCH(input);
@@ -93,6 +109,8 @@ static void open_hdf5(struct input *input)
     else if (input->file < 0 && hdf5_failure()->kind == HDF5_CUT)
         refuse(input, "cut short: its end is missing. If it is a copy, copy it again");
     input_check(input, input->file, "its header");
+    input->dataset_access = H5Pcreate(H5P_DATASET_ACCESS);
+    input_check(input, H5Pset_elink_cb(input->dataset_access, refuse_link, input), "its links");
 }
 
 struct input *input_create(const char *path)
@@ -125,6 +143,7 @@ void input_close(struct input *input)
 {
     g_ptr_array_unref(input->tables);
     g_ptr_array_unref(input->columns);
+    hdf5_release(&input->dataset_access);
     hdf5_release(&input->file);
     g_free(input->path);
     g_free(input);

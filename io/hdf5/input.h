@@ -10,6 +10,8 @@ struct input {
     char *path;
     uint64_t size;
     hid_t file;
+    hid_t dataset_access; /* its properties refuse a link to another file, */
+    const char *opening;  /* and blame this dataset */
     enum status status;
     GPtrArray *columns, *tables; /* each frees its entries */
 };
@@ -36,6 +38,9 @@ bool input_require(struct input *input, bool valid, const char *group, uint64_t 
 
 /* Whether a group that must be there has this member. */
 bool input_has(struct input *input, const char *group, const char *name);
+
+/* Follows no link to another file. The caller has a WATCH. */
+hid_t input_open_dataset(struct input *input, const char *path);
 
 /* Of the root. An attribute is a number or a flag. */
 bool input_has_attribute(struct input *input, const char *name);

@@ -45,26 +45,6 @@ static void free_column(void *data)
     g_free(column);
 }
 
-/* The signature is HDF5's. NOLINTNEXTLINE(readability-non-const-parameter) */
-static herr_t refuse_link(const char *file, const char *group, const char *target_file,
-                          const char *target, unsigned *flags, hid_t access, void *column)
-{
-    (void)file, (void)group, (void)target_file, (void)target, (void)flags, (void)access;
-    const struct input_column *linked = column;
-    input_expect(linked->input, false, linked->path, "it is a link to another file");
-    return -1;
-}
-
-static bool open_dataset(struct input_column *column)
-{
-    SCOPED_ID access = H5Pcreate(H5P_DATASET_ACCESS);
-    input_check(column->input, H5Pset_elink_cb(access, refuse_link, column), column->path);
-    if (input_ok(column->input))
-        column->dataset = input_check(
-            column->input, H5Dopen2(column->input->file, column->path, access), column->path);
-    return input_ok(column->input);
-}
-
 static bool accept_text(struct input_column *column, hid_t stored)
 {
     size_t size = H5Tget_size(stored);
@@ -125,7 +105,9 @@ struct input_column *input_column_open(struct input *input, const char *group, c
     g_ptr_array_set_free_func(input->columns, free_column);
     g_ptr_array_add(input->columns, column);
     WATCH(input);
-    if (input_ok(input) && open_dataset(column))
+    if (input_ok(input))
+        column->dataset = input_open_dataset(input, column->path);
+    if (input_ok(input))
         inspect_dataset(column);
     input_expect(input, length == ANY_LENGTH || length == column->length, column->path,
                  "it has the wrong length");
@@ -145,6 +127,17 @@ static void *allocate_string(size_t size, void *data)
     return string;
 }
 
+/* Text is converted as it is read, for which HDF5 would clear 1 MiB each time. */
+static hid_t text_transfer(struct input_column *column)
+{
+    enum { CONVERSION_BYTES = 16 * 1024 };
+    hid_t transfer = H5Pcreate(H5P_DATASET_XFER);
+    H5Pset_vlen_mem_manager(transfer, allocate_string, column, NULL, NULL);
+    if (column->padded && column->length <= CONVERSION_BYTES / column->width)
+        H5Pset_buffer(transfer, CONVERSION_BYTES, NULL, NULL);
+    return transfer;
+}
+
 static void load_window(struct input_column *column, uint64_t entry)
 {
     struct input *input = column->input;
@@ -156,8 +149,7 @@ static void load_window(struct input_column *column, uint64_t entry)
     column->string_room = input->size;
 
     WATCH(input);
-    SCOPED_ID transfer = H5Pcreate(H5P_DATASET_XFER);
-    H5Pset_vlen_mem_manager(transfer, allocate_string, column, NULL, NULL);
+    SCOPED_ID transfer = column->type == FIELD_TEXT ? text_transfer(column) : H5P_DEFAULT;
     SCOPED_ID in_memory = H5Screate_simple(1, &count, NULL);
     SCOPED_ID in_file = H5Dget_space(column->dataset);
     H5Sselect_hyperslab(in_file, H5S_SELECT_SET, &first, NULL, &count, NULL);

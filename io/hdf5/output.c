@@ -9,13 +9,14 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { UNINDEXED_LINKS = 128, INLINE_BYTES = 128 };
+enum { UNINDEXED_LINKS = 128, INLINE_BYTES = 256 };
 
 struct output {
     const char *path;
     char *temporary;
     int descriptor;
     hid_t file;
+    hid_t link, inline_storage; /* lists of properties, which cost as much to make as a dataset */
     enum status status;
     GPtrArray *columns, *tables; /* the open ones; each frees its entries */
     GStringChunk *texts;
@@ -90,31 +91,42 @@ static hid_t link_properties(struct output *output)
     return link;
 }
 
+static hid_t storage_properties(struct output *output)
+{
+    hid_t storage = H5Pcreate(H5P_DATASET_CREATE);
+    check(output, H5Pset_obj_track_times(storage, false));
+    /* Then a header has no room to spare. */
+    if (output->twins)
+        check(output, H5Pset_dset_no_attrs_hint(storage, true));
+    return storage;
+}
+
+static hid_t chunked_storage(const struct output_column *column, hid_t type, hsize_t chunk)
+{
+    struct output *output = column->output;
+    hid_t storage = storage_properties(output);
+    check(output, H5Pset_chunk(storage, 1, &chunk));
+    if (column->type != FIELD_TEXT)
+        check(output, H5Pset_shuffle(storage));
+    check(output, H5Pset_deflate(storage, output->twins ? 6 : 1));
+    /* HDF5 refuses a checksum on strings of variable length. */
+    if (H5Tis_variable_str(type) <= 0)
+        check(output, H5Pset_fletcher32(storage));
+    return storage;
+}
+
 /* `length` may be H5S_UNLIMITED: the dataset then starts empty. */
 static void create_dataset(struct output_column *column, hid_t type, hsize_t length, hsize_t chunk)
 {
     struct output *output = column->output;
-    SCOPED_ID link = link_properties(output);
-    SCOPED_ID storage = H5Pcreate(H5P_DATASET_CREATE);
-    check(output, H5Pset_obj_track_times(storage, false));
-    /* Then a header has no room to spare. A few values fit in it, under its own checksum. */
-    if (output->twins)
-        check(output, H5Pset_dset_no_attrs_hint(storage, true));
-    if (output->twins && length > 0 && length <= INLINE_BYTES / H5Tget_size(type)) {
-        check(output, H5Pset_layout(storage, H5D_COMPACT));
-    } else if (length > 0) {
-        check(output, H5Pset_chunk(storage, 1, &(hsize_t){MIN(chunk, length)}));
-        if (column->type != FIELD_TEXT)
-            check(output, H5Pset_shuffle(storage));
-        check(output, H5Pset_deflate(storage, output->twins ? 6 : 1));
-        /* HDF5 refuses a checksum on strings of variable length. */
-        if (H5Tis_variable_str(type) <= 0)
-            check(output, H5Pset_fletcher32(storage));
-    }
+    /* A few values fit in the dataset's header, under its own checksum. */
+    bool is_inline = length <= INLINE_BYTES / H5Tget_size(type);
+    SCOPED_ID chunked = is_inline ? 0 : chunked_storage(column, type, MIN(chunk, length));
     SCOPED_ID space =
         H5Screate_simple(1, &(hsize_t){length == H5S_UNLIMITED ? 0 : length}, &length);
-    column->dataset = check(
-        output, H5Dcreate2(output->file, column->path, type, space, link, storage, H5P_DEFAULT));
+    column->dataset =
+        check(output, H5Dcreate2(output->file, column->path, type, space, output->link,
+                                 is_inline ? output->inline_storage : chunked, H5P_DEFAULT));
     if (column->unit)
         set_attribute(output, column->dataset, "unit", FIELD_TEXT, &column->unit);
 }
@@ -151,9 +163,8 @@ static bool link_to_twin(struct output_column *column)
         g_hash_table_insert(output->twins, g_steal_pointer(&content), g_strdup(column->path));
         return false;
     }
-    SCOPED_ID link = link_properties(output);
-    check(output,
-          H5Lcreate_hard(output->file, twin, output->file, column->path, link, H5P_DEFAULT));
+    check(output, H5Lcreate_hard(output->file, twin, output->file, column->path, output->link,
+                                 H5P_DEFAULT));
     return true;
 }
 
@@ -313,6 +324,9 @@ struct output *output_create(const char *path, bool compact)
     output->texts = g_string_chunk_new(1024);
     if (compact)
         output->twins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    output->link = link_properties(output);
+    output->inline_storage = storage_properties(output);
+    check(output, H5Pset_layout(output->inline_storage, H5D_COMPACT));
     output->descriptor = draft_create(path, &output->temporary);
     if (output->descriptor < 0) {
         fail(output, strerror(errno));
@@ -337,6 +351,8 @@ enum status output_commit(struct output *output)
     g_ptr_array_unref(output->columns);
     g_string_chunk_free(output->texts);
     g_clear_pointer(&output->twins, g_hash_table_unref);
+    hdf5_release(&output->link);
+    hdf5_release(&output->inline_storage);
     if (output->file > 0)
         check(output, H5Fclose(output->file));
     if (output_ok(output) && (fsync(output->descriptor) || rename(output->temporary, output->path)))

@@ -18,10 +18,10 @@ static void open_ranks(struct profile_file *file)
 }
 
 /* Null for a table that is newer than the file. */
-static const struct table_reader *open_table(struct profile_file *file, enum table_id id)
+static const struct table_reader *open_spans(struct profile_file *file, enum table_id id)
 {
     struct table_reader *table = &file->tables[id];
-    if (table->entries)
+    if (table->firsts)
         return table;
     struct input *input = file->input;
     const struct rank_table *layout = &rank_tables[id];
@@ -31,8 +31,15 @@ static const struct table_reader *open_table(struct profile_file *file, enum tab
     uint32_t ranks = file->profile->rank_count;
     table->firsts = input_column_open(input, span_group(layout), first, FIELD_UINT64, ranks);
     table->counts = input_column_open(input, span_group(layout), count, FIELD_UINT32, ranks);
-    table->entries = input_table_open(input, &layout->table, layout->table.name, ANY_LENGTH);
     return table;
+}
+
+static struct input_table *open_entries(struct profile_file *file, enum table_id id)
+{
+    const struct table_schema *layout = &rank_tables[id].table;
+    if (!file->tables[id].entries)
+        file->tables[id].entries = input_table_open(file->input, layout, layout->name, ANY_LENGTH);
+    return file->tables[id].entries;
 }
 
 /* Where one rank's entries are. */
@@ -52,7 +59,8 @@ static struct span read_span(const struct table_reader *table, uint32_t index)
 static void open_values(struct profile_file *file)
 {
     const struct profile *profile = file->profile;
-    uint64_t row_count = input_table_length(open_table(file, TABLE_ROWS)->entries);
+    open_spans(file, TABLE_ROWS);
+    uint64_t row_count = input_table_length(open_entries(file, TABLE_ROWS));
     file->values = g_new0(struct input_column *, profile->metric_count);
     file->measured = g_new0(struct input_column *, profile->metric_count);
     for (uint32_t i = 0; i < profile->metric_count; i++) {
@@ -78,17 +86,19 @@ static void read_entries(struct profile_file *file, enum table_id id, uint32_t i
 {
     struct input *input = file->input;
     const struct rank_table *layout = &rank_tables[id];
-    const struct table_reader *table = open_table(file, id);
+    const struct table_reader *table = open_spans(file, id);
     if (!table)
         return;
     struct span span = read_span(table, index);
-    if (!input_require(input, span.count <= input_table_length(table->entries), span_group(layout),
-                       index))
+    /* Most tables of most jobs are empty, and opening a column costs more than reading it. */
+    struct input_table *stored = span.count ? open_entries(file, id) : NULL;
+    if (!input_require(input, !stored || span.count <= input_table_length(stored),
+                       span_group(layout), index))
         return;
     struct entries entries = rank_open_entries(rank, layout, span.count);
     uint32_t broken;
     if (require_memory(input, entries.first) &&
-        input_table_read(table->entries, span.first, span.count, entries.first) &&
+        (!stored || input_table_read(stored, span.first, span.count, entries.first)) &&
         require_memory(input, rank_check(rank, layout, file->profile, &broken)))
         input_require(input, broken == NONE, layout->table.name, span.first + broken);
 }

@@ -35,10 +35,11 @@ def test_every_column_is_documented(uneven):
 
 def test_columns_are_compressed_with_built_in_filters(uneven):
     with h5py.File(uneven) as file:
-        columns = [file[name] for name in datasets(uneven) if len(file[name])]
-        assert {(item.ndim, item.compression, item.fletcher32) for item in columns} == {
-            (1, "gzip", True)
-        }
+        columns = [file[name] for name in datasets(uneven)]
+        assert {item.ndim for item in columns} == {1}
+        long = {(item.compression, item.fletcher32) for item in columns if item.nbytes > 256}
+        short = {item.id.get_create_plist().get_layout() for item in columns if item.nbytes <= 256}
+        assert (long, short) == ({("gzip", True)}, {h5py.h5d.COMPACT})
         assert file["rows/metric/time"].attrs["unit"] == "nanoseconds"
         assert file["nodes/metric/bytes_sent/max"].attrs["unit"] == "bytes"
 

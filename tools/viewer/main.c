@@ -122,6 +122,8 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "C.UTF-8");
     /* Left to itself, malloc raises this, and large arrays then stay resident once freed. */
     mallopt(M_MMAP_THRESHOLD, 256 * 1024);
+    /* Otherwise the heap would grow and shrink again for each chunk that zlib packs. */
+    mallopt(M_TRIM_THRESHOLD, 1024 * 1024);
     if (argc < 2) {
         print_help(stderr);
         return 2;
