@@ -26,18 +26,22 @@ struct recovery {
     char *spool, *output, *live_dir;
     gboolean quiet, profile_only;
     int32_t wait_memory;
+    struct announcement announcement;
 };
 
-static enum status write_reports(const struct recovery *recovery, bool is_new)
+static enum status write_reports(struct recovery *recovery, bool is_new, bool places_follow)
 {
-    return recovery->profile_only ? STATUS_OK : reports_write(recovery->folder, is_new);
+    if (recovery->profile_only)
+        return STATUS_OK;
+    recovery->announcement.quiet = recovery->quiet;
+    recovery->announcement.places_follow = places_follow;
+    return reports_write(recovery->folder, is_new, &recovery->announcement);
 }
 
-static enum status announce(const struct recovery *recovery, bool places_follow)
+static void announce(const struct recovery *recovery)
 {
-    return recovery->profile_only
-               ? STATUS_OK
-               : reports_announce(recovery->folder, recovery->quiet, places_follow);
+    if (recovery->announcement.text)
+        fputs(recovery->announcement.text, stderr);
 }
 
 static void remove_file(const char *folder, const char *name)
@@ -56,8 +60,7 @@ static void remove_raw_data(const struct recovery *recovery, const struct survey
 }
 
 /* The end of every healthy job. With `only_complete`, leaves a spool that lacks ranks alone. */
-static enum status write_from_spool(const struct recovery *recovery, bool only_complete,
-                                    bool *complete)
+static enum status write_from_spool(struct recovery *recovery, bool only_complete, bool *complete)
 {
     struct spool_reader *reader;
     struct profile *profile;
@@ -75,7 +78,7 @@ static enum status write_from_spool(const struct recovery *recovery, bool only_c
     causes_destroy(causes);
     spool_close(reader);
     profile_destroy(profile);
-    return wanted && !status ? write_reports(recovery, true) : status;
+    return wanted && !status ? write_reports(recovery, true, false) : status;
 }
 
 static bool any_rank_runs(const struct survey *survey)
@@ -119,7 +122,7 @@ static void name_user(struct profile *profile)
                          &(struct fact){.scope = FACT_RUN, .key = "user", .text = user->pw_name});
 }
 
-static enum status write_from_live_data(const struct recovery *recovery, struct survey *survey,
+static enum status write_from_live_data(struct recovery *recovery, struct survey *survey,
                                         bool spooled)
 {
     /* The folder then has all that this host knows, whatever becomes of the host. */
@@ -137,21 +140,20 @@ static enum status write_from_live_data(const struct recovery *recovery, struct 
     if (complete)
         g_clear_pointer(&survey->profile, profile_destroy);
     if (!status)
-        status = write_reports(recovery, true);
+        status = write_reports(recovery, true, !complete);
     if (status)
         return status;
     /* A rank whose sessions have ended may start another. */
     if (complete && !any_rank_runs(survey))
         remove_raw_data(recovery, survey);
-    status = announce(recovery, !complete);
+    announce(recovery);
     if (!complete && !recovery->quiet && !recovery->profile_only)
         explain_incomplete(survey);
-    return status;
+    return STATUS_OK;
 }
 
 /* `opened` says whether the survey found a job. */
-static enum status recover_job(const struct recovery *recovery, struct survey *survey,
-                               enum status opened)
+static enum status recover_job(struct recovery *recovery, struct survey *survey, enum status opened)
 {
     bool spooled = survey_folder_has(recovery->folder, FOLDER_SPOOL), complete = false;
     if (!spooled && opened)
@@ -168,16 +170,19 @@ static enum status recover_job(const struct recovery *recovery, struct survey *s
         return write_from_live_data(recovery, survey, spooled);
     if (complete)
         remove_raw_data(recovery, survey);
-    return announce(recovery, false);
+    announce(recovery);
+    return STATUS_OK;
 }
 
-static enum status recover(const struct recovery *recovery)
+static enum status recover(struct recovery *recovery)
 {
     const char *folder = recovery->folder;
     if (survey_folder_has(folder, FOLDER_PROFILE) && !survey_folder_has(folder, FOLDER_NOTE) &&
         !survey_folder_has(folder, FOLDER_SPOOL)) {
-        enum status status = write_reports(recovery, false);
-        return status ? status : announce(recovery, false);
+        enum status status = write_reports(recovery, false, false);
+        if (!status)
+            announce(recovery);
+        return status;
     }
     struct survey survey;
     enum status status = survey_open(&survey, folder, recovery->live_dir);
@@ -225,6 +230,7 @@ static enum status recover_in_turn(struct recovery *recovery)
     recovery->spool = spool;
     recovery->output = output;
     enum status status = recover(recovery);
+    free(recovery->announcement.text);
     close(lock);
     return status;
 }

@@ -22,6 +22,7 @@ struct reports {
     struct profile_file *file;
     struct analysis analysis;
     struct rank_view view;
+    struct announcement *announcement;
     GHashTable *written; /* the names of this profile's rank reports */
 };
 
@@ -84,6 +85,35 @@ static enum status report_ranks(struct reports *reports)
     return status;
 }
 
+/* The job names its folder in full. The commands in the summary are shorter without that. */
+static const char *relative_name(const char *folder)
+{
+    g_autofree char *here = g_get_current_dir();
+    size_t length = strlen(here);
+    bool inside = strncmp(folder, here, length) == 0 && folder[length] == '/';
+    return inside && g_ascii_isalnum(folder[length + 1]) ? folder + length + 1 : folder;
+}
+
+static enum status prepare_announcement(const struct reports *reports)
+{
+    struct announcement *announcement = reports->announcement;
+    struct page page = page_of(stderr);
+    size_t size;
+    g_clear_pointer(&announcement->text, free);
+    page.out = open_memstream(&announcement->text, &size);
+    if (!page.out)
+        return status_no_memory();
+    enum status status = STATUS_OK;
+    if (announcement->quiet)
+        caveats_print_warnings(profile_file_profile(reports->file), &page);
+    else
+        status = summary_print_analysed(
+            reports->file, &reports->analysis, relative_name(reports->folder),
+            announcement->places_follow ? SUMMARY_NO_PLACES : SUMMARY_SCREEN, &page);
+    fclose(page.out);
+    return status;
+}
+
 /* `digest` may be null. Readers do without one that cannot be made. */
 static enum status report_job(struct reports *reports, struct digest **digest)
 {
@@ -93,13 +123,16 @@ static enum status report_job(struct reports *reports, struct digest **digest)
         digest_of_analysis(reports->file, &reports->analysis, digest);
     if (!status)
         status = command_write(summary, write_summary, reports);
+    if (!status)
+        status = prepare_announcement(reports);
     analysis_clear(&reports->analysis);
     return status;
 }
 
-enum status reports_write(const char *folder, bool is_new)
+enum status reports_write(const char *folder, bool is_new, struct announcement *announcement)
 {
-    struct reports reports = {.folder = folder, .view.spoils_nodes = true};
+    struct reports reports = {
+        .folder = folder, .view.spoils_nodes = true, .announcement = announcement};
     enum status status = command_open(folder, &reports.file);
     if (status)
         return status;
@@ -117,31 +150,5 @@ enum status reports_write(const char *folder, bool is_new)
     if (digest)
         digest_append(profile, digest);
     digest_destroy(digest);
-    return status;
-}
-
-/* The job names its folder in full. The commands in the summary are shorter without that. */
-static const char *relative_name(const char *folder)
-{
-    g_autofree char *here = g_get_current_dir();
-    size_t length = strlen(here);
-    bool inside = strncmp(folder, here, length) == 0 && folder[length] == '/';
-    return inside && g_ascii_isalnum(folder[length + 1]) ? folder + length + 1 : folder;
-}
-
-enum status reports_announce(const char *folder, bool quiet, bool places_follow)
-{
-    const struct page page = page_of(stderr);
-    struct profile_file *file;
-    enum status status = command_open(folder, &file);
-    if (status)
-        return status;
-    profile_file_drop_node_index(file);
-    if (quiet)
-        caveats_print_warnings(profile_file_profile(file), &page);
-    else
-        status = summary_print(file, relative_name(folder),
-                               places_follow ? SUMMARY_NO_PLACES : SUMMARY_SCREEN, &page);
-    profile_file_close(file);
     return status;
 }

@@ -284,8 +284,8 @@ enum status summary_print_analysed(struct profile_file *file, const struct analy
     return status;
 }
 
-enum status summary_print(struct profile_file *file, const char *name, enum summary_length length,
-                          const struct page *page)
+static enum status summary_print(struct profile_file *file, const char *name,
+                                 enum summary_length length, const struct page *page)
 {
     struct analysis analysis;
     enum status status = analysis_make(&analysis, file);

@@ -13,10 +13,6 @@ enum summary_length {
 };
 
 /* Reads the rows of at most a few ranks. */
-enum status summary_print(struct profile_file *file, const char *name, enum summary_length length,
-                          const struct page *page);
-
-/* The same, for a caller that has another use for the analysis. */
 enum status summary_print_analysed(struct profile_file *file, const struct analysis *analysis,
                                    const char *name, enum summary_length length,
                                    const struct page *page);
