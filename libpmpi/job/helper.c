@@ -5,6 +5,7 @@
 #include "core/phrase.h"
 #include "core/spelling.h"
 #include "io/spool/folder.h"
+#include "io/spool/held.h"
 #include "io/spool/leftovers.h"
 #include "libpmpi/job/answer.h"
 #include "libpmpi/job/guest.h"
@@ -21,10 +22,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PAUSE_NANOSECONDS = 2000000, SECONDS_TO_DIE = 2, SECONDS_TO_LINGER = 10 };
+enum { SHORTEST_PAUSE = 100000, LONGEST_PAUSE = 2000000 }; /* nanoseconds */
+enum { SECONDS_TO_DIE = 2, SECONDS_TO_LINGER = 10 };
 
 /* An archive that takes longer is left to the epilogue. */
 enum { SECONDS_TO_FILE = 60 };
@@ -34,11 +37,13 @@ static const char *const inherited[] = {
     "LD_LIBRARY_PATH=", "PATH=",     "HOME=", "TMPDIR=",   "TZ=",     "LANG=",
     "LC_ALL=",          "LC_CTYPE=", "TERM=", "NO_COLOR=", "COLUMNS="};
 
-static void choose_variables(char *variables[COUNT_OF(inherited) + 2], bool plain)
+static void choose_variables(char *variables[COUNT_OF(inherited) + 3], bool plain, bool is_held)
 {
     size_t count = 0;
     if (plain)
         variables[count++] = "NO_COLOR=1";
+    if (is_held)
+        variables[count++] = HELD_VARIABLE "=1";
     for (size_t i = 0; i < COUNT_OF(inherited); i++)
         for (char **entry = environ; entry && *entry; entry++)
             if (strncmp(*entry, inherited[i], strlen(inherited[i])) == 0) {
@@ -65,14 +70,16 @@ static int close_the_rest(posix_spawn_file_actions_t *actions)
     return error == ENOMEM ? error : 0;
 }
 
-/* Standard output goes to `out`, or nowhere if that is negative. */
-static int leave_only_standard_error(posix_spawn_file_actions_t *actions, int out)
+/* The other two streams are `in` and `out`, or lead nowhere where those are negative. */
+static int leave_only_standard_error(posix_spawn_file_actions_t *actions, int in, int out)
 {
     int error =
         out < 0 ? posix_spawn_file_actions_addopen(actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0)
                 : posix_spawn_file_actions_adddup2(actions, out, STDOUT_FILENO);
     if (!error)
-        error = posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+        error = in < 0 ? posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null",
+                                                          O_RDONLY, 0)
+                       : posix_spawn_file_actions_adddup2(actions, in, STDIN_FILENO);
     /* Otherwise the first file that the helper opens would get its messages. */
     if (!error && fcntl(STDERR_FILENO, F_GETFD) != 0)
         error = posix_spawn_file_actions_adddup2(actions, STDOUT_FILENO, STDERR_FILENO);
@@ -100,21 +107,38 @@ struct task {
     bool (*succeeded)(const char *folder); /* for when the exit status goes elsewhere */
 };
 
-static enum status start(const char *program, struct task task, pid_t *pid)
+struct child {
+    char program[PATH_MAX];
+    pid_t pid;
+};
+
+/* What helper_start() leaves to helper_run(). */
+static struct {
+    struct child child;
+    int leash, busy; /* descriptors, or -1 */
+} early = {.leash = -1, .busy = -1};
+
+/* Unless `leash` is negative, the child ends only when that has something to read. */
+static enum status start(struct task task, int leash, struct child *child)
 {
+    const char *program = child->program;
+    install_program("h5-report", child->program);
+    if (!*program)
+        return status_fail(STATUS_SYSTEM,
+                           "h5-report is neither where pmpiprof was installed, nor on PATH");
     const char *words[] = {program, task.view, task.flag ? task.flag : task.folder,
                            task.flag ? task.folder : NULL, NULL};
-    char *variables[COUNT_OF(inherited) + 2];
+    char *variables[COUNT_OF(inherited) + 3];
     /* Open MPI makes a rank's standard output a terminal, even when the job's is a file. */
-    choose_variables(variables, task.out >= 0);
+    choose_variables(variables, task.out >= 0, leash >= 0);
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     posix_spawn_file_actions_init(&actions);
     posix_spawnattr_init(&attributes);
     reset_signals(&attributes);
-    int error = leave_only_standard_error(&actions, task.out);
+    int error = leave_only_standard_error(&actions, leash, task.out);
     if (!error)
-        error = posix_spawn(pid, program, &actions, &attributes, (char **)words, variables);
+        error = posix_spawn(&child->pid, program, &actions, &attributes, (char **)words, variables);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return error ? status_fail(STATUS_SYSTEM, "cannot run %s: %s", program, strerror(error))
@@ -125,11 +149,15 @@ static enum status start(const char *program, struct task task, pid_t *pid)
  * the program ignores SIGCHLD or waits for any child. */
 static pid_t wait_for(pid_t pid, uint64_t seconds, int *outcome)
 {
-    uint64_t began = clock_nanoseconds(CLOCK_MONOTONIC);
+    uint64_t began = clock_nanoseconds(CLOCK_MONOTONIC), waited;
     pid_t ended;
     while ((ended = waitpid(pid, outcome, WNOHANG)) == 0 &&
-           (clock_nanoseconds(CLOCK_MONOTONIC) - began) / 1000000000 < seconds)
-        nanosleep(&(struct timespec){.tv_nsec = PAUSE_NANOSECONDS}, NULL);
+           (waited = clock_nanoseconds(CLOCK_MONOTONIC) - began) / 1000000000 < seconds) {
+        uint64_t pause = SHORTEST_PAUSE + waited / 32;
+        nanosleep(
+            &(struct timespec){.tv_nsec = pause < LONGEST_PAUSE ? (long)pause : LONGEST_PAUSE},
+            NULL);
+    }
     return ended;
 }
 
@@ -154,17 +182,10 @@ static bool took_the_profile(const char *folder)
     return !has(folder, FOLDER_PROFILE);
 }
 
-static enum status run(struct task task)
+static enum status finish(struct task task, const struct child *child)
 {
-    char program[PATH_MAX];
-    install_program("h5-report", program);
-    if (!*program)
-        return status_fail(STATUS_SYSTEM,
-                           "h5-report is neither where pmpiprof was installed, nor on PATH");
-    pid_t pid = 0;
-    enum status status = start(program, task, &pid);
-    if (status)
-        return status;
+    const char *program = child->program;
+    pid_t pid = child->pid;
     int outcome;
     pid_t ended = wait_for(pid, task.seconds, &outcome);
     if (ended == 0) {
@@ -177,6 +198,13 @@ static enum status run(struct task task)
     if (ended < 0 ? task.succeeded(task.folder) : outcome == 0)
         return STATUS_OK;
     return status_fail(STATUS_SYSTEM, "%s failed", program);
+}
+
+static enum status run(struct task task)
+{
+    struct child child = {0};
+    enum status status = start(task, -1, &child);
+    return status ? status : finish(task, &child);
 }
 
 static bool names_stream(const char *text, const char *stream)
@@ -216,7 +244,7 @@ static void report(const char *folder, const struct settings *settings)
         guest_say("the profile is in %s", folder);
 }
 
-static enum status make_profile(const char *folder, const struct settings *settings)
+static struct task profile_task(const char *folder, const struct settings *settings)
 {
     struct task task = {"recover", folder, NULL, -1, settings->helper_seconds, left_reports};
     if (settings_only_archives(settings)) {
@@ -225,7 +253,19 @@ static enum status make_profile(const char *folder, const struct settings *setti
     } else if (settings->quiet || *settings->report) {
         task.flag = "--quiet";
     }
-    return run(task);
+    return task;
+}
+
+static enum status make_profile(const char *folder, const struct settings *settings)
+{
+    struct task task = profile_task(folder, settings);
+    if (early.leash < 0)
+        return run(task);
+    /* A process that the program has forked since may have the descriptor too. */
+    shutdown(early.leash, SHUT_WR);
+    close(early.leash);
+    early.leash = -1;
+    return finish(task, &early.child);
 }
 
 static void file_in_archive(const char *folder, const struct settings *settings)
@@ -278,6 +318,24 @@ static int mark_busy(const char *folder)
     return mark;
 }
 
+/* MPI's threads may take SIGCHLD, and would run the program's handler. So the helper is held until
+ * they have ended. posix_spawn() copies no memory, which keeps it safe beside RDMA. */
+void helper_start(const char *folder, const struct settings *settings)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return;
+    flush_output();
+    if (settings_only_archives(settings))
+        early.busy = mark_busy(folder);
+    /* The lower end must not stand in for a stream that the program has closed. */
+    if (ends[0] > STDERR_FILENO && !start(profile_task(folder, settings), ends[1], &early.child))
+        early.leash = ends[0];
+    else
+        close(ends[0]);
+    close(ends[1]);
+}
+
 void helper_run(const char *folder, const struct settings *settings)
 {
     flush_output();
@@ -285,7 +343,7 @@ void helper_run(const char *folder, const struct settings *settings)
     sigemptyset(&child_signal);
     sigaddset(&child_signal, SIGCHLD);
     pthread_sigmask(SIG_BLOCK, &child_signal, &blocked);
-    int busy = settings_only_archives(settings) ? mark_busy(folder) : -1;
+    int busy = early.busy < 0 && settings_only_archives(settings) ? mark_busy(folder) : early.busy;
     enum status status = make_profile(folder, settings);
     if (!status && *settings->report)
         report(folder, settings);

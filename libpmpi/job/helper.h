@@ -3,6 +3,10 @@
 
 #include "core/settings.h"
 
+/* Starts on the profile of a whole spool, so that this overlaps the rest of MPI_Finalize.
+ * helper_run() must follow, and reports any failure. */
+void helper_start(const char *folder, const struct settings *settings);
+
 /* Turns what is in `folder` into the profile and its reports, within `helper_seconds`, and files
  * it if there is an archive. On failure the data stays, and one message gives the command to run
  * later. */

@@ -37,7 +37,7 @@ static _Atomic enum {
     PHASE_NEW,      /* in no job yet */
     PHASE_RUNNING,  /* recording, alone or together */
     PHASE_RESTING,  /* its sessions have ended, but it may start MPI again */
-    PHASE_STOPPED,  /* all is recorded and reduced; h5-report has yet to run */
+    PHASE_STOPPED,  /* all is recorded and reduced; h5-report has yet to finish */
     PHASE_FINISHED, /* or turned off */
 } phase;
 static _Atomic bool has_world;
@@ -112,9 +112,12 @@ static void reduce(void)
         rescue_discard();
         signpost_remove();
         store_remove_file();
+        if (job.rank == 0)
+            helper_start(job.output.folder, recorder_settings());
     } else {
         rescue_save();
     }
+    together_let_others_catch_up(&job);
 }
 
 static int on_self_freed(MPI_Comm comm, int key, void *value, void *context)

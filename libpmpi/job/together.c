@@ -147,7 +147,7 @@ static uint64_t affordable_paths(uint64_t peak_bytes, uint64_t own_paths)
 /* Over TCP, MPI_Finalize of MPICH 4.0 with UCX hangs if one rank disconnects while another is still
  * in an earlier call. The reduction's last message makes that likely, and so would a barrier. UCX
  * may use TCP within one host too, and MPI does not say whether it does. */
-static void let_others_catch_up(const struct job *job)
+void together_let_others_catch_up(const struct job *job)
 {
 #ifdef MPICH_VERSION
     if (job->size > 1)
@@ -189,6 +189,5 @@ enum reduction together_finish(struct job *job)
     if (own_paths > LARGE_TREE)
         malloc_trim(0);
     pmpi.Comm_free(&job->comm);
-    let_others_catch_up(job);
     return !status ? REDUCTION_DONE : spool.committed ? REDUCTION_PARTIAL : REDUCTION_FAILED;
 }

@@ -16,3 +16,6 @@ enum reduction {
 
 /* Moves all ranks' data to the spool, and frees `job->comm`. Rank 0 says why if it fails. */
 enum reduction together_finish(struct job *job);
+
+/* The last step before MPI goes on to disconnect. Under MPICH it sleeps. */
+void together_let_others_catch_up(const struct job *job);

@@ -6,7 +6,7 @@ import signal
 import sys
 
 import pytest
-from job.lives import ORDINARY, life, messages, names, preloadable
+from job.lives import FINISHED, ORDINARY, life, messages, names, preloadable
 
 
 def test_process_state_is_as_without_the_profiler(job):
@@ -20,6 +20,24 @@ def test_process_state_is_as_without_the_profiler(job):
 def test_sigterm_is_given_back_and_the_helper_is_unseen(job):
     steps = (f"catch={signal.SIGCHLD:d}", *ORDINARY, "show-state")
     assert job.mpirun(1, *life(job), *steps).stdout == job.mpirun(1, life(job)[1], *steps).stdout
+
+
+def slow_to_finalize(job):
+    library = preloadable(job, "slow_to_finalize.c")
+    return job.build.launcher, job.build.compile("job/life.c", "-D_GNU_SOURCE", library)
+
+
+def test_the_helper_works_unseen_while_mpi_finalizes(job):
+    result = job.mpirun(1, *slow_to_finalize(job), f"catch={signal.SIGCHLD:d}", *ORDINARY)
+    assert (result.stdout, messages(result)) == ("sum 1\nsummary ready\n", [])
+    assert names(job.folder / "out") == FINISHED
+
+
+def test_the_helper_finishes_and_ends_if_its_rank_dies_meanwhile(job):
+    script = '"$@" 2>&1 | cat'  # it ends when the last process with that pipe has
+    job.mpirun(1, "sh", "-c", script, "sh", *slow_to_finalize(job), *ORDINARY, DIE=1)
+    assert names(job.folder / "out") == FINISHED
+    assert job.profile().per_rank("MPI_Allreduce") == [1]
 
 
 def test_a_program_that_ignores_children_gets_its_profile(job):

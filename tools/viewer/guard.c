@@ -1,6 +1,7 @@
 #include "tools/viewer/guard.h"
 
 #include "io/draft.h"
+#include "io/spool/held.h"
 #include "tools/viewer/command.h"
 
 #include <errno.h>
@@ -55,6 +56,8 @@ static int wait_for_child(void)
     static const int passed_on[] = {SIGHUP, SIGINT, SIGTERM};
     for (size_t i = 0; i < COUNT_OF(passed_on); i++)
         sigaction(passed_on[i], &(struct sigaction){.sa_handler = pass_on}, NULL);
+    if (getenv(HELD_VARIABLE))
+        (void)!read(STDIN_FILENO, &(char){0}, 1);
     int end;
     while (waitpid(child, &end, 0) < 0) {
         if (errno != EINTR)
