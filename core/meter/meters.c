@@ -16,7 +16,7 @@ enum { MOST_METERS = USAGE_COUNT + PAPI_MOST_EVENTS };
 
 /* The first USAGE_COUNT of each array are the kernel's, and the rest PAPI's. */
 struct meters {
-    bool cpu, memory;
+    struct usage_reader usage;
     struct papi_counters *papi;
     unsigned count;
     live_ref metrics[MOST_METERS]; /* 0 for one that is not recorded */
@@ -86,8 +86,8 @@ static void read_papi(void *context)
 
 static void take_readings(struct meters *meters, uint64_t readings[MOST_METERS])
 {
-    if (meters->cpu || meters->memory)
-        usage_read(meters->cpu, readings);
+    if (meters->usage.times || meters->usage.memory)
+        usage_read(&meters->usage, readings);
     if (meters->papi)
         own_stack_run_open(read_papi, &(struct papi_reading){meters, readings + USAGE_COUNT});
 }
@@ -101,8 +101,8 @@ static void start_all(void *context)
         recorder_warn("memory ran short, so optional metrics lack some threads");
         return;
     }
-    meters->cpu = settings->cpu;
-    meters->memory = settings->memory;
+    meters->usage.times = settings->cpu;
+    meters->usage.memory = settings->memory;
     meters->total = nodes_find_row(thread, NODE_TOTAL, "whole run", 0);
     start_usage(meters, settings);
     start_papi(meters, settings->papi);

@@ -23,5 +23,16 @@ static inline bool usage_is_memory(enum usage usage)
     return usage >= USAGE_PEAK_RESIDENT;
 }
 
-/* Totals since the thread began. Times are exact only `with_times`, which costs a system call. */
-void usage_read(bool with_times, uint64_t readings[USAGE_COUNT]);
+/* Reads one thread's usage, with no system call where too little time has passed for a page fault
+ * or a turn of another thread. Starts zeroed, but for what is wanted. */
+struct usage_reader {
+    bool times, memory;
+    uint64_t totals[USAGE_COUNT]; /* as last handed out */
+    uint64_t kernel_cpu;          /* the kernel's latest word, which `totals` may have passed */
+    double system_share;          /* of that */
+    uint64_t asked, looked;       /* when the kernel was last asked, and when `totals` held */
+    uint64_t brief;               /* nanoseconds in which nothing can have happened */
+};
+
+/* Totals since the thread began. None ever falls, except in the child of a fork. */
+void usage_read(struct usage_reader *reader, uint64_t readings[USAGE_COUNT]);

@@ -26,13 +26,19 @@ static void *spin_in_region(void *unused)
     return unused;
 }
 
+static char *map_pages(void)
+{
+    size_t size = PAGES * (size_t)sysconf(_SC_PAGESIZE);
+    char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    REQUIRE(memory != MAP_FAILED);
+    madvise(memory, size, MADV_NOHUGEPAGE);
+    return memory;
+}
+
 static void touch_pages(void)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    volatile char *memory =
-        mmap(NULL, PAGES * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    REQUIRE(memory != MAP_FAILED);
-    madvise((void *)memory, PAGES * page, MADV_NOHUGEPAGE);
+    volatile char *memory = map_pages();
     pmpiprof_region_begin("touch");
     for (size_t i = 0; i < PAGES; i++)
         memory[i * page] = 1;
@@ -64,6 +70,24 @@ static void known(void)
     spin(0.05);
 }
 
+/* Visits that are too short for the kernel to be asked, among some that take one fault each. */
+static void brief(void)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    volatile char *memory = map_pages();
+    pmpiprof_region_begin("all");
+    double start = cpu_seconds();
+    for (size_t i = 0; i < PAGES; i++) {
+        for (int empty = 0; empty < 20; empty++)
+            visit("empty");
+        pmpiprof_region_begin("one page");
+        memory[i * page] = 1;
+        pmpiprof_region_end("one page");
+    }
+    pmpiprof_counter_add("spun", (int64_t)((cpu_seconds() - start) * 1e6));
+    pmpiprof_region_end("all");
+}
+
 /* Counters with names that the profiler has for metrics of its own, or that look like them. */
 static void borrowed(void)
 {
@@ -79,6 +103,7 @@ static void borrowed(void)
 
 int main(int argc, char **argv)
 {
-    static const struct scenario scenarios[] = {{"known", known}, {"borrowed", borrowed}, {0}};
+    static const struct scenario scenarios[] = {
+        {"known", known}, {"brief", brief}, {"borrowed", borrowed}, {0}};
     return run_scenario(argc, argv, scenarios);
 }

@@ -74,6 +74,16 @@ def test_each_fresh_page_is_one_fault(profile, metric):
     assert profile.per_rank(f"{TOP}/touch", metric) == both(PAGES + 10, 10)
 
 
+@pytest.mark.unsanitized("shadow memory takes faults too")
+def test_brief_visits_keep_each_fault_and_the_total_of_cpu_time(program, job):
+    job.mpirun(1, program, "brief", PMPIPROF_CONFIG="cpu, memory")
+    profile = job.profile()
+    assert profile.per_rank("all/one page", "page_faults") == approx([PAGES + 5], abs=5)
+    assert profile.per_rank("all/empty", "page_faults") == approx([0], abs=10)
+    (spun,) = profile.per_rank("all", "spun")
+    assert profile.per_rank("all", "cpu_time") == approx([spun / 1e6], abs=0.01)
+
+
 def test_the_peak_rises_with_the_pages_and_is_not_summed(profile):
     before, after, top = (
         profile.per_rank(path, "peak_resident")[0] for path in (f"{TOP}/spin", f"{TOP}/touch", TOP)
