@@ -10,11 +10,10 @@ find_package(MPI REQUIRED COMPONENTS C)
 add_executable(heat heat.c)
 target_link_libraries(heat PRIVATE pmpiprof::pmpiprof MPI::MPI_C m)
 
-add_executable(pipeline pipeline.c)
-target_link_libraries(pipeline PRIVATE pmpiprof::pmpiprof MPI::MPI_C)
-
-add_executable(annotate annotate.c)
-target_link_libraries(annotate PRIVATE pmpiprof::pmpiprof MPI::MPI_C)
+foreach(name annotate checkpoint gather mesh pipeline ring)
+  add_executable(${name} ${name}.c)
+  target_link_libraries(${name} PRIVATE pmpiprof::pmpiprof MPI::MPI_C)
+endforeach()
 
 find_package(Threads REQUIRED)
 add_executable(threads threads.c)

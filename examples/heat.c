@@ -1,6 +1,6 @@
 /* Heat spreads along a rod that the ranks share. Where the rod is hot it also radiates, which costs
- * more to compute. The hot end belongs to rank 0, so the others wait for it: the profile's summary
- * should blame the region "radiate" on that rank.
+ * more to compute. Most of the hot end belongs to rank 0, so the others wait for it: the profile's
+ * summary should blame the region "radiate" on that rank.
  *
  * Usage: mpirun -n 2 ./heat [STEPS] */
 #include <math.h>
@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CELLS = 100000, STEPS_PER_CHECK = 10 };
+enum { CELLS = 1000000, HOT_CELLS = 1350000, STEPS_PER_CHECK = 10 };
 static const double HOT = 900, GLOWING = 800, COLD = 300;
 
 /* This rank's cells, between one cell of each neighbour. */
@@ -59,12 +59,12 @@ static double mean_temperature(int ranks)
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
-    long steps = argc > 1 ? strtol(argv[1], NULL, 10) : 500;
+    long steps = argc > 1 ? strtol(argv[1], NULL, 10) : 20;
     int rank, ranks;
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     for (int i = 0; i <= CELLS + 1; i++)
-        rod[i] = rank == 0 ? HOT : COLD;
+        rod[i] = (long)rank * CELLS + i <= HOT_CELLS ? HOT : COLD;
 
     double mean = 0;
     for (long step = 1; step <= steps; step++) {

@@ -79,9 +79,9 @@ def test_each_program_has_a_man_page(job):
         assert f"NAME {program.name} -" in render(job, page)
 
 
-def test_the_readme_lists_every_page_of_the_docs():
-    readme = PAGES[0].read_text()
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+def test_the_index_lists_every_page_of_the_docs():
+    index = (ROOT / "docs/README.md").read_text()
+    assert {page.name for page in PAGES if f"({page.name})" not in index} == {"README.md"}
 
 
 def test_the_viewers_help_and_the_docs_agree(job):
@@ -97,15 +97,16 @@ def test_the_viewers_help_and_the_docs_agree(job):
 
 
 def headings(page):
-    titles = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text())
+    titles = re.findall(r"^#+ (.*)", prose, re.M)
     return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_to_files_and_headings(page):
     for name, heading in re.findall(r"\]\(([^:#)]*)(?:#([^)]*))?\)", page.read_text()):
         target = page.parent / name if name else page
-        assert target.exists()
+        assert target.exists(), name
         assert not heading or heading in headings(target)
 
 
