@@ -57,6 +57,15 @@ def symbols(*arguments):
     return {re.split("[ @]", line)[0] for line in lines if line and not line.endswith(":")}
 
 
+def symbols_of_each(objects, *flags):
+    """With one run of nm, which is slow to start."""
+    found = {path: set() for path in objects}
+    for line in output("nm", "--portability", "--print-file-name", *flags, *objects).splitlines():
+        path, _, symbol = line.rpartition(": ")
+        found[Path(path)].add(re.split("[ @]", symbol)[0])
+    return found
+
+
 def needed(path):
     return set(re.findall(r"\(NEEDED\).*\[(.*?)\.so", output("readelf", "--dynamic", path)))
 
@@ -149,14 +158,16 @@ def uses_within(parts, top):
     files = [path.relative_to(ROOT) for path in sorted((ROOT / top).rglob("*.[ch]"))]
     objects = {path: parts.object_of[path] for path in files if path in parts.object_of}
     assert objects
+    defined = symbols_of_each(objects.values(), "--extern-only", "--defined-only")
+    undefined = symbols_of_each(objects.values(), "-u")
     definers = defaultdict(list)
     for path, compiled in objects.items():
-        for name in symbols("--extern-only", "--defined-only", compiled):
+        for name in defined[compiled]:
             definers[name].append(path)
     uses = defaultdict(dict)
     for path in files:
         used = {Path(name): "an include" for name in includes(path) if Path(name) in files}
-        for name in symbols("-u", objects[path]) if path in objects else ():
+        for name in undefined[objects[path]] if path in objects else ():
             used |= dict.fromkeys(definers[name], name)
         for other, reason in used.items():
             if other.with_suffix("") != path.with_suffix(""):

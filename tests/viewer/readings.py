@@ -3,6 +3,7 @@
 Most functions give a list of nodes. Times are nanoseconds, and all values are sums over ranks."""
 
 import csv
+import functools
 import json
 import re
 from typing import NamedTuple
@@ -80,9 +81,11 @@ class Readings:
             re.search('"run-0">(.*?)</script', self.exports["html"], re.S)[1]
         )
 
+    @functools.cache
     def report(self, *arguments):
         return self.job.report(*arguments, self.output).stdout
 
+    @functools.cache
     def stored(self, metric):
         with h5py.File(self.path) as file:
             nodes, values = file["nodes"], file["nodes/metric"][metric.key]["sum"][:]
