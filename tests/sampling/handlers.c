@@ -175,6 +175,21 @@ static void masks(void)
     show("jumped");
 }
 
+/* A raised signal would merge with a sample that is pending, as the manual says. A timer's has a
+ * place of its own in the queue. */
+static void send_by_timer(void)
+{
+    timer_t timer;
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGURG};
+    event._sigev_un._tid = (pid_t)syscall(SYS_gettid);
+    struct itimerspec time = {.it_value.tv_nsec = 1};
+    REQUIRE(timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0);
+    timer_settime(timer, 0, &time, NULL);
+    do
+        work();
+    while (timer_gettime(timer, &time) == 0 && time.it_value.tv_nsec != 0);
+}
+
 /* Masks that change with no call that could be wrapped. */
 static void jumps(void)
 {
@@ -193,7 +208,7 @@ static void jumps(void)
         sigprocmask(SIG_UNBLOCK, &urgent, NULL);
         siglongjmp(place, 1);
     }
-    raise(SIGURG);
+    send_by_timer();
     show("jumped to blocked");
     sigrelse(SIGURG);
 
