@@ -41,9 +41,12 @@ static void *iterate_on_worker(void *unused)
 
 static void loops(void)
 {
+    double start = MPI_Wtime();
     OK(pmpiprof_loop_begin("slowing"));
     for (int i = 0; i < 64; i++) {
         OK(pmpiprof_iteration_begin("slowing"));
+        if (i == 40)
+            OK(pmpiprof_metadata_set_double("seconds before slowing", MPI_Wtime() - start));
         iterate("inner", 3);
         if (i >= 40)
             sleep_ms(25);

@@ -60,7 +60,9 @@ def test_a_series_shows_where_the_slowdown_is(profile, view):
         for row in profile["iteration_ranges"]
         if row["name"] == "slowing"
     }
-    assert all((seconds > 0.024) == (first >= 40) for first, seconds in shortest.items())
+    assert min(seconds for first, seconds in shortest.items() if first >= 40) > 0.024
+    before = sum(seconds for first, seconds in shortest.items() if first < 40)
+    assert before < profile["metadata"]["seconds before slowing"]
     text = view("loops", "--filter", "slowing").stdout
     assert "It slows down" in text
     assert re.findall(r"^ *(\d+)-(\d+) ", text, re.M) == [

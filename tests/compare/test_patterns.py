@@ -8,6 +8,7 @@ import os
 
 import pytest
 from harness import TESTS
+from plans import run_as_planned
 
 LINES = (TESTS / "compare/patterns.c").read_text().splitlines()
 
@@ -37,9 +38,15 @@ def run(shared_job):
     @functools.cache
     def run(pattern, waits, ranks=2):
         name = f"{pattern}-{waits}-{ranks}"
-        shared_job.mpirun(
-            ranks, build.launcher, program, pattern, output=name, PMPIPROF_WAITS=waits
-        )
+        words, options = (build.launcher, program, pattern), {"PMPIPROF_WAITS": waits}
+        if pattern == "large":
+            shared_job.mpirun(ranks, *words, output=name, **options)
+        else:
+            # Runs are compared with each other, so they all keep one pace.
+            seconds = 1.68 / ranks + 0.72 * (pattern != "even")
+            run_as_planned(
+                shared_job, seconds, ranks, *words, output=name, paces=(1, 1, 1), **options
+            )
         return name
 
     return run

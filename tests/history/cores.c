@@ -1,5 +1,7 @@
 /* Usage: cores PATTERN. All ranks are on one core. One that sleeps stands for a rank that works on
  * a core of its own. */
+#include "tests/plan.h"
+
 #include <mpi.h>
 #include <sched.h>
 #include <string.h>
@@ -44,7 +46,7 @@ static void take_turns(int workers, int polls)
 {
     for (int step = 0; step < 3; step++) {
         if (rank == step % workers)
-            nanosleep(&(struct timespec){0, 600000000}, NULL);
+            plan_work(600);
         MPI_Request request;
         MPI_Ibarrier(MPI_COMM_WORLD, &request);
         if (polls)

@@ -1,5 +1,7 @@
 /* Steps whose pace follows a pattern. Usage: paces PATTERN [RANK]
  * The pattern concerns that rank, or all. Work is sleep, so that a busy machine changes little. */
+#include "tests/plan.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <mpi.h>
@@ -16,22 +18,16 @@ static int rank, size, chosen;
 static double value;
 static char block[MIB];
 
-static void work(double milliseconds)
+static void step(long milliseconds)
 {
-    long nanoseconds = (long)(milliseconds * 1e6);
-    nanosleep(&(struct timespec){nanoseconds / 1000000000, nanoseconds % 1000000000}, NULL);
-}
-
-static void step(double milliseconds)
-{
-    work(1);
+    plan_work(1);
     MPI_Barrier(MPI_COMM_WORLD);
-    work(chosen < 0 || chosen == rank ? milliseconds : 8);
+    plan_work(chosen < 0 || chosen == rank ? milliseconds : 8);
     MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD); /* the step */
 }
 
 /* Were it inlined, the compiler would make a call for each pace, and so two call paths. */
-static __attribute__((noinline)) double pace_at(int index)
+static __attribute__((noinline)) long pace_at(int index)
 {
     return index < STEPS * 2 / 3 ? 8 : 40;
 }
@@ -47,7 +43,7 @@ static void new_phase(void)
     for (int i = 0; i < STEPS * 2 / 3; i++)
         step(8);
     for (int i = 0; i < STEPS / 3; i++) {
-        work(40);
+        plan_work(40);
         MPI_Bcast(&value, 1, MPI_DOUBLE, 0, MPI_COMM_WORLD);
     }
 }
@@ -56,7 +52,7 @@ static void new_phase(void)
 static void moves_data(void)
 {
     for (int i = 0; i < 3; i++) {
-        work(40);
+        plan_work(40);
         MPI_Sendrecv_replace(block, MIB, MPI_CHAR, (rank + 1) % size, 0, (rank + size - 1) % size,
                              0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     }
@@ -64,11 +60,11 @@ static void moves_data(void)
     char *memory = malloc(64 * MIB);
     if (read(zeros, memory, 64 * MIB) != 64 * MIB || write(zeros, memory, 32 * MIB) != 32 * MIB)
         MPI_Abort(MPI_COMM_WORLD, 1);
-    work(40);
+    plan_work(40);
     MPI_Barrier(MPI_COMM_WORLD);
     MPI_File file;
     MPI_File_open(MPI_COMM_WORLD, "data", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
-    work(40);
+    plan_work(40);
     MPI_File_write_at(file, (MPI_Offset)rank * MIB, block, MIB, MPI_CHAR, MPI_STATUS_IGNORE);
     MPI_File_close(&file);
     free(memory);
@@ -81,7 +77,7 @@ static void hangs(void)
         step(8);
     if (rank == 0)
         MPI_Recv(&value, 1, MPI_DOUBLE, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    work(500);
+    plan_work(500);
     raise(SIGKILL);
 }
 
@@ -92,7 +88,7 @@ static void no_descriptors(void)
     getrlimit(RLIMIT_NOFILE, &usual);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, usual.rlim_max});
     for (int i = 0; i < 10; i++) {
-        work(20);
+        plan_work(20);
         errno = EDOM;
         MPI_Send(&value, 1, MPI_DOUBLE, MPI_PROC_NULL, 0, MPI_COMM_SELF);
         if (errno != EDOM)
@@ -104,7 +100,7 @@ static void no_descriptors(void)
 static void straggles(void)
 {
     step(8);
-    work(rank == 0 ? 900 : 0);
+    plan_work(rank == 0 ? 900 : 0);
 }
 
 int main(int argc, char **argv)

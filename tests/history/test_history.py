@@ -8,6 +8,7 @@ import sys
 
 import pytest
 from harness import TESTS
+from plans import run_as_planned
 
 MIB = 1 << 20
 
@@ -117,7 +118,9 @@ def slowdowns(job):
 
 
 def test_the_rank_that_slows_down_is_named_with_the_figures_of_its_evidence(job):
-    bins = bins_of(run(job, "slows", 1), 1)
+    program = job.build.compile("history/paces.c")
+    run_as_planned(job, 80 * 0.009 + 40 * 0.041, 2, job.build.launcher, program, "slows", 1)
+    bins = bins_of(job.profile(), 1)
     (found,) = slowdowns(job)
     assert found["rank"] == 1
     assert found["where"].startswith("the code before MPI_Allreduce at step paces.c:")

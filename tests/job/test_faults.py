@@ -115,7 +115,8 @@ def run_with(job, helper, script, *steps, **env):
     [(None, "No such file"), ("echo noise; kill -9 $$", "failed"), ("exec sleep 600", "after 1 s")],
 )
 def test_a_missing_failing_or_hung_helper_leaves_the_spool(job, helper, script, cause):
-    result = run_with(job, helper, script, PMPIPROF_HELPER_SECONDS=1)
+    limit = 1 if "sleep" in str(script) else None
+    result = run_with(job, helper, script, PMPIPROF_HELPER_SECONDS=limit)
     assert names(job.folder / "out") == ["job.txt", "profile.spool"]
     message = follow_advice(job, result)
     assert str(helper) in message and cause in message

@@ -15,13 +15,18 @@ static void spin(double seconds)
         }
 }
 
+/* On a virtual machine the clock can jump past the goal, so the thread says how far it got. */
+static void note_spun(double start)
+{
+    pmpiprof_counter_add("spun", (int64_t)((cpu_seconds() - start) * 1e6));
+}
+
 static void *spin_in_region(void *unused)
 {
     pmpiprof_region_begin("spin");
-    /* On a virtual machine the clock can jump past the goal, so the thread says how far it got. */
     double start = cpu_seconds();
     spin(0.1);
-    pmpiprof_counter_add("spun", (int64_t)((cpu_seconds() - start) * 1e6));
+    note_spun(start);
     pmpiprof_region_end("spin");
     return unused;
 }
@@ -67,7 +72,9 @@ static void known(void)
     MPI_Pcontrol(1);
     pmpiprof_region_end("paused");
     MPI_Barrier(MPI_COMM_SELF);
+    double start = cpu_seconds();
     spin(0.05);
+    pmpiprof_counter_add("last stretch", (int64_t)((cpu_seconds() - start) * 1e6));
 }
 
 /* Visits that are too short for the kernel to be asked, among some that take one fault each. */
@@ -95,10 +102,14 @@ static void borrowed(void)
                                         "team_time", "untimed_calls", "peak_searches"};
     for (int depth = 0; depth < 2; depth++) {
         pmpiprof_region_begin("level");
+        double start = cpu_seconds();
         spin(0.05);
         for (size_t i = 0; i < sizeof names / sizeof *names; i++)
             pmpiprof_counter_add(names[i], INT64_C(1) << 40);
+        note_spun(start);
     }
+    pmpiprof_region_end("level");
+    pmpiprof_region_end("level");
 }
 
 int main(int argc, char **argv)

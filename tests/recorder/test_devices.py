@@ -107,10 +107,11 @@ def test_device_visits_hang_under_their_launch_with_exact_times(profile):
 
 def test_device_time_is_in_no_node_of_the_host(file):
     launches = sums(file, "time", "launch")
-    assert 0 < launches < SECOND
+    runs = int(sum(file["ranks/total/run_time"]))
+    assert 0 < launches < runs
     assert sums(file, "self_time", "launch") == sums(file, "main_time", "launch") == launches
     assert sums(file, "self_time", "step") == sums(file, "time", "step") - launches
-    assert sums(file, "self_time", "later") == sums(file, "time", "later") < SECOND
+    assert sums(file, "self_time", "later") == sums(file, "time", "later") < runs
 
 
 def test_each_stream_has_a_track(file, shared_job):
@@ -168,7 +169,7 @@ def test_past_the_limit_a_device_visit_counts_without_its_time(program, job):
     job.mpirun(1, program, "whole", PMPIPROF_MAX_NODES=10)
     profile = job.profile()
     assert "device" not in {node["kind"] for node in profile["nodes"]}
-    assert profile.per_rank("overflow", "time") < [1]
+    assert profile.per_rank("overflow", "time") < [profile["rank_details"][0]["run_time"]]
     assert sum(sum(node["metrics"]["calls"]["per_rank"]) for node in profile["nodes"]) == 21
     assert columns(profile["streams"], "kernel_time", "bytes_copied") == [(6, 0), (0, 4096)]
 

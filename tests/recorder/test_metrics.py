@@ -28,7 +28,7 @@ def both(value, error):
 def as_spun(profile, path):
     """What each rank's thread read from its own clock."""
     seconds = [microseconds / 1e6 for microseconds in profile.per_rank(path, "spun")]
-    assert len(seconds) == 2 and min(seconds) >= 0.1
+    assert len(seconds) == profile["ranks"] and min(seconds) >= 0.1
     return approx(seconds, abs=0.01)
 
 
@@ -64,8 +64,9 @@ def test_a_region_open_at_the_end_has_its_children_and_its_last_stretch(profile)
         profile.per_rank(f"{TOP}/{name}", "cpu_time")
         for name in ("sleep", "spin", "touch", "join", "paused", "MPI_Barrier")
     ]
-    for total, parts in zip(profile.per_rank(TOP, "cpu_time"), zip(*children)):
-        assert 0.05 <= total - sum(parts) < 0.09
+    spun = profile.per_rank(TOP, "last stretch")
+    for total, last, *parts in zip(profile.per_rank(TOP, "cpu_time"), spun, *children):
+        assert 0.05 <= total - sum(parts) < last / 1e6 + 0.04
 
 
 @pytest.mark.parametrize("metric", ["page_faults", FAULTS])
@@ -95,7 +96,8 @@ def test_the_peak_rises_with_the_pages_and_is_not_summed(profile):
 @pytest.mark.parametrize("path", ["spin", "join/spin"])
 def test_papi_counts_each_thread(profile, path):
     # This clock also runs while a hypervisor has the core.
-    assert all(0.09e9 < count < 0.5e9 for count in profile.per_rank(f"{TOP}/{path}", CLOCK))
+    counts, times = (profile.per_rank(f"{TOP}/{path}", name) for name in (CLOCK, "time"))
+    assert all(0.09 < count / 1e9 < time + 0.01 for count, time in zip(counts, times))
     assert max(profile.per_rank(f"{TOP}/sleep", CLOCK)) < 0.05e9
 
 
@@ -138,7 +140,7 @@ def test_a_counter_does_not_add_to_a_metric_that_is_recorded(program, job):
     assert [
         name for name in BORROWED if f"'{name}' is not rec" in str(profile["warnings"])
     ] == refused
-    assert profile.per_rank("level", "cpu_time") == approx([0.11], abs=0.02)
+    assert profile.per_rank("level", "cpu_time") == as_spun(profile, "level")
 
 
 def test_a_program_that_uses_papi_keeps_it(build, job):

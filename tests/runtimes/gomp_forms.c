@@ -1,4 +1,5 @@
 /* What only libgomp has, or does in its own way. Each scenario checks its own results. */
+#include "tests/plan.h"
 #include "tests/recorder/scenario.h"
 
 #include <omp.h>
@@ -15,7 +16,7 @@ void GOMP_parallel_end(void);
 static void count_member(void *count)
 { /* old body */
     visit("old");
-    sleep_ms(omp_get_thread_num() == 1 ? 100 : 0);
+    plan_hold_up(omp_get_num_threads(), omp_get_thread_num() == 1, 100);
     __atomic_add_fetch((int *)count, 1, __ATOMIC_RELAXED);
 }
 
@@ -67,8 +68,8 @@ static void cancelled(void)
     REQUIRE(omp_get_cancellation());
 #pragma omp parallel num_threads(3) /* cancelled */
     {
+        plan_hold_up(3, omp_get_thread_num() == 1, 100);
         if (omp_get_thread_num() == 1) {
-            sleep_ms(100);
 #pragma omp cancel parallel
         }
 #pragma omp barrier
@@ -110,7 +111,7 @@ static void in_order(void)
     int digits = 0;
 #pragma omp parallel for ordered schedule(static, 1) num_threads(3)
     for (int i = 1; i <= 3; i++) {
-        sleep_ms(i == 1 ? 100 : 0);
+        plan_hold_up(3, i == 1, 100);
 #pragma omp ordered
         digits = 10 * digits + i;
     }
@@ -145,12 +146,18 @@ static void killed(void)
 {
 #pragma omp parallel num_threads(2)
     sleep_ms(200);
+    plan_begin();
 #pragma omp parallel num_threads(2) /* killed */
     {
-        sleep_ms(omp_get_thread_num() == 1 ? 200 : 0);
+        long length = omp_get_thread_num() == 1 ? 200 : 0;
+        plan_work(length);
+        plan_due(length);
 #pragma omp barrier
 #pragma omp master
-        raise(SIGKILL);
+        {
+            plan_end("killed", 200);
+            raise(SIGKILL);
+        }
     }
 }
 

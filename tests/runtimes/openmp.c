@@ -1,5 +1,6 @@
 /* Parallel regions of three threads: an even one, one with a late thread, and every form that GCC
- * starts in its own way. Threads sleep for their work, so load on the machine changes little. */
+ * starts in its own way. Threads sleep for their work, and say how late they were. */
+#include "tests/plan.h"
 #include "tests/recorder/scenario.h"
 
 #include <omp.h>
@@ -8,22 +9,30 @@ enum { THREADS = 3, TURNS = 2 };
 
 static void even(void)
 {
+    plan_begin();
 #pragma omp parallel num_threads(THREADS) /* even */
     {
         visit("work");
-        sleep_ms(100);
+        plan_work(100);
     }
+    plan_end("even", 100);
 }
 
 static void uneven(void)
 {
+    plan_begin();
 #pragma omp parallel num_threads(THREADS) /* uneven */
     {
+        long first = omp_get_thread_num() == 1 ? 300 : 0;
+        long second = omp_get_thread_num() == 0 ? 100 : 0;
         visit("work");
-        sleep_ms(omp_get_thread_num() == 1 ? 300 : 0);
+        plan_work(first);
+        plan_due(first);
 #pragma omp barrier
-        sleep_ms(omp_get_thread_num() == 0 ? 100 : 0);
+        plan_work(second);
+        plan_due(300 + second);
     }
+    plan_end("uneven", 400);
 }
 
 static void tasks(void)

@@ -1,48 +1,59 @@
-/* Teams of three with known waits. Threads sleep for their work, so load changes little. */
+/* Teams of three with known waits. Threads sleep for their work, and say how late they were. */
+#include "tests/plan.h"
 #include "tests/recorder/scenario.h"
 
 #include <omp.h>
 
 enum { THREADS = 3, UNIT = 100 /* ms */ };
 
-static void work_if(int thread, long units)
+/* Both `start` and `length` are in units. */
+static void work_if(int thread, long start, long length)
 {
-    sleep_ms(omp_get_thread_num() == thread ? units * UNIT : 0);
+    long own = omp_get_thread_num() == thread ? length : 0;
+    plan_work(own * UNIT);
+    plan_due((start + own) * UNIT);
 }
 
 static void uneven(void)
 {
+    plan_begin();
 #pragma omp parallel num_threads(THREADS) /* uneven */
-    work_if(1, 3);
+    work_if(1, 0, 3);
+    plan_end("uneven", 3 * UNIT);
 }
 
 /* Over the whole region the work is even. */
 static void moving(void)
 {
+    plan_begin();
 #pragma omp parallel num_threads(THREADS) /* moving */
     {
-        work_if(0, 1);
+        work_if(0, 0, 1);
 #pragma omp barrier
 #pragma omp for schedule(dynamic)
         for (int i = 0; i < 1; i++)
             continue;
-        work_if(1, 1);
+        work_if(1, 1, 1);
 #pragma omp sections
         {
 #pragma omp section
             sleep_ms(0);
         }
-        work_if(2, 1);
+        work_if(2, 2, 1);
     }
+    plan_end("moving", 3 * UNIT);
 }
 
 static void critical(void)
 {
+    plan_begin();
 #pragma omp parallel num_threads(THREADS) /* critical */
     {
+        plan_due(0);
 #pragma omp critical /* the section */
-        sleep_ms(UNIT);
+        plan_work(UNIT);
     }
+    plan_end("critical", THREADS * UNIT);
 }
 
 static void locked(void)
@@ -51,19 +62,23 @@ static void locked(void)
     omp_nest_lock_t nest;
     omp_init_lock(&lock);
     omp_init_nest_lock(&nest);
+    plan_begin();
 #pragma omp parallel num_threads(THREADS) /* locked */
     {
+        plan_due(0);
         omp_set_lock(&lock); /* the lock */
-        sleep_ms(UNIT / 2);
+        plan_work(UNIT / 2);
         omp_unset_lock(&lock);
 #pragma omp barrier
+        plan_due(THREADS * UNIT / 2);
         omp_set_nest_lock(&nest); /* the nest */
         omp_set_nest_lock(&nest);
         REQUIRE(omp_test_nest_lock(&nest) == 3);
-        sleep_ms(UNIT / 2);
+        plan_work(UNIT / 2);
         for (int i = 0; i < 3; i++)
             omp_unset_nest_lock(&nest);
     }
+    plan_end("locked", THREADS * UNIT);
 }
 
 static void tasks(void)
@@ -104,12 +119,14 @@ static void funneled(void)
 static void nested(void)
 {
     omp_set_max_active_levels(2);
+    plan_begin();
 #pragma omp parallel num_threads(2) /* outer */
     {
 #pragma omp parallel num_threads(THREADS) /* inner */
-        work_if(2, 1);
+        work_if(2, 0, 1);
 #pragma omp barrier
     }
+    plan_end("inner", UNIT);
 }
 
 static void all(void)
@@ -124,17 +141,19 @@ static void all(void)
 
 static void late_partner(void)
 {
-    sleep_ms(world_rank() == 1 ? 6 * UNIT : 0);
+    plan_work(world_rank() == 1 ? 6 * UNIT : 0);
     funneled();
 }
 
 static void idle(void)
 {
+    plan_begin();
     for (int i = 0; i < 2; i++) {
-        sleep_ms(3 * UNIT);
+        plan_work(3 * UNIT);
 #pragma omp parallel num_threads(THREADS) /* after serial code */
-        sleep_ms(UNIT / 2);
+        plan_work(UNIT / 2);
     }
+    plan_end("idle", 7 * UNIT);
 }
 
 int main(int argc, char **argv)

@@ -5,6 +5,7 @@ program teams
   implicit none
   integer(omp_lock_kind) :: lock
   integer :: error, total
+  logical, volatile :: has_come = .false.
   double precision :: start
 
   call MPI_Init(error)
@@ -13,7 +14,10 @@ program teams
   !$omp parallel num_threads(2) private(start) ! the team
   if (omp_get_thread_num() == 0) call omp_set_lock(lock)
   !$omp barrier
+  if (omp_get_thread_num() == 1) has_come = .true.
   if (omp_get_thread_num() == 1) call omp_set_lock(lock) ! the lock
+  do while (.not. has_come)
+  end do
   start = omp_get_wtime()
   do while (omp_get_thread_num() == 0 .and. omp_get_wtime() < start + 0.2)
   end do

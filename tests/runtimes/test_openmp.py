@@ -2,16 +2,17 @@ from pathlib import Path
 
 import pytest
 from harness import Job
-from pytest import approx
+from plans import Lateness
 from runtimes.compilers import compile_by_clang
 
 SOURCE = (Path(__file__).parent / "openmp.c").read_text().splitlines()
 FORMS = {"dynamic": 60, "runtime": 60, "section": 4, "reduction": 6}
+PASSIVE = ("env", "OMP_WAIT_POLICY=passive")
 
 
 def profile_of(build, folder, program, *before):
     job = Job(build, folder)
-    job.mpirun(1, "env", "OMP_WAIT_POLICY=passive", *before, program)
+    job.mpirun(1, *PASSIVE, *before, program)
     return job.profile()
 
 
@@ -26,11 +27,16 @@ def from_clang(build):
 
 
 @pytest.fixture(scope="module", params=["clang", "gcc with libomp"])
-def with_ompt(request, build, tmp_path_factory, from_gcc, from_clang):
-    folder = tmp_path_factory.mktemp("job")
-    if request.param == "clang":
-        return profile_of(build, folder, from_clang)
-    return profile_of(build, folder, from_gcc, "LD_PRELOAD=libomp.so.5", build.launcher)
+def ompt_run(request, build, tmp_path_factory, from_gcc, from_clang):
+    job = Job(build, tmp_path_factory.mktemp("job"))
+    preloaded = ["LD_PRELOAD=libomp.so.5", build.launcher, from_gcc]
+    run = job.mpirun(1, *PASSIVE, *([from_clang] if request.param == "clang" else preloaded))
+    return job.profile(), Lateness(run)
+
+
+@pytest.fixture(scope="module")
+def with_ompt(ompt_run):
+    return ompt_run[0]
 
 
 def value(profile, region, metric):
@@ -46,11 +52,13 @@ def test_a_parallel_region_has_its_line_and_its_workers_regions(with_ompt, name)
     assert value(with_ompt, name, "peak_threads") == 3
 
 
-def test_a_planted_imbalance_is_barrier_wait_in_its_region(with_ompt):
+def test_a_planted_imbalance_is_barrier_wait_in_its_region(ompt_run):
+    profile, late = ompt_run
     # In each turn two threads wait 0.3 s for the second, and then two wait 0.1 s for the first.
-    assert value(with_ompt, "uneven", "barrier_wait") == approx(1.6, abs=0.3)
-    assert value(with_ompt, "uneven", "thread_imbalance") == approx(2 * (0.3 - 0.4 / 3), abs=0.1)
-    assert value(with_ompt, "even", "barrier_wait") < 0.25 * value(with_ompt, "even", "team_time")
+    assert value(profile, "uneven", "barrier_wait") == late.around("uneven", 1.6, spans=6)
+    imbalance = late.around("uneven", 2 * (0.3 - 0.4 / 3), spans=3)
+    assert value(profile, "uneven", "thread_imbalance") == imbalance
+    assert value(profile, "even", "barrier_wait") == late.around("even", 0, spans=3)
 
 
 def test_running_tasks_at_a_barrier_is_not_waiting(with_ompt):

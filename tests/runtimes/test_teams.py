@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import Job
+from plans import Lateness, run_as_planned
 from pytest import approx
 from runtimes.compilers import compile_by_clang
 from viewer.figures import assert_figures_are_quoted
@@ -35,7 +36,7 @@ def from_gcc(build):
 
 
 @pytest.fixture(scope="module", params=["libgomp", "clang", "gcc with libomp"])
-def profile(request, build, tmp_path_factory, from_gcc):
+def whole_run(request, build, tmp_path_factory, from_gcc):
     command = [from_gcc]
     if request.param != "libgomp" and build.sanitizers.names:
         pytest.skip("libomp is not built for GCC's sanitizers")
@@ -44,8 +45,18 @@ def profile(request, build, tmp_path_factory, from_gcc):
     elif request.param != "libgomp":
         command = ["LD_PRELOAD=libomp.so.5", build.launcher, from_gcc]
     job = Job(build, tmp_path_factory.mktemp("job"))
-    job.mpirun(1, *PASSIVE, *command, "all")
-    return job.profile()
+    run = job.mpirun(1, *PASSIVE, *command, "all")
+    return job.profile(), Lateness(run)
+
+
+@pytest.fixture(scope="module")
+def profile(whole_run):
+    return whole_run[0]
+
+
+@pytest.fixture(scope="module")
+def late(whole_run):
+    return whole_run[1]
 
 
 def test_each_region_counts_once_at_its_directive(profile):
@@ -54,40 +65,40 @@ def test_each_region_counts_once_at_its_directive(profile):
     assert sorted(found) == sorted((line_of(mark), 1 + (mark == "inner")) for mark in marks)
 
 
-def test_the_last_barrier_shows_an_imbalance(profile):
+def test_the_last_barrier_shows_an_imbalance(profile, late):
     region = values_at(regions_of(profile), "uneven")
     assert region["peak_threads"] == 3
-    assert region["team_time"] - region["barrier_wait"] == approx(0.3, abs=0.1)
-    assert region["imbalance_delay"] == approx(0.2, abs=0.07)
+    assert region["team_time"] - region["barrier_wait"] == late.around("uneven", 0.3, spans=3)
+    assert region["imbalance_delay"] == late.around("uneven", 0.2, spans=2)
     assert region["thread_imbalance"] == approx(region["imbalance_delay"], abs=0.02)
-    assert region["parallel_work"] == approx(0.1, abs=0.04)
+    assert region["parallel_work"] == late.around("uneven", 0.1, spans=1)
 
 
-def test_an_imbalance_that_moves_is_seen_between_barriers(profile):
+def test_an_imbalance_that_moves_is_seen_between_barriers(profile, late):
     region = values_at(regions_of(profile), "moving")
-    assert region["imbalance_delay"] == approx(0.2, abs=0.07)
-    assert region["thread_imbalance"] < region["imbalance_delay"] / 2
+    assert region["imbalance_delay"] == late.around("moving", 0.2, spans=4)
+    assert region["thread_imbalance"] == late.around("moving", 0, spans=4)
 
 
-@pytest.mark.parametrize("mark", ["critical", "locked"])
-def test_taking_turns_is_no_imbalance(profile, mark):
+@pytest.mark.parametrize("mark, turns", [("critical", 1), ("locked", 2)])
+def test_taking_turns_is_no_imbalance(profile, late, mark, turns):
     region = values_at(regions_of(profile), mark)
-    assert region["lock_wait"] == approx(0.3, abs=0.12)
-    assert region["lock_delay"] == approx(0.2, abs=0.08)
-    assert region["imbalance_delay"] < region["lock_delay"] / 2
+    assert region["lock_wait"] == late.around(mark, 0.3, spans=3 * turns)
+    assert region["lock_delay"] == late.around(mark, 0.2, spans=2 * turns)
+    assert region["imbalance_delay"] == late.around(mark, 0, spans=2 * turns)
 
 
 @pytest.mark.parametrize(
-    "mark, name, seconds",
+    "region, mark, name, seconds",
     [
-        ("the section", "omp critical", 0.3),
-        ("the lock", "omp lock", 0.15),
-        ("the nest", "omp lock", 0.15),
+        ("critical", "the section", "omp critical", 0.3),
+        ("locked", "the lock", "omp lock", 0.15),
+        ("locked", "the nest", "omp lock", 0.15),
     ],
 )
-def test_each_lock_has_its_line(profile, mark, name, seconds):
+def test_each_lock_has_its_line(profile, late, region, mark, name, seconds):
     lock = values_at(profile["locks"], mark)
-    assert (lock["name"], lock["time"]) == (name, approx(seconds, abs=0.1))
+    assert (lock["name"], lock["time"]) == (name, late.around(region, seconds, spans=3))
 
 
 def test_tasks_in_a_barrier_are_work(profile):
@@ -95,16 +106,15 @@ def test_tasks_in_a_barrier_are_work(profile):
     assert region["team_time"] - region["barrier_wait"] >= 0.6
 
 
-def test_only_the_outer_of_nested_regions_is_parallel_time(profile):
+def test_only_the_outer_of_nested_regions_is_parallel_time(profile, late):
     outer, inner = (values_at(regions_of(profile), mark) for mark in ("outer", "inner"))
     # A peak covers a node's children, and only OMPT's regions have any.
     assert (outer["peak_threads"], inner["peak_threads"]) == (2 if profile["teams"] else 3, 3)
     assert outer["parallel_time"] >= 0.1 and not inner.get("parallel_time")
-    assert inner["imbalance_delay"] == approx(2 * 0.2 / 3, abs=0.06)
+    assert inner["imbalance_delay"] == late.around("inner", 2 * 0.2 / 3, spans=4)
 
 
-def summary_of(job, ranks, program, scenario):
-    job.mpirun(ranks, *PASSIVE, program, scenario)
+def summary_of(job):
     summary = json.loads(job.report("summary", "--format", "json", "out").stdout)
     for finding in summary["findings"]:
         assert_figures_are_quoted(job, finding)
@@ -114,17 +124,21 @@ def summary_of(job, ranks, program, scenario):
 
 
 @pytest.mark.parametrize(
-    "scenario, kind, mark, gain, factor",
+    "scenario, seconds, kind, mark, gain, factor",
     [
-        ("uneven", "thread_imbalance", "uneven", 0.2, "barriers"),
-        ("critical", "lock_contention", "the section", 0.2, "locks"),
-        ("idle", "idle_threads", "after serial code", 0.4, "serial_code"),
+        ("uneven", 0.3, "thread_imbalance", "uneven", 0.2, "barriers"),
+        ("critical", 0.3, "lock_contention", "the section", 0.2, "locks"),
+        ("idle", 0.7, "idle_threads", "after serial code", 0.4, "serial_code"),
     ],
 )
-def test_a_fault_has_its_finding_and_its_factor(job, from_gcc, scenario, kind, mark, gain, factor):
-    summary = summary_of(job, 1, from_gcc, scenario)
+def test_a_fault_has_its_finding_and_its_factor(
+    job, from_gcc, scenario, seconds, kind, mark, gain, factor
+):
+    run, pace = run_as_planned(job, seconds, 1, *PASSIVE, from_gcc, scenario)
+    summary = summary_of(job)
     finding, factors = summary["findings"][0], summary["openmp_efficiency"]
-    assert (finding["kind"], finding["gain_seconds"]) == (kind, approx(gain, rel=0.35))
+    assert finding["kind"] == kind
+    assert finding["gain_seconds"] == Lateness(run).around(scenario, pace * gain, spans=3)
     assert finding["where"].endswith(f"teams.c:{line_of(mark)}")
     assert ("schedule(dynamic)" in finding["text"]) == (scenario == "uneven")
     names = ("serial_code", "barriers", "locks")
@@ -135,7 +149,7 @@ def test_a_fault_has_its_finding_and_its_factor(job, from_gcc, scenario, kind, m
 
 
 def test_the_summarys_table_has_the_regions_of_libgomp(job, from_gcc):
-    job.mpirun(1, *PASSIVE, from_gcc, "idle")
+    run_as_planned(job, 0.7, 1, *PASSIVE, from_gcc, "idle")
     profile = job.profile()
     region = values_at(profile["teams"], "after serial code")
     share = 100 * region["parallel_time"] / profile["rank_totals"]["run_time"]["sum"]
@@ -152,8 +166,8 @@ def test_the_summarys_table_has_the_regions_of_libgomp(job, from_gcc):
 
 
 def test_waiting_for_a_thread_in_mpi_is_no_fault_of_the_threads(job, from_gcc):
-    summary = summary_of(job, 2, from_gcc, "late_partner")
-    kinds = {finding["kind"] for finding in summary["findings"]}
+    run_as_planned(job, 0.6, 2, *PASSIVE, from_gcc, "late_partner")
+    kinds = {finding["kind"] for finding in summary_of(job)["findings"]}
     assert kinds and kinds <= {"serial", "imbalance"}
 
 
@@ -185,10 +199,10 @@ def test_the_forms_of_libgomp_give_their_results_and_keep_their_paths(build, job
 
 
 def test_the_phases_of_an_open_region_survive_a_kill(build, job):
-    job.mpirun(1, *PASSIVE, forms(build, "-Wl,-z,lazy"), "killed", status=None)
+    run = job.mpirun(1, *PASSIVE, forms(build, "-Wl,-z,lazy"), "killed", status=None)
     job.report("recover", "out")
     region = values_at(job.profile()["teams"], "killed", "gomp_forms.c")
-    assert region["imbalance_delay"] == approx(0.1, abs=0.05)
+    assert region["imbalance_delay"] == Lateness(run).around("killed", 0.1, spans=1)
     assert json.loads(job.report("summary", "--format", "json", "out").stdout)["run_seconds"] >= 0.2
 
 

@@ -1,6 +1,7 @@
 /* A module that is given a libgomp of its own. On another, its barrier would hold no one. */
+#include "tests/plan.h"
+
 #include <omp.h>
-#include <unistd.h>
 
 int wheel_count(void)
 {
@@ -12,9 +13,8 @@ int wheel_count(void)
         if (omp_get_thread_num() == 0)
             omp_set_lock(&lock);
 #pragma omp barrier
-        if (omp_get_thread_num() == 0)
-            usleep(80000);
-        else
+        plan_hold_up(2, omp_get_thread_num() == 0, 80);
+        if (omp_get_thread_num() == 1)
             omp_set_lock(&lock);
         count++;
         omp_unset_lock(&lock);

@@ -1,9 +1,9 @@
 /* Usage: patterns NAME FAULT. With FAULT 0 it is the healthy twin. Work is sleep, in units of
  * 10 ms, so that few cores can hold many ranks. */
+#include "tests/plan.h"
+
 #include <mpi.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define APART __attribute__((noinline))
 
@@ -14,8 +14,7 @@ static char outgoing[LARGE], incoming[LARGE];
 
 static void work(int units)
 {
-    if (units)
-        usleep((useconds_t)units * 10000);
+    plan_work(units * 10L);
 }
 
 static void send_to(int peer, int bytes)
