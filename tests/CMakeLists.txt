@@ -3,6 +3,25 @@
 
 pkg_check_modules(Cmocka REQUIRED IMPORTED_TARGET cmocka)
 
+# CTest starts the tests in this order, so the short unit tests come last and fill the gaps.
+# A test with the label any_mpi is about code that is the same for every MPI.
+configure_file(build.json.in build.json @ONLY)
+file(GLOB job_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */test_*.py)
+foreach(file IN LISTS job_tests)
+  string(REGEX REPLACE "\\.py$" "" name "${file}")
+  add_test(NAME ${name}
+           COMMAND Python3::Interpreter -m pytest -q "--build=${PROJECT_BINARY_DIR}" "${file}"
+           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  set_tests_properties(${name} PROPERTIES LABELS job TIMEOUT 900)
+  file(STRINGS "${file}" alone REGEX "pytest\\.mark\\.alone")
+  if(alone)
+    set_property(TEST ${name} PROPERTY RUN_SERIAL ON)
+  endif()
+  if(name MATCHES "^(browser|reading)/" AND NOT name STREQUAL "reading/test_symbols")
+    set_property(TEST ${name} APPEND PROPERTY LABELS any_mpi)
+  endif()
+endforeach()
+
 folder_sources(sources unit)
 add_library(synthetic STATIC ${sources})
 target_link_libraries(synthetic PUBLIC merge spool)
@@ -24,7 +43,7 @@ foreach(source IN LISTS unit_tests)
   target_link_libraries(${stem} PRIVATE ${target} synthetic PkgConfig::Cmocka)
   add_dependencies(unit_tests ${stem})
   add_test(NAME unit/${stem} COMMAND ${stem})
-  set_tests_properties(unit/${stem} PROPERTIES LABELS unit)
+  set_tests_properties(unit/${stem} PROPERTIES LABELS "unit;any_mpi")
 endforeach()
 
 add_executable(exchange_job reduce/exchange_job.c unit/merge/scarcity.c)
@@ -69,16 +88,6 @@ option(PMPIPROF_FUZZ "Build the libFuzzer targets; see the preset fuzz" OFF)
 if(PMPIPROF_FUZZ)
   add_subdirectory(fuzz)
 endif()
-
-configure_file(build.json.in build.json @ONLY)
-file(GLOB job_tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */test_*.py)
-foreach(file IN LISTS job_tests)
-  string(REGEX REPLACE "\\.py$" "" name "${file}")
-  add_test(NAME ${name}
-           COMMAND Python3::Interpreter -m pytest -q "--build=${PROJECT_BINARY_DIR}" "${file}"
-           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-  set_tests_properties(${name} PROPERTIES LABELS job TIMEOUT 900)
-endforeach()
 
 if(CMAKE_C_FLAGS MATCHES "-fsanitize=thread")
   add_test(NAME threads

@@ -3,13 +3,20 @@
 import json
 
 import pytest
+from plans import run_as_planned
+
+pytestmark = pytest.mark.alone("a neighbour on the core would really delay the run")
 
 ABOUT_CORES = {"binding", "shared_cores"}
 
 
 def findings(job, pattern, yields, *flags):
     program = job.build.compile("history/cores.c", "-D_GNU_SOURCE")
-    job.mpirun(3, job.build.launcher, *flags, program, pattern, OMPI_MCA_mpi_yield_when_idle=yields)
+    words = job.build.launcher, *flags, program, pattern
+    if pattern.endswith("_steps"):
+        job.mpirun(3, *words, OMPI_MCA_mpi_yield_when_idle=yields)
+    else:
+        run_as_planned(job, 1.8, 3, *words, OMPI_MCA_mpi_yield_when_idle=yields)
     summary = json.loads(job.report("summary", "--format", "json", "out").stdout)
     waits = [rank["core_wait_time"] for rank in job.profile()["rank_details"]]
     assert max(waits) > 0.2 * summary["run_seconds"]

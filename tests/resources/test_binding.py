@@ -10,7 +10,10 @@ from pathlib import Path
 import pytest
 
 CPUS = sorted(os.sched_getaffinity(0))
-pytestmark = pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")
+pytestmark = [
+    pytest.mark.alone("the advice depends on which cores are idle"),
+    pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs"),
+]
 PLAIN = {"OMP_WAIT_POLICY": "passive", "OMPI_MCA_hwloc_base_binding_policy": None}
 UNBOUND = ("--bind-to", "none")
 

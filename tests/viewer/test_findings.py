@@ -7,6 +7,8 @@ import shlex
 import pytest
 from viewer.figures import assert_figures_are_quoted
 
+pytestmark = pytest.mark.alone("a busy machine makes the findings unreliable")
+
 FAULTS = {
     "imbalance": (1, "the code before MPI_Barrier at "),
     "serial": (0, "read input"),

@@ -8,6 +8,8 @@ import pytest
 from harness import TESTS
 from viewer.figures import assert_figures_are_quoted
 
+pytestmark = pytest.mark.alone("a busy machine hides the faults")
+
 MS, STEPS, COPY_BYTES = 10**6, 20, 64 << 20
 SOURCE = (TESTS / "viewer/gpu_faults.c").read_text().splitlines()
 FAULTS = {

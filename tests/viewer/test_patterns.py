@@ -3,7 +3,10 @@
 import json
 
 import pytest
+from plans import run_as_planned
 from viewer.figures import assert_figures_are_quoted
+
+pytestmark = pytest.mark.alone("its ranks poll on both cores")
 
 # The ranks, then the kind of finding and its rank. See patterns.c.
 PATTERNS = {
@@ -22,6 +25,8 @@ PATTERNS = {
 }
 ROLES = {"manager": [[0], [1, 2, 3]], "moving_manager": [[0], [1, 2, 3]]}
 ROLES["coupled"] = ROLES["manager"]
+# A run with a fault is planned to take 1.44 s, but for these. Every twin takes 0.48 s.
+SECONDS = {"input": 1.2, "late_receiver": 0.96}
 ABOUT_WORK = {"imbalance", "serial", "moving_imbalance", "dependency", "role_imbalance"}
 
 
@@ -29,7 +34,9 @@ def summarize(job, build, name, fault):
     ranks = PATTERNS[name][0]
     if ranks > 2 and build.mpi != "openmpi":
         pytest.skip("MPICH spins when it has more ranks than cores")
-    job.mpirun(ranks, build.launcher, build.compile("viewer/patterns.c", "-O0"), name, fault)
+    program = build.compile("viewer/patterns.c", "-O0")
+    seconds = SECONDS.get(name, 1.44) if fault else 0.48
+    run_as_planned(job, seconds, ranks, build.launcher, program, name, fault)
     summary = json.loads(job.report("summary", "--format", "json", "out").stdout)
     assert [role["ranks"] for role in summary["roles"]] == ROLES.get(name, [])
     return summary

@@ -10,6 +10,12 @@ announce() {
     printf '\n== %s\n' "$*"
 }
 
+# Runs three tests for every two cores, because many of them mostly sleep.
+# Usage: run_tests PRESET [CTEST ARGUMENT]...
+run_tests() {
+    ctest --parallel "${CTEST_PARALLEL_LEVEL:-$(($(nproc) * 3 / 2))}" --preset "$@"
+}
+
 # Ends the script unless each argument is an MPI that has a preset.
 check_mpis() {
     local mpi
