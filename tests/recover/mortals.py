@@ -40,6 +40,18 @@ def children_of(pid):
     return []
 
 
+def kill_at_once(launcher, pids):
+    """As a batch system does, with no time to write.
+
+    The launcher is held, or it might see the first death and give the others a SIGTERM."""
+    launcher.send_signal(signal.SIGSTOP)
+    for number in (signal.SIGSTOP, signal.SIGKILL):
+        for pid in pids:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, number)
+    launcher.send_signal(signal.SIGCONT)
+
+
 def rows(text):
     """The cells of each row in the table of places."""
     table = text[text.index("Ranks  ") :].split("\n\n")[0]
@@ -101,16 +113,9 @@ class Mortal:
         return self.process.returncode
 
     def kill(self):
-        """As a batch system does: every process at once, with no time to write."""
         pids = [pid for pid, _, _ in self.progress() if is_alive(pid)]
         pids += [child for pid in pids for child in children_of(pid)]
-        # Or mpirun might see the first death, and give the others a SIGTERM to write on.
-        self.process.send_signal(signal.SIGSTOP)
-        for number in (signal.SIGSTOP, signal.SIGKILL):
-            for pid in pids:
-                with contextlib.suppress(ProcessLookupError):
-                    os.kill(pid, number)
-        self.process.send_signal(signal.SIGCONT)
+        kill_at_once(self.process, pids)
         if not pids:
             self.process.terminate()
         self.end(pids)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from job.lives import FINISHED, ORDINARY, apart, life, names
-from recover.mortals import is_alive, rows, until
+from recover.mortals import is_alive, kill_at_once, rows, until
 
 CRASH = ("begin=main", "region=work", "region=work", f"raise={int(signal.SIGSEGV)}")
 
@@ -174,10 +174,7 @@ def killed_at_the_end(job, *words, **env):
             yield
         finally:
             pids = [pid_of(file) for file in job.live_files()]
-            for number in (signal.SIGSTOP, signal.SIGKILL):
-                for pid in pids:
-                    with contextlib.suppress(ProcessLookupError):
-                        os.kill(pid, number)
+            kill_at_once(process, pids)
             until(lambda: not any(map(is_alive, pids)))
             (job.folder / "never").touch()
             process.terminate()

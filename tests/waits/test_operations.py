@@ -1,8 +1,5 @@
 """The waiting in each class of operation, against the times that the ranks took themselves."""
 
-import contextlib
-import os
-import signal
 import socket
 import struct
 import time
@@ -10,7 +7,7 @@ import time
 import h5py
 import pytest
 from harness import Job
-from recover.mortals import is_alive, until
+from recover.mortals import is_alive, kill_at_once, until
 from waits.diaries import CLOCKS, NEEDS, RANKS, Diaries, partner, sender
 
 MODES = {"default": [], "trace": ["--trace"], "alone": ["--alone"]}
@@ -114,9 +111,7 @@ def test_a_killed_job_has_the_waits_that_it_had_completed(job):
         until(lambda: len(list(job.folder.glob("pid.*"))) == 4)
     finally:
         pids = [int(file.suffix[1:]) for file in job.folder.glob("pid.*")]
-        for pid in pids:
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
+        kill_at_once(process, pids)
         if not pids:
             process.terminate()
         process.communicate(timeout=90)
