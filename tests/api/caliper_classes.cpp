@@ -18,6 +18,11 @@ static void show_active(const cali::ConfigManager &manager, const char *after);
 #include <caliper/cali.h>
 #include <thread>
 
+// An option and a config of Caliper's that pmpiprof knows only by name.
+#ifndef OTHER_NAMES
+#define OTHER_NAMES "cuda.gputime=false, nvtx"
+#endif
+
 using cali::Variant;
 using std::cout;
 
@@ -34,7 +39,7 @@ static void channels()
     cali::ConfigManager::argmap_t extras{{"kept", "mine"}};
     manager.add("runtime-report, size=1, kept=theirs, mpi-report(), size=\"a, b\", flag", extras);
     cali::ConfigManager copy(manager);
-    copy.add("cuda.gputime=false, nvtx", extras);
+    copy.add(OTHER_NAMES, extras);
     cout << "extras:";
     for (const auto &extra : extras)
         cout << " " << extra.first << "=" << extra.second;
@@ -58,6 +63,8 @@ static void channels()
 
 static void show_region()
 {
+    // Caliper gives the fallback to a thread that has not called it before.
+    cali_find_attribute("region");
     cout << " " << cali_get_current_region_or("none");
 }
 
