@@ -5,6 +5,8 @@ import pytest
 # Just below a doubling of the thread's table, where the run takes least for its paths.
 STEPS = 260_000
 MOST = 1.3
+# That is of a rank as users have it, with the memory that the harness spares Open MPI.
+USUAL = {"HWLOC_PLUGINS_PATH": None, "PMIX_MCA_gds": None}
 
 
 @pytest.fixture(scope="module")
@@ -14,7 +16,7 @@ def program(build):
 
 def peaks(job, ranks, *command, **settings):
     """By rank: while running, with MPI_Finalize, and of the helper."""
-    lines = job.mpirun(ranks, *command, **settings).stdout.splitlines()
+    lines = job.mpirun(ranks, *command, **USUAL | settings).stdout.splitlines()
     return [row[1:] for row in sorted([int(word) for word in line.split()] for line in lines)]
 
 
