@@ -9,11 +9,6 @@ static bool is_one_of(char letter, const char *letters)
     return letter && strchr(letters, letter);
 }
 
-static bool has_at(struct phrase text, size_t at, const char *word)
-{
-    return text.length - at >= strlen(word) && memcmp(text.start + at, word, strlen(word)) == 0;
-}
-
 static size_t skip_blanks(struct phrase text, size_t at)
 {
     while (at < text.length && is_one_of(text.start[at], " \t"))
@@ -25,13 +20,13 @@ size_t pattern_operator_length(struct phrase text, size_t at)
 {
     static const char *const symbols[] = {"<=>", "<<", ">>", "->", "()", "[]", "<", ">", ","};
     size_t end = at + strlen("operator");
-    if (text.start[at] != 'o' || !has_at(text, at, "operator") ||
+    if (text.start[at] != 'o' || !phrase_has_at(text, at, "operator") ||
         (at > 0 && pattern_is_word_letter(text.start[at - 1])) ||
         (end < text.length && pattern_is_word_letter(text.start[end])))
         return 0;
     size_t symbol = skip_blanks(text, end);
     for (size_t i = 0; i < COUNT_OF(symbols); i++)
-        if (has_at(text, symbol, symbols[i]))
+        if (phrase_has_at(text, symbol, symbols[i]))
             return symbol + strlen(symbols[i]) - at;
     return end - at;
 }
@@ -105,7 +100,7 @@ static size_t skip_separators(struct phrase text)
     for (bool in_comment = false; at < text.length; at++) {
         char letter = text.start[at];
         in_comment = letter == '#' || (in_comment && !is_one_of(letter, "\r\n"));
-        if (has_at(text, at, byte_order_mark))
+        if (phrase_has_at(text, at, byte_order_mark))
             at += strlen(byte_order_mark) - 1;
         else if (!in_comment && !is_one_of(letter, ",; \t\r\n"))
             break;

@@ -52,6 +52,11 @@ const char *phrase_show(struct phrase phrase, char text[PHRASE_SHOWN_SIZE])
     return text;
 }
 
+bool phrase_has_at(struct phrase text, size_t at, const char *word)
+{
+    return text.length - at >= strlen(word) && memcmp(text.start + at, word, strlen(word)) == 0;
+}
+
 bool phrase_take(struct phrase *text, char letter)
 {
     struct phrase rest = phrase_trim(*text);

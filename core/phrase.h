@@ -20,6 +20,9 @@ struct phrase phrase_trim(struct phrase phrase);
 /* Takes the next word off a list that has commas or spaces between them. False at its end. */
 bool phrase_next_word(struct phrase *list, struct phrase *word);
 
+/* Whether `word` starts at the index `at`, which is at most the length. */
+bool phrase_has_at(struct phrase text, size_t at, const char *word);
+
 /* Takes `letter` and the spaces after it, if it comes next. */
 bool phrase_take(struct phrase *text, char letter);
 

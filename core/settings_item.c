@@ -1,5 +1,6 @@
 #include "core/settings_item.h"
 
+#include "core/prefix.h"
 #include "core/settings_table.h"
 #include "core/spelling.h"
 
@@ -13,7 +14,7 @@ static size_t length_of_blank(const char *text)
     static const char *const blanks[] = {" ",      "\t",     "\u00a0", "\u2007",
                                          "\u2009", "\u202f", "\u3000"};
     for (size_t i = 0; i < COUNT_OF(blanks); i++)
-        if (strncmp(text, blanks[i], strlen(blanks[i])) == 0)
+        if (has_prefix(text, blanks[i]))
             return strlen(blanks[i]);
     return 0;
 }
@@ -58,7 +59,7 @@ static const char *skip_to(const char *text, const char *ends)
 const char *settings_skip_mark(const char *text)
 {
     static const char mark[] = "\xef\xbb\xbf";
-    return strncmp(text, mark, strlen(mark)) == 0 ? text + strlen(mark) : text;
+    return has_prefix(text, mark) ? text + strlen(mark) : text;
 }
 
 /* Where files were joined, any line may start with a byte order mark. */

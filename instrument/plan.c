@@ -1,6 +1,7 @@
 /* A patch replaces a function's first instructions by a jump, and gives it another return address.
  * So no code may lead between those instructions, and the function may only return by that
  * address. */
+#include "core/prefix.h"
 #include "instrument/allocator.h"
 #include "instrument/code.h"
 #include "instrument/frame_rules.h"
@@ -205,7 +206,7 @@ enum verdict plan_function(const struct survey *survey, uint64_t address, uint64
                            const char *name, struct plan *plan)
 {
     /* A program may have its own copy of the unwinder, which ends the visits that it leaves. */
-    if (strncmp(name, "_Unwind_", strlen("_Unwind_")) == 0)
+    if (has_prefix(name, "_Unwind_"))
         return VERDICT_OWN_CODE;
     if (!survey_is_code(survey, address))
         return VERDICT_NOT_CODE;

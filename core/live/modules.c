@@ -6,6 +6,7 @@
 #include "core/mappings.h"
 #include "core/mpi_library.h"
 #include "core/own_stack.h"
+#include "core/prefix.h"
 #include "core/static_code.h"
 #include "core/thunks.h"
 
@@ -235,7 +236,7 @@ static bool is_call_by_name(uintptr_t return_address)
 
 bool modules_name_is_profiler(const char *name)
 {
-    return strncmp(name, "libpmpiprof", strlen("libpmpiprof")) == 0;
+    return has_prefix(name, "libpmpiprof");
 }
 
 bool modules_call_is_internal(uintptr_t address)

@@ -4,6 +4,7 @@
 #include "core/live/store.h"
 #include "core/own_stack.h"
 #include "core/paths/callers.h"
+#include "core/prefix.h"
 #include "core/python/sites.h"
 #include "core/record/nodes.h"
 #include "core/record/plugins.h"
@@ -85,10 +86,7 @@ static bool make_sites(const uintptr_t *frames, struct mixed_stack *mixed, live_
 static bool is_in_one_of(const char *const *libraries, uintptr_t address)
 {
     const char *path = libraries ? loaded_at(address - 1).path : NULL;
-    for (; path && *libraries; libraries++)
-        if (strncmp(basename(path), *libraries, strlen(*libraries)) == 0)
-            return true;
-    return false;
+    return path && has_any_prefix(basename(path), libraries);
 }
 
 static live_ref call_at(const struct search *search, live_ref site)

@@ -3,13 +3,13 @@
 #include "core/clock.h"
 #include "core/compiler.h"
 #include "core/phrase.h"
+#include "core/prefix.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 #define CRAY_METER "/sys/cray/pm_counters/energy"
@@ -58,9 +58,8 @@ static bool name_in_zone(char path[PATH_MAX], const char *folder, const char *zo
 static bool is_counted(const char *folder, const char *zone)
 {
     char path[PATH_MAX], name[TEXT_SIZE];
-    return strncmp(zone, ZONE_PREFIX, strlen(ZONE_PREFIX)) == 0 &&
-           name_in_zone(path, folder, zone, "name") && read_text(path, name) &&
-           (!strncmp(name, "package", strlen("package")) || !strncmp(name, "dram", strlen("dram")));
+    return has_prefix(zone, ZONE_PREFIX) && name_in_zone(path, folder, zone, "name") &&
+           read_text(path, name) && (has_prefix(name, "package") || has_prefix(name, "dram"));
 }
 
 static bool add_zone(const char *folder, const char *zone)

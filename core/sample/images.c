@@ -5,6 +5,7 @@
 #include "core/live/store.h"
 #include "core/mappings.h"
 #include "core/mpi_library.h"
+#include "core/prefix.h"
 #include "core/runtime_library.h"
 
 #include <string.h>
@@ -52,7 +53,7 @@ static enum image_role role_of(const char *path)
                  {"ld-linux", IMAGE_HELPER},    {"libpapi", IMAGE_HELPER},
                  {"libpfm", IMAGE_HELPER},      {"libunwind", IMAGE_HELPER}};
     for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (strncmp(name, known[i].prefix, strlen(known[i].prefix)) == 0)
+        if (has_prefix(name, known[i].prefix))
             return known[i].role;
     return IMAGE_PROGRAM;
 }

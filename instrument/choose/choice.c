@@ -3,6 +3,7 @@
 #include "core/array.h"
 #include "core/compiler.h"
 #include "core/mpi_library.h"
+#include "core/prefix.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -209,15 +210,14 @@ char *choice_name(const struct symbol_table *table, const struct symbol *symbol)
 const char *choice_library_objection(const char *path)
 {
     static const char *const needed[] = {
-        "ld-linux",    "ld-2.",       "linux-vdso",  "libc.so",     "libc-2.",
-        "libpthread",  "libdl.so",    "libdl-2.",    "librt.so",    "librt-2.",
-        "libgcc_s",    "libunwind",   "libpapi",     "libpfm",      "libZydis",
-        "libZycore",   "libpmpiprof", "libasan",     "libtsan",     "libubsan",
-        "libclang_rt", "libjemalloc", "libtcmalloc", "libmimalloc", "libtbbmalloc"};
+        "ld-linux",     "ld-2.",    "linux-vdso",  "libc.so",     "libc-2.",     "libpthread",
+        "libdl.so",     "libdl-2.", "librt.so",    "librt-2.",    "libgcc_s",    "libunwind",
+        "libpapi",      "libpfm",   "libZydis",    "libZycore",   "libpmpiprof", "libasan",
+        "libtsan",      "libubsan", "libclang_rt", "libjemalloc", "libtcmalloc", "libmimalloc",
+        "libtbbmalloc", NULL};
     const char *name = basename(path);
-    for (size_t i = 0; i < COUNT_OF(needed); i++)
-        if (strncmp(name, needed[i], strlen(needed[i])) == 0)
-            return "the profiler itself runs that library's code";
+    if (has_any_prefix(name, needed))
+        return "the profiler itself runs that library's code";
     return library_is_mpi(name) ? "that library is part of MPI, whose calls are timed already"
                                 : NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "core/compiler.h"
 #include "core/pattern_list.h"
+#include "core/prefix.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,11 +13,6 @@
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
 
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 size_t name_stem_length(const char *symbol)
 {
@@ -34,14 +30,13 @@ enum symbol_role name_role(const char *symbol)
 {
     static const char *const suffixes[] = {".cold", "._omp_fn", "._omp_cpyfn", ".omp_outlined",
                                            ".resolver"};
-    static const char *const prefixes[] = {"_ZT", "_ZG", ".omp"};
+    static const char *const prefixes[] = {"_ZT", "_ZG", ".omp", NULL};
     const char *suffix = symbol + name_stem_length(symbol);
     for (size_t i = 0; *suffix && i < COUNT_OF(suffixes); i++)
         if (strstr(suffix, suffixes[i]))
             return SYMBOL_HELPER;
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (starts_with(symbol, prefixes[i]))
-            return SYMBOL_HELPER;
+    if (has_any_prefix(symbol, prefixes))
+        return SYMBOL_HELPER;
     return strstr(suffix, ".part.") ? SYMBOL_SPLIT_PART : SYMBOL_WHOLE;
 }
 
@@ -57,9 +52,9 @@ static char *join_at(const char *module, const char *mark, const char *mark_text
 /* The name in the source, if the stem is mangled as g++ or gfortran do it; or null. */
 static char *demangle(const char *stem)
 {
-    if (starts_with(stem, "_Z"))
+    if (has_prefix(stem, "_Z"))
         return __cxa_demangle(stem, NULL, NULL, NULL);
-    const char *mark = starts_with(stem, "__") ? strstr(stem + 2, "_MOD_") : NULL;
+    const char *mark = has_prefix(stem, "__") ? strstr(stem + 2, "_MOD_") : NULL;
     return mark ? join_at(stem + 2, mark, "_MOD_") : NULL;
 }
 
@@ -68,7 +63,7 @@ static char *demangle(const char *stem)
 static char *guess_fortran(const char *stem)
 {
     size_t length = strlen(stem);
-    const char *mark = starts_with(stem, "_QM") ? strrchr(stem, 'P') : NULL;
+    const char *mark = has_prefix(stem, "_QM") ? strrchr(stem, 'P') : NULL;
     if (mark)
         return join_at(stem + strlen("_QM"), mark, "P");
     if (length < 2 || stem[0] == '_' || stem[length - 1] != '_' || strpbrk(stem, CAPITALS))
@@ -83,7 +78,7 @@ static char *guess_fortran(const char *stem)
 static void append(struct outline *outline, const char *text, size_t length)
 {
     for (const char *end = text + length; text < end; text++) {
-        const char *tag_end = *text == '[' && starts_with(text, "[abi:") ? strchr(text, ']') : NULL;
+        const char *tag_end = *text == '[' && has_prefix(text, "[abi:") ? strchr(text, ']') : NULL;
         if (tag_end)
             text = tag_end;
         else if (*text != ' ')
@@ -95,7 +90,7 @@ static bool is_qualifier(const char *text)
 {
     static const char *const words[] = {"const", "volatile"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (starts_with(text, words[i]) && !pattern_is_word_letter(text[strlen(words[i])]))
+        if (has_prefix(text, words[i]) && !pattern_is_word_letter(text[strlen(words[i])]))
             return true;
     return *text == '&';
 }
@@ -111,7 +106,7 @@ static size_t take_piece(struct outline *outline, struct phrase text, size_t at,
     length = length ? length : pattern_group_length(text, at);
     if (length && *piece == '<' && !keep_templates)
         return length;
-    length = length ? length : 1U + starts_with(piece, "::");
+    length = length ? length : 1U + has_prefix(piece, "::");
     append(outline, piece, length);
     if (*piece == '(') {
         outline->parameters = before;
@@ -152,7 +147,7 @@ bool name_make(struct name *name, const char *symbol)
         return false;
     char *demangled = demangle(name->shown);
     char *guessed = demangled ? NULL : guess_fortran(name->shown);
-    name->is_fortran = guessed || (demangled && !starts_with(symbol, "_Z"));
+    name->is_fortran = guessed || (demangled && !has_prefix(symbol, "_Z"));
     if (demangled) {
         free(name->shown);
         name->shown = demangled;

@@ -2,6 +2,7 @@
 
 #include "core/compiler.h"
 #include "core/pattern_list.h"
+#include "core/prefix.h"
 
 #include <string.h>
 
@@ -15,7 +16,7 @@ static size_t scope_mark_length(struct phrase text, size_t at)
         (at >= strlen("operator") && pattern_operator_length(text, at - strlen("operator"))))
         return 0;
     for (size_t i = 0; i < COUNT_OF(marks); i++)
-        if (strncmp(text.start + at, marks[i], strlen(marks[i])) == 0)
+        if (has_prefix(text.start + at, marks[i]))
             return strlen(marks[i]);
     return 0;
 }
@@ -78,7 +79,7 @@ bool nearness_is_possible(const struct likeness *likeness, const char *symbol)
 {
     enum { PAIRS_PER_SLIP = 2 };
     const char *last = likeness->typed + likeness->last;
-    return strncmp(last, "operator", strlen("operator")) == 0 ||
+    return has_prefix(last, "operator") ||
            holds_most_pairs(symbol, likeness->typed, PAIRS_PER_SLIP * likeness->slips + 1) ||
            strcasestr(symbol, last);
 }
@@ -141,7 +142,7 @@ bool nearness_is_scope(const struct likeness *likeness, const struct name *name)
     for (size_t i = 0; i + 1 < bare->start_count; i++) {
         const char *scope = bare->text + bare->starts[i];
         if ((name->is_fortran ? strncasecmp : strncmp)(scope, likeness->typed, length) == 0 &&
-            strncmp(scope + length, "::", strlen("::")) == 0)
+            has_prefix(scope + length, "::"))
             return true;
     }
     return false;

@@ -2,6 +2,7 @@
 
 #include "core/compiler.h"
 #include "core/pattern_list.h"
+#include "core/prefix.h"
 #include "core/spelling.h"
 
 #include <fnmatch.h>
@@ -10,15 +11,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool has_at(struct phrase text, size_t at, const char *word)
-{
-    return text.length - at >= strlen(word) && memcmp(text.start + at, word, strlen(word)) == 0;
-}
-
 /* The length of what other tools print after a name, as in `f[abi:cxx11]() [clone .isra.0]`. */
 static size_t tag_length(struct phrase text, size_t at)
 {
-    bool is_tag = has_at(text, at, "[abi:") || has_at(text, at, "[clone ");
+    bool is_tag = phrase_has_at(text, at, "[abi:") || phrase_has_at(text, at, "[clone ");
     return is_tag ? pattern_group_length(text, at) : 0;
 }
 
@@ -169,7 +165,7 @@ bool pattern_make(struct pattern *pattern, struct phrase text)
 {
     *pattern = (struct pattern){.typed = strndup(text.start, text.length)};
     pattern->excludes = phrase_take(&text, '!');
-    pattern->is_global = text.length > strlen("::") && has_at(text, 0, "::");
+    pattern->is_global = text.length > strlen("::") && phrase_has_at(text, 0, "::");
     if (pattern->is_global)
         text = (struct phrase){text.start + strlen("::"), text.length - strlen("::")};
     const char *mark = memchr(text.start, '@', text.length);
@@ -209,7 +205,7 @@ static bool names_file(const char *wanted, const char *path)
     const char *suffix = strstr(basename(name), ".so");
     for (;;) {
         if (strcmp(wanted, name) == 0 || fnmatch(wanted, name, 0) == 0 ||
-            (strncmp(name, "lib", 3) == 0 && strcmp(wanted, name + 3) == 0))
+            (has_prefix(name, "lib") && strcmp(wanted, name + 3) == 0))
             return true;
         char *dot = strrchr(name, '.');
         if (!suffix || !dot || dot < suffix)
@@ -312,6 +308,6 @@ enum match pattern_match(const struct pattern *pattern, const char *symbol, stru
     if (strcmp(name->full.text, name->bare.text) != 0)
         match = better(match, match_outline(pattern, &name->bare, name->is_fortran));
     /* Every C++ symbol starts with _Z, so `_*` does not ask for mangled names. */
-    bool is_mangled = strncmp(pattern->plain, "_Z", 2) == 0 || strstr(pattern->plain, "_MOD_");
+    bool is_mangled = has_prefix(pattern->plain, "_Z") || strstr(pattern->plain, "_MOD_");
     return is_mangled ? better(match, match_text(pattern, symbol, false)) : match;
 }

@@ -3,6 +3,7 @@
 #include "core/array.h"
 #include "core/compiler.h"
 #include "core/pattern_list.h"
+#include "core/prefix.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -31,8 +32,7 @@ static size_t make_spaces_plain(char *text, size_t length)
     size_t kept = 0;
     for (size_t at = 0; at < length;) {
         size_t i = 0;
-        while (i < COUNT_OF(spaces) &&
-               strncmp(text + at, spaces[i].bytes, strlen(spaces[i].bytes)) != 0)
+        while (i < COUNT_OF(spaces) && !has_prefix(text + at, spaces[i].bytes))
             i++;
         if (i == COUNT_OF(spaces)) {
             text[kept++] = text[at++];

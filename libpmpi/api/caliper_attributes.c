@@ -4,6 +4,7 @@
 #include "core/hash.h"
 #include "core/index.h"
 #include "core/live/store.h"
+#include "core/prefix.h"
 #include "core/record/process_regions.h"
 #include "core/record/recorder.h"
 #include "libpmpi/api/formatted.h"
@@ -128,8 +129,7 @@ static const pmpiprof_caliper_attribute *checked(cali_id_t id)
 /* The loop whose iterations the attribute stands for, or null. */
 static const char *loop_of(const pmpiprof_caliper_attribute *attribute)
 {
-    const size_t length = sizeof ITERATION - 1;
-    return strncmp(attribute->name, ITERATION, length) == 0 ? attribute->name + length : NULL;
+    return has_prefix(attribute->name, ITERATION) ? attribute->name + strlen(ITERATION) : NULL;
 }
 
 static struct open_values *own_open_values(void)

@@ -1,6 +1,7 @@
 #include "libpmpi/binding/newer.h"
 
 #include "core/mpi_library.h"
+#include "core/prefix.h"
 #include "core/record/recorder.h"
 #include "libpmpi/generated/rows.h"
 #include "libpmpi/interpose/imports.h"
@@ -29,7 +30,7 @@ static bool is_function(const char *name)
 
 static bool note_if_unknown(struct imported import, void *name)
 {
-    if (strncmp(import.name, "MPI_", 4) != 0 || is_left_unwrapped(import.name) ||
+    if (!has_prefix(import.name, "MPI_") || is_left_unwrapped(import.name) ||
         symbols_find(loaded_profiler(), import.name) || !is_function(import.name))
         return false;
     snprintf(name, INTERPOSED_NAME_SIZE, "%s", import.name);

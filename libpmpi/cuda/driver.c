@@ -1,6 +1,7 @@
 /* These few functions take plain integers and return 0 for success, so they need no header. */
 #include "libpmpi/cuda/driver.h"
 
+#include "core/prefix.h"
 #include "libpmpi/interpose/symbols.h"
 #include "libpmpi/interpose/table.h"
 
@@ -19,7 +20,7 @@ typedef int get_state(int device, unsigned *flags, int *is_active);
 static bool is_driver(struct loaded module, void *unused)
 {
     (void)unused;
-    return strncmp(basename(module.path), "libcuda.so", strlen("libcuda.so")) == 0;
+    return has_prefix(basename(module.path), "libcuda.so");
 }
 
 static any_function *function(const char *name)

@@ -3,6 +3,7 @@
 #include "libpmpi/cupti/functions.h"
 
 #include "core/compiler.h"
+#include "core/prefix.h"
 #include "core/profile/kinds.h"
 
 #include <stdio.h>
@@ -70,9 +71,9 @@ bool cuda_function_describe(const char *callback, struct cuda_function *function
     callback += strspn(callback, "_");
     char name[sizeof function->name];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(callback, "_"), callback);
-    if (strncmp(name, "cu", 2) != 0)
+    if (!has_prefix(name, "cu"))
         return false;
-    const char *stem = name + (strncmp(name, "cuda", 4) == 0 ? 4 : 2);
+    const char *stem = name + (has_prefix(name, "cuda") ? 4 : 2);
     for (const struct rule *rule = rules; rule < rules + COUNT_OF(rules); rule++) {
         if (!fits(rule, stem))
             continue;

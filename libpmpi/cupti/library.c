@@ -2,6 +2,7 @@
 
 #include "core/loaded.h"
 #include "core/loader.h"
+#include "core/prefix.h"
 #include "libpmpi/cuda/driver.h"
 #include "libpmpi/cupti/search.h"
 
@@ -27,7 +28,7 @@ static int major_version(void)
     struct loaded module = loaded_at((uintptr_t)cupti.Subscribe);
     uintptr_t soname = loaded_value(module, DT_SONAME);
     const char *name = soname ? (const char *)loaded_table(module, DT_STRTAB) + soname : "";
-    bool is_plain = strncmp(name, SONAME, strlen(SONAME)) == 0;
+    bool is_plain = has_prefix(name, SONAME);
     return is_plain ? (int)strtol(name + strlen(SONAME), NULL, 10) : 0;
 }
 

@@ -4,6 +4,7 @@
 #include "libpmpi/cupti/search.h"
 
 #include "core/loaded.h"
+#include "core/prefix.h"
 #include "core/status.h"
 
 #include <dlfcn.h>
@@ -61,7 +62,7 @@ static void *open_anywhere(const struct wanted *wanted)
 static bool is_runtime(struct loaded module, void *unused)
 {
     (void)unused;
-    return strncmp(basename(module.path), RUNTIME, strlen(RUNTIME)) == 0;
+    return has_prefix(basename(module.path), RUNTIME);
 }
 
 /* Returns its major version, or 0 if it is linked statically. */

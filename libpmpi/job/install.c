@@ -1,6 +1,7 @@
 #include "libpmpi/job/install.h"
 
 #include "core/loaded.h"
+#include "core/prefix.h"
 #include "io/spool/folder.h"
 
 #include <stdio.h>
@@ -10,7 +11,7 @@
 const char *install_locate(void)
 {
     const char *name = loaded_profiler().path;
-    bool may_not_last = *name != '/' || strncmp(name, "/proc/", strlen("/proc/")) == 0;
+    bool may_not_last = *name != '/' || has_prefix(name, "/proc/");
     return may_not_last ? install_library() : name;
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/event/threads.h"
 #include "core/own_stack.h"
+#include "core/prefix.h"
 #include "io/spool/folder.h"
 #include "libpmpi/job/guest.h"
 
@@ -52,8 +53,7 @@ static void give(void *context)
 static bool is_kokkos_tidying_up(enum node_kind kind, const char *name)
 {
     static const char programs[] = "Kokkos::fence";
-    return kind == NODE_FENCE && strstr(name, "::") &&
-           strncmp(name, programs, sizeof programs - 1) != 0;
+    return kind == NODE_FENCE && strstr(name, "::") && !has_prefix(name, programs);
 }
 
 static void on_late_event(enum node_kind kind, const char *name)

@@ -1,6 +1,7 @@
 #include "libpmpi/openmp/gomp_imports.h"
 
 #include "core/live/permanent.h"
+#include "core/prefix.h"
 #include "core/record/recorder.h"
 #include "libpmpi/interpose/imports.h"
 #include "libpmpi/interpose/symbols.h"
@@ -65,7 +66,7 @@ struct redirection {
 /* Whether an import that is not yet bound would be bound to `real`. */
 static bool would_lead_to(struct loaded module, struct imported import, uintptr_t real)
 {
-    bool has_versions = strncmp(import.name, "omp_", 4) == 0;
+    bool has_versions = has_prefix(import.name, "omp_");
     return loaded_holds(symbols_first_definer(import.name), real) &&
            (!has_versions || strcmp(imports_version(module, import), "OMP_3.0") == 0);
 }
@@ -82,7 +83,7 @@ static bool redirect_import(struct imported import, void *context)
                                         would_lead_to(job->module, import, real))))
             imports_redirect(job->module, import, stand_in);
         /* A lock that is not seen passes for work, which misleads no one. */
-        job->missed |= *import.slot != stand_in && strncmp(import.name, "GOMP_", 5) == 0;
+        job->missed |= *import.slot != stand_in && has_prefix(import.name, "GOMP_");
     }
     return false;
 }

@@ -1,6 +1,7 @@
 #include "libpmpi/openmp/gomp_runtime.h"
 
 #include "core/hash.h"
+#include "core/prefix.h"
 #include "core/thunks.h"
 #include "libpmpi/interpose/imports.h"
 #include "libpmpi/interpose/lookup.h"
@@ -51,7 +52,7 @@ struct clue {
 static bool shows_runtime(struct imported import, void *context)
 {
     struct clue *clue = context;
-    if (strncmp(import.name, "omp_", 4) != 0 && strncmp(import.name, "GOMP_", 5) != 0)
+    if (!has_prefix(import.name, "omp_") && !has_prefix(import.name, "GOMP_"))
         return false;
     struct loaded runtime = loaded_at(*import.slot);
     if (!loaded_holds(clue->module, *import.slot) && !loaded_is_profiler(runtime))

@@ -1,5 +1,7 @@
 #include "libpmpi/openmp/target_devices.h"
 
+#include "core/prefix.h"
+
 const struct device_runtime openmp_runtime = {
     .name = "OpenMP",
     .libraries = (const char *const[]){"libomptarget.", "libomp.", "libomp-", "libiomp5.", NULL},
@@ -24,9 +26,9 @@ void target_devices_note(int number, const char *type)
 /* The type is all that OMPT says of a device. LLVM gives its architecture. */
 static enum target_timing timing_of(const char *type)
 {
-    if (strncmp(type, "generic", strlen("generic")) == 0)
+    if (has_prefix(type, "generic"))
         return TARGET_EXACT;
-    bool is_nvidias = strncmp(type, "sm_", strlen("sm_")) == 0;
+    bool is_nvidias = has_prefix(type, "sm_");
     return is_nvidias && device_has_runtime("CUDA") ? TARGET_ELSEWHERE : TARGET_QUEUED;
 }
 
