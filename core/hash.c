@@ -15,3 +15,8 @@ uint64_t hash_bytes(const void *bytes, size_t length)
         word = word << 8 | *next++;
     return hash_add(hash, word);
 }
+
+uint64_t hash_text(const char *text)
+{
+    return hash_bytes(text, strlen(text));
+}

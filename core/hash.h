@@ -15,3 +15,4 @@ static inline uint64_t hash_add(uint64_t hash, uint64_t value)
 }
 
 uint64_t hash_bytes(const void *bytes, size_t length);
+uint64_t hash_text(const char *text);

@@ -27,7 +27,7 @@ struct live_peer *call_find_peer(struct thread *thread, int32_t rank)
 
 static struct slot communicator_slot(const char *name, live_ref site, uint32_t size)
 {
-    uint64_t hash = hash_add(hash_bytes(name, strlen(name)), (uint64_t)site << 32 | size);
+    uint64_t hash = hash_add(hash_text(name), (uint64_t)site << 32 | size);
     return (struct slot){.key = hash | HASHED_KEY, .parent = UNDER_COMMUNICATORS};
 }
 

@@ -5,7 +5,7 @@
 
 static bool admit(struct file_names *names, const char *name, unsigned room)
 {
-    uint64_t hash = hash_bytes(name, strlen(name));
+    uint64_t hash = hash_text(name);
     for (unsigned i = 0; i < names->count; i++)
         if (names->hashes[i] == hash)
             return true;

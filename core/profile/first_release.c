@@ -51,7 +51,7 @@ static void supply_classes(struct profile *profile)
         struct node *node = &profile->nodes[i];
         if (node->kind != NODE_MPI)
             continue;
-        struct known *known = &cache[hash_bytes(node->name, strlen(node->name)) % COUNT_OF(cache)];
+        struct known *known = &cache[hash_text(node->name) % COUNT_OF(cache)];
         if (!known->name || strcmp(known->name, node->name) != 0) {
             *known = (struct known){.name = node->name};
             for (size_t k = 0; k < COUNT_OF(classes); k++)

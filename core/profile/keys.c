@@ -5,11 +5,6 @@
 
 #include <stdlib.h>
 
-static uint64_t hash_text(const char *text)
-{
-    return hash_bytes(text, strlen(text));
-}
-
 static uint64_t *site_keys(const struct profile *profile)
 {
     uint64_t *keys = array_create(profile->site_count, sizeof *keys);

@@ -5,8 +5,6 @@
 #include "core/index.h"
 #include "core/profile/profile.h"
 
-#include <string.h>
-
 /* Goes with one of the profile's arrays. */
 struct catalog {
     struct index index;
@@ -30,8 +28,3 @@ struct profile_storage {
  * position, or NONE if memory is short. */
 uint32_t catalog_add(struct catalog *catalog, void *array, uint32_t *count, const void *entry,
                      size_t size, uint64_t hash);
-
-static inline uint64_t hash_text(const char *text)
-{
-    return hash_bytes(text, strlen(text));
-}

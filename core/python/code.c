@@ -1,6 +1,7 @@
 #include "core/python/code.h"
 
 #include "core/hash.h"
+#include "core/utf8.h"
 
 #include <string.h>
 
@@ -166,20 +167,14 @@ static uint32_t character_at(struct python_memory *memory, uintptr_t address, un
     return width == 2 ? *(const uint16_t *)bytes : *(const uint8_t *)bytes;
 }
 
-/* The C library's encoders go by the program's locale. */
-static char *put_utf8(char *next, uint32_t character)
+/* Python keeps a byte of a file's name that is not UTF-8 as an escape. */
+static char *put_character(char *next, uint32_t character)
 {
-    /* Python keeps a byte of a file's name that is not UTF-8 as one of these. */
     enum { FIRST_ESCAPE = 0xdc80, LAST_ESCAPE = 0xdcff };
-    if (character < 0x80 || (character >= FIRST_ESCAPE && character <= LAST_ESCAPE)) {
-        *next = (char)character;
-        return next + 1;
-    }
-    unsigned more = character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
-    *next++ = (char)(0xff80U >> more | character >> 6 * more);
-    while (more-- > 0)
-        *next++ = (char)(0x80 | (character >> 6 * more & 0x3f));
-    return next;
+    if (character < FIRST_ESCAPE || character > LAST_ESCAPE)
+        return utf8_put(next, character);
+    *next = (char)character;
+    return next + 1;
 }
 
 static void copy_text(struct python_memory *memory, struct span span, char *text, size_t size)
@@ -187,7 +182,7 @@ static void copy_text(struct python_memory *memory, struct span span, char *text
     enum { WIDEST = 4 };
     char *next = text;
     for (size_t i = 0; i < span.size && next + WIDEST < text + size; i += span.width)
-        next = put_utf8(next, character_at(memory, span.start + i, span.width));
+        next = put_character(next, character_at(memory, span.start + i, span.width));
     *next = 0;
 }
 

@@ -5,7 +5,6 @@
 #include "core/python/code.h"
 
 #include <limits.h>
-#include <string.h>
 
 /* A program can make code without end. */
 enum { MOST_RECORDS = 1 << 17, FUNCTION_SIZE = 512 };
@@ -29,7 +28,7 @@ static live_ref remember(live_ref under, uint64_t key, live_ref ref)
 
 static live_ref find_script(void)
 {
-    uint64_t key = hash_bytes(file, strlen(file)) | HASHED_KEY;
+    uint64_t key = hash_text(file) | HASHED_KEY;
     live_ref known = table_find(&table, UNDER_SCRIPTS, key);
     if (known || !has_room())
         return known;
@@ -41,7 +40,7 @@ static live_ref find_script(void)
 static live_ref find_named(live_ref script, uint32_t line, live_ref caller)
 {
     enum { NAME_BITS = 20 }; /* the whole is then exact in JSON */
-    uint64_t name = hash_bytes(function, strlen(function)) >> (64 - NAME_BITS);
+    uint64_t name = hash_text(function) >> (64 - NAME_BITS);
     struct live_site site = {
         .module = script, .caller = caller, .offset = name << 32 | line, .line = line};
     uint64_t key = hash_add(hash_add(0, site.offset), caller) | HASHED_KEY;

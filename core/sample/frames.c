@@ -9,7 +9,6 @@
 #include "core/sample/script_frames.h"
 #include "core/static_code.h"
 
-#include <string.h>
 #include <sys/auxv.h>
 
 #define CUT_STACK "(cut stack)"
@@ -57,7 +56,7 @@ static live_ref count_in(const struct live_frame *model, const char *name, uint6
 {
     live_ref under = model->kind == NODE_LINE ? UNDER_LINES : UNDER_ROOT;
     under = model->parent ? model->parent : under;
-    uint64_t key = *name ? hash_bytes(name, strlen(name)) | HASHED_KEY : model->site;
+    uint64_t key = *name ? hash_text(name) | HASHED_KEY : model->site;
     if (key)
         key ^= (uint64_t)(model->cause * FRAME_STATES + model->state) << 32;
     live_ref ref = key ? table_find(&table, under, key) : 0;

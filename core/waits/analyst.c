@@ -206,7 +206,7 @@ bool analyst_open(struct analyst *analyst, struct call_log *log, const struct pr
         return true;
     }
     analyst->is_traced = rank->timeline.traced;
-    analyst->host = hash_bytes(rank->host, strlen(rank->host));
+    analyst->host = hash_text(rank->host);
     analyst->run = rank->totals[TOTAL_RUN];
     analyst->useful = rank->totals[TOTAL_USEFUL];
 

@@ -54,7 +54,7 @@ static void free_open_values(void *context)
 /* With the lock held. */
 static cali_id_t find_or_add(const char *name, cali_attr_type type, int properties)
 {
-    uint64_t hash = hash_bytes(name, strlen(name));
+    uint64_t hash = hash_text(name);
     for (struct index_search search = index_search(&by_name, hash); index_next(&search);)
         if (strcmp(attributes[search.position].name, name) == 0)
             return search.position;

@@ -4,7 +4,6 @@
 #include "core/record/energy.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 struct reading {
@@ -56,8 +55,7 @@ void job_energy_finish(const struct job *job, struct profile *profile, uint64_t 
     char host[HOST_SIZE] = "";
     gethostname(host, sizeof host - 1);
     const char *source = energy_source();
-    struct reading own = {hash_bytes(host, strlen(host)), hash_bytes(source, strlen(source)),
-                          microjoules};
+    struct reading own = {hash_text(host), hash_text(source), microjoules};
     int result =
         pmpi.Gather(&own, sizeof own, MPI_BYTE, readings, sizeof own, MPI_BYTE, 0, job->comm);
     if (job->rank == 0 && result == MPI_SUCCESS && profile) {

@@ -81,7 +81,7 @@ static uint64_t date_of_start(const struct process *process)
 
 static uint64_t add_text(uint64_t key, const char *text)
 {
-    return text ? hash_add(key, hash_bytes(text, strlen(text))) : key;
+    return text ? hash_add(key, hash_text(text)) : key;
 }
 
 /* Hydra gives its ranks no id, but tells each host's proxy where mpiexec listens. 0 if `pid` is not

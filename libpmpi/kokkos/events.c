@@ -3,6 +3,7 @@
 #include "core/event/device.h"
 #include "core/event/threads.h"
 #include "core/event/tokens.h"
+#include "core/record/names.h"
 #include "core/record/recorder.h"
 #include "libpmpi/kokkos/interface.h"
 
@@ -32,11 +33,6 @@ EXPORT void kokkosp_request_tool_settings(uint32_t count, struct kokkos_settings
     fences_are_off = !settings->requires_global_fencing;
 }
 
-static const char *or_unnamed(const char *name)
-{
-    return name && *name ? name : "(unnamed)";
-}
-
 /* Whether the kernel runs after its launch has returned, and no adapter times it then. */
 static bool runs_unseen(uint32_t device)
 {
@@ -55,7 +51,7 @@ static void begin_kernel(const char *name, uint32_t device, uint64_t *id)
         recorder_warn("a device kernel's time is its launch time, and the wait for it shows in the "
                       "next fence or copy. To time each kernel, use --kokkos-fence");
     }
-    *id = token_begin_named(or_unnamed(name), NODE_KERNEL);
+    *id = token_begin_named(name_or_unnamed(name), NODE_KERNEL);
 }
 
 EXPORT NAMES_FOR(begin_kernel) kokkosp_begin_parallel_for, kokkosp_begin_parallel_reduce,
@@ -65,7 +61,7 @@ EXPORT NAMES_FOR(begin_kernel) kokkosp_begin_parallel_for, kokkosp_begin_paralle
 EXPORT void kokkosp_begin_fence(const char *name, uint32_t device, uint64_t *id)
 {
     (void)device;
-    name = or_unnamed(name);
+    name = name_or_unnamed(name);
     *id = strstr(name, "Kokkos Profile Tool Fence") ? 0 : token_begin_named(name, NODE_FENCE);
 }
 
@@ -120,7 +116,7 @@ EXPORT NAMES_FOR(pop) kokkosp_pop_profile_region, kokkosp_end_deep_copy;
 
 EXPORT void kokkosp_push_profile_region(const char *name)
 {
-    push(or_unnamed(name), NODE_REGION);
+    push(name_or_unnamed(name), NODE_REGION);
 }
 
 enum { SHOWN_LABEL = 200 };
@@ -128,7 +124,7 @@ enum { SHOWN_LABEL = 200 };
 /* Writes "label (space)". printf would take too much of a small stack. */
 static char *describe(char *text, const char *label, const struct kokkos_space *space)
 {
-    label = or_unnamed(label);
+    label = name_or_unnamed(label);
     text = stpcpy(mempcpy(text, label, strnlen(label, SHOWN_LABEL)), " (");
     return stpcpy(mempcpy(text, space->name, strnlen(space->name, sizeof space->name)), ")");
 }

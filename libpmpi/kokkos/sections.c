@@ -2,6 +2,7 @@
 #include "core/array.h"
 #include "core/compiler.h"
 #include "core/marks/marks.h"
+#include "core/record/names.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -39,7 +40,7 @@ EXPORT void kokkosp_create_profile_section(const char *name, uint32_t *id)
     pthread_mutex_lock(&lock);
     *id = take_place();
     if (*id != NONE)
-        sections[*id] = (struct section){.name = strdup(name && *name ? name : "(unnamed)")};
+        sections[*id] = (struct section){.name = strdup(name_or_unnamed(name))};
     pthread_mutex_unlock(&lock);
     errno = saved_errno;
 }

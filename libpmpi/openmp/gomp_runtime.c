@@ -10,7 +10,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct binding {
     struct binding *next;
@@ -94,8 +93,7 @@ struct gomp_runtime gomp_runtime_of(const void *code)
     if (global.GOMP_parallel)
         return global;
     struct loaded module = loaded_at(thunks_resolve((uintptr_t)code));
-    uint64_t key =
-        module.path ? hash_add(hash_bytes(module.path, strlen(module.path)), module.base) : 0;
+    uint64_t key = module.path ? hash_add(hash_text(module.path), module.base) : 0;
     for (const struct binding *binding = bindings; binding; binding = binding->next)
         if (binding->module == key)
             return binding->runtime;

@@ -1,6 +1,7 @@
 /* The profiler as NVTX's tool. The slots that it leaves alone do nothing. */
 #include "core/marks/marks.h"
 #include "core/own_stack.h"
+#include "core/record/names.h"
 #include "libpmpi/job/guest.h"
 #include "libpmpi/ranges/attach.h"
 #include "libpmpi/ranges/nvtx_names.h"

@@ -2,7 +2,9 @@
 
 #include "core/hash.h"
 #include "core/own_stack.h"
+#include "core/record/names.h"
 #include "core/record/recorder.h"
+#include "core/utf8.h"
 #include "libpmpi/ranges/stacks.h"
 
 #include <errno.h>
@@ -119,22 +121,17 @@ bool nvtx_names_is_skipped(struct nvtx_name *domain)
     return domain->verdict % 2;
 }
 
-/* libc's conversions depend on the locale. */
 char *nvtx_names_narrow(char *text, size_t size, const wchar_t *wide)
 {
-    static const unsigned char leads[] = {0, 0xc0, 0xe0, 0xf0};
-    size_t length = 0;
+    char *next = text;
     for (; wide && *wide; wide++) {
         uint32_t code = (uint32_t)*wide;
         if (code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
             code = 0xfffd;
-        unsigned further = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-        if (length + further + 1 >= size)
+        if ((size_t)(next - text) + utf8_length(code) >= size)
             break;
-        text[length++] = (char)(leads[further] | code >> 6 * further);
-        while (further-- > 0)
-            text[length++] = (char)(0x80 | (code >> 6 * further & 0x3f));
+        next = utf8_put(next, code);
     }
-    text[length] = '\0';
+    *next = '\0';
     return text;
 }

@@ -2,6 +2,7 @@
  * real library first, and the program gets that library's result. */
 #include "core/hash.h"
 #include "core/marks/marks.h"
+#include "core/record/names.h"
 #include "core/record/state.h"
 #include "libpmpi/ranges/roctx_library.h"
 #include "libpmpi/ranges/stacks.h"

@@ -16,8 +16,3 @@ void stacks_mark(uint32_t stack, const char *name);
 
 /* The id for interval_end(), or 0 if it is not recorded. */
 uint64_t stacks_start(uint32_t stack, const char *name);
-
-static inline const char *name_or_unnamed(const char *name)
-{
-    return name && *name ? name : "(unnamed)";
-}
