@@ -1,6 +1,9 @@
 #include "core/loaded.h"
 
+#include "core/mpi_library.h"
+
 #include <stddef.h>
+#include <string.h>
 
 struct search {
     bool (*test)(struct loaded, void *);
@@ -72,6 +75,11 @@ bool loaded_is_profiler(struct loaded module)
     return loaded_holds(module, (uintptr_t)loaded_find);
 }
 
+bool loaded_is_mpi(struct loaded module)
+{
+    return module.path && library_is_mpi(basename(module.path));
+}
+
 static int count_changes(struct dl_phdr_info *info, size_t size, void *count)
 {
     (void)size;
@@ -113,7 +121,7 @@ void *loaded_address(struct loaded module, uintptr_t offset)
     return (void *)(module.base + offset); // NOLINT(performance-no-int-to-ptr)
 }
 
-const ElfW(Dyn) * loaded_dynamic(struct loaded module)
+static const ElfW(Dyn) * dynamic_section(struct loaded module)
 {
     static const ElfW(Dyn) empty = {.d_tag = DT_NULL};
     const ElfW(Phdr) *segment = loaded_segment(module, PT_DYNAMIC);
@@ -122,7 +130,7 @@ const ElfW(Dyn) * loaded_dynamic(struct loaded module)
 
 uintptr_t loaded_value(struct loaded module, int tag)
 {
-    const ElfW(Dyn) *entry = loaded_dynamic(module);
+    const ElfW(Dyn) *entry = dynamic_section(module);
     while (entry->d_tag != DT_NULL && entry->d_tag != tag)
         entry++;
     return entry->d_tag == tag ? entry->d_un.d_val : 0;
@@ -133,4 +141,24 @@ void *loaded_table(struct loaded module, int tag)
 {
     uintptr_t value = loaded_value(module, tag);
     return value ? loaded_address(module, value < module.base ? value : value - module.base) : NULL;
+}
+
+static const char *name_at(struct loaded module, uintptr_t offset)
+{
+    return (const char *)loaded_table(module, DT_STRTAB) + offset;
+}
+
+const char *loaded_soname(struct loaded module)
+{
+    uintptr_t offset = loaded_value(module, DT_SONAME);
+    return offset ? name_at(module, offset) : NULL;
+}
+
+bool loaded_needs(struct loaded module, bool (*test)(const char *name, void *context),
+                  void *context)
+{
+    for (const ElfW(Dyn) *entry = dynamic_section(module); entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_NEEDED && test(name_at(module, entry->d_un.d_val), context))
+            return true;
+    return false;
 }

@@ -34,6 +34,7 @@ static inline bool loaded_holds(struct loaded module, uintptr_t address)
 }
 
 bool loaded_is_profiler(struct loaded module);
+bool loaded_is_mpi(struct loaded module);
 
 /* Whether it was loaded before the profiler first ran, and not by a later dlopen. */
 bool loaded_at_start(struct loaded module);
@@ -43,8 +44,14 @@ const ElfW(Phdr) * loaded_segment(struct loaded module, uint32_t type);
 
 void *loaded_address(struct loaded module, uintptr_t offset);
 
-/* Its dynamic section, which ends with DT_NULL; and for a tag there, the number or else 0, or the
- * table or else null. */
-const ElfW(Dyn) * loaded_dynamic(struct loaded module);
+/* For a tag of its dynamic section: the number or else 0, and the table or else null. */
 uintptr_t loaded_value(struct loaded module, int tag);
 void *loaded_table(struct loaded module, int tag);
+
+/* The library's name for itself, or null. */
+const char *loaded_soname(struct loaded module);
+
+/* Gives `test` the name of each library that the module needs, until it returns true. Returns
+ * whether it did. */
+bool loaded_needs(struct loaded module, bool (*test)(const char *name, void *context),
+                  void *context);

@@ -22,24 +22,19 @@ static bool has_name(struct loaded module, void *name)
     return strcmp(basename(module.path), basename(name)) == 0;
 }
 
-/* The last number of a module that this one needs, or `last` if that is later. */
-static unsigned last_needed(struct loaded module, unsigned last)
+/* Raises `*last` to the number of the module with this name. */
+static bool note_needed(const char *name, void *context)
 {
-    char *names = loaded_table(module, DT_STRTAB);
-    for (const ElfW(Dyn) *entry = loaded_dynamic(module); entry->d_tag != DT_NULL; entry++) {
-        if (entry->d_tag != DT_NEEDED)
-            continue;
-        unsigned number = loaded_find(has_name, names + entry->d_un.d_val).number;
-        last = number > last ? number : last;
-    }
-    return last;
+    unsigned *last = context, number = loaded_find(has_name, (void *)name).number;
+    *last = number > *last ? number : *last;
+    return false;
 }
 
 /* True for the last one that stays. */
 static bool add_module(struct loaded module, void *context)
 {
     unsigned *last = context;
-    *last = last_needed(module, *last);
+    loaded_needs(module, note_needed, last);
     for (unsigned i = 0; i < module.segment_count; i++) {
         const ElfW(Phdr) *segment = &module.segments[i];
         uintptr_t start = module.base + segment->p_vaddr;

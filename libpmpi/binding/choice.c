@@ -1,10 +1,7 @@
 #include "libpmpi/binding/choice.h"
 
-#include "core/mpi_library.h"
 #include "libpmpi/generated/rows.h"
 #include "libpmpi/interpose/symbols.h"
-
-#include <string.h>
 
 struct census {
     unsigned row, definitions;
@@ -30,8 +27,7 @@ static bool count_definition(struct loaded module, void *context)
         return false;
     }
     any_function *target = find_spelling(symbols_find, module, census->row);
-    if (target && (census->is_past_profiler || library_is_mpi(basename(module.path))) &&
-        census->definitions++ == 0)
+    if (target && (census->is_past_profiler || loaded_is_mpi(module)) && census->definitions++ == 0)
         census->first = (struct choice){target, module,
                                         loaded_at_start(module) ? CHOSEN_FOR_GOOD : CHOSEN_FOR_NOW};
     return census->first.reach == CHOSEN_FOR_GOOD || census->definitions > 1;

@@ -1,6 +1,5 @@
 #include "libpmpi/binding/newer.h"
 
-#include "core/mpi_library.h"
 #include "core/prefix.h"
 #include "core/record/recorder.h"
 #include "libpmpi/generated/rows.h"
@@ -39,7 +38,7 @@ static bool note_if_unknown(struct imported import, void *name)
 
 static bool has_unknown(struct loaded module, void *name)
 {
-    return !library_is_mpi(basename(module.path)) && !loaded_is_profiler(module) &&
+    return !loaded_is_mpi(module) && !loaded_is_profiler(module) &&
            imports_find(module, note_if_unknown, name);
 }
 

@@ -1,6 +1,5 @@
 #include "libpmpi/binding/tools.h"
 
-#include "core/mpi_library.h"
 #include "core/record/recorder.h"
 #include "libpmpi/generated/rows.h"
 #include "libpmpi/interpose/imports.h"
@@ -23,7 +22,7 @@ static const char *earlier_module, *missed_name;
 
 void tools_add(struct loaded module)
 {
-    if (!*module.path || library_is_mpi(basename(module.path)))
+    if (!*module.path || loaded_is_mpi(module))
         return;
     for (size_t i = 0; i < MOST_TOOLS; i++) {
         uintptr_t held = 0;
@@ -42,7 +41,7 @@ static bool is_tool(struct loaded module)
 
 bool tools_is_stranger(struct loaded module)
 {
-    return !is_tool(module) && !library_is_mpi(basename(module.path));
+    return !is_tool(module) && !loaded_is_mpi(module);
 }
 
 bool tools_made_call(uintptr_t site)
@@ -65,17 +64,11 @@ static bool is_profiling_name(struct imported import, void *context)
     return strncasecmp(import.name, "pmpi", 4) == 0;
 }
 
-static bool is_dlsym(struct imported import, void *context)
-{
-    (void)context;
-    return strcmp(import.name, "dlsym") == 0;
-}
-
 /* Many libraries use dlsym, so it is a sign only in one that was loaded with an MPI. */
 bool tools_could_be(struct loaded module)
 {
     return imports_find(module, is_profiling_name, NULL) ||
-           (loaded_at_start(module) && imports_find(module, is_dlsym, NULL) &&
+           (loaded_at_start(module) && imports_include(module, "dlsym") &&
             loaded_at_start(symbols_first_definer("PMPI_Init")));
 }
 
@@ -106,8 +99,9 @@ static void *dlsym_for_tool(void *scope, const char *name)
 
 static bool redirect(struct imported import, void *context)
 {
-    uintptr_t target = is_dlsym(import, NULL) ? (uintptr_t)dlsym_for_tool
-                                              : (uintptr_t)tools_wrapper_for(import.name);
+    uintptr_t target = strcmp(import.name, "dlsym") == 0
+                           ? (uintptr_t)dlsym_for_tool
+                           : (uintptr_t)tools_wrapper_for(import.name);
     if (target && !imports_redirect(*(struct loaded *)context, import, target) && !missed_name)
         missed_name = import.name;
     return false;
@@ -117,7 +111,7 @@ static bool join(struct loaded module, void *unused)
 {
     (void)unused;
     /* Behind MPI itself, the profiler is no link in the chain. */
-    if (loaded_is_profiler(module) || library_is_mpi(basename(module.path)))
+    if (loaded_is_profiler(module) || loaded_is_mpi(module))
         return true;
     if (!tools_could_be(module) || !tools_has_wrappers(module))
         return false;

@@ -11,19 +11,16 @@
 #include <errno.h>
 #include <string.h>
 
-static bool is_mpi(struct loaded module)
+static bool names_mpi(const char *name, void *unused)
 {
-    return module.path && library_is_mpi(basename(module.path));
+    (void)unused;
+    return library_is_mpi(basename(name));
 }
 
 /* Reading the relocations of all other libraries would slow the end of a large program. */
 static bool is_linked_to_mpi(struct loaded module)
 {
-    const char *names = loaded_table(module, DT_STRTAB);
-    for (const ElfW(Dyn) *entry = loaded_dynamic(module); entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == DT_NEEDED && library_is_mpi(basename(names + entry->d_un.d_val)))
-            return true;
-    return false;
+    return loaded_needs(module, names_mpi, NULL);
 }
 
 /* Only dlopen can bind a module past the profiler. */
@@ -38,14 +35,14 @@ static bool passes_by(struct imported import, void *found)
     *(const char **)found = import.name;
     return tools_wrapper_for(import.name) ||
            (strncasecmp(import.name, "mpi_", 4) == 0 &&
-            symbols_find(loaded_profiler(), import.name) && is_mpi(loaded_at(*import.slot)));
+            symbols_find(loaded_profiler(), import.name) && loaded_is_mpi(loaded_at(*import.slot)));
 }
 
 static bool warn_of_module(struct loaded module, void *unused)
 {
     (void)unused;
     const char *name;
-    if (!is_mpi(module) && !loaded_is_profiler(module) && may_pass_by(module) &&
+    if (!loaded_is_mpi(module) && !loaded_is_profiler(module) && may_pass_by(module) &&
         imports_find(module, passes_by, &name) && !tools_has_wrappers(module))
         recorder_warn("calls from %s to %s, and maybe to others, are not counted: %s",
                       *module.path ? module.path : program_invocation_short_name, name,

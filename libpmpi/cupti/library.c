@@ -25,11 +25,8 @@ static void *open_named(const char *path)
 /* By the library's own name for itself. 0 if that does not say. */
 static int major_version(void)
 {
-    struct loaded module = loaded_at((uintptr_t)cupti.Subscribe);
-    uintptr_t soname = loaded_value(module, DT_SONAME);
-    const char *name = soname ? (const char *)loaded_table(module, DT_STRTAB) + soname : "";
-    bool is_plain = has_prefix(name, SONAME);
-    return is_plain ? (int)strtol(name + strlen(SONAME), NULL, 10) : 0;
+    const char *name = loaded_soname(loaded_at((uintptr_t)cupti.Subscribe));
+    return name && has_prefix(name, SONAME) ? (int)strtol(name + strlen(SONAME), NULL, 10) : 0;
 }
 
 static enum status check_version(int driver)

@@ -121,14 +121,15 @@ static void start(bool before_main)
     loaded_find(redirect_if_permanent, NULL);
 }
 
-static bool needs_profiler(struct loaded other, void *unused)
+static bool names_profiler(const char *name, void *unused)
 {
     (void)unused;
-    const char *names = loaded_table(other, DT_STRTAB);
-    for (const ElfW(Dyn) *entry = loaded_dynamic(other); entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == DT_NEEDED && strstr(names + entry->d_un.d_val, "libpmpiprof"))
-            return true;
-    return false;
+    return strstr(name, "libpmpiprof");
+}
+
+static bool needs_profiler(struct loaded other, void *unused)
+{
+    return loaded_needs(other, names_profiler, unused);
 }
 
 static void start_at_load(void)

@@ -30,6 +30,16 @@ bool imports_find(struct loaded module, bool (*visit)(struct imported, void *con
            find_in_table(module, DT_RELA, DT_RELASZ, nameless, visit, context);
 }
 
+static bool has_name(struct imported import, void *name)
+{
+    return strcmp(import.name, name) == 0;
+}
+
+bool imports_include(struct loaded module, const char *name)
+{
+    return imports_find(module, has_name, (void *)name);
+}
+
 static const void *after(const void *record, size_t bytes)
 {
     return bytes ? (const char *)record + bytes : NULL;

@@ -18,6 +18,8 @@ const char *imports_version(struct loaded module, struct imported import);
 bool imports_find(struct loaded module, bool (*visit)(struct imported, void *context),
                   void *context);
 
+bool imports_include(struct loaded module, const char *name);
+
 /* False only if it imports no name that starts with this lower-case text, in either case. Far
  * quicker than a search. */
 bool imports_may_start_with(struct loaded module, const char *prefix);

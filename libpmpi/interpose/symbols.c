@@ -73,9 +73,8 @@ size_t symbols_size(struct loaded module, const char *name)
 
 static bool answers_to(struct loaded module, void *name)
 {
-    const char *names = loaded_table(module, DT_STRTAB);
-    uintptr_t soname = loaded_value(module, DT_SONAME);
-    return strcmp(soname ? names + soname : basename(module.path), basename(name)) == 0;
+    const char *soname = loaded_soname(module);
+    return strcmp(soname ? soname : basename(module.path), basename(name)) == 0;
 }
 
 struct family {
@@ -83,19 +82,19 @@ struct family {
     unsigned count;
 };
 
-static void add_needed(struct family *family, struct loaded module)
+/* True once the family is full. */
+static bool add_needed(const char *name, void *context)
 {
-    char *names = loaded_table(module, DT_STRTAB);
-    for (const ElfW(Dyn) *entry = loaded_dynamic(module); entry->d_tag != DT_NULL; entry++) {
-        if (entry->d_tag != DT_NEEDED || family->count == MOST_NEEDED)
-            continue;
-        struct loaded needed = loaded_find(answers_to, names + entry->d_un.d_val);
-        bool is_new = needed.path && !loaded_is_profiler(needed);
-        for (unsigned i = 0; is_new && i < family->count; i++)
-            is_new = family->members[i].segments != needed.segments;
-        if (is_new)
-            family->members[family->count++] = needed;
-    }
+    struct family *family = context;
+    if (family->count == MOST_NEEDED)
+        return true;
+    struct loaded needed = loaded_find(answers_to, (void *)name);
+    bool is_new = needed.path && !loaded_is_profiler(needed);
+    for (unsigned i = 0; is_new && i < family->count; i++)
+        is_new = family->members[i].segments != needed.segments;
+    if (is_new)
+        family->members[family->count++] = needed;
+    return false;
 }
 
 void *symbols_find_from(struct loaded module, const char *name)
@@ -107,7 +106,7 @@ void *symbols_find_from(struct loaded module, const char *name)
         void *address = symbols_find(family.members[i], name);
         if (address)
             return address;
-        add_needed(&family, family.members[i]);
+        loaded_needs(family.members[i], add_needed, &family);
     }
     return NULL;
 }

@@ -7,7 +7,6 @@
 #include "libpmpi/interpose/symbols.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <unistd.h>
 
 __attribute__((used, section(".note.pmpiprof"), aligned(4))) static const struct {
@@ -29,17 +28,11 @@ bool linkage_has_other_profiler(void)
     return false;
 }
 
-static bool is_gethostname(struct imported import, void *unused)
-{
-    (void)unused;
-    return strcmp(import.name, "gethostname") == 0;
-}
-
 /* Every MPI asks for the host's name, and most other programs are spared the reading. */
 bool linkage_has_mpi(void)
 {
     if (symbols_first_definer("PMPI_Init").path ||
-        !imports_find(loaded_executable(), is_gethostname, NULL))
+        !imports_include(loaded_executable(), "gethostname"))
         return false;
     int file = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
     if (file < 0)

@@ -1,6 +1,5 @@
 #include "libpmpi/job/loading.h"
 
-#include "core/mpi_library.h"
 #include "core/record/recorder.h"
 #include "core/static_code.h"
 #include "libpmpi/binding/library.h"
@@ -12,7 +11,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <string.h>
 
 #define UNRECORDED ", so MPI calls are not recorded, or only some. "
 #define USE_LAUNCHER UNRECORDED "Start the program with pmpiprof"
@@ -31,7 +29,7 @@ static void describe_bypass(char *text, size_t size)
                  "between the program's own files and MPI's libraries");
     else if (loaded_late)
         snprintf(text, size, "the profiler was loaded after MPI_Init" USE_LAUNCHER);
-    else if (!first.path || library_is_mpi(basename(first.path)))
+    else if (!first.path || loaded_is_mpi(first))
         snprintf(text, size, "the profiler was loaded after the MPI library" USE_LAUNCHER);
     else if (loaded_is_profiler(first) || !*first.path)
         snprintf(text, size,

@@ -22,11 +22,6 @@ struct search {
     bool has_old, has_new, left_some_out;
 };
 
-static bool read_at(int file, uint64_t offset, void *bytes, size_t size)
-{
-    return pread(file, bytes, size, (off_t)offset) == (ssize_t)size;
-}
-
 /* Offsets are the file's. Chunks overlap by the longer name. */
 static void search_range(struct search *search, uint64_t start, uint64_t end)
 {
@@ -34,7 +29,7 @@ static void search_range(struct search *search, uint64_t start, uint64_t end)
     for (uint64_t at = start; at < end && !search->has_new; at += CHUNK) {
         size_t size = end - at < sizeof chunk ? end - at : sizeof chunk;
         const char *bytes = chunk;
-        if (search->file < 0 || !read_at(search->file, at, chunk, size))
+        if (search->file < 0 || !sections_read(search->file, at, chunk, size))
             bytes = search->in_memory + (at - search->segment->p_offset);
         search->has_old |= memmem(bytes, size, OLD_VARIABLE, strlen(OLD_VARIABLE)) != NULL;
         search->has_new |= memmem(bytes, size, NEW_VARIABLE, strlen(NEW_VARIABLE)) != NULL;
@@ -74,9 +69,10 @@ static int open_executable(struct loaded program, const ElfW(Phdr) * segment)
     size_t index = (size_t)(segment - program.segments);
     ElfW(Ehdr) header;
     ElfW(Phdr) same;
-    if (file < 0 || (read_at(file, 0, &header, sizeof header) &&
-                     read_at(file, header.e_phoff + index * sizeof same, &same, sizeof same) &&
-                     memcmp(&same, segment, sizeof same) == 0))
+    if (file < 0 ||
+        (sections_read(file, 0, &header, sizeof header) &&
+         sections_read(file, header.e_phoff + index * sizeof same, &same, sizeof same) &&
+         memcmp(&same, segment, sizeof same) == 0))
         return file;
     close(file);
     return -1;
@@ -89,18 +85,12 @@ static const ElfW(Phdr) * segment_of_constants(struct loaded program)
     return tables ? loaded_segment_at(program, program.base + tables->p_vaddr) : NULL;
 }
 
-static bool is_dlopen(struct imported import, void *unused)
-{
-    (void)unused;
-    return strcmp(import.name, "dlopen") == 0;
-}
-
 static void search_executable(struct search *search)
 {
     struct loaded program = loaded_executable();
     search->segment = segment_of_constants(program);
     /* A program that cannot open a library has no Kokkos that could open a tool. */
-    if (!search->segment || !imports_find(program, is_dlopen, NULL))
+    if (!search->segment || !imports_include(program, "dlopen"))
         return;
     search->in_memory = loaded_address(program, search->segment->p_vaddr);
     search->file = open_executable(program, search->segment);

@@ -15,10 +15,9 @@ bool ranges_are_wanted(void)
  * which lacks the profiler to it. */
 void ranges_attach(void)
 {
-    struct loaded profiler = loaded_profiler();
-    uintptr_t soname = loaded_value(profiler, DT_SONAME);
+    const char *soname = loaded_soname(loaded_profiler());
     if (soname && ranges_are_wanted())
-        offer_make(NVTX_VARIABLE, (const char *)loaded_table(profiler, DT_STRTAB) + soname);
+        offer_make(NVTX_VARIABLE, soname);
     else
         offer_withdraw(NVTX_VARIABLE);
 }

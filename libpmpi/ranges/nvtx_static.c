@@ -8,8 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SYMBOLS_A_READ = 2048 };
-
 struct search {
     struct loaded module;
     uintptr_t known; /* a function of the module's, which shows that the file is the right one */
@@ -29,39 +27,27 @@ static bool names_pointer(const struct search *search, const ElfW(Sym) * symbol)
 {
     static const char wanted[] = NVTX_ENTRY "_fnptr";
     char name[sizeof wanted];
-    off_t offset = (off_t)(search->names.sh_offset + symbol->st_name);
-    return pread(search->file, name, sizeof name, offset) == (ssize_t)sizeof name &&
+    return sections_read(search->file, search->names.sh_offset + symbol->st_name, name,
+                         sizeof name) &&
            memcmp(name, wanted, sizeof name) == 0;
 }
 
 /* Few variables point to the module's own code, so few names are read. The others may be changing.
  */
-__attribute__((no_sanitize("address", "thread"))) static void consider(struct search *search,
-                                                                       const ElfW(Sym) * symbol)
+__attribute__((no_sanitize("address", "thread"))) static bool consider(const ElfW(Sym) * symbol,
+                                                                       void *context)
 {
+    struct search *search = context;
     nvtx_entry **pointer = loaded_address(search->module, symbol->st_value);
     unsigned type = ELF64_ST_TYPE(symbol->st_info);
     search->has_known |= type == STT_FUNC && (uintptr_t)pointer == search->known;
     if (type != STT_OBJECT || symbol->st_size != sizeof *pointer ||
         symbol->st_value % sizeof *pointer || !lies_in(search->module, (uintptr_t)pointer, PF_W))
-        return;
+        return false;
     nvtx_entry *function = *pointer;
     if (lies_in(search->module, (uintptr_t)function, PF_X) && names_pointer(search, symbol))
         search->tool = function;
-}
-
-static void search_symbols(struct search *search)
-{
-    ElfW(Sym) symbols[SYMBOLS_A_READ];
-    for (uint64_t done = 0; done < search->symbols.sh_size; done += sizeof symbols) {
-        uint64_t left = search->symbols.sh_size - done;
-        size_t size = left < sizeof symbols ? left : sizeof symbols;
-        off_t offset = (off_t)(search->symbols.sh_offset + done);
-        if (pread(search->file, symbols, size, offset) != (ssize_t)size)
-            return;
-        for (size_t i = 0; i < size / sizeof *symbols; i++)
-            consider(search, &symbols[i]);
-    }
+    return false;
 }
 
 nvtx_entry *nvtx_static_tool(nvtx_get_table *get_table)
@@ -74,7 +60,7 @@ nvtx_entry *nvtx_static_tool(nvtx_get_table *get_table)
         return NULL;
     if (sections_find(search.file, ".symtab", &search.symbols) &&
         sections_find(search.file, ".strtab", &search.names))
-        search_symbols(&search);
+        sections_find_symbol(search.file, &search.symbols, 0, consider, &search);
     close(search.file);
     return search.has_known ? search.tool : NULL;
 }
