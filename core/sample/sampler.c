@@ -11,6 +11,7 @@
 #include "core/sample/stubs.h"
 #include "core/sample/timers.h"
 #include "core/sample/watcher.h"
+#include "core/thread_exit.h"
 #include "core/thread_id.h"
 
 #include <dirent.h>
@@ -22,8 +23,6 @@
 
 static atomic_bool tried, started;
 static uint64_t period; /* in nanoseconds */
-static pthread_key_t exit_key;
-static bool has_exit_key;
 
 static THREAD_LOCAL int own_timer = -1; /* of a thread that started after sampling did */
 
@@ -133,9 +132,8 @@ static void on_fork_in_child(void)
     errno = saved_errno;
 }
 
-static void register_hooks(void)
+static void watch_forks(void)
 {
-    has_exit_key = pthread_key_create(&exit_key, on_thread_exit) == 0;
     pthread_atfork(watcher_hold, watcher_release, on_fork_in_child);
 }
 
@@ -143,7 +141,7 @@ static void share_signal(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     static _Atomic pid_t sharer;
-    pthread_once(&once, register_hooks);
+    pthread_once(&once, watch_forks);
     if (!actions_are_shared() && atomic_exchange(&sharer, getpid()) != getpid())
         actions_share(on_signal);
     while (!actions_are_shared())
@@ -152,7 +150,8 @@ static void share_signal(void)
 
 static void watch_for_blocking(void)
 {
-    if (has_exit_key && pthread_setspecific(exit_key, &exit_key) == 0)
+    static struct thread_exit hook = {.call = on_thread_exit};
+    if (thread_exit_arrange(&hook, &hook))
         watcher_add_this_thread();
 }
 

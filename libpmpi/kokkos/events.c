@@ -5,10 +5,10 @@
 #include "core/event/tokens.h"
 #include "core/record/names.h"
 #include "core/record/recorder.h"
+#include "core/thread_exit.h"
 #include "libpmpi/kokkos/interface.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,8 +22,7 @@ struct kokkos_stack {
 };
 
 static THREAD_LOCAL struct kokkos_stack *stack;
-static pthread_key_t exit_key;
-static bool has_exit_key, fences_are_off;
+static bool fences_are_off;
 
 EXPORT void kokkosp_request_tool_settings(uint32_t count, struct kokkos_settings *settings)
 {
@@ -79,19 +78,12 @@ static void free_stack(void *own)
     free(own);
 }
 
-static void make_exit_key(void)
-{
-    has_exit_key = pthread_key_create(&exit_key, free_stack) == 0;
-}
-
 static void make_stack(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static struct thread_exit hook = {.call = free_stack};
     int saved_errno = errno;
-    pthread_once(&once, make_exit_key);
     stack = calloc(1, sizeof *stack);
-    if (has_exit_key)
-        pthread_setspecific(exit_key, stack);
+    thread_exit_arrange(&hook, stack);
     errno = saved_errno;
 }
 

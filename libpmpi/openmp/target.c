@@ -4,11 +4,11 @@
 #include "core/event/threads.h"
 #include "core/loaded.h"
 #include "core/record/recorder.h"
+#include "core/thread_exit.h"
 #include "libpmpi/openmp/target_devices.h"
 #include "libpmpi/openmp/team.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 
 enum { TASK_CREATE = 5, DEVICE_INITIALIZE = 12, TARGET = 33, DATA_OPERATION = 34, SUBMIT = 35 };
@@ -36,8 +36,6 @@ struct offloader {
 
 /* Static thread-local memory is scarce for a library that may be opened with dlopen. */
 static THREAD_LOCAL struct offloader *here;
-static pthread_key_t exit_key;
-static bool has_exit_key;
 
 static ompt_set_callback *set_callback;
 static _Atomic uintptr_t runtime_start, runtime_size; /* its code, once it has a device */
@@ -48,22 +46,15 @@ static void free_state(void *state)
     free(state);
 }
 
-static void make_exit_key(void)
-{
-    has_exit_key = pthread_key_create(&exit_key, free_state) == 0;
-}
-
 /* False if memory is short. */
 static bool have_state(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static struct thread_exit hook = {.call = free_state};
     if (here)
         return true;
     int saved_errno = errno;
-    pthread_once(&once, make_exit_key);
     here = calloc(1, sizeof *here);
-    if (has_exit_key)
-        pthread_setspecific(exit_key, here);
+    thread_exit_arrange(&hook, here);
     errno = saved_errno;
     return here;
 }

@@ -4,11 +4,11 @@
 #include "core/event/ranges.h"
 #include "core/marks/marks.h"
 #include "core/record/recorder.h"
+#include "core/thread_exit.h"
 #include "libpmpi/forward/forward.h"
 #include "libpmpi/ranges/attach.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,8 +26,6 @@ struct stacks {
 };
 
 static THREAD_LOCAL struct stacks own;
-static pthread_key_t exit_key;
-static bool has_exit_key;
 
 static enum range_source source_of(uint32_t stack)
 {
@@ -50,23 +48,16 @@ static void free_stacks(void *unused)
     free(old.each);
 }
 
-static void make_exit_key(void)
-{
-    has_exit_key = pthread_key_create(&exit_key, free_stacks) == 0;
-}
-
 static bool add_stack(uint32_t number)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, make_exit_key);
+    static struct thread_exit hook = {.call = free_stacks};
     size_t count = own.count;
     struct stack *each = array_reserve(own.each, &own.count, number + 1UL, sizeof *each);
     if (!each)
         return false;
     memset(each + count, 0, (own.count - count) * sizeof *each);
     own.each = each;
-    if (has_exit_key)
-        pthread_setspecific(exit_key, &own);
+    thread_exit_arrange(&hook, &own);
     return true;
 }
 
