@@ -12,7 +12,20 @@ extern __attribute__((visibility("hidden"))) bool clock_uses_counter;
 /* Chooses the clock. Call it once, before the first reading. */
 void clock_choose(void);
 
+enum { NANOSECONDS_PER_SECOND = 1000000000 };
+
 uint64_t clock_nanoseconds(clockid_t clock);
+
+static inline struct timespec timespec_of(uint64_t nanoseconds)
+{
+    return (struct timespec){(time_t)(nanoseconds / NANOSECONDS_PER_SECOND),
+                             (long)(nanoseconds % NANOSECONDS_PER_SECOND)};
+}
+
+static inline uint64_t timespec_nanoseconds(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
 
 /* The cycle counter, steady or not; nanoseconds where there is none. */
 static ALWAYS_INLINE uint64_t clock_counter(void)

@@ -5,17 +5,11 @@
 #include "core/signal_mask.h"
 
 #ifdef __x86_64__
+#include "core/shadow_stack.h"
+
 static bool lies_in(const stack_t *stack, uintptr_t address)
 {
     return address - (uintptr_t)stack->ss_sp < stack->ss_size;
-}
-
-/* It would refuse a return that no call led to. */
-static bool has_shadow_stack(void)
-{
-    uint64_t pointer = 0;
-    __asm__ volatile("rdsspq %0" : "+r"(pointer));
-    return pointer != 0;
 }
 
 /* Copies the kernel's frame to the interrupted stack, and turns the original into the handler's
@@ -26,8 +20,9 @@ static bool start_on_interrupted_stack(const struct sigaction *action, int numbe
     enum { RED_ZONE = 128, ALIGNMENT = 64, TRAP_FLAG = 0x100, DIRECTION_FLAG = 0x400 };
     const stack_t *stack = &context->uc_stack;
     greg_t *registers = context->uc_mcontext.gregs;
+    /* A shadow stack would refuse a return that no call led to. */
     if (!lies_in(stack, (uintptr_t)context) || lies_in(stack, (uintptr_t)registers[REG_RSP]) ||
-        has_shadow_stack())
+        shadow_stack_is_on())
         return false;
     uintptr_t frame = (uintptr_t)context - sizeof(void *); /* starts with the return address */
     uintptr_t top = (uintptr_t)stack->ss_sp + stack->ss_size;

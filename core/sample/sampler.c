@@ -1,5 +1,6 @@
 #include "core/sample/sampler.h"
 
+#include "core/kernel_counts.h"
 #include "core/live/store.h"
 #include "core/own_stack.h"
 #include "core/record/recorder.h"
@@ -14,11 +15,9 @@
 #include "core/thread_exit.h"
 #include "core/thread_id.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 static atomic_bool tried, started;
@@ -191,19 +190,18 @@ void sampler_watch_this_thread(void)
     errno = saved_errno;
 }
 
+static void watch_listed(pid_t thread, void *unused)
+{
+    (void)unused;
+    watch(thread);
+}
+
 /* One that starts meanwhile may get two timers. It is then sampled more often, for the same time.
  */
 static void watch_running_threads(void)
 {
-    DIR *threads = opendir("/proc/self/task");
-    if (!threads) {
+    if (!kernel_each_thread(watch_listed, NULL))
         watch(thread_id());
-        return;
-    }
-    for (const struct dirent *entry; (entry = readdir(threads));)
-        if (entry->d_name[0] != '.')
-            watch((pid_t)strtol(entry->d_name, NULL, 10));
-    closedir(threads);
 }
 
 static void load_unwinder(void *loaded)
@@ -216,11 +214,10 @@ static void load_unwinder(void *loaded)
 static void start_timers(void *unused)
 {
     (void)unused;
-    enum { SECOND = 1000000000 };
     const struct settings *settings = recorder_settings();
-    period = SECOND / settings->sample_rate;
+    period = NANOSECONDS_PER_SECOND / settings->sample_rate;
     sampled_threads_wait_until(clock_nanoseconds(CLOCK_MONOTONIC) +
-                               settings->sample_delay * SECOND);
+                               settings->sample_delay * NANOSECONDS_PER_SECOND);
     static const enum metric_role roles[] = {ROLE_SAMPLES,         ROLE_SAMPLE_TIME,
                                              ROLE_BLOCKED_SAMPLES, ROLE_BLOCKED_TIME,
                                              ROLE_FRAME_TIME,      ROLE_MAIN_FRAME_TIME};

@@ -50,12 +50,10 @@ uint64_t timers_birth(const siginfo_t *info)
 
 uint64_t timers_set(int timer, uint64_t nanoseconds)
 {
-    enum { SECOND = 1000000000 };
     struct itimerspec before = {0};
-    struct itimerspec time = {
-        .it_value = {(time_t)(nanoseconds / SECOND), (long)(nanoseconds % SECOND)}};
+    struct itimerspec time = {.it_value = timespec_of(nanoseconds)};
     syscall(SYS_timer_settime, timer, 0, &time, &before);
-    return (uint64_t)before.it_value.tv_sec * SECOND + (uint64_t)before.it_value.tv_nsec;
+    return timespec_nanoseconds(before.it_value);
 }
 
 void timers_set_own(int timer, uint64_t nanoseconds)

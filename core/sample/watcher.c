@@ -19,7 +19,7 @@
 /* glibc's own two. Without the second, setuid() would wait for this thread for ever. */
 #define LIBC_SIGNALS (SIGNAL_BIT(32) | SIGNAL_BIT(33))
 
-enum { SECOND = 1000000000, SHORTEST_PERIOD = SECOND / 1000 };
+enum { SHORTEST_PERIOD = NANOSECONDS_PER_SECOND / 1000 };
 
 /* The watcher holds it during a look, in which it waits for nothing that the program holds. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -101,9 +101,8 @@ static void *watch(void *unused)
         uint64_t cost = clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
         __atomic_fetch_add(&store_header->sampler_nanoseconds, cost - charged, __ATOMIC_RELAXED);
         charged = cost;
-        uint64_t nap = timers_random_period(mean_period);
-        syscall(SYS_futex, &should_run, FUTEX_WAIT_PRIVATE, true,
-                &(struct timespec){(time_t)(nap / SECOND), (long)(nap % SECOND)});
+        struct timespec nap = timespec_of(timers_random_period(mean_period));
+        syscall(SYS_futex, &should_run, FUTEX_WAIT_PRIVATE, true, &nap);
     }
     kernel_note_own_thread(0);
     return unused;

@@ -7,7 +7,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { SECOND = 1000000000, PERIOD = SECOND / 2 };
+enum { PERIOD = NANOSECONDS_PER_SECOND / 2 };
 
 static void (*flush_now)(bool is_forced);
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -18,8 +18,7 @@ static atomic_bool is_stopped;
 
 static struct timespec after(uint64_t nanoseconds)
 {
-    uint64_t then = clock_nanoseconds(CLOCK_MONOTONIC) + nanoseconds;
-    return (struct timespec){(time_t)(then / SECOND), (long)(then % SECOND)};
+    return timespec_of(clock_nanoseconds(CLOCK_MONOTONIC) + nanoseconds);
 }
 
 /* It never ends, so that it does no thread's last work while the process exits. */
@@ -70,7 +69,7 @@ bool flusher_flush(bool is_forced)
 {
     struct guest guest;
     guest_enter(&guest);
-    struct timespec deadline = after((uint64_t)FLUSH_PATIENCE * SECOND);
+    struct timespec deadline = after((uint64_t)FLUSH_PATIENCE * NANOSECONDS_PER_SECOND);
     pthread_mutex_lock(&lock);
     uint64_t request = ++asked;
     wants_force |= is_forced;

@@ -43,11 +43,11 @@ struct interval_ids {
  * constructor. So it waits only for a while, and after that no thread does. */
 static bool take_lock(pthread_mutex_t *lock)
 {
-    enum { PATIENCE = 3, SECOND = 1000000000 };
+    enum { PATIENCE = 3 };
     static atomic_bool is_stuck;
-    uint64_t then =
-        clock_nanoseconds(CLOCK_REALTIME) + (is_stuck ? 0 : (uint64_t)PATIENCE * SECOND);
-    struct timespec deadline = {(time_t)(then / SECOND), (long)(then % SECOND)};
+    uint64_t then = clock_nanoseconds(CLOCK_REALTIME) +
+                    (is_stuck ? 0 : (uint64_t)PATIENCE * NANOSECONDS_PER_SECOND);
+    struct timespec deadline = timespec_of(then);
     bool is_taken = pthread_mutex_timedlock(lock, &deadline) == 0;
     is_stuck = !is_taken;
     return is_taken;
