@@ -8,6 +8,13 @@
 
 #define NO_COUNT UINT64_MAX
 
+static inline uint64_t kernel_growth(uint64_t before, uint64_t now)
+{
+    if (before == NO_COUNT || now == NO_COUNT)
+        return NO_COUNT;
+    return now > before ? now - before : 0;
+}
+
 /* The nanoseconds for which the calling thread was ready to run, but had no core. */
 uint64_t kernel_core_wait(void);
 

@@ -2,6 +2,7 @@
 
 #include <stdint.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { LONGEST = 64, SHORTEST_PART = 3 };
 
@@ -33,11 +34,6 @@ static bool contains(const char *whole, size_t whole_length, const char *part, s
     return false;
 }
 
-static size_t least(size_t one, size_t other)
-{
-    return one < other ? one : other;
-}
-
 /* An edit adds, drops or changes a letter, or swaps two neighbours. */
 static size_t count_edits(const char *from, size_t from_length, const char *to, size_t to_length)
 {
@@ -47,11 +43,11 @@ static size_t count_edits(const char *from, size_t from_length, const char *to, 
     for (size_t i = 1; i <= from_length; i++) {
         edits[i][0] = (uint8_t)i;
         for (size_t j = 1; j <= to_length; j++) {
-            size_t best = least(edits[i - 1][j], edits[i][j - 1]) + 1;
-            best = least(best, edits[i - 1][j - 1] + (fold(from[i - 1]) != fold(to[j - 1])));
+            size_t best = MIN(edits[i - 1][j], edits[i][j - 1]) + 1;
+            best = MIN(best, edits[i - 1][j - 1] + (fold(from[i - 1]) != fold(to[j - 1])));
             if (i > 1 && j > 1 && fold(from[i - 1]) == fold(to[j - 2]) &&
                 fold(from[i - 2]) == fold(to[j - 1]))
-                best = least(best, edits[i - 2][j - 2] + 1);
+                best = MIN(best, edits[i - 2][j - 2] + 1);
             edits[i][j] = (uint8_t)best;
         }
     }
@@ -66,7 +62,7 @@ static size_t distance(const char *word, const char *keyword)
     size_t halves = 2 * count_edits(word, length, keyword, keyword_length);
     bool part = contains(keyword, keyword_length, word, length) ||
                 contains(word, length, keyword, keyword_length);
-    return part ? least(halves, 3) : halves;
+    return part ? MIN(halves, 3) : halves;
 }
 
 const char *spelling_nearest(const char *word, const char *const keywords[], size_t count)

@@ -52,6 +52,11 @@ static inline void *store_at(live_ref ref)
     return (char *)store_header + ref;
 }
 
+static inline uint64_t store_ticks_of(double nanoseconds)
+{
+    return (uint64_t)(nanoseconds / store_header->tick_length);
+}
+
 static inline uint64_t store_pauses(void)
 {
     return __atomic_load_n(&store_header->pauses, __ATOMIC_SEQ_CST);

@@ -4,6 +4,7 @@
 #include "core/profile/accumulate.h"
 #include "core/profile/first_release.h"
 #include "core/read/reading.h"
+#include "core/waits/times.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -46,11 +47,6 @@ static bool start_reading(struct reading *reading, const void *bytes, size_t siz
     return true;
 }
 
-static uint64_t later(uint64_t a, uint64_t b)
-{
-    return a > b ? a : b;
-}
-
 /* The latest tick that a record shows. Pauses make a node's times early, never late. */
 static uint64_t last_tick_of(const struct live_record *record)
 {
@@ -60,7 +56,7 @@ static uint64_t last_tick_of(const struct live_record *record)
         return 0;
     const struct live_thread *thread = (const void *)record;
     uint64_t call_end = thread->last_call_end == NO_CALL_YET ? 0 : thread->last_call_end;
-    return later(thread->call_start, call_end) + thread->lost_ticks;
+    return later_of(thread->call_start, call_end) + thread->lost_ticks;
 }
 
 static uint64_t tick_at(const struct live_header *header, uint64_t date)
@@ -74,10 +70,10 @@ static uint64_t last_tick(const struct reading *reading, uint64_t until)
     const struct live_header *header = &reading->header;
     if (header->stopped_at)
         return header->stopped_at;
-    uint64_t tick = later(header->run_start, header->run_end);
-    tick = later(tick, tick_at(header, later(until, header->seen_date)));
+    uint64_t tick = later_of(header->run_start, header->run_end);
+    tick = later_of(tick, tick_at(header, later_of(until, header->seen_date)));
     for (const struct live_record *record = NULL; (record = reading_next(reading, record));)
-        tick = later(tick, last_tick_of(record));
+        tick = later_of(tick, last_tick_of(record));
     return tick;
 }
 
@@ -87,8 +83,8 @@ uint64_t live_last_seen(const void *bytes, size_t size)
     if (!start_reading(&reading, bytes, size))
         return 0;
     uint64_t ticks = ticks_between(reading.header.first_ticks, last_tick(&reading, 0));
-    return later(reading.header.seen_date,
-                 reading.header.first_date + reading_nanoseconds(&reading, ticks));
+    return later_of(reading.header.seen_date,
+                    reading.header.first_date + reading_nanoseconds(&reading, ticks));
 }
 
 static enum status read_all(struct reading *reading)

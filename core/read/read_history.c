@@ -4,6 +4,8 @@
 #include "core/clock.h"
 #include "core/live/bins.h"
 
+#include <sys/param.h>
+
 /* Code with less than one part in this of a bin's work is not listed. */
 enum { LEAST_CODE_PART = 50, LAST_BINS = 2 };
 
@@ -12,11 +14,6 @@ struct series {
     struct reading *reading;
     struct bin sum;
 };
-
-static uint64_t smaller(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
 
 /* Rounds the ends, so that the parts add up to the whole. */
 static uint64_t part_in_nanoseconds(const struct series *series, uint64_t before, uint64_t ticks)
@@ -33,7 +30,7 @@ static void add_bin(struct series *series, const struct bin *live)
     bin->start = reading_nanoseconds(reading, series->sum.duration);
     bin->duration = part_in_nanoseconds(series, series->sum.duration, live->duration);
     bin->mpi_time = part_in_nanoseconds(series, series->sum.mpi_time, live->mpi_time);
-    bin->mpi_time = smaller(bin->mpi_time, bin->duration);
+    bin->mpi_time = MIN(bin->mpi_time, bin->duration);
     bin->before_polls = reading_nanoseconds(reading, live->before_polls);
     bin->watched_work = reading_nanoseconds(reading, live->watched_work);
     bin->work_core_wait = reading_nanoseconds(reading, live->work_core_wait);
@@ -74,7 +71,7 @@ static const struct live_bin *take_next(const struct live_history *history, uint
 static struct bin unmeasured_bin(uint64_t duration, uint64_t mpi_time)
 {
     return (struct bin){.duration = duration,
-                        .mpi_time = smaller(mpi_time, duration),
+                        .mpi_time = MIN(mpi_time, duration),
                         .process_written = NOT_MEASURED,
                         .process_read = NOT_MEASURED,
                         .work_cpu_time = NOT_MEASURED,
@@ -102,7 +99,7 @@ static void count_the_rest(struct series *series, const struct live_history *his
             *bin_bytes(bin, kind) += call->bytes[kind];
     }
     bin->calls = ticks_between(history->calls_before + series->sum.calls, bin->calls);
-    bin->polls = smaller(ticks_between(series->sum.polls, bin->polls), bin->calls);
+    bin->polls = MIN(ticks_between(series->sum.polls, bin->polls), bin->calls);
     bin->before_polls = ticks_between(series->sum.before_polls, bin->before_polls);
     for (int kind = 0; kind < BYTES_KINDS; kind++)
         *bin_bytes(bin, kind) = ticks_between(
@@ -118,7 +115,7 @@ static void add_last_bins(struct series *series, const struct live_history *hist
     uint64_t mpi = header->run_end ? header->mpi_by_run_end : thread->mpi_ticks;
     if (!header->run_end) {
         uint64_t since = thread->call ? thread->call_start : thread->last_call_end;
-        last = smaller(ticks_between(since, header->run_start + run), rest);
+        last = MIN(ticks_between(since, header->run_start + run), rest);
     }
     struct bin bins[LAST_BINS] = {
         unmeasured_bin(rest - last,

@@ -3,21 +3,12 @@
 #include "core/kernel_counts.h"
 #include "core/live/store.h"
 
+#include <sys/param.h>
 #include <sys/resource.h>
 
 /* Under one part in TOLERANCE is negligible. A call that is UNLIKE times as long as any that was
  * tried may have given up polling. */
 enum { READINGS_PER_BIN = 8, LEAST_CALLS = 2, TOLERANCE = 16, UNLIKE = 4 };
-
-static uint64_t smaller(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
-static uint64_t ticks_of(uint64_t nanoseconds)
-{
-    return (uint64_t)((double)nanoseconds / store_header->tick_length);
-}
 
 static struct block_reading read_now(const struct thread *thread)
 {
@@ -35,7 +26,8 @@ static uint64_t blocked_between(struct block_reading from, struct block_reading 
 {
     if (from.core_wait == NO_COUNT || to.core_wait == NO_COUNT)
         return NOT_MEASURED;
-    uint64_t awake = ticks_of(to.cpu_time - from.cpu_time + to.core_wait - from.core_wait);
+    uint64_t awake =
+        store_ticks_of((double)(to.cpu_time - from.cpu_time + to.core_wait - from.core_wait));
     return to.sleeps == from.sleeps ? 0 : ticks_between(from.time + awake, to.time);
 }
 
@@ -63,7 +55,7 @@ void block_watch_call(struct block_watch *watch, const struct thread *thread)
     if (blocked == NOT_MEASURED || (blocked && work > length))
         return;
     watch->tried += length;
-    watch->blocked += smaller(blocked, length);
+    watch->blocked += MIN(blocked, length);
     watch->longest = length > watch->longest ? length : watch->longest;
     watch->calls_tried++;
 }
@@ -75,8 +67,7 @@ static uint64_t blocked_in_mpi(const struct block_watch *watch, const struct thr
     if (watch->calls_tried < LEAST_CALLS)
         return mpi;
     uint64_t last_call = ticks_between(thread->live.call_start, thread->live.last_call_end);
-    uint64_t doubtful =
-        smaller(in_files + (last_call > UNLIKE * watch->longest ? last_call : 0), mpi);
+    uint64_t doubtful = MIN(in_files + (last_call > UNLIKE * watch->longest ? last_call : 0), mpi);
     double share = (double)watch->blocked / (double)(watch->tried + 1);
     return doubtful + (uint64_t)(share * (double)(mpi - doubtful));
 }
@@ -86,14 +77,16 @@ void block_watch_end_bin(struct block_watch *watch, const struct thread *thread,
 {
     struct block_reading start = watch->bin_start, end = read_now(thread);
     uint64_t process_time = clock_nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
-    uint64_t cpu_time = ticks_of(end.cpu_time - start.cpu_time), work = bin_work(bin);
+    uint64_t cpu_time = store_ticks_of((double)(end.cpu_time - start.cpu_time)),
+             work = bin_work(bin);
     uint64_t blocked = blocked_between(start, end);
-    bin->thread_cpu_time = ticks_between(cpu_time, ticks_of(process_time - watch->process_time));
+    bin->thread_cpu_time =
+        ticks_between(cpu_time, store_ticks_of((double)(process_time - watch->process_time)));
     bin->blocked_time = bin->work_cpu_time = NOT_MEASURED;
     if (blocked != NOT_MEASURED) {
         uint64_t in_mpi =
             blocked_in_mpi(watch, thread, bin->mpi_time, file_ticks - watch->file_ticks);
-        bin->blocked_time = smaller(ticks_between(in_mpi, blocked), work);
+        bin->blocked_time = MIN(ticks_between(in_mpi, blocked), work);
         /* Its own code and MPI are taken to have waited for a core alike. */
         uint64_t awake = ticks_between(blocked, bin->duration), ran = work - bin->blocked_time;
         bin->work_cpu_time =

@@ -3,17 +3,14 @@
 #include "core/kernel_counts.h"
 #include "core/live/store.h"
 
+#include <sys/param.h>
+
 /* A span tells if its answer is certain to one part in TOLERANCE of its work. */
 enum { CALLS_TRIED = 16, TOLERANCE = 16 };
 
 struct span {
     uint64_t work, mpi, core_wait;
 };
-
-static uint64_t smaller(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
 
 static struct core_reading read_now(const struct thread *thread, uint64_t now)
 {
@@ -24,25 +21,25 @@ static struct core_reading read_now(const struct thread *thread, uint64_t now)
 /* The kernel counts on in a pause, so only the share that was not paused is taken. */
 static struct span span_between(struct core_reading from, struct core_reading to)
 {
-    uint64_t ticks = ticks_between(from.time, to.time), mpi = smaller(to.mpi - from.mpi, ticks);
+    uint64_t ticks = ticks_between(from.time, to.time), mpi = MIN(to.mpi - from.mpi, ticks);
     struct span span = {ticks - mpi, mpi, NOT_MEASURED};
     if (from.core_wait == NO_COUNT || to.core_wait == NO_COUNT)
         return span;
     double share = (double)ticks / (double)(ticks + ticks_between(from.lost, to.lost) + 1);
     double wait = (double)ticks_between(from.core_wait, to.core_wait) / store_header->tick_length;
-    span.core_wait = smaller((uint64_t)(wait * share), ticks);
+    span.core_wait = MIN((uint64_t)(wait * share), ticks);
     return span;
 }
 
 static uint64_t least_in_work(struct span span)
 {
-    return span.core_wait - smaller(span.core_wait, span.mpi);
+    return span.core_wait - MIN(span.core_wait, span.mpi);
 }
 
 static bool span_tells(struct span span)
 {
     return span.core_wait != NOT_MEASURED &&
-           smaller(span.core_wait, span.work) - least_in_work(span) <= span.work / TOLERANCE;
+           MIN(span.core_wait, span.work) - least_in_work(span) <= span.work / TOLERANCE;
 }
 
 void core_watch_start(struct core_watch *watch, const struct thread *thread, uint64_t now)

@@ -28,11 +28,6 @@ static struct {
     struct block_watch blocks;
 } history;
 
-static uint64_t ticks_of(double nanoseconds)
-{
-    return (uint64_t)(nanoseconds / store_header->tick_length);
-}
-
 static struct live_bin *bin_at(unsigned index)
 {
     return &history.live->bins[history.order[index]];
@@ -81,8 +76,7 @@ static void double_width(void)
 
 static uint64_t growth(uint64_t *before, uint64_t now)
 {
-    uint64_t grown =
-        *before == NO_COUNT || now == NO_COUNT ? NOT_MEASURED : ticks_between(*before, now);
+    uint64_t grown = kernel_growth(*before, now);
     *before = now;
     return grown;
 }
@@ -104,7 +98,7 @@ static void take_process_counts(struct bin *bin)
 static void begin_bin(const struct thread *thread, uint64_t now)
 {
     uint64_t line = (ticks_between(history.run_start, now) / history.width + 1) * history.width;
-    uint64_t earliest = now + ticks_of(least_length_per_node * (double)history.census.count);
+    uint64_t earliest = now + store_ticks_of(least_length_per_node * (double)history.census.count);
     history.bin_start = now;
     history.bin_due = history.run_start + line > earliest ? history.run_start + line : earliest;
     history.mpi_ticks = thread->live.mpi_ticks;
@@ -169,7 +163,7 @@ static void start(const struct thread *thread, uint64_t now)
     history.thread = thread;
     history.count = 0;
     history.bytes_due = false;
-    history.width = ticks_of(first_width) + 1;
+    history.width = store_ticks_of(first_width) + 1;
     history.io = kernel_io();
     block_watch_start(&history.blocks, thread);
     core_watch_start(&history.cores, thread, now);

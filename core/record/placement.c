@@ -79,11 +79,6 @@ static struct live_placement *free_place(void)
     return place;
 }
 
-static uint64_t count_since(uint64_t first, uint64_t now)
-{
-    return first == NO_COUNT || now == NO_COUNT ? NOT_MEASURED : ticks_between(first, now);
-}
-
 static struct live_placement *note(const struct sight *sight, bool starts_run)
 {
     uint32_t cpu_set = cpu_sets_find(&sight->cpus);
@@ -101,8 +96,8 @@ static struct live_placement *note(const struct sight *sight, bool starts_run)
     }
     /* A thread that is just ending has no counts any more. */
     if (!place->count || sight->cpu_time != NO_COUNT) {
-        place->cpu_time = count_since(place->first_cpu_time, sight->cpu_time);
-        place->core_wait = count_since(place->first_core_wait, sight->core_wait);
+        place->cpu_time = kernel_growth(place->first_cpu_time, sight->cpu_time);
+        place->core_wait = kernel_growth(place->first_core_wait, sight->core_wait);
     }
     place->tid = sight->tid;
     place->cpu_set = cpu_set;

@@ -160,6 +160,12 @@ static struct habit habit_of(const struct analyst *analyst, const struct tally *
     return habit;
 }
 
+/* For a share that so many independent draws gave. */
+static double error_of_draws(double share, double draws)
+{
+    return 2.5 * sqrt(share * (1 - share) / draws) + 1 / draws;
+}
+
 /* How far off the share of waiting in long calls may be; or 1 if that cannot be told. */
 static double error_of_habit(const struct analyst *analyst, const struct habit *habit)
 {
@@ -167,7 +173,7 @@ static double error_of_habit(const struct analyst *analyst, const struct habit *
     if (calls < FAIR_SAMPLE || analyst->log.is_whole)
         return 1;
     double share = habit->fair_wait / habit->fair_time;
-    return 2.5 * sqrt(share * (1 - share) / calls) + 1 / calls +
+    return error_of_draws(share, calls) +
            habit->fair_unmatched / (habit->fair_time + habit->fair_unmatched);
 }
 
@@ -298,8 +304,7 @@ static struct estimate estimate_long_calls(const struct analyst *analyst, const 
     double draws = least_of(share_of(whole * whole, squares), analyst->log.window_count);
     if (draws >= FAIR_SAMPLE) {
         double share = part / whole, between = most_of(sample->long_whole - whole, 0);
-        struct estimate fair = {part + share * between,
-                                (2.5 * sqrt(share * (1 - share) / draws) + 1 / draws) * between};
+        struct estimate fair = {part + share * between, error_of_draws(share, draws) * between};
         if (fabs(fair.value - sample->long_part) > fair.error)
             return fair;
     }

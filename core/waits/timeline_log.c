@@ -2,6 +2,7 @@
 
 #include "core/array.h"
 #include "core/waits/log_making.h"
+#include "core/waits/times.h"
 
 #include <stdlib.h>
 
@@ -57,11 +58,6 @@ static uint32_t mark_events(struct maker *maker)
     return count;
 }
 
-static uint64_t less(uint64_t amount, uint64_t part)
-{
-    return amount > part ? amount - part : 0;
-}
-
 static uint64_t paused_before(struct maker *maker, uint64_t date)
 {
     const struct timeline_source *source = maker->source;
@@ -80,9 +76,9 @@ static void add_call(struct maker *maker, uint32_t index, uint64_t nested)
     struct logged_call *last = log->call_count ? &log->calls[log->call_count - 1] : NULL;
     uint64_t previous_end = last ? last->end : log->run_start;
     uint64_t start = event->start > previous_end ? event->start : previous_end;
-    uint64_t end = start + less(event->start + event->duration, start);
+    uint64_t end = start + time_from(start, event->start + event->duration);
     end = log->finished && end > log->run_end ? log->run_end : end;
-    uint64_t inside = less(end - start, nested), paused = paused_before(maker, end);
+    uint64_t inside = time_from(nested, end - start), paused = paused_before(maker, end);
     bool is_idle = node_of(maker, index)->classes & CALL_POLL && !(maker->marks[index] & HAS_LINKS);
     if (last && is_idle && maker->spins && maker->last_node == event->node && !paused &&
         start - previous_end < SPIN_GAP) {
@@ -95,7 +91,7 @@ static void add_call(struct maker *maker, uint32_t index, uint64_t nested)
     uint32_t path = maker->source->paths ? maker->source->paths[index] : NONE;
     log->calls[log->call_count++] = (struct logged_call){start,
                                                          end,
-                                                         less(start - previous_end, paused),
+                                                         time_from(paused, start - previous_end),
                                                          inside,
                                                          path == NONE ? event->node : path,
                                                          .window = 1,
@@ -112,7 +108,7 @@ static void add_calls(struct maker *maker)
         if (marks & IS_NESTED) {
             uint64_t from = event->start > nested_end ? event->start : nested_end;
             nested_end = event->start + event->duration;
-            nested += less(nested_end, from);
+            nested += time_from(from, nested_end);
         } else if (marks & IS_OUTERMOST) {
             add_call(maker, i, nested);
             nested = 0;

@@ -5,6 +5,7 @@
 #include "core/prefix.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum { MOST_SLIPS = 3, LETTERS_PER_SLIP = 4 };
 
@@ -84,11 +85,6 @@ bool nearness_is_possible(const struct likeness *likeness, const char *symbol)
            strcasestr(symbol, last);
 }
 
-static unsigned least(unsigned one, unsigned other)
-{
-    return one < other ? one : other;
-}
-
 /* An edit adds, drops or changes a letter, or swaps two neighbours. Wildcards cost nothing. */
 static unsigned count_edits(const char *typed, struct phrase name)
 {
@@ -102,11 +98,11 @@ static unsigned count_edits(const char *typed, struct phrase name)
         row[0] = (unsigned)i;
         for (size_t j = 1; j <= length; j++) {
             char wanted = typed[j - 1];
-            row[j] = least(above[j], row[j - 1]) + (wanted != '*');
-            row[j] = least(row[j], above[j - 1] + (wanted != '?' && !same_letter(wanted, letter)));
+            row[j] = MIN(above[j], row[j - 1]) + (wanted != '*');
+            row[j] = MIN(row[j], above[j - 1] + (wanted != '?' && !same_letter(wanted, letter)));
             if (i > 1 && j > 1 && same_letter(wanted, name.start[i - 2]) &&
                 same_letter(typed[j - 2], letter))
-                row[j] = least(row[j], far_above[j - 2] + 1);
+                row[j] = MIN(row[j], far_above[j - 2] + 1);
         }
     }
     return rows[name.length % 3][length];
@@ -128,10 +124,10 @@ unsigned nearness_of(const struct likeness *likeness, const struct name *name)
     unsigned distance = edits <= likeness->slips ? 2 * edits : NEARNESS_FAR;
     const char *found = strcasestr(bare->text + bare->starts[0], likeness->typed);
     if (likeness->slips && found && found < bare->text + bare->parameters)
-        distance = least(distance, HOLDS_IT);
+        distance = MIN(distance, HOLDS_IT);
     const char *last = likeness->typed + likeness->last;
     if (likeness->scopes && !strchr(last, '*') && count_edits(last, last_scopes(bare, 0)) == 0)
-        distance = least(distance, IN_OTHER_SCOPE + edits);
+        distance = MIN(distance, IN_OTHER_SCOPE + edits);
     return distance;
 }
 

@@ -1,5 +1,7 @@
 #include "libpmpi/job/executable.h"
 
+#include "core/compiler.h"
+
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -21,7 +23,7 @@ static const struct interpreter {
 
 static const struct interpreter *find_interpreter(const char *program)
 {
-    for (size_t i = 0; i < sizeof interpreters / sizeof *interpreters; i++) {
+    for (size_t i = 0; i < COUNT_OF(interpreters); i++) {
         size_t length = strlen(interpreters[i].name);
         if (strncmp(program, interpreters[i].name, length) == 0 &&
             !program[length + strspn(program + length, "0123456789.")])
@@ -60,9 +62,8 @@ void executable_name(const char *program, const char *words, size_t length, char
 {
     const struct interpreter *interpreter = find_interpreter(program);
     const char *script = interpreter ? find_script(interpreter, words, length) : NULL;
-    const char *slash = script ? strrchr(script, '/') : NULL;
     if (script)
-        snprintf(name, size, "%s %s", program, slash ? slash + 1 : script);
+        snprintf(name, size, "%s %s", program, basename(script));
     else
         snprintf(name, size, "%s", program);
 }

@@ -1,5 +1,6 @@
 #include "libpmpi/job/job_energy.h"
 
+#include "core/compiler.h"
 #include "core/hash.h"
 #include "core/record/energy.h"
 
@@ -24,8 +25,8 @@ static int compare_readings(const void *a, const void *b)
 {
     const struct reading *left = a, *right = b;
     if (left->host != right->host)
-        return left->host < right->host ? -1 : 1;
-    return (left->microjoules < right->microjoules) - (left->microjoules > right->microjoules);
+        return COMPARE(left->host, right->host);
+    return COMPARE(right->microjoules, left->microjoules);
 }
 
 static uint64_t sum_over_hosts(size_t count)

@@ -2,10 +2,7 @@
 
 #include "core/clock.h"
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
+#include <sys/param.h>
 
 static void load_add(struct load *load, uint64_t ticks)
 {
@@ -16,8 +13,8 @@ static void load_add(struct load *load, uint64_t ticks)
 void efforts_add(struct efforts *efforts, struct effort before, struct effort after)
 {
     uint64_t busy = ticks_between(before.busy, after.busy);
-    uint64_t in_locks = least(ticks_between(before.in_locks, after.in_locks), busy);
-    uint64_t in_mpi = least(ticks_between(before.in_mpi, after.in_mpi), busy - in_locks);
+    uint64_t in_locks = MIN(ticks_between(before.in_locks, after.in_locks), busy);
+    uint64_t in_mpi = MIN(ticks_between(before.in_mpi, after.in_mpi), busy - in_locks);
     efforts->threads++;
     load_add(&efforts->busy, busy);
     load_add(&efforts->outside_mpi, busy - in_mpi);
@@ -39,17 +36,17 @@ static uint64_t excess(const struct efforts *efforts, struct load load)
  * schedule they end together, and the luckiest does most. Neither is the split's fault. */
 static uint64_t imbalance_outside_mpi(const struct efforts *efforts)
 {
-    return least(excess(efforts, efforts->work), excess(efforts, efforts->outside_mpi));
+    return MIN(excess(efforts, efforts->work), excess(efforts, efforts->outside_mpi));
 }
 
 /* Nor is it if one thread communicates while the others work. */
 uint64_t efforts_imbalance(const struct efforts *efforts)
 {
-    return least(imbalance_outside_mpi(efforts), excess(efforts, efforts->busy));
+    return MIN(imbalance_outside_mpi(efforts), excess(efforts, efforts->busy));
 }
 
 uint64_t efforts_lock_delay(const struct efforts *efforts)
 {
     uint64_t loss = efforts->outside_mpi.most - efforts_mean_work(efforts);
-    return least(loss - imbalance_outside_mpi(efforts), efforts->in_locks.most);
+    return MIN(loss - imbalance_outside_mpi(efforts), efforts->in_locks.most);
 }
