@@ -314,6 +314,11 @@ const char *store_path(void)
     return has_file ? path : "";
 }
 
+struct phrase store_folder(void)
+{
+    return (struct phrase){path, has_file ? (size_t)folder_length() : 0};
+}
+
 void store_rename(const char *name)
 {
     char renamed[PATH_MAX];

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/live/format.h"
+#include "core/phrase.h"
 
 /* Null until the store is open. */
 extern struct live_header *store_header;
@@ -62,8 +63,9 @@ static inline uint64_t store_pauses(void)
     return __atomic_load_n(&store_header->pauses, __ATOMIC_SEQ_CST);
 }
 
-/* Empty if there is no file. */
+/* The file and its folder. Both are empty if there is no file. */
 const char *store_path(void);
+struct phrase store_folder(void);
 
 /* With the lock held, from the thread that starts MPI. */
 void store_rename(const char *name);

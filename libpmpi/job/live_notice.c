@@ -5,7 +5,6 @@
 #include "libpmpi/job/guest.h"
 
 #include <stdatomic.h>
-#include <string.h>
 
 enum trouble { TROUBLE_NONE, TROUBLE_MOVED, TROUBLE_NO_FILE };
 
@@ -25,12 +24,12 @@ void live_notice_give_own(void)
     if (trouble == TROUBLE_NONE || settings_only_archives(recorder_settings()) ||
         atomic_flag_test_and_set(&given))
         return;
-    const char *path = store_path();
+    struct phrase live = store_folder();
     if (trouble == TROUBLE_NO_FILE)
         guest_say("on %s, %s", store_header->host, store_problem());
     else if (!recorder_settings()->quiet)
         guest_say("on %s, %s is full or nearly so. Live data goes to %.*s instead",
-                  store_header->host, store_full_place(), (int)(strrchr(path, '/') - path), path);
+                  store_header->host, store_full_place(), (int)live.length, live.start);
 }
 
 void live_notice_give(const struct job *job)

@@ -69,8 +69,8 @@ static struct job_note describe(const struct job *job, bool alone)
     note.mark = self.mark;
     memcpy(note.job, job->output.id, sizeof note.job);
     gethostname(note.host, sizeof note.host - 1);
-    const char *live = store_path(), *slash = strrchr(live, '/');
-    snprintf(note.live_dir, sizeof note.live_dir, "%.*s", slash ? (int)(slash - live) : 0, live);
+    struct phrase live = store_folder();
+    snprintf(note.live_dir, sizeof note.live_dir, "%.*s", (int)live.length, live.start);
     return note;
 }
 
@@ -152,9 +152,9 @@ static enum status claim_wanted(struct search *search, const char *default_name)
 static enum status name_local(char path[PATH_MAX], const char *name)
 {
     char place[PATH_MAX];
-    const char *live = store_path(), *slash = strrchr(live, '/');
-    if (slash)
-        snprintf(place, sizeof place, "%.*s", (int)(slash - live), live);
+    struct phrase live = store_folder();
+    if (live.length)
+        snprintf(place, sizeof place, "%.*s", (int)live.length, live.start);
     else if (live_place_make(recorder_settings()->live_dir, place) && live_place_make("", place))
         return STATUS_SYSTEM;
     return folder_path(path, place, name);

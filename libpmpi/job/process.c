@@ -37,7 +37,7 @@ void process_watch_exit(void)
 static void attach_as_library(void)
 {
     const char *library = install_locate();
-    kokkos_attach(install_library);
+    kokkos_attach();
     cuda_attach(library);
     tools_join_earlier();
     weak_references_clear();

@@ -5,7 +5,6 @@
 #include "io/spool/live_file.h"
 
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 static char path[PATH_MAX]; /* empty if there is none */
@@ -14,12 +13,12 @@ void signpost_put(const char *folder, const char *job, int rank)
 {
     signpost_remove();
     const struct settings *settings = recorder_settings();
-    const char *live = store_path(), *slash = strrchr(live, '/');
-    if (!slash || !settings_archives(settings) || settings_only_archives(settings))
+    struct phrase live = store_folder();
+    if (!live.length || !settings_archives(settings) || settings_only_archives(settings))
         return;
     char name[LIVE_NAME_SIZE];
-    int length = snprintf(path, sizeof path, "%.*s/%s" LIVE_SIGNPOST_SUFFIX, (int)(slash - live),
-                          live, live_name(name, job, rank));
+    int length = snprintf(path, sizeof path, "%.*s/%s" LIVE_SIGNPOST_SUFFIX, (int)live.length,
+                          live.start, live_name(name, job, rank));
     if (length >= PATH_MAX || symlink(folder, path) != 0)
         path[0] = '\0';
 }

@@ -1,5 +1,6 @@
 #include "libpmpi/kokkos/attach.h"
 
+#include "core/install_library.h"
 #include "core/live/modules.h"
 #include "core/record/recorder.h"
 #include "libpmpi/kokkos/search.h"
@@ -25,7 +26,7 @@ static bool names_other_tool(const char *variable)
     return true;
 }
 
-void kokkos_attach(const char *(*library)(void))
+void kokkos_attach(void)
 {
     enum kokkos_release release = recorder_settings()->enable ? kokkos_search() : NO_KOKKOS;
     if (release == NO_KOKKOS || names_other_tool(OLD_VARIABLE) ||
@@ -33,9 +34,9 @@ void kokkos_attach(const char *(*library)(void))
         return;
     const char *old = getenv(OLD_VARIABLE);
     if (release == OLD_KOKKOS)
-        setenv(OLD_VARIABLE, library(), true);
+        setenv(OLD_VARIABLE, install_library(), true);
     else if (!old)
-        setenv(NEW_VARIABLE, library(), true);
+        setenv(NEW_VARIABLE, install_library(), true);
 }
 
 void kokkos_warn_if_displaced(void)

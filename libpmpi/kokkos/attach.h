@@ -1,9 +1,8 @@
 /* Makes Kokkos load this library as its tool. Preloading alone registers nothing. */
 #pragma once
 
-/* Call it when the library is loaded. `library` gives its path. Leaves another tool in its
- * place. */
-void kokkos_attach(const char *(*library)(void));
+/* Call it when the library is loaded. Leaves another tool in its place. */
+void kokkos_attach(void);
 
 /* Once the recording has started: warns if another tool has that place. */
 void kokkos_warn_if_displaced(void);
