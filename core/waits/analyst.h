@@ -20,7 +20,6 @@ enum note_type {
     NOTE_DEBT_TO_RELAY,
     NOTE_DEBT,
     NOTE_SUMS, /* conclusion.h */
-    NOTE_TYPES,
 };
 
 /* A send that returns sooner did not block, though its receive was posted meanwhile. */

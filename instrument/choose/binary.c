@@ -74,7 +74,7 @@ const Elf64_Phdr *binary_segments(struct binary binary, size_t *count)
     return segments;
 }
 
-const Elf64_Shdr *binary_section(struct binary binary, size_t index)
+static const Elf64_Shdr *section_at(struct binary binary, size_t index)
 {
     const Elf64_Ehdr *header = header_of(binary);
     const Elf64_Shdr *sections =
@@ -91,7 +91,7 @@ struct phrase binary_contents(struct binary binary, const Elf64_Shdr *section)
 
 struct phrase binary_strings(struct binary binary, size_t index)
 {
-    struct phrase strings = binary_contents(binary, binary_section(binary, index));
+    struct phrase strings = binary_contents(binary, section_at(binary, index));
     return strings.length && !strings.start[strings.length - 1] ? strings : (struct phrase){0};
 }
 
@@ -99,7 +99,7 @@ const Elf64_Shdr *binary_section_named(struct binary binary, const char *name)
 {
     struct phrase names = binary_strings(binary, header_of(binary)->e_shstrndx);
     const Elf64_Shdr *section;
-    for (size_t i = 0; (section = binary_section(binary, i)); i++)
+    for (size_t i = 0; (section = section_at(binary, i)); i++)
         if (section->sh_name < names.length && strcmp(names.start + section->sh_name, name) == 0)
             break;
     return section;

@@ -17,7 +17,6 @@ void binary_close(struct binary *binary);
 
 /* These give null, or an empty phrase, for what is not in the file. */
 const Elf64_Phdr *binary_segments(struct binary binary, size_t *count);
-const Elf64_Shdr *binary_section(struct binary binary, size_t index);
 const Elf64_Shdr *binary_section_named(struct binary binary, const char *name);
 struct phrase binary_range(struct binary binary, uint64_t offset, uint64_t size);
 struct phrase binary_contents(struct binary binary, const Elf64_Shdr *section);
