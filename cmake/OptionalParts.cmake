@@ -34,6 +34,19 @@ function(report_part variable name found purpose)
                "\n     ${name} (${reason}), which is for ${purpose}")
 endfunction()
 
+# Finds a library through pkg-config. If it is there, so are <prefix>_FOUND and PkgConfig::<prefix>.
+function(find_linked_library variable name prefix module purpose)
+  declare_part(${variable} "Use ${name}, for ${purpose}")
+  set(found "")
+  if(${variable})
+    pkg_check_modules(${prefix} IMPORTED_TARGET ${module})
+    if(${prefix}_FOUND)
+      set(found "${${prefix}_VERSION}")
+    endif()
+  endif()
+  report_part(${variable} ${name} "${found}" "${purpose}")
+endfunction()
+
 # Finds a library that the profiler opens at run time and never links. If it is there, the target
 # `loaded_libraries` gains its header, and the macro <variable>_FILE: its path, ending in its soname.
 # With SINCE and DECLARES, one whose header lacks a name that came in that version is passed over.
