@@ -1,8 +1,9 @@
 /* Usage: gain CASE FIXED. Two ranks with a fault, or with FIXED 1 the same work after the fix that
  * its finding advises. Prints the seconds between MPI_Init and MPI_Finalize. */
+#include "tests/pin.h"
+
 #include <mpi.h>
 #include <omp.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -207,14 +208,8 @@ static void sleeps(int step)
 
 static void binding(int step)
 {
-    if (step == 0 && !fixed) {
-        int core = sched_getcpu();
-        MPI_Bcast(&core, 1, MPI_INT, 0, MPI_COMM_WORLD);
-        cpu_set_t cores;
-        CPU_ZERO(&cores);
-        CPU_SET(core, &cores);
-        sched_setaffinity(0, sizeof cores, &cores);
-    }
+    if (step == 0 && !fixed)
+        share_a_core();
     work(50);
 }
 

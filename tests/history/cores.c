@@ -1,30 +1,14 @@
 /* Usage: cores PATTERN. All ranks are on one core. One that sleeps stands for a rank that works on
  * a core of its own. */
+#include "tests/cpu_time.h"
+#include "tests/pin.h"
 #include "tests/plan.h"
 
 #include <mpi.h>
-#include <sched.h>
 #include <string.h>
 #include <time.h>
 
 static int rank, size;
-
-static void share_a_core(void)
-{
-    int core = sched_getcpu();
-    MPI_Bcast(&core, 1, MPI_INT, 0, MPI_COMM_WORLD);
-    cpu_set_t cores;
-    CPU_ZERO(&cores);
-    CPU_SET(core, &cores);
-    sched_setaffinity(0, sizeof cores, &cores);
-}
-
-static double cpu_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 static void compute(int steps, double seconds)
 {

@@ -1,6 +1,8 @@
 /* What the programs of this folder share. Each runs the scenario that its first argument names. */
 #pragma once
 
+#include "tests/cpu_time.h"
+
 #include <errno.h>
 #include <mpi.h>
 #include <pmpiprof.h>
@@ -32,13 +34,6 @@ static inline void sleep_ms(long milliseconds)
     struct timespec left = {milliseconds / 1000, milliseconds % 1000 * 1000000};
     while (nanosleep(&left, &left) != 0) {
     }
-}
-
-static inline double cpu_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
 static inline int world_rank(void)

@@ -1,4 +1,7 @@
 /* Usage: threads PATTERN. Work is measured in CPU time, so a busy machine only makes it longer. */
+#include "tests/cpu_time.h"
+#include "tests/pin.h"
+
 #include <mpi.h>
 #include <pthread.h>
 #include <sched.h>
@@ -6,33 +9,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { STEPS = 10, MANY = 1100 };
 
 static pthread_barrier_t ready;
 
-static double cpu_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 static void *work(void *unused)
 {
     for (double end = cpu_seconds() + 0.012; cpu_seconds() < end;)
         ;
     return unused;
-}
-
-static void pin(int cpu)
-{
-    cpu_set_t cpus;
-    CPU_ZERO(&cpus);
-    CPU_SET(cpu, &cpus);
-    sched_setaffinity(0, sizeof cpus, &cpus);
 }
 
 static void *rest_on(void *cpu)

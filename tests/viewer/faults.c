@@ -1,7 +1,8 @@
 /* Two ranks with the fault that argv[1] names. */
+#include "tests/pin.h"
+
 #include <mpi.h>
 #include <pmpiprof.h>
-#include <sched.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -94,12 +95,7 @@ static void do_nothing(int turn)
 
 static void binding(void)
 {
-    int core = sched_getcpu();
-    MPI_Bcast(&core, 1, MPI_INT, 0, MPI_COMM_WORLD);
-    cpu_set_t cores;
-    CPU_ZERO(&cores);
-    CPU_SET(core, &cores);
-    sched_setaffinity(0, sizeof cores, &cores);
+    share_a_core();
     repeat(1, do_nothing);
 }
 
