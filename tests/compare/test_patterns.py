@@ -10,6 +10,8 @@ import pytest
 from harness import TESTS
 from plans import run_as_planned
 
+pytestmark = pytest.mark.alone("a rank that loses its core between two polls seems to work")
+
 LINES = (TESTS / "compare/patterns.c").read_text().splitlines()
 
 

@@ -8,6 +8,8 @@ import pytest
 from places.programs import build_with_solver, flow, line_of, run_flow, view
 from viewer.figures import assert_figures_are_quoted
 
+pytestmark = pytest.mark.alone("on a shared core, each of MPICH's calls takes a time slice")
+
 CALLS = {
     "library": "MPI_Allreduce in solver_norm",
     "wrapper": f"MPI_Barrier at global_sum {flow('global_sum')}",

@@ -185,7 +185,11 @@ def rows_of(job, *options):
 
 
 def test_top_down_starts_from_the_regions(profile, shared_job):
-    assert rows_of(shared_job)[:4] == [
+    # How long the main thread waits for its worker, and so the team's place, depends on the load.
+    rows = rows_of(shared_job)
+    regions = [name for name, _ in rows if name[0] != " " and name != "team [region]"]
+    first = [name for name, _ in rows].index(regions[0])
+    assert rows[first : first + 4] == [
         ("split [region]", all_samples(profile, "split/main")),
         ("  main", all_samples(profile, "split/main")),
         ("    solve", all_samples(profile, "split/main/solve")),
