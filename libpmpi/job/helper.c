@@ -22,12 +22,17 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { SHORTEST_PAUSE = 100000, LONGEST_PAUSE = 2000000 }; /* nanoseconds */
 enum { SECONDS_TO_DIE = 2, SECONDS_TO_LINGER = 10 };
+
+/* Code that runs inside MPI_Finalize may wait for all children, and so for a helper that is held.
+ */
+enum { SECONDS_TO_HOLD = 20 };
 
 /* An archive that takes longer is left to the epilogue. */
 enum { SECONDS_TO_FILE = 60 };
@@ -37,13 +42,13 @@ static const char *const inherited[] = {
     "LD_LIBRARY_PATH=", "PATH=",     "HOME=", "TMPDIR=",   "TZ=",     "LANG=",
     "LC_ALL=",          "LC_CTYPE=", "TERM=", "NO_COLOR=", "COLUMNS="};
 
-static void choose_variables(char *variables[COUNT_OF(inherited) + 3], bool plain, bool is_held)
+static void choose_variables(char *variables[COUNT_OF(inherited) + 3], bool plain, char *held)
 {
     size_t count = 0;
     if (plain)
         variables[count++] = "NO_COLOR=1";
-    if (is_held)
-        variables[count++] = HELD_VARIABLE "=1";
+    if (held)
+        variables[count++] = held;
     for (size_t i = 0; i < COUNT_OF(inherited); i++)
         for (char **entry = environ; entry && *entry; entry++)
             if (strncmp(*entry, inherited[i], strlen(inherited[i])) == 0) {
@@ -118,7 +123,7 @@ static struct {
     int leash, busy; /* descriptors, or -1 */
 } early = {.leash = -1, .busy = -1};
 
-/* Unless `leash` is negative, the child ends only when that has something to read. */
+/* Unless `leash` is negative, the child is held until that has something to read. */
 static enum status start(struct task task, int leash, struct child *child)
 {
     const char *program = child->program;
@@ -128,9 +133,10 @@ static enum status start(struct task task, int leash, struct child *child)
                            "h5-report is neither where pmpiprof was installed, nor on PATH");
     const char *words[] = {program, task.view, task.flag ? task.flag : task.folder,
                            task.flag ? task.folder : NULL, NULL};
-    char *variables[COUNT_OF(inherited) + 3];
+    char *variables[COUNT_OF(inherited) + 3], held[sizeof HELD_VARIABLE + 16];
+    snprintf(held, sizeof held, HELD_VARIABLE "=%d", (int)MIN(task.seconds, SECONDS_TO_HOLD));
     /* Open MPI makes a rank's standard output a terminal, even when the job's is a file. */
-    choose_variables(variables, task.out >= 0, leash >= 0);
+    choose_variables(variables, task.out >= 0, leash >= 0 ? held : NULL);
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     posix_spawn_file_actions_init(&actions);
@@ -379,9 +385,9 @@ void helper_advise(const char *folder, const char *what)
 
 void helper_explain(const char *folder, const char *cause)
 {
-    const char *live = store_path(), *slash = strrchr(live, '/');
+    struct phrase live = store_folder();
     char what[2 * PATH_MAX];
-    if (!slash) {
+    if (!live.length) {
         guest_say("the profile was not made: %s. The data was only in memory, and may be lost",
                   cause);
         return;
@@ -389,6 +395,6 @@ void helper_explain(const char *folder, const char *cause)
     snprintf(what, sizeof what,
              "the profile was not made: %s. Each rank's data is kept in %s/" FOLDER_LIVE
              ", or else in %.*s on its host",
-             cause, folder, (int)(slash - live), live);
+             cause, folder, (int)live.length, live.start);
     helper_advise(folder, what);
 }

@@ -40,6 +40,12 @@ def test_the_helper_finishes_and_ends_if_its_rank_dies_meanwhile(job):
     assert job.profile().per_rank("MPI_Allreduce") == [1]
 
 
+def test_waiting_for_all_children_inside_mpi_finalize_does_not_hang(job):
+    result = job.mpirun(1, *slow_to_finalize(job), *ORDINARY, REAP=1, PMPIPROF_HELPER_SECONDS=1)
+    assert (result.stdout, messages(result)) == ("sum 1\nsummary ready\n", [])
+    assert names(job.folder / "out") == FINISHED
+
+
 def test_a_program_that_ignores_children_gets_its_profile(job):
     result = job.mpirun(1, *life(job), "init", f"ignore={signal.SIGCHLD:d}", "sum", "finalize")
     assert messages(result) == []

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -56,8 +57,9 @@ static int wait_for_child(void)
     static const int passed_on[] = {SIGHUP, SIGINT, SIGTERM};
     for (size_t i = 0; i < COUNT_OF(passed_on); i++)
         sigaction(passed_on[i], &(struct sigaction){.sa_handler = pass_on}, NULL);
-    if (getenv(HELD_VARIABLE))
-        (void)!read(STDIN_FILENO, &(char){0}, 1);
+    const char *held = getenv(HELD_VARIABLE);
+    if (held)
+        poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 1000 * (int)strtol(held, NULL, 10));
     int end;
     while (waitpid(child, &end, 0) < 0) {
         if (errno != EINTR)
