@@ -169,8 +169,7 @@ static void describe_start(const struct writer *writer, const struct node *previ
 {
     g_autoptr(GString) call = g_string_new(NULL);
     label_call(call, writer->profile, previous);
-    g_autofree char *safe = text_safe(call->str);
-    g_autofree char *shortened = text_shorten(safe, WIDEST_CALL);
+    g_autofree char *shortened = text_shorten(call->str, WIDEST_CALL);
     g_string_printf(writer->text, "after %s%s", is_last ? "the last call, " : "", shortened);
 }
 

@@ -130,9 +130,9 @@ char *text_function_name(const char *safe)
     return text;
 }
 
-char *text_shorten(const char *safe, int width)
+char *text_shorten(const char *bytes, int width)
 {
-    g_autofree char *text = g_strdup(safe);
+    g_autofree char *text = text_safe(bytes);
     for (size_t step = 0; step < COUNT_OF(abbreviations) && text_width(text) > width; step++)
         abbreviate(text, step);
     return text_width(text) <= width ? g_steal_pointer(&text) : cut_middle(text, width);

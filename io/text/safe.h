@@ -18,9 +18,9 @@ int text_width(const char *safe);
 /* The length in bytes of the longest start of safe text that takes at most `width` cells. */
 size_t text_prefix(const char *safe, int width);
 
-/* Safe text in at most `width` cells. C++ arguments and scopes go first, then the name of a module
- * before an offset, then the middle. */
-char *text_shorten(const char *safe, int width);
+/* The bytes as safe text in at most `width` cells. C++ arguments and scopes go first, then the name
+ * of a module before an offset, then the middle. */
+char *text_shorten(const char *bytes, int width);
 
 /* A C++ function without its parameters, its template arguments, and all scopes but the last. */
 char *text_function_name(const char *safe);

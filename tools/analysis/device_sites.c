@@ -140,17 +140,11 @@ const struct device_site *device_sites_find(const GArray *sites, const struct pr
     return NULL;
 }
 
-static char *shortened(const char *bytes, int width)
-{
-    g_autofree char *safe = text_safe(bytes);
-    return text_shorten(safe, width);
-}
-
 char *device_site_label(const struct device_site *site, const struct profile *profile)
 {
     const struct node *node = &profile->nodes[site->node];
-    g_autofree char *name = shortened(node->name, WIDEST_NAME);
-    g_autofree char *place = shortened(site->place, WIDEST_PLACE);
+    g_autofree char *name = text_shorten(node->name, WIDEST_NAME);
+    g_autofree char *place = text_shorten(site->place, WIDEST_PLACE);
     const char *link = node->kind == NODE_CALL ? " at " : " from ";
     /* A kernel with no name of its own is named by that place already. */
     if (g_str_has_suffix(node->name, site->place))

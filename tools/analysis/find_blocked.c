@@ -88,8 +88,7 @@ static struct cost cost_by_mean(const struct inquiry *inquiry, const struct stal
 
 static void append_name(GString *text, const char *words, const char *name)
 {
-    g_autofree char *safe = text_safe(name);
-    g_autofree char *shortened = text_shorten(safe, WIDEST_NAME);
+    g_autofree char *shortened = text_shorten(name, WIDEST_NAME);
     g_string_append_printf(text, "%s%s", words, shortened);
 }
 

@@ -125,8 +125,7 @@ static void blame_code(struct finding *finding, GString *text, const struct inqu
     if (node != NONE) {
         finding->node = &profile->nodes[node];
         finding->where = g_strdup(finding->node->name);
-        g_autofree char *safe = text_safe(finding->node->name);
-        g_autofree char *name = text_shorten(safe, WIDEST_NAME);
+        g_autofree char *name = text_shorten(finding->node->name, WIDEST_NAME);
         bool sampled = finding->node->kind == NODE_SAMPLE;
         g_string_append_printf(text, ", most of all in the %s %s.",
                                sampled ? "function" : node_kind_name(finding->node->kind), name);

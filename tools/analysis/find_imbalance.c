@@ -192,8 +192,7 @@ static uint32_t narrow_down(const struct inquiry *inquiry, const struct excess *
 
 static char *short_name(const struct node *node)
 {
-    g_autofree char *safe = text_safe(*node->name ? node->name : "(unnamed)");
-    return text_shorten(safe, WIDEST_NAME);
+    return text_shorten(*node->name ? node->name : "(unnamed)", WIDEST_NAME);
 }
 
 /* The innermost sampled function of the user's own, from `node` outwards; or NONE. */

@@ -113,8 +113,7 @@ char *inquiry_label(const struct inquiry *inquiry, const struct node *node)
         label_group(label, inquiry->profile, node);
     else
         callers_label(label, &inquiry->callers, set);
-    g_autofree char *safe = text_safe(label->str);
-    return text_shorten(safe, WIDEST_LABEL);
+    return text_shorten(label->str, WIDEST_LABEL);
 }
 
 char *inquiry_site_label(const struct inquiry *inquiry, uint32_t site, uint32_t metric)

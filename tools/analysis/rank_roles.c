@@ -32,7 +32,7 @@ void label_rank_role(GString *label, const struct rank_roles *roles, uint32_t in
     for (uint32_t i = 0; i < roles->count; i++)
         if (i != index && strcmp(roles->roles[i].executable, role->executable) == 0)
             name = role->code;
-    g_autofree char *safe = text_safe(name), *shortened = text_shorten(safe, WIDEST_NAME);
+    g_autofree char *shortened = text_shorten(name, WIDEST_NAME);
     if (*name)
         g_string_append_printf(label, " (%s)", shortened);
 }

@@ -24,8 +24,7 @@ static unsigned list_names(GString *list, const struct profile *profile, const u
         if ((scope && node->parent != *scope) || !throttled_calls(profile, i) ||
             !g_hash_table_add(seen, (void *)node->name) || g_hash_table_size(seen) > MOST_NAMED)
             continue;
-        g_autofree char *safe = text_safe(node->name);
-        g_autofree char *name = text_shorten(safe, WIDEST_NAME);
+        g_autofree char *name = text_shorten(node->name, WIDEST_NAME);
         g_string_append_printf(list, "%s%s", list->len ? ", " : "", name);
     }
     unsigned count = g_hash_table_size(seen);

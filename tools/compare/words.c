@@ -196,8 +196,7 @@ static void state_memory(GArray *statements, const struct run *runs)
 
 static void append_work(GString *text, const char *before, const struct work_change *change)
 {
-    g_autofree char *safe = text_safe(change->name);
-    g_autofree char *name = text_shorten(safe, WIDEST_KERNEL);
+    g_autofree char *name = text_shorten(change->name, WIDEST_KERNEL);
     g_string_append_printf(text, "%s%s from %s to %s", before, name,
                            units_time(change->times[0]).text, units_time(change->times[1]).text);
 }

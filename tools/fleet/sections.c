@@ -162,7 +162,7 @@ static void print_causes(const struct fleet_page *out, const GPtrArray *causes)
 static void print_trend(const struct fleet_page *out, const struct trend *trend)
 {
     const struct digest *job = fleet_job_at(trend->series, trend->first_slow)->digest;
-    g_autofree char *safe = text_safe(job->command), *command = text_shorten(safe, 120);
+    g_autofree char *command = text_shorten(job->command, 120);
     page_styled(&out->page, STYLE_STRONG, "%s of %s: %.0f%% slower since %.10s",
                 known(job->executable), known(job->user), (trend->after / trend->before - 1) * 100,
                 job->date);

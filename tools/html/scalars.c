@@ -17,7 +17,6 @@ void html_put_whole(struct json_writer *json, const char *key, uint128 value)
 
 void html_put_text(struct json_writer *json, const char *key, const char *bytes)
 {
-    g_autofree char *safe = text_safe(bytes);
-    g_autofree char *shortened = text_shorten(safe, WIDEST_TEXT);
+    g_autofree char *shortened = text_shorten(bytes, WIDEST_TEXT);
     json_put_text(json, key, shortened);
 }

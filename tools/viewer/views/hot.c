@@ -43,8 +43,7 @@ static void print_objections(const GPtrArray *functions, double whole, const str
         if (!function->objection || function->self * 100 < LEAST_PERCENT * whole ||
             count++ >= MOST_OBJECTIONS)
             continue;
-        g_autofree char *safe = text_safe(function->name);
-        g_autofree char *name = text_shorten(safe, NAME_WIDTH);
+        g_autofree char *name = text_shorten(function->name, NAME_WIDTH);
         page_line(page, "Left out: %s (%s), because %s.", name,
                   units_percent(function->total, whole).text, function->objection);
     }

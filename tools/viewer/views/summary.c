@@ -24,8 +24,8 @@ static void print_heading(struct profile_file *file, double in_open_calls, const
     const struct profile *profile = profile_file_profile(file);
     const struct spread *totals = profile->totals;
     const struct fact *command = profile_find_fact(profile, FACT_RUN, "command");
-    g_autofree char *safe = text_safe(command ? command->text : "(no command was recorded)");
-    g_autofree char *shortened = text_shorten(safe, page->width - (int)sizeof "pmpiprof:");
+    g_autofree char *shortened = text_shorten(command ? command->text : "(no command was recorded)",
+                                              page->width - (int)sizeof "pmpiprof:");
     page_styled(page, STYLE_STRONG, "pmpiprof: %s", shortened);
     g_autoptr(GString) text = g_string_new(units_counted(profile->rank_count, "rank").text);
     if (!profile_lacks(profile, GAP_HOSTS))
