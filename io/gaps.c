@@ -7,8 +7,8 @@ bool profile_is_imported(const struct profile *profile)
 
 bool profile_lacks(const struct profile *profile, const char *gap)
 {
-    const struct fact *gaps = profile_find_fact(profile, FACT_RUN, FACT_GAPS);
-    for (const char *word = gaps ? gaps->text : ""; *word; word += strspn(word, " ")) {
+    const char *gaps = profile_fact_text(profile, FACT_RUN, FACT_GAPS);
+    for (const char *word = gaps; *word; word += strspn(word, " ")) {
         size_t length = strcspn(word, " ");
         if (length == strlen(gap) && memcmp(word, gap, length) == 0)
             return true;

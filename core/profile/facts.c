@@ -24,6 +24,12 @@ const struct fact *profile_find_fact(const struct profile *profile, enum fact_sc
     return find_fact(profile, scope, key);
 }
 
+const char *profile_fact_text(const struct profile *profile, enum fact_scope scope, const char *key)
+{
+    const struct fact *fact = find_fact(profile, scope, key);
+    return fact && fact->type == FACT_TEXT ? fact->text : "";
+}
+
 bool profile_has_setting(const struct profile *profile, const char *key, const char *value)
 {
     const struct fact *fact = find_fact(profile, FACT_SETTING, key);

@@ -356,6 +356,9 @@ uint32_t profile_enclosing(const struct profile *profile, uint32_t node);
 /* Turns values that include children into each node's own. None goes below zero. */
 void profile_subtract_children(const struct profile *profile, uint128 *by_node);
 
+/* Marks the ancestors of each node that is marked. */
+void profile_mark_ancestors(const struct profile *profile, bool *by_node);
+
 /* NONE, or null, if there is none. */
 uint32_t profile_find_node(const struct profile *profile, const struct node *identity);
 uint32_t profile_find_site(const struct profile *profile, const struct site *identity);
@@ -365,6 +368,24 @@ uint32_t profile_find_role(const struct profile *profile, enum metric_role role)
 const struct fact *profile_find_fact(const struct profile *profile, enum fact_scope scope,
                                      const char *key);
 bool profile_has_setting(const struct profile *profile, const char *key, const char *value);
+
+/* Empty if there is no such fact, or if it is a number. */
+const char *profile_fact_text(const struct profile *profile, enum fact_scope scope,
+                              const char *key);
+
+/* Whether some rank has values of a metric, which may be NONE. */
+static inline bool profile_measured(const struct profile *profile, uint32_t metric)
+{
+    return metric != NONE && profile->metrics[metric].ranks > 0;
+}
+
+/* Zeros if the profile has no metric with this role. */
+static inline struct spread profile_role_spread(const struct profile *profile,
+                                                enum metric_role role, uint32_t node)
+{
+    uint32_t metric = profile_find_role(profile, role);
+    return metric == NONE ? (struct spread){0} : profile_spread(profile, metric, node);
+}
 
 /* The metric that is a sampled frame's time, running or blocked; or NONE. The first release
  * sampled no blocked time. */

@@ -79,6 +79,13 @@ void profile_subtract_children(const struct profile *profile, uint128 *by_node)
     }
 }
 
+void profile_mark_ancestors(const struct profile *profile, bool *by_node)
+{
+    for (uint32_t node = profile->node_count; node-- > 0;)
+        if (by_node[node] && profile->nodes[node].parent != NONE)
+            by_node[profile->nodes[node].parent] = true;
+}
+
 uint64_t *profile_open_sizes(struct profile *profile, uint32_t node)
 {
     if (!profile->nodes[node].sizes)

@@ -93,7 +93,7 @@ static void put_visits(struct relation_filling *row, struct visits visits)
 
 static void put_spread(struct relation_filling *row, uint32_t index, uint32_t node)
 {
-    if (index == NONE || !row->profile->metrics[index].ranks) {
+    if (!profile_measured(row->profile, index)) {
         put_nulls(row, SPREAD_CELLS);
         return;
     }

@@ -22,12 +22,9 @@ enum status source_open(struct source *source, struct profile_file *file, const 
     if (rank != ALL_RANKS && !status)
         status = rank_view_find(&source->view, file, rank);
     /* A rank may have no row for the path that one of its threads continued. */
-    for (uint32_t node = profile->node_count; !status && node-- > 0;) {
-        uint32_t parent = profile->nodes[node].parent;
-        source->present[node] |= rank == ALL_RANKS || source->profile->nodes[node].ranks_present;
-        if (parent != NONE)
-            source->present[parent] |= source->present[node];
-    }
+    for (uint32_t node = 0; !status && node < profile->node_count; node++)
+        source->present[node] = rank == ALL_RANKS || source->profile->nodes[node].ranks_present;
+    profile_mark_ancestors(profile, source->present);
     return status;
 }
 

@@ -172,9 +172,9 @@ void label_path(GString *label, const struct profile *profile, uint32_t node)
 
 const char *label_file_name(const struct profile *profile, const char *name)
 {
-    const struct fact *folder = profile_find_fact(profile, FACT_RUN, "directory");
-    size_t length = folder && folder->type == FACT_TEXT ? strlen(folder->text) : 0;
-    if (length && strncmp(name, folder->text, length) == 0 && name[length] == '/')
+    const char *folder = profile_fact_text(profile, FACT_RUN, "directory");
+    size_t length = strlen(folder);
+    if (length && strncmp(name, folder, length) == 0 && name[length] == '/')
         return name + length + 1;
     return g_str_has_prefix(name, "./") ? name + 2 : name;
 }

@@ -228,12 +228,10 @@ static void add_as_recorded(struct shaping *shaping, uint32_t index)
 /* A rank may have no row for the path that one of its threads continued. */
 static bool *find_needed(const struct profile *profile)
 {
-    bool *needed = g_new0(bool, profile->node_count);
-    for (uint32_t i = profile->node_count; i-- > 0;) {
-        needed[i] |= profile->nodes[i].ranks_present > 0;
-        if (profile->nodes[i].parent != NONE)
-            needed[profile->nodes[i].parent] |= needed[i];
-    }
+    bool *needed = g_new(bool, profile->node_count);
+    for (uint32_t i = 0; i < profile->node_count; i++)
+        needed[i] = profile->nodes[i].ranks_present > 0;
+    profile_mark_ancestors(profile, needed);
     return needed;
 }
 

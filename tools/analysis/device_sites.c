@@ -76,8 +76,7 @@ static char *key_of(const struct node *node, const char *place)
 
 static uint128 sum_of(const struct profile *profile, enum metric_role role, uint32_t node)
 {
-    uint32_t metric = profile_find_role(profile, role);
-    return metric == NONE ? 0 : profile_spread(profile, metric, node).sum;
+    return profile_role_spread(profile, role, node).sum;
 }
 
 static void add_node(struct device_site *site, const struct profile *profile, uint32_t node)

@@ -9,8 +9,7 @@
 
 static const char *text_of(const struct profile *profile, enum fact_scope scope, const char *key)
 {
-    const struct fact *fact = profile_find_fact(profile, scope, key);
-    return digest_text(fact && fact->type == FACT_TEXT ? fact->text : "");
+    return digest_text(profile_fact_text(profile, scope, key));
 }
 
 static const char *recording_of(const struct profile *profile)

@@ -260,9 +260,8 @@ static bool has_enough_samples(const struct excess *excess, const struct inquiry
     uint32_t times = profile_frame_time(profile);
     if (counts == NONE || times == NONE)
         return false;
-    uint32_t blocked = profile_find_role(profile, ROLE_BLOCKED_SAMPLES);
     uint128 count = profile_spread(profile, counts, node).sum +
-                    (blocked == NONE ? 0 : profile_spread(profile, blocked, node).sum);
+                    profile_role_spread(profile, ROLE_BLOCKED_SAMPLES, node).sum;
     double rate = (double)count / fmax((double)profile_spread(profile, times, node).sum, 1) /
                   own_stretch(&excess->member->rank);
     double own = excess->code[node].own * rate, even = fmax(excess->code[node].mean * rate, 1e-9);

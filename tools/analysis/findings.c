@@ -109,7 +109,7 @@ static void apply_rules(struct inquiry *inquiry, bool ranks_compare)
     if (!inquiry->status)
         inquiry->status = read_ranks(inquiry);
     uint32_t waits = profile_find_role(inquiry->profile, ROLE_WAIT_TIME);
-    inquiry->knows_waits = waits != NONE && inquiry->profile->metrics[waits].ranks > 0;
+    inquiry->knows_waits = profile_measured(inquiry->profile, waits);
     inquiry->knows_path = inquiry->knows_waits && inquiry->job.has_path &&
                           (double)inquiry->job.path_error <= most_path_error * inquiry->run;
     if (!inquiry->status && ranks_compare)

@@ -136,11 +136,9 @@ static void choose_callers(const struct search *search)
 {
     const struct profile *profile = search->profile;
     bool *leads_to_chosen = g_new0(bool, profile->node_count);
-    for (uint32_t i = profile->node_count; i-- > 0;) {
-        leads_to_chosen[i] |= search->by_node[i] && search->by_node[i]->is_chosen;
-        if (leads_to_chosen[i] && profile->nodes[i].parent != NONE)
-            leads_to_chosen[profile->nodes[i].parent] = true;
-    }
+    for (uint32_t i = 0; i < profile->node_count; i++)
+        leads_to_chosen[i] = search->by_node[i] && search->by_node[i]->is_chosen;
+    profile_mark_ancestors(profile, leads_to_chosen);
     for (uint32_t i = 0; i < profile->node_count; i++)
         if (leads_to_chosen[i] && is_eligible(search, search->by_node[i]))
             search->by_node[i]->is_chosen = true;

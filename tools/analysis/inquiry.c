@@ -85,8 +85,7 @@ double inquiry_site_mean(const struct inquiry *inquiry, uint32_t metric, uint32_
 
 double inquiry_role_sum(const struct inquiry *inquiry, enum metric_role role, uint32_t site)
 {
-    uint32_t metric = profile_find_role(inquiry->profile, role);
-    return metric == NONE ? 0 : inquiry_site_sum(inquiry, metric, site);
+    return (double)profile_role_spread(inquiry->sites.profile, role, site).sum;
 }
 
 bool inquiry_is_main_call(const struct inquiry *inquiry, uint32_t node)

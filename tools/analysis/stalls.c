@@ -34,8 +34,7 @@ static uint32_t own_frame(const struct profile *profile, uint32_t call)
 
 static double sum_at(const struct profile *profile, enum metric_role role, uint32_t node)
 {
-    uint32_t metric = profile_find_role(profile, role);
-    return metric == NONE ? 0 : (double)profile_spread(profile, metric, node).sum;
+    return (double)profile_role_spread(profile, role, node).sum;
 }
 
 static double time_of_other_threads(const struct profile *profile)

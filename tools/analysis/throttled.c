@@ -11,8 +11,7 @@ uint128 throttled_calls(const struct profile *profile, uint32_t node)
 {
     if (profile->nodes[node].kind != NODE_FUNCTION)
         return 0;
-    uint32_t metric = profile_find_role(profile, ROLE_UNTIMED_CALLS);
-    return metric == NONE ? 0 : profile_spread(profile, metric, node).sum;
+    return profile_role_spread(profile, ROLE_UNTIMED_CALLS, node).sum;
 }
 
 /* Lists those below `scope`, or all if that is null. Returns how many names there are. */

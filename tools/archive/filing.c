@@ -13,38 +13,34 @@
 
 enum { LONGEST_PART = 48 };
 
-static const char *text_of(const struct profile *profile, enum fact_scope scope, const char *key)
-{
-    const struct fact *fact = profile_find_fact(profile, scope, key);
-    return fact && fact->type == FACT_TEXT ? fact->text : "";
-}
-
 char *filing_archive_of(const struct profile *profile)
 {
-    const char *archive = text_of(profile, FACT_SETTING, "archive");
+    const char *archive = profile_fact_text(profile, FACT_SETTING, "archive");
     if (!*archive || strcmp(archive, SETTING_OFF) == 0)
         return NULL;
-    const char *start = g_path_is_absolute(archive) ? "" : text_of(profile, FACT_RUN, "directory");
+    const char *start =
+        g_path_is_absolute(archive) ? "" : profile_fact_text(profile, FACT_RUN, "directory");
     return g_build_filename(start, archive, NULL);
 }
 
 bool filing_is_all(const struct profile *profile)
 {
     g_autofree char *archive = filing_archive_of(profile);
-    return archive && !*text_of(profile, FACT_SETTING, "output") &&
-           strcmp(text_of(profile, FACT_SETTING, "archive_only"), SETTING_OFF) != 0;
+    return archive && !*profile_fact_text(profile, FACT_SETTING, "output") &&
+           strcmp(profile_fact_text(profile, FACT_SETTING, "archive_only"), SETTING_OFF) != 0;
 }
 
 static mode_t mode_of(const struct profile *profile)
 {
-    const char *readers = text_of(profile, FACT_SETTING, "archive_readers");
+    const char *readers = profile_fact_text(profile, FACT_SETTING, "archive_readers");
     bool all = strstr(readers, "all"), group = all || strstr(readers, "group");
     return S_IRUSR | S_IWUSR | (group ? S_IRGRP : 0) | (all ? S_IROTH : 0);
 }
 
 static GDateTime *date_of(const struct profile *profile)
 {
-    GDateTime *date = g_date_time_new_from_iso8601(text_of(profile, FACT_RUN, "date"), NULL);
+    GDateTime *date =
+        g_date_time_new_from_iso8601(profile_fact_text(profile, FACT_RUN, "date"), NULL);
     return date ? date : g_date_time_new_now_utc();
 }
 
@@ -69,10 +65,10 @@ static void add_user(GString *stem, const char *name)
 /* Others can list the names, so the program is no part of them. */
 static char *stem_of(const struct profile *profile)
 {
-    const char *job = text_of(profile, FACT_RUN, "job");
+    const char *job = profile_fact_text(profile, FACT_RUN, "job");
     GString *stem = g_string_new(NULL);
-    add_user(stem, text_of(profile, FACT_RUN, "user"));
-    add_part(stem, text_of(profile, FACT_RUN, "batch_job"));
+    add_user(stem, profile_fact_text(profile, FACT_RUN, "user"));
+    add_part(stem, profile_fact_text(profile, FACT_RUN, "batch_job"));
     /* A process that died before it joined a job has no id. */
     g_autofree char *random = g_uuid_string_random();
     add_part(stem, *job ? job : random);

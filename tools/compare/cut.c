@@ -34,8 +34,7 @@ struct builder {
 static bool is_sampled(const struct profile *profile)
 {
     uint32_t time = profile_frame_time(profile);
-    return time != NONE && profile->metrics[time].ranks > 0 &&
-           packed_has_values(&profile->metrics[time].spreads) &&
+    return profile_measured(profile, time) && packed_has_values(&profile->metrics[time].spreads) &&
            profile_find_role(profile, ROLE_SAMPLES) != NONE;
 }
 
@@ -110,13 +109,6 @@ static bool has_path(const struct lineup *lineup, size_t run)
     return lineup->evidence == EVIDENCE_PATH && lineup->runs[run].profile->job_size > 1;
 }
 
-static struct spread spread_of_role(const struct profile *profile, enum metric_role role,
-                                    uint32_t node)
-{
-    uint32_t metric = profile_find_role(profile, role);
-    return metric == NONE ? (struct spread){0} : profile_spread(profile, metric, node);
-}
-
 /* The rank that has at least twice the share of any other, or -1. */
 static int32_t leading_rank(struct spread spread)
 {
@@ -137,12 +129,12 @@ static void add_before(const struct builder *builder, size_t run, uint32_t node)
     add_node(share, profile, node, METRIC_TIME_BEFORE);
     share->waiting += builder->waiting[node].spin;
     if (has_path(builder->lineup, run)) {
-        struct spread caused = spread_of_role(profile, ROLE_CAUSED_WAIT, node);
+        struct spread caused = profile_role_spread(profile, ROLE_CAUSED_WAIT, node);
         if (spread_mean(caused, profile->rank_count) > share->suspected)
             share->causing_rank = leading_rank(caused);
         share->suspected += spread_mean(caused, profile->rank_count);
         if (main_share_of(profile, node) > nearly_all)
-            add_critical(share, spread_of_role(profile, ROLE_CRITICAL_BEFORE, node));
+            add_critical(share, profile_role_spread(profile, ROLE_CRITICAL_BEFORE, node));
     } else if (profile->nodes[share->node].classes & CALL_COLLECTIVE) {
         share->suspected = fmin(share->suspected + builder->waiting[node].main,
                                 fmin(profile->rank_count - 1.0, most_swing) * share->time);
@@ -196,11 +188,11 @@ static void add_timed(const struct builder *builder, size_t run, uint32_t node)
     bool is_followed = kind == NODE_MPI || kind == NODE_KERNEL || kind_is(kind, KIND_SOURCE);
     if (has_path(builder->lineup, run) && is_followed &&
         main_share_of(profile, node) > nearly_all) {
-        struct spread critical = spread_of_role(profile, ROLE_CRITICAL_TIME, node);
+        struct spread critical = profile_role_spread(profile, ROLE_CRITICAL_TIME, node);
         add_critical(share, critical);
         /* What may be waiting is not held against a call. */
         share->critical -=
-            spread_mean(spread_of_role(profile, ROLE_WAIT_ERROR, node), profile->rank_count);
+            spread_mean(profile_role_spread(profile, ROLE_WAIT_ERROR, node), profile->rank_count);
         share->is_rough = kind != NODE_MPI && !builder->lineup->runs[run].is_traced;
         share->causing_rank = share->is_rough ? -1 : leading_rank(critical);
     }
@@ -239,7 +231,7 @@ static int32_t most_awaited_rank(const struct profile *profile)
 {
     struct spread most = {0};
     for (uint32_t i = 0; i < profile->node_count; i++) {
-        struct spread caused = spread_of_role(profile, ROLE_CAUSED_WAIT, i);
+        struct spread caused = profile_role_spread(profile, ROLE_CAUSED_WAIT, i);
         if (caused.sum > most.sum && profile->nodes[i].kind == NODE_MPI)
             most = caused;
     }
@@ -255,9 +247,9 @@ static double rest_of_path(const struct run *run, bool with_regions)
         if (kind_is(profile->nodes[i].kind, KIND_PART))
             continue;
         if (with_regions || profile->nodes[i].kind == NODE_MPI)
-            rest -= (double)spread_of_role(profile, ROLE_CRITICAL_TIME, i).sum;
+            rest -= (double)profile_role_spread(profile, ROLE_CRITICAL_TIME, i).sum;
         if (!with_regions)
-            rest -= (double)spread_of_role(profile, ROLE_CRITICAL_BEFORE, i).sum;
+            rest -= (double)profile_role_spread(profile, ROLE_CRITICAL_BEFORE, i).sum;
     }
     return fmax(rest, 0);
 }
@@ -409,7 +401,7 @@ static void add_awaited(const struct lineup *lineup, size_t run)
     for (uint32_t i = 0; i < profile->node_count; i++) {
         if (kind_is(profile->nodes[i].kind, KIND_PART))
             continue;
-        struct spread caused = spread_of_role(profile, ROLE_CAUSED_WAIT, i);
+        struct spread caused = profile_role_spread(profile, ROLE_CAUSED_WAIT, i);
         double most = (double)caused.max / profile->rank_count;
         double next = fmin(most, spread_mean(caused, profile->rank_count) - most);
         others += next;

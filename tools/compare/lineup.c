@@ -7,8 +7,7 @@
 
 static const char *program_of(const struct run *run)
 {
-    const struct fact *fact = profile_find_fact(run->profile, FACT_RUN, "program");
-    return fact && fact->type == FACT_TEXT ? fact->text : "";
+    return profile_fact_text(run->profile, FACT_RUN, "program");
 }
 
 /* Two builds of one program may have different names, but then most of their tree is alike. */

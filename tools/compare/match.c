@@ -39,8 +39,8 @@ struct matching {
 static const char *module_name(const struct profile *profile, uint32_t module)
 {
     const char *name = module == NONE ? "" : basename(profile->modules[module].path);
-    const struct fact *program = profile_find_fact(profile, FACT_RUN, "program");
-    return program && program->type == FACT_TEXT && strcmp(program->text, name) == 0 ? "/" : name;
+    const char *program = profile_fact_text(profile, FACT_RUN, "program");
+    return *program && strcmp(program, name) == 0 ? "/" : name;
 }
 
 static void append_trait(GString *text, const struct profile *profile, struct frame frame,

@@ -19,7 +19,7 @@ static const double least_share_of_ranks = 0.9; /* that must have a metric */
 static bool has_metric(const struct profile *profile, enum metric_role role)
 {
     uint32_t metric = profile_find_role(profile, role);
-    return metric != NONE && profile->metrics[metric].ranks > 0 &&
+    return profile_measured(profile, metric) &&
            profile->metrics[metric].ranks >= least_share_of_ranks * profile->rank_count;
 }
 

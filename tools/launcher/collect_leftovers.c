@@ -93,9 +93,9 @@ static void print_plain(const char *label, const char *text)
 static void print_fact(const struct profile *profile, const char *label, enum fact_scope scope,
                        const char *key)
 {
-    const struct fact *fact = profile_find_fact(profile, scope, key);
-    if (fact && fact->type == FACT_TEXT && *fact->text) {
-        print_plain(label, fact->text);
+    const char *text = profile_fact_text(profile, scope, key);
+    if (*text) {
+        print_plain(label, text);
         putchar('\n');
     }
 }

@@ -91,7 +91,7 @@ static enum status show(struct profile_file *file, const char *name, void *conte
     if (command_number("--top", request->top, 1, &most))
         return STATUS_BAD_INPUT;
     uint32_t metric = profile_frame_time(profile);
-    if (metric == NONE || !profile->metrics[metric].ranks)
+    if (!profile_measured(profile, metric))
         return status_fail(STATUS_BAD_INPUT,
                            "%s has no samples. Run the job with pmpiprof --sample", name);
     struct hot_request hot = {LEAST_PERCENT / 100.0, (uint32_t)most, request->callers, NULL};

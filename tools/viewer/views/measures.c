@@ -21,10 +21,9 @@ uint32_t measure_shown(const struct profile *profile, uint32_t metric, enum node
 double measure_waiting(const struct profile *profile, uint32_t node)
 {
     uint32_t wait = profile_find_role(profile, ROLE_WAIT_TIME);
-    uint32_t error = profile_find_role(profile, ROLE_WAIT_ERROR);
-    if (wait == NONE || !profile->metrics[wait].ranks)
+    if (!profile_measured(profile, wait))
         return NAN;
-    uint128 doubt = error == NONE ? 0 : profile_spread(profile, error, node).sum;
+    uint128 doubt = profile_role_spread(profile, ROLE_WAIT_ERROR, node).sum;
     if (doubt && doubt >= profile_spread(profile, METRIC_MAIN_TIME, node).sum)
         return NAN;
     return (double)profile_spread(profile, wait, node).sum;

@@ -244,8 +244,7 @@ static enum status print_samples(const struct profile *profile, const char *name
                     [BLOCKED_SAMPLES] = profile_find_role(profile, ROLE_BLOCKED_SAMPLES),
                     [TIME] = profile_frame_time(profile),
                     [BLOCKED_TIME] = profile_find_role(profile, ROLE_BLOCKED_TIME)}};
-    if (source.metrics[SAMPLES] == NONE || source.metrics[TIME] == NONE ||
-        !profile->metrics[source.metrics[SAMPLES]].ranks)
+    if (!profile_measured(profile, source.metrics[SAMPLES]) || source.metrics[TIME] == NONE)
         return status_fail(STATUS_BAD_INPUT,
                            "%s has no samples. Run the job with pmpiprof --sample", name);
     for (int i = 0; i < PARTS; i++)

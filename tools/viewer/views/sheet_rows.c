@@ -57,14 +57,6 @@ static bool passes_filters(const struct sheet *sheet, uint32_t node)
     return *filters != NULL;
 }
 
-static void mark_ancestors(const struct profile *rows, bool *marks)
-{
-    for (uint32_t i = rows->node_count; i-- > 0;) {
-        if (marks[i] && rows->nodes[i].parent != NONE)
-            marks[rows->nodes[i].parent] = true;
-    }
-}
-
 /* A match brings the path that leads to it, and all below it. */
 static void mark_wanted(struct choice *choice)
 {
@@ -76,7 +68,7 @@ static void mark_wanted(struct choice *choice)
             is_row(sheet, &rows->nodes[i]) &&
             ((parent != NONE && choice->wanted[parent]) || passes_filters(sheet, i));
     }
-    mark_ancestors(rows, choice->wanted);
+    profile_mark_ancestors(rows, choice->wanted);
 }
 
 /* A chain is one level. */
@@ -133,7 +125,7 @@ static void mark_shown(struct choice *choice)
             choice->wanted[i] &&
             (!folds || rows->nodes[i].kind == NODE_OVERFLOW || throttled_calls(rows, i) ||
              largest_value(sheet, metric, i) >= SMALLEST_SHARE * whole);
-    mark_ancestors(rows, choice->shown);
+    profile_mark_ancestors(rows, choice->shown);
 }
 
 /* A frame shares the line of its only child, if that has all of its time but what is folded. */

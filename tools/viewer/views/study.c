@@ -314,7 +314,7 @@ enum status study_make(struct study *study, struct profile_file *file, struct st
                             .has_rows = true,
                             .path_ranks = g_array_new(FALSE, FALSE, sizeof(struct path_rank))};
     uint32_t wait_time = profile_find_role(profile, ROLE_WAIT_TIME);
-    if (profile->job_size == 1 || wait_time == NONE || !profile->metrics[wait_time].ranks) {
+    if (profile->job_size == 1 || !profile_measured(profile, wait_time)) {
         study->absent = why_absent(profile);
         return STATUS_OK;
     }

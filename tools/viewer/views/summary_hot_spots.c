@@ -235,9 +235,8 @@ static bool has_only_calls(const struct survey *survey)
 
 static double team_time(const struct profile *profile, uint32_t node)
 {
-    uint32_t metric = profile_find_role(profile, ROLE_PARALLEL_TIME);
-    bool is_team = metric != NONE && profile->nodes[node].kind == NODE_TEAM;
-    return is_team ? (double)profile_spread(profile, metric, node).sum : 0;
+    bool is_team = profile->nodes[node].kind == NODE_TEAM;
+    return is_team ? (double)profile_role_spread(profile, ROLE_PARALLEL_TIME, node).sum : 0;
 }
 
 /* libgomp's parallel regions lie beside the tree. Where nothing else divides the time outside MPI,
@@ -327,7 +326,7 @@ static struct columns choose_columns(const struct profile *profile, bool has_est
                                      const struct page *page)
 {
     uint32_t metric = profile_find_role(profile, ROLE_WAIT_TIME);
-    bool waiting = metric != NONE && profile->metrics[metric].ranks && profile->job_size > 1;
+    bool waiting = profile_measured(profile, metric) && profile->job_size > 1;
     bool calls = profile->metrics[METRIC_CALLS].ranks;
     bool has_room = !waiting || !page->width || page->width >= WIDTH_FOR_ALL;
     return (struct columns){.waiting = waiting,
