@@ -1,7 +1,7 @@
 #include "io/export/source.h"
 
 #include "io/gaps.h"
-#include "io/text/progress.h"
+#include "io/rank_walk.h"
 
 #include <string.h>
 
@@ -60,16 +60,9 @@ enum status source_each_rank(const struct source *source, unsigned parts,
                              enum status (*visit)(const struct rank *rank, void *context),
                              void *context)
 {
-    struct rank rank = {0};
-    enum status status = STATUS_OK;
-    uint32_t count = profile_listed_ranks(source->profile);
-    for (uint32_t i = 0; !status && i < count; i++) {
-        progress_show("Reading ranks", i, count);
-        status = profile_file_read_rank(source->file, source->first_index + i, parts, &rank);
-        if (!status)
-            status = visit(&rank, context);
-    }
-    progress_end();
-    rank_clear(&rank);
-    return status;
+    struct rank_walk walk = rank_walk_some(source->file, source->first_index,
+                                           profile_listed_ranks(source->profile), parts);
+    while (rank_walk_next(&walk))
+        walk.status = visit(&walk.rank, context);
+    return rank_walk_end(&walk);
 }

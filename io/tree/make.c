@@ -1,6 +1,6 @@
 /* A call tree's start and end, and its statistics over ranks. */
 #include "core/profile/accumulate.h"
-#include "io/text/progress.h"
+#include "io/rank_walk.h"
 #include "io/tree/shape.h"
 #include "io/tree/values.h"
 
@@ -239,20 +239,14 @@ static enum status start_tally(struct profile *tally, uint32_t *targets,
 static enum status tally_ranks(struct profile *tally, const struct folding *folding,
                                const struct call_tree *tree, struct profile_file *file)
 {
-    struct rank rank = {0}, converted;
-    enum status status = STATUS_OK;
-    for (uint32_t done = 0; !status && done < tree->rows->rank_count; done++) {
-        progress_show("Reading ranks", done, tree->rows->rank_count);
-        status = profile_file_read_rank(file, done, RANK_ROWS, &rank);
-        if (status || !rank.has_rows)
-            break;
-        call_tree_convert_rank(tree, &rank, &converted);
-        status = rank_accumulate_values(&converted, folding, tally);
+    struct rank_walk walk = rank_walk_some(file, 0, tree->rows->rank_count, RANK_ROWS);
+    while (rank_walk_next(&walk) && walk.rank.has_rows) {
+        struct rank converted;
+        call_tree_convert_rank(tree, &walk.rank, &converted);
+        walk.status = rank_accumulate_values(&converted, folding, tally);
         rank_clear(&converted);
     }
-    progress_end();
-    rank_clear(&rank);
-    return status;
+    return rank_walk_end(&walk);
 }
 
 static enum status keep_tally(struct call_tree *tree, const struct profile *tally)

@@ -27,7 +27,7 @@ MAY_USE = {
 # named here has a place apart from its folder's.
 ORDER = {
     "core": ". profile match waits live python read record meter sample paths event marks run",
-    "io": ". spool text cali hdf5 rank_view tree export otf2",
+    "io": ". spool text cali hdf5 rank_view rank_walk tree export otf2",
     "tools": """launcher analysis viewer viewer/views viewer/reports recover archive compare query
         html fleet viewer/views/export viewer/main manual""",
 }

@@ -1,7 +1,7 @@
 #include "tools/analysis/groups.h"
 
 #include "core/profile/accumulate.h"
-#include "io/text/progress.h"
+#include "io/rank_walk.h"
 #include "tools/analysis/tree.h"
 
 #include <glib.h>
@@ -171,19 +171,10 @@ static enum status start_tally(struct profile *tally, uint32_t *targets,
 static enum status tally_ranks(struct profile *tally, const struct folding *folding,
                                struct profile_file *file)
 {
-    struct rank rank = {0};
-    enum status status = STATUS_OK;
-    uint32_t count = profile_file_profile(file)->rank_count;
-    for (uint32_t done = 0; !status && done < count; done++) {
-        progress_show("Reading ranks", done, count);
-        status = profile_file_read_rank(file, done, RANK_ROWS, &rank);
-        if (status || !rank.has_rows)
-            break;
-        status = rank_accumulate_values(&rank, folding, tally);
-    }
-    progress_end();
-    rank_clear(&rank);
-    return status;
+    struct rank_walk walk = rank_walk_all(file, RANK_ROWS);
+    while (rank_walk_next(&walk) && walk.rank.has_rows)
+        walk.status = rank_accumulate_values(&walk.rank, folding, tally);
+    return rank_walk_end(&walk);
 }
 
 static enum status keep_tally(struct groups *groups, const struct profile *tally)

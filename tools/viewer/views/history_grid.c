@@ -1,7 +1,7 @@
 #include "tools/viewer/views/history_grid.h"
 
 #include "io/gaps.h"
-#include "io/text/progress.h"
+#include "io/rank_walk.h"
 
 #include <glib.h>
 #include <math.h>
@@ -125,17 +125,12 @@ enum status history_grid_read(struct history_grid *grid, struct profile_file *fi
                                   .columns = columns,
                                   .column_time = (double)profile->totals[TOTAL_RUN].max / columns};
     grid->cells = g_new0(struct grid_cell, (size_t)(grid->rows + 1) * GAUGE_COUNT * columns);
-    struct rank rank = {0};
-    enum status status = STATUS_OK;
-    for (uint32_t i = 0; !status && i < profile->rank_count; i++) {
-        progress_show("Reading ranks", i, profile->rank_count);
-        status = profile_file_read_rank(file, i, RANK_BINS, &rank);
-        grid->ranks_with_history += rank.bin_count > 0;
-        add_rank(grid, &rank);
+    struct rank_walk walk = rank_walk_all(file, RANK_BINS);
+    while (rank_walk_next(&walk)) {
+        grid->ranks_with_history += walk.rank.bin_count > 0;
+        add_rank(grid, &walk.rank);
     }
-    progress_end();
-    rank_clear(&rank);
-    return status;
+    return rank_walk_end(&walk);
 }
 
 double grid_mean(const struct grid_cell *cell)

@@ -1,6 +1,6 @@
 /* h5-report matrix: who sends to whom. Memory does not grow with the number of pairs. */
 #include "io/gaps.h"
-#include "io/text/progress.h"
+#include "io/rank_walk.h"
 #include "io/text/table.h"
 #include "io/text/units.h"
 #include "tools/viewer/command.h"
@@ -47,18 +47,11 @@ static void add_rank(struct matrix *matrix, const struct rank *rank)
 
 static enum status read_matrix(struct matrix *matrix, struct profile_file *file)
 {
-    uint32_t count = profile_file_profile(file)->rank_count;
-    struct rank rank = {0};
-    enum status status = STATUS_OK;
-    for (uint32_t i = 0; !status && i < count; i++) {
-        progress_show("Reading ranks", i, count);
-        status = profile_file_read_rank(file, i, RANK_MESSAGES, &rank);
-        add_rank(matrix, &rank);
-    }
-    progress_end();
-    rank_clear(&rank);
+    struct rank_walk walk = rank_walk_all(file, RANK_MESSAGES);
+    while (rank_walk_next(&walk))
+        add_rank(matrix, &walk.rank);
     heaviest_pairs_sort(&matrix->pairs);
-    return status;
+    return rank_walk_end(&walk);
 }
 
 /* Each shade holds up to a quarter as much as the next. */

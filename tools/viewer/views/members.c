@@ -1,8 +1,8 @@
 #include "tools/viewer/views/members.h"
 
 #include "io/gaps.h"
+#include "io/rank_walk.h"
 #include "io/text/labels.h"
-#include "io/text/progress.h"
 #include "tools/analysis/picking.h"
 #include "tools/analysis/tree.h"
 #include "tools/viewer/command.h"
@@ -101,36 +101,36 @@ static void take_waiting(struct member *member, const struct rank *rank)
     member->values[VALUE_CRITICAL] = total && total->has_path ? (long double)total->critical : NAN;
 }
 
+static struct member member_of(const struct rank *rank, const struct profile *profile,
+                               const struct pick *pick)
+{
+    struct member member = {.host = g_intern_string(rank->host),
+                            .executable = g_intern_string(rank->executable),
+                            .id = rank->id,
+                            .unfinished = !rank->finished};
+    for (enum total total = 0; total < TOTAL_COUNT; total++)
+        member.values[total] = profile_knows_total(profile, total, rank->totals[total])
+                                   ? (long double)rank->totals[total]
+                                   : NAN;
+    take_waiting(&member, rank);
+    for (uint32_t k = 0; k < pick->metric_count; k++)
+        member.values[FIRST_PICKED + k] = picked_sum(pick, profile, rank, pick->metrics[k]);
+    return member;
+}
+
 enum status members_read(GArray **members, struct profile_file *file, const struct pick *pick,
                          const char *filter, uint32_t first, uint32_t count)
 {
     *members = g_array_new(FALSE, FALSE, sizeof(struct member));
-    struct rank rank = {0};
-    enum status status = STATUS_OK;
-    for (uint32_t i = 0; !status && i < count; i++) {
-        progress_show("Reading ranks", i, count);
-        status = profile_file_read_rank(file, first + i,
-                                        RANK_WAIT_TOTAL | (pick->nodes ? RANK_ROWS : 0), &rank);
-        if (status || (filter && !listing_matches(rank.host, filter)))
+    struct rank_walk walk =
+        rank_walk_some(file, first, count, RANK_WAIT_TOTAL | (pick->nodes ? RANK_ROWS : 0));
+    while (rank_walk_next(&walk)) {
+        if (filter && !listing_matches(walk.rank.host, filter))
             continue;
-        struct member member = {.host = g_intern_string(rank.host),
-                                .executable = g_intern_string(rank.executable),
-                                .id = rank.id,
-                                .unfinished = !rank.finished};
-        for (enum total total = 0; total < TOTAL_COUNT; total++)
-            member.values[total] =
-                profile_knows_total(profile_file_profile(file), total, rank.totals[total])
-                    ? (long double)rank.totals[total]
-                    : NAN;
-        take_waiting(&member, &rank);
-        for (uint32_t k = 0; k < pick->metric_count; k++)
-            member.values[FIRST_PICKED + k] =
-                picked_sum(pick, profile_file_profile(file), &rank, pick->metrics[k]);
+        struct member member = member_of(&walk.rank, profile_file_profile(file), pick);
         g_array_append_val(*members, member);
     }
-    progress_end();
-    rank_clear(&rank);
-    return status;
+    return rank_walk_end(&walk);
 }
 
 static void clear_host(void *host)

@@ -1,6 +1,6 @@
 /* h5-report memory: each rank's peak, and whether it keeps growing. */
 #include "io/gaps.h"
-#include "io/text/progress.h"
+#include "io/rank_walk.h"
 #include "io/text/table.h"
 #include "io/text/units.h"
 #include "tools/analysis/growth.h"
@@ -91,16 +91,12 @@ static enum status print_ranks(struct profile_file *file, bool all, const struct
         return STATUS_OK;
     }
     g_autoptr(GArray) footprints = g_array_new(FALSE, FALSE, sizeof(struct footprint));
-    struct rank rank = {0};
-    enum status status = STATUS_OK;
-    for (uint32_t i = 0; !status && i < profile->rank_count; i++) {
-        progress_show("Reading ranks", i, profile->rank_count);
-        status = profile_file_read_rank(file, i, RANK_BINS, &rank);
-        struct footprint footprint = footprint_of(&rank);
+    struct rank_walk walk = rank_walk_all(file, RANK_BINS);
+    while (rank_walk_next(&walk)) {
+        struct footprint footprint = footprint_of(&walk.rank);
         g_array_append_val(footprints, footprint);
     }
-    progress_end();
-    rank_clear(&rank);
+    enum status status = rank_walk_end(&walk);
     if (status)
         return status;
     g_array_sort(footprints, by_weight);

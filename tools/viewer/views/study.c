@@ -2,8 +2,8 @@
 
 #include "core/spelling.h"
 #include "io/gaps.h"
+#include "io/rank_walk.h"
 #include "io/text/labels.h"
-#include "io/text/progress.h"
 #include "tools/analysis/tree.h"
 #include "tools/viewer/views/members.h"
 
@@ -196,23 +196,22 @@ static enum status read_ranks(struct reading *reading, struct profile_file *file
     uint32_t first = 0, count = study->scope.one_rank ? 1 : study->profile->rank_count;
     enum status status =
         study->scope.one_rank ? profile_file_find_rank(file, study->scope.rank, &first) : STATUS_OK;
-    struct rank rank = {0};
-    for (uint32_t i = 0; !status && i < count; i++) {
-        progress_show("Reading ranks", i, count);
-        unsigned parts =
-            RANK_WAIT_TOTAL | RANK_WAITS | RANK_PREDECESSORS | (study->has_rows ? RANK_ROWS : 0);
-        status = profile_file_read_rank(file, first + i, parts, &rank);
-        if (status || !rank.wait_total_count)
+    if (status)
+        return status;
+    struct rank_walk walk = rank_walk_some(
+        file, first, count, RANK_WAIT_TOTAL | RANK_WAITS | RANK_PREDECESSORS | RANK_ROWS);
+    while (rank_walk_next(&walk)) {
+        if (!walk.rank.wait_total_count)
             continue;
-        add_total(study, &rank);
-        add_rows(reading, &rank);
-        blame_list_add(&reading->blame, &rank);
-        pairs_add(study->pairs, &rank, 1);
+        add_total(study, &walk.rank);
+        add_rows(reading, &walk.rank);
+        blame_list_add(&reading->blame, &walk.rank);
+        pairs_add(study->pairs, &walk.rank, 1);
+        if (!study->has_rows)
+            walk.parts &= ~(unsigned)RANK_ROWS;
     }
-    progress_end();
-    rank_clear(&rank);
     study->other_ranks = count - study->ranks;
-    return status;
+    return rank_walk_end(&walk);
 }
 
 /* The rank with the most is known only while one path has it all. */
