@@ -1,6 +1,7 @@
 #include "tools/analysis/casting.h"
 
 #include "tools/analysis/habits.h"
+#include "tools/analysis/median.h"
 
 /* The analyzer does not see that g_autofree frees. NOLINTBEGIN(clang-analyzer-unix.Malloc) */
 
@@ -87,11 +88,6 @@ static bool gather(struct casting *casting, enum likeness likeness)
     return likeness != BY_HABIT || panel->count <= 2 || casting->count < panel->count;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    return COMPARE(*(const double *)left, *(const double *)right);
-}
-
 /* The lower median, so that fewer than half are far below it. */
 static double usual_work(const struct panel *panel, uint32_t group)
 {
@@ -99,8 +95,7 @@ static double usual_work(const struct panel *panel, uint32_t group)
     for (uint32_t i = 0; i < panel->count; i++)
         if (panel->members[i].role == group)
             g_array_append_val(works, panel->members[i].work);
-    g_array_sort(works, ascending);
-    return works->len ? g_array_index(works, double, (works->len - 1) / 2) : 0;
+    return works->len ? lower_median_of(&g_array_index(works, double, 0), works->len) : 0;
 }
 
 static bool has_own_sites(const struct panel *panel, const struct panelist *member,

@@ -4,6 +4,7 @@
 #include "io/text/units.h"
 #include "tools/analysis/binding_advice.h"
 #include "tools/analysis/core_delay.h"
+#include "tools/analysis/histories.h"
 #include "tools/analysis/inquiry.h"
 
 /* In a larger job, this many are read at the start, and as many around two ranks that stand out. */
@@ -50,8 +51,7 @@ static void search_around(struct search *search, enum total total)
 {
     const struct profile *profile = search->inquiry->profile;
     uint32_t middle = (uint32_t)profile->totals[total].max_rank;
-    search_ranks(search, MIN(middle - MIN(middle, WINDOW / 2), profile->rank_count - WINDOW),
-                 WINDOW);
+    search_ranks(search, first_rank_around(profile, middle, WINDOW), WINDOW);
 }
 
 /* The run cannot end before a rank that waited for no core has done its work. A rank that sleeps

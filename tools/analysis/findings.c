@@ -5,6 +5,7 @@
 #include "tools/analysis/casting.h"
 #include "tools/analysis/checks.h"
 #include "tools/analysis/gpu_loads.h"
+#include "tools/analysis/histories.h"
 #include "tools/analysis/locating.h"
 #include "tools/analysis/pieces.h"
 
@@ -62,7 +63,7 @@ static enum status read_ranks(struct inquiry *inquiry)
     const struct profile *profile = inquiry->profile;
     uint32_t count = MIN(profile->rank_count, MOST_RANKS_READ);
     uint32_t busiest = (uint32_t)profile->totals[TOTAL_USEFUL].max_rank;
-    uint32_t first = MIN(busiest - MIN(busiest, count / 2), profile->rank_count - count);
+    uint32_t first = first_rank_around(profile, busiest, count);
     g_array_set_size(inquiry->ranks, count);
     inquiry->busiest = &g_array_index(inquiry->ranks, struct rank, MIN(busiest - first, count - 1));
     enum status status = STATUS_OK;

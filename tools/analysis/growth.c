@@ -1,5 +1,7 @@
 #include "tools/analysis/growth.h"
 
+#include "tools/analysis/median.h"
+
 #include <glib.h>
 
 /* The end of the run is cut into parts, and each must hold more than the one before. */
@@ -22,11 +24,6 @@ static double end_of(const struct bin *bin)
     return (double)bin->start + (double)bin->duration;
 }
 
-static int by_size(const void *left, const void *right)
-{
-    return COMPARE(*(const double *)left, *(const double *)right);
-}
-
 /* Of the bins that end after `from`, up to `to`. False if there is none. */
 static bool measure_part(const struct rank *rank, double from, double to, struct part *part)
 {
@@ -42,10 +39,7 @@ static bool measure_part(const struct rank *rank, double from, double to, struct
     if (!levels->len)
         return false;
     part->time /= levels->len;
-    g_array_sort(levels, by_size);
-    part->level = (g_array_index(levels, double, levels->len / 2) +
-                   g_array_index(levels, double, (levels->len - 1) / 2)) /
-                  2;
+    part->level = median_of(&g_array_index(levels, double, 0), levels->len);
     part->paths = part->paths ? part->paths : UINT64_MAX;
     return true;
 }

@@ -10,7 +10,7 @@ enum status histories_read(struct profile_file *file, void (*take)(const struct 
     enum status status = STATUS_OK;
     if (count < profile->rank_count)
         status = profile_file_find_rank(file, profile->totals[TOTAL_USEFUL].max_rank, &busiest);
-    uint32_t first = MIN(busiest - MIN(busiest, count / 2), profile->rank_count - count);
+    uint32_t first = first_rank_around(profile, busiest, count);
     struct rank rank = {0};
     for (uint32_t i = 0; !status && i < count; i++) {
         status = profile_file_read_rank(file, first + i, RANK_HISTORY | RANK_WAIT_TOTAL, &rank);
@@ -34,4 +34,9 @@ double critical_share(const struct rank *rank)
 {
     double critical = rank->wait_total_count ? (double)rank->wait_total->critical : 0;
     return MIN(critical / MAX((double)rank->totals[TOTAL_USEFUL], 1), 1);
+}
+
+uint32_t first_rank_around(const struct profile *profile, uint32_t middle, uint32_t count)
+{
+    return MIN(middle - MIN(middle, count / 2), profile->rank_count - count);
 }

@@ -15,3 +15,6 @@ double history_sure_work(const struct rank *rank);
 
 /* The share of its work that is on the critical path, if that is known: at most 1. */
 double critical_share(const struct rank *rank);
+
+/* The first index of `count` ranks around `middle`, all of which are among the profile's. */
+uint32_t first_rank_around(const struct profile *profile, uint32_t middle, uint32_t count);

@@ -17,3 +17,9 @@ double quantile_of(double *values, size_t count, double share)
     double below = values[(size_t)floor(place)], above = values[(size_t)ceil(place)];
     return below + (above - below) * (place - floor(place));
 }
+
+double lower_median_of(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, ascending);
+    return values[(count - 1) / 2];
+}

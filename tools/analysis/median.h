@@ -10,3 +10,6 @@ static inline double median_of(double *values, size_t count)
 {
     return quantile_of(values, count, 0.5);
 }
+
+/* Of two in the middle, the lower one. */
+double lower_median_of(double *values, size_t count);

@@ -1,6 +1,7 @@
 #include "tools/analysis/pace.h"
 
 #include "io/text/units.h"
+#include "tools/analysis/median.h"
 #include "tools/analysis/phases.h"
 
 #include <glib.h>
@@ -75,11 +76,6 @@ static double per_call(const struct trial *trial, unsigned index,
     return amount(&window->bin) / window_calls(window);
 }
 
-static int ascending(const void *left, const void *right)
-{
-    return COMPARE(*(const double *)left, *(const double *)right);
-}
-
 /* The median over windows of an amount per call. */
 static double typical(const struct trial *trial, struct part part,
                       double (*amount)(const struct bin *))
@@ -88,8 +84,7 @@ static double typical(const struct trial *trial, struct part part,
     unsigned count = 0;
     for (unsigned i = part.first; i < part.end; i++)
         values[count++] = per_call(trial, i, amount);
-    qsort(values, count, sizeof *values, ascending);
-    return count ? (values[(count - 1) / 2] + values[count / 2]) / 2 : 0;
+    return count ? median_of(values, count) : 0;
 }
 
 /* A window's value, unless it stands out from both of its neighbours. */

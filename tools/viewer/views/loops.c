@@ -2,6 +2,7 @@
 #include "core/profile/series.h"
 #include "io/text/table.h"
 #include "io/text/units.h"
+#include "tools/analysis/median.h"
 #include "tools/viewer/views/marks.h"
 
 #include <math.h>
@@ -55,19 +56,13 @@ static struct series series_of(const struct profile *profile, const GPtrArray *r
     return series;
 }
 
-static int compare_doubles(const void *left, const void *right)
-{
-    return COMPARE(*(const double *)left, *(const double *)right);
-}
-
 /* The lower median, so that a slow start or one checkpoint is not taken for a trend. */
 static double typical_time(const struct visits *steps, unsigned count)
 {
     double means[MOST_STEPS];
     for (unsigned i = 0; i < count; i++)
         means[i] = visits_mean(steps[i]);
-    qsort(means, count, sizeof *means, compare_doubles);
-    return means[(count - 1) / 2];
+    return lower_median_of(means, count);
 }
 
 static void print_heading(const char *name, const struct series *series, const struct page *page)
