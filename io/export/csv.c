@@ -2,6 +2,7 @@
 
 #include "io/export/relations.h"
 #include "io/text/safe.h"
+#include "io/text/units.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -64,14 +65,11 @@ static void put_text(FILE *out, const char *bytes)
 /* With 15 digits where they say all, so that a tenth reads 0.1. */
 static void put_real(FILE *out, double value)
 {
-    char text[G_ASCII_DTOSTR_BUF_SIZE] = "0";
-    if (value != 0 &&
-        g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.15g", value), NULL) != value)
-        g_ascii_dtostr(text, sizeof text, value);
+    struct figure figure = value == 0 ? (struct figure){"0"} : units_exact(value);
     if (isfinite(value))
-        fputs_unlocked(text, out);
+        fputs_unlocked(figure.text, out);
     else
-        put_text(out, text);
+        put_text(out, figure.text);
 }
 
 void csv_put_row(FILE *out, const struct cell *cells, size_t count)

@@ -249,10 +249,10 @@ static void put_site(struct json_writer *json, const struct profile *profile, ui
 static void put_visit(struct json_writer *json, struct visits visits)
 {
     json_open(json, "visit", '{');
-    json_put_real(json, "mean", visits_mean(visits) / 1e9);
+    json_put_seconds(json, "mean", visits_mean(visits));
     json_put_amount(json, "min", UNIT_NANOSECONDS, visits.count ? visits.min : 0);
     json_put_amount(json, "max", UNIT_NANOSECONDS, visits.max);
-    json_put_real(json, "stddev", visits_deviation(visits) / 1e9);
+    json_put_seconds(json, "stddev", visits_deviation(visits));
     json_close(json, '}');
 }
 

@@ -70,7 +70,10 @@ void json_open_line(struct json_writer *json, const char *key, char bracket)
 void json_put_text(struct json_writer *json, const char *key, const char *bytes)
 {
     start_value(json, key);
-    put_string(json->out, bytes);
+    if (bytes)
+        put_string(json->out, bytes);
+    else
+        fputs_unlocked("null", json->out);
 }
 
 void json_put_null(struct json_writer *json, const char *key)
@@ -100,6 +103,11 @@ void json_put_real(struct json_writer *json, const char *key, double value)
     /* A real stays one for readers that go by its spelling. */
     if (!strpbrk(text, ".e"))
         fputs_unlocked(".0", json->out);
+}
+
+void json_put_seconds(struct json_writer *json, const char *key, double nanoseconds)
+{
+    json_put_real(json, key, nanoseconds / 1e9);
 }
 
 void json_put_fixed(struct json_writer *json, const char *key, uint128 value, int decimals)

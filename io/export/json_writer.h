@@ -22,7 +22,7 @@ void json_break(struct json_writer *json);
 void json_open_line(struct json_writer *json, const char *key, char bracket);
 
 /* Invalid UTF-8 becomes U+FFFD. Characters that could steer a terminal, or end a script element in
- * a web page, are escaped. */
+ * a web page, are escaped. Null `bytes` give null. */
 void json_put_text(struct json_writer *json, const char *key, const char *bytes);
 
 void json_put_null(struct json_writer *json, const char *key);
@@ -31,6 +31,7 @@ void json_put_integer(struct json_writer *json, const char *key, int64_t value);
 
 /* At full precision; null if it is not finite. */
 void json_put_real(struct json_writer *json, const char *key, double value);
+void json_put_seconds(struct json_writer *json, const char *key, double nanoseconds);
 
 /* Exactly `value` over ten to the power `decimals`. */
 void json_put_fixed(struct json_writer *json, const char *key, uint128 value, int decimals);

@@ -224,3 +224,17 @@ void label_warning(GString *label, const struct warning *warning)
                      warning->rank_count);
     g_string_append_c(label, ')');
 }
+
+char *fact_as_text(const struct fact *fact)
+{
+    switch (fact->type) {
+    case FACT_INTEGER:
+        return g_strdup_printf("%" PRId64, fact->number.integer);
+    case FACT_UNSIGNED:
+        return g_strdup_printf("%" PRIu64, fact->number.natural);
+    case FACT_REAL:
+        return g_strdup_printf("%.15g", fact->number.real);
+    default:
+        return g_strdup(fact->text);
+    }
+}

@@ -57,3 +57,6 @@ void label_ranks(GString *label, const int32_t *ranks, size_t count);
 
 /* The text, then its ranks in parentheses if it has any. */
 void label_warning(GString *label, const struct warning *warning);
+
+/* The value of a fact of any type. Freed with g_free(). */
+char *fact_as_text(const struct fact *fact);

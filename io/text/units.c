@@ -160,3 +160,12 @@ struct figure units_fixed(uint128 value, int decimals)
 {
     return spell(value, decimals, false, "");
 }
+
+struct figure units_exact(double value)
+{
+    struct figure figure;
+    g_ascii_formatd(figure.text, sizeof figure.text, "%.15g", value);
+    if (g_ascii_strtod(figure.text, NULL) != value)
+        g_ascii_dtostr(figure.text, sizeof figure.text, value);
+    return figure;
+}

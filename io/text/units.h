@@ -33,3 +33,6 @@ struct figure units_size_class(int size);
 
 /* `value` divided by ten to the power `decimals`, exactly: 1500 and 3 give "1.500". */
 struct figure units_fixed(uint128 value, int decimals);
+
+/* In 15 digits, or in 17 if that is needed to read the same number back. NaN reads "nan". */
+struct figure units_exact(double value);

@@ -1,6 +1,8 @@
 #include "tools/compare/diff.h"
 
 #include "io/gaps.h"
+#include "io/text/labels.h"
+#include "io/text/units.h"
 #include "tools/compare/rebook.h"
 
 #include <inttypes.h>
@@ -214,17 +216,9 @@ static char *text_of(const struct fact *fact)
 {
     if (!fact)
         return NULL;
-    if (fact->type == FACT_TEXT)
-        return g_strdup(fact->text);
-    if (fact->type == FACT_INTEGER)
-        return g_strdup_printf("%" PRId64, fact->number.integer);
-    if (fact->type == FACT_UNSIGNED)
-        return g_strdup_printf("%" PRIu64, fact->number.natural);
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    if (g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.15g", fact->number.real), NULL) !=
-        fact->number.real)
-        g_ascii_dtostr(text, sizeof text, fact->number.real);
-    return g_strdup(text);
+    /* Two numbers that differ must not read alike. */
+    return fact->type == FACT_REAL ? g_strdup(units_exact(fact->number.real).text)
+                                   : fact_as_text(fact);
 }
 
 static bool always_differs(const struct fact *fact)

@@ -1,19 +1,9 @@
 #include "tools/compare/print.h"
 #include "tools/compare/words.h"
 
-static void put_seconds(struct json_writer *json, const char *key, double nanoseconds)
-{
-    json_put_real(json, key, nanoseconds / 1e9);
-}
-
 static void put_optional(struct json_writer *json, const char *key, bool known, int64_t value)
 {
     json_put_cell(json, key, known ? cell_integer(value) : cell_null());
-}
-
-static void put_optional_text(struct json_writer *json, const char *key, const char *text)
-{
-    json_put_cell(json, key, text ? cell_text(text) : cell_null());
 }
 
 static void put_run(struct json_writer *json, const struct run *run)
@@ -21,7 +11,7 @@ static void put_run(struct json_writer *json, const struct run *run)
     json_put_text(json, "profile", run->name);
     json_put_integer(json, "ranks", run->profile->job_size);
     json_put_bool(json, "complete", profile_is_complete(run->profile));
-    put_seconds(json, "seconds", run_time(run));
+    json_put_seconds(json, "seconds", run_time(run));
     json_put_bool(json, "shared_cores", run_shared_cores(run));
     uint64_t peak = run->profile->totals[TOTAL_PEAK_RESIDENT].max;
     put_optional(json, "peak_resident", peak > 0, (int64_t)peak);
@@ -50,7 +40,7 @@ static void put_term(struct json_writer *json, const struct term *term)
     json_put_text(json, "where", label);
     json_put_text(json, "part", part_words[term->part]);
     const char *name = term->part == PART_BEFORE ? "MPI_Finalize" : NULL;
-    put_optional_text(json, "name", term->profile ? term->profile->nodes[term->node].name : name);
+    json_put_text(json, "name", term->profile ? term->profile->nodes[term->node].name : name);
 }
 
 static void put_count(struct json_writer *json, const char *key, bool is_known, uint128 count)
@@ -69,8 +59,8 @@ static void put_share(struct json_writer *json, const char *key, const struct li
         return;
     }
     json_open(json, key, '{');
-    put_seconds(json, "seconds", share->time);
-    put_seconds(json, "waiting_seconds", share->waiting);
+    json_put_seconds(json, "seconds", share->time);
+    json_put_seconds(json, "waiting_seconds", share->waiting);
     put_count(json, term->part == PART_SAMPLED ? "samples" : "calls", lineup->knows_calls,
               share->calls);
     put_count(json, "bytes", lineup->knows_bytes, share->bytes);
@@ -93,10 +83,10 @@ static void put_change(struct json_writer *json, const char *key, const struct d
     const struct term *term = change->term;
     json_open(json, key, '{');
     put_term(json, term);
-    put_seconds(json, "change_seconds", change->time);
-    put_seconds(json, "shift_seconds", change->shift);
-    put_seconds(json, "caused_seconds", change->caused);
-    put_seconds(json, "moved_seconds", term->shares[OLD].moved);
+    json_put_seconds(json, "change_seconds", change->time);
+    json_put_seconds(json, "shift_seconds", change->shift);
+    json_put_seconds(json, "caused_seconds", change->caused);
+    json_put_seconds(json, "moved_seconds", term->shares[OLD].moved);
     g_autofree char *verdict = change_verdict(change);
     json_put_text(json, "verdict", verdict);
     json_put_bool(json, "guess", change->is_guess);
@@ -117,8 +107,8 @@ static void put_facts(struct json_writer *json, const struct diff *diff)
         json_open_line(json, NULL, '{');
         json_put_text(json, "scope", fact_scope_words[fact->scope]);
         json_put_text(json, "key", fact->key);
-        put_optional_text(json, "old", fact->texts[OLD]);
-        put_optional_text(json, "new", fact->texts[NEW]);
+        json_put_text(json, "old", fact->texts[OLD]);
+        json_put_text(json, "new", fact->texts[NEW]);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -136,7 +126,7 @@ void diff_put_json(struct json_writer *json, const char *key, const struct diff 
     }
     put_change(json, "cause", diff, diff->cause);
     put_change(json, "detail", diff, diff->detail);
-    put_seconds(json, "waiting_seconds", diff->waiting.time);
+    json_put_seconds(json, "waiting_seconds", diff->waiting.time);
     put_explanation(json, &diff->lineup, diff_statements(diff));
     put_facts(json, diff);
     json_open(json, "changes", '[');
@@ -150,19 +140,19 @@ static void put_loss(struct json_writer *json, const struct lineup *lineup, cons
 {
     json_open_line(json, NULL, '{');
     put_term(json, loss->term);
-    put_seconds(json, "lost_seconds", loss->time);
-    put_seconds(json, "caused_seconds", loss->caused);
+    json_put_seconds(json, "lost_seconds", loss->time);
+    json_put_seconds(json, "caused_seconds", loss->caused);
     put_optional(json, "rank", loss->rank >= 0, loss->rank);
     json_put_bool(json, "guess", loss->is_guess);
     json_put_real(json, "efficiency", loss->efficiency);
     put_optional(json, "stops_at", loss->stops_at, loss->stops_at);
     json_open(json, "seconds", '[');
     for (size_t run = 0; run < lineup->run_count; run++)
-        put_seconds(json, NULL, loss->term->shares[run].time);
+        json_put_seconds(json, NULL, loss->term->shares[run].time);
     json_close(json, ']');
     json_open(json, "waiting_seconds", '[');
     for (size_t run = 0; run < lineup->run_count; run++)
-        put_seconds(json, NULL, loss->term->shares[run].waiting);
+        json_put_seconds(json, NULL, loss->term->shares[run].waiting);
     json_close(json, ']');
     json_close(json, '}');
 }

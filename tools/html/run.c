@@ -2,6 +2,7 @@
 #include "io/export/json.h"
 #include "io/export/own_values.h"
 #include "io/gaps.h"
+#include "io/text/labels.h"
 #include "tools/html/parts.h"
 #include "tools/viewer/views/caveats.h"
 #include "tools/viewer/views/measures.h"
@@ -53,7 +54,7 @@ static void put_facts(struct json_writer *json, const struct profile *profile)
         const struct fact *fact = &profile->facts[i];
         if (fact->scope == FACT_PROGRAM && ++programs > MOST_FACTS)
             continue;
-        g_autofree char *text = summary_fact_text(fact);
+        g_autofree char *text = fact_as_text(fact);
         json_open_line(json, NULL, '{');
         json_put_text(json, "scope", fact_scope_words[fact->scope]);
         html_put_text(json, "key", fact->key);

@@ -33,16 +33,16 @@ static void put_site(struct json_writer *json, const struct profile *profile,
     json_put_text(json, "kind", node_kind_name(node->kind));
     json_put_text(json, "place", site->place);
     json_put_amount(json, "calls", UNIT_COUNT, site->calls);
-    json_put_real(json, "seconds", site->time / 1e9);
+    json_put_seconds(json, "seconds", site->time);
     if (node->kind == NODE_DEVICE_COPY && node->number < COPY_DIRECTIONS)
         json_put_text(json, "direction", copy_direction_words[node->number]);
     if (part == DEVICE_COPIES) {
         json_put_amount(json, "bytes", UNIT_BYTES, site->bytes);
         json_put_real(json, "bytes_per_second", (double)site->bytes * 1e9 / site->time);
     } else if (part == DEVICE_CALLS) {
-        json_put_real(json, "kernel_ran_seconds", site->kernel_wait / 1e9);
-        json_put_real(json, "copy_ran_seconds", (site->device_wait - site->kernel_wait) / 1e9);
-        json_put_real(json, "nothing_ran_seconds", (site->time - site->device_wait) / 1e9);
+        json_put_seconds(json, "kernel_ran_seconds", site->kernel_wait);
+        json_put_seconds(json, "copy_ran_seconds", site->device_wait - site->kernel_wait);
+        json_put_seconds(json, "nothing_ran_seconds", site->time - site->device_wait);
     }
     json_close(json, '}');
 }

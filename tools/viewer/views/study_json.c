@@ -2,18 +2,13 @@
 
 #include <math.h>
 
-static void put_seconds(struct json_writer *json, const char *key, double nanoseconds)
-{
-    json_put_real(json, key, nanoseconds / 1e9);
-}
-
 static void put_leaders(struct json_writer *json, const char *key, const struct leaders *leaders)
 {
     json_open(json, key, '[');
     for (uint32_t i = 0; i < leaders_kept(leaders); i++) {
         json_open(json, NULL, '{');
         json_put_integer(json, "rank", leaders->top[i].rank);
-        put_seconds(json, "seconds", leaders->top[i].value);
+        json_put_seconds(json, "seconds", leaders->top[i].value);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -32,14 +27,14 @@ static void put_place(const struct study_output *output, uint32_t row)
 static void put_blame(const struct study_output *output, const struct blame *blame)
 {
     struct json_writer *json = output->json;
-    put_seconds(json, "listed", blame->listed);
+    json_put_seconds(json, "listed", blame->listed);
     put_leaders(json, "waits_for", &blame->peers);
     json_open(json, "because_of", '[');
     for (uint32_t i = 0; i < MIN(blame->cause_count, CAUSES_KEPT); i++) {
         json_open(json, NULL, '{');
         put_place(output, blame->causes[i].row);
         json_put_bool(json, "is_transfer", blame->causes[i].is_transfer);
-        put_seconds(json, "seconds", blame->causes[i].ranks.sum);
+        json_put_seconds(json, "seconds", blame->causes[i].ranks.sum);
         put_leaders(json, "ranks", &blame->causes[i].ranks);
         json_close(json, '}');
     }
@@ -87,10 +82,10 @@ void study_put_certainty(const struct study_output *output)
 {
     struct json_writer *json = output->json;
     const struct study *study = output->study;
-    json_put_cell(json, "absent", study->absent ? cell_text(study->absent) : cell_null());
+    json_put_text(json, "absent", study->absent);
     if (study->absent)
         return;
-    put_seconds(json, "run_seconds", study->run);
+    json_put_seconds(json, "run_seconds", study->run);
     json_put_integer(json, "ranks", study->ranks);
     json_put_integer(json, "ranks_not_analysed", study->other_ranks);
     json_put_bool(json, "measured", study->measured);
@@ -103,11 +98,11 @@ void study_put_certainty(const struct study_output *output)
 void study_put_waits(const struct study_output *output)
 {
     const struct study *study = output->study;
-    put_seconds(output->json, "wait_time", study->wait.sum / study->ranks);
-    put_seconds(output->json, "wait_error", study->wait_error / study->ranks);
-    put_seconds(output->json, "final_wait", study->final_wait.sum / study->ranks);
-    put_seconds(output->json, "caused_by_transfer",
-                study->has_path ? study->caused_by_transfer : NAN);
+    json_put_seconds(output->json, "wait_time", study->wait.sum / study->ranks);
+    json_put_seconds(output->json, "wait_error", study->wait_error / study->ranks);
+    json_put_seconds(output->json, "final_wait", study->final_wait.sum / study->ranks);
+    json_put_seconds(output->json, "caused_by_transfer",
+                     study->has_path ? study->caused_by_transfer : NAN);
     put_list(output, LIST_WAITS);
     put_list(output, LIST_CAUSES);
 }
@@ -123,7 +118,7 @@ static void put_path_ranks(const struct study_output *output)
         json_open_line(json, NULL, '{');
         json_put_integer(json, "rank", rank->rank);
         json_put_text(json, "host", rank->host);
-        put_seconds(json, "on_path", rank->critical);
+        json_put_seconds(json, "on_path", rank->critical);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -134,12 +129,13 @@ void study_put_path(const struct study_output *output)
 {
     const struct study *study = output->study;
     double known = study->has_path ? 1 : NAN;
-    put_seconds(output->json, "code_on_path",
-                known * study_calls_sum(study, TALLY_CRITICAL_BEFORE));
-    put_seconds(output->json, "transfer_on_path", known * study_calls_sum(study, TALLY_CRITICAL));
-    put_seconds(output->json, "path_error", known * study->path_error);
-    put_seconds(output->json, "ideal_run", study->ideal_run > 0 ? study->ideal_run : NAN);
-    put_seconds(output->json, "ideal_error", study->ideal_run > 0 ? study->ideal_error : NAN);
+    json_put_seconds(output->json, "code_on_path",
+                     known * study_calls_sum(study, TALLY_CRITICAL_BEFORE));
+    json_put_seconds(output->json, "transfer_on_path",
+                     known * study_calls_sum(study, TALLY_CRITICAL));
+    json_put_seconds(output->json, "path_error", known * study->path_error);
+    json_put_seconds(output->json, "ideal_run", study->ideal_run > 0 ? study->ideal_run : NAN);
+    json_put_seconds(output->json, "ideal_error", study->ideal_run > 0 ? study->ideal_error : NAN);
     for (enum list_id id = LIST_PATH_CODE; id <= LIST_PATH_REGIONS; id++)
         put_list(output, id);
     if (study->has_path)

@@ -66,7 +66,7 @@ void summary_put_checks(struct json_writer *json, const struct analysis *analysi
         json_put_text(json, "kind", check->kind->name);
         json_put_text(json, "what", words);
         json_put_bool(json, "checked", !check->lack);
-        json_put_cell(json, "reason", check->lack ? cell_text(check->lack) : cell_null());
+        json_put_text(json, "reason", check->lack);
         json_close(json, '}');
     }
     json_close(json, ']');

@@ -47,7 +47,7 @@ static void put_roles(struct json_writer *json, const struct rank_roles *roles)
         json_put_integer(json, "size", lround(role->size));
         json_put_text(json, "executable", role->executable);
         json_put_text(json, "code", role->code);
-        json_put_real(json, "useful_seconds", role->work / 1e9);
+        json_put_seconds(json, "useful_seconds", role->work);
         json_open(json, "ranks", '[');
         for (unsigned k = 0; k < role->ranks->len; k++)
             json_put_integer(json, NULL, g_array_index(role->ranks, int32_t, k));
@@ -65,12 +65,12 @@ static void put_finding(struct json_writer *json, const struct finding *finding,
     json_put_integer(json, "rank", finding->rank);
     json_put_text(json, "where", finding->where);
     place_put(json, &finding->place);
-    json_put_real(json, "gain_seconds", finding->gain / 1e9);
+    json_put_seconds(json, "gain_seconds", finding->gain);
     json_put_bool(json, "has_gain", !finding->kind->has_no_gain);
     json_put_bool(json, "gain_is_bound", finding->kind->is_bound);
     json_put_bool(json, "certain", !finding->uncertain);
     if (finding->from > 0)
-        json_put_real(json, "from_seconds", finding->from / 1e9);
+        json_put_seconds(json, "from_seconds", finding->from);
     json_put_bool(json, "reliable", !finding->unreliable);
     json_put_text(json, "text", finding->text);
     json_put_text(json, "evidence", command);

@@ -38,9 +38,9 @@ void summary_put_outside(struct json_writer *json, const struct outside *outside
         return;
     }
     json_open_line(json, "outside_mpi", '{');
-    json_put_real(json, "cpu_seconds", outside->cpu_time / 1e9);
-    json_put_real(json, "blocked_seconds", outside->blocked / 1e9);
-    json_put_real(json, "thread_cpu_seconds", outside->thread_cpu_time / 1e9);
+    json_put_seconds(json, "cpu_seconds", outside->cpu_time);
+    json_put_seconds(json, "blocked_seconds", outside->blocked);
+    json_put_seconds(json, "thread_cpu_seconds", outside->thread_cpu_time);
     json_put_real(json, "process_read", outside->read);
     json_put_real(json, "process_written", outside->written);
     json_close(json, '}');

@@ -38,4 +38,3 @@ void summary_print_outside(const struct profile *profile, const struct outside *
 void summary_put_outside(struct json_writer *json, const struct outside *outside);
 
 void summary_print_facts(const struct profile *profile, const struct page *page);
-char *summary_fact_text(const struct fact *fact); /* freed with g_free() */
