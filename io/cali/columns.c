@@ -1,6 +1,7 @@
 /* Which attribute holds which metric. */
 #include "io/cali/names.h"
 #include "io/cali/reading.h"
+#include "io/text/headings.h"
 
 enum { MOST_NAMED = 6 };
 
@@ -29,20 +30,12 @@ static size_t line_of(const struct reading *reading, uint32_t attribute)
     return CALI_AT(&reading->file, nodes, cali_node, attribute_at(reading, attribute)->node)->line;
 }
 
-static uint32_t word_index(const char *const words[], const char *word)
-{
-    for (uint32_t i = 0; word && words[i]; i++)
-        if (strcmp(words[i], word) == 0)
-            return i;
-    return NONE;
-}
-
 /* Sets `*scale` to how many of the result one of the file's units is. */
 static enum unit unit_named(const char *word, long double *scale)
 {
     static const char *const times[] = {"nsec", "usec", "msec", "sec", NULL};
     static const long double scales[] = {1, 1e3L, 1e6L, 1e9L};
-    uint32_t time = word_index(times, word);
+    uint32_t time = word_number(times, word);
     *scale = time == NONE ? 1 : scales[time];
     if (time != NONE)
         return UNIT_NANOSECONDS;
@@ -89,7 +82,7 @@ static enum status add_stated_metric(struct reading *reading, uint32_t index, en
 {
     const char *name = note_of(reading, index, NOTE_METRIC);
     const char *role = note_of(reading, index, NOTE_ROLE);
-    uint32_t rule = word_index(rule_words, note_of(reading, index, NOTE_RULE));
+    uint32_t rule = word_number(rule_words, note_of(reading, index, NOTE_RULE));
     uint64_t measured = CALI_MOST_RANKS;
     struct metric model = metric_of_role(role ? role_named(role) : ROLE_OTHER, name);
     if (rule == NONE)
@@ -112,7 +105,7 @@ static enum status add_stated_metric(struct reading *reading, uint32_t index, en
 static enum status choose_stated(struct reading *reading, uint32_t index)
 {
     const char *name = note_of(reading, index, NOTE_METRIC);
-    uint32_t statistic = word_index(cali_statistic_words, note_of(reading, index, NOTE_STATISTIC));
+    uint32_t statistic = word_number(cali_statistic_words, note_of(reading, index, NOTE_STATISTIC));
     if (!name || statistic == NONE)
         return STATUS_OK;
     struct cali_column column = {.quantity = NONE, .statistic = statistic};

@@ -2,6 +2,7 @@
 #include "core/hash.h"
 #include "core/profile/first_release.h"
 #include "io/cali/reading.h"
+#include "io/text/headings.h"
 
 #define UNNAMED_DEVICE_WORK "device work"
 
@@ -29,11 +30,8 @@ static enum node_kind kind_of_attribute(const char *name)
 
 static enum node_kind kind_named(const char *word, bool in_tree)
 {
-    for (enum node_kind kind = 0; kind < NODE_KIND_COUNT; kind++)
-        if (strcmp(word, node_kind_name(kind)) == 0 && node_kind_in_tree(kind) == in_tree &&
-            !kind_is(kind, KIND_PART | KIND_DERIVED))
-            return kind;
-    return in_tree ? NODE_OTHER : NODE_OTHER_FLAT;
+    enum node_kind kind = kind_of_word(word, in_tree);
+    return kind_is(kind, KIND_PART) ? NODE_OTHER_FLAT : kind;
 }
 
 static uint64_t number_or_zero(const char *text, uint64_t most)

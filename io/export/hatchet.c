@@ -1,5 +1,6 @@
 #include "io/export/hatchet.h"
 
+#include "io/cali/format.h"
 #include "io/export/json.h"
 #include "io/export/own_values.h"
 #include "io/export/source.h"
@@ -8,8 +9,6 @@
 #include "io/text/safe.h"
 
 #include <string.h>
-
-#define OWN_PREFIX "pmpiprof."
 
 struct hatchet {
     const struct source *source;
@@ -23,18 +22,19 @@ struct hatchet {
 /* Hatchet takes every other top-level key for metadata. */
 static void put_metadata(struct hatchet *export)
 {
-    static const char *const reserved[] = {"data",  "columns",        "column_metadata",
-                                           "nodes", "mpi.world.size", NULL};
+    static const char *const reserved[] = {"data",  "columns",     "column_metadata",
+                                           "nodes", CALI_JOB_SIZE, NULL};
     const struct profile *whole = profile_file_profile(export->source->file);
-    json_put_integer(&export->json, "mpi.world.size", whole->job_size);
-    json_put_bool(&export->json, OWN_PREFIX "complete", profile_is_complete(whole));
+    json_put_integer(&export->json, CALI_JOB_SIZE, whole->job_size);
+    json_put_bool(&export->json, CALI_OWN_PREFIX "complete", profile_is_complete(whole));
     for (uint32_t i = 0; i < whole->fact_count; i++) {
         const struct fact *fact = &whole->facts[i];
         const char *prefix = "";
         if (fact->scope != FACT_PROGRAM)
-            prefix = fact->scope == FACT_RUN ? OWN_PREFIX : OWN_PREFIX "setting.";
-        else if (g_strv_contains(reserved, fact->key) || g_str_has_prefix(fact->key, OWN_PREFIX))
-            prefix = OWN_PREFIX "program.";
+            prefix = fact->scope == FACT_RUN ? CALI_OWN_PREFIX : CALI_SETTING_PREFIX;
+        else if (g_strv_contains(reserved, fact->key) ||
+                 g_str_has_prefix(fact->key, CALI_OWN_PREFIX))
+            prefix = CALI_PROGRAM_PREFIX;
         g_autofree char *key = g_strconcat(prefix, fact->key, NULL);
         json_break(&export->json);
         json_put_fact(&export->json, key, fact);

@@ -93,10 +93,8 @@ static void name_track(struct trace *trace, const char *what, const char *name, 
 
 static char *track_name(const struct rank *rank, uint32_t thread)
 {
-    if (thread < FIRST_TRACK)
-        return thread ? g_strdup_printf("Thread %" PRIu32, thread) : g_strdup("Main thread");
-    if (thread - FIRST_TRACK >= rank->stream_count)
-        return g_strdup_printf("Device track %" PRIu32, thread - FIRST_TRACK);
+    if (thread < FIRST_TRACK || thread - FIRST_TRACK >= rank->stream_count)
+        return timelines_thread_name(thread);
     const struct stream *stream = &rank->streams[thread - FIRST_TRACK];
     const struct device *device = &rank->devices[stream->device];
     g_autofree char *which = stream->id == OTHER_STREAMS

@@ -3,6 +3,9 @@
 #include "core/settings.h"
 #include "io/text/progress.h"
 
+#include <glib.h>
+#include <inttypes.h>
+
 static bool is_chosen(const struct export_request *request, int32_t rank)
 {
     return (request->rank == ALL_RANKS || request->rank == rank) &&
@@ -35,4 +38,11 @@ enum status timelines_each(const struct export_request *request, const char *tas
     bool chose = request->ranks || request->rank != ALL_RANKS;
     return status_fail(STATUS_BAD_INPUT, "%s has no timeline%s. To record one: pmpiprof --trace",
                        request->names[0], chose ? " of the chosen ranks" : "");
+}
+
+char *timelines_thread_name(uint32_t thread)
+{
+    if (thread >= FIRST_TRACK)
+        return g_strdup_printf("Device track %" PRIu32, thread - FIRST_TRACK);
+    return thread ? g_strdup_printf("Thread %" PRIu32, thread) : g_strdup("Main thread");
 }

@@ -9,3 +9,6 @@ enum status timelines_each(const struct export_request *request, const char *tas
                            enum status (*visit)(const struct rank *rank, uint32_t index,
                                                 void *context),
                            void *context);
+
+/* What to call the `thread` of an event, which may be a track. Freed with g_free(). */
+char *timelines_thread_name(uint32_t thread);

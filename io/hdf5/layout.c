@@ -173,14 +173,6 @@ char *span_count_name(const struct rank_table *table)
     return g_strconcat(table->entry, "_count", NULL);
 }
 
-uint32_t word_number(const char *const *words, const char *word)
-{
-    for (uint32_t i = 0; words[i]; i++)
-        if (strcmp(words[i], word) == 0)
-            return i;
-    return NONE;
-}
-
 char *metric_key(const char *name, uint32_t index)
 {
     enum { LONGEST_NAME = 255 };

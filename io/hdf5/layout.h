@@ -91,9 +91,6 @@ char *span_count_name(const struct rank_table *table);
 #define METRIC_MEASURED_GROUP "ranks/measured"
 #define RANK_TOTALS_GROUP "ranks/total"
 
-/* The position of `word`, or NONE. */
-uint32_t word_number(const char *const *words, const char *word);
-
 /* A name for the metric that HDF5 accepts and no other metric has. Free it with g_free(). */
 char *metric_key(const char *name, uint32_t index);
 

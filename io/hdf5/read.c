@@ -1,6 +1,7 @@
 /* Opens a profile, and reads what it says about the run. */
 #include "io/hdf5/reader.h"
 #include "io/own_code.h"
+#include "io/text/headings.h"
 
 #include <inttypes.h>
 #include <malloc.h>

@@ -2,6 +2,7 @@
 #include "io/hdf5/reader.h"
 
 #include "core/profile/first_release.h"
+#include "io/text/headings.h"
 
 #include <string.h>
 

@@ -57,15 +57,6 @@ static void read_sites(struct input *input, struct profile *profile)
     }
 }
 
-static enum node_kind kind_of(const struct node_record *record)
-{
-    for (enum node_kind kind = 0; kind < NODE_KIND_COUNT; kind++)
-        if (node_kind_in_tree(kind) == record->in_tree && !kind_is(kind, KIND_DERIVED) &&
-            strcmp(node_kind_name(kind), record->kind) == 0)
-            return kind;
-    return record->in_tree ? NODE_OTHER : NODE_OTHER_FLAT;
-}
-
 static bool is_valid_node(const struct profile *profile, const struct node *node)
 {
     if (!is_index_or_none(node->site, profile->site_count) ||
@@ -81,7 +72,7 @@ static void read_nodes(struct input *input, struct profile *profile)
     struct node_record record;
     for (uint64_t i = 0; input_table_entry(table, i, &record); i++) {
         struct node *node = &record.node;
-        node->kind = kind_of(&record);
+        node->kind = kind_of_word(record.kind, record.in_tree);
         node->classes = classes_of_words(record.classes);
         if (kind_is(node->kind, KIND_PART)) {
             node->parent = record.part_of;

@@ -1,6 +1,7 @@
 #include "io/otf2/locations.h"
 
 #include "core/clock.h"
+#include "io/export/timelines.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -146,14 +147,11 @@ static void define(struct locations *locations, uint32_t lane, uint32_t thread, 
 {
     struct archive *archive = locations->archive;
     bool is_track = thread >= FIRST_TRACK;
-    g_autofree char *name = is_track
-                                ? g_strdup_printf("Device track %" PRIu32, thread - FIRST_TRACK)
-                                : g_strdup_printf("Thread %" PRIu32, thread);
-    OTF2_GlobalDefWriter_WriteLocation(archive->definitions, locations->count,
-                                       archive_string(archive, thread ? name : "Main thread"),
-                                       is_track ? OTF2_LOCATION_TYPE_ACCELERATOR_STREAM
-                                                : OTF2_LOCATION_TYPE_CPU_THREAD,
-                                       events, lane);
+    g_autofree char *name = timelines_thread_name(thread);
+    OTF2_GlobalDefWriter_WriteLocation(
+        archive->definitions, locations->count, archive_string(archive, name),
+        is_track ? OTF2_LOCATION_TYPE_ACCELERATOR_STREAM : OTF2_LOCATION_TYPE_CPU_THREAD, events,
+        lane);
     /* Readers expect a file of local definitions, though there are none. */
     OTF2_Archive_CloseDefWriter(archive->handle,
                                 OTF2_Archive_GetDefWriter(archive->handle, locations->count++));

@@ -92,3 +92,20 @@ unsigned classes_of_words(const char *words)
                    << bit;
     return classes;
 }
+
+uint32_t word_number(const char *const *words, const char *word)
+{
+    for (uint32_t i = 0; word && words[i]; i++)
+        if (strcmp(words[i], word) == 0)
+            return i;
+    return NONE;
+}
+
+enum node_kind kind_of_word(const char *word, bool in_tree)
+{
+    for (enum node_kind kind = 0; kind < NODE_KIND_COUNT; kind++)
+        if (node_kind_in_tree(kind) == in_tree && !kind_is(kind, KIND_DERIVED) &&
+            strcmp(node_kind_name(kind), word) == 0)
+            return kind;
+    return in_tree ? NODE_OTHER : NODE_OTHER_FLAT;
+}

@@ -36,3 +36,9 @@ static inline const char *unit_as_shown(enum unit unit)
  */
 const char *words_of_classes(unsigned classes);
 unsigned classes_of_words(const char *words);
+
+/* The position of `word`, which may be null, among words that end with a null; or NONE. */
+uint32_t word_number(const char *const *words, const char *word);
+
+/* The kind that a file names. One that no file of this release can have is another kind. */
+enum node_kind kind_of_word(const char *word, bool in_tree);
