@@ -51,12 +51,15 @@ enum status rank_view_find(struct rank_view *view, struct profile_file *file, in
     enum status status = profile_file_find_rank(file, id, &index);
     if (!status)
         status = rank_view_load(view, file, index);
-    if (!status && !view->rank.has_rows)
-        return status_fail(STATUS_BAD_INPUT,
-                           "the profile keeps only the totals of rank %" PRId32
-                           ", because the job passed the setting max_rows. The view ranks has them",
-                           id);
-    return status;
+    return status || view->rank.has_rows ? status : rank_view_refuse(id);
+}
+
+enum status rank_view_refuse(int32_t id)
+{
+    return status_fail(STATUS_BAD_INPUT,
+                       "the profile keeps only the totals of rank %" PRId32
+                       ", because the job passed the setting max_rows. The view ranks has them",
+                       id);
 }
 
 void rank_view_clear(struct rank_view *view)

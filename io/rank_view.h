@@ -23,4 +23,7 @@ enum status rank_view_load(struct rank_view *view, struct profile_file *file, ui
 /* The same by rank number. Fails, and says why, if the file does not keep that rank's rows. */
 enum status rank_view_find(struct rank_view *view, struct profile_file *file, int32_t id);
 
+/* That failure. */
+enum status rank_view_refuse(int32_t id);
+
 void rank_view_clear(struct rank_view *view);

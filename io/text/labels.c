@@ -40,8 +40,8 @@ void label_site(GString *label, const struct profile *profile, uint32_t site)
     }
 }
 
-static void append_frame(GString *label, const char *before, const struct profile *profile,
-                         struct frame frame)
+void label_frame(GString *label, const char *before, const struct profile *profile,
+                 struct frame frame)
 {
     g_string_append(label, before);
     if (frame_is_named(frame))
@@ -72,16 +72,16 @@ void label_call_via(GString *label, const struct profile *profile, const struct 
         own = from = 0;
     }
     if (own == 0 || own == frames->len)
-        append_frame(label, " at ", profile, first);
+        label_frame(label, " at ", profile, first);
     else if (named < own)
         g_string_append_printf(label, " in %s", frame_at(frames, named).source.function);
     else if (first.site->module != NONE)
         g_string_append_printf(label, " in %s",
                                basename(profile->modules[first.site->module].path));
     if (from > 0)
-        append_frame(label, ", from ", profile, frame_at(frames, from));
+        label_frame(label, ", from ", profile, frame_at(frames, from));
     if (via.site && frames_compare(via, from > 0 ? frame_at(frames, from) : first) != 0)
-        append_frame(label, from > 0 ? ", via " : ", from ", profile, via);
+        label_frame(label, from > 0 ? ", via " : ", from ", profile, via);
 }
 
 void label_call_briefly(GString *label, const struct profile *profile, const struct node *call)
@@ -94,7 +94,7 @@ void label_call_briefly(GString *label, const struct profile *profile, const str
         return;
     }
     g_string_append(label, call_of(profile, call)->name);
-    append_frame(label, " from ", profile, frame_at(frames, own));
+    label_frame(label, " from ", profile, frame_at(frames, own));
 }
 
 void label_call(GString *label, const struct profile *profile, const struct node *call)

@@ -41,6 +41,10 @@ void label_row(GString *label, const struct profile *profile, const struct node 
 void label_place(GString *label, const struct profile *profile, uint32_t site);
 void label_frame_place(GString *label, const struct profile *profile, struct frame frame);
 
+/* `before`, the frame's function if it has a name, and its place. */
+void label_frame(GString *label, const char *before, const struct profile *profile,
+                 struct frame frame);
+
 /* The names from the root down to `node`: "main/solve/MPI_Send". The middle of a very deep path
  * is given as a count. Appends nothing for NONE. */
 void label_path(GString *label, const struct profile *profile, uint32_t node);

@@ -49,10 +49,8 @@ static void label_caller(GString *label, const struct profile *profile, const st
     g_autoptr(GArray) frames = frames_of(profile, call);
     unsigned first = count_stub_frames(frames), own = find_own_line(frames, first);
     struct frame frame = frame_at(frames, own < frames->len ? own : first);
-    if (frame_is_named(frame))
-        g_string_append_printf(label, "%s ", frame.source.function);
     if (frame.site)
-        label_frame_place(label, profile, frame);
+        label_frame(label, "", profile, frame);
 }
 
 /* Work whose call is not known, or has no site, has the place of the nearest node above it. */

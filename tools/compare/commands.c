@@ -30,8 +30,8 @@ static enum status parse(struct request *request, struct usage usage, int argc, 
     usage.more_options = options;
     size_t format = 0;
     enum status status = command_parse(&usage, &argc, argv);
-    if (!status && request->format)
-        status = command_choose("format", request->format, formats, COUNT_OF(formats), &format);
+    if (!status)
+        status = command_choose_format(request->format, NULL, formats, COUNT_OF(formats), &format);
     request->json = format == 1;
     char **names = argv + 1;
     size_t count = (size_t)argc - 1;

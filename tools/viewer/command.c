@@ -132,11 +132,15 @@ static enum status explain_missing_profile(const char *folder)
                        FOLDER_PROFILE, cause, view, quoted);
 }
 
-enum status command_open(const char *name, struct profile_file **file)
+char *command_profile_path(const char *name)
 {
     bool is_folder = g_file_test(name, G_FILE_TEST_IS_DIR);
-    g_autofree char *path =
-        is_folder ? g_build_filename(name, FOLDER_PROFILE, NULL) : g_strdup(name);
+    return is_folder ? g_build_filename(name, FOLDER_PROFILE, NULL) : g_strdup(name);
+}
+
+enum status command_open(const char *name, struct profile_file **file)
+{
+    g_autofree char *path = command_profile_path(name);
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *base = g_path_get_basename(path);
     *file = NULL;

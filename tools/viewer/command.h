@@ -35,6 +35,9 @@ enum status command_number(const char *option, const char *text, int32_t least, 
  * what to run. */
 enum status command_open(const char *name, struct profile_file **file);
 
+/* The file that it opens. Freed with g_free(). */
+char *command_profile_path(const char *name);
+
 /* Whether --own-code was given. */
 bool command_overrides_own_code(void);
 

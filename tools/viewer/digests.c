@@ -5,6 +5,7 @@
 #include "io/text/progress.h"
 #include "tools/analysis/digesting.h"
 #include "tools/viewer/command.h"
+#include "tools/viewer/guard.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -27,16 +28,10 @@ struct judge {
 
 enum { SENT_DIGEST = 0, SENT_MESSAGE = 3, SENT_NOTHING = 4 };
 
-static char *path_of(const struct listed_job *job)
-{
-    bool is_folder = g_file_test(job->name, G_FILE_TEST_IS_DIR);
-    return g_build_filename(job->name, is_folder ? FOLDER_PROFILE : NULL, NULL);
-}
-
 /* The findings depend on which code is the user's own. */
 static struct digest *stored_digest(const struct listed_job *job)
 {
-    g_autofree char *path = path_of(job);
+    g_autofree char *path = command_profile_path(job->name);
     return command_overrides_own_code() ? NULL : digest_load(path);
 }
 
@@ -54,7 +49,7 @@ static enum status read_through(struct profile_file *file)
 static int send_digest(const struct listed_job *job, int pipe)
 {
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-    g_autofree char *path = path_of(job);
+    g_autofree char *path = command_profile_path(job->name);
     struct profile_file *file;
     struct digest *digest = NULL;
     enum status status = command_open(job->name, &file);
@@ -108,15 +103,6 @@ static GBytes *read_to_end(int pipe)
     return g_byte_array_free_to_bytes(all);
 }
 
-/* The guard's timer, which the process has inherited the use of, ends one that spins. */
-static char *explain_end(const char *name, int end)
-{
-    if (WIFSIGNALED(end) && WTERMSIG(end) == SIGPROF)
-        return g_strdup_printf("%s is damaged: reading it does not end", name);
-    return g_strdup_printf("%s seems to be damaged: reading it crashed (%s)", name,
-                           WIFSIGNALED(end) ? g_strsignal(WTERMSIG(end)) : "no signal");
-}
-
 static void finish_judge(struct judge *judge)
 {
     struct listed_job *job = g_steal_pointer(&judge->job);
@@ -129,8 +115,10 @@ static void finish_judge(struct judge *judge)
         job->digest = digest_decode(bytes);
     else if (WIFEXITED(end) && WEXITSTATUS(end) == SENT_MESSAGE)
         job->fault = g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-    if (!job->digest && !job->fault)
-        job->fault = explain_end(job->name, end);
+    if (!job->digest && !job->fault) {
+        guard_fail_by_signal(job->name, WIFSIGNALED(end) ? WTERMSIG(end) : 0);
+        job_skip(job);
+    }
 }
 
 static void read_some(GArray *jobs, bool afresh, bool named_too)

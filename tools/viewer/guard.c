@@ -34,19 +34,22 @@ static void pass_on(int number)
     kill(child, number);
 }
 
+enum status guard_fail_by_signal(const char *path, int number)
+{
+    if (number == SIGPROF)
+        return status_fail(STATUS_BAD_DATA, "%s is damaged: reading it does not end", path);
+    return status_fail(STATUS_BAD_DATA, "%s seems to be damaged: reading it crashed (%s)", path,
+                       number ? g_strsignal(number) : "no signal");
+}
+
 static int report_signal(int number)
 {
     bool crashed = number == SIGSEGV || number == SIGBUS || number == SIGABRT || number == SIGFPE ||
                    number == SIGILL || number == SIGTRAP;
     latest_path[PATH_MAX - 1] = latest_draft[PATH_MAX - 1] = '\0';
     unlink(latest_draft);
-    if (*latest_path && number == SIGPROF)
-        return command_exit(
-            status_fail(STATUS_BAD_DATA, "%s is damaged: reading it does not end", latest_path));
-    if (*latest_path && crashed)
-        return command_exit(status_fail(STATUS_BAD_DATA,
-                                        "%s seems to be damaged: reading it crashed (%s)",
-                                        latest_path, g_strsignal(number)));
+    if (*latest_path && (number == SIGPROF || crashed))
+        return command_exit(guard_fail_by_signal(latest_path, number));
     signal(number, SIG_DFL);
     raise(number);
     return 2;

@@ -52,9 +52,8 @@ static enum status show_job(struct profile_file *file, unsigned rows, size_t for
 static enum status show(struct profile_file *file, const char *name, void *context)
 {
     const struct request *request = context;
-    size_t format = FORMAT_TEXT;
-    if (request->format &&
-        command_choose("format", request->format, formats, COUNT_OF(formats), &format))
+    size_t format;
+    if (command_choose_format(request->format, NULL, formats, COUNT_OF(formats), &format))
         return STATUS_BAD_INPUT;
     if (format == FORMAT_JSON && profile_is_imported(profile_file_profile(file)))
         return status_fail(STATUS_BAD_INPUT,

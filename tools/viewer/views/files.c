@@ -66,14 +66,6 @@ static double sum_at(const struct profile *profile, uint32_t metric, uint32_t no
     return metric == NONE ? 0 : (double)profile_spread(profile, metric, node).sum;
 }
 
-static bool passes(const char *name, char *const *filters)
-{
-    for (char *const *filter = filters; filter && *filter; filter++)
-        if (listing_matches(name, *filter))
-            return true;
-    return !filters || !*filters;
-}
-
 /* A system call on a file that it cannot name, such as close(), stands for itself. */
 static const char *name_of(const struct profile *profile, const struct node *node,
                            bool has_children)
@@ -93,7 +85,7 @@ static GHashTable *gather(const struct profile *profile, char *const *filters)
     for (uint32_t i = 0; i < profile->node_count; i++) {
         const struct node *node = &profile->nodes[i];
         const char *name = name_of(profile, node, children.first[i] != NONE);
-        if (!name || !node->ranks_present || !passes(name, filters))
+        if (!name || !node->ranks_present || !listing_passes(name, filters))
             continue;
         struct file *file = file_named(files, name);
         bool has_call = node->kind == NODE_SAMPLED_FILE && node->parent != NONE;

@@ -75,6 +75,12 @@ enum status pick_nodes(struct pick *pick, const struct profile *profile, const c
     return STATUS_OK;
 }
 
+void pick_clear(struct pick *pick)
+{
+    g_free(pick->nodes);
+    g_free(pick->outermost);
+}
+
 static long double picked_sum(const struct pick *pick, const struct profile *profile,
                               const struct rank *rank, uint32_t metric)
 {

@@ -24,6 +24,7 @@ struct pick {
  * no others match. */
 enum status pick_nodes(struct pick *pick, const struct profile *profile, const char *text,
                        const char *metric);
+void pick_clear(struct pick *pick); /* on failure too */
 
 /* One rank, or the sum of the ranks on one host. */
 struct member {

@@ -296,8 +296,7 @@ static enum status show(struct profile_file *file, const char *name, void *conte
         caveats_print(overview.profile, name, &page);
     }
     g_clear_pointer(&overview.members, g_array_unref);
-    g_free(overview.pick.nodes);
-    g_free(overview.pick.outermost);
+    pick_clear(&overview.pick);
     return status;
 }
 

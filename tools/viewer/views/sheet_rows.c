@@ -32,6 +32,14 @@ bool listing_matches(const char *label, const char *filter)
     return strstr(text, part) != NULL;
 }
 
+bool listing_passes(const char *label, char *const *filters)
+{
+    for (char *const *filter = filters; filter && *filter; filter++)
+        if (listing_matches(label, *filter))
+            return true;
+    return !filters || !*filters;
+}
+
 static bool is_row(const struct sheet *sheet, const struct node *node)
 {
     if (!node->ranks_present)
@@ -52,9 +60,7 @@ static bool passes_filters(const struct sheet *sheet, uint32_t node)
         return true;
     g_autoptr(GString) label = g_string_new(NULL);
     sheet_label(sheet, node, label);
-    while (*filters && !listing_matches(label->str, *filters))
-        filters++;
-    return *filters != NULL;
+    return listing_passes(label->str, filters);
 }
 
 /* A match brings the path that leads to it, and all below it. */

@@ -8,3 +8,6 @@ void sheet_print_left_out(const struct sheet *sheet, const struct page *page);
 
 /* Whether `label` holds `filter`, in any letter case and as a table shows it. */
 bool listing_matches(const char *label, const char *filter);
+
+/* Whether it holds one of the filters, which end with a null. Without any, all labels pass. */
+bool listing_passes(const char *label, char *const *filters);

@@ -39,8 +39,7 @@ static char *describe(const struct profile *profile, struct origin best, double 
     if (!frame_is_named(best.frame) || !best.frame.source.line)
         return NULL;
     GString *text = g_string_new(NULL);
-    g_string_printf(text, ", from %s ", best.frame.source.function);
-    label_frame_place(text, profile, best.frame);
+    label_frame(text, ", from ", profile, best.frame);
     g_string_append(text, best.time < nearly_all * all ? " and elsewhere" : "");
     return g_string_free(text, FALSE);
 }

@@ -2,6 +2,7 @@
 
 #include "core/spelling.h"
 #include "io/gaps.h"
+#include "io/rank_view.h"
 #include "io/rank_walk.h"
 #include "io/text/labels.h"
 #include "tools/analysis/tree.h"
@@ -115,8 +116,7 @@ static enum status pick_scope(struct study *study)
         uint32_t parent = profile->nodes[i].parent;
         study->picked[i] = pick.nodes[i] || (parent != NONE && study->picked[parent]);
     }
-    g_free(pick.nodes);
-    g_free(pick.outermost);
+    pick_clear(&pick);
     return status;
 }
 
@@ -294,10 +294,7 @@ static enum status read_study(struct study *study, struct profile_file *file)
     if (status || study->has_rows)
         return status;
     if (study->scope.one_rank)
-        return status_fail(STATUS_BAD_INPUT,
-                           "the profile keeps only the totals of rank %d, because the job passed "
-                           "the setting max_rows. The view ranks has them",
-                           study->scope.rank);
+        return rank_view_refuse(study->scope.rank);
     use_spreads(&reading);
     return STATUS_OK;
 }

@@ -323,9 +323,8 @@ static enum status show(struct profile_file *file, const char *name, void *conte
     static const char *const formats[] = {[FORMAT_TEXT] = "text", [FORMAT_JSON] = "json"};
     const struct request *request = context;
     const struct page page = page_of(stdout);
-    size_t format = FORMAT_TEXT;
-    if (request->format &&
-        command_choose("format", request->format, formats, COUNT_OF(formats), &format))
+    size_t format;
+    if (command_choose_format(request->format, NULL, formats, COUNT_OF(formats), &format))
         return STATUS_BAD_INPUT;
     if (format == FORMAT_JSON && request->rank)
         return status_fail(STATUS_BAD_INPUT, "findings are about the whole job. For one rank as "
