@@ -107,3 +107,9 @@ bool fleet_series_has_one_folder(const GPtrArray *series)
             return false;
     return true;
 }
+
+bool fleet_is_slower(double seconds, double usual)
+{
+    static const double least_ratio = 1.1, least_seconds = 0.05;
+    return seconds >= least_ratio * usual && seconds - usual >= least_seconds;
+}

@@ -27,3 +27,6 @@ static inline const struct fleet_job *fleet_job_at(const GPtrArray *jobs, unsign
  * amount of their traffic. They keep their order. */
 GPtrArray *fleet_series(const GPtrArray *jobs);
 bool fleet_series_has_one_folder(const GPtrArray *series);
+
+/* Whether a time is so far above another that it matters. */
+bool fleet_is_slower(double seconds, double usual);

@@ -17,11 +17,6 @@ struct figure fleet_amount(double amount)
     return figure;
 }
 
-static struct figure share(double part, double whole)
-{
-    return units_percent(isnan(part) ? 0 : part, isnan(part) ? 0 : whole);
-}
-
 static struct figure counted(double count, const char *noun)
 {
     return units_counted((uint64_t)fmax(count, 0), noun);
@@ -97,8 +92,8 @@ static void print_tallies(const struct fleet_page *out, const char *title, const
         table_add(table, units_count(tally->jobs).text);
         table_add(table, fleet_amount(tally->core_hours).text);
         table_add(table, fleet_amount(tally->lost_hours).text);
-        table_add(table, share(tally->lost_hours, tally->core_hours).text);
-        table_add(table, share(tally_efficiency(tally), 1).text);
+        table_add(table, units_percent(tally->lost_hours, tally->core_hours).text);
+        table_add(table, units_percent(tally_efficiency(tally), 1).text);
     }
     finish_table(out, table, tallies->len);
 }
@@ -126,7 +121,7 @@ static void print_kinds(const struct fleet_page *out, const struct fleet *fleet)
         table_add(table, units_count(tally->jobs).text);
         table_add_format(table, "%s%s", finding->gain_is_bound > 0 ? "up to " : "",
                          fleet_amount(tally->lost_hours).text);
-        table_add(table, share(tally->lost_hours, fleet->total.lost_hours).text);
+        table_add(table, units_percent(tally->lost_hours, fleet->total.lost_hours).text);
     }
     finish_table(out, table, fleet->kinds->len);
     page_note(&out->page, "Lost is an estimate, in core-hours: what each job's largest sure "

@@ -9,7 +9,6 @@
 /* Only the latest jobs count, so that a new fault shows and a repaired one goes. */
 enum { LATEST_JOBS = 40 };
 
-static const double least_ratio = 1.1, least_seconds = 0.05;
 static const double false_alarms = 0.01; /* the chance of any, among hosts that are all alike */
 
 /* How one host did in one job. */
@@ -28,11 +27,6 @@ struct entrant {
     unsigned place;
     double seconds;
 };
-
-static bool is_slow(double seconds, double usual)
-{
-    return seconds >= least_ratio * usual && seconds - usual >= least_seconds;
-}
 
 static int by_start(const void *left, const void *right)
 {
@@ -69,11 +63,11 @@ static void hold_contest(GHashTable *by_host, const GArray *entrants)
     double usual = quantile_of(times, entrants->len, entrants->len > 2 ? 0.5 : 0);
     g_free(times);
     for (unsigned i = 0; i < entrants->len; i++)
-        slow += is_slow(all[i].seconds, usual);
+        slow += fleet_is_slower(all[i].seconds, usual);
     for (unsigned i = 0; usual > 0 && i < entrants->len; i++)
         add_trial(by_host, all[i].host,
                   (struct trial){all[i].job, all[i].seconds / usual, slow / entrants->len,
-                                 all[i].place, is_slow(all[i].seconds, usual)});
+                                 all[i].place, fleet_is_slower(all[i].seconds, usual)});
 }
 
 static const struct digest_host *host_at(const struct digest *digest, unsigned index)

@@ -5,7 +5,6 @@
 
 #include <math.h>
 
-static const double least_ratio = 1.1, least_seconds = 0.05;
 static const double most_traffic_change = 0.05;
 static const double false_alarms = 0.01; /* the chance of any, in an archive with no change */
 
@@ -128,18 +127,13 @@ static unsigned refine_split(const GArray *points, unsigned split)
     return split;
 }
 
-static bool is_slower(double seconds, double before)
-{
-    return seconds >= least_ratio * before && seconds - before >= least_seconds;
-}
-
 /* The later side is slower by more than the runs scatter, and still is at the end. */
 static bool stands_out(const GArray *points, unsigned split, double before, double after)
 {
     unsigned count = points->len;
-    return MIN(split, count - split) >= LEAST_TREND_JOBS && is_slower(after, before) &&
+    return MIN(split, count - split) >= LEAST_TREND_JOBS && fleet_is_slower(after, before) &&
            quantile_over(points, split, count, 0.25) > quantile_over(points, 0, split, 0.75) &&
-           is_slower(quantile_over(points, count - LEAST_TREND_JOBS, count, 0.5), before);
+           fleet_is_slower(quantile_over(points, count - LEAST_TREND_JOBS, count, 0.5), before);
 }
 
 /* One command may read an input that has changed. The bytes that it sends usually show that. */
