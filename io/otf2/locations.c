@@ -109,10 +109,8 @@ static void enter(const struct location *location, struct visit *visit)
 static void leave(const struct location *location, struct visit *visit)
 {
     write_marks(location, visit, true);
-    if (location->timeline->events[visit->event].open) {
+    if (location->timeline->events[visit->event].open)
         OTF2_AttributeList_AddUint8(location->attributes, ATTRIBUTE_OPEN, 1);
-        location->job->open++;
-    }
     OTF2_EvtWriter_Leave(location->writer, location->attributes, visit->end,
                          region_of(location, visit)->id);
 }

@@ -10,7 +10,6 @@ struct locations {
     const struct arrows *arrows;
     uint64_t origin;    /* the corrected time that becomes 0 */
     uint64_t count;     /* of locations so far, which is the next one's id */
-    uint64_t open;      /* visits that had not ended */
     uint64_t shortened; /* visits that outlasted the one in which they began */
 };
 

@@ -70,9 +70,3 @@ enum status core_delay(struct profile_file *file, double *delay)
         *delay = MIN(*delay, path_inside_mpi(profile) + delays.on_path + unread);
     return STATUS_OK;
 }
-
-bool cores_were_shared(struct profile_file *file)
-{
-    double delay, run = (double)profile_file_profile(file)->totals[TOTAL_RUN].max;
-    return core_delay(file, &delay) == STATUS_OK && delay > 0 && delay >= LEAST_CORE_DELAY * run;
-}

@@ -9,7 +9,3 @@
 /* In nanoseconds; 0 if no rank waited for a core for that share. Reads a bounded number of ranks.
  * Any profile will do, but a history and a critical path make the answer sharper. */
 enum status core_delay(struct profile_file *file, double *delay);
-
-/* Whether the summary has the finding `shared_cores`, or would for a longer run. False if the ranks
- * cannot be read. */
-bool cores_were_shared(struct profile_file *file);

@@ -65,8 +65,9 @@ static double loss_of(struct call_times times, enum call_loss loss)
     }
 }
 
-double call_site_loss(const struct device_site *site, const struct profile *profile,
-                      enum call_loss loss)
+/* Over all ranks. */
+static double call_site_loss(const struct device_site *site, const struct profile *profile,
+                             enum call_loss loss)
 {
     const struct node *node = &profile->nodes[site->node];
     double longest = (double)profile_visits(profile, site->node).max;

@@ -54,10 +54,6 @@ const struct gpu_load *gpu_loads_worst(const struct inquiry *inquiry);
 /* As inquiry_add(), and hedges if records are missing. Takes each `loss` off its rank's work. */
 bool gpu_loads_report(struct inquiry *inquiry, struct finding finding);
 
-/* One loss of a site of DEVICE_CALLS, over all ranks. */
-double call_site_loss(const struct device_site *site, const struct profile *profile,
-                      enum call_loss loss);
-
-/* The site with the most of a loss; null if none has any. */
+/* The site of DEVICE_CALLS with the most of a loss; null if none has any. */
 const struct device_site *call_sites_worst(const GArray *sites, const struct profile *profile,
                                            enum call_loss loss);

@@ -406,7 +406,8 @@ static void expect_delay(struct scene *scene, double seconds, bool shared)
     struct profile_file *file = scene_finish(scene);
     assert_int_equal(core_delay(file, &delay), STATUS_OK);
     assert_float_equal(delay / 1e9, seconds, 1e-4);
-    assert_int_equal(cores_were_shared(file), shared);
+    double run = (double)profile_file_profile(file)->totals[TOTAL_RUN].max;
+    assert_int_equal(delay >= LEAST_CORE_DELAY * run, shared);
     scene_destroy(scene);
 }
 
