@@ -59,6 +59,11 @@ def test_a_call_that_never_returned_is_no_other_code(job):
     shares = re.findall(r"(?m)^ *([\d.]+)% +[\d.]+ \w?s ", summary)
     assert sum(map(float, shares)) == pytest.approx(100, abs=1)
 
+    own_share = 100 * call["seconds"] / profile["rank_details"][0]["run_time"]
+    waiting, killed = (job.report("tree", "--all", "--rank", rank, "out").stdout for rank in "01")
+    assert share_of("calls that had not returned", waiting) == pytest.approx(own_share, abs=0.1)
+    assert "calls that had not returned" not in killed
+
 
 def test_a_site_in_a_library_has_the_line_that_reaches_it_most(job):
     run_flow(job, "library", 20, 0, 0, 60)

@@ -67,18 +67,21 @@ static bool note_place(struct place places[MOST_PLACES], const struct rank *rank
     return false;
 }
 
-enum status caveats_read_open_calls(struct profile_file *file, struct open_calls *calls)
+enum status caveats_read_open_calls(struct profile_file *file, const struct profile *profile,
+                                    struct open_calls *calls)
 {
-    const struct profile *profile = profile_file_profile(file);
     *calls = (struct open_calls){0};
     if (profile->finished_count == profile->rank_count)
         return STATUS_OK;
     calls->by_node = g_new0(double, profile->node_count);
     uint32_t count = MIN(profile->rank_count, MOST_RANKS_READ);
     struct rank rank = {0};
-    enum status status = STATUS_OK;
+    uint32_t first = 0;
+    enum status status = profile == profile_file_profile(file)
+                             ? STATUS_OK
+                             : profile_file_find_rank(file, profile->first_rank, &first);
     for (uint64_t i = 0; !status && i < count; i++) {
-        status = profile_file_read_rank(file, (uint32_t)(i * profile->rank_count / count),
+        status = profile_file_read_rank(file, first + (uint32_t)(i * profile->rank_count / count),
                                         RANK_POSITIONS, &rank);
         for (uint32_t k = 0; !status && !rank.finished && k < rank.position_count; k++) {
             const struct position *at = &rank.positions[k];

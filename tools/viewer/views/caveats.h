@@ -22,4 +22,6 @@ struct open_calls {
     double *by_node; /* null if all ranks finished; freed with g_free(), on failure too */
 };
 
-enum status caveats_read_open_calls(struct profile_file *file, struct open_calls *calls);
+/* Of the ranks of `profile`, which is the file's or that of a view of one rank. */
+enum status caveats_read_open_calls(struct profile_file *file, const struct profile *profile,
+                                    struct open_calls *calls);

@@ -202,7 +202,7 @@ static enum status add_open_calls(struct sheet *sheet)
 {
     const struct profile *profile = sheet->listing.profile;
     struct open_calls open;
-    enum status status = caveats_read_open_calls(sheet->listing.file, &open);
+    enum status status = caveats_read_open_calls(sheet->listing.file, profile, &open);
     for (uint32_t i = 0; open.by_node && i < profile->node_count; i++)
         sheet->in_open_calls += profile->nodes[i].parent == NONE ? open.by_node[i] : 0;
     g_free(open.by_node);

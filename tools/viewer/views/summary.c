@@ -277,7 +277,7 @@ enum status summary_print_analysed(struct profile_file *file, const struct analy
         return STATUS_OK;
     }
     struct open_calls open = {0};
-    enum status status = caveats_read_open_calls(file, &open);
+    enum status status = caveats_read_open_calls(file, profile_file_profile(file), &open);
     if (!status)
         status = print_analysis(file, analysis, &open, name, length, page);
     g_free(open.by_node);
