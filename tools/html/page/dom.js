@@ -98,3 +98,14 @@ export function onKeys(element, actions) {
         action();
     });
 }
+
+// Calls `move` with a step down and a step to the right.
+export function onArrows(element, move) {
+    onKeys(element, { ArrowUp: () => move(-1, 0), ArrowDown: () => move(1, 0),
+        ArrowLeft: () => move(0, -1), ArrowRight: () => move(0, 1) });
+}
+
+// For what a plot says of the place at its cursor. A screen reader speaks each change.
+export function makeReadout() {
+    return make("p", { class: "readout", "aria-live": "polite" });
+}

@@ -2,7 +2,7 @@
 import { drawFrame, surface, themeColour } from "./canvas.js";
 import { keptChooser, searchBox } from "./choices.js";
 import { keptNode } from "./counterparts.js";
-import { button, card, controls, fill, legend, make, note, onKeys } from "./dom.js";
+import { button, card, controls, fill, legend, make, makeReadout, note, onKeys } from "./dom.js";
 import { asPercent, asUnit, clamp } from "./format.js";
 import { keep, nodeAddress, nodeName } from "./route.js";
 import { colourOf, kindsLegend, metricWithRole, metricsInUse, spreadOf } from "./run.js";
@@ -93,7 +93,7 @@ class FlameView {
             return (this.boxes[this.boxes.length - 1].level + 1) * BOX_HEIGHT;
         };
         Object.assign(this, surface("Flame graph", heightAt, context => this.draw(context)));
-        this.readout = make("p", { class: "readout", "aria-live": "polite" });
+        this.readout = makeReadout();
         this.tip = make("div", { class: "tip", role: "tooltip", hidden: "" });
         this.zoomed = note();
         this.reset = button("Zoom out", () => this.zoom(this.root));

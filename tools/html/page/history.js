@@ -1,7 +1,7 @@
 // The ranks over the run, as a heat map.
 import { drawFrame, drawText, heatColour, heatRamp, surface, themeColour } from "./canvas.js";
 import { keptChooser } from "./choices.js";
-import { card, controls, fill, make, note, notice, onKeys } from "./dom.js";
+import { card, controls, fill, make, makeReadout, note, notice, onArrows } from "./dom.js";
 import { asBytes, asCount, asPercent, asTime, binName, capitalized, clamp, roundStep }
     from "./format.js";
 
@@ -29,15 +29,13 @@ class TimeMap {
         Object.assign(this, surface("Each rank over the run",
             () => TIME_MAP.top + this.rows * this.rowHeight + TIME_MAP.bottom,
             context => this.draw(context)));
-        this.readout = make("p", { class: "readout", "aria-live": "polite" });
+        this.readout = makeReadout();
         this.ramp = make("span", { class: "ramp" });
         this.scale = make("div", { class: "legend note" });
         this.canvas.addEventListener("pointermove", ({ offsetX, offsetY }) => this.point(
             Math.floor((offsetY - TIME_MAP.top) / this.rowHeight),
             Math.floor((offsetX - TIME_MAP.left) / this.width * this.columns)));
-        const move = (down, right) => () => this.point(this.row + down, this.column + right);
-        onKeys(this.canvas, { ArrowUp: move(-1, 0), ArrowDown: move(1, 0), ArrowLeft: move(0, -1),
-            ArrowRight: move(0, 1) });
+        onArrows(this.canvas, (down, right) => this.point(this.row + down, this.column + right));
     }
 
     get width() {

@@ -1,7 +1,7 @@
 // Each rank's memory over the run, and its peak.
 import { drawText, surface, themeColour } from "./canvas.js";
 import { keptChooser } from "./choices.js";
-import { card, controls, fill, legend, make, note, notice, onKeys } from "./dom.js";
+import { card, controls, fill, legend, make, makeReadout, note, notice, onArrows } from "./dom.js";
 import { asBytes, asCount, asTime, binName, capitalized, clamp, roundStep } from "./format.js";
 import { gaugeValue } from "./history.js";
 import { printedCard } from "./printed.js";
@@ -18,11 +18,9 @@ class MemoryPlot {
         this.top = this.step * Math.ceil(gauge.most / this.step);
         Object.assign(this, surface(`${gauge.title} over the run`, () => CURVES.height,
             context => this.draw(context)));
-        this.readout = make("p", { class: "readout", "aria-live": "polite" });
+        this.readout = makeReadout();
         this.canvas.addEventListener("pointermove", event => this.pointAt(event));
-        const move = (down, right) => () => this.point(this.row + down, this.column + right);
-        onKeys(this.canvas, { ArrowUp: move(-1, 0), ArrowDown: move(1, 0), ArrowLeft: move(0, -1),
-            ArrowRight: move(0, 1) });
+        onArrows(this.canvas, (down, right) => this.point(this.row + down, this.column + right));
         const row = Math.floor(rank / this.ranks_per_row);
         let last = this.columns - 1;
         while (last > 0 && this.valueAt(row, last) === null)

@@ -1,7 +1,8 @@
 // Who sends to whom, and how large the messages are.
 import { drawFrame, drawText, heatColour, heatRamp, surface, themeColour } from "./canvas.js";
 import { keptChooser } from "./choices.js";
-import { button, card, controls, fill, make, note, notice, onKeys, track } from "./dom.js";
+import { button, card, controls, fill, make, makeReadout, note, notice, onArrows, track }
+    from "./dom.js";
 import { asBytes, asCount, asExact, asPercent, asUnit, binName, capitalized, clamp, counted,
     roundStep } from "./format.js";
 import { dataTable } from "./table.js";
@@ -19,15 +20,13 @@ class HeatMap {
         Object.assign(this, surface("Messages from each rank to each rank",
             () => MAP.top + this.cells * this.pitch + 2, context => this.draw(context)));
         this.canvas.classList.add("matrix");
-        this.readout = make("p", { class: "readout", "aria-live": "polite" });
+        this.readout = makeReadout();
         this.ramp = make("span", { class: "ramp" });
         this.scale = make("div", { class: "legend note" });
         this.canvas.addEventListener("pointermove", ({ offsetX, offsetY }) => this.point(
             Math.floor((offsetY - MAP.top) / this.pitch),
             Math.floor((offsetX - MAP.left) / this.pitch)));
-        const move = (down, right) => () => this.point(this.from + down, this.to + right);
-        onKeys(this.canvas, { ArrowUp: move(-1, 0), ArrowDown: move(1, 0), ArrowLeft: move(0, -1),
-            ArrowRight: move(0, 1) });
+        onArrows(this.canvas, (down, right) => this.point(this.from + down, this.to + right));
     }
 
     get pitch() {

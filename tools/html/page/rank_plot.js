@@ -1,6 +1,6 @@
 // Bars over ranks. Where several bars fall on one pixel, each layer says which of them stands.
 import { drawFrame, drawText, surface, themeColour } from "./canvas.js";
-import { button, controls, fill, make, note, onKeys } from "./dom.js";
+import { button, controls, fill, make, makeReadout, note, onKeys } from "./dom.js";
 import { asUnit, clamp, roundStep } from "./format.js";
 import { keep, kept } from "./route.js";
 
@@ -25,7 +25,7 @@ class RankPlot {
         [this.start, this.end] = this.keptZoom();
         this.cursor = this.greatestIn(this.start, this.end);
         this.dragged = null;
-        this.readout = make("p", { class: "readout", "aria-live": "polite" });
+        this.readout = makeReadout();
         this.reset = button("Show all ranks", () => this.zoom(0, this.count));
         Object.assign(this, surface(this.label, () => PLOT.height, (...to) => this.draw(...to)));
         this.listen();
