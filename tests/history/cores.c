@@ -30,7 +30,7 @@ static void take_turns(int workers, int polls)
 {
     for (int step = 0; step < 3; step++) {
         if (rank == step % workers)
-            plan_work(600);
+            plan_work(300);
         MPI_Request request;
         MPI_Ibarrier(MPI_COMM_WORLD, &request);
         if (polls)

@@ -16,7 +16,7 @@ def findings(job, pattern, yields, *flags):
     if pattern.endswith("_steps"):
         job.mpirun(3, *words, OMPI_MCA_mpi_yield_when_idle=yields)
     else:
-        run_as_planned(job, 1.8, 3, *words, OMPI_MCA_mpi_yield_when_idle=yields)
+        run_as_planned(job, 0.9, 3, *words, OMPI_MCA_mpi_yield_when_idle=yields)
     summary = json.loads(job.report("summary", "--format", "json", "out").stdout)
     waits = [rank["core_wait_time"] for rank in job.profile()["rank_details"]]
     assert max(waits) > 0.2 * summary["run_seconds"]

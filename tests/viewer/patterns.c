@@ -1,5 +1,5 @@
 /* Usage: patterns NAME FAULT. With FAULT 0 it is the healthy twin. Work is sleep, in units of
- * 10 ms, so that few cores can hold many ranks. */
+ * 5 ms, so that few cores can hold many ranks. */
 #include "tests/plan.h"
 
 #include <mpi.h>
@@ -14,7 +14,7 @@ static char outgoing[LARGE], incoming[LARGE];
 
 static void work(int units)
 {
-    plan_work(units * 10L);
+    plan_work(units * 5L);
 }
 
 static void send_to(int peer, int bytes)

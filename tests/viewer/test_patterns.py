@@ -25,8 +25,8 @@ PATTERNS = {
 }
 ROLES = {"manager": [[0], [1, 2, 3]], "moving_manager": [[0], [1, 2, 3]]}
 ROLES["coupled"] = ROLES["manager"]
-# A run with a fault is planned to take 1.44 s, but for these. Every twin takes 0.48 s.
-SECONDS = {"input": 1.2, "late_receiver": 0.96}
+# A run with a fault is planned to take 0.72 s, but for these. Every twin takes 0.24 s.
+SECONDS = {"input": 0.6, "late_receiver": 0.48}
 ABOUT_WORK = {"imbalance", "serial", "moving_imbalance", "dependency", "role_imbalance"}
 
 
@@ -35,7 +35,7 @@ def summarize(job, build, name, fault):
     if ranks > 2 and build.mpi != "openmpi":
         pytest.skip("MPICH spins when it has more ranks than cores")
     program = build.compile("viewer/patterns.c", "-O0")
-    seconds = SECONDS.get(name, 1.44) if fault else 0.48
+    seconds = SECONDS.get(name, 0.72) if fault else 0.24
     run_as_planned(job, seconds, ranks, build.launcher, program, name, fault)
     summary = json.loads(job.report("summary", "--format", "json", "out").stdout)
     assert [role["ranks"] for role in summary["roles"]] == ROLES.get(name, [])
