@@ -1,5 +1,6 @@
 """Checks the times of programs that follow a plan (see plan.h), however busy the machine is."""
 
+import contextlib
 import re
 import shutil
 
@@ -35,3 +36,17 @@ def run_as_planned(job, seconds, ranks, *command, output="out", paces=(1, 3, 9),
         if job.profile(output)["rank_totals"]["run_time"]["max"] <= 1.1 * pace * seconds:
             break
     return run, pace
+
+
+@contextlib.contextmanager
+def unless_a_poller_lost_its_core(job, polls, output="out"):
+    """A rank that loses its core between two polls seems to work, and no pace makes up for that.
+
+    If the program `polls` and that has happened for a twentieth of the run, a failure is a skip."""
+    try:
+        yield
+    except AssertionError:
+        ranks = job.profile(output)["rank_details"]
+        if polls and any(rank["core_wait_time"] > rank["run_time"] / 20 for rank in ranks):
+            pytest.skip("a rank that polls had to share its core")
+        raise

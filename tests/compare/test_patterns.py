@@ -8,7 +8,7 @@ import os
 
 import pytest
 from harness import TESTS
-from plans import run_as_planned
+from plans import run_as_planned, unless_a_poller_lost_its_core
 
 pytestmark = pytest.mark.alone("a rank that loses its core between two polls seems to work")
 
@@ -64,8 +64,9 @@ def test_diff_names_the_code_and_not_the_call_that_waits(shared_job, run, patter
     names = run("even", old), run(pattern, new)
     diff = compare(shared_job, "diff", *names)
     assert diff["regression"] and diff["evidence"] == ("path" if old == "on" else "totals")
-    assert diff["cause"]["part"] == "outside"
-    assert (diff["detail"]["where"], diff["detail"]["rank"]) == CAUSES[pattern]
+    with unless_a_poller_lost_its_core(shared_job, pattern == "polling", names[1]):
+        assert diff["cause"]["part"] == "outside"
+        assert (diff["detail"]["where"], diff["detail"]["rank"]) == CAUSES[pattern]
     assert diff["detail"]["guess"] == (old == "off" and pattern in ("moving", "pipeline"))
     assert "Effect" in [statement["heading"] for statement in diff["statements"]]
 
@@ -78,8 +79,9 @@ def test_diff_names_the_code_and_not_the_call_that_waits(shared_job, run, patter
 def test_scaling_puts_waiting_down_to_its_cause(shared_job, run, pattern, waits):
     nodes = compare(shared_job, "scaling", run("even", waits, 1), run(pattern, waits))["nodes"]
     outside, before = sorted(nodes[:2], key=lambda node: node["part"], reverse=True)
-    assert (outside["part"], outside["stops_at"]) == ("outside", 2)
-    assert (before["where"], before["rank"]) == CAUSES[pattern]
+    with unless_a_poller_lost_its_core(shared_job, pattern == "polling", run(pattern, waits)):
+        assert (outside["part"], outside["stops_at"]) == ("outside", 2)
+        assert (before["where"], before["rank"]) == CAUSES[pattern]
 
 
 @both

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from plans import run_as_planned
+from plans import run_as_planned, unless_a_poller_lost_its_core
 from viewer.figures import assert_figures_are_quoted
 
 pytestmark = pytest.mark.alone("its ranks poll on both cores")
@@ -54,8 +54,10 @@ def large_findings(summary):
 @pytest.mark.parametrize("name", PATTERNS)
 def test_one_cause_is_one_finding(job, build, name):
     _, kind, rank = PATTERNS[name]
-    (finding,) = large_findings(summarize(job, build, name, 1))
-    assert finding["kind"] == kind
+    findings = large_findings(summarize(job, build, name, 1))
+    with unless_a_poller_lost_its_core(job, name == "polls"):
+        assert [finding["kind"] for finding in findings] == [kind]
+    (finding,) = findings
     assert rank in (None, finding["rank"])
     assert ("MPI_Irecv, or send without blocking" in finding["text"]) == (name == "late_receiver")
     assert_figures_are_quoted(job, finding)
