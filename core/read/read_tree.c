@@ -126,6 +126,11 @@ static void sum_children(struct reading *reading)
         struct share share = share_of(reading, branch);
         branch->has_own_calls |= share.values[METRIC_CALLS] > 0;
         branch->wanted |= branch->has_own_calls;
+        /* A thread that only completes the requests of others makes no call on their communicator.
+         */
+        if (branch->record->type == LIVE_COMMUNICATOR)
+            branch->wanted |= share.values[METRIC_TIME] || share.values[METRIC_BYTES_SENT] ||
+                              share.values[METRIC_BYTES_RECEIVED];
         if (branch->whole != NONE)
             reading->branches[branch->whole].wanted |= branch->wanted;
         if (branch->parent == NONE)
