@@ -17,9 +17,6 @@
 
 enum { CALLER_IS_PROGRAM = 1, CALLER_IS_MPI };
 
-/* Set in `call_frame`, so that the call ends by the slow path. No frame's address is odd. */
-enum { WITH_EXTRAS = 1 };
-
 static bool is_internal(struct thread *thread, uintptr_t site, const struct wrappers *wrappers)
 {
     live_ref answer = thread_find(thread, UNDER_CALLERS, site);
@@ -41,7 +38,7 @@ static bool is_internal(struct thread *thread, uintptr_t site, const struct wrap
  * later call that is no deeper than that one is not inside it. */
 static bool is_inside_call(struct thread *thread, struct caller caller)
 {
-    if (thread->live.call && (caller.frame | WITH_EXTRAS) >= thread->call_frame)
+    if (thread->live.call && (caller.frame | CALL_WITH_EXTRAS) >= thread->call_frame)
         thread->live.call = 0;
     return thread->live.call != 0;
 }
@@ -75,17 +72,13 @@ static struct live_call *find_node(struct thread *thread, unsigned function, con
                 : add_node(thread, key, name, wrappers->classes_of(function), &stack);
 }
 
-static ALWAYS_INLINE void enter(struct call call, uintptr_t frame)
-{
-    thread_enter_call(call.thread, thread_ref(call.thread, call.node), frame);
-    call.node->node.began = trace_time(call.thread, call.thread->live.call_start);
-}
-
-static NEVER_INLINE struct call begin(unsigned function, const char *name, struct caller caller,
-                                      const struct wrappers *wrappers)
+struct call call_begin_slowly(unsigned function, const char *name, struct caller caller,
+                              const struct wrappers *wrappers)
 {
     struct thread *thread = thread_mutes ? NULL : thread_get();
     struct call call = {thread, NULL};
+    if (thread && !thread->mpi_state)
+        thread->mpi_state = wrappers->first_state;
     if (!thread || recorder_state != RECORDER_ON)
         return call;
     paths_prepare();
@@ -104,20 +97,9 @@ static NEVER_INLINE struct call begin(unsigned function, const char *name, struc
         /* A clock that stands still during calls nested deeper yet. */
         call.node->node.entered = now - thread->live.mpi_ticks;
     } else {
-        enter(call, caller.frame | (extras_are_on(thread) ? WITH_EXTRAS : 0));
+        uintptr_t frame = caller.frame | (extras_are_on(thread) ? CALL_WITH_EXTRAS : 0);
+        call_enter(call, thread_ref(thread, call.node), frame, GATE_DETOUR);
     }
-    return call;
-}
-
-struct call call_begin_slowly(unsigned function, const char *name, struct caller caller,
-                              const struct wrappers *wrappers)
-{
-    struct thread *thread = this_thread;
-    live_ref node = call_find_quickly(thread, GATE_TRACED, function, caller);
-    if (!node)
-        return begin(function, name, caller, wrappers);
-    struct call call = {thread, thread_at(thread, node)};
-    enter(call, caller.frame | WITH_EXTRAS);
     return call;
 }
 
@@ -146,8 +128,8 @@ uint64_t call_end_slowly(struct call call, uintptr_t frame, uint64_t now, bool i
 {
     struct thread *thread = call.thread;
     if (thread->call_frame == frame)
-        return logbook_note_call(thread, call.node, now, is_idle);
-    bool is_outermost = thread->call_frame == (frame | WITH_EXTRAS);
+        return end_outermost(call, now, is_idle);
+    bool is_outermost = thread->call_frame == (frame | CALL_WITH_EXTRAS);
     uint64_t ticks = is_outermost ? end_outermost(call, now, is_idle) : end_nested(call, now);
     extras_leave(thread, &call.node->node, now);
     return ticks;

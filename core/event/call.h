@@ -4,13 +4,14 @@
  *     if (!call.node)
  *         return next(...);
  *     int result = next(...);
- *     call_end(call, THIS_CALLER);
+ *     call_end(call, THIS_CALLER, thread_now(call.thread), false);
  *     call_add_bytes(call, BYTES_SENT, ...);
  *
  * Nothing here changes errno. */
 #pragma once
 
 #include "core/record/logbook.h"
+#include "core/record/trace.h"
 
 /* Who called the wrapper. */
 struct caller {
@@ -21,9 +22,15 @@ struct caller {
 #define THIS_CALLER \
     ((struct caller){(uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa()})
 
-/* A trail can follow a caller's frame pointer only where the wrapper has saved it. The inlined
- * wrappers need all registers anyway, and the others say this. */
+/* A trail can follow a caller's frame pointer only where the wrapper has saved it. */
 #define SAVE_CALLERS_REGISTERS() __builtin_unwind_init()
+
+/* The same for an inlined wrapper. GCC takes that register early, and so saves it unasked. */
+#ifdef __clang__
+#define SAVE_CALLERS_FRAME_POINTER() SAVE_CALLERS_REGISTERS()
+#else
+#define SAVE_CALLERS_FRAME_POINTER() (void)0
+#endif
 
 struct call {
     struct thread *thread;
@@ -36,7 +43,11 @@ struct wrappers {
      * recorded. */
     bool (*is_tools)(uintptr_t site);
     unsigned (*classes_of)(unsigned function); /* see enum call_class */
+    void *first_state; /* a thread's `mpi_state` from its first call on, until they change it */
 };
+
+/* Set in `call_frame`, so that the call ends by the slow path. No frame's address is odd. */
+enum { CALL_WITH_EXTRAS = 1 };
 
 /* The slow paths of the functions below. */
 struct call call_begin_slowly(unsigned function, const char *name, struct caller caller,
@@ -44,67 +55,82 @@ struct call call_begin_slowly(unsigned function, const char *name, struct caller
 uint64_t call_end_slowly(struct call call, uintptr_t frame, uint64_t now, bool is_idle);
 struct live_peer *call_find_peer(struct thread *thread, int32_t rank);
 
+/* The function goes into the high bits, which no site has, and into those that choose a slot. */
 static ALWAYS_INLINE uint64_t call_key(unsigned function, uintptr_t site)
 {
-    return site ^ (uint64_t)(function + 1) << 48;
+    return site + (function + 1) * (UINT64_C(1) << 48 | 1);
 }
 
-/* Where the call counts, if the thread's gate is `gate` and nothing else stands in the way; or 0.
- */
-static ALWAYS_INLINE live_ref call_find_quickly(const struct thread *thread, uint32_t gate,
-                                                unsigned function, struct caller caller)
+static ALWAYS_INLINE void call_enter(struct call call, live_ref node, uintptr_t frame,
+                                     uint32_t gate)
 {
-    uint64_t key = call_key(function, caller.site);
-    const struct slot *slot = thread_slot(thread, thread->live.current, key);
-    if (UNLIKELY(!thread_gate_is(thread, gate) || thread->live.call || slot->key != key ||
-                 slot->parent != thread->live.current))
-        return 0;
-    if (thread->trails.words)
-        return trails_follow(&thread->trails, slot->value, caller.frame);
-    if (!slot->value)
-        __builtin_unreachable();
-    return slot->value;
+    thread_enter_call(call.thread, node, frame, gate);
+    if (gate)
+        call.node->node.began = trace_time(call.thread, call.thread->live.call_start);
 }
 
-/* `function` is a number below 16,384 that stands for `name`. A call is not recorded while the
- * profiler is off or paused, or when MPI makes it for itself. One that the program makes in a
- * callback is a sibling of the call around it, whose time then leaves it out.
- *
- * `slowly` takes all calls but the common ones, and passes those to record to call_begin_slowly().
- */
-static ALWAYS_INLINE struct call
-call_begin(unsigned function, const char *name, struct caller caller,
-           struct call (*slowly)(unsigned, const char *, struct caller))
+/* Whether the call is a common one, for a thread whose gate is `gate`. It then counts at `*node`.
+ * `function` is a number below 16,383 that stands for its name. */
+static ALWAYS_INLINE bool call_is_known(const struct thread *thread, uint32_t gate,
+                                        unsigned function, struct caller caller, live_ref *node)
 {
-    struct thread *thread = this_thread;
-    live_ref node = call_find_quickly(thread, 0, function, caller);
-    if (UNLIKELY(!node))
-        return slowly(function, name, caller);
+    return LIKELY(!thread->live.call) &&
+           LIKELY(thread_has_child(thread, gate, call_key(function, caller.site), node)) &&
+           (!thread->trails.words || trails_lead_on(&thread->trails, node, caller.frame));
+}
+
+/* Begins such a call. */
+static ALWAYS_INLINE struct call call_begin_known(struct thread *thread, uint32_t gate,
+                                                  live_ref node, struct caller caller)
+{
     struct call call = {thread, thread_at(thread, node)};
     if (!call.node)
         __builtin_unreachable();
-    thread_enter_call(thread, node, caller.frame);
+    call_enter(call, node, caller.frame | (gate ? CALL_WITH_EXTRAS : 0), gate);
     return call;
 }
 
-/* Returns the ticks that the call took. */
-static ALWAYS_INLINE uint64_t call_end(struct call call, struct caller caller)
+/* Takes all calls but the common ones, and passes those to record to call_begin_slowly(). */
+typedef struct call call_beginner(unsigned function, const char *name, struct caller caller);
+
+/* As call_begin(), for a call that is unlikely to be a common one behind an open gate. */
+static ALWAYS_INLINE struct call call_begin_aside(unsigned function, const char *name,
+                                                  struct caller caller, call_beginner *slowly)
 {
-    uint64_t now = thread_now(call.thread);
-    if (UNLIKELY(call.thread->call_frame != caller.frame) ||
-        UNLIKELY(logbook_wants(call.thread, now)))
-        return call_end_slowly(call, caller.frame, now, false);
-    return thread_leave_call(call.thread, call.node, now);
+    struct thread *thread = this_thread;
+    live_ref node;
+    return thread_gate_is(thread, GATE_DETOUR) &&
+                   call_is_known(thread, GATE_DETOUR, function, caller, &node)
+               ? call_begin_known(thread, GATE_DETOUR, node, caller)
+               : slowly(function, name, caller);
 }
 
-/* The same for a poll that completed nothing. */
-static ALWAYS_INLINE uint64_t call_end_idle(struct call call, struct caller caller)
+/* A call is not recorded while the profiler is off or paused, or when MPI makes it for itself. One
+ * that the program makes in a callback is a sibling of the call around it, whose time then leaves
+ * it out. */
+static ALWAYS_INLINE struct call call_begin(unsigned function, const char *name,
+                                            struct caller caller, call_beginner *slowly)
 {
-    uint64_t now = thread_now(call.thread);
-    if (UNLIKELY(call.thread->call_frame != caller.frame) ||
-        UNLIKELY(logbook_wants_poll(call.thread, call.node, now)))
-        return call_end_slowly(call, caller.frame, now, true);
-    return thread_leave_call(call.thread, call.node, now);
+    struct thread *thread = this_thread;
+    live_ref node;
+    return call_is_known(thread, 0, function, caller, &node)
+               ? call_begin_known(thread, 0, node, caller)
+               : call_begin_aside(function, name, caller, slowly);
+}
+
+/* `now` is on the thread's clock, and `is_idle` is for a poll that completed nothing. Returns the
+ * ticks that the call took. */
+static ALWAYS_INLINE uint64_t call_end(struct call call, struct caller caller, uint64_t now,
+                                       bool is_idle)
+{
+    struct thread *thread = call.thread;
+    uint64_t ticks = now - thread->live.call_start;
+    if (UNLIKELY(thread->call_frame != caller.frame) ||
+        UNLIKELY(!node_is_used_to(&call.node->node, ticks)) ||
+        UNLIKELY(is_idle ? logbook_wants_poll(thread, call.node, now) : now >= thread->next_look))
+        return call_end_slowly(call, caller.frame, now, is_idle);
+    thread_count_call(thread, call.node, now, ticks);
+    return ticks;
 }
 
 /* Says, before the call blocks, whom it waits for: a world rank or PEER_*, and a tag or TAG_*. */
@@ -119,7 +145,12 @@ static ALWAYS_INLINE void call_awaits(struct call call, uint32_t index, int32_t 
 {
     if (index < AWAITED_LIMIT)
         call.thread->live.awaited[index] = peer;
-    call.thread->live.awaited_count = index + 1;
+}
+
+/* After that, says how many there are. */
+static ALWAYS_INLINE void call_awaits_in_all(struct call call, uint32_t count)
+{
+    call.thread->live.awaited_count = count;
 }
 
 static ALWAYS_INLINE void call_add_bytes(struct call call, enum live_bytes kind, uint64_t bytes)
@@ -142,10 +173,11 @@ static ALWAYS_INLINE uint64_t peer_key(int32_t rank)
 /* Adds one send to the matrix. `rank` is a world rank or PEER_OUTSIDE. */
 static ALWAYS_INLINE void call_add_message(struct call call, int32_t rank, uint64_t bytes)
 {
-    const struct slot *slot = thread_slot(call.thread, UNDER_PEERS, peer_key(rank));
-    struct live_peer *peer = LIKELY(slot->key == peer_key(rank) && slot->parent == UNDER_PEERS)
-                                 ? thread_at(call.thread, slot->value)
-                                 : call_find_peer(call.thread, rank);
+    live_ref known;
+    struct live_peer *peer =
+        LIKELY(table_has(&call.thread->table, UNDER_PEERS, peer_key(rank), &known))
+            ? thread_at(call.thread, known)
+            : call_find_peer(call.thread, rank);
     peer->count++;
     peer->bytes += bytes;
 }
@@ -158,6 +190,10 @@ struct live_communicator *call_find_communicator(struct thread *thread, const ch
 /* The same for those with no name that were made at `site`, which may be 0. */
 struct live_communicator *call_find_unnamed_communicator(struct thread *thread, live_ref site,
                                                          uint32_t size);
+
+/* The same for those of a tally that may be another thread's. */
+struct live_communicator *call_adopt_communicator(struct thread *thread,
+                                                  struct live_communicator *tally);
 
 /* Around MPI calls that the profiler makes for itself outside a recorded call, or that may call
  * MPI_* names inside: this thread records no MPI call in between. They nest. */

@@ -9,12 +9,13 @@
 
 static inline uint32_t extras_gate(const struct thread *thread)
 {
-    return (thread->meters ? GATE_METERED : 0) | (trace_is_on(thread) ? GATE_TRACED : 0);
+    bool has_detour = trace_is_on(thread) || !clock_uses_counter;
+    return (thread->meters ? GATE_METERED : 0) | (has_detour ? GATE_DETOUR : 0);
 }
 
 static inline bool extras_are_on(const struct thread *thread)
 {
-    return extras_gate(thread) != 0;
+    return thread->meters || trace_is_on(thread);
 }
 
 /* At the thread's first event, and at its first one after any news. */

@@ -59,8 +59,8 @@ static NEVER_INLINE void guarded(void (*slow_path)(struct thread *, uintptr_t), 
 void function_enter(const void *code)
 {
     uintptr_t function = (uintptr_t)code;
-    if (!function_enter_quickly(this_thread, function, 0, thread_now) &&
-        !function_enter_quickly(this_thread, function, GATE_TRACED, thread_now) &&
+    if (!function_enter_quickly(this_thread, function, 0, thread_counter) &&
+        !function_enter_quickly(this_thread, function, GATE_DETOUR, thread_now) &&
         !function_enter_quickly(this_thread, function, GATE_METERED, thread_now))
         guarded(function_begin_visit, function);
 }
@@ -68,8 +68,8 @@ void function_enter(const void *code)
 void function_exit(const void *code)
 {
     uintptr_t function = (uintptr_t)code;
-    if (!function_exit_quickly(this_thread, function, 0, thread_now, node_count_visit) &&
-        !function_exit_quickly(this_thread, function, GATE_TRACED, thread_now, node_count_visit) &&
+    if (!function_exit_quickly(this_thread, function, 0, thread_counter, node_count_visit) &&
+        !function_exit_quickly(this_thread, function, GATE_DETOUR, thread_now, node_count_visit) &&
         !function_exit_quickly(this_thread, function, GATE_METERED, thread_now, node_count_visit))
         guarded(function_end_visit, function);
 }

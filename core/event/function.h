@@ -33,10 +33,10 @@ typedef void visit_counter(struct live_node *node, uint64_t ticks);
 static ALWAYS_INLINE bool function_passes_gate(const struct thread *thread, uint32_t gate)
 {
     return thread_gate_is(thread, gate) ||
-           (gate == GATE_METERED && thread_gate_is(thread, GATE_METERED | GATE_TRACED));
+           (gate == GATE_METERED && thread_gate_is(thread, GATE_METERED | GATE_DETOUR));
 }
 
-/* These two are false if the slow path is needed. `gate` is 0, GATE_TRACED, or GATE_METERED, which
+/* These two are false if the slow path is needed. `gate` is 0, GATE_DETOUR, or GATE_METERED, which
  * only throttled functions pass. A signal's handler may visit functions at any point, so a node's
  * numbers change while it is the current one. */
 static ALWAYS_INLINE bool function_enter_quickly(struct thread *thread, uintptr_t function,
@@ -44,19 +44,15 @@ static ALWAYS_INLINE bool function_enter_quickly(struct thread *thread, uintptr_
 {
     if (UNLIKELY(!function_passes_gate(thread, gate) || thread->live.call || busy_frame))
         return false;
-    const struct slot *slot = thread_slot(thread, thread->live.current, function_key(function));
-    while (UNLIKELY(slot->key != function_key(function) || slot->parent != thread->live.current)) {
-        if (!slot->key)
-            return false;
-        slot = table_next_slot(&thread->table, slot);
-    }
-    live_ref ref = slot->value;
+    live_ref ref;
+    if (!table_has(&thread->table, thread->live.current, function_key(function), &ref))
+        return false;
     struct live_node *node = thread_at(thread, ref);
     if (gate == GATE_METERED && node->entered != UNTIMED)
         return false;
     uint64_t entered = node->entered == UNTIMED ? UNTIMED : now(thread);
     node->entered = entered;
-    if (gate == GATE_TRACED)
+    if (gate == GATE_DETOUR)
         node->began = trace_time(thread, entered);
     thread->live.current = ref;
     atomic_signal_fence(memory_order_seq_cst);
@@ -80,7 +76,7 @@ static ALWAYS_INLINE bool function_exit_quickly(struct thread *thread, uintptr_t
             return false;
         uint64_t end = now(thread);
         if (UNLIKELY((node->calls + 1) % VISITS_PER_CHECK == 0) ||
-            (gate && !trace_visit_quickly(thread, node, node->began, end)))
+            (gate && trace_is_on(thread) && !trace_visit_quickly(thread, node, node->began, end)))
             return false;
         count(node, ticks_between(node->entered, end));
     }

@@ -7,9 +7,10 @@
 
 #include <string.h>
 
-static ALWAYS_INLINE bool guess_is_allowed(const struct thread *thread)
+/* Here and below, a `gate` of GATE_DETOUR serves an open one too. */
+static ALWAYS_INLINE bool guess_is_allowed(const struct thread *thread, uint32_t gate)
 {
-    return thread_gate_is(thread, 0) || thread_gate_is(thread, GATE_TRACED);
+    return LIKELY(!(atomic_load_explicit(&thread->gate, memory_order_relaxed) & ~gate));
 }
 
 static ALWAYS_INLINE bool guess_is_right(const struct thread *thread, const struct live_node *node,
@@ -20,35 +21,35 @@ static ALWAYS_INLINE bool guess_is_right(const struct thread *thread, const stru
 }
 
 /* Opens a visit and returns its node; or returns 0, and has done nothing. */
-static ALWAYS_INLINE live_ref guess_begin(const char *name, enum node_kind kind)
+static ALWAYS_INLINE live_ref guess_begin(const char *name, enum node_kind kind, uint32_t gate)
 {
     struct thread *thread = this_thread;
-    live_ref ref = guess_is_allowed(thread) && thread->named ? thread->named->successor : 0;
+    live_ref ref = guess_is_allowed(thread, gate) && thread->named ? thread->named->successor : 0;
     if (!ref)
         return 0;
     struct live_node *node = thread_at(thread, ref);
     if (node->parent != thread->live.current || !guess_is_right(thread, node, name, kind))
         return 0;
     thread->named = node;
-    region_enter(thread, ref, trace_is_on(thread));
+    region_enter(thread, ref, gate);
     return ref;
 }
 
 /* The innermost open node, if region_leave() may end it; or null. */
-static ALWAYS_INLINE struct live_node *guess_innermost(const struct thread *thread)
+static ALWAYS_INLINE struct live_node *guess_innermost(const struct thread *thread, uint32_t gate)
 {
-    return guess_is_allowed(thread) && !thread->process_regions
+    return guess_is_allowed(thread, gate) && !thread->process_regions
                ? thread_at(thread, thread->live.current)
                : NULL;
 }
 
 /* Ends the innermost open region, if it has this name. */
-static ALWAYS_INLINE bool guess_end(const char *name)
+static ALWAYS_INLINE bool guess_end(const char *name, uint32_t gate)
 {
     struct thread *thread = this_thread;
-    struct live_node *node = guess_innermost(thread);
+    struct live_node *node = guess_innermost(thread, gate);
     if (!node || !guess_is_right(thread, node, name, NODE_REGION))
         return false;
-    region_leave(thread, node, trace_is_on(thread));
+    region_leave(thread, node, gate);
     return true;
 }

@@ -5,11 +5,6 @@
 #include "core/record/state.h"
 #include "core/thunks.h"
 
-static ALWAYS_INLINE uint64_t counter_now(const struct thread *thread)
-{
-    return clock_counter() - thread->live.lost_ticks;
-}
-
 static ALWAYS_INLINE void count_visit(struct live_node *node, uint64_t ticks)
 {
 #if defined(__x86_64__)
@@ -32,9 +27,9 @@ static ALWAYS_INLINE void count_visit(struct live_node *node, uint64_t ticks)
 static ALWAYS_INLINE bool end_top(struct thread *thread)
 {
     uintptr_t function = thread->top_patched->function;
-    if (!function_exit_quickly(thread, function, 0, counter_now, count_visit) &&
-        !function_exit_quickly(thread, function, GATE_TRACED, counter_now, count_visit) &&
-        !function_exit_quickly(thread, function, GATE_METERED, counter_now, count_visit))
+    if (!function_exit_quickly(thread, function, 0, thread_counter, count_visit) &&
+        !function_exit_quickly(thread, function, GATE_DETOUR, thread_counter, count_visit) &&
+        !function_exit_quickly(thread, function, GATE_METERED, thread_counter, count_visit))
         return false;
     patched_pop(thread);
     return true;
@@ -43,9 +38,9 @@ static ALWAYS_INLINE bool end_top(struct thread *thread)
 static ALWAYS_INLINE bool begin(struct thread *thread, struct patched_visit visit)
 {
     if (UNLIKELY(thread->top_patched == thread->patched + MOST_PATCHED_VISITS - 1) ||
-        (!function_enter_quickly(thread, visit.function, 0, counter_now) &&
-         !function_enter_quickly(thread, visit.function, GATE_TRACED, counter_now) &&
-         !function_enter_quickly(thread, visit.function, GATE_METERED, counter_now)))
+        (!function_enter_quickly(thread, visit.function, 0, thread_counter) &&
+         !function_enter_quickly(thread, visit.function, GATE_DETOUR, thread_counter) &&
+         !function_enter_quickly(thread, visit.function, GATE_METERED, thread_counter)))
         return false;
     patched_push(thread, visit);
     return true;

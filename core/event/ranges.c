@@ -42,8 +42,9 @@ static NEVER_INLINE visit_token begin_slowly(const char *name, enum range_source
 visit_token range_begin(const char *name, enum range_source source)
 {
     struct thread *thread = this_thread;
-    bool may_guess = guess_is_allowed(thread) && !repeats_innermost(thread, name, source);
-    live_ref ref = may_guess ? guess_begin(name, NODE_REGION) : 0;
+    bool may_guess =
+        guess_is_allowed(thread, GATE_DETOUR) && !repeats_innermost(thread, name, source);
+    live_ref ref = may_guess ? guess_begin(name, NODE_REGION, GATE_DETOUR) : 0;
     if (!ref)
         return begin_slowly(name, source);
     ((struct live_node *)thread_at(thread, ref))->source = source;
@@ -88,11 +89,11 @@ static NEVER_INLINE void end_slowly(visit_token token, enum range_source source)
 void range_end(visit_token token, enum range_source source)
 {
     struct thread *thread = this_thread;
-    struct live_node *node = guess_innermost(thread);
+    struct live_node *node = guess_innermost(thread, GATE_DETOUR);
     if (!node || token != thread->live.current) {
         end_slowly(token, source);
         return;
     }
     node->source = NOT_A_RANGE;
-    region_leave(thread, node, trace_is_on(thread));
+    region_leave(thread, node, GATE_DETOUR);
 }

@@ -28,6 +28,11 @@ static struct live_node *find_node(struct thread *thread, const char *name)
     return node;
 }
 
+void region_count_unusual(struct live_node *node, uint64_t ticks)
+{
+    node_count_visit(node, ticks_between(0, ticks));
+}
+
 const struct live_node *region_find_open(const struct thread *thread, const char *name)
 {
     const struct live_node *node = thread_at(thread, thread->live.current);

@@ -16,37 +16,42 @@ enum region_result {
 enum region_result region_begin_slowly(const char *name);
 enum region_result region_end_slowly(const char *name);
 
+/* Counts a visit that is the node's shortest or longest, or whose `ticks` have wrapped around. */
+void region_count_unusual(struct live_node *node, uint64_t ticks);
+
 /* The innermost open region of this name, or else the thread's anchor. */
 const struct live_node *region_find_open(const struct thread *thread, const char *name);
 
-static ALWAYS_INLINE void region_enter(struct thread *thread, live_ref ref, bool traced)
+/* Below, `gate` is 0 for a thread whose gate is open, and otherwise GATE_DETOUR. */
+static ALWAYS_INLINE void region_enter(struct thread *thread, live_ref ref, uint32_t gate)
 {
     struct live_node *node = thread_at(thread, ref);
-    node->entered = thread_now(thread);
-    if (traced)
+    node->entered = thread_now_behind(thread, gate);
+    if (gate)
         node->began = trace_time(thread, node->entered);
     thread->live.current = ref;
 }
 
-static ALWAYS_INLINE void region_leave(struct thread *thread, struct live_node *node, bool traced)
+static ALWAYS_INLINE void region_leave(struct thread *thread, struct live_node *node, uint32_t gate)
 {
     thread->live.current = node->parent;
-    uint64_t now = thread_now(thread);
-    node_count_visit(node, ticks_between(node->entered, now));
-    if (traced)
+    uint64_t now = thread_now_behind(thread, gate), ticks = now - node->entered;
+    if (LIKELY(node_is_used_to(node, ticks)))
+        node_count_usual(node, ticks);
+    else
+        region_count_unusual(node, ticks);
+    if (gate && trace_is_on(thread))
         trace_visit(thread, node, node->began, now);
 }
 
-/* The common cases. If one returns false it has done nothing, and the slow path must follow.
- * `gate` is 0, or GATE_TRACED for the common cases of a thread that is traced. */
+/* The common cases. If one returns false it has done nothing, and the slow path must follow. */
 static ALWAYS_INLINE bool region_begin_quickly(const char *name, uint32_t gate)
 {
     struct thread *thread = this_thread;
-    const struct slot *slot = thread_slot(thread, thread->live.current, (uintptr_t)name);
-    if (UNLIKELY(!thread_gate_is(thread, gate) || slot->key != (uintptr_t)name ||
-                 slot->parent != thread->live.current))
+    live_ref ref;
+    if (UNLIKELY(!thread_has_child(thread, gate, (uintptr_t)name, &ref)))
         return false;
-    region_enter(thread, slot->value, gate);
+    region_enter(thread, ref, gate);
     return true;
 }
 

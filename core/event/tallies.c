@@ -67,3 +67,13 @@ struct live_communicator *call_find_unnamed_communicator(struct thread *thread, 
 {
     return find_communicator(thread, LIVE_UNNAMED, site, size);
 }
+
+struct live_communicator *call_adopt_communicator(struct thread *thread,
+                                                  struct live_communicator *tally)
+{
+    bool is_unread = !tally->thread;
+    live_ref site = 0;
+    if (!is_unread && strcmp(tally->name, LIVE_UNNAMED) == 0)
+        memcpy(&site, (const char *)tally + LIVE_ORIGIN_OFFSET, sizeof site);
+    return is_unread ? tally : find_communicator(thread, tally->name, site, tally->size);
+}

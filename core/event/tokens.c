@@ -29,7 +29,7 @@ static NEVER_INLINE visit_token begin_named_slowly(const char *name, enum node_k
 
 visit_token token_begin_named(const char *name, enum node_kind kind)
 {
-    live_ref node = guess_begin(name, kind);
+    live_ref node = guess_begin(name, kind, GATE_DETOUR);
     return node ? node : begin_named_slowly(name, kind);
 }
 
@@ -81,9 +81,9 @@ static NEVER_INLINE void end_slowly(visit_token token)
 void token_end(visit_token token)
 {
     struct thread *thread = this_thread;
-    struct live_node *node = guess_innermost(thread);
+    struct live_node *node = guess_innermost(thread, GATE_DETOUR);
     if (node && token == thread->live.current)
-        region_leave(thread, node, trace_is_on(thread));
+        region_leave(thread, node, GATE_DETOUR);
     else
         end_slowly(token);
 }

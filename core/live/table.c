@@ -19,14 +19,9 @@ live_ref table_find(const struct slot_table *table, live_ref parent, uint64_t ke
     return table->slots ? probe(table, parent, key)->value : 0;
 }
 
-static size_t count_slots(const struct slot_table *table)
-{
-    return table->slots ? (size_t)table->mask + 1 : 0;
-}
-
 static bool has_room(const struct slot_table *table)
 {
-    size_t count = count_slots(table);
+    size_t count = table_length(table);
     return table->used < count / (count < SPARSE_SLOTS ? 8 : 2);
 }
 
@@ -36,14 +31,14 @@ static void grow(void *context)
 {
     struct slot_table *table = context;
     struct slot *old = table->slots;
-    size_t old_count = count_slots(table);
+    size_t old_count = table_length(table);
     size_t count = old ? 2 * old_count : FIRST_SLOTS;
     struct slot *slots = mmap(NULL, count * sizeof *slots, PROT_READ | PROT_WRITE,
                               MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (slots == MAP_FAILED)
         return;
     table->slots = slots;
-    table->mask = (uint32_t)(count - 1);
+    table->mask = (count - 1) * sizeof *slots;
     for (size_t i = 0; i < old_count; i++)
         if (old[i].key)
             *probe(table, old[i].parent, old[i].key) = old[i];
@@ -62,7 +57,8 @@ bool table_reserve(struct slot_table *table)
 void table_remove(struct slot_table *table, live_ref parent, uint64_t key)
 {
     struct slot *slots = table->slots;
-    uint32_t mask = table->mask, hole = (uint32_t)(probe(table, parent, key) - slots);
+    uint32_t mask = (uint32_t)table_length(table) - 1;
+    uint32_t hole = (uint32_t)(probe(table, parent, key) - slots);
     if (!slots[hole].key)
         return;
     for (uint32_t at = (hole + 1) & mask; slots[at].key; at = (at + 1) & mask) {
@@ -78,7 +74,7 @@ void table_remove(struct slot_table *table, live_ref parent, uint64_t key)
 
 void table_empty(struct slot_table *table)
 {
-    size_t size = ((size_t)table->mask + 1) * sizeof *table->slots;
+    size_t size = table_length(table) * sizeof *table->slots;
     if (table->used && madvise(table->slots, size, MADV_DONTNEED) == 0)
         table->used = 0;
 }

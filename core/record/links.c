@@ -22,6 +22,13 @@ uint32_t links_note_message(struct thread *thread, const struct traced_message *
     return number;
 }
 
+uint32_t links_count_message(struct thread *thread, bool is_receive, int32_t peer, int32_t tag,
+                             uint32_t communicator)
+{
+    logbook_pass_over_link(thread);
+    return counting_add(thread, is_receive, peer, tag, communicator, 1);
+}
+
 void links_note(struct thread *thread, const struct logged_link *link, bool completes)
 {
     if (trace_is_on(thread) && completes)

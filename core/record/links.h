@@ -22,5 +22,9 @@ enum message_form {
 uint32_t links_note_message(struct thread *thread, const struct traced_message *message,
                             unsigned form, uint32_t number);
 
+/* The same for a message with no number yet, on a thread that only has LINKS_COUNTED_SLOWLY. */
+uint32_t links_count_message(struct thread *thread, bool is_receive, int32_t peer, int32_t tag,
+                             uint32_t communicator);
+
 /* Any other link: see excerpt_note_link(). The timeline takes those that `complete`. */
 void links_note(struct thread *thread, const struct logged_link *link, bool completes);

@@ -240,13 +240,23 @@ uint64_t logbook_note_call(struct thread *thread, struct live_call *node, uint64
     return ticks;
 }
 
+static bool may_note_link(const struct thread *thread)
+{
+    return thread == keeper && !thread->live.call && !is_writing;
+}
+
+void logbook_pass_over_link(const struct thread *thread)
+{
+    if (!may_note_link(thread) && record && !__atomic_load_n(&record->has_strays, __ATOMIC_RELAXED))
+        __atomic_store_n(&record->has_strays, true, __ATOMIC_RELAXED);
+}
+
 void logbook_note_link(struct thread *thread, const struct logged_link *link, bool completes)
 {
-    if (thread == keeper && !thread->live.call && begin_writing()) {
-        if (thread->link_wishes & LINKS_KEPT)
-            excerpt_note_link(&excerpt, link, completes);
+    if (thread->link_wishes & LINKS_KEPT && may_note_link(thread) && begin_writing()) {
+        excerpt_note_link(&excerpt, link, completes);
         end_writing();
-    } else if (record && !__atomic_load_n(&record->has_strays, __ATOMIC_RELAXED)) {
-        __atomic_store_n(&record->has_strays, true, __ATOMIC_RELAXED);
+    } else {
+        logbook_pass_over_link(thread);
     }
 }

@@ -38,8 +38,8 @@ static ALWAYS_INLINE bool logbook_spin_goes_on(const struct thread *thread,
                                                const struct live_call *node)
 {
     const struct spin *spin = &thread->spin;
-    return spin->end == thread->live.last_call_end && spin->whole == node->node.whole &&
-           thread->live.call_start - spin->end < thread->spin_gap;
+    return thread->live.call_start - thread->live.last_call_end < thread->spin_gap &&
+           spin->end == thread->live.last_call_end && spin->whole == node->node.whole;
 }
 
 static ALWAYS_INLINE void logbook_begin_spin(struct thread *thread, const struct live_call *node)
@@ -63,6 +63,8 @@ static ALWAYS_INLINE bool logbook_wants_poll(struct thread *thread, const struct
     } else {
         if (UNLIKELY(logbook_wants(thread, now)))
             return true;
+        if (!thread->spin_gap)
+            return false;
         logbook_begin_spin(thread, node);
     }
     thread->spin.end = now;
@@ -76,3 +78,6 @@ uint64_t logbook_note_call(struct thread *thread, struct live_call *node, uint64
 
 /* As excerpt_note_link(), for the call that has just ended on this thread. */
 void logbook_note_link(struct thread *thread, const struct logged_link *link, bool completes);
+
+/* The same for a thread without LINKS_KEPT. */
+void logbook_pass_over_link(const struct thread *thread);

@@ -51,7 +51,7 @@ static void forget_keys(struct thread *thread)
     struct slot_table *keys = &thread->plugin_keys;
     if (!keys->used)
         return;
-    for (struct slot *slot = keys->slots; slot <= keys->slots + keys->mask; slot++) {
+    for (struct slot *slot = keys->slots; slot < keys->slots + table_length(keys); slot++) {
         if (slot->key)
             table_remove(&thread->table, slot->parent, slot->key);
         *slot = (struct slot){0};

@@ -1,5 +1,7 @@
 #include "core/record/predecessors.h"
 
+#include "core/clock.h"
+
 void predecessors_vote(struct live_call *call, live_ref previous, uint64_t votes)
 {
     unsigned weakest = 0;
@@ -18,4 +20,13 @@ void predecessors_vote(struct live_call *call, live_ref previous, uint64_t votes
         call->predecessors[weakest] = previous;
         call->votes[weakest] = votes - call->votes[weakest];
     }
+}
+
+void predecessors_add_slowly(struct live_call *call, live_ref previous, uint64_t ticks)
+{
+    uint64_t old = call->ticks_before;
+    call->ticks_before += ticks_between(0, ticks);
+    uint64_t votes = (call->ticks_before >> VOTE_BITS) - (old >> VOTE_BITS);
+    if (votes)
+        predecessors_vote(call, previous, votes);
 }

@@ -10,12 +10,16 @@
 /* Counts `votes` for `previous`. With too many candidates, each count is a lower bound. */
 void predecessors_vote(struct live_call *call, live_ref previous, uint64_t votes);
 
-/* Adds the time between `previous` and the call. */
+/* The slow path of predecessors_add(). */
+void predecessors_add_slowly(struct live_call *call, live_ref previous, uint64_t ticks);
+
+/* Adds the time between `previous` and the call. If that has wrapped around, none has passed. */
 static ALWAYS_INLINE void predecessors_add(struct live_call *call, live_ref previous,
                                            uint64_t ticks)
 {
-    uint64_t old = call->ticks_before;
-    call->ticks_before = old + ticks;
-    if (UNLIKELY((old ^ call->ticks_before) >> VOTE_BITS))
-        predecessors_vote(call, previous, (call->ticks_before >> VOTE_BITS) - (old >> VOTE_BITS));
+    uint64_t sum;
+    if (UNLIKELY(__builtin_add_overflow(call->ticks_before | UINT64_MAX << VOTE_BITS, ticks, &sum)))
+        predecessors_add_slowly(call, previous, ticks);
+    else
+        call->ticks_before += ticks;
 }

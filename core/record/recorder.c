@@ -55,7 +55,7 @@ static double cost_of_visit(void)
     for (int round = 0; round < ROUNDS; round++) {
         uint64_t start = clock_ticks();
         for (int visit = 0; visit < VISITS; visit++) {
-            thread_enter_call(&thread, 1, 0);
+            thread_enter_call(&thread, 1, 0, GATE_DETOUR);
             atomic_signal_fence(memory_order_seq_cst); /* so that the compiler keeps every store */
             thread_leave_call(&thread, &node, thread_now(&thread));
         }

@@ -11,9 +11,10 @@
 
 #include <stdatomic.h>
 
-/* The bits of a gate. With GATE_TRACED alone, the slow paths have a short cut. Throttled
- * functions have one past GATE_METERED too. */
-enum { GATE_SHUT = 1, GATE_NEWS = 2, GATE_TRACED = 4, GATE_METERED = 8 };
+/* The bits of a gate. GATE_DETOUR is for a thread that is traced, or whose clock is not the cycle
+ * counter. With that alone, the slow paths have a short cut. Throttled functions have one past
+ * GATE_METERED too. */
+enum { GATE_SHUT = 1, GATE_NEWS = 2, GATE_DETOUR = 4, GATE_METERED = 8 };
 
 /* The bits of `link_wishes`: why a call's messages and collectives take the slow path. The last
  * is no reason for that, but spares the counting while the setting `waits` is off. */
@@ -116,6 +117,18 @@ static ALWAYS_INLINE uint64_t thread_now(const struct thread *thread)
     return clock_ticks() - thread->live.lost_ticks;
 }
 
+/* The same behind an open gate, which shows that the clock is the counter. */
+static ALWAYS_INLINE uint64_t thread_counter(const struct thread *thread)
+{
+    return clock_counter() - thread->live.lost_ticks;
+}
+
+/* The same for an event that has found the gate to be `gate`, which is 0 or GATE_DETOUR. */
+static ALWAYS_INLINE uint64_t thread_now_behind(const struct thread *thread, uint32_t gate)
+{
+    return gate ? thread_now(thread) : thread_counter(thread);
+}
+
 /* The same on a slow path, where the thread may be paused. */
 static inline uint64_t thread_time(const struct thread *thread)
 {
@@ -140,10 +153,28 @@ static inline live_ref thread_innermost(const struct thread *thread)
     return thread->live.hidden_count ? thread_ref(thread, thread->overflow) : thread->live.current;
 }
 
-static ALWAYS_INLINE struct slot *thread_slot(const struct thread *thread, live_ref parent,
-                                              uint64_t key)
+/* Whether the gate is `gate` and the current node has a child under `key`. With any other gate, the
+ * search is for a parent that is out of alignment, which no slot has. */
+static ALWAYS_INLINE bool thread_has_child(const struct thread *thread, uint32_t gate, uint64_t key,
+                                           live_ref *child)
 {
-    return table_slot(&thread->table, parent, key);
+    _Static_assert(2 * GATE_METERED <= LIVE_ALIGNMENT, "no node's place has a bit of the gate");
+    uint32_t other_bits = atomic_load_explicit(&thread->gate, memory_order_relaxed) ^ gate;
+    return table_has(&thread->table, thread->live.current | other_bits, key, child);
+}
+
+/* Whether the node has had visits as short as this and as long. Never if `ticks` has wrapped. */
+static ALWAYS_INLINE bool node_is_used_to(const struct live_node *node, uint64_t ticks)
+{
+    return LIKELY(ticks >= node->shortest) && LIKELY(ticks <= node->longest);
+}
+
+static ALWAYS_INLINE void node_count_extremes(struct live_node *node, uint64_t ticks)
+{
+    if (UNLIKELY(ticks < node->shortest))
+        node->shortest = ticks;
+    if (UNLIKELY(ticks > node->longest))
+        node->longest = ticks;
 }
 
 /* All of a visit but its square. */
@@ -151,20 +182,27 @@ static ALWAYS_INLINE void node_count_ticks(struct live_node *node, uint64_t tick
 {
     node->calls++;
     node->ticks += ticks;
-    if (UNLIKELY(ticks < node->shortest))
-        node->shortest = ticks;
-    if (UNLIKELY(ticks > node->longest))
-        node->longest = ticks;
+    node_count_extremes(node, ticks);
+}
+
+/* All of a visit that the node is used to. */
+static ALWAYS_INLINE void node_count_usual(struct live_node *node, uint64_t ticks)
+{
+    double length = (double)(int64_t)ticks;
+    node->squares += length * length;
+    node->calls++;
+    node->ticks += ticks;
 }
 
 static ALWAYS_INLINE void node_count_visit(struct live_node *node, uint64_t ticks)
 {
-    double length = (double)(int64_t)ticks;
-    node->squares += length * length;
-    node_count_ticks(node, ticks);
+    node_count_usual(node, ticks);
+    node_count_extremes(node, ticks);
 }
 
-static ALWAYS_INLINE void thread_enter_call(struct thread *thread, live_ref node, uintptr_t frame)
+/* `gate` is as for thread_now_behind(). */
+static ALWAYS_INLINE void thread_enter_call(struct thread *thread, live_ref node, uintptr_t frame,
+                                            uint32_t gate)
 {
     thread->live.peer = PEER_UNKNOWN;
     thread->live.tag = TAG_UNKNOWN;
@@ -173,22 +211,31 @@ static ALWAYS_INLINE void thread_enter_call(struct thread *thread, live_ref node
      */
     atomic_signal_fence(memory_order_seq_cst);
     thread->call_frame = frame;
-    thread->live.call_start = thread_now(thread);
+    thread->live.call_start = thread_now_behind(thread, gate);
 }
 
-/* Counts the MPI call in progress, and returns the ticks that it took. */
-static ALWAYS_INLINE uint64_t thread_leave_call(struct thread *thread, struct live_call *node,
-                                                uint64_t now)
+/* Counts the MPI call in progress, but for its node's extremes. */
+static ALWAYS_INLINE void thread_count_call(struct thread *thread, struct live_call *node,
+                                            uint64_t now, uint64_t ticks)
 {
     struct live_thread *live = &thread->live;
+    uint64_t before = live->call_start - live->last_call_end;
+    live_ref call = live->call;
     live->call = 0;
-    uint64_t start = live->call_start, ticks = ticks_between(start, now);
-    node_count_visit(&node->node, ticks);
-    uint64_t before = ticks_between(live->last_call_end, start);
+    node_count_usual(&node->node, ticks);
     live->mpi_ticks += ticks;
     live->last_call_end = now;
     predecessors_add(node, live->last_call, before);
-    live->last_call = thread_ref(thread, node);
+    live->last_call = call;
+}
+
+/* Counts all of it, and returns the ticks that it took. */
+static ALWAYS_INLINE uint64_t thread_leave_call(struct thread *thread, struct live_call *node,
+                                                uint64_t now)
+{
+    uint64_t ticks = ticks_between(thread->live.call_start, now);
+    node_count_extremes(&node->node, ticks);
+    thread_count_call(thread, node, now, ticks);
     return ticks;
 }
 

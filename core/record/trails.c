@@ -54,7 +54,7 @@ bool trails_have_room(const struct trails *trails, unsigned count)
 
 void trails_forget(struct trails *trails)
 {
-    memset(trails->starts.slots, 0, (trails->starts.mask + 1UL) * sizeof(struct slot));
+    memset(trails->starts.slots, 0, table_length(&trails->starts) * sizeof(struct slot));
     trails->starts.used = 0;
     trails->used = 1; /* no slot's value is 0 */
     trails->pass_plugins = false;

@@ -34,29 +34,32 @@ static ALWAYS_INLINE live_ref trails_fork_at(const struct trails *trails,
     return (live_ref)(word - trails->words) * 2 + 1;
 }
 
-/* The ending of the trail that the stack matches, or 0. `frame` is the stack pointer of the caller
- * of the wrapper. */
-static ALWAYS_INLINE live_ref trails_follow(const struct trails *trails, live_ref node,
-                                            uintptr_t frame)
+/* Whether the stack matches a trail from `*node`, which then becomes the trail's ending. `frame` is
+ * the stack pointer of the caller of the wrapper. */
+static ALWAYS_INLINE bool trails_lead_on(const struct trails *trails, live_ref *node,
+                                         uintptr_t frame)
 {
-    for (uint64_t key = frame;;) {
-        const struct slot *slot = table_slot(&trails->starts, node, key);
-        while (UNLIKELY(slot->key != key || slot->parent != node)) {
-            if (!slot->key)
-                return 0;
-            slot = table_next_slot(&trails->starts, slot);
-        }
-        const struct stack_word *word = &trails->words[slot->value];
+    live_ref first;
+    if (UNLIKELY(!table_has(&trails->starts, *node, frame, &first)))
+        return false;
+    for (;;) {
+        const struct stack_word *word = &trails->words[first];
         while (*word->place == word->value)
             word++;
         if (LIKELY(word->place == &trail_end)) {
-            if (!(live_ref)word->value)
-                __builtin_unreachable();
-            return (live_ref)word->value;
+            *node = (live_ref)word->value;
+            return true;
         }
-        node = trails_fork_at(trails, word);
-        key = ~*word->place;
+        if (!table_has(&trails->starts, trails_fork_at(trails, word), ~*word->place, &first))
+            return false;
     }
+}
+
+/* That ending, or 0. */
+static ALWAYS_INLINE live_ref trails_follow(const struct trails *trails, live_ref node,
+                                            uintptr_t frame)
+{
+    return trails_lead_on(trails, &node, frame) ? node : 0;
 }
 
 /* False if memory is short. */

@@ -16,26 +16,40 @@ _Static_assert((int)REGION_BAD_NAME == PMPIPROF_ERROR_NAME &&
 
 static NEVER_INLINE int begin_behind_gate(const char *name)
 {
-    return region_begin_quickly(name, GATE_TRACED) || guess_begin(name, NODE_REGION)
+    return region_begin_quickly(name, GATE_DETOUR) || guess_begin(name, NODE_REGION, GATE_DETOUR)
                ? 0
                : callbacks_run(name, EVENT_BEGIN);
 }
 
 static NEVER_INLINE int end_behind_gate(const char *name)
 {
-    return region_end_quickly(name, GATE_TRACED) || guess_end(name)
+    return region_end_quickly(name, GATE_DETOUR) || guess_end(name, GATE_DETOUR)
                ? 0
                : callbacks_run(name, EVENT_END);
 }
 
+static NEVER_INLINE int begin_by_content(const char *name)
+{
+    return LIKELY(guess_begin(name, NODE_REGION, 0)) ? 0 : callbacks_run(name, EVENT_BEGIN);
+}
+
+static NEVER_INLINE int end_by_content(const char *name)
+{
+    return LIKELY(guess_end(name, 0)) ? 0 : callbacks_run(name, EVENT_END);
+}
+
 EXPORT int pmpiprof_region_begin(const char *name)
 {
-    return region_begin_quickly(name, 0) ? 0 : begin_behind_gate(name);
+    if (region_begin_quickly(name, 0))
+        return 0;
+    return thread_gate_is(this_thread, 0) ? begin_by_content(name) : begin_behind_gate(name);
 }
 
 EXPORT int pmpiprof_region_end(const char *name)
 {
-    return region_end_quickly(name, 0) ? 0 : end_behind_gate(name);
+    if (region_end_quickly(name, 0))
+        return 0;
+    return thread_gate_is(this_thread, 0) ? end_by_content(name) : end_behind_gate(name);
 }
 
 PRINTF_LIKE(2, 0)

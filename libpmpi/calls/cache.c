@@ -3,21 +3,22 @@
 #include <errno.h>
 #include <stdlib.h>
 
-/* A cache passes from a thread that ends to a later one, so the list only grows. */
-static struct cache *_Atomic caches;
+struct cache empty_cache = {.requests = NO_HANDLES};
+struct cache *_Atomic caches;
 
 struct cache *cache_of(struct thread *thread)
 {
-    if (thread->mpi_state)
+    if (thread->mpi_state && thread->mpi_state != &empty_cache)
         return thread->mpi_state;
     int saved_errno = errno;
     struct cache *cache = calloc(1, sizeof *cache);
     errno = saved_errno;
-    if (cache) {
-        cache->next = caches;
-        while (!atomic_compare_exchange_weak(&caches, &cache->next, cache))
-            continue;
-    }
+    if (!cache)
+        return NULL;
+    cache->requests = (struct handle_table)NO_HANDLES;
+    cache->next = caches;
+    while (!atomic_compare_exchange_weak(&caches, &cache->next, cache))
+        continue;
     thread->mpi_state = cache;
     return cache;
 }

@@ -15,6 +15,9 @@ struct channel {
 
 /* Only its thread fills a cache, but any thread may zero a key. */
 struct cache {
+    struct handle_table requests; /* see requests.h, for the next two as well */
+    uint32_t moves;
+    _Atomic bool keeps_polled;
     struct cached_type {
         _Atomic uint64_t key;
         uint64_t size;
@@ -23,10 +26,21 @@ struct cache {
         _Atomic uint64_t key;
         struct channel channel;
     } channels[CACHE_PLACES];
-    void *spare_room; /* for calls on many requests; from malloc */
-    size_t spare_size;
+    struct large_room *spare_room; /* see completion.h */
     struct cache *next;
 };
+
+/* What a thread has until it fills one. */
+extern struct cache empty_cache;
+
+/* A cache passes from a thread that ends to a later one, so the list only grows. */
+extern struct cache *_Atomic caches;
+
+/* For reading, on a thread that has begun a call. */
+static ALWAYS_INLINE struct cache *cache_at_hand(const struct thread *thread)
+{
+    return thread->mpi_state;
+}
 
 /* The thread's cache, made if need be. Null if memory is short. Keeps errno. */
 struct cache *cache_of(struct thread *thread);
@@ -37,9 +51,9 @@ void caches_forget_channel(MPI_Comm comm);
 
 static ALWAYS_INLINE size_t cache_place(uint64_t key)
 {
-    return (size_t)(key * HASH_MULTIPLIER >> 58);
+    return (uint32_t)key * (uint32_t)(HASH_MULTIPLIER >> 32) >> 26;
 }
-_Static_assert(CACHE_PLACES == 1 << (64 - 58), "cache_place() gives every place");
+_Static_assert(CACHE_PLACES == 1 << (32 - 26), "cache_place() gives every place");
 
 static ALWAYS_INLINE bool cache_holds(const _Atomic uint64_t *held, uint64_t key)
 {
@@ -51,9 +65,9 @@ uint64_t cache_learn_type(struct thread *thread, MPI_Datatype type);
 /* The bytes of data in `count` items. MPI must have accepted the type, unless there are none. */
 static ALWAYS_INLINE uint64_t bytes_of(struct thread *thread, MPI_Count count, MPI_Datatype type)
 {
-    const struct cache *cache = thread->mpi_state;
     uint64_t key = HANDLE_KEY(type);
-    if (LIKELY(cache && cache_holds(&cache->types[cache_place(key)].key, key)))
-        return (uint64_t)count * cache->types[cache_place(key)].size;
+    const struct cached_type *cached = &cache_at_hand(thread)->types[cache_place(key)];
+    if (LIKELY(cache_holds(&cached->key, key)))
+        return (uint64_t)count * cached->size;
     return count > 0 ? (uint64_t)count * cache_learn_type(thread, type) : 0;
 }

@@ -172,7 +172,7 @@ static struct request make_request(const struct scope *scope, MPI_Request reques
     struct communicator *communicator = scope->channel.communicator;
     communicator->collectives = number + 1;
     return (struct request){
-        .entry = {HANDLE_KEY(request), flags | (uint32_t)kind << REQUEST_KIND_SHIFT},
+        .entry = {HANDLE_KEY(request), flags | (uint32_t)kind << REQUEST_KIND_SHIFT, 0},
         .envelope = {scope->channel.tally, communicator->handle, communicator->serial, PEER_UNKNOWN,
                      TAG_UNKNOWN, number},
         .posted = call_posted(scope->call),
@@ -180,10 +180,10 @@ static struct request make_request(const struct scope *scope, MPI_Request reques
     };
 }
 
-static void put(const struct request *request)
+static void put(const struct scope *scope, const struct request *request)
 {
-    request_put(request->entry.key, request->entry.flags, request->envelope, request->posted,
-                request->bytes);
+    request_put(scope->call.thread, request->entry.key, request->entry.flags, request->envelope,
+                request->posted, request->bytes);
 }
 
 /* Of one that starts in a pause, no one knows when it did. */
@@ -192,7 +192,7 @@ void follow_collective(const struct scope *scope, MPI_Request request, enum link
 {
     uint32_t flags = REQUEST_ACTIVE | (scope_is_recorded(scope) ? REQUEST_MEETS : 0);
     struct request made = make_request(scope, request, flags, kind, root, number);
-    put(&made);
+    put(scope, &made);
     if (scope_is_recorded(scope) && links_are_wanted(scope->call.thread))
         collective_link_request(scope->call, &made, false);
 }
@@ -204,6 +204,6 @@ void follow_persistent_collective(const struct scope *scope, MPI_Request request
     struct request made =
         make_request(scope, request, REQUEST_PERSISTENT | REQUEST_COLLECTIVE, kind, root, number);
     made.envelope.number = NONE; /* its first start makes that 0 */
-    put(&made);
-    request_set_volume(made.entry.key, volume);
+    put(scope, &made);
+    request_set_volume(scope->call.thread, made.entry.key, volume);
 }

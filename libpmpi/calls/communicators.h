@@ -88,16 +88,24 @@ void communicators_drop_session(MPI_Session session);
  * says that a call on it has just succeeded. */
 struct channel channel_find_slowly(struct thread *thread, MPI_Comm comm, bool accepted);
 
+static ALWAYS_INLINE bool channel_is_cached(const struct thread *thread, MPI_Comm comm,
+                                            struct channel *channel)
+{
+    uint64_t key = HANDLE_KEY(comm);
+    const struct cached_channel *cached = &cache_at_hand(thread)->channels[cache_place(key)];
+    if (UNLIKELY(!cache_holds(&cached->key, key)))
+        return false;
+    *channel = cached->channel;
+    if (!channel->communicator || !channel->tally)
+        __builtin_unreachable();
+    return true;
+}
+
 static ALWAYS_INLINE struct channel channel_find(struct thread *thread, MPI_Comm comm)
 {
-    const struct cache *cache = thread->mpi_state;
-    uint64_t key = HANDLE_KEY(comm);
-    if (UNLIKELY(!cache || !cache_holds(&cache->channels[cache_place(key)].key, key)))
-        return channel_find_slowly(thread, comm, false);
-    struct channel channel = cache->channels[cache_place(key)].channel;
-    if (!channel.communicator || !channel.tally)
-        __builtin_unreachable();
-    return channel;
+    struct channel channel;
+    return channel_is_cached(thread, comm, &channel) ? channel
+                                                     : channel_find_slowly(thread, comm, false);
 }
 
 int32_t communicator_translate(struct communicator *communicator, int rank);

@@ -1,8 +1,7 @@
 /* Counts what the Wait and Test calls complete.
  *
- * MPI frees a request inside the call, and another thread may get the same handle at once. So a
- * request is taken out of the table before the call, and put back if it does not complete. Where
- * few of many will complete and no other thread is near, only the handles are noted. */
+ * MPI overwrites the handles of those that it completes. So before the call they are noted, and
+ * claimed for the thread's table. After it, those that have completed are looked up there. */
 #pragma once
 
 #include "libpmpi/calls/outcome.h"
@@ -14,56 +13,118 @@ enum completion_form { WAITS_FOR_ONE, WAITS_FOR_ALL, WAITS_FOR_SOME, TESTS };
 
 /* On the wrapper's stack, for a call on few requests. */
 struct completion_room {
-    struct request requests[FEW_REQUESTS];
+    MPI_Request noted[FEW_REQUESTS];
+    struct request *found[FEW_REQUESTS];
     MPI_Status statuses[FEW_REQUESTS];
+};
+
+/* For a call on more. A thread's cache keeps it between calls. While that `keeps_polled`, the
+ * handles of its latest poll are still claimed, so a poll of the same ones only compares them. */
+struct large_room {
+    int capacity;
+    int polled; /* how many handles are noted for that */
+    bool is_fortran;
+    MPI_Request *noted;
+    MPI_Fint *given; /* the same, as Fortran gave them */
+    MPI_Status statuses[];
 };
 
 struct completion {
     struct request_handles handles;
     int count;
-    bool took_requests; /* if not, `requests` has only their keys */
-    struct request *requests;
+    uint32_t moves;         /* the cache's, before the call */
+    MPI_Request *noted;     /* MPI_REQUEST_NULL for one that is dealt with */
+    struct request **found; /* their entries, if those were looked up before the call */
     loose_status *statuses; /* the program's own, unless it ignores them */
     loose_status *passed;   /* what MPI gets: the same, except as outcome.h says */
-    size_t borrowed;        /* the bytes at `requests`, if they are not the wrapper's room */
+    struct large_room *borrowed;
 };
 
-/* The slow paths of the functions below. They take no `struct completion`, so that it can stay in
- * registers. */
-struct request *completion_borrow(struct thread *thread, size_t size);
-void completion_give_back(struct thread *thread, struct request *room, size_t size);
-void completion_put_back(struct request_handles handles, const struct request *taken, int count);
-void completion_waits_for_several(struct call call, const struct request *taken, int count);
-void completion_count_rare(struct call call, const struct request *request,
-                           const loose_status *status, uint64_t ticks);
-void completion_link(struct call call, const struct request *request);
-loose_status *completion_count_beforehand(struct call call, struct request *taken, int count,
-                                          const MPI_Request *handles, loose_status *statuses,
-                                          loose_status *given);
-void completion_count_failed(struct call call, struct request *noted, bool took_requests, int count,
-                             const loose_status *statuses, int result, const int *done,
-                             const int *indices);
+/* The slow paths of the functions below. None takes the completion's address, so that it can stay
+ * in registers. */
+struct large_room *completion_borrow(struct thread *thread, int count);
+void completion_give_back(struct thread *thread, struct large_room *room);
+void completion_claim(struct thread *thread, const MPI_Request *noted, int count);
+void completion_note_many(struct thread *thread, struct large_room *room,
+                          struct request_handles handles, int count);
+bool completion_survey_slowly(struct call call, MPI_Request *noted, int count);
+uint64_t completion_count_slowly(struct call call, uint64_t ticks, MPI_Request handle,
+                                 uint32_t moves, const loose_status *status);
+void completion_link(struct call call, const struct request *request, uint32_t flags);
+loose_status *completion_count_beforehand(struct call call, MPI_Request *noted, int count,
+                                          loose_status *statuses, loose_status *given);
+void completion_count_failed(struct call call, const struct completion *completion, int result,
+                             const int *done, const int *indices);
 
-/* One peer or tag is named only if all active requests share it: no one knows which are pending. */
-static ALWAYS_INLINE void completion_waits_for(struct call call, const struct request *taken,
-                                               int count)
+/* What a look at the requests of a call that blocks has found. */
+struct survey {
+    bool has_strangers; /* handles that are not in use in the thread's table */
+    int errors;         /* not 0 if a request may have failed: see outcome.h */
+};
+
+/* Notes the handles, and says whom the call waits for. One peer or tag is named only if all active
+ * requests share it: no one knows which are pending. */
+static ALWAYS_INLINE struct survey completion_survey(struct call call,
+                                                     const struct completion *completion)
 {
-    const struct request *request = taken, *end = taken + count;
-    while (request < end && !(request->entry.flags & REQUEST_ACTIVE))
-        request++;
-    if (request >= end)
-        return;
-    int32_t peer = request->envelope.peer, tag = request->envelope.tag;
-    while (++request < end) {
-        if (!(request->entry.flags & REQUEST_ACTIVE))
+    const struct handle_table table = cache_at_hand(call.thread)->requests;
+    struct survey survey = {0};
+    int32_t peer = PEER_UNKNOWN, tag = TAG_UNKNOWN;
+    uint32_t active = 0;
+    for (int i = 0; i < completion->count; i++) {
+        MPI_Request handle = completion->noted[i] = request_at(completion->handles, i);
+        struct request *request = handle_find(&table, sizeof *request, HANDLE_KEY(handle));
+        if (completion->found)
+            completion->found[i] = request;
+        if (UNLIKELY(!request || !(PEEK(request->entry.flags) & REQUEST_ACTIVE))) {
+            if (handle != MPI_REQUEST_NULL && !(request && PEEK(request->entry.uses)))
+                survey.has_strangers = true;
             continue;
-        if (request->envelope.peer != peer) {
-            completion_waits_for_several(call, taken, count);
-            return;
         }
-        tag = request->envelope.tag == tag ? tag : TAG_UNKNOWN;
+        survey.errors |= outcome_error(handle);
+        if (!active) {
+            peer = request->envelope.peer;
+            tag = request->envelope.tag;
+        } else if (request->envelope.peer != peer) {
+            peer = PEER_SEVERAL;
+            tag = TAG_UNKNOWN;
+        } else if (request->envelope.tag != tag) {
+            tag = TAG_UNKNOWN;
+        }
+        if (call.node)
+            call_awaits(call, active++, request->envelope.peer);
     }
-    call_waits_for(call, peer, tag);
+    if (call.node) {
+        call_awaits_in_all(call, active);
+        call_waits_for(call, peer, tag);
+    }
+    return survey;
+}
+
+static ALWAYS_INLINE void completion_begin_wait(struct call call, struct completion *completion,
+                                                bool minds_errors, loose_status *given)
+{
+    struct survey survey = completion_survey(call, completion);
+    if (UNLIKELY(survey.has_strangers) && requests_may_be_elsewhere(cache_at_hand(call.thread)))
+        survey.errors = completion_survey_slowly(call, completion->noted, completion->count);
+    if (minds_errors && outcome_matters() && UNLIKELY(survey.errors))
+        completion->passed = completion_count_beforehand(call, completion->noted, completion->count,
+                                                         completion->statuses, given);
+}
+
+static ALWAYS_INLINE void completion_begin_test(struct thread *thread,
+                                                const struct completion *completion)
+{
+    for (int i = 0; i < completion->count; i++)
+        completion->noted[i] = request_at(completion->handles, i);
+    if (requests_may_be_elsewhere(cache_at_hand(thread)))
+        completion_claim(thread, completion->noted, completion->count);
+}
+
+/* Whether the common part of a wrapper can take the call. */
+static ALWAYS_INLINE bool completion_is_common(int count, const void *array)
+{
+    return LIKELY(array) && LIKELY(count > 0) && LIKELY(count <= FEW_REQUESTS);
 }
 
 /* Before the call. Any arguments are safe. */
@@ -77,123 +138,136 @@ completion_begin(const struct scope *scope, struct completion_room *room, enum c
         handles.array = &no_request;
         count = count > 0;
     }
-    bool shared = requests.are_shared;
-    struct completion completion = {
-        handles, count,
-        .took_requests = form == WAITS_FOR_ONE || form == WAITS_FOR_ALL ||
-                         (form == WAITS_FOR_SOME && count <= FEW_REQUESTS) || shared,
-        .requests = room->requests, .statuses = ignores_statuses ? room->statuses : statuses};
-    if (UNLIKELY(completion.count > FEW_REQUESTS)) {
-        size_t size = (size_t)count * (sizeof(struct request) + sizeof(MPI_Status));
-        completion.requests = completion_borrow(scope->call.thread, size);
-        if (!completion.requests)
-            return (struct completion){handles, 0, completion.took_requests, .statuses = statuses,
-                                       .passed = statuses};
-        completion.borrowed = size;
-        completion.statuses = ignores_statuses ? (void *)(completion.requests + count) : statuses;
+    struct thread *thread = scope->call.thread;
+    struct completion completion = {handles, count, cache_at_hand(thread)->moves, room->noted,
+                                    .statuses = ignores_statuses ? room->statuses : statuses};
+    if (UNLIKELY(count > FEW_REQUESTS)) {
+        struct large_room *large = completion.borrowed = completion_borrow(thread, count);
+        if (!large)
+            return (struct completion){handles, .statuses = statuses, .passed = statuses};
+        completion.noted = large->noted;
+        completion.statuses = ignores_statuses ? large->statuses : statuses;
+        if (form == WAITS_FOR_ALL)
+            large->polled = 0;
+    } else if (form != TESTS) {
+        completion.found = room->found;
     }
-    int errors = 0;
-    for (int i = 0; i < completion.count; i++) {
-        uint64_t key = request_key_at(handles, i);
-        if (UNLIKELY(shared))
-            request_take_safely(key, &completion.requests[i]);
-        else if (completion.took_requests)
-            request_take(key, &completion.requests[i]);
-        else
-            completion.requests[i].entry.key = key;
-        if (form == WAITS_FOR_ALL && !handles.is_fortran && completion.requests[i].entry.flags)
-            errors |= outcome_error(((const MPI_Request *)handles.array)[i]);
-    }
-    if (form != TESTS && completion.took_requests && scope_is_recorded(scope))
-        completion_waits_for(scope->call, completion.requests, completion.count);
     completion.passed = completion.statuses;
-    if (UNLIKELY(errors))
-        completion.passed =
-            completion_count_beforehand(scope->call, completion.requests, completion.count,
-                                        handles.array, completion.statuses, statuses);
+    if (completion.borrowed && form != WAITS_FOR_ALL)
+        completion_note_many(thread, completion.borrowed, handles, count);
+    else if (form == TESTS)
+        completion_begin_test(thread, &completion);
+    else
+        completion_begin_wait(scope->call, &completion,
+                              form == WAITS_FOR_ALL && !handles.is_fortran, statuses);
     return completion;
 }
 
-/* Open MPI 4.1 can report success for a persistent receive whose message did not fit. */
-static ALWAYS_INLINE bool completion_has_message(const struct request *request,
-                                                 const loose_status *status)
+/* Counts a completed request that is a plain send, a receive from a known peer, or nothing. For any
+ * other it returns false, and has done nothing. */
+static ALWAYS_INLINE bool completion_count_quickly(struct scope *scope, struct request *request,
+                                                   const loose_status *status)
 {
-#ifdef STATUS_OF_OPEN_MPI
-    if (status_bytes(status) > request->bytes)
+    uint32_t flags = PEEK(request->entry.flags);
+    if (flags == (REQUEST_ACTIVE | REQUEST_RECEIVES)) {
+        struct envelope envelope = request->envelope;
+        if (UNLIKELY(envelope.peer < 0) || UNLIKELY(status_is_cancelled(status)))
+            return false;
+        POKE(request->entry.flags, 0);
+        POKE(request->entry.uses, 0);
+        envelope.tally->ticks += scope->ticks;
+        scope->ticks = 0;
+        envelope.tag = status->MPI_TAG;
+        message_received(scope->call, MESSAGE_RECEIVED, envelope, status_bytes(status),
+                         request->posted);
+    } else if (LIKELY(flags == (REQUEST_ACTIVE | REQUEST_SENT))) {
+        request_drop(request);
+        request->envelope.tally->ticks += scope->ticks;
+        scope->ticks = 0;
+        if (links_are_wanted(scope->call.thread))
+            completion_link(scope->call, request, flags);
+    } else if (!flags) {
+        request_drop(request);
+    } else {
         return false;
-#endif
-    (void)request;
-    return !status_is_cancelled(status);
+    }
+    return true;
 }
 
-/* Counts one completed request. The call's time goes to the communicator of the first. */
-static ALWAYS_INLINE void completion_count(struct scope *scope, const struct completion *completion,
-                                           int index, const loose_status *status)
+/* Whether the call is recorded, and no callback of its has disturbed the thread's table. */
+static ALWAYS_INLINE bool completion_is_plain(const struct scope *scope,
+                                              const struct completion *completion)
 {
-    struct request *request = &completion->requests[index];
-    if (!completion->took_requests)
-        request_take(request->entry.key, request);
-    uint32_t flags = request->entry.flags;
-    if (!(flags & REQUEST_ACTIVE) || !scope_is_recorded(scope))
-        return;
-    struct envelope *envelope = &request->envelope;
-    envelope->tally = own_tally(scope->call.thread, envelope->tally);
-    if (LIKELY(envelope->tally)) {
-        envelope->tally->ticks += scope->ticks;
-        scope->ticks = 0;
+    return scope_is_recorded(scope) &&
+           LIKELY(cache_at_hand(scope->call.thread)->moves == completion->moves);
+}
+
+/* Counts any completed request. The call's time goes to the communicator of the first. */
+static ALWAYS_INLINE void completion_count(struct scope *scope, const struct completion *completion,
+                                           int index, const loose_status *status, bool is_plain)
+{
+    if (is_plain) {
+        const struct cache *cache = cache_at_hand(scope->call.thread);
+        struct request *request = completion->found
+                                      ? completion->found[index]
+                                      : request_find(cache, HANDLE_KEY(completion->noted[index]));
+        if (!request || LIKELY(completion_count_quickly(scope, request, status)))
+            return;
     }
-    if (flags & REQUEST_RECEIVES && LIKELY(envelope->peer != PEER_ANY)) {
-        envelope->tag = status->MPI_TAG;
-        if (LIKELY(completion_has_message(request, status)))
-            message_received(scope->call, MESSAGE_RECEIVED, *envelope, status_bytes(status),
-                             request->posted);
-    } else if (UNLIKELY(flags & (REQUEST_RECEIVES | REQUEST_DELIVERS | REQUEST_READS |
-                                 REQUEST_WRITES | REQUEST_MATCHED))) {
-        completion_count_rare(scope->call, request, status, scope->ticks);
-        scope->ticks = 0;
-    } else if (links_are_wanted(scope->call.thread)) {
-        completion_link(scope->call, request);
-    }
+    scope->ticks = completion_count_slowly(scope->call, scope->ticks, completion->noted[index],
+                                           completion->moves, status);
+}
+
+static ALWAYS_INLINE void completion_count_each(struct scope *scope,
+                                                const struct completion *completion, bool is_plain)
+{
+    requests_note_change(cache_at_hand(scope->call.thread));
+    for (int i = 0; i < completion->count; i++)
+        completion_count(scope, completion, i, &completion->statuses[i], is_plain);
+}
+
+static ALWAYS_INLINE void completion_fail(const struct scope *scope,
+                                          const struct completion *completion, int result,
+                                          const int *done, const int *indices)
+{
+    const struct completion copy = {completion->handles, completion->count, completion->moves,
+                                    completion->noted, .statuses = completion->statuses};
+    completion_count_failed(scope->call, &copy, result, done, indices);
 }
 
 static ALWAYS_INLINE void completion_end(const struct scope *scope,
-                                         const struct completion *completion, int result,
-                                         const int *done, const int *indices, bool all_completed)
+                                         const struct completion *completion)
 {
-    if (UNLIKELY(result != MPI_SUCCESS))
-        requests.some_failed = true;
-    if (UNLIKELY(result != MPI_SUCCESS) && !completion->handles.is_fortran)
-        completion_count_failed(scope->call, completion->requests, completion->took_requests,
-                                completion->count, completion->statuses, result, done, indices);
-    if (!all_completed && completion->took_requests)
-        completion_put_back(completion->handles, completion->requests, completion->count);
     if (UNLIKELY(completion->borrowed))
-        completion_give_back(scope->call.thread, completion->requests, completion->borrowed);
+        completion_give_back(scope->call.thread, completion->borrowed);
 }
 
 /* After a call that completes all of its requests, or none if `flag` is there and false. */
 static inline void count_all(struct scope *scope, const struct completion *completion, int result,
                              const int *flag)
 {
-    if (UNLIKELY(result != MPI_SUCCESS) || (flag && !*flag)) {
-        completion_end(scope, completion, result, NULL, NULL, false);
-        return;
-    }
-    for (int i = 0; i < completion->count; i++)
-        completion_count(scope, completion, i, &completion->statuses[i]);
-    completion_end(scope, completion, result, NULL, NULL, true);
+    if (UNLIKELY(result != MPI_SUCCESS))
+        completion_fail(scope, completion, result, NULL, NULL);
+    else if (!is_zero(flag) && completion_is_plain(scope, completion))
+        completion_count_each(scope, completion, true);
+    else if (!is_zero(flag))
+        completion_count_each(scope, completion, false);
+    completion_end(scope, completion);
 }
 
 /* After one that completes `*done` requests, at `indices`, which count from `first`. */
 static inline void count_some(struct scope *scope, const struct completion *completion, int result,
                               const int *done, const int *indices, int first)
 {
+    if (UNLIKELY(result != MPI_SUCCESS))
+        completion_fail(scope, completion, result, done, indices);
     int count = result == MPI_SUCCESS && completion->count > 0 && done && indices ? *done : 0;
     for (int i = 0; i < count; i++) {
         if (indices[i] < first || indices[i] - first >= completion->count)
             continue;
-        completion_count(scope, completion, indices[i] - first, &completion->statuses[i]);
-        completion->requests[indices[i] - first].entry.flags = 0; /* so it is not put back */
+        requests_note_change(cache_at_hand(scope->call.thread));
+        completion_count(scope, completion, indices[i] - first, &completion->statuses[i],
+                         completion_is_plain(scope, completion));
     }
-    completion_end(scope, completion, result, done, indices, false);
+    completion_end(scope, completion);
 }

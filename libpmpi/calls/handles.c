@@ -18,8 +18,8 @@ static struct handle_entry *entry_at(const struct handle_table *table, size_t si
 static struct handle_entry *occupy(struct handle_table *table, size_t size, uint64_t key)
 {
     size_t place = handle_hash(key);
-    while (entry_at(table, size, place)->key)
-        place++;
+    for (size_t step = 1; entry_at(table, size, place)->key; step++)
+        place += step;
     struct handle_entry *entry = entry_at(table, size, place);
     entry->key = key;
     table->used++;

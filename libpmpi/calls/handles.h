@@ -6,12 +6,13 @@
 
 #include <stdbool.h>
 
-/* Never 0, whatever the program passes. */
-#define HANDLE_KEY(handle) ((uint64_t)(uintptr_t)(handle) ^ UINT64_C(1) << 63)
+/* Not 0 for any integer, nor for any pointer that MPI could follow. */
+#define HANDLE_KEY(handle) \
+    (((uint64_t)(uintptr_t)(handle)&UINT64_MAX >> (64 - 8 * sizeof(__typeof__(handle)))) + 1)
 
 static ALWAYS_INLINE size_t handle_hash(uint64_t key)
 {
-    return (size_t)(key * HASH_MULTIPLIER >> 40);
+    return (size_t)(hash_spread(key) >> SPREAD_SHIFT);
 }
 
 /* The start of every entry. MPI reuses its handles, so an entry is not removed: it loses its flags
@@ -19,9 +20,11 @@ static ALWAYS_INLINE size_t handle_hash(uint64_t key)
 struct handle_entry {
     uint64_t key;
     uint32_t flags;
+    uint32_t uses; /* for requests.h */
 };
 
-/* Not thread-safe. It starts as NO_HANDLES. Every call must give the same size of an entry. */
+/* Not thread-safe. It starts as NO_HANDLES. Every call must give the same size of an entry.
+ * Handles are evenly spaced and may fill a long run of places, so a search takes growing steps. */
 struct handle_table {
     char *entries;
     size_t mask, used;
@@ -36,7 +39,7 @@ extern struct handle_entry no_handle;
 /* The entry of this key, with or without flags; or null. It moves when another is added. */
 static ALWAYS_INLINE void *handle_find(const struct handle_table *table, size_t size, uint64_t key)
 {
-    for (size_t place = handle_hash(key);; place++) {
+    for (size_t place = handle_hash(key), step = 1;; place += step++) {
         struct handle_entry *entry = (void *)(table->entries + (place & table->mask) * size);
         if (LIKELY(entry->key == key))
             return entry;

@@ -52,6 +52,9 @@ static ALWAYS_INLINE uint32_t message_note(struct call call, unsigned form,
                                                             envelope.tag, envelope.serial))++;
     if (!links_are_wanted(call.thread))
         return 0;
+    if (call.thread->link_wishes == LINKS_COUNTED_SLOWLY && !(form & MESSAGE_NUMBERED))
+        return links_count_message(call.thread, is_receive, envelope.peer, envelope.tag,
+                                   envelope_shared_serial(&envelope));
     const struct traced_message message = {
         .began = call.node->node.began,
         .posted = posted ? posted : call_posted(call),

@@ -31,13 +31,17 @@ static ALWAYS_INLINE const struct outcome *outcome_of(MPI_Request request)
     return (const struct outcome *)((uintptr_t)request + outcome_offset);
 }
 
+static ALWAYS_INLINE bool outcome_matters(void)
+{
+#ifdef STATUS_OF_OPEN_MPI
+    return true;
+#else
+    return false;
+#endif
+}
+
 /* Not 0 if it may have failed. Where the place is unknown, it means nothing. */
 static ALWAYS_INLINE int outcome_error(MPI_Request request)
 {
-#ifdef STATUS_OF_OPEN_MPI
-    return outcome_of(request)->status.MPI_ERROR;
-#else
-    (void)request;
-    return 0;
-#endif
+    return outcome_matters() ? outcome_of(request)->status.MPI_ERROR : 0;
 }

@@ -2,59 +2,13 @@
 
 #include "core/record/recorder.h"
 
+#include <pthread.h>
 #include <string.h>
 
-/* Shared until MPI_Init says otherwise. */
-struct requests requests = {
-    .table = NO_HANDLES, .are_shared = true, .lock = PTHREAD_MUTEX_INITIALIZER};
-
-/* Matched messages and volumes lie in the same table, under keys that no request has. */
-#define MESSAGE_KEY(message) (HANDLE_KEY(message) ^ UINT64_C(1) << 62)
-#define VOLUME_KEY(key) ((key) ^ UINT64_C(1) << 61)
-
-static bool lock_if_shared(void)
+void follow_other(const struct scope *scope, MPI_Request request)
 {
-    bool shared = requests.are_shared;
-    if (shared)
-        pthread_mutex_lock(&requests.lock);
-    return shared;
-}
-
-static void unlock_if(bool locked)
-{
-    if (locked)
-        pthread_mutex_unlock(&requests.lock);
-}
-
-void request_put_slowly(const struct request *request)
-{
-    bool locked = lock_if_shared();
-    struct request *place = request_find(request->entry.key);
-    if (place && place->entry.flags & REQUEST_ACTIVE)
-        requests.replaced |= place->entry.flags;
-    if (!place && request->entry.flags)
-        place = handle_add(&requests.table, sizeof *place, request->entry.key);
-    if (place)
-        *place = *request;
-    unlock_if(locked);
-}
-
-void request_take_safely(uint64_t key, struct request *copy)
-{
-    bool locked = lock_if_shared();
-    request_take(key, copy);
-    unlock_if(locked);
-}
-
-struct live_communicator *tally_adopt(struct thread *thread, struct live_communicator *tally)
-{
-    bool is_unread = !tally->thread;
-    return is_unread ? tally : call_find_communicator(thread, tally->name, tally->size);
-}
-
-void follow_other(MPI_Request request)
-{
-    request_put(HANDLE_KEY(request), 0, NO_ENVELOPE, 0, 0);
+    if (scope_follows_requests(scope))
+        request_put(scope->call.thread, HANDLE_KEY(request), 0, NO_ENVELOPE, 0, 0);
 }
 
 #if defined(MPI_ABI_VERSION)
@@ -89,7 +43,7 @@ void follow_exchange(const struct scope *scope, MPI_Request request, int rank, i
         if (!atomic_flag_test_and_set(&warned))
             recorder_warn("MPICH does not say how much an MPI_Isendrecv received, so each counts "
                           "as a full buffer");
-        request_put(HANDLE_KEY(request), REQUEST_ACTIVE | REQUEST_DELIVERS,
+        request_put(scope->call.thread, HANDLE_KEY(request), REQUEST_ACTIVE | REQUEST_DELIVERS,
                     scope_envelope(scope, rank, tag), call_posted(scope->call),
                     scope_bytes(scope, count, type));
         return;
@@ -100,20 +54,22 @@ void follow_exchange(const struct scope *scope, MPI_Request request, int rank, i
 void follow_persistent(const struct scope *scope, MPI_Request request, enum request_flag flag,
                        int rank, int tag, uint64_t bytes)
 {
-    request_put(HANDLE_KEY(request), rank == MPI_PROC_NULL ? 0 : REQUEST_PERSISTENT | flag,
+    request_put(scope->call.thread, HANDLE_KEY(request),
+                rank == MPI_PROC_NULL ? 0 : REQUEST_PERSISTENT | flag,
                 scope_envelope(scope, rank, tag), 0, bytes);
 }
 
-void request_set_volume(uint64_t key, struct volume volume)
+void request_set_volume(struct thread *thread, uint64_t key, struct volume volume)
 {
-    request_put(VOLUME_KEY(key), REQUEST_PERSISTENT, NO_ENVELOPE, volume.sent, volume.received);
+    request_put(thread, VOLUME_KEY(key), REQUEST_PERSISTENT, NO_ENVELOPE, volume.sent,
+                volume.received);
 }
 
-struct volume request_volume(uint64_t key)
+struct volume request_volume(struct thread *thread, uint64_t key)
 {
-    struct request entry = {0};
-    request_take_safely(VOLUME_KEY(key), &entry);
-    return (struct volume){entry.posted, entry.bytes};
+    const struct request *entry = request_claim(thread, VOLUME_KEY(key));
+    return entry && entry->entry.flags ? (struct volume){entry->posted, entry->bytes}
+                                       : (struct volume){0};
 }
 
 /* In a pause, a Fortran wrapper finds active what the C one inside it has just started. */
@@ -138,50 +94,24 @@ static void number_start(const struct scope *scope, struct request *request)
 bool request_activate(const struct scope *scope, uint64_t key, uint64_t posted,
                       struct request *copy)
 {
-    bool locked = lock_if_shared();
-    struct request *request = request_find(key);
-    bool found = request && request->entry.flags & REQUEST_PERSISTENT;
-    if (found) {
-        if (request->entry.flags & REQUEST_ACTIVE)
-            requests.replaced |= request->entry.flags;
-        number_start(scope, request);
-        request->entry.flags |= REQUEST_ACTIVE;
-        request->posted = posted;
-        *copy = *request;
-    }
-    unlock_if(locked);
-    return found;
+    struct request *request = request_claim(scope->call.thread, key);
+    if (!request || !(PEEK(request->entry.flags) & REQUEST_PERSISTENT))
+        return false;
+    request_note_unseen(request->entry.flags);
+    *copy = *request;
+    number_start(scope, copy);
+    copy->entry.flags |= REQUEST_ACTIVE;
+    copy->posted = posted;
+    request_fill(request, copy->entry.flags, copy->envelope, posted, copy->made);
+    return true;
 }
 
-static bool is_pending_input(uint32_t flags)
+void request_before_free(const struct scope *scope, MPI_Request request)
 {
-    return flags & REQUEST_ACTIVE &&
-           flags & (REQUEST_RECEIVES | REQUEST_DELIVERS | REQUEST_READS | REQUEST_MATCHED);
-}
-
-void requests_warn_of_unseen(bool all_have_ended)
-{
-    bool locked = lock_if_shared();
-    bool found = is_pending_input(requests.replaced);
-    const struct request *entries = (const void *)requests.table.entries;
-    for (size_t i = 0; all_have_ended && requests.table.mask && i <= requests.table.mask; i++)
-        found |= is_pending_input(entries[i].entry.flags);
-    found &= !requests.some_failed;
-    unlock_if(locked);
-    if (found)
-        recorder_warn("some receives were never seen to complete, so what arrived through them is "
-                      "not counted. The program left them pending, or gave them to PMPI_Wait or to "
-                      "another call that does not pass through the profiler");
-}
-
-void request_before_free(MPI_Request request)
-{
-    struct request freed;
-    request_take_safely(HANDLE_KEY(request), &freed);
-    request_put_slowly(&(struct request){.entry.key = HANDLE_KEY(request)});
-    if (freed.entry.flags & REQUEST_COLLECTIVE)
-        request_put_slowly(&(struct request){.entry.key = VOLUME_KEY(HANDLE_KEY(request))});
-    if (is_pending_input(freed.entry.flags))
+    uint32_t flags = request_take(scope->call.thread, HANDLE_KEY(request)).entry.flags;
+    if (flags & REQUEST_COLLECTIVE)
+        request_take(scope->call.thread, VOLUME_KEY(HANDLE_KEY(request)));
+    if (request_awaits_input(flags))
         recorder_warn("MPI_Request_free freed a receive that was still active, so what arrived "
                       "through it is not counted");
 }
@@ -200,15 +130,15 @@ void follow_message(const struct scope *scope, MPI_Message message, const loose_
         if (links_are_wanted(thread))
             message_link(scope->call, LINK_PROBE, &found, posted);
     }
-    request_put(MESSAGE_KEY(message), REQUEST_ACTIVE | flag, found, posted, ANY_ROOM);
+    request_put(thread, MESSAGE_KEY(message), REQUEST_ACTIVE | flag, found, posted, 0);
 }
 
-struct request message_take(MPI_Message message)
+struct request message_take(const struct scope *scope, MPI_Message message)
 {
     struct request taken = {.envelope = NO_ENVELOPE};
     if (message == MPI_MESSAGE_NO_PROC)
         return taken;
-    request_take_safely(MESSAGE_KEY(message), &taken);
+    taken = request_take(scope->call.thread, MESSAGE_KEY(message));
     if (!taken.entry.flags) { /* its probe went unseen, but it arrives all the same */
         taken.envelope = NO_ENVELOPE;
         taken.entry.flags = REQUEST_ACTIVE | REQUEST_RECEIVES;
@@ -222,7 +152,6 @@ void count_matched(const struct scope *scope, const struct request *message,
     if (!message->entry.flags || !scope_is_recorded(scope))
         return;
     struct envelope envelope = message->envelope;
-    envelope.tally = own_tally(scope->call.thread, envelope.tally);
     if (envelope.tally)
         envelope.tally->ticks += scope->ticks;
     unsigned numbered = message->entry.flags & REQUEST_MATCHED ? MESSAGE_NUMBERED : 0;
@@ -230,8 +159,8 @@ void count_matched(const struct scope *scope, const struct request *message,
                      message->posted);
 }
 
-void follow_matched(const struct request *message, MPI_Request request)
+void follow_matched(const struct scope *scope, const struct request *message, MPI_Request request)
 {
-    request_put(HANDLE_KEY(request), message->entry.flags, message->envelope, message->posted,
-                ANY_ROOM);
+    request_put(scope->call.thread, HANDLE_KEY(request), message->entry.flags, message->envelope,
+                message->posted, 0);
 }

@@ -5,12 +5,15 @@
  *         return route_target(ROW, site)(...);
  *     scope_use(&scope, comm);
  *     int result = next_functions[ROW](...);
- *     scope_end(&scope, THIS_CALLER);
+ *     scope_end(&scope, THIS_CALLER, false);
  *     if (scope_settle(&scope, comm, result))
  *         count_send(&scope, ...);
  *
  * Payload is worked out after the call, once MPI has accepted the arguments. The functions of this
- * folder's headers are inlined into the busiest wrappers, and shared by the others. */
+ * folder's headers are inlined into the busiest wrappers, and shared by the others.
+ *
+ * The busiest come in two parts. The exported one takes the common calls, as scope_begin_quickly()
+ * tells them, and so has no test for anything else. It passes the rest to a general one. */
 #pragma once
 
 #include "core/event/call.h"
@@ -20,6 +23,7 @@ struct scope {
     struct call call;
     struct channel channel;
     uint64_t ticks;
+    bool is_common; /* it began behind an open gate, and inside no other call */
 };
 
 /* Has no thread if the call is not served; see binding/route.h. */
@@ -29,6 +33,34 @@ struct call scope_begin_slowly(unsigned row, const char *name, struct caller cal
 static inline struct scope scope_begin(unsigned row, const char *name, struct caller caller)
 {
     return (struct scope){.call = call_begin(row, name, caller, scope_begin_slowly)};
+}
+
+/* The same for the general part of a wrapper. */
+static inline struct scope scope_begin_aside(unsigned row, const char *name, struct caller caller)
+{
+    return (struct scope){.call = call_begin_aside(row, name, caller, scope_begin_slowly)};
+}
+
+/* Begins a common call, on `comm` unless that is null. If it returns false it has done nothing. */
+static ALWAYS_INLINE bool scope_begin_quickly(struct scope *scope, unsigned row,
+                                              struct caller caller, const MPI_Comm *comm)
+{
+    struct thread *thread = this_thread;
+    live_ref node;
+    scope->is_common = true;
+    if (UNLIKELY(!call_is_known(thread, 0, row, caller, &node)) ||
+        (comm && UNLIKELY(!channel_is_cached(thread, *comm, &scope->channel))))
+        return false;
+    scope->call = call_begin_known(thread, 0, node, caller);
+    return true;
+}
+
+/* The general part must not take the place of the exported one on the stack, where trails look for
+ * the caller's registers. */
+static ALWAYS_INLINE int without_tail_call(int result)
+{
+    __asm__ volatile("");
+    return result;
 }
 
 static ALWAYS_INLINE bool scope_is_recorded(const struct scope *scope)
@@ -50,23 +82,23 @@ static inline bool scope_is_internal(const struct scope *scope)
     return !scope_is_recorded(scope) && scope->call.thread && scope->call.thread->live.call;
 }
 
-static inline void scope_end(struct scope *scope, struct caller caller)
+static ALWAYS_INLINE uint64_t scope_now(const struct scope *scope)
+{
+    return thread_now_behind(scope->call.thread, scope->is_common ? 0 : GATE_DETOUR);
+}
+
+/* `is_idle` is for a poll that completed nothing. */
+static inline void scope_end(struct scope *scope, struct caller caller, bool is_idle)
 {
     if (scope_is_recorded(scope))
-        scope->ticks = call_end(scope->call, caller);
+        scope->ticks = is_idle ? call_end(scope->call, caller, scope_now(scope), true)
+                               : call_end(scope->call, caller, scope_now(scope), false);
 }
 
 /* Of a poll's flag or count. Some MPIs return success for a null one, after an error handler. */
 static ALWAYS_INLINE bool is_zero(const int *result)
 {
     return LIKELY(result) && !*result;
-}
-
-/* As scope_end(), for a poll. `is_idle` says that it completed nothing. */
-static inline void scope_end_poll(struct scope *scope, struct caller caller, bool is_idle)
-{
-    if (scope_is_recorded(scope))
-        scope->ticks = is_idle ? call_end_idle(scope->call, caller) : call_end(scope->call, caller);
 }
 
 /* Before a call on a communicator. */

@@ -3,14 +3,11 @@
 #include "core/record/counting.h"
 #include "core/run/run.h"
 #include "libpmpi/binding/route.h"
+#include "libpmpi/calls/communicators.h"
 #include "libpmpi/calls/outcome.h"
-#include "libpmpi/calls/requests.h"
 #include "libpmpi/job/job.h"
 
 static THREAD_LOCAL unsigned depth;
-
-/* Each session has a level of thread support of its own. */
-static _Atomic bool has_sessions;
 
 void startup_before_init(void)
 {
@@ -28,10 +25,6 @@ void startup_after_init(int result)
         route_give_up();
         return;
     }
-    int level = MPI_THREAD_MULTIPLE;
-    pmpi.Query_thread(&level);
-    if (!has_sessions)
-        requests.are_shared = level == MPI_THREAD_MULTIPLE;
     outcome_locate();
     communicator_created(MPI_COMM_WORLD);
     communicator_created(MPI_COMM_SELF);
@@ -44,9 +37,6 @@ void startup_after_init(int result)
 #ifdef MPI_SESSION_NULL
 void startup_before_session_init(void)
 {
-    has_sessions = true;
-    if (!requests.are_shared)
-        requests.are_shared = true;
     startup_before_init();
 }
 

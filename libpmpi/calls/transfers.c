@@ -38,20 +38,21 @@ void count_read(const struct scope *scope, const loose_status *status, uint64_t 
         file_read_count(scope->call, status, most);
 }
 
-static void follow_file(MPI_Request request, enum request_flag flag, uint32_t name, uint64_t bytes)
+static void follow_file(const struct scope *scope, MPI_Request request, enum request_flag flag,
+                        uint32_t name, uint64_t bytes)
 {
     struct envelope envelope = NO_ENVELOPE;
     envelope.number = name;
-    request_put(HANDLE_KEY(request), REQUEST_ACTIVE | flag, envelope, 0, bytes);
+    request_put(scope->call.thread, HANDLE_KEY(request), REQUEST_ACTIVE | flag, envelope, 0, bytes);
 }
 
 void follow_read(const struct scope *scope, MPI_Request request, uint32_t name, MPI_Count count,
                  MPI_Datatype type)
 {
-    follow_file(request, REQUEST_READS, name, scope_bytes(scope, count, type));
+    follow_file(scope, request, REQUEST_READS, name, scope_bytes(scope, count, type));
 }
 
-void follow_write(MPI_Request request, uint32_t name)
+void follow_write(const struct scope *scope, MPI_Request request, uint32_t name)
 {
-    follow_file(request, REQUEST_WRITES, name, 0);
+    follow_file(scope, request, REQUEST_WRITES, name, 0);
 }

@@ -18,4 +18,4 @@ uint64_t file_read_count(struct call call, const loose_status *status, uint64_t 
 /* `name` is the number in a struct file_use. */
 void follow_read(const struct scope *scope, MPI_Request request, uint32_t name, MPI_Count count,
                  MPI_Datatype type);
-void follow_write(MPI_Request request, uint32_t name);
+void follow_write(const struct scope *scope, MPI_Request request, uint32_t name);

@@ -1,6 +1,6 @@
 """The wrappers that C and C++ call, and through them Python."""
 
-from .body import body, definition
+from .body import Part, body, definition
 from .forms import CForm
 from .header import Function, Parameter
 from .table import row_for
@@ -10,6 +10,8 @@ STAND_INS = {"Comm_spawn": "spawn_one", "Comm_spawn_multiple": "spawn_several"}
 
 # Other tools give meaning to the rest of MPI_Pcontrol's arguments. These are all in registers.
 EXTRA_WORDS = [f"extra{position}" for position in range(5)]
+
+SAVING = {Part.WHOLE: "SAVE_CALLERS_REGISTERS();", Part.COMMON: "SAVE_CALLERS_FRAME_POINTER();"}
 
 
 def is_handle(parameter: Parameter) -> bool:
@@ -44,13 +46,22 @@ def c_wrapper(row_number: str, function: Function) -> str:
         typed = [f"(__typeof__({function.name}) *)next_functions[{row_number}]"]
         typed += [parameter.name for parameter in function.parameters]
         served = f"{STAND_INS[function.stem]}({', '.join(typed)})"
-    leave = f"return {call(f'route_target({row_number}, THIS_CALLER.site)')};"
-    lines += body(
-        row_number, function, CForm(), row, leave, f"{function.result} result = {served};"
-    )
+    leave = f"return {call(f'route_target({row_number}, caller.site)')};"
+
+    def part(head: str, leave: str, which: Part) -> str:
+        saving = [SAVING[which]] if row.is_node and which in SAVING else []
+        made = f"{function.result} result = {served};"
+        middle = body(row_number, function, CForm(), row, leave, made, which)
+        return definition(head, [*saving, *lines, *middle, "return result;"])
+
     head = f"EXPORT {function.result} wrapper_of_{function.name}({', '.join(declared) or 'void'})"
     named = f'{head} __asm__("{function.name}");\n'
-    if row.is_node and not row.is_hot:
-        lines.insert(0, "SAVE_CALLERS_REGISTERS();")
-    flatten = "__attribute__((flatten)) " if row.is_hot else ""
-    return named + definition(flatten + head, lines + ["return result;"])
+    if not row.is_hot:
+        return named + part(head, leave, Part.WHOLE)
+    general = f"general_{function.name}({', '.join(declared)}, struct caller caller)"
+    pass_on = f"return without_tail_call(general_{function.name}({', '.join(passed)}, caller));"
+    return (
+        named
+        + part(f"__attribute__((flatten)) static NEVER_INLINE int {general}", leave, Part.GENERAL)
+        + part(f"__attribute__((flatten)) {head}", pass_on, Part.COMMON)
+    )

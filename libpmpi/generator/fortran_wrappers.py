@@ -49,7 +49,7 @@ def fortran_wrapper(row_number: str, function: Function, entry: Entry) -> str:
     lengths = [f"{parameter.name}_length" for parameter in parameters if parameter.base == "char"]
     declared = ", ".join([f"void *{name}" for name in pointers] + [f"size_t {n}" for n in lengths])
     arguments = ", ".join(pointers + lengths)
-    leave = f"((signature *)route_target({row_number}, THIS_CALLER.site))({arguments}); return;"
+    leave = f"((signature *)route_target({row_number}, caller.site))({arguments}); return;"
     call = f"((signature *)next_functions[{row_number}])({arguments});"
     if row.success or row.idle or "result" in row.after or "comm" in row.parameters.split():
         # With mpi_f08 the program may leave the error code out.

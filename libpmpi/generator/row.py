@@ -30,4 +30,5 @@ class Row:
     idle: str = ""  # for a poll that succeeded: true if it completed nothing
     when: When = When.RECORDED
     is_node: bool = True
-    is_hot: bool = False  # its C wrapper has everything inlined
+    is_hot: bool = False  # its C wrapper has everything inlined, and a part for the common calls
+    common: str = ""  # what else must hold for that part

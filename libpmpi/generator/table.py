@@ -1,5 +1,7 @@
 """The table of payloads, and of the other calls that need more than timing."""
 
+from dataclasses import replace
+
 from .files import with_file
 from .header import Function
 from .meetings import making_communicator, position_of, with_meeting
@@ -37,7 +39,7 @@ def exchanges(name: str, parameters: str, room: str) -> list[Row]:
     ]
 
 
-TAKE_MESSAGE = "struct request matched = message_take({message});"
+TAKE_MESSAGE = "struct request matched = message_take(&scope, {message});"
 LINK_PROBE = "link_probe(&scope, {peer}, {status});"
 FOLLOW_MESSAGE = "follow_message(&scope, {message}, {status});"
 
@@ -74,7 +76,7 @@ POINT_TO_POINT = [
     persistent("Precv_init", PARTITIONS, "REQUEST_DELIVERS", "(uint64_t){partitions} * " + BYTES),
     Row("Start", "requests", success="count_starts(&scope, 1, {requests});", when=FOLLOWED),
     Row("Startall", "n requests", success="count_starts(&scope, {n}, {requests});", when=FOLLOWED),
-    Row("Request_free", "request", before="request_before_free({request});", when=FOLLOWED),
+    Row("Request_free", "request", before="request_before_free(&scope, {request});", when=FOLLOWED),
     Row("Probe", "peer tag comm status", before=WAITS, success=LINK_PROBE),
     Row(
         "Iprobe",
@@ -109,7 +111,7 @@ POINT_TO_POINT = [
         "Imrecv",
         "_ _ _ message request",
         before=TAKE_MESSAGE,
-        success="follow_matched(&matched, {request});",
+        success="follow_matched(&scope, &matched, {request});",
         when=FOLLOWED,
     ),
 ]
@@ -118,15 +120,18 @@ POINT_TO_POINT = [
 def completion(name: str, parameters: str, form: str, count: str) -> Row:
     """`outcome` is one status and `outcomes` an array of them. The program may ignore either."""
     outcome = parameters.split()[-1]
+    number = "{n}" if parameters.startswith("n ") else "1"
     before = (
         "struct completion_room room;"
         f"struct completion completion = completion_begin(&scope, &room, {form},"
-        f" {'{n}' if parameters.startswith('n ') else 1}, {{requests}},"
+        f" {number}, {{requests}},"
         f" {{{outcome}}}, {{{outcome}_ignored}});"
         f"{{{outcome}}} = (void *)completion.passed;"
     )
     idle = "" if form != "TESTS" else NO_FLAG if "flag" in parameters else NONE_DONE
-    return Row(name, parameters, before=before, after=count, idle=idle, when=FOLLOWED, is_hot=True)
+    common = f"completion_is_common({number}, {{requests}}.array)"
+    row = Row(name, parameters, before=before, after=count, idle=idle, when=FOLLOWED)
+    return replace(row, is_hot=True, common=common)
 
 
 ALL = "count_all(&scope, &completion, result, NULL);"
@@ -229,7 +234,7 @@ COLLECTIVES = [
     *collective("Neighbor_alltoallw", f"_ {OUT_V} _ {IN_V} comm", "neighbor_alltoall"),
 ]
 
-FOLLOW_OTHER = "follow_other({request});"
+FOLLOW_OTHER = "follow_other(&scope, {request});"
 NOTHING = "0, MPI_DATATYPE_NULL"
 
 
@@ -270,7 +275,7 @@ def file_access(plain: str, split: str, nonblocking: str, start: str) -> list[Ro
     read = "count_read(&scope, {status}, " + BYTES + ");"
     read_end = "count_read(&scope, {status}, UINT64_MAX);"
     follow = "follow_read(&scope, {request}, use.name, {count}, {type});"
-    write_later = write + "follow_write({request}, use.name);"
+    write_later = write + "follow_write(&scope, {request}, use.name);"
     request = f"{data} request"
     return [
         Row(f"{names('write', plain)} {names('write', split, '_begin')}", data, success=write),
@@ -346,9 +351,9 @@ ROWS = {name: row for row in PAYLOADS + HANDLES + POLLS + JOB for name in row.na
 
 # Any other function that returns a new handle voids what was known about that handle.
 NEW_HANDLES = {
-    "MPI_Comm": "communicator_created",
-    "MPI_Datatype": "caches_forget_type",
-    "MPI_Request": "follow_other",
+    "MPI_Comm": "communicator_created({});",
+    "MPI_Datatype": "caches_forget_type({});",
+    "MPI_Request": "follow_other(&scope, {});",
 }
 
 
@@ -359,9 +364,9 @@ def row_for(function: Function) -> Row:
     for position, parameter in enumerate(function.parameters):
         if parameter.base in NEW_HANDLES and parameter.is_output:
             names[position] = f"new{position}"
-            success += f"{NEW_HANDLES[parameter.base]}({{new{position}}});"
+            success += NEW_HANDLES[parameter.base].format(f"{{new{position}}}")
             if parameter.base == "MPI_Comm":
-                success += f"origin_note(&scope, THIS_CALLER, {{new{position}}});"
+                success += f"origin_note(&scope, caller, {{new{position}}});"
     when = ALWAYS if success else When.RECORDED
     row = Row(function.stem, " ".join(names), success=success, when=when)
     made = position_of(function, {"MPI_Comm"}, True)

@@ -7,7 +7,7 @@
 #include "core/run/run.h"
 #include "libpmpi/binding/tools.h"
 #include "libpmpi/binding/unseen.h"
-#include "libpmpi/calls/requests.h"
+#include "libpmpi/calls/request_table.h"
 #include "libpmpi/cuda/attach.h"
 #include "libpmpi/instrument/attach.h"
 #include "libpmpi/job/alone.h"

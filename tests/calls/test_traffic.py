@@ -37,6 +37,31 @@ def test_requests_pass_between_threads(build, job):
     assert communicators(profile) == {"MPI_COMM_WORLD": each, "MPI_COMM_SELF": each}
 
 
+@pytest.mark.threads
+def test_a_request_may_end_on_another_thread_in_any_way(build, job):
+    job.mpirun(1, build.compile("calls/handovers.c", "-w", link=True))
+    profile = job.profile()
+    received = {
+        "left open/MPI_Wait": 1 + 2,
+        "left open/MPI_Waitall": 40 * 3,
+        "polled/MPI_Testsome": 40 * 5,
+        "polled/MPI_Test": 5,
+        "dropped/MPI_Wait": 7,
+        "dropped/MPI_Waitany": 40 * 7,
+        "persistent/MPI_Wait": 2 * 11,
+        "matched/MPI_Waitall": 13,
+        "reused/MPI_Waitall": 2 * 17,
+        "reused/MPI_Wait": 2 * 19,
+    }
+    assert {path: profile.per_rank(path, "bytes_received")[0] for path in received} == received
+    on_copy = 2 * 19
+    on_world = sum(received.values()) - on_copy
+    moved = [row[2:] for row in communicators(profile).values()]
+    assert sorted(moved) == [(on_copy, on_copy), (on_world, on_world)]
+    assert len(profile["communicators"]) == 2
+    assert not profile["warnings"]
+
+
 def test_failed_calls_reach_the_same_handler(build, job):
     program = build.compile("calls/failures.c", "-w")
     bare = job.mpirun(2, program, "handler").stdout

@@ -43,7 +43,7 @@ static void record_links(void)
     struct call call = call_begin_slowly(1, "MPI_Isend", THIS_CALLER,
                                          &(struct wrappers){.classes_of = classes_of});
     usleep(100);
-    call_end(call, THIS_CALLER);
+    call_end(call, THIS_CALLER, thread_now(call.thread), false);
     uint64_t began = call.node->node.began;
     links_note_message(call.thread, &(struct traced_message){began, began, 8, 1, .peer = 2},
                        MESSAGE_GOES_ON, 0);
@@ -104,7 +104,7 @@ static bool write_live_seeds(void)
     *values_find(call.thread, call.thread->live.call, metric) = 7;
     bool saved = save_live("first.live");
 
-    call_end(call, THIS_CALLER);
+    call_end(call, THIS_CALLER, thread_now(call.thread), false);
     run_end();
     run_stop_recording(true);
     return saved && save_live("second.live");
