@@ -145,6 +145,9 @@ const struct setting settings_table[] = {
      .most = 1000000000000,
      .help = "Ranks times paths up to which every rank's own values are kept. Statistics over "
              "ranks stay exact beyond it."},
+    {FIELD(writer_ranks), .kind = SETTING_COUNT, .fallback = "256", .least = 1, .most = 1000000000,
+     .help = "Ranks whose data one writer saves at the end of a job. It is raised to a power of "
+             "two that leaves at most 64 writers."},
     {FIELD(helper_seconds), .deadline = UNTIL_THE_END, .kind = SETTING_COUNT, .fallback = "1800",
      .least = 1, .most = 604800,
      .help = "Seconds that rank 0 waits for h5-report to write the profile after MPI_Finalize."},

@@ -26,6 +26,7 @@ struct settings { // NOLINT(clang-analyzer-optin.performance.Padding): there are
     uint64_t max_nodes;      /* per process, and in the merged tree */
     uint64_t max_paths;      /* call paths, likewise */
     uint64_t max_rows;       /* ranks times nodes above which only chosen ranks keep rows */
+    uint64_t writer_ranks;   /* the least size of a share: see core/profile/shares.h */
     uint64_t helper_seconds; /* how long rank 0 waits for h5-report */
     bool sample;
     uint64_t sample_rate;  /* per second of CPU time */

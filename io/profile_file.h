@@ -10,9 +10,11 @@ enum status profile_file_write(const char *path, const struct profile *profile,
                                struct rank_source ranks);
 
 /* The same for a caller that is done with the profile, but for its names. The nodes' values and
- * index go once they are written, which makes room for the rows of a rank. */
+ * index go once they are written, which makes room for the rows of a rank. `chunks` is null, or the
+ * reader that the ranks come from: see io/hdf5/chunks.h. */
+struct chunk_reader;
 enum status profile_file_write_last(const char *path, struct profile *profile,
-                                    struct rank_source ranks);
+                                    struct rank_source ranks, struct chunk_reader *chunks);
 
 /* Writes the same values as profile_file_write() in fewer bytes, and more slowly. */
 enum status profile_file_write_compact(const char *path, const struct profile *profile,

@@ -27,15 +27,13 @@ static void borrow(struct rank_view *view, const struct profile *whole)
         profile->metrics[i].spreads = (struct packed){0};
 }
 
-enum status rank_view_load(struct rank_view *view, struct profile_file *file, uint32_t index)
+enum status rank_view_adopt(struct rank_view *view, const struct profile *whole)
 {
     struct rank *rank = &view->rank;
     if (!view->profile.metrics)
-        borrow(view, profile_file_profile(file));
-    enum status status = profile_file_read_rank(file, index, RANK_ALL, rank);
+        borrow(view, whole);
     profile_forget_ranks(&view->profile);
-    if (!status)
-        status = rank_accumulate(rank, &view->profile);
+    enum status status = rank_accumulate(rank, &view->profile);
     if (profile_is_imported(&view->profile)) /* its rows have calls, but not their lengths */
         packed_clear(&view->profile.visits);
     bool has_rows = rank->has_rows;
@@ -43,6 +41,12 @@ enum status rank_view_load(struct rank_view *view, struct profile_file *file, ui
     rank_drop_rows(rank);
     rank->has_rows = has_rows;
     return status;
+}
+
+enum status rank_view_load(struct rank_view *view, struct profile_file *file, uint32_t index)
+{
+    enum status status = profile_file_read_rank(file, index, RANK_ALL, &view->rank);
+    return status ? status : rank_view_adopt(view, profile_file_profile(file));
 }
 
 enum status rank_view_find(struct rank_view *view, struct profile_file *file, int32_t id)

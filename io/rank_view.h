@@ -20,6 +20,9 @@ struct rank_view {
  * may be loaded into it. */
 enum status rank_view_load(struct rank_view *view, struct profile_file *file, uint32_t index);
 
+/* The same for a rank of `whole` that the caller has put in `view->rank`. */
+enum status rank_view_adopt(struct rank_view *view, const struct profile *whole);
+
 /* The same by rank number. Fails, and says why, if the file does not keep that rank's rows. */
 enum status rank_view_find(struct rank_view *view, struct profile_file *file, int32_t id);
 

@@ -4,13 +4,14 @@
  *   up    the merged profile of the subtree
  *   down  the plan, and the job's numbers for that profile's nodes and metrics
  *   up    if paths were folded, the subtree's summary: see overflow.h
- *   up    the values of each rank of the subtree, in order
+ *   up    the values of each rank of the subtree, in order: see delivery.c, also for shares
  *
  * No rank talks to more than log2(size) + 1 others, and only rank 0 holds the job's whole tree. A
  * rank holds one tree at a time, and keeps its own values encoded until that is gone. */
 #include "reduce/exchange.h"
 
 #include "core/profile/encoding.h"
+#include "reduce/delivery.h"
 #include "reduce/map.h"
 #include "reduce/overflow.h"
 #include "reduce/row_choice.h"
@@ -18,10 +19,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_CHILDREN = 31 };
-
 struct child {
-    int id;
     bool merged;
     struct profile_map map; /* from its profile to ours */
 };
@@ -40,8 +38,7 @@ struct preface {
 };
 
 struct reduction {
-    MPI_Comm comm;
-    int id, size, parent, child_count;
+    struct family family;
     struct child children[MOST_CHILDREN];
 
     struct profile *profile; /* of the subtree; null once it has been passed on */
@@ -60,14 +57,6 @@ struct reduction {
     struct profile_map map; /* from our profile to the job's; unused on rank 0 */
 };
 
-static void find_relatives(struct reduction *reduction)
-{
-    int id = reduction->id;
-    reduction->parent = id & (id - 1);
-    for (int64_t step = 1; !(id & step) && id + step < reduction->size; step *= 2)
-        reduction->children[reduction->child_count++].id = (int)(id + step);
-}
-
 static void drop(struct profile **profile)
 {
     profile_destroy(*profile);
@@ -80,7 +69,7 @@ static enum status set_rank_aside(struct reduction *reduction, const struct rank
     enum status status = rank_encode(rank, &reduction->encoded_rank);
     if (!status)
         status = outline_make(&reduction->outline, reduction->profile);
-    if (!status && reduction->id == 0)
+    if (!status && reduction->family.id == 0)
         status = overflow_summarize(reduction->profile, &reduction->summary);
     return status;
 }
@@ -97,8 +86,8 @@ static void start(struct reduction *reduction, struct profile *profile, struct r
         drop(&reduction->summary);
         reduction->profile = profile_create();
     }
-    if (reduction->profile && reduction->profile->job_size < (uint32_t)reduction->size)
-        reduction->profile->job_size = (uint32_t)reduction->size;
+    if (reduction->profile && reduction->profile->job_size < (uint32_t)reduction->family.size)
+        reduction->profile->job_size = (uint32_t)reduction->family.size;
 }
 
 static enum status restore_rank(struct reduction *reduction)
@@ -136,9 +125,10 @@ static bool merge_stream(struct reduction *reduction, struct inlet *inlet, struc
     return !status;
 }
 
-static void merge_child(struct reduction *reduction, struct child *child)
+static void merge_child(struct reduction *reduction, int index)
 {
-    struct inlet inlet = inlet_open(reduction->comm, child->id);
+    struct child *child = &reduction->children[index];
+    struct inlet inlet = inlet_open(reduction->family.comm, reduction->family.children[index]);
     struct preface *ours = &reduction->preface, theirs;
     if (inlet_read(&inlet, &theirs, sizeof theirs)) {
         if (theirs.affordable > ours->affordable)
@@ -160,7 +150,7 @@ static enum status send_piece(void *outlet, const void *data, size_t size)
 static void send_profile(struct reduction *reduction)
 {
     const struct profile *profile = reduction->profile;
-    struct outlet outlet = outlet_open(reduction->comm, reduction->parent);
+    struct outlet outlet = outlet_open(reduction->family.comm, reduction->family.parent);
     if (profile &&
         !profile_map_create(&reduction->map, profile->node_count, profile->metric_count)) {
         outlet_write(&outlet, &reduction->preface, sizeof reduction->preface);
@@ -172,7 +162,7 @@ static void send_profile(struct reduction *reduction)
 static void receive_numbers(struct reduction *reduction)
 {
     const struct profile_map *map = &reduction->map;
-    struct inlet inlet = inlet_open(reduction->comm, reduction->parent);
+    struct inlet inlet = inlet_open(reduction->family.comm, reduction->family.parent);
     reduction->accepted = inlet_read(&inlet, &reduction->plan, sizeof reduction->plan) &&
                           inlet_read(&inlet, map->nodes, map->node_count * sizeof(uint32_t)) &&
                           inlet_read(&inlet, map->metrics, map->metric_count * sizeof(uint32_t));
@@ -191,12 +181,12 @@ static void write_numbers(struct outlet *outlet, uint32_t *numbers, uint32_t cou
 /* The largest subtree goes first, because it has the longest way to go. */
 static void send_numbers(struct reduction *reduction)
 {
-    for (int i = reduction->child_count - 1; i >= 0; i--) {
+    for (int i = reduction->family.child_count - 1; i >= 0; i--) {
         struct child *child = &reduction->children[i];
         struct profile_map *map = &child->map;
-        struct outlet outlet = outlet_open(reduction->comm, child->id);
+        struct outlet outlet = outlet_open(reduction->family.comm, reduction->family.children[i]);
         if (reduction->accepted && child->merged) {
-            if (reduction->id == 0 && reduction->plan.folded)
+            if (reduction->family.id == 0 && reduction->plan.folded)
                 overflow_mark_rests(map, reduction->profile);
             outlet_write(&outlet, &reduction->plan, sizeof reduction->plan);
             write_numbers(&outlet, map->nodes, map->node_count, reduction->map.nodes);
@@ -223,8 +213,8 @@ static void merge_summaries(struct reduction *reduction)
 {
     if (!reduction->summary && reduction->accepted && reduction->plan.folded)
         reduction->summary = profile_create();
-    for (int i = 0; i < reduction->child_count; i++) {
-        struct inlet inlet = inlet_open(reduction->comm, reduction->children[i].id);
+    for (int i = 0; i < reduction->family.child_count; i++) {
+        struct inlet inlet = inlet_open(reduction->family.comm, reduction->family.children[i]);
         merge_stream(reduction, &inlet, &reduction->summary, NO_MERGE_LIMITS, NULL);
         inlet_close(&inlet, NULL);
     }
@@ -232,39 +222,29 @@ static void merge_summaries(struct reduction *reduction)
 
 static void send_summary(struct reduction *reduction)
 {
-    struct outlet outlet = outlet_open(reduction->comm, reduction->parent);
+    struct outlet outlet = outlet_open(reduction->family.comm, reduction->family.parent);
     if (reduction->summary)
         profile_encode_pieces(reduction->summary, send_piece, &outlet);
     outlet_close(&outlet);
 }
 
-static enum status encode_own_rank(struct reduction *reduction)
+static enum status encode_own_rank(struct reduction *reduction, struct delivery *delivery)
 {
     struct rank *rank = &reduction->rank;
     enum status status = restore_rank(reduction);
     if (!row_choice_keeps(&reduction->plan.choice, rank->id))
         rank_drop_rows(rank);
-    if (!status && reduction->id)
+    if (!status && reduction->family.id)
         status = rank_renumber(rank, &reduction->map, NULL);
     if (!status)
         status = rank_encode(rank, &reduction->record);
+    if (!status)
+        delivery->own = share_of_rank(rank);
     rank_clear(rank);
     return status;
 }
 
-static void send_ranks(struct reduction *reduction)
-{
-    struct outlet outlet = outlet_open(reduction->comm, reduction->parent);
-    if (reduction->accepted && reduction->has_data && !encode_own_rank(reduction))
-        outlet_write_record(&outlet, reduction->record.data, reduction->record.size);
-    for (int i = 0; i < reduction->child_count; i++) {
-        struct inlet inlet = inlet_open(reduction->comm, reduction->children[i].id);
-        inlet_close(&inlet, &outlet);
-    }
-    outlet_close(&outlet);
-}
-
-static void run_branch(struct reduction *reduction)
+static void run_branch(struct reduction *reduction, struct delivery *delivery)
 {
     send_profile(reduction);
     drop(&reduction->profile);
@@ -274,7 +254,9 @@ static void run_branch(struct reduction *reduction)
         fold_own_rank(reduction);
     merge_summaries(reduction);
     send_summary(reduction);
-    send_ranks(reduction);
+    if (reduction->accepted && reduction->has_data)
+        encode_own_rank(reduction, delivery);
+    delivery_send(delivery);
 }
 
 static enum status make_plan(struct reduction *reduction, const struct settings *settings)
@@ -291,7 +273,7 @@ static enum status make_plan(struct reduction *reduction, const struct settings 
 static enum status fail_for_missing(const struct reduction *reduction, uint32_t saved)
 {
     return status_fail(STATUS_SYSTEM, "only %" PRIu32 " of %d ranks could hand over their data",
-                       saved, reduction->size);
+                       saved, reduction->family.size);
 }
 
 static enum status settle_overflows(struct reduction *reduction)
@@ -304,30 +286,10 @@ static enum status settle_overflows(struct reduction *reduction)
     return overflow_settle(reduction->profile, summary);
 }
 
-/* Goes on from `status`, and receives all there is even after a failure. */
-static enum status save_ranks(struct reduction *reduction, const struct exchange_sink *sink,
-                              enum status status, uint32_t *saved)
-{
-    struct bytes *record = &reduction->record;
-    if (!status && reduction->has_data) {
-        status = encode_own_rank(reduction);
-        status = status ? status : sink->put_rank(sink->context, record->data, record->size);
-        ++*saved;
-    }
-    for (int i = 0; i < reduction->child_count; i++) {
-        struct inlet inlet = inlet_open(reduction->comm, reduction->children[i].id);
-        for (; !status && inlet_read_record(&inlet, record); ++*saved)
-            status = sink->put_rank(sink->context, record->data, record->size);
-        if (!status && record->failed)
-            status = status_no_memory();
-        inlet_close(&inlet, NULL);
-    }
-    return status;
-}
-
 static enum status run_root(struct reduction *reduction, const struct settings *settings,
-                            const struct exchange_sink *sink)
+                            struct delivery *delivery)
 {
+    const struct exchange_sink *sink = delivery->sink;
     uint32_t merged = reduction->profile ? reduction->profile->rank_count : 0, saved = 0;
     enum status status = make_plan(reduction, settings);
     reduction->accepted = !status;
@@ -338,11 +300,13 @@ static enum status run_root(struct reduction *reduction, const struct settings *
     if (!status)
         status = profile_encode_pieces(reduction->profile, sink->put_profile, sink->context);
     drop(&reduction->profile);
-    status = save_ranks(reduction, sink, status, &saved);
+    if (!status && reduction->has_data)
+        status = encode_own_rank(reduction, delivery);
+    status = delivery_receive(delivery, status, &saved);
     /* Statistics that include a rank whose values are missing would contradict the rows. */
     if (!status && saved == merged)
         status = sink->commit(sink->context);
-    if (!status && saved != (uint32_t)reduction->size)
+    if (!status && saved != (uint32_t)reduction->family.size)
         status = fail_for_missing(reduction, saved);
     return status;
 }
@@ -351,9 +315,9 @@ static enum status share_outcome(const struct reduction *reduction, enum status 
 {
     int outcome = (int)status;
     MPI_Request request;
-    int started = pmpi.Ibcast(&outcome, 1, MPI_INT, 0, reduction->comm, &request);
+    int started = pmpi.Ibcast(&outcome, 1, MPI_INT, 0, reduction->family.comm, &request);
     bool shared = request_finish(started, &request, MPI_STATUS_IGNORE);
-    if (reduction->id == 0 || (shared && outcome == STATUS_OK))
+    if (reduction->family.id == 0 || (shared && outcome == STATUS_OK))
         return status;
     return status_fail(STATUS_SYSTEM, "rank 0 could not save the data of all ranks");
 }
@@ -362,21 +326,20 @@ enum status exchange_reduce(MPI_Comm comm, struct profile *profile, struct rank 
                             const struct settings *settings, uint64_t affordable,
                             const struct exchange_sink *sink)
 {
-    struct reduction reduction = {.comm = comm,
+    struct reduction reduction = {.family = family_of(comm),
                                   .limits = {settings->max_nodes, settings->max_paths},
                                   .preface.affordable = affordable};
-    pmpi.Comm_rank(comm, &reduction.id);
-    pmpi.Comm_size(comm, &reduction.size);
-    find_relatives(&reduction);
+    struct delivery delivery = {
+        .family = &reduction.family, .sink = sink, .record = &reduction.record};
     start(&reduction, profile, rank);
 
-    for (int i = 0; i < reduction.child_count; i++)
-        merge_child(&reduction, &reduction.children[i]);
+    for (int i = 0; i < reduction.family.child_count; i++)
+        merge_child(&reduction, i);
     enum status status = STATUS_OK;
-    if (reduction.id == 0)
-        status = run_root(&reduction, settings, sink);
+    if (reduction.family.id == 0)
+        status = run_root(&reduction, settings, &delivery);
     else
-        run_branch(&reduction);
+        run_branch(&reduction, &delivery);
 
     drop(&reduction.summary);
     rank_clear(&reduction.rank);
@@ -385,4 +348,10 @@ enum status exchange_reduce(MPI_Comm comm, struct profile *profile, struct rank 
     bytes_clear(&reduction.record);
     profile_map_clear(&reduction.map);
     return share_outcome(&reduction, status);
+}
+
+void exchange_meet(MPI_Comm comm)
+{
+    MPI_Request request;
+    request_finish(pmpi.Ibarrier(comm, &request), &request, MPI_STATUS_IGNORE);
 }

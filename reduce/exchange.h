@@ -1,23 +1,14 @@
-/* Moves profiles over MPI, to rank 0. */
+/* Moves profiles over MPI, to rank 0 and the writers of shares. */
 #pragma once
 
 #include "core/profile/rank.h"
 #include "core/settings.h"
 #include "reduce/pmpi.h"
-
-/* Where rank 0 puts the result: the pieces of the encoded job profile, then each rank's encoded
- * values, in order. After one call fails there are no more, and the exchange still runs to its end.
- */
-struct exchange_sink {
-    enum status (*put_profile)(void *context, const void *bytes, size_t size);
-    enum status (*put_rank)(void *context, const void *bytes, size_t size);
-    enum status (*commit)(void *context);
-    void *context;
-};
+#include "reduce/sink.h"
 
 /* Collective over `comm`, which must be private and return its errors. Destroys `profile` and
  * clears `rank`; a rank that has no data passes null for both, and is missing from the result.
- * Which messages are exchanged never depends on a failure. `sink` is used on rank 0 alone.
+ * Which messages are exchanged never depends on a failure.
  *
  * The tree keeps rank 0's paths, and those of others up to `max_nodes`, or up to the largest
  * `affordable` of the ranks merged so far if that is less: see overflow.h.
@@ -27,3 +18,6 @@ struct exchange_sink {
 enum status exchange_reduce(MPI_Comm comm, struct profile *profile, struct rank *rank,
                             const struct settings *settings, uint64_t affordable,
                             const struct exchange_sink *sink);
+
+/* Collective. Returns once all ranks have called it, and leaves the core to others until then. */
+void exchange_meet(MPI_Comm comm);

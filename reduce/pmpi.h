@@ -19,7 +19,7 @@
     EACH(Group_free) EACH(Group_size) EACH(Group_translate_ranks) EACH(Ibcast)                  \
     EACH(Info_get_nkeys) EACH(Info_get_nthkey) EACH(Initialized) EACH(Irecv) EACH(Isend)        \
     EACH(Issend) EACH(Request_get_status) EACH(Test) EACH(Test_cancelled)    \
-    EACH(Gather) EACH(Graph_neighbors) EACH(Topo_test) EACH(Type_size_x)
+    EACH(Gather) EACH(Ibarrier) EACH(Graph_neighbors) EACH(Topo_test) EACH(Type_size_x)
 
 /* The standard ABI leaves Fortran's types out, and has integers for handles in their place. */
 #ifdef MPI_ABI_VERSION

@@ -52,7 +52,10 @@ add_executable(waiting_job reduce/waiting_job.c unit/merge/scarcity.c)
 target_link_libraries(waiting_job PRIVATE exchange)
 add_executable(synthetic_spool benchmarks/synthetic_spool.c)
 target_link_libraries(synthetic_spool PRIVATE synthetic)
-set_target_properties(exchange_job waiting_job synthetic_spool PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
+add_executable(large_job benchmarks/large_job.c)
+target_link_libraries(large_job PRIVATE synthetic)
+set_target_properties(exchange_job waiting_job synthetic_spool large_job
+                      PROPERTIES RUNTIME_OUTPUT_DIRECTORY .)
 foreach(target exchange_job waiting_job test_merge test_overflow test_row_choice test_scarce_memory)
   target_link_options(${target} PRIVATE
                       "LINKER:--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=strdup")

@@ -1,6 +1,7 @@
 #include "io/hdf5/output.h"
 
 #include "io/draft.h"
+#include "io/hdf5/press.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -101,17 +102,10 @@ static hid_t storage_properties(struct output *output)
     return storage;
 }
 
-static hid_t chunked_storage(const struct output_column *column, hid_t type, hsize_t chunk)
+static hid_t chunked_storage(struct output *output, hid_t type, hsize_t chunk)
 {
-    struct output *output = column->output;
     hid_t storage = storage_properties(output);
-    check(output, H5Pset_chunk(storage, 1, &chunk));
-    if (column->type != FIELD_TEXT)
-        check(output, H5Pset_shuffle(storage));
-    check(output, H5Pset_deflate(storage, output->twins ? 6 : 1));
-    /* HDF5 refuses a checksum on strings of variable length. */
-    if (H5Tis_variable_str(type) <= 0)
-        check(output, H5Pset_fletcher32(storage));
+    check(output, press_set_filters(storage, type, chunk, output->twins));
     return storage;
 }
 
@@ -121,7 +115,7 @@ static void create_dataset(struct output_column *column, hid_t type, hsize_t len
     struct output *output = column->output;
     /* A few values fit in the dataset's header, under its own checksum. */
     bool is_inline = length <= INLINE_BYTES / H5Tget_size(type);
-    SCOPED_ID chunked = is_inline ? 0 : chunked_storage(column, type, MIN(chunk, length));
+    SCOPED_ID chunked = is_inline ? 0 : chunked_storage(output, type, MIN(chunk, length));
     SCOPED_ID space =
         H5Screate_simple(1, &(hsize_t){length == H5S_UNLIMITED ? 0 : length}, &length);
     column->dataset =
@@ -258,6 +252,24 @@ void output_column_append(struct output_column *column, const void *first, size_
     }
 }
 
+void output_column_reserve(struct output_column *column, uint64_t length)
+{
+    if (!output_ok(column->output))
+        return;
+    SCOPED_ID type = field_hdf5_type(column->type);
+    create_dataset(column, type, H5S_UNLIMITED, CHUNK_ENTRIES);
+    column->flushed = length;
+    check(column->output, H5Dset_extent(column->dataset, &column->flushed));
+}
+
+void output_column_place(struct output_column *column, uint64_t index, const void *bytes,
+                         size_t size)
+{
+    if (output_ok(column->output))
+        check(column->output, H5Dwrite_chunk(column->dataset, H5P_DEFAULT, 0,
+                                             &(hsize_t){index * CHUNK_ENTRIES}, size, bytes));
+}
+
 struct output_table *output_table_open(struct output *output, const struct table_schema *table,
                                        const char *group, const char *unit)
 {
@@ -295,6 +307,11 @@ void output_table_append(struct output_table *table, const void *records, size_t
         else
             output_column_append(table->columns[i], first, layout->record_size, count);
     }
+}
+
+struct output_column *output_table_column(const struct output_table *table, size_t field)
+{
+    return table->columns[field];
 }
 
 static void close_column(void *data)

@@ -35,10 +35,18 @@ struct output_column *output_column_open(struct output *output, const char *grou
 void output_column_append(struct output_column *column, const void *first, size_t step,
                           size_t count);
 
+/* In place of appending to a column of numbers, in a file that is not compact: gives it its length,
+ * and then takes its chunks as press.h makes them, in any order. Those that never come are zeros.
+ */
+void output_column_reserve(struct output_column *column, uint64_t length);
+void output_column_place(struct output_column *column, uint64_t index, const void *bytes,
+                         size_t size);
+
 /* The columns of `table` in `group`. `unit` is for the fields that inherit theirs. */
 struct output_table *output_table_open(struct output *output, const struct table_schema *table,
                                        const char *group, const char *unit);
 void output_table_append(struct output_table *table, const void *records, size_t count);
+struct output_column *output_table_column(const struct output_table *table, size_t field);
 
 /* Writes what is left of all open columns and tables, and frees them. */
 void output_close_columns(struct output *output);

@@ -167,7 +167,8 @@ static void write_attributes(struct output *output, const struct profile *profil
 
 /* `spent` is the profile, if its nodes' values may go; or null. */
 static enum status write_file(const char *path, const struct profile *profile,
-                              struct rank_source ranks, struct profile *spent, bool compact)
+                              struct rank_source ranks, struct chunk_reader *chunks,
+                              struct profile *spent, bool compact)
 {
     g_auto(GStrv) keys = g_new0(char *, profile->metric_count + 1);
     for (uint32_t i = 0; i < profile->metric_count; i++)
@@ -185,7 +186,7 @@ static enum status write_file(const char *path, const struct profile *profile,
         malloc_trim(0);
     }
 
-    struct ranks_written written = write_ranks(output, profile, keys, ranks);
+    struct ranks_written written = write_ranks(output, profile, keys, ranks, chunks);
     if (output_ok(output) && written.rank_count != profile->rank_count)
         output_note(output, status_fail(STATUS_BAD_DATA,
                                         "cannot write %s: the profile has %u ranks, but the data "
@@ -198,18 +199,18 @@ static enum status write_file(const char *path, const struct profile *profile,
 enum status profile_file_write(const char *path, const struct profile *profile,
                                struct rank_source ranks)
 {
-    return write_file(path, profile, ranks, NULL, false);
+    return write_file(path, profile, ranks, NULL, NULL, false);
 }
 
 enum status profile_file_write_compact(const char *path, const struct profile *profile,
                                        struct rank_source ranks)
 {
-    return write_file(path, profile, ranks, NULL, true);
+    return write_file(path, profile, ranks, NULL, NULL, true);
 }
 
 enum status profile_file_write_last(const char *path, struct profile *profile,
-                                    struct rank_source ranks)
+                                    struct rank_source ranks, struct chunk_reader *chunks)
 {
     profile_drop_node_index(profile);
-    return write_file(path, profile, ranks, profile, false);
+    return write_file(path, profile, ranks, chunks, profile, false);
 }

@@ -1,5 +1,6 @@
 #include "io/hdf5/write_ranks.h"
 
+#include "io/hdf5/bulk.h"
 #include "io/hdf5/layout.h"
 #include "io/text/progress.h"
 
@@ -10,11 +11,13 @@ struct table_writer {
     struct output_table *entries;
     struct output_column *owners, *firsts, *counts;
     uint64_t length;
+    bool is_bulk; /* its entries come as finished chunks, and not with their ranks */
 };
 
 struct rank_writer {
     struct output *output;
     const struct profile *profile;
+    struct chunk_reader *chunks;     /* may be null */
     GHashTable *hosts, *executables; /* sets, which own the names */
     struct output_table *heads, *timelines;
     struct table_writer tables[TABLE_COUNT];
@@ -41,11 +44,33 @@ static struct table_writer open_table(const struct rank_writer *writer,
     return table;
 }
 
+static struct output_column *bulk_column(const struct rank_writer *writer, enum table_id id,
+                                         uint32_t column)
+{
+    const struct table_writer *table = &writer->tables[id];
+    size_t fields = table_width(&rank_tables[id].table);
+    if (column < fields)
+        return output_table_column(table->entries, column);
+    return column == fields ? table->owners : writer->values[column - fields - 1];
+}
+
+static void place_chunk(void *writer, const struct chunk *chunk)
+{
+    output_column_place(bulk_column(writer, chunk->table, chunk->column), chunk->index,
+                        chunk->bytes, chunk->size);
+}
+
 static void open_tables(struct rank_writer *writer, bool in_timeline)
 {
-    for (enum table_id id = 0; id < TABLE_COUNT; id++)
-        if (rank_tables[id].in_timeline == in_timeline)
-            writer->tables[id] = open_table(writer, &rank_tables[id]);
+    for (enum table_id id = 0; id < TABLE_COUNT; id++) {
+        if (rank_tables[id].in_timeline != in_timeline)
+            continue;
+        uint64_t length = writer->chunks ? chunk_reader_length(writer->chunks, id) : 0;
+        writer->tables[id] = open_table(writer, &rank_tables[id]);
+        writer->tables[id].is_bulk = length > 0;
+        for (uint32_t i = 0; length && i < bulk_width(id, writer->profile); i++)
+            output_column_reserve(bulk_column(writer, id, i), length);
+    }
 }
 
 static void open_ranks(struct rank_writer *writer, char *const *keys)
@@ -58,7 +83,6 @@ static void open_ranks(struct rank_writer *writer, char *const *keys)
     for (enum total total = 0; total < TOTAL_COUNT; total++)
         writer->totals[total] = output_column_open(output, RANK_TOTALS_GROUP, total_name(total),
                                                    FIELD_UINT64, unit_words[total_unit(total)]);
-    open_tables(writer, false);
     writer->values = g_new(struct output_column *, profile->metric_count);
     writer->measured = g_new(struct output_column *, profile->metric_count);
     for (uint32_t i = 0; i < profile->metric_count; i++) {
@@ -67,6 +91,7 @@ static void open_ranks(struct rank_writer *writer, char *const *keys)
         writer->measured[i] =
             output_column_open(output, METRIC_MEASURED_GROUP, keys[i], FIELD_FLAG, NULL);
     }
+    open_tables(writer, false);
 }
 
 /* A file has the timeline's tables only if some rank was traced. */
@@ -91,8 +116,10 @@ static const char *keep_name(GHashTable *names, const char *name)
 
 static void write_entries(struct table_writer *table, int32_t owner, struct entries entries)
 {
-    output_table_append(table->entries, entries.first, entries.count);
-    output_column_append(table->owners, &owner, 0, entries.count);
+    if (!table->is_bulk) {
+        output_table_append(table->entries, entries.first, entries.count);
+        output_column_append(table->owners, &owner, 0, entries.count);
+    }
     output_column_append(table->firsts, &table->length, 0, 1);
     output_column_append(table->counts, &entries.count, 0, 1);
     table->length += entries.count;
@@ -100,17 +127,12 @@ static void write_entries(struct table_writer *table, int32_t owner, struct entr
 
 static void write_values(struct rank_writer *writer, const struct rank *rank, uint32_t metric)
 {
-    struct column column = {.measured = !writer->profile->metrics[metric].optional};
-    if (metric < rank->column_count)
-        column = rank->columns[metric];
-    bool measured = column.measured && rank->has_rows;
+    bool measured = rank_measures(rank, writer->profile, metric);
     output_column_append(writer->measured[metric], &measured, 0, 1);
-    if (measured && column.values)
-        output_column_append(writer->values[metric], column.values, sizeof *column.values,
-                             rank->row_count);
-    else
-        output_column_append(writer->values[metric], &(uint64_t){measured ? 0 : NOT_MEASURED}, 0,
-                             rank->row_count);
+    if (writer->tables[TABLE_ROWS].is_bulk)
+        return;
+    struct strip values = rank_metric_strip(rank, writer->profile, metric);
+    output_column_append(writer->values[metric], values.first, values.step, rank->row_count);
 }
 
 static void write_rank(struct rank_writer *writer, const struct rank *rank)
@@ -133,10 +155,13 @@ static void write_rank(struct rank_writer *writer, const struct rank *rank)
 }
 
 struct ranks_written write_ranks(struct output *output, const struct profile *profile,
-                                 char *const *keys, struct rank_source source)
+                                 char *const *keys, struct rank_source source,
+                                 struct chunk_reader *chunks)
 {
-    struct rank_writer writer = {.output = output, .profile = profile};
+    struct rank_writer writer = {.output = output, .profile = profile, .chunks = chunks};
     open_ranks(&writer, keys);
+    if (chunks)
+        chunk_reader_listen(chunks, place_chunk, &writer);
     struct rank rank = {0};
     for (bool done = false; output_ok(output); writer.rank_count++) {
         output_note(output, source.next(source.context, &rank, &done));

@@ -1,36 +1,25 @@
-#include "core/hash.h"
 #include "core/profile/accumulate.h"
 #include "core/profile/encoding.h"
 #include "core/profile/first_release.h"
+#include "io/spool/records.h"
 #include "io/spool/spool.h"
 #include "io/spool/spool_format.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 struct spool_reader {
     char *path;
-    FILE *file;
-    uint64_t size, offset;
+    struct records records; /* of the spool itself, or of the share that is being read */
     uint64_t ranks_offset;
     const struct profile *profile;
     int32_t latest_rank;
     uint32_t ranks_read;
-    uint64_t version;
-    struct bytes record;
+
+    struct shares shares; /* there may be none */
+    uint64_t stamp;
+    uint32_t next_share;
 };
-
-enum record_state { RECORD_INTACT, RECORD_DAMAGED, RECORD_NONE };
-
-static enum status fail_to_read(const struct spool_reader *reader)
-{
-    return status_fail(STATUS_SYSTEM, "cannot read %s: %s", reader->path, strerror(errno));
-}
 
 static enum status fail_for(const struct spool_reader *reader, const char *cause)
 {
@@ -43,130 +32,77 @@ static enum status name_file(const struct spool_reader *reader, enum status stat
     return status ? status_fail(status, "%s: %s", reader->path, status_message()) : STATUS_OK;
 }
 
-static bool take(struct spool_reader *reader, void *bytes, size_t size)
+static enum status read_profile(struct spool_reader *reader, struct profile *profile)
 {
-    if (size > reader->size - reader->offset || fread(bytes, 1, size, reader->file) != size)
-        return false;
-    reader->offset += size;
-    return true;
+    struct records *records = &reader->records;
+    struct parser parser = {0};
+    enum status status = STATUS_OK;
+    while (!status && !parser_is_done(&parser) &&
+           !(status = records_next(records, "its call tree")))
+        status = name_file(reader, profile_decode_piece(profile, &parser, records->latest.data,
+                                                        records->latest.size));
+    if (!status && records->version == 1)
+        profile_supply_meaning(profile);
+    reader->ranks_offset = records->offset;
+    return status;
 }
 
-/* Moves on, a byte at a time, through any damage that comes first. */
-static bool find_frame(struct spool_reader *reader, struct spool_frame *frame)
+static enum status read_shares(struct spool_reader *reader)
 {
-    unsigned char *bytes = (unsigned char *)frame;
-    bool more = take(reader, frame, sizeof *frame);
-    while (more && frame->inverse != ~frame->size) {
-        memmove(bytes, bytes + 1, sizeof *frame - 1);
-        more = take(reader, bytes + sizeof *frame - 1, 1);
-    }
-    return more;
-}
-
-static enum status read_record(struct spool_reader *reader, enum record_state *state)
-{
-    struct bytes *record = &reader->record;
-    struct spool_frame frame;
-    *state = RECORD_NONE;
-    bytes_empty(record);
-    if (find_frame(reader, &frame) && frame.size <= reader->size - reader->offset) {
-        if (!bytes_reserve(record, frame.size))
-            return name_file(reader, status_no_memory());
-        record->size = frame.size;
-        if (take(reader, record->data, record->size))
-            *state = hash_bytes(record->data, record->size) == frame.checksum ? RECORD_INTACT
-                                                                              : RECORD_DAMAGED;
-    }
-    return ferror(reader->file) ? fail_to_read(reader) : STATUS_OK;
-}
-
-static enum status open_file(struct spool_reader *reader)
-{
-    /* Without O_NONBLOCK, opening a pipe would wait for its writer. */
-    int descriptor = open(reader->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    struct stat file;
-    if (descriptor >= 0 && fstat(descriptor, &file) == 0)
-        reader->file = fdopen(descriptor, "r");
-    if (!reader->file) {
-        enum status status = fail_to_read(reader);
-        if (descriptor >= 0)
-            close(descriptor);
-        return status;
-    }
-    reader->size = (uint64_t)file.st_size;
-    return S_ISREG(file.st_mode) ? STATUS_OK : fail_for(reader, "is not a file");
-}
-
-static enum status read_header(struct spool_reader *reader)
-{
-    struct spool_header header;
-    if (!take(reader, &header, sizeof header))
-        return fail_for(reader, reader->size ? "is too short to be a spool" : "is empty");
-    if (memcmp(header.magic, SPOOL_MAGIC, sizeof header.magic) != 0)
-        return fail_for(reader, "is not a spool of pmpiprof");
-    reader->version = header.version;
-    if (header.version < OLDEST_SPOOL_VERSION || header.version > SPOOL_VERSION)
-        return status_fail(STATUS_BAD_DATA,
-                           "%s has spool version %" PRIu64 ", and this program reads version %d. "
-                           "Use the h5-report of the pmpiprof that ran the job.",
-                           reader->path, header.version, SPOOL_VERSION);
-    return STATUS_OK;
-}
-
-static enum status read_piece(struct spool_reader *reader, struct profile *profile,
-                              struct parser *parser)
-{
-    const struct bytes *record = &reader->record;
-    uint64_t start = reader->offset + sizeof(struct spool_frame);
-    enum record_state state;
-    enum status status = read_record(reader, &state);
+    enum status status = records_next(&reader->records, "its list of shares");
     if (status)
         return status;
-    if (state != RECORD_INTACT || reader->offset != start + record->size)
-        return fail_for(reader, "is cut short or damaged in its call tree");
-    return name_file(reader, profile_decode_piece(profile, parser, record->data, record->size));
-}
-
-static enum status read_profile(struct spool_reader *reader, struct profile **profile)
-{
-    struct parser parser = {0};
-    reader->profile = *profile = profile_create();
-    enum status status = *profile ? STATUS_OK : name_file(reader, status_no_memory());
-    while (!status && !parser_is_done(&parser))
-        status = read_piece(reader, *profile, &parser);
-    if (!status && reader->version == 1)
-        profile_supply_meaning(*profile);
-    reader->ranks_offset = reader->offset;
-    return status;
+    struct cursor cursor = cursor_over(reader->records.latest.data, reader->records.latest.size);
+    reader->stamp = take_number(&cursor);
+    shares_take(&cursor, reader->profile->job_size, &reader->shares);
+    return cursor_require(&cursor, cursor.next == cursor.end)
+               ? STATUS_OK
+               : fail_for(reader, "is damaged in its list of shares");
 }
 
 static enum status rewind_ranks(struct spool_reader *reader)
 {
-    reader->offset = reader->ranks_offset;
     reader->latest_rank = -1;
-    reader->ranks_read = 0;
-    return fseeko(reader->file, (off_t)reader->offset, SEEK_SET) ? fail_to_read(reader) : STATUS_OK;
+    reader->ranks_read = reader->next_share = 0;
+    if (!reader->shares.count)
+        return records_return(&reader->records, reader->ranks_offset);
+    records_close(&reader->records);
+    return STATUS_OK;
+}
+
+/* A file that is missing, or has lost its header, has no intact records. */
+static enum status open_share(struct spool_reader *reader, uint32_t share)
+{
+    char path[PATH_MAX];
+    reader->next_share = share + 1;
+    records_close(&reader->records);
+    if (!share_files_has(spool_share_files(reader), share, SHARE_RANKS))
+        return STATUS_OK;
+    enum status status = share_files_path(spool_share_files(reader), share, SHARE_RANKS, path);
+    if (!status)
+        status = records_open(&reader->records, path);
+    return status == STATUS_BAD_DATA ? STATUS_OK : status;
 }
 
 static enum status next_intact_record(struct spool_reader *reader, bool *done)
 {
-    enum record_state state;
     enum status status;
-    do
-        status = read_record(reader, &state);
-    while (!status && state == RECORD_DAMAGED);
-    *done = state == RECORD_NONE;
+    while (!(status = records_next_intact(&reader->records, done)) && *done &&
+           reader->next_share < reader->shares.count)
+        if ((status = open_share(reader, reader->next_share)))
+            break;
     return status;
 }
 
 static enum status read_rank(struct spool_reader *reader, struct rank *rank)
 {
+    struct bytes *record = &reader->records.latest;
     bool done;
     enum status status = next_intact_record(reader, &done);
     if (status || done)
-        return status ? status : fail_for(reader, "changed while it was read");
-    status = rank_decode(reader->record.data, reader->record.size, reader->profile, rank);
-    bytes_clear(&reader->record);
+        return status ? status : fail_for(reader, "is cut short, or changed while it was read");
+    status = rank_decode(record->data, record->size, reader->profile, rank);
+    bytes_clear(record);
     if (status)
         return name_file(reader, status);
     if (rank->id <= reader->latest_rank)
@@ -213,25 +149,75 @@ static enum status check_ranks(struct spool_reader *reader, struct profile *prof
 static enum status start(struct spool_reader *reader, const char *path, struct profile **profile)
 {
     reader->path = strdup(path);
-    enum status status = reader->path ? open_file(reader) : status_no_memory();
+    reader->profile = *profile = profile_create();
+    if (!reader->path || !*profile) {
+        status_fail(STATUS_NO_MEMORY, "%s: out of memory", path);
+        return STATUS_NO_MEMORY;
+    }
+    enum status status = records_open(&reader->records, path);
     if (!status)
-        status = read_header(reader);
-    if (!status)
-        status = read_profile(reader, profile);
-    return status ? status : check_ranks(reader, *profile);
+        status = read_profile(reader, *profile);
+    if (!status && reader->records.version == SPOOL_VERSION)
+        status = read_shares(reader);
+    return status ? status : rewind_ranks(reader);
 }
 
-enum status spool_open(const char *path, struct spool_reader **reader, struct profile **profile)
+static enum status open_spool(const char *path, bool checks, struct spool_reader **reader,
+                              struct profile **profile)
 {
     *profile = NULL;
     *reader = calloc(1, sizeof **reader);
-    enum status status = *reader ? start(*reader, path, profile) : status_no_memory();
+    if (!*reader)
+        return status_no_memory();
+    enum status status = start(*reader, path, profile);
+    if (!status && checks)
+        status = check_ranks(*reader, *profile);
+    else if (!status && !((*reader)->shares.count && profile_is_complete(*profile)))
+        status = status_fail(STATUS_BAD_INPUT, "%s does not hold a whole job in shares", path);
     if (status) {
         spool_close(*reader);
         profile_destroy(*profile);
         *reader = NULL;
         *profile = NULL;
     }
+    return status;
+}
+
+enum status spool_open(const char *path, struct spool_reader **reader, struct profile **profile)
+{
+    return open_spool(path, true, reader, profile);
+}
+
+enum status spool_open_shares(const char *path, struct spool_reader **reader,
+                              struct profile **profile)
+{
+    return open_spool(path, false, reader, profile);
+}
+
+const struct shares *spool_shares(const struct spool_reader *reader)
+{
+    return &reader->shares;
+}
+
+struct share_files spool_share_files(const struct spool_reader *reader)
+{
+    return (struct share_files){reader->path, reader->stamp};
+}
+
+enum status spool_read_rank(struct spool_reader *reader, int32_t id, struct rank *rank)
+{
+    uint32_t share = (uint32_t)id / reader->shares.size;
+    enum status status = STATUS_OK;
+    if (reader->next_share != share + 1 || id <= reader->latest_rank) {
+        reader->latest_rank = (int32_t)(share * reader->shares.size) - 1;
+        status = open_share(reader, share);
+    }
+    for (bool done = false; !status && !done && reader->latest_rank + 1 < id; reader->latest_rank++)
+        status = next_intact_record(reader, &done);
+    if (!status)
+        status = read_rank(reader, rank);
+    if (!status && rank->id != id)
+        return status_fail(STATUS_BAD_DATA, "%s is damaged in share %" PRIu32, reader->path, share);
     return status;
 }
 
@@ -251,9 +237,7 @@ void spool_close(struct spool_reader *reader)
 {
     if (!reader)
         return;
-    if (reader->file)
-        fclose(reader->file);
-    bytes_clear(&reader->record);
+    records_close(&reader->records);
     free(reader->path);
     free(reader);
 }

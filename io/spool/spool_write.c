@@ -32,7 +32,7 @@ static enum status put(struct spool_writer *writer, const void *bytes, size_t si
                                                         : fail_to_write(writer->path, errno);
 }
 
-static enum status start(struct spool_writer *writer, const char *path)
+static enum status start(struct spool_writer *writer, const char *path, bool has_shares)
 {
     if (snprintf(writer->partial, PATH_MAX, "%s" SPOOL_PARTIAL_SUFFIX, path) >= PATH_MAX)
         return fail_to_write(path, ENAMETOOLONG);
@@ -45,14 +45,15 @@ static enum status start(struct spool_writer *writer, const char *path)
 
     struct rlimit limit;
     writer->room = getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
-    const struct spool_header header = {.magic = SPOOL_MAGIC, .version = SPOOL_VERSION};
+    const struct spool_header header = {
+        .magic = SPOOL_MAGIC, .version = has_shares ? SPOOL_VERSION : UNSHARED_SPOOL_VERSION};
     return put(writer, &header, sizeof header);
 }
 
-enum status spool_create(const char *path, struct spool_writer **writer)
+enum status spool_create(const char *path, bool has_shares, struct spool_writer **writer)
 {
     *writer = calloc(1, sizeof **writer);
-    enum status status = *writer ? start(*writer, path) : status_no_memory();
+    enum status status = *writer ? start(*writer, path, has_shares) : status_no_memory();
     if (status) {
         spool_writer_destroy(*writer);
         *writer = NULL;

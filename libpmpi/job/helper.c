@@ -117,11 +117,15 @@ struct child {
     pid_t pid;
 };
 
-/* What helper_start() leaves to helper_run(). */
-static struct {
+/* A child that cannot end before its leash is let go. */
+struct held {
     struct child child;
-    int leash, busy; /* descriptors, or -1 */
-} early = {.leash = -1, .busy = -1};
+    int leash; /* a descriptor, or -1 if there is no child */
+};
+
+/* What helper_start() leaves to helper_run(), and helper_prepare_share() to helper_dismiss(). */
+static struct held early = {.leash = -1}, writer = {.leash = -1};
+static int early_busy = -1;
 
 /* Unless `leash` is negative, the child is held until that has something to read. */
 static enum status start(struct task task, int leash, struct child *child)
@@ -262,15 +266,35 @@ static struct task profile_task(const char *folder, const struct settings *setti
     return task;
 }
 
+/* MPI's threads may take SIGCHLD, and would run the program's handler. So the helper is held until
+ * they have ended. posix_spawn() copies no memory, which keeps it safe beside RDMA. */
+static void hold(struct held *held, struct task task)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return;
+    /* The lower end must not stand in for a stream that the program has closed. */
+    if (ends[0] > STDERR_FILENO && !start(task, ends[1], &held->child))
+        held->leash = ends[0];
+    else
+        close(ends[0]);
+    close(ends[1]);
+}
+
+static void let_go(struct held *held)
+{
+    /* A process that the program has forked since may have the descriptor too. */
+    shutdown(held->leash, SHUT_WR);
+    close(held->leash);
+    held->leash = -1;
+}
+
 static enum status make_profile(const char *folder, const struct settings *settings)
 {
     struct task task = profile_task(folder, settings);
     if (early.leash < 0)
         return run(task);
-    /* A process that the program has forked since may have the descriptor too. */
-    shutdown(early.leash, SHUT_WR);
-    close(early.leash);
-    early.leash = -1;
+    let_go(&early);
     return finish(task, &early.child);
 }
 
@@ -295,13 +319,31 @@ static void file_in_archive(const char *folder, const struct settings *settings)
             status_message(), host, quoted);
 }
 
-/* Takes back the signal for the helper's end, unless a child of the program has a share in it. */
-static void take_back(const sigset_t *child_signal)
+static sigset_t child_signal(void)
 {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    return signals;
+}
+
+/* Returns the mask that take_back() restores. */
+static sigset_t block_child_signal(void)
+{
+    sigset_t signals = child_signal(), blocked;
+    pthread_sigmask(SIG_BLOCK, &signals, &blocked);
+    return blocked;
+}
+
+/* Takes back the signal for the helper's end, unless a child of the program has a share in it. */
+static void take_back(const sigset_t *blocked)
+{
+    sigset_t signals = child_signal();
     siginfo_t other = {0};
     waitid(P_ALL, 0, &other, WEXITED | WSTOPPED | WNOHANG | WNOWAIT);
     if (other.si_pid == 0)
-        sigtimedwait(child_signal, NULL, &(struct timespec){0});
+        sigtimedwait(&signals, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, blocked, NULL);
 }
 
 /* What the program printed comes before a report, and outlasts a kill during the wait. */
@@ -324,32 +366,19 @@ static int mark_busy(const char *folder)
     return mark;
 }
 
-/* MPI's threads may take SIGCHLD, and would run the program's handler. So the helper is held until
- * they have ended. posix_spawn() copies no memory, which keeps it safe beside RDMA. */
 void helper_start(const char *folder, const struct settings *settings)
 {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return;
     flush_output();
     if (settings_only_archives(settings))
-        early.busy = mark_busy(folder);
-    /* The lower end must not stand in for a stream that the program has closed. */
-    if (ends[0] > STDERR_FILENO && !start(profile_task(folder, settings), ends[1], &early.child))
-        early.leash = ends[0];
-    else
-        close(ends[0]);
-    close(ends[1]);
+        early_busy = mark_busy(folder);
+    hold(&early, profile_task(folder, settings));
 }
 
 void helper_run(const char *folder, const struct settings *settings)
 {
     flush_output();
-    sigset_t child_signal, blocked;
-    sigemptyset(&child_signal);
-    sigaddset(&child_signal, SIGCHLD);
-    pthread_sigmask(SIG_BLOCK, &child_signal, &blocked);
-    int busy = early.busy < 0 && settings_only_archives(settings) ? mark_busy(folder) : early.busy;
+    sigset_t blocked = block_child_signal();
+    int busy = early_busy < 0 && settings_only_archives(settings) ? mark_busy(folder) : early_busy;
     enum status status = make_profile(folder, settings);
     if (!status && *settings->report)
         report(folder, settings);
@@ -357,12 +386,40 @@ void helper_run(const char *folder, const struct settings *settings)
         file_in_archive(folder, settings);
     if (busy >= 0)
         close(busy);
-    take_back(&child_signal);
-    pthread_sigmask(SIG_SETMASK, &blocked, NULL);
+    take_back(&blocked);
     if (!status)
         return;
     helper_advise(folder, status_message());
     leftovers_tidy(folder, SECONDS_TO_DIE);
+}
+
+/* False if time ran out. The program's signals may interrupt any one wait. */
+static bool wait_for_work(const struct held *held, uint64_t seconds)
+{
+    uint64_t began = clock_nanoseconds(CLOCK_MONOTONIC);
+    while (poll(&(struct pollfd){.fd = held->leash, .events = POLLIN}, 1, 1000) <= 0)
+        if ((clock_nanoseconds(CLOCK_MONOTONIC) - began) / 1000000000 >= seconds)
+            return false;
+    return true;
+}
+
+void helper_prepare_share(const char *folder, uint32_t share, const struct settings *settings)
+{
+    char flag[32];
+    snprintf(flag, sizeof flag, "--share=%" PRIu32, share);
+    hold(&writer, (struct task){"recover", folder, flag, -1, settings->helper_seconds, NULL});
+    if (writer.leash >= 0 && !wait_for_work(&writer, settings->helper_seconds))
+        kill(writer.child.pid, SIGKILL);
+}
+
+void helper_dismiss(void)
+{
+    if (writer.leash < 0)
+        return;
+    sigset_t blocked = block_child_signal();
+    let_go(&writer);
+    wait_for(writer.child.pid, SECONDS_TO_DIE, &(int){0});
+    take_back(&blocked);
 }
 
 void helper_await(const char *folder)

@@ -181,6 +181,7 @@ static void finish(void)
         rescue_save();
     }
     rescue_disarm();
+    helper_dismiss();
     if (job.rank == 0 && reduction != REDUCTION_FAILED)
         helper_run(job.output.folder, recorder_settings());
 }

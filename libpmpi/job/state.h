@@ -18,6 +18,7 @@ struct job {
     bool spawned;
     bool wrote_note;
     bool traces, analyses_waits, measures_energy; /* alike on all ranks: rank 0 decides them once */
+    uint32_t share_size;                          /* likewise; 0 if rank 0 writes for all */
     uint64_t date_offset; /* on rank 0, the job's date less CLOCK_MONOTONIC */
     MPI_Comm comm;        /* the profiler's own; MPI_COMM_NULL where it must send no message */
 };

@@ -4,8 +4,7 @@
 #include "core/event/threads.h"
 #include "core/record/energy.h"
 #include "core/run/run.h"
-#include "io/spool/folder.h"
-#include "io/spool/spool.h"
+#include "io/spool/spooling.h"
 #include "libpmpi/job/guest.h"
 #include "libpmpi/job/helper.h"
 #include "libpmpi/job/job_energy.h"
@@ -94,39 +93,36 @@ void together_start(struct job *job)
         energy_start(shared.settings.energy_meter);
     job->traces = shared.settings.enable && shared.settings.trace;
     job->analyses_waits = shared.settings.enable && shared.settings.waits;
+    /* The folder of a job that only archives is each host's own. */
+    if (!settings_only_archives(&shared.settings))
+        job->share_size = shares_choose_size((uint32_t)job->size, shared.settings.writer_ranks);
     job->date_offset = clock_nanoseconds(CLOCK_REALTIME) - clock_nanoseconds(CLOCK_MONOTONIC);
     align_clocks(job, false);
     if (!shared.settings.enable)
         pmpi.Comm_free(&job->comm);
 }
 
-/* The spool is made at its first use, so that its failure is one of the exchange's. */
-struct lazy_spool {
-    const char *folder;
-    struct spool_writer *writer;
-    bool committed;
-};
-
-static enum status put(void *context, const void *bytes, size_t size)
+static struct exchange_sink start_spooling(const struct job *job, struct spooling *spooling)
 {
-    struct lazy_spool *spool = context;
-    char path[PATH_MAX];
-    if (!*spool->folder)
-        return status_fail(STATUS_SYSTEM, "there is no output folder");
-    if (spool->writer)
-        return spool_put(spool->writer, bytes, size);
-    enum status status = folder_path(path, spool->folder, FOLDER_SPOOL);
-    if (!status)
-        status = spool_create(path, &spool->writer);
-    return status ? status : spool_put(spool->writer, bytes, size);
+    spooling_start(spooling, job->output.folder, job->output.id, job->share_size, job->rank == 0);
+    return (struct exchange_sink){.put_profile = spooling_put,
+                                  .put_rank = spooling_put,
+                                  .commit = spooling_commit,
+                                  .context = spooling,
+                                  .share_size = job->share_size,
+                                  .open_share = spooling_open_share,
+                                  .close_share = spooling_close_share,
+                                  .finds_share = spooling_finds_share,
+                                  .put_shares = spooling_put_shares};
 }
 
-static enum status commit(void *context)
+/* The writers' helpers run while MPI can still tell rank 0 that they have ended. */
+static void prepare_shares(const struct job *job, bool has_own)
 {
-    struct lazy_spool *spool = context;
-    enum status status = spool_commit(spool->writer);
-    spool->committed = !status;
-    return status;
+    if (has_own)
+        helper_prepare_share(job->output.folder, (uint32_t)job->rank / job->share_size,
+                             recorder_settings());
+    exchange_meet(job->comm);
 }
 
 /* Ranks whose names differ make a tree far larger than any one's. Its further paths may take a
@@ -159,8 +155,6 @@ void together_let_others_catch_up(const struct job *job)
 
 enum reduction together_finish(struct job *job)
 {
-    struct lazy_spool spool = {.folder = job->output.folder};
-    const struct exchange_sink sink = {put, put, commit, &spool};
     uint64_t microjoules = energy_used();
     align_clocks(job, true);
     if (job->rank == 0)
@@ -179,15 +173,19 @@ enum reduction together_finish(struct job *job)
                         has_data ? profile : NULL, has_data ? &rank : NULL);
     uint32_t own_paths = has_data ? profile->node_count : 0;
     uint64_t affordable = affordable_paths((uint64_t)run.ru_maxrss * 1024, own_paths);
+    static struct spooling spool;
+    const struct exchange_sink sink = start_spooling(job, &spool);
     enum status status =
         exchange_reduce(job->comm, has_data ? profile : NULL, has_data ? &rank : NULL,
                         recorder_settings(), affordable, &sink);
     if (job->rank == 0 && !spool.committed && job->output.folder[0])
         helper_explain(job->output.folder, status_message());
-    spool_writer_destroy(spool.writer);
+    spooling_end(&spool);
     /* The helper may need the memory that the tree had. */
     if (own_paths > LARGE_TREE)
         malloc_trim(0);
+    if (job->share_size)
+        prepare_shares(job, !status && spool.saved_share);
     pmpi.Comm_free(&job->comm);
     return !status ? REDUCTION_DONE : spool.committed ? REDUCTION_PARTIAL : REDUCTION_FAILED;
 }

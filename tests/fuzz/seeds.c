@@ -8,8 +8,10 @@
 #include "core/record/values.h"
 #include "core/run/run.h"
 #include "io/export/cali.h"
+#include "io/hdf5/chunks.h"
 #include "io/spool/spool.h"
-#include "tests/unit/synthetic.h"
+#include "tests/fuzz/chunks.h"
+#include "tests/unit/synthetic_job.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -139,10 +141,61 @@ static bool write_cali_seed(const char *path, bool per_rank)
     return request.out && fclose(request.out) == 0 && written;
 }
 
+static enum status put_record(void *file, const void *record, size_t size)
+{
+    bool written = fwrite(&(uint16_t){(uint16_t)size}, sizeof(uint16_t), 1, file) &&
+                   fwrite(record, size, 1, file);
+    return written && size <= UINT16_MAX ? STATUS_OK : STATUS_SYSTEM;
+}
+
+/* `pairs` points to the number of its predecessors. Enough of those make a table come in chunks. */
+static enum status make_rank(void *pairs, int32_t id, struct rank *rank)
+{
+    struct profile *profile;
+    rank_clear(rank);
+    enum status status = synthetic_rank(&chunks_job, id, &profile, rank);
+    profile_destroy(profile);
+    rank_open_entries(rank, &rank_tables[TABLE_PREDECESSORS], *(uint32_t *)pairs);
+    return status;
+}
+
+static bool write_chunks_seed(const char *path, uint32_t pairs)
+{
+    struct shares shares;
+    struct rank rank = {0};
+    shares_start(&shares, chunks_job.job_size, 2);
+    for (uint32_t id = 0; id < chunks_job.job_size && !make_rank(&pairs, (int32_t)id, &rank);
+         id++) {
+        struct share own = share_of_rank(&rank);
+        share_add(&shares.each[id / shares.size], &own);
+    }
+    rank_clear(&rank);
+    struct bytes list = {0};
+    shares_put(&list, &shares);
+    struct profile *profile = NULL;
+    FILE *file = fopen(path, "w");
+    bool written = file && !synthetic_merge(&chunks_job, 0, chunks_job.job_size, &profile) &&
+                   !put_record(file, list.data, list.size);
+    for (uint32_t share = 0; written && share < shares.count; share++)
+        written = !chunks_make(
+            &(struct chunk_order){profile, &shares, share, make_rank, &pairs, put_record, file});
+    bytes_clear(&list);
+    profile_destroy(profile);
+    return file && fclose(file) == 0 && written;
+}
+
+static bool write_shares_seeds(void)
+{
+    return write_chunks_seed("first.chunks", 1) && write_chunks_seed("second.chunks", 6000) &&
+           !synthetic_spool_job(&chunks_job, 2, ".", &(struct synthetic_costs){0}) &&
+           rename("profile.spool", "shares.spool") == 0;
+}
+
 int main(void)
 {
     bool written = write_live_seeds();
     store_remove_file();
+    written = written && write_shares_seeds();
     written =
         written && write_cali_seed("first.cali", false) && write_cali_seed("second.cali", true);
     if (written && !synthetic_write_spool(&(struct synthetic){1, 4, 6, true}, 1, "first.spool") &&

@@ -119,3 +119,10 @@ class Mortal:
         if not pids:
             self.process.terminate()
         self.end(pids)
+
+
+def dying(job, at, of=signal.SIGKILL, with_parent=True):
+    """The words before a command. h5-report works in a child, which dies with its parent."""
+    preload = job.build.compile("recover/dies_at_rename.c", "-D_GNU_SOURCE", "-shared", "-fPIC")
+    words = ["env", f"LD_PRELOAD={preload}", f"DIE_AT={at}", f"DIE_OF={int(of)}"]
+    return words + ["DIE_WITH_PARENT=1"] * with_parent

@@ -7,16 +7,9 @@ import time
 
 import pytest
 from job.lives import FINISHED, ORDINARY, life, names
-from recover.mortals import STEPS, Mortal
+from recover.mortals import STEPS, Mortal, dying
 
 REPORTS = ["profile.h5", "ranks", "ranks/rank-0.txt", "ranks/rank-1.txt", "summary.txt"]
-
-
-def dying(job, at, of=signal.SIGKILL, with_parent=True):
-    """The words before a command. h5-report works in a child, which dies with its parent."""
-    preload = job.build.compile("recover/dies_at_rename.c", "-D_GNU_SOURCE", "-shared", "-fPIC")
-    words = ["env", f"LD_PRELOAD={preload}", f"DIE_AT={at}", f"DIE_OF={int(of)}"]
-    return words + ["DIE_WITH_PARENT=1"] * with_parent
 
 
 def contents(folder):

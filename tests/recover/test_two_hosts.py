@@ -8,6 +8,8 @@ import pytest
 from job.lives import FINISHED, life, names
 from recover.cluster import NAMES, Cluster, SpreadMortal
 from recover.mortals import STEPS, rows
+from reduce.shares import SHARES, check_finished
+from reduce.shares import program as many_rows
 
 
 @pytest.fixture
@@ -41,6 +43,18 @@ def test_a_job_that_ends_well(cluster):
         "node2",
         "node2",
     ]
+
+
+def test_writers_need_not_share_the_output_folder(cluster):
+    """Each host has its own /tmp. The second even has a folder of the same name."""
+    first, second = cluster.hosts
+    second.job.run("mkdir", "-p", f"/tmp/own/{SHARES}")
+    words = ("env", "PMPIPROF_OUTPUT=/tmp/own", "PMPIPROF_WRITER_RANKS=1")
+    cluster.mpirun(*words, many_rows(cluster.login.job), 10)
+    first.job.run("cp", "-r", "/tmp/own", "out")
+    check_finished(cluster.login.job, 4, 10)
+    assert cluster.live_files() == [[], []]
+    assert second.job.run("find", "/tmp/own", "-type", "f").stdout == ""
 
 
 def test_a_killed_job_is_collected_and_recovered(cluster):

@@ -2,10 +2,13 @@
  * all that reaches its sink, and prints one line of JSON for each reduction.
  *
  * Each argument is one trial, with some of these joined by commas: paths=N, max_rows=N,
- * max_nodes=N, absent=SET, sink_fails_at=N, starved=STEP. Or it is stream=BYTES, which tries one
- * stream alone. */
+ * max_nodes=N, absent=SET, sink_fails_at=N, starved=STEP, share_size=N, apart=SET. With shares the
+ * sink is a real spool, whose folder the ranks that are `apart` do not see. Or it is stream=BYTES,
+ * which tries one stream alone. */
 #include "core/profile/accumulate.h"
 #include "core/profile/encoding.h"
+#include "io/spool/folder.h"
+#include "io/spool/spooling.h"
 #include "reduce/exchange.h"
 #include "reduce/stream.h"
 #include "tests/unit/in_one_piece.h"
@@ -16,6 +19,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Unlike the profiler, this program is linked to MPI, and may name any of its handles. */
 #undef OMPI_PREDEFINED_GLOBAL
@@ -26,7 +30,8 @@ enum { MOST_RANKS = 64, ROOM = 32 << 20 };
 struct trial {
     const char *name;
     struct synthetic job;
-    uint64_t max_rows, max_nodes, absent;
+    uint64_t max_rows, max_nodes, absent, apart;
+    uint32_t share_size;
     long sink_fails_at;
     int starved_rank;
     long allowed;
@@ -166,6 +171,53 @@ static void report(const struct trial *trial, enum status status, int succeeded,
            problem ? problem : "");
 }
 
+static struct exchange_sink choose_sink(const struct trial *trial, struct spooling *spooling)
+{
+    spooling_start(spooling, trial->apart >> id & 1 ? "apart" : ".", "job", trial->share_size,
+                   id == 0);
+    if (!trial->share_size)
+        return (struct exchange_sink){.put_profile = put_piece, .put_rank = put, .commit = commit};
+    return (struct exchange_sink){.put_profile = spooling_put,
+                                  .put_rank = spooling_put,
+                                  .commit = spooling_commit,
+                                  .context = spooling,
+                                  .share_size = trial->share_size,
+                                  .open_share = spooling_open_share,
+                                  .close_share = spooling_close_share,
+                                  .finds_share = spooling_finds_share,
+                                  .put_shares = spooling_put_shares};
+}
+
+/* Moves a real spool into the sink. Its list of shares must say what they hold. */
+static void take_spool(void)
+{
+    struct spool_reader *reader;
+    struct profile *profile;
+    if (spool_open("./" FOLDER_SPOOL, &reader, &profile) ||
+        profile_encode_pieces(profile, put_piece, NULL))
+        abort();
+    struct shares found;
+    shares_start(&found, (uint32_t)size, spool_shares(reader)->size);
+    struct rank_source source = spool_ranks(reader);
+    struct rank rank = {0};
+    struct bytes bytes = {0};
+    for (bool done; !source.next(source.context, &rank, &done) && !done;) {
+        struct share own = share_of_rank(&rank);
+        share_add(&found.each[(uint32_t)rank.id / found.size], &own);
+        if (rank_encode(&rank, &bytes) || put(NULL, bytes.data, bytes.size))
+            abort();
+    }
+    if (memcmp(&found, spool_shares(reader), sizeof found) != 0)
+        abort();
+    sink.committed = true;
+    bytes_clear(&bytes);
+    rank_clear(&rank);
+    spool_close(reader);
+    profile_destroy(profile);
+    unlink(FOLDER_SPOOL);
+    share_files_remove(FOLDER_SPOOL);
+}
+
 /* Returns whether an allocation failed on any rank. */
 static bool reduce(const struct trial *trial, MPI_Comm comm)
 {
@@ -176,13 +228,18 @@ static bool reduce(const struct trial *trial, MPI_Comm comm)
     sink.calls = sink.records = 0;
     sink.committed = false;
     sink.fails_at = trial->sink_fails_at;
+    struct spooling spooling;
+    const struct exchange_sink chosen = choose_sink(trial, &spooling);
     scarcity_begin(id == trial->starved_rank ? trial->allowed : LONG_MAX, trial->lasting);
     enum status status = exchange_reduce(
         comm, profile, profile ? &rank : NULL,
         &(struct settings){.max_rows = trial->max_rows, .max_nodes = trial->max_nodes}, UINT64_MAX,
-        &(struct exchange_sink){put_piece, put, commit, NULL});
+        &chosen);
     int counts[] = {status == STATUS_OK, scarcity_end()};
     MPI_Allreduce(MPI_IN_PLACE, counts, 2, MPI_INT, MPI_SUM, comm);
+    spooling_end(&spooling);
+    if (spooling.committed)
+        take_spool();
     if (id == 0)
         report(trial, status, counts[0], counts[1]);
     return counts[1];
@@ -235,6 +292,8 @@ static void run_trial(const char *options, MPI_Comm comm)
                           .max_rows = (uint64_t)option(options, "max_rows=", LONG_MAX),
                           .max_nodes = (uint64_t)option(options, "max_nodes=", LONG_MAX),
                           .absent = (uint64_t)option(options, "absent=", 0),
+                          .apart = (uint64_t)option(options, "apart=", 0),
+                          .share_size = (uint32_t)option(options, "share_size=", 0),
                           .sink_fails_at = option(options, "sink_fails_at=", 0),
                           .starved_rank = -1};
     long step = option(options, "starved=", 0), length = option(options, "stream=", -1);

@@ -94,9 +94,39 @@ def test_folded_paths_keep_totals_whatever_allocation_fails(job, starved):
         assert result["succeeded"] == RANKS * (result["starved"] < 0), result
 
 
+@pytest.fixture(scope="module")
+def with_shares(shared_job, starved):
+    sets = [f"{name}={ranks}" for name in ("absent", "apart") for ranks in range(ALL)]
+    trials = [f"share_size={size},{ranks}" for size in (1, 2) for ranks in sets]
+    large = "share_size=2,paths=30000,apart=4"
+    return run_trials(shared_job, RANKS, *trials, large, f"share_size=2,{starved}")
+
+
+@pytest.mark.parametrize("size", [1, 2])
+def test_with_shares_a_rank_without_data_costs_no_other_rank(with_shares, size):
+    for absent in range(ALL):
+        (result,) = with_shares[f"share_size={size},absent={absent}"]
+        assert (result["succeeded"], result["ranks"]) == (0 if absent else RANKS, ALL ^ absent)
+
+
+def test_only_rank_0_must_see_the_folder(with_shares):
+    for trial, results in with_shares.items():
+        if "apart" in trial:
+            expected = (0, 0) if int(trial.rpartition("=")[2]) & 1 else (RANKS, ALL)
+            assert [(result["succeeded"], result["ranks"]) for result in results] == [expected]
+
+
+def test_rank_0_stands_in_for_a_writer_that_has_no_memory(with_shares, starved):
+    results = with_shares[f"share_size=2,{starved}"]
+    assert all(result["succeeded"] == RANKS * (result["ranks"] == ALL) for result in results)
+    if starved == "starved=1":
+        assert any(result["starved"] == 2 and result["succeeded"] for result in results)
+
+
 @pytest.mark.parametrize("ranks", [1, 3, 13])
 def test_a_job_of_any_size(job, ranks):
     if ranks > 4 and job.build.mpi == "mpich":
         pytest.skip("MPICH spins when it has more ranks than cores")
-    (result,) = run_trials(job, ranks, "absent=0")["absent=0"]
-    assert (result["succeeded"], result["with_rows"]) == (ranks, 2**ranks - 1)
+    shared = ["share_size=1", "share_size=2,apart=0x1554"] * (ranks > 1)
+    for (result,) in run_trials(job, ranks, "absent=0", *shared).values():
+        assert (result["succeeded"], result["with_rows"]) == (ranks, 2**ranks - 1)

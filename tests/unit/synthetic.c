@@ -219,7 +219,7 @@ enum status synthetic_write_spool(const struct synthetic *job, uint64_t max_rows
     struct spool_writer *writer = NULL;
     enum status status = synthetic_merge(job, 0, job->job_size, &whole);
     if (!status)
-        status = spool_create(path, &writer);
+        status = spool_create(path, false, &writer);
     if (!status)
         status = fill_spool(job, whole, max_rows, writer);
     spool_writer_destroy(writer);

@@ -38,11 +38,9 @@ void causes_destroy(struct causes *causes)
     g_free(causes);
 }
 
-static enum status next_rank(void *context, struct rank *rank, bool *done)
+void causes_name_rank(const struct causes *causes, struct rank *rank)
 {
-    struct causes *causes = context;
-    enum status status = causes->source.next(causes->source.context, rank, done);
-    for (uint32_t i = 0; !status && !*done && i < rank->wait_count; i++) {
+    for (uint32_t i = 0; i < rank->wait_count; i++) {
         struct wait *wait = &rank->waits[i];
         wait->cause_node = GPOINTER_TO_UINT(g_hash_table_lookup(
                                causes->nodes, GUINT_TO_POINTER(wait->cause_key))) -
@@ -53,6 +51,14 @@ static enum status next_rank(void *context, struct rank *rank, bool *done)
             wait->cause_node = causes->wholes[wait->cause_path];
         }
     }
+}
+
+static enum status next_rank(void *context, struct rank *rank, bool *done)
+{
+    struct causes *causes = context;
+    enum status status = causes->source.next(causes->source.context, rank, done);
+    if (!status && !*done)
+        causes_name_rank(causes, rank);
     return status;
 }
 

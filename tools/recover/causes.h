@@ -10,5 +10,8 @@ struct causes;
 struct causes *causes_create(const struct profile *profile);
 void causes_destroy(struct causes *causes);
 
-/* Gives the ranks of `source`, with each wait's `cause_node`. */
+/* Sets each wait's `cause_node`. */
+void causes_name_rank(const struct causes *causes, struct rank *rank);
+
+/* Gives the ranks of `source`, with that done. */
 struct rank_source causes_name(struct causes *causes, struct rank_source source);

@@ -1,13 +1,11 @@
 /* h5-report recover: turns what a job left into the profile and its reports. Data is removed only
  * once it is safe elsewhere, so this can be cut short and repeated at any point. */
-#include "io/profile_file.h"
 #include "io/spool/leftovers.h"
 #include "io/spool/spool.h"
 #include "io/spool/strays.h"
 #include "io/text/safe.h"
-#include "tools/recover/causes.h"
 #include "tools/recover/commands.h"
-#include "tools/recover/topology.h"
+#include "tools/recover/spooled.h"
 #include "tools/recover/waiting.h"
 #include "tools/recover/whereabouts.h"
 #include "tools/viewer/command.h"
@@ -29,13 +27,14 @@ struct recovery {
     struct announcement announcement;
 };
 
-static enum status write_reports(struct recovery *recovery, bool is_new, bool places_follow)
+static enum status write_reports(struct recovery *recovery, enum profile_age age,
+                                 bool places_follow)
 {
     if (recovery->profile_only)
         return STATUS_OK;
     recovery->announcement.quiet = recovery->quiet;
     recovery->announcement.places_follow = places_follow;
-    return reports_write(recovery->folder, is_new, &recovery->announcement);
+    return reports_write(recovery->folder, age, &recovery->announcement);
 }
 
 static void announce(const struct recovery *recovery)
@@ -50,35 +49,28 @@ static void remove_file(const char *folder, const char *name)
     unlink(path);
 }
 
-/* The note goes first: with it, what is left of the rest would be taken for the whole. */
+/* The note goes first: with it, what is left of the rest would be taken for the whole. So would
+ * a spool without its shares. */
 static void remove_raw_data(const struct recovery *recovery, const struct survey *survey)
 {
     remove_file(recovery->folder, FOLDER_NOTE);
     job_files_remove(&survey->files);
     remove_file(recovery->folder, FOLDER_SPOOL SPOOL_PARTIAL_SUFFIX);
     remove_file(recovery->folder, FOLDER_SPOOL);
+    share_files_remove(recovery->spool);
 }
 
 /* The end of every healthy job. With `only_complete`, leaves a spool that lacks ranks alone. */
 static enum status write_from_spool(struct recovery *recovery, bool only_complete, bool *complete)
 {
-    struct spool_reader *reader;
-    struct profile *profile;
-    enum status status = spool_open(recovery->spool, &reader, &profile);
-    if (status)
-        return status;
-    *complete = profile_is_complete(profile);
-    bool wanted = *complete || !only_complete;
-    struct causes *causes = causes_create(profile);
-    if (wanted)
-        status = command_resolve(profile);
-    struct topology_source ranks = {.ranks = causes_name(causes, spool_ranks(reader))};
-    if (wanted && !status)
-        status = profile_file_write_last(recovery->output, profile, topology_add(&ranks));
-    causes_destroy(causes);
-    spool_close(reader);
-    profile_destroy(profile);
-    return wanted && !status ? write_reports(recovery, true, false) : status;
+    /* Whatever is wrong with the chunks, the ranks' own records are still there. */
+    *complete = !recovery->profile_only && share_files_exist(recovery->spool) &&
+                !spooled_join_shares(recovery->folder);
+    if (*complete)
+        return write_reports(recovery, PROFILE_JOINED, false);
+    enum status status = spooled_write(recovery->folder, only_complete, complete);
+    return !status && (*complete || !only_complete) ? write_reports(recovery, PROFILE_NEW, false)
+                                                    : status;
 }
 
 static bool any_rank_runs(const struct survey *survey)
@@ -140,7 +132,7 @@ static enum status write_from_live_data(struct recovery *recovery, struct survey
     if (complete)
         g_clear_pointer(&survey->profile, profile_destroy);
     if (!status)
-        status = write_reports(recovery, true, !complete);
+        status = write_reports(recovery, PROFILE_NEW, !complete);
     if (status)
         return status;
     /* A rank whose sessions have ended may start another. */
@@ -158,8 +150,11 @@ static enum status recover_job(struct recovery *recovery, struct survey *survey,
     bool spooled = survey_folder_has(recovery->folder, FOLDER_SPOOL), complete = false;
     if (!spooled && opened)
         return opened;
-    if (!opened && survey->state == JOB_ENDED)
+    if (!opened && survey->state == JOB_ENDED) {
         remove_file(recovery->folder, FOLDER_SPOOL SPOOL_PARTIAL_SUFFIX);
+        if (!spooled)
+            share_files_remove(recovery->spool);
+    }
     if (spooled) {
         enum status status = write_from_spool(recovery, !opened, &complete);
         if (status && (opened || status != STATUS_BAD_DATA))
@@ -179,7 +174,8 @@ static enum status recover(struct recovery *recovery)
     const char *folder = recovery->folder;
     if (survey_folder_has(folder, FOLDER_PROFILE) && !survey_folder_has(folder, FOLDER_NOTE) &&
         !survey_folder_has(folder, FOLDER_SPOOL)) {
-        enum status status = write_reports(recovery, false, false);
+        share_files_remove(recovery->spool);
+        enum status status = write_reports(recovery, PROFILE_OLD, false);
         if (!status)
             announce(recovery);
         return status;
@@ -244,10 +240,24 @@ enum status recover_profile(const char *folder, const char *live_dir)
                                               .wait_memory = USUAL_WAIT_MEMORY});
 }
 
+static enum status recover_all(struct recovery *recovery)
+{
+    enum status status = adopt_strays(recovery);
+    return status ? status : recover_in_turn(recovery);
+}
+
+/* It takes no turn, since all writers work at once, each on files of its own. */
+static enum status prepare_share(const char *folder, const char *text)
+{
+    int32_t share = 0;
+    enum status status = command_number("--share", text, 0, &share);
+    return status ? status : spooled_prepare_share(folder, (uint32_t)share);
+}
+
 int recover_main(int argc, char **argv)
 {
     struct recovery recovery = {.wait_memory = USUAL_WAIT_MEMORY};
-    g_autofree char *wait_memory = NULL;
+    g_autofree char *wait_memory = NULL, *share = NULL;
     const GOptionEntry entries[] = {
         {"quiet", 'q', 0, G_OPTION_ARG_NONE, &recovery.quiet, "Print only warnings and errors",
          NULL},
@@ -256,6 +266,8 @@ int recover_main(int argc, char **argv)
         SURVEY_LIVE_DIR_OPTION(&recovery.live_dir),
         {"wait-memory", 0, 0, G_OPTION_ARG_FILENAME, &wait_memory,
          "Analyse the waiting only if that takes at most N MiB, not 2048", "N"},
+        {"share", 0, 0, G_OPTION_ARG_FILENAME, &share,
+         "Only prepare share N of a large job, as its writer does", "N"},
         {0},
     };
     const struct usage usage = {
@@ -271,10 +283,8 @@ int recover_main(int argc, char **argv)
         status = survey_expand_live_dir(&recovery.live_dir);
     if (!status) {
         recovery.folder = argv[1];
-        status = adopt_strays(&recovery);
+        status = share ? prepare_share(argv[1], share) : recover_all(&recovery);
     }
-    if (!status)
-        status = recover_in_turn(&recovery);
     g_free(recovery.live_dir);
     return command_exit(status);
 }

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -61,8 +62,10 @@ static int wait_for_child(void)
     for (size_t i = 0; i < COUNT_OF(passed_on); i++)
         sigaction(passed_on[i], &(struct sigaction){.sa_handler = pass_on}, NULL);
     const char *held = getenv(HELD_VARIABLE);
-    if (held)
+    if (held && waitid(P_PID, (id_t)child, &(siginfo_t){0}, WEXITED | WNOWAIT) == 0) {
+        shutdown(STDIN_FILENO, SHUT_WR);
         poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 1000 * (int)strtol(held, NULL, 10));
+    }
     int end;
     while (waitpid(child, &end, 0) < 0) {
         if (errno != EINTR)

@@ -2,7 +2,6 @@
 
 #include "core/settings.h"
 #include "io/digest_file.h"
-#include "io/rank_view.h"
 #include "io/spool/folder.h"
 #include "io/text/progress.h"
 #include "tools/analysis/digesting.h"
@@ -23,6 +22,7 @@ struct reports {
     struct analysis analysis;
     struct rank_view view;
     struct announcement *announcement;
+    bool has_ranks;      /* their reports are there already */
     GHashTable *written; /* the names of this profile's rank reports */
 };
 
@@ -33,23 +33,45 @@ static enum status write_summary(FILE *out, void *context)
                                   &(struct page){.out = out});
 }
 
+struct rank_report {
+    const char *folder;
+    const struct rank_view *view;
+};
+
 static enum status write_rank(FILE *out, void *context)
 {
-    const struct reports *reports = context;
-    return summary_print_rank(&reports->view, reports->folder, false, &(struct page){.out = out});
+    const struct rank_report *report = context;
+    return summary_print_rank(report->view, report->folder, false, &(struct page){.out = out});
 }
 
-static enum status report_rank(struct reports *reports, const char *folder, uint32_t index)
+static char *name_report(int32_t id)
 {
+    return g_strdup_printf("rank-%" PRId32 ".txt", id);
+}
+
+enum status reports_write_rank(const char *folder, const struct rank_view *view)
+{
+    g_autofree char *ranks = g_build_filename(folder, FOLDER_RANKS, NULL);
+    g_autofree char *name = name_report(view->rank.id);
+    g_autofree char *path = g_build_filename(ranks, name, NULL);
+    if (access(ranks, F_OK) != 0 && mkdir(ranks, 0777) != 0 && errno != EEXIST)
+        return status_fail(STATUS_SYSTEM, "cannot make %s: %s", ranks, g_strerror(errno));
+    return command_write(path, write_rank, &(struct rank_report){folder, view});
+}
+
+static enum status report_rank(struct reports *reports, uint32_t index, int32_t id)
+{
+    g_hash_table_add(reports->written, name_report(id));
+    if (reports->has_ranks)
+        return STATUS_OK;
     enum status status = rank_view_load(&reports->view, reports->file, index);
-    if (status)
-        return status;
-    char *name = g_strdup_printf("rank-%" PRId32 ".txt", reports->view.rank.id);
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    g_hash_table_add(reports->written, name);
-    if (g_hash_table_size(reports->written) == 1 && mkdir(folder, 0777) != 0 && errno != EEXIST)
-        return status_fail(STATUS_SYSTEM, "cannot make %s: %s", folder, g_strerror(errno));
-    return command_write(path, write_rank, reports);
+    return status ? status : reports_write_rank(reports->folder, &reports->view);
+}
+
+const char *reports_rank_choice(const struct profile *profile)
+{
+    const struct fact *choice = profile_find_fact(profile, FACT_SETTING, "report_ranks");
+    return choice ? choice->text : "";
 }
 
 static void remove_other_reports(const struct reports *reports, const char *folder)
@@ -68,15 +90,15 @@ static void remove_other_reports(const struct reports *reports, const char *fold
 static enum status report_ranks(struct reports *reports)
 {
     const struct profile *profile = profile_file_profile(reports->file);
-    const struct fact *chosen = profile_find_fact(profile, FACT_SETTING, "report_ranks");
+    const char *choice = reports_rank_choice(profile);
     g_autofree char *folder = g_build_filename(reports->folder, FOLDER_RANKS, NULL);
     struct rank rank = {0};
     enum status status = STATUS_OK;
     for (uint32_t i = 0; !status && i < profile->rank_count; i++) {
         progress_show("Writing the ranks' reports", i, profile->rank_count);
         status = profile_file_read_rank(reports->file, i, 0, &rank);
-        if (!status && settings_chooses_rank(chosen ? chosen->text : "", rank.id))
-            status = report_rank(reports, folder, i);
+        if (!status && settings_chooses_rank(choice, rank.id))
+            status = report_rank(reports, i, rank.id);
     }
     progress_end();
     rank_clear(&rank);
@@ -129,10 +151,13 @@ static enum status report_job(struct reports *reports, struct digest **digest)
     return status;
 }
 
-enum status reports_write(const char *folder, bool is_new, struct announcement *announcement)
+enum status reports_write(const char *folder, enum profile_age age,
+                          struct announcement *announcement)
 {
-    struct reports reports = {
-        .folder = folder, .view.spoils_nodes = true, .announcement = announcement};
+    struct reports reports = {.folder = folder,
+                              .view.spoils_nodes = true,
+                              .announcement = announcement,
+                              .has_ranks = age == PROFILE_JOINED};
     enum status status = command_open(folder, &reports.file);
     if (status)
         return status;
@@ -140,7 +165,8 @@ enum status reports_write(const char *folder, bool is_new, struct announcement *
     struct digest *digest = NULL;
     reports.written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     profile_file_drop_node_index(reports.file);
-    status = report_job(&reports, is_new && digest_suits_file(profile) ? &digest : NULL);
+    status =
+        report_job(&reports, age != PROFILE_OLD && digest_suits_file(profile) ? &digest : NULL);
     profile_file_drop_node_values(reports.file);
     if (!status)
         status = report_ranks(&reports);

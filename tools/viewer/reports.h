@@ -1,9 +1,13 @@
 /* The text reports that stand beside profile.h5 in an output folder. */
 #pragma once
 
-#include "core/status.h"
+#include "io/rank_view.h"
 
-#include <stdbool.h>
+enum profile_age {
+    PROFILE_OLD,
+    PROFILE_NEW,    /* it gets its digest, from the analysis that the summary needs anyway */
+    PROFILE_JOINED, /* likewise, and the writers of its shares have made the ranks' reports */
+};
 
 /* The first screen of the summary, laid out for standard error. */
 struct announcement {
@@ -14,5 +18,12 @@ struct announcement {
 
 /* From FOLDER/profile.h5, writes summary.txt and ranks/rank-N.txt, each by temporary name and
  * rename. The profile's setting `report_ranks` chooses the ranks; reports of others are removed.
- * The summary's analysis also gives the announcement, and the digest of a profile that `is_new`. */
-enum status reports_write(const char *folder, bool is_new, struct announcement *announcement);
+ * The summary's analysis also gives the announcement. */
+enum status reports_write(const char *folder, enum profile_age age,
+                          struct announcement *announcement);
+
+/* That setting, for settings_chooses_rank(). */
+const char *reports_rank_choice(const struct profile *profile);
+
+/* Writes the report of one rank. */
+enum status reports_write_rank(const char *folder, const struct rank_view *view);

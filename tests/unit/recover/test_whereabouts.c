@@ -221,7 +221,7 @@ static void write_spool(const char *path, enum node_kind kind)
     struct bytes bytes = {0};
     assert_int_equal(rank_summarize(&rank, profile), STATUS_OK);
     assert_int_equal(rank_encode(&rank, &bytes), STATUS_OK);
-    assert_int_equal(spool_create(path, &writer), STATUS_OK);
+    assert_int_equal(spool_create(path, false, &writer), STATUS_OK);
     assert_int_equal(profile_encode_pieces(profile, spool_put, writer), STATUS_OK);
     assert_int_equal(spool_put(writer, bytes.data, bytes.size), STATUS_OK);
     assert_int_equal(spool_commit(writer), STATUS_OK);
