@@ -215,3 +215,8 @@ bool recorder_set_fact(const struct fact *fact)
     }
     return kept;
 }
+
+void recorder_note(const char *key, const char *text)
+{
+    recorder_set_fact(&(struct fact){.scope = FACT_RUN, .key = key, .text = text});
+}

@@ -40,3 +40,6 @@ void recorder_warn(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Keeps a fact in the profile. Its `rank` is ignored. False, with a warning, if there is no room.
  */
 bool recorder_set_fact(const struct fact *fact);
+
+/* The same for a fact of the run that is text. */
+void recorder_note(const char *key, const char *text);

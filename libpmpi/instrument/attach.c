@@ -69,11 +69,6 @@ static void warn(const char *text)
     recorder_warn("%s", text);
 }
 
-static void note(const char *key, const char *text)
-{
-    recorder_set_fact(&(struct fact){.scope = FACT_RUN, .key = key, .text = text});
-}
-
 static void note_count(const char *key, uint64_t count)
 {
     recorder_set_fact(&(struct fact){
@@ -98,7 +93,7 @@ static bool redirect_if_permanent(struct loaded other, void *unused)
 static void start(bool before_main)
 {
     static const struct instrumenter_host host = {&patched_host, library_starts, warn,
-                                                  note,          note_count,     is_thread_of_mpi};
+                                                  recorder_note, note_count,     is_thread_of_mpi};
     const struct settings *settings = recorder_settings();
     const struct instrumenter *opened;
     char library[PATH_MAX];

@@ -27,21 +27,17 @@ static const char *value_of(const char *variable)
     return value && *value ? value : NULL;
 }
 
-static void record(const char *key, const char *text)
-{
-    if (text)
-        recorder_set_fact(&(struct fact){.scope = FACT_RUN, .key = key, .text = text});
-}
-
 static void record_job(const struct system *system, const char *job)
 {
     const char *index = value_of(system->index);
     bool indexed = index && strcmp(index, "0") != 0;
     char id[ID_SIZE];
     snprintf(id, sizeof id, indexed ? "%s[%s]" : "%s", job, index);
-    record("batch_system", system->name);
-    record("batch_job", id);
-    record("batch_array", indexed ? job : value_of(system->array));
+    recorder_note("batch_system", system->name);
+    recorder_note("batch_job", id);
+    const char *array = indexed ? job : value_of(system->array);
+    if (array)
+        recorder_note("batch_array", array);
 }
 
 void batch_record(void)

@@ -19,15 +19,10 @@
 
 enum { COMMAND_SIZE = 4096, VERSION_SIZE = 8192 /* MPICH's, the largest of any MPI */ };
 
-static void record(enum fact_scope scope, const char *key, const char *text)
-{
-    recorder_set_fact(&(struct fact){.scope = scope, .key = key, .type = FACT_TEXT, .text = text});
-}
-
 static void record_setting(const char *name, const char *value, void *context)
 {
     (void)context;
-    record(FACT_SETTING, name, value);
+    recorder_set_fact(&(struct fact){.scope = FACT_SETTING, .key = name, .text = value});
 }
 
 void facts_record_settings(const struct settings *settings)
@@ -44,9 +39,9 @@ static void record_command(void)
             command[length++] = ' ';
         length += guest_quote(command + length, sizeof command - length, words + at);
     }
-    record(FACT_RUN, "command", command);
+    recorder_note("command", command);
     executable_name(program_invocation_short_name, words, size, command, EXECUTABLE_SIZE);
-    record(FACT_RUN, LIVE_EXECUTABLE_KEY, command);
+    recorder_note(LIVE_EXECUTABLE_KEY, command);
 }
 
 static void record_user(void)
@@ -55,7 +50,7 @@ static void record_user(void)
     struct passwd entry, *found = NULL;
     getpwuid_r(getuid(), &entry, room, sizeof room, &found);
     if (found)
-        record(FACT_RUN, "user", found->pw_name);
+        recorder_note("user", found->pw_name);
 }
 
 void facts_mpi_library(int (*get_version)(char *, int *), char *text, size_t size)
@@ -74,23 +69,23 @@ void facts_mpi_library(int (*get_version)(char *, int *), char *text, size_t siz
 void facts_record_process(const struct settings *settings)
 {
     char text[PATH_MAX];
-    record(FACT_RUN, "version", PMPIPROF_VERSION);
-    record(FACT_RUN, "program", program_invocation_short_name);
+    recorder_note("version", PMPIPROF_VERSION);
+    recorder_note("program", program_invocation_short_name);
     record_command();
     batch_record();
     if (getcwd(text, sizeof text))
-        record(FACT_RUN, "directory", text);
+        recorder_note("directory", text);
     time_t now = time(NULL);
     strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &(struct tm){0}));
-    record(FACT_RUN, "date", text);
-    record(FACT_RUN, "clock", clock_uses_counter ? "cycle counter" : "CLOCK_MONOTONIC");
+    recorder_note("date", text);
+    recorder_note("clock", clock_uses_counter ? "cycle counter" : "CLOCK_MONOTONIC");
     facts_record_settings(settings);
 }
 
 void facts_record(const char *job, int rank, const struct settings *settings)
 {
     char text[PATH_MAX];
-    record(FACT_RUN, "job", job);
+    recorder_note("job", job);
     facts_record_process(settings);
     /* This may ask a directory server, which all ranks at once would flood. */
     if (rank == 0)
@@ -98,6 +93,6 @@ void facts_record(const char *job, int rank, const struct settings *settings)
     snprintf(text, sizeof text, "%s", PMPIPROF_MPI); /* for a process that calls no MPI */
     if (pmpi.Get_library_version)
         facts_mpi_library(pmpi.Get_library_version, text, sizeof text);
-    record(FACT_RUN, "mpi_library", text);
+    recorder_note("mpi_library", text);
     newer_functions_warn(text);
 }

@@ -29,12 +29,6 @@ static const char *const commands[] = {"taskset", "numactl", "hwloc-bind", "likw
 static const char *const openmp_variables[] = {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY",
                                                "KMP_AFFINITY"};
 
-static void record(const char *key, const char *text)
-{
-    recorder_set_fact(
-        &(struct fact){.scope = FACT_RUN, .key = key, .type = FACT_TEXT, .text = text});
-}
-
 static const struct sign *find_sign(void)
 {
     for (const struct sign *sign = signs; sign < signs + COUNT_OF(signs); sign++)
@@ -63,7 +57,7 @@ static void record_command(enum launcher_kind launcher, int pid)
         pid = proxy.parent;
     const char *command = command_among_arguments(pid);
     if (command)
-        record(FACT_BINDING_COMMAND, command);
+        recorder_note(FACT_BINDING_COMMAND, command);
 }
 
 static void record_openmp(void)
@@ -77,7 +71,7 @@ static void record_openmp(void)
                                        length ? " " : "", openmp_variables[i], value);
     }
     if (length)
-        record(FACT_OPENMP_BINDING, text);
+        recorder_note(FACT_OPENMP_BINDING, text);
 }
 
 void pinning_record(void)
@@ -88,8 +82,8 @@ void pinning_record(void)
     const struct sign *sign = find_sign();
     if (!sign)
         return;
-    record(FACT_LAUNCHER, launcher_words[sign->launcher]);
+    recorder_note(FACT_LAUNCHER, launcher_words[sign->launcher]);
     if (sign->if_bound)
-        record(FACT_LAUNCHER_BINDS, getenv(sign->if_bound) ? "yes" : "no");
+        recorder_note(FACT_LAUNCHER_BINDS, getenv(sign->if_bound) ? "yes" : "no");
     record_command(sign->launcher, parent);
 }
