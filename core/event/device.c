@@ -49,8 +49,7 @@ NEVER_INLINE struct device_call device_call_begin(const struct device_runtime *r
                                (uintptr_t)__builtin_return_address(0),
                                (uintptr_t)__builtin_dwarf_cfa());
     }
-    visit_token token = node ? thread_ref(thread, node) : nodes_name_key(name, NODE_CALL);
-    visits_begin(thread, node, token);
+    visit_token token = token_begin(thread, node, name, NODE_CALL);
     bool is_timed = node && !thread->paused;
     return (struct device_call){token, is_timed ? clock_nanoseconds(CLOCK_REALTIME) : 0};
 }

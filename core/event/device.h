@@ -55,7 +55,8 @@ struct device_call {
 /* A call of the program's to the runtime begins on this thread. `classes` are of enum call_class.
  * Its node has the whole call path, which is found from here, so call this inside the runtime's
  * callback. `site` is the program's return address, or 0 if unknown; it serves when there are no
- * call paths. `name` is compared by content. Otherwise it is as token_begin_call(). */
+ * call paths. `name` is compared by content. The call is no MPI time, and MPI calls inside it are
+ * its children. One that is made inside an MPI call is part of that. */
 struct device_call device_call_begin(const struct device_runtime *runtime, const char *name,
                                      unsigned classes, uintptr_t site);
 

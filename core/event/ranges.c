@@ -34,9 +34,7 @@ static NEVER_INLINE visit_token begin_slowly(const char *name, enum range_source
         visits_learn_order(thread, node);
         node->source = source;
     }
-    visit_token token = node ? thread_ref(thread, node) : nodes_name_key(name, NODE_REGION);
-    visits_begin(thread, node, token);
-    return token;
+    return token_begin(thread, node, name, NODE_REGION);
 }
 
 visit_token range_begin(const char *name, enum range_source source)
@@ -76,14 +74,9 @@ static void end_named(struct thread *thread, const char *name, enum range_source
 static NEVER_INLINE void end_slowly(visit_token token, enum range_source source)
 {
     struct thread *thread = token && recorder_state != RECORDER_OFF ? thread_get() : NULL;
-    if (!thread)
-        return;
-    if (token & HASHED_KEY) {
-        visits_end_hidden(thread, token);
-        return;
-    }
-    const struct live_node *model = thread_at(thread, (live_ref)token);
-    end_named(thread, thread_at(thread, model->name), source);
+    const struct live_node *model = thread ? token_node_to_end(thread, token) : NULL;
+    if (model)
+        end_named(thread, thread_at(thread, model->name), source);
 }
 
 void range_end(visit_token token, enum range_source source)

@@ -8,8 +8,8 @@
 #include "core/record/trace.h"
 #include "core/record/values.h"
 
-static visit_token begin(struct thread *thread, struct live_node *node, const char *name,
-                         enum node_kind kind)
+visit_token token_begin(struct thread *thread, struct live_node *node, const char *name,
+                        enum node_kind kind)
 {
     visit_token token = node ? thread_ref(thread, node) : nodes_name_key(name, kind);
     visits_begin(thread, node, token);
@@ -24,7 +24,7 @@ static NEVER_INLINE visit_token begin_named_slowly(const char *name, enum node_k
     struct live_node *node = nodes_find_named(thread, name, kind);
     if (node)
         visits_learn_order(thread, node);
-    return begin(thread, node, name, kind);
+    return token_begin(thread, node, name, kind);
 }
 
 visit_token token_begin_named(const char *name, enum node_kind kind)
@@ -39,16 +39,7 @@ visit_token token_begin_at(uintptr_t site, const char *name, enum node_kind kind
     if (!thread)
         return 0;
     struct live_node *node = nodes_find_at(thread, site, kind, name);
-    return begin(thread, node, name, kind);
-}
-
-visit_token token_begin_call(uintptr_t site, const char *name, unsigned classes)
-{
-    bool is_for_mpi = this_thread->live.call || thread_mutes;
-    visit_token token = is_for_mpi ? 0 : token_begin_at(site, name, NODE_CALL);
-    if (token && !(token & HASHED_KEY))
-        ((struct live_node *)thread_at(this_thread, (live_ref)token))->classes = classes;
-    return token;
+    return token_begin(thread, node, name, kind);
 }
 
 /* The visit may have moved out of a function, to a node like the first. */
@@ -61,16 +52,20 @@ static bool is_like(const struct thread *thread, const struct live_node *node,
                        : node_has_name(node, thread_at(thread, model->name), model->kind);
 }
 
+const struct live_node *token_node_to_end(struct thread *thread, visit_token token)
+{
+    if (!(token & HASHED_KEY))
+        return thread_at(thread, (live_ref)token);
+    visits_end_hidden(thread, token);
+    return NULL;
+}
+
 static NEVER_INLINE void end_slowly(visit_token token)
 {
     struct thread *thread = token ? thread_get_recording() : NULL;
-    if (!thread)
+    const struct live_node *model = thread ? token_node_to_end(thread, token) : NULL;
+    if (!model)
         return;
-    if (token & HASHED_KEY) {
-        visits_end_hidden(thread, token);
-        return;
-    }
-    const struct live_node *model = thread_at(thread, (live_ref)token);
     const struct live_node *node = thread_at(thread, thread->live.current);
     while (node->record.type != LIVE_ANCHOR && !is_like(thread, node, model))
         node = thread_at(thread, node->parent);

@@ -12,11 +12,6 @@ visit_token token_begin_named(const char *name, enum node_kind kind);
 /* For a node that is known by its call site too, which is the return address `site`. */
 visit_token token_begin_at(uintptr_t site, const char *name, enum node_kind kind);
 
-/* For a call to a runtime other than MPI, with its enum call_class. It is no MPI time, and MPI
- * calls inside it are its children. One that is made inside an MPI call is part of that, and gets
- * 0. */
-visit_token token_begin_call(uintptr_t site, const char *name, unsigned classes);
-
 /* Ends the visit and any inside it, if it is open on the calling thread. */
 void token_end(visit_token token);
 
@@ -32,3 +27,16 @@ void token_end_row(visit_token row, uint64_t entered, uint64_t began);
 
 /* Adds to a metric at the token's node, as values_add() does, unless the node's clock is paused. */
 void token_add(visit_token token, enum metric_role role, uint64_t amount);
+
+/* The rest is for the slow paths of this folder. */
+
+struct thread;
+struct live_node;
+
+/* Opens a visit of `node`; or if that is null, a hidden one of this name and kind. */
+visit_token token_begin(struct thread *thread, struct live_node *node, const char *name,
+                        enum node_kind kind);
+
+/* The node at which the token's visit began. A hidden visit has none: this ends it, and gives null.
+ */
+const struct live_node *token_node_to_end(struct thread *thread, visit_token token);
