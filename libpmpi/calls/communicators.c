@@ -229,14 +229,20 @@ static struct communicator *find_communicator(MPI_Comm comm, bool accepted)
     return !communicator && (known || accepted) ? keep(comm, describe(comm)) : communicator;
 }
 
+static uint32_t count_members(const struct communicator *communicator)
+{
+    return (uint32_t)(communicator->size + (communicator->is_inter ? communicator->peers : 0));
+}
+
 static struct live_communicator *find_tally(struct thread *thread,
                                             const struct communicator *communicator)
 {
     char name[MPI_MAX_OBJECT_NAME + 1] = "";
-    int length, size = communicator->size + (communicator->is_inter ? communicator->peers : 0);
+    uint32_t size = count_members(communicator);
+    int length;
     pmpi.Comm_get_name(communicator->handle, name, &length);
-    return name[0] ? call_find_communicator(thread, name, (uint32_t)size)
-                   : call_find_unnamed_communicator(thread, communicator->origin, (uint32_t)size);
+    return name[0] ? call_find_communicator(thread, name, size)
+                   : call_find_unnamed_communicator(thread, communicator->origin, size);
 }
 
 static bool trace_circle(struct thread *thread, uint32_t serial, struct circle circle)
@@ -406,8 +412,7 @@ struct circle communicator_circle(struct communicator *communicator)
         found = find_circle(communicator, communicator->serial);
         atomic_store_explicit(&communicator->circle, found, memory_order_relaxed);
     }
-    int members = communicator->size + (communicator->is_inter ? communicator->peers : 0);
-    return (struct circle){(uint32_t)found, (uint32_t)members, communicator->rank,
+    return (struct circle){(uint32_t)found, count_members(communicator), communicator->rank,
                            (uint8_t)((found >> 32) - 1)};
 }
 

@@ -1,7 +1,5 @@
 """The classes of MPI's functions: enum call_class of core/profile/kinds.h."""
 
-from fnmatch import fnmatchcase
-
 from .header import Function
 from .table import COLLECTIVES, ONE_SIDED
 
@@ -40,6 +38,5 @@ def classes_of(function: Function) -> list[str]:
     return [
         name
         for name, patterns in CLASSES.items()
-        if any(fnmatchcase(function.stem, pattern) for pattern in patterns.split())
-        or (name == "CALL_NONBLOCKING" and makes_request(function))
+        if function.is_among(patterns) or (name == "CALL_NONBLOCKING" and makes_request(function))
     ]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
 STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 ATTRIBUTE = re.compile(r"__attribute__\s*\(\((?:[^()]|\([^()]*\))*\)\)")
@@ -29,6 +30,9 @@ class Function:
     def stem(self) -> str:
         """The name without MPI_, which the large-count form shares."""
         return self.name.removeprefix("MPI_").removesuffix("_c")
+
+    def is_among(self, patterns: str) -> bool:
+        return any(fnmatchcase(self.stem, pattern) for pattern in patterns.split())
 
 
 def read_parameter(position: int, text: str) -> Parameter:

@@ -2,7 +2,6 @@
 window or file, and those on a window or file. See calls/collective_links.h and calls/venues.h."""
 
 from dataclasses import replace
-from fnmatch import fnmatchcase
 
 from .header import Function
 from .row import Row, When
@@ -15,10 +14,6 @@ FREEING = "Win_free File_close"
 MEETING = f"""{FREEING} Win_fence File_sync File_preallocate File_seek_shared
     File_read*_all File_write*_all File_*_ordered
     File_set_view File_set_size File_set_info File_set_atomicity"""
-
-
-def is_among(function: Function, patterns: str) -> bool:
-    return any(fnmatchcase(function.stem, pattern) for pattern in patterns.split())
 
 
 def position_of(function: Function, bases: set[str], is_output: bool) -> int:
@@ -59,8 +54,8 @@ def making_communicator(row: Row, function: Function, position: int) -> Row:
 
 def with_meeting(row: Row, function: Function) -> Row:
     """`row`, and whatever else the function needs. A new communicator has its name there."""
-    if is_among(function, MEETING):
-        frees = is_among(function, FREEING)
+    if function.is_among(MEETING):
+        frees = function.is_among(FREEING)
         position = position_of(function, {*KEYS}, frees)
         key = KEYS[function.parameters[position].base]
         before = f"struct venue venue = venue_find({key}({{venue}}), {int(frees)});"
