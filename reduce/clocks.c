@@ -3,6 +3,7 @@
 #include "reduce/clocks.h"
 
 #include "core/clock.h"
+#include "reduce/family.h"
 #include "reduce/stream.h"
 
 enum { CLOCK_TAG = 2, ROUND_TRIPS = 6 };
@@ -64,14 +65,11 @@ static void serve(MPI_Comm comm, int child, struct clock_offset own)
 
 struct clock_offset clocks_compare(MPI_Comm comm, uint64_t root_offset)
 {
-    int id = 0, size = 1;
-    pmpi.Comm_rank(comm, &id);
-    pmpi.Comm_size(comm, &size);
+    const struct family family = family_of(comm);
     struct clock_offset own =
-        id ? ask(comm, id & (id - 1)) : (struct clock_offset){root_offset, 0, true};
+        family.id ? ask(comm, family.parent) : (struct clock_offset){root_offset, 0, true};
     /* The largest subtree goes first, because it has the longest way to go. */
-    for (int step = id ? (id & -id) / 2 : 1 << 30; step > 0; step /= 2)
-        if (step < size - id)
-            serve(comm, id + step, own);
+    for (int i = family.child_count - 1; i >= 0; i--)
+        serve(comm, family.children[i], own);
     return own;
 }

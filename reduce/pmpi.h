@@ -9,17 +9,17 @@
 
 // clang-format off
 #define PMPI_COMMON_FUNCTIONS(EACH)                                                             \
-    EACH(Allreduce) EACH(Bcast) EACH(Cart_shift) EACH(Cartdim_get) EACH(Comm_create_keyval) EACH(Comm_free)     \
-    EACH(Comm_free_keyval) EACH(Comm_get_name) EACH(Comm_get_parent) EACH(Comm_group)           \
-    EACH(Comm_idup) EACH(Comm_rank) EACH(Comm_remote_group) EACH(Comm_remote_size)              \
-    EACH(Comm_set_attr) EACH(Comm_set_errhandler) EACH(Comm_size) EACH(Comm_test_inter)         \
-    EACH(Dist_graph_neighbors) EACH(Dist_graph_neighbors_count) EACH(Error_class)               \
-    EACH(Finalized) EACH(Get_count) EACH(Get_elements_x) EACH(Get_library_version)              \
-    EACH(Get_version) EACH(Graph_neighbors_count) EACH(Grequest_complete) EACH(Grequest_start)  \
-    EACH(Group_free) EACH(Group_size) EACH(Group_translate_ranks) EACH(Ibcast)                  \
-    EACH(Info_get_nkeys) EACH(Info_get_nthkey) EACH(Initialized) EACH(Irecv) EACH(Isend)        \
-    EACH(Issend) EACH(Request_get_status) EACH(Test) EACH(Test_cancelled)    \
-    EACH(Gather) EACH(Ibarrier) EACH(Graph_neighbors) EACH(Topo_test) EACH(Type_size_x)
+    EACH(Allreduce) EACH(Bcast) EACH(Cart_shift) EACH(Cartdim_get) EACH(Comm_create_keyval)     \
+    EACH(Comm_free) EACH(Comm_free_keyval) EACH(Comm_get_name) EACH(Comm_get_parent)            \
+    EACH(Comm_group) EACH(Comm_idup) EACH(Comm_rank) EACH(Comm_remote_group)                    \
+    EACH(Comm_remote_size) EACH(Comm_set_attr) EACH(Comm_set_errhandler) EACH(Comm_size)        \
+    EACH(Comm_test_inter) EACH(Dist_graph_neighbors) EACH(Dist_graph_neighbors_count)           \
+    EACH(Error_class) EACH(Finalized) EACH(Gather) EACH(Get_count) EACH(Get_elements_x)         \
+    EACH(Get_library_version) EACH(Graph_neighbors) EACH(Graph_neighbors_count)                 \
+    EACH(Grequest_complete) EACH(Grequest_start) EACH(Group_free) EACH(Group_size)              \
+    EACH(Group_translate_ranks) EACH(Ibarrier) EACH(Ibcast) EACH(Info_get_nkeys)                \
+    EACH(Info_get_nthkey) EACH(Initialized) EACH(Irecv) EACH(Isend) EACH(Issend)                \
+    EACH(Request_get_status) EACH(Test) EACH(Test_cancelled) EACH(Topo_test) EACH(Type_size_x)
 
 /* The standard ABI leaves Fortran's types out, and has integers for handles in their place. */
 #ifdef MPI_ABI_VERSION

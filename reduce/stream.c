@@ -4,16 +4,12 @@
 #include "core/clock.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum { STREAM_TAG = 1 };
 enum { SPIN_NANOSECONDS = 100000, LONGEST_SLEEP = 2000000 };
 
 static unsigned char outgoing[MESSAGE_SIZE], incoming[MESSAGE_SIZE];
-
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
 
 /* A sleep lasts an eighth of the wait so far, so it adds little to it. */
 bool request_finish(int started, MPI_Request *request, MPI_Status *status)
@@ -25,8 +21,7 @@ bool request_finish(int started, MPI_Request *request, MPI_Status *status)
             return true;
         uint64_t waited = clock_nanoseconds(CLOCK_MONOTONIC) - start;
         if (waited > SPIN_NANOSECONDS)
-            nanosleep(&(struct timespec){.tv_nsec = (long)smaller(waited / 8, LONGEST_SLEEP)},
-                      NULL);
+            nanosleep(&(struct timespec){.tv_nsec = (long)MIN(waited / 8, LONGEST_SLEEP)}, NULL);
     }
     return false;
 }
@@ -40,7 +35,7 @@ void outlet_write(struct outlet *outlet, const void *data, size_t size)
 {
     const unsigned char *next = data;
     while (size > 0 && !outlet->failed) {
-        size_t part = smaller(size, MESSAGE_SIZE - outlet->used);
+        size_t part = MIN(size, MESSAGE_SIZE - outlet->used);
         memcpy(outgoing + outlet->used, next, part);
         outlet->used += part;
         next += part;
@@ -94,7 +89,7 @@ static size_t take_part(struct inlet *inlet, size_t most, const unsigned char **
 {
     if (inlet->used == inlet->size && !inlet->ended)
         receive(inlet);
-    size_t size = smaller(most, inlet->size - inlet->used);
+    size_t size = MIN(most, inlet->size - inlet->used);
     *part = incoming + inlet->used;
     inlet->used += size;
     return size;
