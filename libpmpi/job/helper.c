@@ -3,6 +3,7 @@
 #include "core/clock.h"
 #include "core/live/store.h"
 #include "core/phrase.h"
+#include "core/prefix.h"
 #include "core/spelling.h"
 #include "io/spool/folder.h"
 #include "io/spool/held.h"
@@ -51,7 +52,7 @@ static void choose_variables(char *variables[COUNT_OF(inherited) + 3], bool plai
         variables[count++] = held;
     for (size_t i = 0; i < COUNT_OF(inherited); i++)
         for (char **entry = environ; entry && *entry; entry++)
-            if (strncmp(*entry, inherited[i], strlen(inherited[i])) == 0) {
+            if (has_prefix(*entry, inherited[i])) {
                 variables[count++] = *entry;
                 break;
             }
@@ -162,7 +163,8 @@ static pid_t wait_for(pid_t pid, uint64_t seconds, int *outcome)
     uint64_t began = clock_nanoseconds(CLOCK_MONOTONIC), waited;
     pid_t ended;
     while ((ended = waitpid(pid, outcome, WNOHANG)) == 0 &&
-           (waited = clock_nanoseconds(CLOCK_MONOTONIC) - began) / 1000000000 < seconds) {
+           (waited = clock_nanoseconds(CLOCK_MONOTONIC) - began) / NANOSECONDS_PER_SECOND <
+               seconds) {
         uint64_t pause = SHORTEST_PAUSE + waited / 32;
         nanosleep(
             &(struct timespec){.tv_nsec = pause < LONGEST_PAUSE ? (long)pause : LONGEST_PAUSE},
@@ -398,7 +400,7 @@ static bool wait_for_work(const struct held *held, uint64_t seconds)
 {
     uint64_t began = clock_nanoseconds(CLOCK_MONOTONIC);
     while (poll(&(struct pollfd){.fd = held->leash, .events = POLLIN}, 1, 1000) <= 0)
-        if ((clock_nanoseconds(CLOCK_MONOTONIC) - began) / 1000000000 >= seconds)
+        if ((clock_nanoseconds(CLOCK_MONOTONIC) - began) / NANOSECONDS_PER_SECOND >= seconds)
             return false;
     return true;
 }

@@ -76,7 +76,8 @@ static struct process find_first_process(const struct launcher *launcher, struct
 static uint64_t date_of_start(const struct process *process)
 {
     uint64_t boot = clock_nanoseconds(CLOCK_REALTIME) - clock_nanoseconds(CLOCK_BOOTTIME);
-    return boot + (process->mark.start + 1) * (1000000000 / (uint64_t)sysconf(_SC_CLK_TCK));
+    return boot +
+           (process->mark.start + 1) * (NANOSECONDS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
 }
 
 static uint64_t add_text(uint64_t key, const char *text)

@@ -28,7 +28,7 @@ static bool duplicate_world(struct job *job)
     uint64_t began = clock_nanoseconds(CLOCK_MONOTONIC);
     for (bool said = false; result == MPI_SUCCESS && !done;) {
         result = pmpi.Test(&request, &done, MPI_STATUS_IGNORE);
-        uint64_t seconds = (clock_nanoseconds(CLOCK_MONOTONIC) - began) / 1000000000;
+        uint64_t seconds = (clock_nanoseconds(CLOCK_MONOTONIC) - began) / NANOSECONDS_PER_SECOND;
         if (seconds > 0)
             nanosleep(&(struct timespec){.tv_nsec = PAUSE_NANOSECONDS}, NULL);
         /* Any rank may be the lowest that waits, and they should not all speak at once. */
