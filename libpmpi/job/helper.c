@@ -111,6 +111,7 @@ struct task {
     int out;
     uint64_t seconds;
     bool (*succeeded)(const char *folder); /* for when the exit status goes elsewhere */
+    bool is_capped;                        /* it has less time than `helper_seconds` */
 };
 
 struct child {
@@ -204,8 +205,7 @@ static enum status finish(struct task task, const struct child *child)
         kill(pid, SIGKILL);
         wait_for(pid, SECONDS_TO_DIE, &outcome);
         return status_fail(STATUS_SYSTEM, "%s was stopped after %" PRIu64 " s%s", program,
-                           task.seconds,
-                           task.seconds == SECONDS_TO_FILE ? "" : " (helper_seconds)");
+                           task.seconds, task.is_capped ? "" : " (helper_seconds)");
     }
     if (ended < 0 ? task.succeeded(task.folder) : outcome == 0)
         return STATUS_OK;
@@ -246,7 +246,13 @@ static void report(const char *folder, const struct settings *settings)
     char views[SETTING_TEXT_SIZE], *rest = memcpy(views, settings->report, sizeof views);
     for (const char *view; (view = strtok_r(rest, ",", &rest));) {
         const char *flag = strcmp(view, "tree") == 0 ? "--all" : NULL;
-        if (run((struct task){view, folder, flag, out, settings->helper_seconds, left_a_profile}))
+        struct task task = {.view = view,
+                            .folder = folder,
+                            .flag = flag,
+                            .out = out,
+                            .seconds = settings->helper_seconds,
+                            .succeeded = left_a_profile};
+        if (run(task))
             guest_say("the report '%s' is missing: %s", view, status_message());
         if (*rest)
             (void)!write(out, "\n", 1);
@@ -258,7 +264,11 @@ static void report(const char *folder, const struct settings *settings)
 
 static struct task profile_task(const char *folder, const struct settings *settings)
 {
-    struct task task = {"recover", folder, NULL, -1, settings->helper_seconds, left_reports};
+    struct task task = {.view = "recover",
+                        .folder = folder,
+                        .out = -1,
+                        .seconds = settings->helper_seconds,
+                        .succeeded = left_reports};
     if (settings_only_archives(settings)) {
         task.flag = "--profile-only";
         task.succeeded = left_a_profile;
@@ -302,10 +312,13 @@ static enum status make_profile(const char *folder, const struct settings *setti
 
 static void file_in_archive(const char *folder, const struct settings *settings)
 {
-    uint64_t seconds = settings->helper_seconds;
-    struct task task = {
-        "archive",     folder, NULL, -1, seconds < SECONDS_TO_FILE ? seconds : SECONDS_TO_FILE,
-        left_a_profile};
+    bool is_capped = settings->helper_seconds > SECONDS_TO_FILE;
+    struct task task = {.view = "archive",
+                        .folder = folder,
+                        .out = -1,
+                        .seconds = is_capped ? SECONDS_TO_FILE : settings->helper_seconds,
+                        .succeeded = left_a_profile,
+                        .is_capped = is_capped};
     if (settings_only_archives(settings)) {
         task.flag = "--remove";
         task.succeeded = took_the_profile;
@@ -409,7 +422,12 @@ void helper_prepare_share(const char *folder, uint32_t share, const struct setti
 {
     char flag[32];
     snprintf(flag, sizeof flag, "--share=%" PRIu32, share);
-    hold(&writer, (struct task){"recover", folder, flag, -1, settings->helper_seconds, NULL});
+    struct task task = {.view = "recover",
+                        .folder = folder,
+                        .flag = flag,
+                        .out = -1,
+                        .seconds = settings->helper_seconds};
+    hold(&writer, task);
     if (writer.leash >= 0 && !wait_for_work(&writer, settings->helper_seconds))
         kill(writer.child.pid, SIGKILL);
 }
