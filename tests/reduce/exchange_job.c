@@ -11,19 +11,15 @@
 #include "io/spool/spooling.h"
 #include "reduce/exchange.h"
 #include "reduce/stream.h"
+#include "tests/reduce/trials.h"
 #include "tests/unit/in_one_piece.h"
 #include "tests/unit/merge/scarcity.h"
 #include "tests/unit/synthetic.h"
 
-#include <dlfcn.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-/* Unlike the profiler, this program is linked to MPI, and may name any of its handles. */
-#undef OMPI_PREDEFINED_GLOBAL
-#define OMPI_PREDEFINED_GLOBAL(type, global) ((type)(void *)&(global))
 
 enum { MOST_RANKS = 64, ROOM = 32 << 20 };
 
@@ -307,17 +303,5 @@ static void run_trial(const char *options, MPI_Comm comm)
 
 int main(int argc, char **argv)
 {
-    MPI_Comm comm;
-    if (!pmpi_bind(RTLD_DEFAULT))
-        return 1;
-    MPI_Init(&argc, &argv);
-    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
-    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
-    MPI_Comm_rank(comm, &id);
-    MPI_Comm_size(comm, &size);
-    for (int i = 1; i < argc; i++)
-        run_trial(argv[i], comm);
-    MPI_Comm_free(&comm);
-    MPI_Finalize();
-    return 0;
+    return run_trials(argc, argv, run_trial, &id, &size);
 }

@@ -4,9 +4,9 @@
 #include "core/profile/accumulate.h"
 #include "reduce/router.h"
 #include "reduce/waiting.h"
+#include "tests/reduce/trials.h"
 #include "tests/unit/merge/scarcity.h"
 
-#include <dlfcn.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -155,17 +155,5 @@ static void run_trial(const char *trial, MPI_Comm comm)
 
 int main(int argc, char **argv)
 {
-    MPI_Comm comm;
-    if (!pmpi_bind(RTLD_DEFAULT))
-        return 1;
-    MPI_Init(&argc, &argv);
-    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
-    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
-    MPI_Comm_rank(comm, &id);
-    MPI_Comm_size(comm, &size);
-    for (int i = 1; i < argc; i++)
-        run_trial(argv[i], comm);
-    MPI_Comm_free(&comm);
-    MPI_Finalize();
-    return 0;
+    return run_trials(argc, argv, run_trial, &id, &size);
 }
