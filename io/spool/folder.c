@@ -49,6 +49,31 @@ enum status folder_resolve(const char *name, char path[PATH_MAX])
     return STATUS_OK;
 }
 
+bool folder_has(const char *folder, const char *name)
+{
+    char path[PATH_MAX];
+    return !folder_path(path, folder, name) && access(path, F_OK) == 0;
+}
+
+bool folder_lacks(const char *folder, const char *name)
+{
+    char path[PATH_MAX];
+    return !folder_path(path, folder, name) && access(path, F_OK) != 0 && errno == ENOENT;
+}
+
+bool folder_has_last_profile(const char *folder)
+{
+    return folder_has(folder, FOLDER_PROFILE) && !folder_has(folder, FOLDER_NOTE) &&
+           !folder_has(folder, FOLDER_SPOOL);
+}
+
+void folder_remove(const char *folder, const char *name)
+{
+    char path[PATH_MAX];
+    if (!folder_path(path, folder, name))
+        (void)remove(path);
+}
+
 static bool name_copy(char path[PATH_MAX], const char *folder, const char *job, int rank)
 {
     char name[LIVE_NAME_SIZE];

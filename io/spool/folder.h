@@ -60,6 +60,16 @@ enum job_state folder_job_state(const char *folder, const struct job_note *note)
 /* Joins a folder and a name. Fails if the result is too long. */
 enum status folder_path(char path[PATH_MAX], const char *folder, const char *name);
 
+/* Neither holds of a file that cannot be looked for, as in a folder of another user's. */
+bool folder_has(const char *folder, const char *name);
+bool folder_lacks(const char *folder, const char *name);
+
+/* Whether it has a profile, and nothing from which a better one could be made. */
+bool folder_has_last_profile(const char *folder);
+
+/* Removes a file or an empty folder, if it can. */
+void folder_remove(const char *folder, const char *name);
+
 /* Gives one absolute name to a folder that need not exist yet: links are resolved as far as it
  * does. */
 enum status folder_resolve(const char *name, char path[PATH_MAX]);

@@ -114,11 +114,9 @@ static bool place_has(const struct stray *stray, const char *job)
 static bool can_join(const struct stray *stray, const char *folder, const struct job_note *note)
 {
     const struct live_plan *plan = &stray->plan;
-    char spool[PATH_MAX];
     return note->launch == plan->launch && note->ranks == plan->job_size &&
            (note->ranks > 1 || note->pid == stray->header.pid) && !place_has(stray, note->job) &&
-           !folder_has_copy(folder, note->job, plan->rank) &&
-           !folder_path(spool, folder, FOLDER_SPOOL) && access(spool, F_OK) != 0;
+           !folder_has_copy(folder, note->job, plan->rank) && !folder_has(folder, FOLDER_SPOOL);
 }
 
 /* A finished profile from before the launch makes way, as it would have for the job itself. */

@@ -174,25 +174,19 @@ static pid_t wait_for(pid_t pid, uint64_t seconds, int *outcome)
     return ended;
 }
 
-static bool has(const char *folder, const char *name)
-{
-    char path[PATH_MAX];
-    return folder_path(path, folder, name) == STATUS_OK && access(path, F_OK) == 0;
-}
-
 static bool left_a_profile(const char *folder)
 {
-    return has(folder, FOLDER_PROFILE);
+    return folder_has(folder, FOLDER_PROFILE);
 }
 
 static bool left_reports(const char *folder)
 {
-    return has(folder, FOLDER_SUMMARY);
+    return folder_has(folder, FOLDER_SUMMARY);
 }
 
 static bool took_the_profile(const char *folder)
 {
-    return !has(folder, FOLDER_PROFILE);
+    return !folder_has(folder, FOLDER_PROFILE);
 }
 
 static enum status finish(struct task task, const struct child *child)

@@ -82,8 +82,7 @@ struct file_search {
 static void look_in(const char *place, void *context)
 {
     struct file_search *search = context;
-    char path[PATH_MAX];
-    search->found |= !folder_path(path, place, search->name) && access(path, F_OK) == 0;
+    search->found |= folder_has(place, search->name);
 }
 
 /* One that was killed has left no copy, but its live file has the name that this one would take. */

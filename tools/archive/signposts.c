@@ -3,7 +3,6 @@
 #include "io/spool/collect.h"
 #include "tools/archive/work.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -61,8 +60,7 @@ static enum status gather(struct job_files *files, const GPtrArray *links,
 /* Its user may have moved the folder away, or made a complete profile of it. */
 static bool has_lost_note(const char *folder)
 {
-    g_autofree char *note = g_build_filename(folder, FOLDER_NOTE, NULL);
-    return access(note, F_OK) != 0 && errno == ENOENT;
+    return folder_lacks(folder, FOLDER_NOTE);
 }
 
 enum status signposts_follow(const struct live_folder *place, const char *job, const char *live_dir)

@@ -45,15 +45,9 @@ enum status work_open_copies(struct live_folder *copies, const char *folder)
     return status_fail(STATUS_SYSTEM, "%s: %s", copies->path, g_strerror(errno));
 }
 
-static bool has_last_profile(const char *folder)
-{
-    return survey_folder_has(folder, FOLDER_PROFILE) && !survey_folder_has(folder, FOLDER_NOTE) &&
-           !survey_folder_has(folder, FOLDER_SPOOL);
-}
-
 bool work_is_whole(const char *folder)
 {
-    return has_last_profile(folder) || survey_folder_has(folder, FOLDER_SPOOL);
+    return folder_has_last_profile(folder) || folder_has(folder, FOLDER_SPOOL);
 }
 
 bool work_is_busy(const char *folder)
@@ -77,18 +71,13 @@ enum status work_write_note(const char *folder, const struct live_header *header
 
 enum status work_file(const char *folder, const char *archive, const char *live_dir)
 {
-    enum status status = has_last_profile(folder) ? STATUS_OK : recover_profile(folder, live_dir);
+    enum status status =
+        folder_has_last_profile(folder) ? STATUS_OK : recover_profile(folder, live_dir);
     if (!status)
         status = filing_file(folder, archive);
     if (!status)
         work_remove(folder);
     return status;
-}
-
-static void remove_in(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    (void)remove(path);
 }
 
 void work_remove(const char *folder)
@@ -97,13 +86,13 @@ void work_remove(const char *folder)
     g_auto(GStrv) names = work_list(copies);
     for (char **name = names; *name; name++)
         if (g_str_has_suffix(*name, LIVE_SUFFIX) || g_str_has_suffix(*name, LIVE_PART_SUFFIX))
-            remove_in(copies, *name);
+            folder_remove(copies, *name);
     leftovers_remove(folder, true);
     static const char *const own[] = {
         FOLDER_LIVE,       FOLDER_SPOOL, FOLDER_SPOOL SPOOL_PARTIAL_SUFFIX,
         FOLDER_NOTE_DRAFT, FOLDER_NOTE,  FOLDER_PROFILE,
         FOLDER_BUSY};
     for (size_t i = 0; i < COUNT_OF(own); i++)
-        remove_in(folder, own[i]);
+        folder_remove(folder, own[i]);
     rmdir(folder);
 }

@@ -12,12 +12,6 @@ static void complain(const char *message, void *host)
     fprintf(stderr, "pmpiprof: on %s, passed over %s\n", (const char *)host, message);
 }
 
-static bool has_profile(const char *folder)
-{
-    char path[PATH_MAX];
-    return folder_path(path, folder, FOLDER_PROFILE) == STATUS_OK && access(path, F_OK) == 0;
-}
-
 static enum status adopt_strays(const char *folder, const char *live_dir, const char *host)
 {
     static struct adoption adoption;
@@ -51,7 +45,7 @@ enum status collect_job(char **words)
         return status;
     status = folder_read_note(folder, &files.note);
     /* A batch script may collect whether or not the job got to its end. */
-    if (status == STATUS_SYSTEM && has_profile(folder)) {
+    if (status == STATUS_SYSTEM && folder_has(folder, FOLDER_PROFILE)) {
         if (!settings.quiet)
             fprintf(stderr, "pmpiprof: %s is complete, so there is nothing to collect\n", folder);
         return STATUS_OK;

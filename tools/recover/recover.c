@@ -43,20 +43,14 @@ static void announce(const struct recovery *recovery)
         fputs(recovery->announcement.text, stderr);
 }
 
-static void remove_file(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    unlink(path);
-}
-
 /* The note goes first: with it, what is left of the rest would be taken for the whole. So would
  * a spool without its shares. */
 static void remove_raw_data(const struct recovery *recovery, const struct survey *survey)
 {
-    remove_file(recovery->folder, FOLDER_NOTE);
+    folder_remove(recovery->folder, FOLDER_NOTE);
     job_files_remove(&survey->files);
-    remove_file(recovery->folder, FOLDER_SPOOL SPOOL_PARTIAL_SUFFIX);
-    remove_file(recovery->folder, FOLDER_SPOOL);
+    folder_remove(recovery->folder, FOLDER_SPOOL SPOOL_PARTIAL_SUFFIX);
+    folder_remove(recovery->folder, FOLDER_SPOOL);
     share_files_remove(recovery->spool);
 }
 
@@ -147,11 +141,11 @@ static enum status write_from_live_data(struct recovery *recovery, struct survey
 /* `opened` says whether the survey found a job. */
 static enum status recover_job(struct recovery *recovery, struct survey *survey, enum status opened)
 {
-    bool spooled = survey_folder_has(recovery->folder, FOLDER_SPOOL), complete = false;
+    bool spooled = folder_has(recovery->folder, FOLDER_SPOOL), complete = false;
     if (!spooled && opened)
         return opened;
     if (!opened && survey->state == JOB_ENDED) {
-        remove_file(recovery->folder, FOLDER_SPOOL SPOOL_PARTIAL_SUFFIX);
+        folder_remove(recovery->folder, FOLDER_SPOOL SPOOL_PARTIAL_SUFFIX);
         if (!spooled)
             share_files_remove(recovery->spool);
     }
@@ -172,8 +166,7 @@ static enum status recover_job(struct recovery *recovery, struct survey *survey,
 static enum status recover(struct recovery *recovery)
 {
     const char *folder = recovery->folder;
-    if (survey_folder_has(folder, FOLDER_PROFILE) && !survey_folder_has(folder, FOLDER_NOTE) &&
-        !survey_folder_has(folder, FOLDER_SPOOL)) {
+    if (folder_has_last_profile(folder)) {
         share_files_remove(recovery->spool);
         enum status status = write_reports(recovery, PROFILE_OLD, false);
         if (!status)
@@ -191,7 +184,7 @@ static enum status recover(struct recovery *recovery)
 /* The job may have died before it made the folder, or took it over from an earlier one. */
 static enum status adopt_strays(const struct recovery *recovery)
 {
-    if (survey_folder_has(recovery->folder, FOLDER_SPOOL))
+    if (folder_has(recovery->folder, FOLDER_SPOOL))
         return STATUS_OK;
     const struct page page = page_of(stderr);
     g_autofree char *live_dir = survey_live_dir(recovery->live_dir);

@@ -29,12 +29,11 @@ static void print_heading(const struct survey *survey, const struct page *page)
     static const char *const states[] = {[JOB_ENDED] = "has ended without a complete profile",
                                          [JOB_RUNNING] = "is running",
                                          [JOB_ELSEWHERE] = "was started on host "};
-    const struct fact *program = profile_find_fact(survey->profile, FACT_RUN, "program");
+    const char *program = profile_fact_text(survey->profile, FACT_RUN, "program");
     const struct job_note *note = &survey->files.note;
     page_styled(page, STYLE_STRONG, "%s: %s with %s %s%s%s", survey->files.folder,
-                program && program->type == FACT_TEXT ? program->text : "a job",
-                units_counted((uint64_t)note->ranks, "rank").text, states[survey->state],
-                survey->state == JOB_ELSEWHERE ? note->host : "",
+                *program ? program : "a job", units_counted((uint64_t)note->ranks, "rank").text,
+                states[survey->state], survey->state == JOB_ELSEWHERE ? note->host : "",
                 has_probably_ended(survey) ? ", and has probably ended: a rank has died" : "");
 }
 
@@ -84,7 +83,7 @@ static enum status look(const char *folder, const struct options *options, bool 
 
 static bool has_finished(const char *folder)
 {
-    return !survey_folder_has(folder, FOLDER_NOTE) && survey_folder_has(folder, FOLDER_PROFILE);
+    return !folder_has(folder, FOLDER_NOTE) && folder_has(folder, FOLDER_PROFILE);
 }
 
 static enum status look_unless_finished(const char *folder, const struct options *options,
@@ -92,7 +91,7 @@ static enum status look_unless_finished(const char *folder, const struct options
 {
     const struct page page = page_of(stdout);
     g_autofree char *quoted = text_quote(folder);
-    bool spooled = survey_folder_has(folder, FOLDER_SPOOL);
+    bool spooled = folder_has(folder, FOLDER_SPOOL);
     if (!spooled && !has_finished(folder)) {
         enum status status = look(folder, options, ended);
         /* The job may finish at any moment. */
@@ -119,7 +118,7 @@ static enum status watch(const char *folder, struct options *options)
     while (!status && options->watch && !ended && fflush(stdout) == 0) {
         sleep((unsigned)options->interval);
         putchar('\n');
-        if (has_finished(folder) || survey_folder_has(folder, FOLDER_SPOOL))
+        if (has_finished(folder) || folder_has(folder, FOLDER_SPOOL))
             g_clear_pointer(&options->save, g_free);
         status = look_unless_finished(folder, options, &ended);
     }

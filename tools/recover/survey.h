@@ -53,8 +53,6 @@ struct survey {
     struct causes *causes;
 };
 
-bool survey_folder_has(const char *folder, const char *name);
-
 /* Reads the option, which may be null, as the setting is read: a shell leaves the ~ after a =. */
 enum status survey_expand_live_dir(char **option);
 

@@ -10,12 +10,6 @@
 
 enum { MOST_COMPLAINTS = 16 };
 
-bool survey_folder_has(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return access(path, F_OK) == 0;
-}
-
 static void complain(const char *message, void *context)
 {
     GPtrArray *complaints = context;
@@ -68,7 +62,7 @@ static enum status find_note(struct survey *survey)
         complain(cause, survey->complaints);
         return STATUS_OK;
     }
-    if (survey_folder_has(folder, FOLDER_NOTE))
+    if (folder_has(folder, FOLDER_NOTE))
         return status_fail(status, "%s", cause);
     return status_fail(STATUS_BAD_INPUT,
                        "%s has no %s: it is not the output folder of a job, or the job has not "

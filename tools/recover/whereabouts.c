@@ -121,9 +121,8 @@ static void append_launcher(GString *line)
 
 static bool may_use(const struct profile *profile, bool open_mpi)
 {
-    const struct fact *library = profile_find_fact(profile, FACT_RUN, "mpi_library");
-    return !library || library->type != FACT_TEXT ||
-           g_str_has_prefix(library->text, "Open MPI") == open_mpi;
+    const char *library = profile_fact_text(profile, FACT_RUN, "mpi_library");
+    return !*library || g_str_has_prefix(library, "Open MPI") == open_mpi;
 }
 
 void whereabouts_print_missing(const struct survey *survey, const struct page *page)

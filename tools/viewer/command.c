@@ -102,20 +102,14 @@ enum status command_number(const char *option, const char *text, int32_t least, 
     return STATUS_OK;
 }
 
-static bool folder_has(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return access(path, F_OK) == 0 || errno != ENOENT;
-}
-
 static enum status explain_missing_profile(const char *folder)
 {
     g_autofree char *quoted = text_quote(folder);
     struct job_note note;
     const char *cause = "the job did not reach MPI_Finalize", *view = "recover";
-    if (folder_has(folder, FOLDER_SPOOL)) {
+    if (!folder_lacks(folder, FOLDER_SPOOL)) {
         cause = "the job's data has not been turned into one";
-    } else if (!folder_has(folder, FOLDER_NOTE) && !folder_has(folder, FOLDER_LIVE)) {
+    } else if (folder_lacks(folder, FOLDER_NOTE) && folder_lacks(folder, FOLDER_LIVE)) {
         return status_fail(STATUS_BAD_INPUT,
                            "%s has no %s, and is not the output folder of a job. If it is an "
                            "archive with jobs in it, try: h5-report fleet %s",
@@ -145,7 +139,7 @@ enum status command_open(const char *name, struct profile_file **file)
     g_autofree char *base = g_path_get_basename(path);
     *file = NULL;
     if (strcmp(base, FOLDER_PROFILE) == 0 && g_file_test(folder, G_FILE_TEST_IS_DIR) &&
-        !folder_has(folder, FOLDER_PROFILE))
+        folder_lacks(folder, FOLDER_PROFILE))
         return explain_missing_profile(folder);
     enum status status = profile_file_open(path, file);
     g_autofree char *warning =

@@ -36,15 +36,10 @@ static void add_failed(GArray *jobs, const char *path, int error)
     jobs_at(jobs, jobs->len - 1)->is_closed = error == EACCES;
 }
 
-static bool has(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
 static bool awaits_profile(const char *folder)
 {
-    return (has(folder, FOLDER_NOTE) || has(folder, FOLDER_SPOOL)) && !has(folder, FOLDER_PROFILE);
+    return (folder_has(folder, FOLDER_NOTE) || folder_has(folder, FOLDER_SPOOL)) &&
+           !folder_has(folder, FOLDER_PROFILE);
 }
 
 static void search(GArray *jobs, const char *folder, int depth);
@@ -67,7 +62,7 @@ static void consider(GArray *jobs, const char *folder, const char *name, int dep
     g_autofree char *path = g_build_filename(folder, name, NULL);
     /* Beside a profile of ours, a file of Caliper's is its export. */
     bool is_profile = g_str_has_suffix(name, ".h5") ||
-                      (g_str_has_suffix(name, ".cali") && !has(folder, FOLDER_PROFILE));
+                      (g_str_has_suffix(name, ".cali") && !folder_has(folder, FOLDER_PROFILE));
     struct stat about;
     if (lstat(path, &about) != 0) {
         /* A draft may have got its name meanwhile. */
@@ -111,7 +106,8 @@ static bool is_archive(const char *name)
 {
     struct stat about;
     return stat(name, &about) == 0 && S_ISDIR(about.st_mode) &&
-           (about.st_mode & S_ISVTX || (!has(name, FOLDER_PROFILE) && !awaits_profile(name)));
+           (about.st_mode & S_ISVTX ||
+            (!folder_has(name, FOLDER_PROFILE) && !awaits_profile(name)));
 }
 
 GArray *jobs_list(char *const *names, size_t count)
