@@ -10,10 +10,12 @@
 #include "core/sample/signed_returns.h"
 #include "core/thunks.h"
 
+#include <fcntl.h>
 #include <libunwind.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { CACHED_RULES = 2048, MOST_SKIPPED = 256 };
 
@@ -248,10 +250,23 @@ static void load(void)
     unw.set_cache_size(space, CACHED_RULES, 0);
 }
 
+/* libunwind opens a pipe for good, which must not take the place of a standard stream that the
+ * program has closed. To read or write a placeholder fails as it does with a closed one. */
+static void load_past_standard_streams(void)
+{
+    int held[STDERR_FILENO + 1], count = 0;
+    for (int stream = 0; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 && (held[count] = open("/", O_PATH | O_CLOEXEC)) >= 0)
+            count++;
+    load();
+    while (count)
+        close(held[--count]);
+}
+
 enum status unwind_load(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
+    pthread_once(&once, load_past_standard_streams);
     return space ? STATUS_OK : status_fail(STATUS_SYSTEM, "%s", problem);
 }
 
@@ -353,6 +368,19 @@ void unwind_forget_rules(void)
 }
 
 #else
+
+/* libunwind opens a pipe for good, which must not take the place of a standard stream that the
+ * program has closed. To read or write a placeholder fails as it does with a closed one. */
+static void load_past_standard_streams(void)
+{
+    int held[STDERR_FILENO + 1], count = 0;
+    for (int stream = 0; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 && (held[count] = open("/", O_PATH | O_CLOEXEC)) >= 0)
+            count++;
+    load();
+    while (count)
+        close(held[--count]);
+}
 
 enum status unwind_load(void)
 {

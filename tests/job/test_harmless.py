@@ -193,3 +193,10 @@ def test_mpi_starts_in_one_language_and_ends_in_another(job, arguments):
     profile = job.profile()
     assert profile["complete"]
     assert profile.per_rank("MPI_Init") == profile.per_rank("MPI_Barrier") == [1, 1]
+
+
+def test_the_unwinder_does_not_take_a_closed_standard_stream(job):
+    program = job.build.compile("job/closed_streams.c", link=True)
+    result = job.run("sh", "-c", '"$0" <&- >&-', program, PMPIPROF_CONFIG="sample,quiet,output=out")
+    assert result.stderr == "closed\nclosed\n"
+    assert job.profile().per_rank("work") == [1]
