@@ -74,8 +74,9 @@ static ALWAYS_INLINE void call_enter(struct call call, live_ref node, uintptr_t 
 static ALWAYS_INLINE bool call_is_known(const struct thread *thread, uint32_t gate,
                                         unsigned function, struct caller caller, live_ref *node)
 {
-    return LIKELY(!thread->live.call) &&
-           LIKELY(thread_has_child(thread, gate, call_key(function, caller.site), node)) &&
+    return LIKELY(!(thread_gate_beyond(thread, gate) | thread->live.call)) &&
+           LIKELY(table_has(&thread->table, thread->live.current, call_key(function, caller.site),
+                            node)) &&
            (!thread->trails.words || trails_lead_on(&thread->trails, node, caller.frame));
 }
 

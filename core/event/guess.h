@@ -10,7 +10,7 @@
 /* Here and below, a `gate` of GATE_DETOUR serves an open one too. */
 static ALWAYS_INLINE bool guess_is_allowed(const struct thread *thread, uint32_t gate)
 {
-    return LIKELY(!(atomic_load_explicit(&thread->gate, memory_order_relaxed) & ~gate));
+    return LIKELY(!(thread_gate_beyond(thread, 0) & ~gate));
 }
 
 static ALWAYS_INLINE bool guess_is_right(const struct thread *thread, const struct live_node *node,

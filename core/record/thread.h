@@ -102,9 +102,15 @@ void thread_abandon(void);
 /* In a forked child that goes on in a copy. Returns whether other threads were running. */
 bool threads_keep_only_this(void);
 
+/* The bits in which the thread's gate differs from `gate`. */
+static ALWAYS_INLINE uint32_t thread_gate_beyond(const struct thread *thread, uint32_t gate)
+{
+    return atomic_load_explicit(&thread->gate, memory_order_relaxed) ^ gate;
+}
+
 static ALWAYS_INLINE bool thread_gate_is(const struct thread *thread, uint32_t gate)
 {
-    return atomic_load_explicit(&thread->gate, memory_order_relaxed) == gate;
+    return !thread_gate_beyond(thread, gate);
 }
 
 static inline void thread_wish_links(struct thread *thread, uint32_t wish, bool is_wished)
@@ -159,8 +165,8 @@ static ALWAYS_INLINE bool thread_has_child(const struct thread *thread, uint32_t
                                            live_ref *child)
 {
     _Static_assert(2 * GATE_METERED <= LIVE_ALIGNMENT, "no node's place has a bit of the gate");
-    uint32_t other_bits = atomic_load_explicit(&thread->gate, memory_order_relaxed) ^ gate;
-    return table_has(&thread->table, thread->live.current | other_bits, key, child);
+    live_ref parent = thread->live.current | thread_gate_beyond(thread, gate);
+    return table_has(&thread->table, parent, key, child);
 }
 
 /* Whether the node has had visits as short as this and as long. Never if `ticks` has wrapped. */

@@ -46,6 +46,8 @@ static ALWAYS_INLINE bool trails_lead_on(const struct trails *trails, live_ref *
         const struct stack_word *word = &trails->words[first];
         while (*word->place == word->value)
             word++;
+        /* Or else the loop would keep each word in registers, for what follows. */
+        atomic_signal_fence(memory_order_seq_cst);
         if (LIKELY(word->place == &trail_end)) {
             *node = (live_ref)word->value;
             return true;

@@ -95,7 +95,8 @@ static ALWAYS_INLINE bool channel_is_cached(const struct thread *thread, MPI_Com
     const struct cached_channel *cached = &cache_at_hand(thread)->channels[cache_place(key)];
     if (UNLIKELY(!cache_holds(&cached->key, key)))
         return false;
-    *channel = cached->channel;
+    channel->communicator = cached->channel.communicator;
+    channel->tally = cached->channel.tally;
     if (!channel->communicator || !channel->tally)
         __builtin_unreachable();
     return true;

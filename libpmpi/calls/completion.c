@@ -79,7 +79,9 @@ bool completion_survey_slowly(struct call call, MPI_Request *noted, int count)
 
 void completion_link(struct call call, const struct request *request, uint32_t flags)
 {
-    if (flags & REQUEST_SENT)
+    if (flags & REQUEST_SENT && call.thread->link_wishes == LINKS_COUNTED_SLOWLY)
+        logbook_pass_over_link(call.thread);
+    else if (flags & REQUEST_SENT)
         message_link(call, LINK_SEND, &request->envelope, request->posted);
     else if (flags & REQUEST_MEETS)
         collective_link_request(call, request, true);
