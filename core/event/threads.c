@@ -33,7 +33,7 @@ static void update_clock(struct thread *thread)
 /* The gate opens before the reasons to shut it are read, so news that comes meanwhile is kept. */
 static void take_news(struct thread *thread)
 {
-    thread->gate = 0;
+    thread->gate = clock_uses_counter ? 0 : GATE_DETOUR; /* a signal may bring an event meanwhile */
     update_clock(thread);
     extras_follow_settings(thread);
     logbook_take_news(thread);
