@@ -15,7 +15,7 @@ struct channel {
 
 /* Only its thread fills a cache, but any thread may zero a key. */
 struct cache {
-    struct handle_table requests; /* see requests.h, for the next two as well */
+    struct handle_table requests; /* see request_table.h, for the next two as well */
     uint32_t moves;
     _Atomic bool keeps_polled;
     struct cached_type {

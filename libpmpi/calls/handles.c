@@ -26,12 +26,17 @@ static struct handle_entry *occupy(struct handle_table *table, size_t size, uint
     return entry;
 }
 
-/* Keeps the entries that have flags, in a table that they fill to a quarter at most. */
+static bool is_in_use(const struct handle_entry *entry)
+{
+    return entry->flags || entry->uses;
+}
+
+/* Keeps the entries that are in use, in a table that they fill to a quarter at most. */
 static bool rebuild(struct handle_table *table, size_t size)
 {
     size_t old_places = table->mask ? table->mask + 1 : 0, kept = 0, places = FEWEST_PLACES;
     for (size_t i = 0; i < old_places; i++)
-        kept += entry_at(table, size, i)->flags != 0;
+        kept += is_in_use(entry_at(table, size, i));
     while (places < 4 * kept)
         places *= 2;
     struct handle_table rebuilt = {.entries = calloc(places, size), .mask = places - 1};
@@ -39,7 +44,7 @@ static bool rebuild(struct handle_table *table, size_t size)
         return false;
     for (size_t i = 0; i < old_places; i++) {
         const struct handle_entry *entry = entry_at(table, size, i);
-        if (entry->flags)
+        if (is_in_use(entry))
             memcpy(occupy(&rebuilt, size, entry->key), entry, size);
     }
     if (old_places)

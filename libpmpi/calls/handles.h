@@ -20,7 +20,7 @@ static ALWAYS_INLINE size_t handle_hash(uint64_t key)
 struct handle_entry {
     uint64_t key;
     uint32_t flags;
-    uint32_t uses; /* for requests.h */
+    uint32_t uses; /* see request_table.h. An entry that has any outlasts a rebuild. */
 };
 
 /* Not thread-safe. It starts as NO_HANDLES. Every call must give the same size of an entry.

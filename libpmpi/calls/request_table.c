@@ -60,11 +60,13 @@ static void store(struct request *place, const struct request *request)
     POKE(place->entry.uses, 1);
 }
 
-/* The call around this one may have completed the request, and has yet to count it. */
-static void displace(struct cache *cache, struct request *request)
+/* The call around this one may have completed the request, and has yet to end its use. */
+static void displace(struct cache *cache, struct request *request, bool will_be_counted)
 {
     struct request moved = copy_of(request);
     request_drop(request);
+    if (!will_be_counted)
+        moved.entry.flags = 0;
     moved.made = ++cache->moves;
     store(place_for(cache, DISPLACED_KEY(moved.entry.key)), &moved);
 }
@@ -78,15 +80,16 @@ struct request *request_open(struct thread *thread, uint64_t key, uint32_t flags
     }
     requests_note_change(cache);
     struct request *place = request_find(cache, key);
-    if (place && thread->live.call && PEEK(place->entry.flags) & REQUEST_ACTIVE) {
-        displace(cache, place);
+    /* In a pause, no one knows whether there is a call around this one. And a Fortran wrapper then
+     * reports again what the C one inside it has just made. */
+    if (place && PEEK(place->entry.uses) && (thread->live.call || thread->paused)) {
+        displace(cache, place, thread->live.call);
         place = NULL;
     }
     if (!place && !(place = place_for(cache, key)))
         return NULL;
     request_note_unseen(PEEK(place->entry.flags));
-    /* In a pause, a Fortran wrapper reports again what the C one inside it has just made. */
-    bool is_single = flags & (REQUEST_INPUTS | REQUEST_PERSISTENT) || thread->paused;
+    bool is_single = flags & (REQUEST_INPUTS | REQUEST_PERSISTENT);
     POKE(place->entry.uses, is_single ? 1 : PEEK(place->entry.uses) + 1);
     return place;
 }
@@ -160,8 +163,9 @@ struct request request_take(struct thread *thread, uint64_t key)
 
 struct request *request_find_completed(const struct cache *cache, uint64_t key, uint32_t moves)
 {
-    struct request *moved = cache->moves == moves ? NULL : request_find(cache, DISPLACED_KEY(key));
-    bool is_meant = moved && moved->entry.flags && (int32_t)(moved->made - moves) > 0;
+    uint32_t during_call = cache->moves - moves;
+    struct request *moved = during_call ? request_find(cache, DISPLACED_KEY(key)) : NULL;
+    bool is_meant = moved && cache->moves - (uint32_t)moved->made < during_call;
     return is_meant ? moved : request_find(cache, key);
 }
 

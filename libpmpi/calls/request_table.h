@@ -21,7 +21,7 @@
 
 enum request_flag {
     REQUEST_ACTIVE = 1 << 0,
-    REQUEST_PERSISTENT = 1 << 1,
+    REQUEST_PERSISTENT = 1 << 1, /* with no other flag, it moves nothing and is never active */
     /* Each MPI_Start: */
     REQUEST_SENDS = 1 << 2,      /* sends a message of `bytes` */
     REQUEST_COLLECTIVE = 1 << 3, /* moves what request_volume() says */

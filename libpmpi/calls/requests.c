@@ -55,7 +55,7 @@ void follow_persistent(const struct scope *scope, MPI_Request request, enum requ
                        int rank, int tag, uint64_t bytes)
 {
     request_put(scope->call.thread, HANDLE_KEY(request),
-                rank == MPI_PROC_NULL ? 0 : REQUEST_PERSISTENT | flag,
+                REQUEST_PERSISTENT | (rank == MPI_PROC_NULL ? 0 : flag),
                 scope_envelope(scope, rank, tag), 0, bytes);
 }
 
@@ -95,9 +95,11 @@ bool request_activate(const struct scope *scope, uint64_t key, uint64_t posted,
                       struct request *copy)
 {
     struct request *request = request_claim(scope->call.thread, key);
-    if (!request || !(PEEK(request->entry.flags) & REQUEST_PERSISTENT))
+    uint32_t flags = request ? PEEK(request->entry.flags) : 0;
+    if (!(flags & REQUEST_PERSISTENT) || flags == REQUEST_PERSISTENT)
         return false;
-    request_note_unseen(request->entry.flags);
+    if (scope_is_recorded(scope)) /* see number_start() */
+        request_note_unseen(flags);
     *copy = *request;
     number_start(scope, copy);
     copy->entry.flags |= REQUEST_ACTIVE;

@@ -121,7 +121,17 @@ subroutine communicate(rank) bind(c)
 
   call MPI_Pcontrol(0)
   call MPI_Send(out, 9, MPI_INTEGER, other, 0, MPI_COMM_WORLD, error)
+  call MPI_Irecv(in, 32, MPI_INTEGER, other, 1, MPI_COMM_WORLD, requests(1), error)
+  call MPI_Recv_init(in(33), 32, MPI_INTEGER, other, 2, MPI_COMM_WORLD, requests(2), error)
+  call MPI_Start(requests(2), error)
   call MPI_Pcontrol(1)
+  do which = 1, 2
+    call MPI_Ssend(out, which, MPI_INTEGER, other, which, MPI_COMM_WORLD, error)
+    call state('MPI_Ssend', 1, 4 * which, 0)
+  end do
+  call MPI_Waitall(2, requests, MPI_STATUSES_IGNORE, error)
+  call MPI_Request_free(requests(2), error)
+  call state('MPI_Waitall', 1, 0, 12)
   call MPI_Mprobe(other, 0, MPI_COMM_WORLD, message, MPI_STATUS_IGNORE, error)
   call MPI_Mrecv(in, 64, MPI_INTEGER, message, MPI_STATUS_IGNORE, error)
   call state('MPI_Mrecv', 1, 0, 36)

@@ -179,13 +179,19 @@ static int cancel(void *unused, int is_complete)
     return release(unused);
 }
 
+static MPI_Request generalized(void)
+{
+    MPI_Request request;
+    MPI_Grequest_start(query, release, cancel, NULL, &request);
+    MPI_Grequest_complete(request);
+    return request;
+}
+
 static void wait_around(void (*work)(void))
 {
     post(1);
     send_to(1, 17);
-    MPI_Request pair[2] = {freed = requests[1]};
-    MPI_Grequest_start(query, release, cancel, NULL, &pair[1]);
-    MPI_Grequest_complete(pair[1]);
+    MPI_Request pair[2] = {freed = requests[1], generalized()};
     meanwhile = work;
     MPI_Waitall(2, pair, MPI_STATUSES_IGNORE);
     REQUIRE(!meanwhile);
@@ -218,13 +224,79 @@ static void reused(void)
     wait_first();
 }
 
+static void reused_in_pause(void)
+{
+    MPI_Pcontrol(0);
+    wait_around(reuse);
+    MPI_Pcontrol(1);
+    wait_first();
+}
+
+static void start_nothing_twice(void)
+{
+    MPI_Recv_init(in[0], MOST, MPI_CHAR, MPI_PROC_NULL, 0, WORLD, &requests[0]);
+    for (int i = 0; i < 2; i++) {
+        start_first();
+        wait_first();
+    }
+    free_first();
+}
+
+static void hold_nothing_while_table_grows(void)
+{
+    enum { CROWD = 300 };
+    MPI_Request crowd[CROWD];
+    for (int i = 0; i < CROWD; i++)
+        crowd[i] = generalized();
+    for (int i = 0; i < CROWD; i++)
+        MPI_Wait(&crowd[i], MPI_STATUS_IGNORE);
+}
+
+static void start_on_thread(void)
+{
+    on_thread(start_nothing_twice);
+}
+
+static void hold_on_thread(void)
+{
+    on_thread(hold_nothing_while_table_grows);
+}
+
+/* In MPICH, a handle passes between receives and requests that move nothing. */
+static void reused_by_others(void)
+{
+    wait_around(start_on_thread);
+    wait_around(hold_on_thread);
+}
+
+static void post_at_second_query(void)
+{
+    meanwhile = post_first;
+}
+
+static void reused_from_others(void)
+{
+    MPI_Request pair[2] = {generalized(), generalized()};
+    meanwhile = post_at_second_query;
+    MPI_Waitall(2, pair, MPI_STATUSES_IGNORE);
+    send_to(0, 23);
+    wait_first();
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*work)(void);
-    } cases[] = {{"left open", left_open},   {"polled", polled},   {"dropped", dropped},
-                 {"persistent", persistent}, {"matched", matched}, {"reused", reused}};
+    } cases[] = {{"left open", left_open},
+                 {"polled", polled},
+                 {"dropped", dropped},
+                 {"persistent", persistent},
+                 {"matched", matched},
+                 {"reused", reused},
+                 {"paused", reused_in_pause},
+                 {"by others", reused_by_others},
+                 {"from others", reused_from_others}};
     int provided;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
     REQUIRE(provided == MPI_THREAD_MULTIPLE);

@@ -23,7 +23,7 @@ def test_each_call_counts_once_at_its_own_line(build, job, binding, link):
     program = build.compile("calls/bindings.F90", main, *flags, link=link)
     job.mpirun(2, *([] if link else [build.launcher]), program)
     profile = tally.verify(job)
-    assert profile["complete"]
+    assert profile["complete"] and not profile["warnings"]
     lines = (TESTS / "calls/bindings.F90").read_text().splitlines()
     (site,) = [node["site"] for node in profile.nodes("MPI_Send")]
     assert site["file"].endswith("bindings.F90")

@@ -52,12 +52,15 @@ def test_a_request_may_end_on_another_thread_in_any_way(build, job):
         "matched/MPI_Waitall": 13,
         "reused/MPI_Waitall": 2 * 17,
         "reused/MPI_Wait": 2 * 19,
+        "paused/MPI_Wait": 19,
+        "by others/MPI_Waitall": 2 * 17,
+        "from others/MPI_Wait": 23,
     }
     assert {path: profile.per_rank(path, "bytes_received")[0] for path in received} == received
-    on_copy = 2 * 19
+    on_copy = 3 * 19  # one of them was sent in a pause
     on_world = sum(received.values()) - on_copy
     moved = [row[2:] for row in communicators(profile).values()]
-    assert sorted(moved) == [(on_copy, on_copy), (on_world, on_world)]
+    assert sorted(moved) == [(on_copy - 19, on_copy), (on_world, on_world)]
     assert len(profile["communicators"]) == 2
     assert not profile["warnings"]
 
