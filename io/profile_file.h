@@ -5,18 +5,14 @@
 
 enum { PROFILE_FORMAT_VERSION = 1 };
 
-/* Writes by temporary name and rename. Memory does not grow with ranks times nodes. */
-enum status profile_file_write(const char *path, const struct profile *profile,
-                               struct rank_source ranks);
-
-/* The same for a caller that is done with the profile, but for its names. The nodes' values and
- * index go once they are written, which makes room for the rows of a rank. `chunks` is null, or the
- * reader that the ranks come from: see io/hdf5/chunks.h. */
+/* Writes by temporary name and rename. Memory does not grow with ranks times nodes. The profile's
+ * index and its nodes' values go once they are written, which makes room for the rows of a rank.
+ * `chunks` is null, or the reader that the ranks come from: see io/hdf5/chunks.h. */
 struct chunk_reader;
-enum status profile_file_write_last(const char *path, struct profile *profile,
-                                    struct rank_source ranks, struct chunk_reader *chunks);
+enum status profile_file_write(const char *path, struct profile *profile, struct rank_source ranks,
+                               struct chunk_reader *chunks);
 
-/* Writes the same values as profile_file_write() in fewer bytes, and more slowly. */
+/* Writes the same values in fewer bytes, and more slowly. It leaves the profile as it is. */
 enum status profile_file_write_compact(const char *path, const struct profile *profile,
                                        struct rank_source ranks);
 

@@ -35,7 +35,7 @@ struct chunk_reader *chunk_reader_create(const struct profile *profile, const st
 void chunk_reader_destroy(struct chunk_reader *reader);
 
 /* Its ranks have only the counts of the long tables, not their entries. They are for
- * profile_file_write_last(), which must be given the reader too. */
+ * profile_file_write(), which must be given the reader too. */
 struct rank_source chunk_reader_ranks(struct chunk_reader *reader);
 
 /* How many entries a table has if it comes in chunks, or else 0. */

@@ -196,20 +196,14 @@ static enum status write_file(const char *path, const struct profile *profile,
     return output_commit(output);
 }
 
-enum status profile_file_write(const char *path, const struct profile *profile,
-                               struct rank_source ranks)
-{
-    return write_file(path, profile, ranks, NULL, NULL, false);
-}
-
 enum status profile_file_write_compact(const char *path, const struct profile *profile,
                                        struct rank_source ranks)
 {
     return write_file(path, profile, ranks, NULL, NULL, true);
 }
 
-enum status profile_file_write_last(const char *path, struct profile *profile,
-                                    struct rank_source ranks, struct chunk_reader *chunks)
+enum status profile_file_write(const char *path, struct profile *profile, struct rank_source ranks,
+                               struct chunk_reader *chunks)
 {
     profile_drop_node_index(profile);
     return write_file(path, profile, ranks, chunks, profile, false);

@@ -8,7 +8,7 @@ struct ranks_written {
     uint32_t rank_count, host_count;
 };
 
-/* `keys` are those of the profile's metrics. `chunks` is as for profile_file_write_last(). */
+/* `keys` are those of the profile's metrics. `chunks` is as for profile_file_write(). */
 struct ranks_written write_ranks(struct output *output, const struct profile *profile,
                                  char *const *keys, struct rank_source source,
                                  struct chunk_reader *chunks);

@@ -119,7 +119,7 @@ static bool write_profile(const char *path)
     bool written =
         !synthetic_write_spool(&(struct synthetic){3, 2, 3, true}, UINT64_MAX, "cali.spool") &&
         !spool_open("cali.spool", &reader, &profile) &&
-        !profile_file_write(path, profile, spool_ranks(reader));
+        !profile_file_write(path, profile, spool_ranks(reader), NULL);
     spool_close(reader);
     profile_destroy(profile);
     return written;

@@ -114,5 +114,5 @@ enum status shelf_write_profile(struct shelf *shelf, struct profile *profile, st
     shelf->next = 0;
     struct topology_source ranks = {
         .ranks = causes_name(causes, (struct rank_source){next_rank, shelf})};
-    return profile_file_write_last(path, profile, topology_add(&ranks), NULL);
+    return profile_file_write(path, profile, topology_add(&ranks), NULL);
 }

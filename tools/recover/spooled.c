@@ -57,7 +57,7 @@ static enum status write_profile(struct spooled *spooled, struct rank_source sou
     struct topology_source ranks = {.ranks = source};
     enum status status = resolve(spooled);
     return status ? status
-                  : profile_file_write_last(path, spooled->profile, topology_add(&ranks), chunks);
+                  : profile_file_write(path, spooled->profile, topology_add(&ranks), chunks);
 }
 
 enum status spooled_write(const char *folder, bool only_complete, bool *complete)

@@ -138,7 +138,7 @@ static void make_profile(struct job *job, uint32_t ranks, uint32_t nodes)
 static enum status write_job(struct job *job)
 {
     job->next = 0;
-    return profile_file_write(job->path, job->profile, (struct rank_source){next_rank, job});
+    return profile_file_write(job->path, job->profile, (struct rank_source){next_rank, job}, NULL);
 }
 
 static struct profile_file *write_and_open(struct job *job)
@@ -209,10 +209,14 @@ static void assert_same_rank(struct profile_file *file, uint32_t index)
     rank_clear(&written);
 }
 
-static void assert_round_trip(struct job *job)
+static void assert_round_trip(struct job *job, uint32_t ranks, uint32_t nodes)
 {
+    make_profile(job, ranks, nodes);
     struct profile_file *file = write_and_open(job);
-    uint32_t ranks = job->profile->rank_count;
+    /* Writing has used up its values. */
+    profile_destroy(job->profile);
+    job->profile = profile_create();
+    make_profile(job, ranks, nodes);
     assert_same_nodes(profile_file_profile(file), job->profile);
     assert_int_equal(profile_file_host_count(file), MIN(ranks, 3));
     for (uint32_t index = 0; index < ranks; index++)
@@ -223,20 +227,17 @@ static void assert_round_trip(struct job *job)
 
 static void a_job_without_nodes_comes_back(void **state)
 {
-    make_profile(*state, 1, 0);
-    assert_round_trip(*state);
+    assert_round_trip(*state, 1, 0);
 }
 
 static void nodes_come_back_across_chunks(void **state)
 {
-    make_profile(*state, 4, 16385);
-    assert_round_trip(*state);
+    assert_round_trip(*state, 4, 16385);
 }
 
 static void ranks_come_back_across_chunks(void **state)
 {
-    make_profile(*state, 2 * 16384, 2);
-    assert_round_trip(*state);
+    assert_round_trip(*state, 2 * 16384, 2);
 }
 
 static void one_huge_name_comes_back_among_short_ones(void **state)

@@ -45,7 +45,7 @@ static void write_profile(struct trial *trial, const char *path)
         profile_map_clear(&maps[id]);
     }
     struct rank_source ranks = {next_rank, &(struct queue){trial, 0}};
-    assert_int_equal(profile_file_write(path, whole, ranks), STATUS_OK);
+    assert_int_equal(profile_file_write(path, whole, ranks, NULL), STATUS_OK);
     profile_destroy(whole);
     g_free(maps);
 }

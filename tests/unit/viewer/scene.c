@@ -381,8 +381,9 @@ struct profile_file *scene_finish(struct scene *scene)
     for (uint32_t i = 0; i < scene->profile->fact_count; i++)
         profile_set_fact(whole, &scene->profile->facts[i]);
     close(g_file_open_tmp("scene-XXXXXX.h5", &scene->path, NULL));
-    assert_int_equal(profile_file_write(scene->path, whole, (struct rank_source){next_rank, scene}),
-                     STATUS_OK);
+    assert_int_equal(
+        profile_file_write(scene->path, whole, (struct rank_source){next_rank, scene}, NULL),
+        STATUS_OK);
     profile_destroy(whole);
     assert_int_equal(profile_file_open(scene->path, &scene->file), STATUS_OK);
     return scene->file;

@@ -183,8 +183,9 @@ static void finish(bool keeps_rows)
             rank_drop_rows(rank);
     }
     close(g_file_open_tmp("tree-XXXXXX.h5", &job.path, NULL));
-    assert_int_equal(profile_file_write(job.path, job.profile, (struct rank_source){next_rank, 0}),
-                     STATUS_OK);
+    assert_int_equal(
+        profile_file_write(job.path, job.profile, (struct rank_source){next_rank, 0}, NULL),
+        STATUS_OK);
     assert_int_equal(profile_file_open(job.path, &job.file), STATUS_OK);
 }
 
