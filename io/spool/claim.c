@@ -16,9 +16,10 @@ enum { PAUSE_NANOSECONDS = 10000000, PAUSES_UNTIL_CROWDED = 100, PAUSES_UNTIL_ST
 
 static const char shares[] = FOLDER_SPOOL SHARES_SUFFIX;
 
-/* The note goes last, so that a move cut short still leaves a folder that reads as a dead job's. */
-static const char *const job_files[] = {FOLDER_PROFILE, FOLDER_SUMMARY, FOLDER_RANKS, FOLDER_SPOOL,
-                                        shares,         FOLDER_LIVE,    FOLDER_LATE,  FOLDER_NOTE};
+/* The note goes last, so that a move cut short still leaves a folder that reads as a dead job's.
+ * Shares go before their spool, for recovery would remove them if they were left without it. */
+static const char *const job_files[] = {FOLDER_PROFILE, FOLDER_SUMMARY, FOLDER_RANKS, shares,
+                                        FOLDER_SPOOL,   FOLDER_LIVE,    FOLDER_LATE,  FOLDER_NOTE};
 
 static enum status fail_at(const char *path)
 {

@@ -67,6 +67,11 @@ def test_rank_0_prepares_a_share_that_is_missing(prepared, joined):
     assert recover(prepared) == joined
 
 
+def test_rank_0_writes_the_reports_that_have_gone(prepared, joined):
+    (prepared.folder / "out/ranks/rank-3.txt").unlink()
+    assert recover(prepared) == joined
+
+
 @pytest.mark.parametrize("damage", ["cut", "changed", "another's"])
 def test_damaged_chunks_lose_nothing(prepared, joined, damage):
     path = share(prepared, 2, "chunks")
@@ -101,6 +106,16 @@ def test_a_later_job_moves_the_shares_with_their_spool(prepared):
     (moved,) = prepared.folder.glob("out-*")
     prepared.report("recover", moved)
     check_values(moved, RANKS, REGIONS)
+
+
+@pytest.mark.unsanitized("it preloads a library before the sanitizer's")
+def test_a_later_job_that_dies_while_it_moves_them_loses_nothing(prepared, joined):
+    words = dying(prepared, SHARES, with_parent=False)
+    assert prepared.mpirun(1, *words, program(prepared), 1, status=None).returncode
+    (prepared.folder / "out" / ".pmpiprof-turn").rmdir()
+    for moved in prepared.folder.glob("out-*"):
+        shutil.rmtree(moved)
+    assert recover(prepared) == joined
 
 
 def test_a_writer_whose_helper_dies_is_stood_in_for(job):

@@ -11,10 +11,10 @@
 enum status spooled_write(const char *folder, bool only_complete, bool *complete);
 
 /* The work of one share's writer, which all of them do at the same time: some of the ranks' text
- * reports, and then the share's file of chunks. So if that file exists, those reports do too. */
+ * reports, and then the share's file of chunks. */
 enum status spooled_prepare_share(const char *folder, uint32_t share);
 
 /* Joins the files of chunks, after it has prepared the few that may be missing. It succeeds only
- * with a complete profile and all ranks' text reports. After a failure it has removed those files
- * and nothing else, so spooled_write() can be tried. */
+ * with a complete profile. After a failure it has removed those files and nothing else, so
+ * spooled_write() can be tried. */
 enum status spooled_join_shares(const char *folder);

@@ -22,8 +22,9 @@ struct reports {
     struct analysis analysis;
     struct rank_view view;
     struct announcement *announcement;
-    bool has_ranks;      /* their reports are there already */
-    GHashTable *written; /* the names of this profile's rank reports */
+    bool keeps_earlier; /* those are of this very profile */
+    GHashTable
+        *earlier; /* the names of the rank reports that were there, and have not come up yet */
 };
 
 static enum status write_summary(FILE *out, void *context)
@@ -61,8 +62,8 @@ enum status reports_write_rank(const char *folder, const struct rank_view *view)
 
 static enum status report_rank(struct reports *reports, uint32_t index, int32_t id)
 {
-    g_hash_table_add(reports->written, name_report(id));
-    if (reports->has_ranks)
+    g_autofree char *name = name_report(id);
+    if (g_hash_table_remove(reports->earlier, name) && reports->keeps_earlier)
         return STATUS_OK;
     enum status status = rank_view_load(&reports->view, reports->file, index);
     return status ? status : reports_write_rank(reports->folder, &reports->view);
@@ -74,17 +75,22 @@ const char *reports_rank_choice(const struct profile *profile)
     return choice ? choice->text : "";
 }
 
-static void remove_other_reports(const struct reports *reports, const char *folder)
+static GHashTable *list_reports(const char *folder)
 {
+    GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GRegex) report = g_regex_new("^rank-[0-9]+\\.txt$", G_REGEX_RAW, 0, NULL);
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));) {
-        if (!g_hash_table_contains(reports->written, name) &&
-            g_regex_match(report, name, 0, NULL)) {
-            g_autofree char *path = g_build_filename(folder, name, NULL);
-            unlink(path);
-        }
-    }
+    for (const char *name; entries && (name = g_dir_read_name(entries));)
+        if (g_regex_match(report, name, 0, NULL))
+            g_hash_table_add(names, g_strdup(name));
+    return names;
+}
+
+static void remove_report(void *name, void *unused, void *folder)
+{
+    (void)unused;
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    unlink(path);
 }
 
 static enum status report_ranks(struct reports *reports)
@@ -92,6 +98,7 @@ static enum status report_ranks(struct reports *reports)
     const struct profile *profile = profile_file_profile(reports->file);
     const char *choice = reports_rank_choice(profile);
     g_autofree char *folder = g_build_filename(reports->folder, FOLDER_RANKS, NULL);
+    reports->earlier = list_reports(folder);
     struct rank rank = {0};
     enum status status = STATUS_OK;
     for (uint32_t i = 0; !status && i < profile->rank_count; i++) {
@@ -103,7 +110,8 @@ static enum status report_ranks(struct reports *reports)
     progress_end();
     rank_clear(&rank);
     if (!status)
-        remove_other_reports(reports, folder);
+        g_hash_table_foreach(reports->earlier, remove_report, folder);
+    g_hash_table_unref(reports->earlier);
     return status;
 }
 
@@ -157,20 +165,18 @@ enum status reports_write(const char *folder, enum profile_age age,
     struct reports reports = {.folder = folder,
                               .view.spoils_nodes = true,
                               .announcement = announcement,
-                              .has_ranks = age == PROFILE_JOINED};
+                              .keeps_earlier = age == PROFILE_JOINED};
     enum status status = command_open(folder, &reports.file);
     if (status)
         return status;
     g_autofree char *profile = g_build_filename(folder, FOLDER_PROFILE, NULL);
     struct digest *digest = NULL;
-    reports.written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     profile_file_drop_node_index(reports.file);
     status =
         report_job(&reports, age != PROFILE_OLD && digest_suits_file(profile) ? &digest : NULL);
     profile_file_drop_node_values(reports.file);
     if (!status)
         status = report_ranks(&reports);
-    g_hash_table_unref(reports.written);
     rank_view_clear(&reports.view);
     profile_file_close(reports.file);
     if (digest)

@@ -6,7 +6,7 @@
 enum profile_age {
     PROFILE_OLD,
     PROFILE_NEW,    /* it gets its digest, from the analysis that the summary needs anyway */
-    PROFILE_JOINED, /* likewise, and the writers of its shares have made the ranks' reports */
+    PROFILE_JOINED, /* likewise, and the ranks' reports that its writers have made are kept */
 };
 
 /* The first screen of the summary, laid out for standard error. */
