@@ -150,7 +150,8 @@ const struct setting settings_table[] = {
              "two that leaves at most 64 writers."},
     {FIELD(helper_seconds), .deadline = UNTIL_THE_END, .kind = SETTING_COUNT, .fallback = "1800",
      .least = 1, .most = 604800,
-     .help = "Seconds that rank 0 waits for h5-report to write the profile after MPI_Finalize."},
+     .help = "Seconds that rank 0 waits for h5-report to write the profile after MPI_Finalize. "
+             "The writers of a large job first wait as long for their own."},
 };
 
 const size_t settings_count = COUNT_OF(settings_table);

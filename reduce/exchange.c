@@ -311,12 +311,17 @@ static enum status run_root(struct reduction *reduction, const struct settings *
     return status;
 }
 
+bool exchange_broadcast(MPI_Comm comm, void *data, int size)
+{
+    MPI_Request request;
+    int started = pmpi.Ibcast(data, size, MPI_BYTE, 0, comm, &request);
+    return request_finish(started, &request, MPI_STATUS_IGNORE);
+}
+
 static enum status share_outcome(const struct reduction *reduction, enum status status)
 {
-    int outcome = (int)status;
-    MPI_Request request;
-    int started = pmpi.Ibcast(&outcome, 1, MPI_INT, 0, reduction->family.comm, &request);
-    bool shared = request_finish(started, &request, MPI_STATUS_IGNORE);
+    enum status outcome = status;
+    bool shared = exchange_broadcast(reduction->family.comm, &outcome, sizeof outcome);
     if (reduction->family.id == 0 || (shared && outcome == STATUS_OK))
         return status;
     return status_fail(STATUS_SYSTEM, "rank 0 could not save the data of all ranks");

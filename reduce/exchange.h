@@ -19,5 +19,9 @@ enum status exchange_reduce(MPI_Comm comm, struct profile *profile, struct rank 
                             const struct settings *settings, uint64_t affordable,
                             const struct exchange_sink *sink);
 
+/* Collective. Gives all ranks the bytes of rank 0, and sleeps while it waits. False if MPI fails.
+ */
+bool exchange_broadcast(MPI_Comm comm, void *data, int size);
+
 /* Collective. Returns once all ranks have called it, and leaves the core to others until then. */
 void exchange_meet(MPI_Comm comm);

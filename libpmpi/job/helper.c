@@ -412,17 +412,14 @@ static bool wait_for_work(const struct held *held, uint64_t seconds)
     return true;
 }
 
-void helper_prepare_share(const char *folder, uint32_t share, const struct settings *settings)
+void helper_prepare_share(const char *folder, uint32_t share, uint64_t seconds)
 {
     char flag[32];
     snprintf(flag, sizeof flag, "--share=%" PRIu32, share);
-    struct task task = {.view = "recover",
-                        .folder = folder,
-                        .flag = flag,
-                        .out = -1,
-                        .seconds = settings->helper_seconds};
+    struct task task = {
+        .view = "recover", .folder = folder, .flag = flag, .out = -1, .seconds = seconds};
     hold(&writer, task);
-    if (writer.leash >= 0 && !wait_for_work(&writer, settings->helper_seconds))
+    if (writer.leash >= 0 && !wait_for_work(&writer, seconds))
         kill(writer.child.pid, SIGKILL);
 }
 

@@ -12,9 +12,9 @@ void helper_start(const char *folder, const struct settings *settings);
  * later. */
 void helper_run(const char *folder, const struct settings *settings);
 
-/* Does a writer's work on the spool in `folder`, within `helper_seconds`. If that fails, rank 0's
+/* Does a writer's work on the spool in `folder`, within `seconds`. If that fails, rank 0's
  * helper does it. helper_dismiss() must follow, once MPI's threads have ended. */
-void helper_prepare_share(const char *folder, uint32_t share, const struct settings *settings);
+void helper_prepare_share(const char *folder, uint32_t share, uint64_t seconds);
 void helper_dismiss(void);
 
 /* Prints `what`, and then the command that makes the profile. */

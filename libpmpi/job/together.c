@@ -119,9 +119,10 @@ static struct exchange_sink start_spooling(const struct job *job, struct spoolin
 /* The writers' helpers run while MPI can still tell rank 0 that they have ended. */
 static void prepare_shares(const struct job *job, bool has_own)
 {
-    if (has_own)
-        helper_prepare_share(job->output.folder, (uint32_t)job->rank / job->share_size,
-                             recorder_settings());
+    /* The program may have changed this on rank 0 since MPI_Init. */
+    uint64_t seconds = recorder_settings()->helper_seconds;
+    if (exchange_broadcast(job->comm, &seconds, sizeof seconds) && has_own)
+        helper_prepare_share(job->output.folder, (uint32_t)job->rank / job->share_size, seconds);
     exchange_meet(job->comm);
 }
 

@@ -3,7 +3,7 @@
  * bytes to the next.
  *
  * Arguments: REGIONS [RANK BYTES]. That rank can write no file of more than BYTES in MPI_Finalize.
- */
+ * Rank 0 first changes the settings in the variable RANK_0_SETS. */
 #include <mpi.h>
 #include <pmpiprof.h>
 #include <stdio.h>
@@ -34,6 +34,9 @@ int main(int argc, char **argv)
         rlim_t bytes = strtoul(argv[3], NULL, 10);
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, bytes});
     }
+    const char *settings = getenv("RANK_0_SETS");
+    if (settings && rank == 0 && pmpiprof_configure(settings) != 0)
+        abort();
     MPI_Finalize();
     return 0;
 }

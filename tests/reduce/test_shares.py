@@ -128,8 +128,9 @@ def test_a_writer_whose_helper_dies_is_stood_in_for(job):
 
 
 def test_a_writer_whose_helper_hangs_is_stood_in_for(job):
+    """Its limit is the one that rank 0 has by then."""
     script = 'case $2 in --share=1) exec sleep 600 ;; esac\nexec $real "$@"'
-    run(job, 10, ranks=3, PMPIPROF_HELPER_SECONDS=2, **with_helper(job, script))
+    run(job, 10, ranks=3, RANK_0_SETS="helper_seconds=2", **with_helper(job, script))
     job.report("recover", "out")  # on a loaded machine, rank 0's helper may run out of time too
     check_finished(job, 3, 10)
 
