@@ -119,7 +119,8 @@ def test_a_later_job_that_dies_while_it_moves_them_loses_nothing(prepared, joine
 
 
 def test_a_writer_whose_helper_dies_is_stood_in_for(job):
-    killed = " ".join(dying(job, ".1.chunks"))
+    # A helper inherits none of the sanitizers' options.
+    killed = " ".join([*dying(job, ".1.chunks"), "ASAN_OPTIONS=verify_asan_link_order=0"])
     script = f'case $2 in --share=*) exec {killed} $real "$@" ;; esac\n{KEEP}'
     run(job, 10, ranks=5, **with_helper(job, script))
     left = [name.partition(".")[2] for name in names(job.folder / "kept" / SHARES, "*.chunks*")]
@@ -155,7 +156,6 @@ def test_the_live_files_stay_if_rank_0_has_no_room(job):
     check_finished(job, 3, 10)
 
 
-@pytest.mark.unsanitized("it preloads a library before the sanitizer's")
 def test_a_writer_that_is_killed_loses_nothing(job):
     words = dying(job, ".1.ranks", signal.SIGKILL, with_parent=False)
     result = job.mpirun(3, *words, program(job), 10, PMPIPROF_WRITER_RANKS=2, status=None)
