@@ -96,6 +96,16 @@ def test_joining_can_be_killed_and_repeated(prepared, joined, at):
     assert recover(prepared) == joined
 
 
+@pytest.mark.unsanitized("it preloads a library before the sanitizer's")
+def test_a_recovery_that_another_overtakes_succeeds_too(prepared, joined):
+    preload = prepared.build.compile("recover/overtaken.c", "-D_GNU_SOURCE", "-shared", "-fPIC")
+    viewer, out = prepared.build.viewer, prepared.folder / "out"
+    other = f"OVERTAKER={viewer} recover {out} && echo overtaken"
+    result = prepared.run("env", f"LD_PRELOAD={preload}", other, viewer, "recover", out)
+    assert result.stdout == "overtaken\n"
+    assert content(out) == joined
+
+
 def test_a_share_that_the_job_lacks_is_refused(prepared):
     said = prepared.report("recover", "--share", 4, "out", status=2).stderr
     assert "out has no share 4: it has 0 to 3" in said

@@ -146,7 +146,7 @@ static enum status recover_job(struct recovery *recovery, struct survey *survey,
         return opened;
     if (!opened && survey->state == JOB_ENDED) {
         folder_remove(recovery->folder, FOLDER_SPOOL SPOOL_PARTIAL_SUFFIX);
-        if (!spooled)
+        if (folder_lacks(recovery->folder, FOLDER_SPOOL))
             share_files_remove(recovery->spool);
     }
     if (spooled) {
@@ -166,18 +166,20 @@ static enum status recover_job(struct recovery *recovery, struct survey *survey,
 static enum status recover(struct recovery *recovery)
 {
     const char *folder = recovery->folder;
-    if (folder_has_last_profile(folder)) {
-        share_files_remove(recovery->spool);
-        enum status status = write_reports(recovery, PROFILE_OLD, false);
-        if (!status)
-            announce(recovery);
-        return status;
+    if (!folder_has_last_profile(folder)) {
+        struct survey survey;
+        enum status status = survey_open(&survey, folder, recovery->live_dir);
+        survey.wait_memory = recovery->wait_memory;
+        status = recover_job(recovery, &survey, status);
+        survey_clear(&survey);
+        /* Without locks, another recovery may have finished, and removed what this one read. */
+        if (!status || !folder_has_last_profile(folder))
+            return status;
     }
-    struct survey survey;
-    enum status status = survey_open(&survey, folder, recovery->live_dir);
-    survey.wait_memory = recovery->wait_memory;
-    status = recover_job(recovery, &survey, status);
-    survey_clear(&survey);
+    share_files_remove(recovery->spool);
+    enum status status = write_reports(recovery, PROFILE_OLD, false);
+    if (!status)
+        announce(recovery);
     return status;
 }
 
