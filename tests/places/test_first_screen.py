@@ -63,6 +63,9 @@ def test_a_call_that_never_returned_is_no_other_code(job):
     waiting, killed = (job.report("tree", "--all", "--rank", rank, "out").stdout for rank in "01")
     assert share_of("calls that had not returned", waiting) == pytest.approx(own_share, abs=0.1)
     assert "calls that had not returned" not in killed
+    # Here every other row may be folded, or be no part of the run.
+    folded = job.report("tree", "--rank", "0", "out").stdout
+    assert share_of("calls that had not returned", folded) == pytest.approx(own_share, abs=0.1)
 
 
 def test_a_site_in_a_library_has_the_line_that_reaches_it_most(job):

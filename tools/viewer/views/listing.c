@@ -28,8 +28,16 @@ static bool is_telling(const struct sheet *sheet, const struct field *field, uin
            (!sheet->rows->metrics[field->metric].ranks && field->metric >= BUILT_IN_METRICS);
 }
 
+static bool has_remainders(const struct sheet *sheet)
+{
+    const struct listing_options *options = sheet->options;
+    return sheet->tree.rows && !options->filters && !options->top && sheet->metric == METRIC_TIME;
+}
+
 static bool any_row_has(const struct sheet *sheet, const struct field *field)
 {
+    if (field->part == PART_SHARE && has_remainders(sheet) && measure_whole_run(sheet->rows) > 0)
+        return true;
     for (unsigned i = 0; i < sheet->lines->len; i++) {
         if (is_telling(sheet, field, g_array_index(sheet->lines, struct line, i).node))
             return true;
@@ -136,8 +144,7 @@ static void add_remainder(struct table *table, const struct sheet *sheet, const 
 /* With these, the top level adds up to the run. */
 static void add_remainders(struct table *table, const struct sheet *sheet, const GArray *columns)
 {
-    const struct listing_options *options = sheet->options;
-    if (!sheet->tree.rows || options->filters || options->top || sheet->metric != METRIC_TIME)
+    if (!has_remainders(sheet))
         return;
     double rest;
     g_free(measure_own_in_run(sheet->rows, sheet->times_in_run, &rest));
