@@ -91,11 +91,13 @@ const struct setting settings_table[] = {
      .unset = "the one that fits the program and the driver",
      .help = "The CUPTI to record them with, even if the program has loaded one for itself."},
     {FIELD(cpu), .deadline = UNTIL_THE_END, .kind = SETTING_SWITCH, .fallback = "off",
-     .help = "Measure each path's CPU time: in all, in the program and in the kernel."},
+     .help = "Measure CPU time at each node of the call tree: in all, in the program and in the "
+             "kernel."},
     {FIELD(memory), .deadline = UNTIL_THE_END, .kind = SETTING_SWITCH, .fallback = "off",
-     .help = "Measure each path's page faults, and the peak resident size."},
+     .help = "Measure page faults at each node of the call tree, and the peak resident size."},
     {FIELD(papi), .deadline = UNTIL_THE_END, .kind = SETTING_NAMES, .fallback = "", .unset = "none",
-     .help = "PAPI events to count for each path, such as PAPI_TOT_INS,PAPI_TOT_CYC."},
+     .help =
+         "PAPI events to count at each node of the call tree, such as PAPI_TOT_INS,PAPI_TOT_CYC."},
     {FIELD(callers), .deadline = UNTIL_THE_END, .kind = SETTING_COUNT, .fallback = "1", .least = 1,
      .most = 16,
      .help = "Stack frames that tell MPI calls apart. More than 1 needs libunwind, and costs more "
@@ -121,7 +123,7 @@ const struct setting settings_table[] = {
      .help = "A folder that takes one file for each job, or off."},
     {FIELD(archive_only), .kind = SETTING_SWITCH, .fallback = "on",
      .help = "With an archive and no output, print no summary and leave nothing else. pmpiprof "
-             "turns it off where the archive is the site's choice."},
+             "turns it off where the archive is the cluster's default."},
     {FIELD(archive_readers), .kind = SETTING_NAMES, .keyword = reader_name, .fallback = "user",
      .help = "Who may read that file."},
     {FIELD(energy_meter), .kind = SETTING_PATH, .can_be_off = true, .fallback = "",
@@ -135,16 +137,16 @@ const struct setting settings_table[] = {
              "CLOCK_MONOTONIC, for hosts whose counter jumps."},
     {FIELD(max_nodes), .deadline = UNTIL_THE_END, .kind = SETTING_COUNT,
      .fallback = TEXT_OF(DEFAULT_MAX_NODES), .least = 1, .most = 100000000,
-     .help = "Paths that one process records, and that the merged tree has. Visits to further "
-             "paths go to an overflow node."},
+     .help = "Nodes of the call tree that one process records, and that the merged tree has. "
+             "Visits to further nodes go to an overflow node."},
     {FIELD(max_paths), .kind = SETTING_COUNT, .fallback = TEXT_OF(DEFAULT_MAX_PATHS), .least = 1,
      .most = 1000000,
      .help = "Call paths that one process records, and that the merged profile has. Calls by "
              "further ones count at their call site, as 'too many paths'."},
     {FIELD(max_rows), .kind = SETTING_COUNT, .fallback = "100000000", .least = 1,
      .most = 1000000000000,
-     .help = "Ranks times paths up to which every rank's own values are kept. Statistics over "
-             "ranks stay exact beyond it."},
+     .help = "Ranks times nodes of the call tree up to which every rank record is kept. "
+             "Statistics over ranks stay exact beyond it."},
     {FIELD(writer_ranks), .kind = SETTING_COUNT, .fallback = "256", .least = 1, .most = 1000000000,
      .help = "Ranks whose data one writer saves at the end of a job. It is raised to a power of "
              "two that leaves at most 64 writers."},

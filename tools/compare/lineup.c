@@ -26,8 +26,8 @@ static enum status check_program(const struct lineup *lineup, size_t run)
     if (strcmp(program_of(first), program_of(other)) == 0 || 4 * in_both >= in_first + in_this)
         return STATUS_OK;
     return status_fail(STATUS_BAD_INPUT,
-                       "%s is a profile of %s and %s of %s, and most of their paths differ. To "
-                       "compare them anyway, give --force",
+                       "%s is a profile of %s and %s of %s, and most of their tree paths differ. "
+                       "To compare them anyway, give --force",
                        first->name, program_of(first), other->name, program_of(other));
 }
 

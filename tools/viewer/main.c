@@ -22,7 +22,7 @@ static const struct view {
 } views[] = {
     {"summary", summary_main, "Where the time went and what to fix, on one screen"},
     {"tree", nodes_main, "Regions, functions and MPI calls in one tree"},
-    {"flat", nodes_main, "Totals by name, over all paths"},
+    {"flat", nodes_main, "Totals by name, over the whole call tree"},
     {"sites", nodes_main, "MPI calls by the place in the code that makes them"},
     {"samples", samples_main, "Sampled stacks: top-down, bottom-up or by source line"},
     {"hot", hot_main, "The hottest sampled functions, as patterns for --instrument"},

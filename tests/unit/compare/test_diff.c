@@ -315,7 +315,7 @@ static void what_cannot_be_compared_is_refused_unless_forced(void **state)
     larger.ranks = 4;
     other.program = "other";
     const struct sketch *sketches[] = {&larger, &other, &solver};
-    const char *causes[] = {"numbers of ranks, 2 and 4", "most of their paths",
+    const char *causes[] = {"numbers of ranks, 2 and 4", "most of their tree paths",
                             "new is incomplete"};
     for (size_t i = 0; i < 2 * COUNT_OF(causes); i++) {
         struct profile *new = sketch_profile(sketches[i / 2]);

@@ -171,9 +171,9 @@ export function overviewView(run) {
         efficiencies(run), threadEfficiencies(run), gpuFigures(run), findings(run),
         resources(run),
         ownTimes(run, "Where the time goes",
-            "Each path's time on the main thread without its children, as the mean over ranks.",
+            "Each node's time on the main thread without its children, as the mean over ranks.",
             [...run.tree.filter(node => !sampled(node)), ...uncovered]),
         ownTimes(run, "Sampled functions",
-            "Each path's sampled time on all threads without its callees, as the mean over ranks.",
+            "Each node's sampled time on all threads without its callees, as the mean over ranks.",
             run.tree.filter(sampled)));
 }

@@ -176,7 +176,7 @@ int export_main(int argc, char **argv)
          "FILE"},
         {"rank", 'r', 0, G_OPTION_ARG_FILENAME, &rank, "Only rank N", "N"},
         {"per-rank", 0, 0, G_OPTION_ARG_NONE, &per_rank,
-         "In cali, a row for each rank, not statistics over ranks", NULL},
+         "In cali, a record for each rank, not statistics over ranks", NULL},
         {"metric", 'm', 0, G_OPTION_ARG_FILENAME, &metric,
          "The metric, for a format that holds only one", "METRIC"},
         {"force", 0, 0, G_OPTION_ARG_NONE, &force, "Compare profiles that would be refused", NULL},

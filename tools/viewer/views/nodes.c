@@ -92,8 +92,8 @@ static const struct view {
      "Shows regions, functions and MPI calls in one tree, with the spread of each over\n"
      "the ranks. A chain of functions that does not branch is one row."},
     {"flat", SHAPE_NAMES, 0, print_flat, NULL,
-     "Shows totals by name over all paths, the largest self time first. Under\n"
-     "recursion, time counts the outermost visit."},
+     "Shows totals by name over the whole call tree, the largest self time first.\n"
+     "Under recursion, time counts the outermost visit."},
     {"sites", SHAPE_SITES, 0, listing_print, NULL,
      "Shows MPI calls by the place in the code that makes them."},
     {"communicators", SHAPE_OUTSIDE_TREE, NODE_COMMUNICATOR, listing_print, print_unlisted_time,
@@ -108,7 +108,7 @@ static const struct view {
     {"intervals", SHAPE_OUTSIDE_TREE, NODE_INTERVAL, listing_print, NULL,
      "Shows intervals by name. They may overlap, so their time can pass the run's."},
     {"counters", SHAPE_TREE, 0, counters_print, NULL,
-     "Shows the program's own counters by path, with their rates. A path includes all\n"
+     "Shows the program's own counters by node, with their rates. A node includes all\n"
      "below it. --metric chooses one counter."},
 };
 

@@ -194,7 +194,7 @@ static void explain(const struct overview *overview, unsigned left_out, const st
                   overview->has_estimates ? " ~ marks an estimate." : "");
     if (request->node)
         page_note(page, "The last columns add up the %s that '%s' picks.%s%s",
-                  units_counted(overview->pick.node_count, "path").text, request->node,
+                  units_counted(overview->pick.node_count, "node").text, request->node,
                   overview->pick.metrics[0] == METRIC_TIME_BEFORE
                       ? " time_before: the code since the previous MPI call."
                       : "",
