@@ -29,24 +29,15 @@ void label_place(GString *label, const struct profile *profile, uint32_t site)
     label_frame_place(label, profile, (struct frame){at, profile_source_frame(profile, at, 0)});
 }
 
-static void label_chain(GString *label, const struct profile *profile, uint32_t site,
-                        bool as_compiled)
-{
-    for (uint32_t frame = site; frame != NONE; frame = profile->sites[frame].caller) {
-        const struct site *at = &profile->sites[frame];
-        const char *function =
-            as_compiled ? at->function : profile_source_frame(profile, at, 0).function;
-        if (frame != site)
-            g_string_append(label, " <- ");
-        if (*function)
-            g_string_append_printf(label, "%s ", function);
-        label_place(label, profile, frame);
-    }
-}
-
 void label_site(GString *label, const struct profile *profile, uint32_t site)
 {
-    label_chain(label, profile, site, true);
+    for (uint32_t frame = site; frame != NONE; frame = profile->sites[frame].caller) {
+        if (frame != site)
+            g_string_append(label, " <- ");
+        if (*profile->sites[frame].function)
+            g_string_append_printf(label, "%s ", profile->sites[frame].function);
+        label_place(label, profile, frame);
+    }
 }
 
 void label_frame(GString *label, const char *before, const struct profile *profile,
@@ -127,7 +118,7 @@ void label_group(GString *label, const struct profile *profile, const struct nod
     if (is_function)
         label_place(label, profile, group->site);
     else
-        label_chain(label, profile, group->site, false);
+        label_site(label, profile, group->site);
 }
 
 void label_row(GString *label, const struct profile *profile, const struct node *node)

@@ -8,12 +8,10 @@
 #include <glib.h>
 
 /* "solve heat.c:42"; with less debug information "solve heat+0x1a2b" or "heat+0x1a2b". Callers
- * follow, each after " <- ". Appends nothing for NONE. The functions are those that were
- * compiled, as in the fields of exports. */
+ * follow, each after " <- ". Appends nothing for NONE. */
 void label_site(GString *label, const struct profile *profile, uint32_t site);
 
-/* The name; for a node with a site, "MPI_Send at solve heat.c:42". The function is the one that has
- * that line, even if it was inlined. */
+/* The name; for a node with a site, "MPI_Send at solve heat.c:42". */
 void label_node(GString *label, const struct profile *profile, uint32_t node);
 
 /* A call, or one of its call paths, where there is room for one place. It names the innermost frame

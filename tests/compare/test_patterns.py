@@ -15,17 +15,17 @@ pytestmark = pytest.mark.alone("a rank that loses its core between two polls see
 LINES = (TESTS / "compare/patterns.c").read_text().splitlines()
 
 
-def call(name, function, comment):
+def call(name, comment):
     line = next(number for number, text in enumerate(LINES, 1) if f"/* {comment} */" in text)
-    return f"{name} at {function} patterns.c:{line}"
+    return f"{name} at main patterns.c:{line}"
 
 
-WORK = call("MPI_Irecv", "exchange", "halo")
+WORK = call("MPI_Irecv", "halo")
 CAUSES = {
     "uneven": (f"code before {WORK}", 1),
     "polling": (f"code before {WORK}", 1),
     "moving": (f"code before {WORK}", None),
-    "pipeline": ("code before " + call("MPI_Send", "pipeline_step", "stage"), None),
+    "pipeline": ("code before " + call("MPI_Send", "stage"), None),
     "tail": ("code before MPI_Finalize", 0),
 }
 patterns = pytest.mark.parametrize("pattern", CAUSES)
@@ -87,9 +87,7 @@ def test_scaling_puts_waiting_down_to_its_cause(shared_job, run, pattern, waits)
 @both
 def test_larger_messages_are_the_fault_of_their_call(shared_job, run, waits):
     diff = compare(shared_job, "diff", "--threshold=1", run("even", waits), run("large", waits))
-    (send,) = (
-        row for row in diff["changes"] if row["where"] == call("MPI_Send", "exchange", "send")
-    )
+    (send,) = (row for row in diff["changes"] if row["where"] == call("MPI_Send", "send"))
     assert send["counts_changed"] and not send["waiting"]
     assert diff["cause"]["name"] in ("MPI_Send", "MPI_Wait")
 

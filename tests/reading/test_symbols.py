@@ -50,25 +50,6 @@ def test_the_function_as_compiled_and_the_line_of_the_call(job, flags):
     assert inlined(job) == [("MPI_Barrier", level, *row) for level, row in enumerate(INLINED)]
 
 
-def test_reports_name_the_inlined_function_and_tell_its_copies_apart(job):
-    source = SOURCE.with_name("copies.c")
-    lines = enumerate(source.read_text().splitlines(), 1)
-    at = {text.split("/* ")[-1].removesuffix(" */"): f"copies.c:{i}" for i, text in lines}
-    job.mpirun(1, job.build.launcher, job.build.compile(source, "-O2"))
-    once, twice = f"MPI_Bcast at share {at['once']}", f"MPI_Barrier at meet {at['twice']}"
-    sites = job.report("sites", "--all", "--columns", "calls", "out").stdout
-    rows = [row.rsplit(None, 1) for row in sites.splitlines() if row.startswith("MPI_B")]
-    assert dict(rows) == {
-        once: "1",
-        f"{twice}, from main {at['first']}": "1",
-        f"{twice}, from main {at['second']}": "1",
-    }
-    assert once in job.report("sizes", "out").stdout.splitlines()
-    sql = "SELECT site FROM nodes WHERE name = 'MPI_Bcast' AND kind = 'mpi'"
-    fields = json.loads(job.report("query", "-f", "json", sql, "out").stdout)
-    assert fields == [{"site": f"main {at['once']}"}]
-
-
 def test_inlined_functions_in_json_and_pandas(job, pmpiprof):
     make_app(job)
     sites(job)

@@ -44,32 +44,6 @@ static char *describe(const struct profile *profile, struct origin best, double 
     return g_string_free(text, FALSE);
 }
 
-/* The copies of an inlined function are sites with one label, so each names where it was put. */
-static void tell_copies_apart(GPtrArray *texts, const struct profile *groups,
-                              const struct profile *profile)
-{
-    g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autofree bool *has_twin = g_new0(bool, groups->node_count);
-    for (uint32_t i = 0; i < groups->node_count; i++) {
-        GString *label = g_string_new(NULL);
-        label_group(label, profile, &groups->nodes[i]);
-        bool *twin = g_hash_table_lookup(labels, label->str);
-        if (twin)
-            *twin = has_twin[i] = true;
-        g_hash_table_insert(labels, g_string_free(label, FALSE), &has_twin[i]);
-    }
-    for (uint32_t i = 0; i < groups->node_count; i++) {
-        uint32_t index = groups->nodes[i].site;
-        const struct site *site = index == NONE ? NULL : &profile->sites[index];
-        if (!has_twin[i] || texts->pdata[i] || !site || !site->inlined_count)
-            continue;
-        GString *text = g_string_new(NULL);
-        label_frame(text, ", from ", profile,
-                    (struct frame){site, profile_source_frame(profile, site, site->inlined_count)});
-        texts->pdata[i] = g_string_free(text, FALSE);
-    }
-}
-
 GPtrArray *site_origins(const struct groups *groups, const struct profile *profile)
 {
     GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
@@ -89,6 +63,5 @@ GPtrArray *site_origins(const struct groups *groups, const struct profile *profi
         }
         texts->pdata[best.group] = describe(profile, best, all);
     }
-    tell_copies_apart(texts, groups->profile, profile);
     return texts;
 }

@@ -4,6 +4,5 @@
 #include "tools/analysis/groups.h"
 
 /* By group of GROUP_BY_SITE: ", from checkpoint io.c:21" for the line with the most time, with
- * " and elsewhere" if others have 5% of it. An inlined site whose label another has too gets the
- * line of the function that it was put in. Otherwise null. */
+ * " and elsewhere" if others have 5% of it. Null for a site of the user's, or with no such line. */
 GPtrArray *site_origins(const struct groups *groups, const struct profile *profile);
