@@ -12,6 +12,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <string.h>
 #include <unistd.h>
 
 /* In nanoseconds. With these, looking takes well under 1% of the time. */
@@ -68,7 +69,8 @@ static struct live_placement *free_place(void)
     for (uint32_t i = 0; i < place_count; i++) {
         struct live_placement *place = place_at(i);
         if (!place->count) {
-            *place = (struct live_placement){.record = place->record};
+            /* The history walks over the heads of all records, with no lock. */
+            memset((char *)place + sizeof place->record, 0, sizeof *place - sizeof place->record);
             return place;
         }
     }
