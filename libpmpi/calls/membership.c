@@ -45,7 +45,7 @@ uint64_t membership_number(MPI_Comm comm, MPI_Group world, bool *has_outsiders)
     pthread_mutex_lock(&lock);
     struct namesakes *known = handle_find(&table, sizeof *known, members | 1);
     if (!known && (known = handle_add(&table, sizeof *known, members | 1)))
-        *known = (struct namesakes){.entry = {members | 1, 1}};
+        *known = (struct namesakes){.entry = {.key = members | 1, .flags = 1}};
     uint64_t number = known ? hash_add(members, ++known->count) : 0;
     pthread_mutex_unlock(&lock);
     return number;
