@@ -42,6 +42,7 @@ UNCHECKED = {
     "spack ": "needs Spack",
     "pip install": "needs a package index",
     "tests/benchmarks/": "is timed, and needs an idle machine",
+    "test_budgets.py": "is a test of its own",
     "tests/cuda/run": "needs a GPU",
     "SIMULATION_EFFORT": "is a longer run of a unit test",
     "synthetic_spool": "writes 758 MB; browser/ makes smaller ones",
