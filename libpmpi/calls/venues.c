@@ -7,7 +7,7 @@ static struct handle_table table = NO_HANDLES;
 
 void venue_made(uint64_t key, const struct making *making)
 {
-    struct venue venue = {.entry = {key, making->parent != NULL}};
+    struct venue venue = {.entry = {.key = key, .flags = making->parent != NULL}};
     if (making->parent)
         venue.circle = communicator_circle(making->parent);
     venue.circle.identity = collective_offspring(venue.circle.identity, making->number);
