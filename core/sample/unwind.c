@@ -369,19 +369,6 @@ void unwind_forget_rules(void)
 
 #else
 
-/* libunwind opens a pipe for good, which must not take the place of a standard stream that the
- * program has closed. To read or write a placeholder fails as it does with a closed one. */
-static void load_past_standard_streams(void)
-{
-    int held[STDERR_FILENO + 1], count = 0;
-    for (int stream = 0; stream <= STDERR_FILENO; stream++)
-        if (fcntl(stream, F_GETFD) < 0 && (held[count] = open("/", O_PATH | O_CLOEXEC)) >= 0)
-            count++;
-    load();
-    while (count)
-        close(held[--count]);
-}
-
 enum status unwind_load(void)
 {
     return status_fail(STATUS_SYSTEM,
