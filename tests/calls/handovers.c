@@ -201,7 +201,8 @@ static void wait_around(void (*work)(void))
 static void reuse(void)
 {
     MPI_Irecv(in[0], MOST, MPI_CHAR, 0, 0, other, &requests[0]);
-    REQUIRE(requests[0] == freed);
+    /* No MPI has to reuse the handle so soon, and MPICH 5 does not. Debian's two do. */
+    REQUIRE(requests[0] == freed || MPI_VERSION >= 5);
     MPI_Send(out, 19, MPI_CHAR, 0, 0, other);
 }
 
