@@ -3,6 +3,8 @@
 import pytest
 from pytest import approx
 
+pytestmark = pytest.mark.alone("on a shared core, a sample can come many ticks late")
+
 
 def sampled_run(build, job, scenario):
     program = build.compile("sampling/handlers.c")

@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
+pytestmark = pytest.mark.alone("on a shared core, a sample can come many ticks late")
+
 LEAN = ("-O2", "-fomit-frame-pointer", "-fno-inline-functions-called-once")
 SAMPLED = {
     "samples",

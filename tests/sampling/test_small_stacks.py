@@ -5,6 +5,8 @@ import signal
 import pytest
 from pytest import approx
 
+pytestmark = pytest.mark.alone("on a shared core, a sample can come many ticks late")
+
 MOST_FOR_A_CALL = 2048
 MOST_FOR_COMPUTING = 512  # less than the kernel's frame for a signal
 
