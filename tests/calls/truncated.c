@@ -117,5 +117,7 @@ int main(int argc, char **argv)
                 send(variant);
         }
     }
+    /* Open MPI's mpirun can hang if one rank aborts while the other is in MPI_Finalize. */
+    MPI_Barrier(comm);
     return MPI_Finalize();
 }

@@ -7,6 +7,8 @@ import pytest
 from harness import TESTS
 from viewer.figures import assert_figures_are_quoted
 
+pytestmark = pytest.mark.alone("on a shared core, the watcher can look too late")
+
 BLOCKED = 0.4  # seconds, in all of a rank's steps
 
 

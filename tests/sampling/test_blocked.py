@@ -4,6 +4,8 @@ import pytest
 from harness import Job
 from pytest import approx
 
+pytestmark = pytest.mark.alone("on a shared core, the watcher can look too late")
+
 DATA = "it's <data>"
 
 
