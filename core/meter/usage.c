@@ -3,6 +3,7 @@
 #include "core/clock.h"
 
 #include <string.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 
 /* In nanoseconds. To switch to another thread and back takes longer than the first. The second is
@@ -23,18 +24,13 @@ static uint64_t nanoseconds(struct timeval time)
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
 }
 
-static uint64_t smaller(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Takes the kernel's figures or ours, as far as no part has to fall for it. So whatever one of ours
  * was off by comes out of the next ones. */
 static void advance_times(uint64_t totals[USAGE_COUNT], uint64_t cpu, uint64_t system)
 {
     uint64_t used = ticks_between(totals[USAGE_CPU_TIME], cpu);
     totals[USAGE_CPU_TIME] += used;
-    totals[USAGE_SYSTEM_TIME] += smaller(used, ticks_between(totals[USAGE_SYSTEM_TIME], system));
+    totals[USAGE_SYSTEM_TIME] += MIN(used, ticks_between(totals[USAGE_SYSTEM_TIME], system));
     totals[USAGE_USER_TIME] = totals[USAGE_CPU_TIME] - totals[USAGE_SYSTEM_TIME];
 }
 
@@ -66,7 +62,7 @@ static void ask_kernel(struct usage_reader *reader, uint64_t now)
     if (!reader->asked)
         reader->brief = reader->memory ? BRIEF_FOR_MEMORY : BRIEF_FOR_TIMES;
     if (reader->memory)
-        reader->brief = smaller(reader->brief, after - before);
+        reader->brief = MIN(reader->brief, after - before);
     reader->asked = reader->looked = after;
 
     take_times(reader, cpu, nanoseconds(usage.ru_stime));
